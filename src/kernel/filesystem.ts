@@ -1,0 +1,121 @@
+import type { Bytes } from "./bytes.ts";
+import type { Maybe } from "./maybe.ts";
+import type { OpenFile, Waiter } from "./open-file.ts";
+import type { HostPath } from "./path.ts";
+
+export type FileKind = "file" | "directory" | "symlink" | "fifo" | "character" | "block" | "socket";
+
+export interface Stat {
+  readonly kind: FileKind;
+  /** The permission bits alone, up to 0o7777. */
+  readonly mode: number;
+  readonly size: number;
+  /** Space taken, in blocks of 512 bytes. */
+  readonly blocks: number;
+  readonly nlink: number;
+  readonly uid: number;
+  readonly gid: number;
+  readonly dev: number;
+  readonly ino: number;
+  readonly atimeMs: number;
+  readonly mtimeMs: number;
+  readonly ctimeMs: number;
+}
+
+export interface DirectoryEntry {
+  readonly name: Bytes;
+  readonly kind: FileKind;
+}
+
+export interface OpenFlags {
+  readonly read?: boolean;
+  readonly write?: boolean;
+  readonly append?: boolean;
+  readonly create?: boolean;
+  readonly exclusive?: boolean;
+  readonly truncate?: boolean;
+  /** The mode of a file that is created. `FileSystem.open` applies the umask; the default is 0o666. */
+  readonly mode?: number;
+}
+
+export const READ: OpenFlags = { read: true };
+export const OVERWRITE: OpenFlags = { write: true, create: true, truncate: true };
+export const APPEND: OpenFlags = { write: true, create: true, append: true };
+export const READ_WRITE: OpenFlags = { read: true, write: true, create: true };
+export const CREATE_NEW: OpenFlags = { write: true, create: true, exclusive: true };
+
+export type Access = "read" | "write" | "execute";
+
+/** The user and group that own everything in memory. */
+export const SANDBOX_UID = 1000;
+
+/**
+ * The files as one process sees them: relative paths start at its cwd, its umask applies, `/dev/fd` holds
+ * its descriptors, and every call ticks its budget. A failure is a `SystemError` with the path as it was given.
+ */
+export interface FileSystem {
+  /** The caller releases the file. Utilities use `Process.openInput` and `openOutput`, which see to that. */
+  open(path: Bytes, flags: OpenFlags): Promise<OpenFile>;
+  readFile(path: Bytes): Promise<Bytes>;
+  writeFile(path: Bytes, data: Bytes, flags?: OpenFlags): Promise<void>;
+  /**
+   * Has `fill` write a temporary file beside `path`, then renames it into place. If `fill` throws, gives false,
+   * or the process is stopped, `path` stays as it was. `mode` is exact: no umask applies.
+   */
+  replace(path: Bytes, mode: number, fill: (file: OpenFile) => Promise<unknown>): Promise<void>;
+  stat(path: Bytes): Promise<Stat>;
+  lstat(path: Bytes): Promise<Stat>;
+  /** Gives undefined where `stat` would fail. */
+  tryStat(path: Bytes): Promise<Stat | undefined>;
+  tryLstat(path: Bytes): Promise<Stat | undefined>;
+  allows(path: Bytes, access: Access): Promise<boolean>;
+  /** In byte order, without `.` and `..`. */
+  list(path: Bytes): Promise<DirectoryEntry[]>;
+  mkdir(path: Bytes, mode?: number): Promise<void>;
+  /** Makes the directory and its missing parents. */
+  mkdirAll(path: Bytes): Promise<void>;
+  mkfifo(path: Bytes, mode?: number): Promise<void>;
+  rmdir(path: Bytes): Promise<void>;
+  unlink(path: Bytes): Promise<void>;
+  /** Fails with EXDEV across mounts. */
+  rename(from: Bytes, to: Bytes): Promise<void>;
+  link(existing: Bytes, path: Bytes): Promise<void>;
+  symlink(target: Bytes, path: Bytes): Promise<void>;
+  readlink(path: Bytes): Promise<Bytes>;
+  /** Resolves links and `..`. `mayLack` says which names need not exist; by default all must. */
+  realpath(path: Bytes, mayLack?: "last" | "any"): Promise<Bytes>;
+  chmod(path: Bytes, mode: number): Promise<void>;
+  setTimes(path: Bytes, atimeMs: number, mtimeMs: number, followLink?: boolean): Promise<void>;
+}
+
+/**
+ * What a mount keeps its files in: storage only. Paths are absolute within the store and tidy, and the mount table
+ * has already resolved every link in them, so a store follows none. A failure is a `SystemError`, as on Linux.
+ */
+export interface Store {
+  /** Describes the entry itself, or gives undefined if there is none. */
+  stat(path: Bytes): Maybe<Stat | undefined>;
+  allows(path: Bytes, access: Access): Maybe<boolean>;
+  /** In any order. */
+  list(path: Bytes): Maybe<DirectoryEntry[]>;
+  /** `waiter` is there for a FIFO, which blocks until its other end is open. */
+  open(path: Bytes, flags: OpenFlags, waiter: Waiter): Maybe<OpenFile>;
+  mkdir(path: Bytes, mode: number): Maybe<void>;
+  mkfifo(path: Bytes, mode: number): Maybe<void>;
+  rmdir(path: Bytes): Maybe<void>;
+  unlink(path: Bytes): Maybe<void>;
+  rename(from: Bytes, to: Bytes): Maybe<void>;
+  link(existing: Bytes, path: Bytes): Maybe<void>;
+  symlink(target: Bytes, path: Bytes): Maybe<void>;
+  readlink(path: Bytes): Maybe<Bytes>;
+  chmod(path: Bytes, mode: number): Maybe<void>;
+  setTimes(path: Bytes, atimeMs: number, mtimeMs: number): Maybe<void>;
+  /** Where the store lies on the host, if a host program can use it directly. */
+  readonly onHost?: { readonly root: HostPath; readonly readOnly: boolean } | undefined;
+}
+
+export interface Mount {
+  /** Absolute and tidy. */
+  readonly path: Bytes;
+  readonly store: Store;
+}

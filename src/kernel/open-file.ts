@@ -1,0 +1,116 @@
+import type { Bytes } from "./bytes.ts";
+import { SystemError } from "./errno.ts";
+import { type FileKind, SANDBOX_UID, type Stat } from "./filesystem.ts";
+import type { Maybe } from "./maybe.ts";
+
+/** The size of a read, and the capacity of a pipe. */
+export const CHUNK_SIZE = 64 * 1024;
+
+/** Whoever blocks in a read or a write. `wait` rejects if they are stopped meanwhile, so nothing is consumed for them. */
+export interface Waiter {
+  wait<T>(promise: Promise<T>): Promise<T>;
+}
+
+/** A file, pipe end or device. Duplicated descriptors share one, and so share its position. It starts with one owner. */
+export abstract class OpenFile {
+  abstract readonly kind: FileKind;
+  #owners = 1;
+
+  /** Gives up to `size` bytes, or "" at the end. */
+  read(_size: number, _waiter: Waiter): Maybe<Bytes> {
+    throw new SystemError("EBADF");
+  }
+
+  /** Hands back the unused end of the last read, for whoever reads next. */
+  unread(_data: Bytes): void {}
+
+  /** Whether a read would return at once. */
+  get ready(): boolean {
+    return true;
+  }
+
+  /** Takes all of `data`. A promise is back-pressure: wait for it before writing more. */
+  write(_data: Bytes, _waiter: Waiter): Maybe<void> {
+    throw new SystemError("EBADF");
+  }
+
+  /** Where the next read or write happens; undefined if the file cannot seek. */
+  get position(): number | undefined {
+    return undefined;
+  }
+
+  seek(_position: number): void {
+    throw new SystemError("ESPIPE");
+  }
+
+  truncate(_size: number): Maybe<void> {
+    throw new SystemError("EINVAL");
+  }
+
+  stat(): Maybe<Stat> {
+    return syntheticStat(this.kind, 0o600);
+  }
+
+  retain(): this {
+    this.#owners++;
+    return this;
+  }
+
+  release(): void {
+    if (--this.#owners === 0) this.close();
+  }
+
+  /** Called once, when the last owner lets go. It must not throw. */
+  protected close(): void {}
+}
+
+/** Describes something that is not stored anywhere: a pipe, a device, a built-in command. */
+export function syntheticStat(kind: FileKind, mode: number, ino = 0): Stat {
+  const now = Date.now();
+  const owner = { uid: SANDBOX_UID, gid: SANDBOX_UID };
+  return { kind, mode, size: 0, blocks: 0, nlink: 1, ...owner, dev: 0, ino, atimeMs: now, mtimeMs: now, ctimeMs: now };
+}
+
+/** Reads as the given bytes: a heredoc, or supplied stdin. */
+export class Source extends OpenFile {
+  readonly kind = "fifo";
+  readonly #data: Bytes;
+  #at = 0;
+
+  constructor(data: Bytes) {
+    super();
+    this.#data = data;
+  }
+
+  override read(size: number): Bytes {
+    const chunk = this.#data.slice(this.#at, this.#at + size);
+    this.#at += chunk.length;
+    return chunk;
+  }
+
+  override unread(data: Bytes): void {
+    this.#at -= data.length;
+  }
+}
+
+/** Hands what is written to a callback: a run's output, or a command substitution's. */
+export class Sink extends OpenFile {
+  readonly kind = "fifo";
+  readonly #receive: (data: Bytes) => Maybe<void>;
+  readonly #onClose: (() => void) | undefined;
+
+  constructor(receive: (data: Bytes) => Maybe<void>, onClose?: () => void) {
+    super();
+    this.#receive = receive;
+    this.#onClose = onClose;
+  }
+
+  override write(data: Bytes, waiter: Waiter): Maybe<void> {
+    const backPressure = this.#receive(data);
+    return backPressure && waiter.wait(backPressure);
+  }
+
+  protected override close(): void {
+    this.#onClose?.();
+  }
+}

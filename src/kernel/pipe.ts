@@ -1,0 +1,110 @@
+import type { Bytes } from "./bytes.ts";
+import { SystemError } from "./errno.ts";
+import { Condition, type Maybe } from "./maybe.ts";
+import { CHUNK_SIZE, OpenFile, type Waiter } from "./open-file.ts";
+
+/** A bounded queue of bytes. It may be opened many times, as a FIFO is. */
+export class Pipe {
+  readonly #changed = new Condition();
+  #buffer: Bytes = "";
+  #readers = 0;
+  #writers = 0;
+
+  open(reads: boolean, writes: boolean): PipeEnd {
+    this.#readers += Number(reads);
+    this.#writers += Number(writes);
+    this.#changed.notify();
+    return new PipeEnd(this, reads, writes);
+  }
+
+  /** Opens as a FIFO does: one end alone blocks until the other is opened too. */
+  async connect(reads: boolean, writes: boolean, waiter: Waiter): Promise<PipeEnd> {
+    const end = this.open(reads, writes);
+    try {
+      if (this.#readers === 0 || this.#writers === 0) await waiter.wait(this.#changed.next());
+      return end;
+    } catch (error) {
+      end.release();
+      throw error;
+    }
+  }
+
+  get ready(): boolean {
+    return this.#buffer !== "" || this.#writers === 0;
+  }
+
+  read(size: number, waiter: Waiter): Maybe<Bytes> {
+    if (!this.ready) return waiter.wait(this.#changed.next()).then(() => this.read(size, waiter));
+    const chunk = this.#buffer.slice(0, size);
+    this.#buffer = this.#buffer.slice(chunk.length);
+    this.#changed.notify();
+    return chunk;
+  }
+
+  unread(data: Bytes): void {
+    this.#buffer = data + this.#buffer;
+    this.#changed.notify();
+  }
+
+  write(data: Bytes, waiter: Waiter): Maybe<void> {
+    if (this.#readers === 0) throw new SystemError("EPIPE");
+    this.#buffer += data;
+    this.#changed.notify();
+    if (this.#buffer.length > CHUNK_SIZE) return this.#drain(waiter);
+  }
+
+  async #drain(waiter: Waiter): Promise<void> {
+    while (this.#buffer.length > CHUNK_SIZE) {
+      await waiter.wait(this.#changed.next());
+      if (this.#readers === 0 && this.#buffer.length > CHUNK_SIZE) throw new SystemError("EPIPE");
+    }
+  }
+
+  closeEnd(reads: boolean, writes: boolean): void {
+    this.#readers -= Number(reads);
+    this.#writers -= Number(writes);
+    if (this.#readers === 0 && this.#writers === 0) this.#buffer = "";
+    this.#changed.notify();
+  }
+}
+
+export class PipeEnd extends OpenFile {
+  readonly kind = "fifo";
+  readonly pipe: Pipe;
+  readonly reads: boolean;
+  readonly writes: boolean;
+
+  constructor(pipe: Pipe, reads: boolean, writes: boolean) {
+    super();
+    this.pipe = pipe;
+    this.reads = reads;
+    this.writes = writes;
+  }
+
+  override get ready(): boolean {
+    return this.pipe.ready;
+  }
+
+  override read(size: number, waiter: Waiter): Maybe<Bytes> {
+    if (!this.reads) throw new SystemError("EBADF");
+    return this.pipe.read(size, waiter);
+  }
+
+  override unread(data: Bytes): void {
+    this.pipe.unread(data);
+  }
+
+  override write(data: Bytes, waiter: Waiter): Maybe<void> {
+    if (!this.writes) throw new SystemError("EBADF");
+    return this.pipe.write(data, waiter);
+  }
+
+  protected override close(): void {
+    this.pipe.closeEnd(this.reads, this.writes);
+  }
+}
+
+export function createPipe(): { reader: OpenFile; writer: OpenFile } {
+  const pipe = new Pipe();
+  return { reader: pipe.open(true, false), writer: pipe.open(false, true) };
+}

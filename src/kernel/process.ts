@@ -1,0 +1,366 @@
+import type { Budget } from "./budget.ts";
+import { type Bytes, encode } from "./bytes.ts";
+import type { DescriptorTable } from "./descriptors.ts";
+import { hasCode, SystemError, systemError } from "./errno.ts";
+import { type FileSystem, type OpenFlags, OVERWRITE, READ } from "./filesystem.ts";
+import { launch, type SpawnOptions } from "./gate.ts";
+import { andThen, attempt, each, type Maybe } from "./maybe.ts";
+import type { OpenFile, Waiter } from "./open-file.ts";
+import { basename } from "./path.ts";
+import type { Run } from "./run.ts";
+import { type Disposition, isFatal, type Signal } from "./signals.ts";
+import { Input, Output } from "./streams.ts";
+import type { Command, Environment, Guard, System } from "./system.ts";
+import { Failure, Halt, Killed, limitReached } from "./unwind.ts";
+
+/** What a process starts with. A fork takes it from its parent. */
+export interface Inheritance {
+  readonly cwd: Bytes;
+  readonly umask: number;
+  readonly env: Environment;
+  readonly guard: Guard | undefined;
+}
+
+const INTERNAL_ERROR_STATUS = 70;
+const LONGEST_SLEEP_MS = 2 ** 31 - 1;
+/** For the last words of a stopped process, which may not block. */
+const IMPATIENT: Waiter = { wait: (promise) => promise };
+
+/** A shell, subshell or program. Whoever makes one must call `live` on it, which is what ends it too. */
+export class Process implements Waiter {
+  readonly run: Run;
+  readonly system: System;
+  readonly budget: Budget;
+  readonly pid: number;
+  readonly parent: Process | undefined;
+  readonly argv: readonly Bytes[];
+  readonly fds: DescriptorTable;
+  /** Absolute, with no link in it. */
+  cwd: Bytes;
+  umask: number;
+  env: Environment;
+  guard: Guard | undefined;
+  /** How deep it is nested, in forks and in the shell's calls: what `maxDepth` bounds. */
+  depth: number;
+  /** Set while the process stands for a program of the host, which then gets its signals, KILL too. */
+  forwardSignal: ((signal: Signal) => void) | undefined;
+
+  #stopped: Halt | Killed | undefined;
+  #status: Maybe<number> | undefined;
+  #heldBytes = 0;
+  // Most processes are short-lived subshells, so these are made on first use.
+  #dispositions: Map<Signal, Disposition> | undefined;
+  #blocked: Set<(reason: unknown) => void> | undefined;
+  #abort: AbortController | undefined;
+  #ownedFiles: Set<OpenFile> | undefined;
+  #outputs: Output[] | undefined;
+  #stdout: Output | undefined;
+  #fs: FileSystem | undefined;
+
+  /** Takes over `fds`. */
+  constructor(run: Run, argv: readonly Bytes[], fds: DescriptorTable, from: Inheritance, parent?: Process) {
+    this.run = run;
+    this.system = run.system;
+    this.budget = run.budget;
+    this.parent = parent;
+    this.argv = argv;
+    this.fds = fds;
+    this.cwd = from.cwd;
+    this.umask = from.umask;
+    this.env = from.env;
+    this.guard = from.guard;
+    this.depth = parent ? parent.depth + 1 : 0;
+    try {
+      run.budget.checkDepth(this.depth);
+      run.enrol(this);
+    } catch (halt) {
+      fds.closeAll();
+      throw halt;
+    }
+    this.pid = run.system.processes.add(this);
+  }
+
+  get name(): Bytes {
+    return basename(this.argv[0] ?? "");
+  }
+
+  get fs(): FileSystem {
+    this.#fs ??= this.system.filesFor(this);
+    return this.#fs;
+  }
+
+  // Life
+
+  /** A copy with the same descriptors. Ignored signals stay ignored; handlers are not inherited. */
+  fork(argv: readonly Bytes[] = this.argv): Process {
+    this.checkAlive();
+    const child = new Process(this.run, argv, this.fds.fork(), this, this);
+    if (this.#dispositions) {
+      child.#dispositions = new Map([...this.#dispositions].filter(([, disposition]) => disposition === "ignore"));
+    }
+    return child;
+  }
+
+  /** Runs `body` as the whole life of the process, then closes all that it holds. Never throws or rejects. */
+  live(body: Command): Maybe<number> {
+    const status = attempt(
+      () => andThen(body(this), (code) => andThen(this.flush(), () => code)),
+      (error) => this.#statusAfter(error),
+    );
+    this.#status = andThen(status, (code) => this.#end(code));
+    return this.#status;
+  }
+
+  /** The exit status, once `live` has been called. */
+  get exited(): Maybe<number> {
+    if (this.#status === undefined) throw new Error("the process has not started");
+    return this.#status;
+  }
+
+  get ended(): boolean {
+    return !this.run.processes.has(this);
+  }
+
+  /** Runs a program through the gate, and waits for its status. */
+  async spawn(argv: readonly Bytes[], options?: SpawnOptions): Promise<number> {
+    return this.waitFor(launch(this, argv, options));
+  }
+
+  waitFor(child: Process): Maybe<number> {
+    const status = child.exited;
+    if (status instanceof Promise) return this.wait(status);
+    this.checkAlive();
+    return status;
+  }
+
+  #statusAfter(error: unknown): Maybe<number> {
+    const reason = this.#stopped ?? (error instanceof RangeError ? this.#limitBehind(error) : error);
+    if (reason instanceof Halt) this.run.halt(reason);
+    if (reason instanceof Halt || reason instanceof Killed) {
+      this.stop(reason);
+      return reason.exitCode;
+    }
+    const { message, exitCode } = asFailure(reason);
+    return attempt(
+      () => andThen(this.warn(message), () => exitCode),
+      (next) => (next instanceof SystemError ? exitCode : this.#statusAfter(next)),
+    );
+  }
+
+  /** The engine has limits of its own on strings, arrays and the stack. Meeting one is reported as meeting ours. */
+  #limitBehind(error: RangeError): unknown {
+    const { limits } = this.budget;
+    if (/call stack/.test(error.message)) return limitReached("maxDepth", limits.maxDepth);
+    return /length|allocation|size/.test(error.message) ? limitReached("maxMemorySize", limits.maxMemorySize) : error;
+  }
+
+  #end(code: number): number {
+    if (this.#ownedFiles) for (const file of this.#ownedFiles) file.release();
+    this.#ownedFiles = this.#outputs = undefined;
+    this.fds.closeAll();
+    this.hold(-this.#heldBytes);
+    this.system.processes.remove(this);
+    this.run.dismiss(this);
+    this.#status = this.#stopped?.exitCode ?? code;
+    return this.#status;
+  }
+
+  // Signals
+
+  setDisposition(signal: Signal, disposition: Disposition | undefined): void {
+    this.#dispositions ??= new Map();
+    if (disposition) this.#dispositions.set(signal, disposition);
+    else this.#dispositions.delete(signal);
+  }
+
+  ignores(signal: Signal): boolean {
+    return this.#dispositions?.get(signal) === "ignore";
+  }
+
+  kill(signal: Signal): void {
+    const disposition = this.forwardSignal ?? (signal === "KILL" ? undefined : this.#dispositions?.get(signal));
+    if (typeof disposition === "function") disposition(signal);
+    else if (!disposition && isFatal(signal)) this.stop(new Killed(signal));
+  }
+
+  /** From now on, whatever the process waits for, reads, writes or ticks throws `reason`. */
+  stop(reason: Halt | Killed): void {
+    if (this.#stopped || this.ended) return;
+    this.#stopped = reason;
+    for (const output of this.#outputs ?? []) writeLastWords(output);
+    for (const wake of this.#blocked ?? []) wake(reason);
+    this.#abort?.abort(reason);
+  }
+
+  get stopped(): Halt | Killed | undefined {
+    return this.#stopped;
+  }
+
+  /** Aborts when the process is stopped. */
+  get signal(): AbortSignal {
+    this.#abort ??= new AbortController();
+    if (this.#stopped) this.#abort.abort(this.#stopped);
+    return this.#abort.signal;
+  }
+
+  checkAlive(): void {
+    if (this.#stopped) throw this.#stopped;
+  }
+
+  // Time and memory
+
+  /**
+   * Every long loop calls this, and waits if it gets a promise. It throws once the process is stopped.
+   * `work` is roughly in simple commands, or in 256 bytes scanned.
+   */
+  tick(work = 1): Maybe<void> {
+    if (this.#stopped) throw this.#stopped;
+    if (this.budget.spend(work)) return this.wait(this.budget.yield());
+  }
+
+  /** Blocks on `promise`, unless the process is stopped first. Anything that may take long goes through here. */
+  wait<T>(promise: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.#blocked ??= new Set();
+      const blocked = this.#blocked.add(reject);
+      const flushed = attempt(() => this.flush(), reject);
+      (flushed ? Promise.all([promise, flushed]).then(([value]) => value) : promise).then(
+        (value) => {
+          blocked.delete(reject);
+          resolve(value);
+        },
+        (error: unknown) => {
+          blocked.delete(reject);
+          reject(error);
+        },
+      );
+      if (this.#stopped) reject(this.#stopped);
+    });
+  }
+
+  async sleep(ms: number): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    const nap = (length: number): Promise<void> =>
+      new Promise((resolve) => {
+        timer = setTimeout(resolve, length);
+      });
+    try {
+      for (let left = ms; left > 0; left -= LONGEST_SLEEP_MS) await this.wait(nap(Math.min(left, LONGEST_SLEEP_MS)));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** Counts `size` bytes against the memory limit until the process ends. A negative size gives some back. */
+  hold(size: number): void {
+    this.system.memory.charge(size);
+    this.#heldBytes += size;
+  }
+
+  // Input and output
+
+  get stdin(): Input {
+    return new Input(this, this.fds.get(0));
+  }
+
+  /** Buffered, and bound to descriptor 1 as it is at first use: for programs. The shell uses `write`. */
+  get stdout(): Output {
+    this.#stdout ??= this.outputTo(this.fds.get(1));
+    return this.#stdout;
+  }
+
+  /** Opens a file until it is closed or the process ends. */
+  async openInput(path: Bytes): Promise<Input> {
+    return new Input(this, this.own(await this.fs.open(path, READ)));
+  }
+
+  async openOutput(path: Bytes, flags: OpenFlags = OVERWRITE): Promise<Output> {
+    return this.outputTo(this.own(await this.fs.open(path, flags)));
+  }
+
+  outputTo(file: OpenFile): Output {
+    const output = new Output(this, file);
+    this.#outputs = [...(this.#outputs ?? []), output];
+    return output;
+  }
+
+  /** Takes over a reference, and releases it at `disown` or when the process ends. */
+  own(file: OpenFile): OpenFile {
+    // `/dev/stdin` opens as a file that a descriptor holds already, and that reference outlasts this one.
+    if (this.#ownedFiles?.has(file) || this.fds.numbers().some((fd) => this.fds.find(fd) === file)) file.release();
+    else this.#ownedFiles = (this.#ownedFiles ?? new Set()).add(file);
+    return file;
+  }
+
+  disown(file: OpenFile, output?: Output): void {
+    if (output && output !== this.#stdout) this.#outputs = this.#outputs?.filter((other) => other !== output);
+    if (this.#ownedFiles?.delete(file)) file.release();
+  }
+
+  readFrom(file: OpenFile, size: number): Maybe<Bytes> {
+    const turn = this.tick(1 + (size >> 8));
+    return turn ? turn.then(() => file.read(size, this)) : file.read(size, this);
+  }
+
+  /** Writes unbuffered. A pipe that nobody reads raises SIGPIPE. */
+  writeTo(file: OpenFile, data: Bytes): Maybe<void> {
+    this.checkAlive();
+    let blocked: Maybe<void>;
+    try {
+      blocked = file.write(data, this);
+    } catch (error) {
+      this.#failWrite(error);
+    }
+    const work = 1 + (data.length >> 8);
+    if (!blocked) return this.tick(work);
+    return blocked.then(
+      () => this.tick(work),
+      (error: unknown) => this.#failWrite(error),
+    );
+  }
+
+  #failWrite(error: unknown): never {
+    if (hasCode(error, "EPIPE")) this.kill("PIPE");
+    this.checkAlive();
+    throw error;
+  }
+
+  write(fd: number, data: Bytes): Maybe<void> {
+    return this.writeTo(this.fds.get(fd), data);
+  }
+
+  flush(): Maybe<void> {
+    if (this.#outputs) return each(this.#outputs, (output) => output.flush());
+  }
+
+  /** Writes to stderr, after what is buffered for stdout. If stderr is closed or full, the text is lost, as in C. */
+  printError(data: Bytes): Maybe<void> {
+    return andThen(this.flush(), () =>
+      attempt(
+        () => this.write(2, data),
+        (error) => void systemError(error),
+      ),
+    );
+  }
+
+  /** Prints `name: message` on stderr. */
+  warn(message: Bytes): Maybe<void> {
+    return this.printError(`${this.name}: ${message}\n`);
+  }
+}
+
+/** What a program had printed into its buffer is kept when it is stopped. */
+function writeLastWords(output: Output): void {
+  const data = output.takePending();
+  if (data === "") return;
+  attempt(
+    () => output.file.write(data, IMPATIENT),
+    () => undefined,
+  );
+}
+
+function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  if (error instanceof SystemError) return new Failure(`${error.path ?? "write error"}: ${error.message}`);
+  return new Failure(`internal error: ${encode(String(error))}`, INTERNAL_ERROR_STATUS);
+}

@@ -1,0 +1,74 @@
+import type { Bytes } from "./bytes.ts";
+import { SystemError } from "./errno.ts";
+import type { OpenFlags, Stat } from "./filesystem.ts";
+import { andThen, type Maybe } from "./maybe.ts";
+import { OpenFile } from "./open-file.ts";
+
+/** A store's grip on the contents of one file. */
+export interface Handle {
+  read(position: number, size: number): Maybe<Bytes>;
+  /** Writes at `position`, or at the end, and gives the position after the data. */
+  write(position: number | "end", data: Bytes): Maybe<number>;
+  truncate(size: number): Maybe<void>;
+  stat(): Maybe<Stat>;
+  close(): void;
+}
+
+/** A handle with a position. */
+export class RegularFile extends OpenFile {
+  readonly kind = "file";
+  readonly #handle: Handle;
+  readonly #flags: OpenFlags;
+  #position = 0;
+  /** The bytes at the position, where they are known: `while read` would fetch a chunk for each line otherwise. */
+  #ahead: Bytes = "";
+
+  constructor(handle: Handle, flags: OpenFlags) {
+    super();
+    this.#handle = handle;
+    this.#flags = flags;
+  }
+
+  override read(size: number): Maybe<Bytes> {
+    if (!this.#flags.read) throw new SystemError("EBADF");
+    const chunk = this.#ahead === "" ? this.#handle.read(this.#position, size) : this.#ahead.slice(0, size);
+    return andThen(chunk, (data) => {
+      this.#ahead = this.#ahead.slice(data.length);
+      this.#position += data.length;
+      return data;
+    });
+  }
+
+  override unread(data: Bytes): void {
+    this.#ahead = data + this.#ahead;
+    this.#position -= data.length;
+  }
+
+  override write(data: Bytes): Maybe<void> {
+    if (!this.#flags.write) throw new SystemError("EBADF");
+    return andThen(this.#handle.write(this.#flags.append ? "end" : this.#position, data), (end) => this.seek(end));
+  }
+
+  override get position(): number {
+    return this.#position;
+  }
+
+  override seek(position: number): void {
+    this.#ahead = "";
+    this.#position = position;
+  }
+
+  override truncate(size: number): Maybe<void> {
+    if (!this.#flags.write) throw new SystemError("EINVAL");
+    this.#ahead = "";
+    return this.#handle.truncate(size);
+  }
+
+  override stat(): Maybe<Stat> {
+    return this.#handle.stat();
+  }
+
+  protected override close(): void {
+    this.#handle.close();
+  }
+}

@@ -1,0 +1,52 @@
+import { Budget } from "./budget.ts";
+import type { Limits } from "./limits.ts";
+import { Condition, type Maybe } from "./maybe.ts";
+import type { Process } from "./process.ts";
+import type { Signal } from "./signals.ts";
+import type { System } from "./system.ts";
+import type { Halt } from "./unwind.ts";
+
+/** One call of a script: the processes that it started, and the budget that they share. */
+export class Run {
+  readonly system: System;
+  readonly budget: Budget;
+  readonly processes = new Set<Process>();
+  readonly #emptied = new Condition();
+  #halted: Halt | undefined;
+
+  constructor(system: System, limits: Readonly<Limits>) {
+    this.system = system;
+    this.budget = new Budget(limits);
+  }
+
+  get halted(): Halt | undefined {
+    return this.#halted;
+  }
+
+  /** Stops every process, with no appeal. The first reason is the one that is reported. */
+  halt(reason: Halt): void {
+    if (this.#halted) return;
+    this.#halted = reason;
+    for (const process of [...this.processes]) process.stop(reason);
+  }
+
+  signalAll(signal: Signal): void {
+    for (const process of [...this.processes]) process.kill(signal);
+  }
+
+  /** Settles once no process is left. */
+  finished(): Maybe<void> {
+    if (this.processes.size > 0) return this.#emptied.next();
+  }
+
+  enrol(process: Process): void {
+    if (this.#halted) throw this.#halted;
+    if (this.processes.size >= this.budget.limits.maxProcesses) this.budget.exceed("maxProcesses");
+    this.processes.add(process);
+  }
+
+  dismiss(process: Process): void {
+    this.processes.delete(process);
+    if (this.processes.size === 0) this.#emptied.notify();
+  }
+}
