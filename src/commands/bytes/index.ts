@@ -1,0 +1,3 @@
+import type { Catalogue } from "../shared/catalogue.ts";
+
+export const byteCommands: Catalogue = {};

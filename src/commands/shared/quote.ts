@@ -1,0 +1,41 @@
+import { type Bytes, splitChars } from "../../kernel/bytes.ts";
+
+const PLAIN_NAME = /^[\w%+,./@\]{}\x80-\xff-][\w%+,./@\]{}#~\x80-\xff-]*$/;
+const CONTROL_ESCAPES: Readonly<Record<string, string>> = {
+  "\x07": "\\a",
+  "\b": "\\b",
+  "\t": "\\t",
+  "\n": "\\n",
+  "\v": "\\v",
+  "\f": "\\f",
+  "\r": "\\r",
+};
+
+/** A file name as GNU's messages show it: always in shell quotes. */
+export function quoteName(name: Bytes): Bytes {
+  const chars = splitChars(name);
+  if (name.includes("'") && !/["$`\\!]/.test(name) && chars.every(isPrintable)) return `"${name}"`;
+  let quoted = "'";
+  let escaping = false;
+  for (const char of chars) {
+    const printable = isPrintable(char);
+    if (char === "'") quoted += "'\\''";
+    else if (printable) quoted += escaping ? `''${char}` : char;
+    else quoted += (escaping ? "" : "'$'") + escapeByte(char);
+    escaping = !printable;
+  }
+  return `${quoted}'`;
+}
+
+/** The same, but bare where a shell would need no quotes. */
+export function quoteIfNeeded(name: Bytes): Bytes {
+  return PLAIN_NAME.test(name) && splitChars(name).every(isPrintable) ? name : quoteName(name);
+}
+
+function isPrintable(char: Bytes): boolean {
+  return char.length > 1 || (char >= " " && char <= "~");
+}
+
+function escapeByte(byte: Bytes): string {
+  return CONTROL_ESCAPES[byte] ?? `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
+}
