@@ -1,0 +1,210 @@
+import { type Bytes, charLength, decode } from "../kernel/bytes.ts";
+import { type Conversion, formatInteger, formatString, pad, resolveConversion, scanConversion } from "./conversion.ts";
+import { expandEscapes, readEscape } from "./escapes.ts";
+import { formatFloat } from "./float.ts";
+import { type LongDouble, scanLongDouble } from "./long-double.ts";
+import { quoteWithBackslashes } from "./quoting.ts";
+import { strftime } from "./strftime.ts";
+import { zoneFor } from "./zone.ts";
+
+/** What printf needs from whoever runs it. */
+export interface PrintfHost {
+  /** Throws if `size` bytes would not fit in memory. */
+  require(size: number): void;
+  /** The value of TZ. */
+  timeZone(): Bytes | undefined;
+  /** When the shell started, which `%(…)T` shows for -2. */
+  readonly startedAtMs?: number;
+  /** Sets a variable for `%n`. */
+  assign?(name: Bytes, value: Bytes): void;
+}
+
+/** Some output, and then perhaps a message for stderr, which lacks the `printf: ` and the newline. */
+export interface PrintfPiece {
+  readonly output: Bytes;
+  readonly warning?: Bytes;
+}
+
+const PIECE_SIZE = 16 * 1024;
+const STEPS_PER_PIECE = 256;
+const SPECIAL = /[%\\]/g;
+const SMALL_DECIMAL = /^(?:0|-?[1-9]\d{0,14})$/;
+const INTEGER = /^[ \t-\r]*([-+]?)(?:0[xX]0*([\da-fA-F]+)|(0[0-7]*)|(\d+))/;
+const LARGEST_INT = 2 ** 31 - 1;
+
+/** The engine of bash's printf. It yields often enough for the caller to tick, and returns the exit status. */
+export function* printf(format: Bytes, args: readonly Bytes[], host: PrintfHost): Generator<PrintfPiece, number> {
+  const printer = new Printer(format, args, host);
+  for (let steps = 1, more = true; more; steps++) {
+    more = printer.step();
+    // Standard output is line-buffered in bash, so a warning overtakes the line that is being built.
+    if (printer.warnings.length > 0) {
+      for (const warning of printer.warnings.splice(0)) {
+        yield { output: printer.take(printer.output.lastIndexOf("\n") + 1), warning };
+      }
+    }
+    if (!more || steps % STEPS_PER_PIECE === 0 || printer.output.length >= PIECE_SIZE) {
+      yield { output: printer.take(printer.output.length) };
+    }
+  }
+  return printer.status;
+}
+
+class Printer {
+  output: Bytes = "";
+  status = 0;
+  readonly warnings: Bytes[] = [];
+  readonly #format: Bytes;
+  readonly #args: readonly Bytes[];
+  readonly #host: PrintfHost;
+  #at = 0;
+  #used = 0;
+  #taken = 0;
+  #roundStart = 0;
+  #stopped = false;
+
+  constructor(format: Bytes, args: readonly Bytes[], host: PrintfHost) {
+    this.#format = format;
+    this.#args = args;
+    this.#host = host;
+  }
+
+  take(length: number): Bytes {
+    const taken = this.output.slice(0, length);
+    this.output = this.output.slice(length);
+    this.#taken += length;
+    return taken;
+  }
+
+  /** Prints up to and including the next escape or conversion, and says whether there is more. */
+  step(): boolean {
+    const format = this.#format;
+    SPECIAL.lastIndex = this.#at;
+    const at = SPECIAL.test(format) ? SPECIAL.lastIndex - 1 : format.length;
+    this.output += format.slice(this.#at, at);
+    if (at === format.length) {
+      this.#at = 0;
+      this.#roundStart = this.#taken + this.output.length;
+      return this.#used > 0 && this.#used < this.#args.length;
+    }
+    const text = format[at] === "\\" ? this.#escape(at) : this.#conversion(at);
+    this.output += text;
+    return !this.#stopped;
+  }
+
+  #escape(at: number): Bytes {
+    const { text, end, warning } = readEscape(this.#format, at, "format");
+    if (warning) this.warnings.push(warning);
+    this.#at = end;
+    return text;
+  }
+
+  #conversion(at: number): Bytes {
+    const written = scanConversion(this.#format, at + 1);
+    this.#at = written.end;
+    if (written.letter === "%" && written.end === at + 2) return "%";
+    if (written.letter === "") return this.#abandon(`\`${this.#format.slice(at)}': missing format character`);
+    const conversion = resolveConversion(written, () => this.#size());
+    const { letter, width, precision = 0 } = conversion;
+    this.#host.require(Math.max(width, "sbqQc(".includes(letter) ? 0 : precision));
+    if (letter === "s") return formatString(conversion, this.#next());
+    if ("diouxX".includes(letter)) return formatInteger(conversion, this.#integer("di".includes(letter)));
+    if ("eEfFgGaA".includes(letter)) return formatFloat(conversion, this.#float());
+    if (letter === "c") return pad(conversion, this.#next()[0] ?? "\0");
+    if (letter === "b") return formatString(conversion, this.#expanded());
+    if (letter === "q") return formatString(conversion, quoteWithBackslashes(this.#next()));
+    if (letter === "Q") return pad(conversion, quoteWithBackslashes(this.#next().slice(0, conversion.precision)));
+    if (letter === "(") return this.#time(conversion, at);
+    return letter === "n" ? this.#storeCount() : this.#abandon(`\`${letter}': invalid format character`);
+  }
+
+  #abandon(message: Bytes): Bytes {
+    this.warnings.push(message);
+    this.status = 1;
+    this.#stopped = true;
+    return "";
+  }
+
+  #next(): Bytes {
+    return this.#used < this.#args.length ? this.#args[this.#used++] : "";
+  }
+
+  #expanded(): Bytes {
+    const { text, stopped, warnings } = expandEscapes(this.#next(), "argument");
+    for (const warning of warnings) this.warnings.push(warning);
+    this.#stopped = stopped;
+    return text;
+  }
+
+  #storeCount(): Bytes {
+    const name = this.#next();
+    if (name === "") return "";
+    if (!/^[A-Za-z_]\w*$/.test(name)) return this.#abandon(`\`${name}': not a valid identifier`);
+    this.#host.assign?.(name, String(this.#taken + this.output.length - this.#roundStart));
+    return "";
+  }
+
+  #time(conversion: Conversion, start: number): Bytes {
+    const format = this.#format;
+    let end = this.#at;
+    for (let depth = 1; depth > 0 && end < format.length; end++) {
+      depth += format[end] === "(" ? 1 : format[end] === ")" ? -1 : 0;
+    }
+    if (format[end] !== "T") {
+      this.warnings.push(`warning: \`${format[end] ?? ""}': invalid time format specification`);
+      this.#at = start + 1;
+      return "%";
+    }
+    const pattern = format.slice(this.#at, end - 1) || "%X";
+    this.#at = end + 1;
+    const given = this.#used < this.#args.length ? Number(this.#integer(true)) : -1;
+    const now = (given === -2 ? this.#host.startedAtMs : undefined) ?? Date.now();
+    const seconds = given === -1 || given === -2 ? Math.floor(now / 1000) : given;
+    const instant = { seconds: Number.isSafeInteger(seconds) ? seconds : 0, nanoseconds: 0 };
+    return formatString(conversion, strftime(pattern, instant, zoneFor(this.#host.timeZone()), "libc"));
+  }
+
+  #size(): number {
+    return Math.max(-LARGEST_INT, Math.min(LARGEST_INT, Number(this.#integer(true))));
+  }
+
+  #integer(signed: boolean): bigint | number {
+    const text = this.#next();
+    if (SMALL_DECIMAL.test(text)) return Number(text);
+    if (isCharacterConstant(text)) return characterCode(text);
+    const [used = "", sign, hex, octal, decimal = "0"] = INTEGER.exec(text) ?? [];
+    // Thirty digits are out of range in any base.
+    const digits = (hex ?? octal?.replace(/^0+(?=.)/, "") ?? decimal).slice(0, 30);
+    const magnitude = BigInt((hex ? "0x" : octal ? "0o" : "") + digits);
+    const negative = sign === "-";
+    const largest = signed ? 2n ** 63n - (negative ? 0n : 1n) : 2n ** 64n - 1n;
+    this.#check(text, used.length, magnitude > largest);
+    if (magnitude > largest) return signed && negative ? -largest : largest;
+    return negative ? -magnitude : magnitude;
+  }
+
+  #float(): LongDouble {
+    const given = this.#next();
+    const text = isCharacterConstant(given) ? String(characterCode(given)) : given;
+    const { value, length, outOfRange } = scanLongDouble(text);
+    this.#check(text, length, outOfRange);
+    return value;
+  }
+
+  #check(text: Bytes, used: number, outOfRange: boolean): void {
+    if (used < text.length) {
+      const base = /^0\d/.test(text) ? "octal " : text.startsWith("0x") ? "hex " : "";
+      this.warnings.push(`${text}: invalid ${base}number`);
+      this.status = 1;
+    } else if (outOfRange) this.warnings.push(`warning: ${text}: Numerical result out of range`);
+  }
+}
+
+function isCharacterConstant(text: Bytes): boolean {
+  return text[0] === "'" || text[0] === '"';
+}
+
+function characterCode(constant: Bytes): number {
+  const char = constant.slice(1, 1 + charLength(constant, 1));
+  return (char.length > 1 ? decode(char) : char).codePointAt(0) ?? 0;
+}
