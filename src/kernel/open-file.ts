@@ -114,3 +114,18 @@ export class Sink extends OpenFile {
     this.#onClose?.();
   }
 }
+
+/** `/dev/null`, and the stdin of a run that was given none. */
+export class NullDevice extends OpenFile {
+  readonly kind = "character";
+
+  override read(_size: number): Bytes {
+    return "";
+  }
+
+  override write(): void {}
+
+  override stat(): Stat {
+    return syntheticStat(this.kind, 0o666, 2);
+  }
+}

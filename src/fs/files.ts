@@ -1,0 +1,342 @@
+import { type Bytes, compareBytes } from "../kernel/bytes.ts";
+import type { DescriptorTable } from "../kernel/descriptors.ts";
+import { hasCode, SystemError, systemError } from "../kernel/errno.ts";
+import {
+  type Access,
+  CREATE_NEW,
+  type DirectoryEntry,
+  type FileSystem,
+  type OpenFlags,
+  OVERWRITE,
+  READ,
+  type Stat,
+  type Store,
+} from "../kernel/filesystem.ts";
+import { andThen, attempt, type Maybe } from "../kernel/maybe.ts";
+import { CHUNK_SIZE, OpenFile, type Waiter } from "../kernel/open-file.ts";
+import { basename, dirname, isWithin, joinPath, trimTrailingSlashes } from "../kernel/path.ts";
+import type { System } from "../kernel/system.ts";
+import { MAX_PATH, type MountTable, type Place, type WalkMode } from "./mount-table.ts";
+
+/** Who uses the files: a process, or the embedding app. */
+export interface FileUser extends Waiter {
+  readonly cwd: Bytes;
+  readonly umask: number;
+  readonly fds: DescriptorTable;
+  readonly system: Pick<System, "memory" | "processes">;
+  tick(work: number): Maybe<void>;
+}
+
+/** Turns a path as a script wrote it into a POSIX one, where the platform has other spellings (`C:/x`, `nul`). */
+export type PathSpelling = (path: Bytes, cwd: Bytes) => Bytes;
+
+const CALL_WORK = 16;
+const DESCRIPTORS = "/dev/fd/";
+const HOST_DESCRIPTORS = "/proc/self/fd/";
+
+/** The mount table as one user sees it. */
+export class Files implements FileSystem {
+  readonly #table: MountTable;
+  readonly #user: FileUser;
+  readonly #spelling: PathSpelling | undefined;
+
+  constructor(table: MountTable, user: FileUser, spelling?: PathSpelling) {
+    this.#table = table;
+    this.#user = user;
+    this.#spelling = spelling;
+  }
+
+  open(path: Bytes, flags: OpenFlags): Promise<OpenFile> {
+    let opening: Maybe<OpenFile> | undefined;
+    return this.#at(path, flags.exclusive ? "stay" : "follow", (place) => {
+      opening = this.#openPlace(place, path, flags);
+      return opening;
+    }).catch((error: unknown) => {
+      // A user who was stopped meanwhile will not be there to release it.
+      if (opening instanceof Promise) opening.then(release, () => undefined);
+      throw error;
+    });
+  }
+
+  #openPlace(place: Place, path: Bytes, flags: OpenFlags): Maybe<OpenFile> {
+    const { store, inner, stat } = place;
+    if (place.path.startsWith(DESCRIPTORS)) return this.#descriptorAt(place).retain();
+    if (stat && flags.exclusive) throw new SystemError("EEXIST");
+    if (stat?.kind === "directory" && !flags.write) return new OpenDirectory(stat, path);
+    if (stat?.kind === "directory" || (flags.create && path.endsWith("/"))) throw new SystemError("EISDIR");
+    if (!flags.create && !stat) throw new SystemError("ENOENT");
+    return store.open(inner, flags.create ? { ...flags, mode: this.#masked(flags.mode ?? 0o666) } : flags, this.#user);
+  }
+
+  async readFile(path: Bytes): Promise<Bytes> {
+    const file = await this.open(path, READ);
+    try {
+      let all = "";
+      for (;;) {
+        const chunk = await file.read(CHUNK_SIZE, this.#user);
+        if (chunk === "") return all;
+        all += chunk;
+        this.#user.system.memory.require(all.length);
+        await this.#user.tick(chunk.length >> 8);
+      }
+    } finally {
+      file.release();
+    }
+  }
+
+  async writeFile(path: Bytes, data: Bytes, flags: OpenFlags = OVERWRITE): Promise<void> {
+    const file = await this.open(path, flags);
+    try {
+      for (let at = 0; at < data.length; at += CHUNK_SIZE) {
+        await file.write(data.slice(at, at + CHUNK_SIZE), this.#user);
+        await this.#user.tick(CHUNK_SIZE >> 8);
+      }
+    } catch (error) {
+      throw withPath(error, path);
+    } finally {
+      file.release();
+    }
+  }
+
+  async replace(path: Bytes, mode: number, fill: (file: OpenFile) => Promise<unknown>): Promise<void> {
+    const name = `.nacre${Math.random().toString(36).slice(2, 10)}`;
+    const draft = joinPath(dirname(path), name);
+    const { store, inner } = await this.#at(draft, "stay", (place) => place, path);
+    let replaced = false;
+    try {
+      const file = await this.open(draft, { ...CREATE_NEW, mode: 0o600 });
+      const filled = await fill(file).finally(() => file.release());
+      if (filled === false) return;
+      await this.chmod(draft, mode);
+      await this.rename(draft, path);
+      replaced = true;
+    } catch (error) {
+      throw error instanceof SystemError && error.path === draft ? withPath(error, path) : error;
+    } finally {
+      // Straight to the store: a stopped user can make no more calls.
+      if (!replaced) await attempt(() => store.unlink(inner), noAnswer);
+    }
+  }
+
+  stat(path: Bytes): Promise<Stat> {
+    return this.#at(path, "follow", existing);
+  }
+
+  lstat(path: Bytes): Promise<Stat> {
+    return this.#at(path, "stay", existing);
+  }
+
+  tryStat(path: Bytes): Promise<Stat | undefined> {
+    return this.#at(path, "follow", (place) => place.stat).catch(noAnswer);
+  }
+
+  tryLstat(path: Bytes): Promise<Stat | undefined> {
+    return this.#at(path, "stay", (place) => place.stat).catch(noAnswer);
+  }
+
+  async allows(path: Bytes, access: Access): Promise<boolean> {
+    const allowed = this.#at(path, "follow", ({ path: real, store, inner, stat }) => {
+      if (!stat) return false;
+      if (real.startsWith(DESCRIPTORS)) return access !== "execute";
+      return andThen(store.allows(inner, access), (yes) => yes || (access !== "write" && this.#table.holdsMount(real)));
+    });
+    return (await allowed.catch(noAnswer)) ?? false;
+  }
+
+  async list(path: Bytes): Promise<DirectoryEntry[]> {
+    const entries = await this.#at(path, "follow", (place): Maybe<DirectoryEntry[]> => {
+      if (existing(place).kind !== "directory") throw new SystemError("ENOTDIR");
+      if (`${place.path}/` !== DESCRIPTORS) return this.#table.list(place);
+      return this.#user.fds.numbers().map((fd) => ({ name: String(fd), kind: this.#user.fds.get(fd).kind }));
+    });
+    return entries.toSorted((a, b) => compareBytes(a.name, b.name));
+  }
+
+  mkdir(path: Bytes, mode = 0o777): Promise<void> {
+    return this.#create(trimTrailingSlashes(path), ({ store, inner }) => store.mkdir(inner, this.#masked(mode)));
+  }
+
+  async mkdirAll(path: Bytes): Promise<void> {
+    if ((await this.tryStat(path))?.kind === "directory") return;
+    const parent = dirname(path);
+    if (parent !== path && !(await this.tryStat(parent))) await this.mkdirAll(parent);
+    try {
+      await this.mkdir(path);
+    } catch (error) {
+      if (!hasCode(error, "EEXIST") || (await this.tryStat(path))?.kind !== "directory") throw error;
+    }
+  }
+
+  mkfifo(path: Bytes, mode = 0o666): Promise<void> {
+    return this.#create(path, ({ store, inner }) => store.mkfifo(inner, this.#masked(mode)));
+  }
+
+  symlink(target: Bytes, path: Bytes): Promise<void> {
+    return this.#create(path, ({ store, inner }) => {
+      if (target === "" || target.length > MAX_PATH) throw new SystemError(target ? "ENAMETOOLONG" : "ENOENT");
+      return store.symlink(target, inner);
+    });
+  }
+
+  async link(existingPath: Bytes, path: Bytes): Promise<void> {
+    const source = await this.#at(existingPath, "stay", present);
+    await this.#create(path, (target) => this.#sharedStore(source, target).link(source.inner, target.inner));
+  }
+
+  rmdir(path: Bytes): Promise<void> {
+    return this.#at(trimTrailingSlashes(path), "stay", (place) => {
+      if (existing(place).kind !== "directory") throw new SystemError("ENOTDIR");
+      if (isDots(path)) throw new SystemError(basename(path) === "." ? "EINVAL" : "ENOTEMPTY");
+      this.#requireMovable(place);
+      return place.store.rmdir(place.inner);
+    });
+  }
+
+  unlink(path: Bytes): Promise<void> {
+    return this.#at(trimTrailingSlashes(path), "stay", (place) => {
+      if (existing(place).kind === "directory") throw new SystemError("EISDIR");
+      if (path.endsWith("/")) throw new SystemError("ENOTDIR");
+      this.#requireMovable(place);
+      return place.store.unlink(place.inner);
+    });
+  }
+
+  async rename(from: Bytes, to: Bytes): Promise<void> {
+    const source = await this.#at(trimTrailingSlashes(from), "stay", present, from);
+    const move = async (target: Place): Promise<void> => {
+      if (isDots(from) || isDots(to)) throw new SystemError("EBUSY");
+      if (source.stat?.kind !== "directory" && (from.endsWith("/") || to.endsWith("/")))
+        throw new SystemError("ENOTDIR");
+      this.#requireMovable(source);
+      const store = this.#sharedStore(source, target);
+      this.#requireMovable(target);
+      await store.rename(source.inner, target.inner);
+      this.#table.forget();
+      for (const process of this.#user.system.processes.all()) {
+        if (isWithin(source.path, process.cwd)) process.cwd = target.path + process.cwd.slice(source.path.length);
+      }
+    };
+    await this.#at(trimTrailingSlashes(to), "stay", move, from);
+  }
+
+  readlink(path: Bytes): Promise<Bytes> {
+    return this.#at(path, "stay", (place) => {
+      if (existing(place).kind !== "symlink") throw new SystemError("EINVAL");
+      return place.store.readlink(place.inner);
+    });
+  }
+
+  realpath(path: Bytes, mayLack?: "last" | "any"): Promise<Bytes> {
+    return this.#at(path, mayLack === "any" ? "lenient" : "follow", (place) => (mayLack ? place : present(place)).path);
+  }
+
+  chmod(path: Bytes, mode: number): Promise<void> {
+    return this.#at(path, "follow", (place) => present(place).store.chmod(place.inner, mode));
+  }
+
+  setTimes(path: Bytes, atimeMs: number, mtimeMs: number, followLink = true): Promise<void> {
+    return this.#at(path, followLink ? "follow" : "stay", (place) => {
+      if (existing(place).kind !== "character") return place.store.setTimes(place.inner, atimeMs, mtimeMs);
+    });
+  }
+
+  /** Walks to `path` and acts there. A failure names `shownAs`. */
+  async #at<T>(path: Bytes, mode: WalkMode, act: (place: Place) => Maybe<T>, shownAs = path): Promise<T> {
+    const user = this.#user;
+    const turn = user.tick(CALL_WORK);
+    if (turn) await turn;
+    try {
+      let posix = this.#spelling?.(path, user.cwd) ?? path;
+      if (posix.startsWith(HOST_DESCRIPTORS)) posix = DESCRIPTORS + posix.slice(HOST_DESCRIPTORS.length);
+      const namesDirectory = posix.endsWith("/") && mode !== "lenient";
+      let place = await this.#table.walk(user.cwd, posix, namesDirectory ? "follow" : mode, user);
+      if (place.path.startsWith(DESCRIPTORS)) place = { ...place, stat: await this.#findDescriptor(place)?.stat() };
+      if (namesDirectory && place.stat && place.stat.kind !== "directory") throw new SystemError("ENOTDIR");
+      const result = act(place);
+      return result instanceof Promise ? await user.wait(result) : result;
+    } catch (error) {
+      throw withPath(error, shownAs);
+    }
+  }
+
+  #create(path: Bytes, make: (place: Place) => Maybe<void>): Promise<void> {
+    return this.#at(path, "stay", (place) => {
+      if (place.stat) throw new SystemError("EEXIST");
+      if (path.endsWith("/")) throw new SystemError("ENOENT");
+      return make(place);
+    });
+  }
+
+  #requireMovable(place: Place): void {
+    if (this.#table.holdsMount(place.path)) throw new SystemError("EBUSY");
+    this.#table.forget();
+  }
+
+  #sharedStore(a: Place, b: Place): Store {
+    if (this.#table.mountOf(a.path) !== this.#table.mountOf(b.path)) throw new SystemError("EXDEV");
+    return a.store;
+  }
+
+  #findDescriptor(place: Place): OpenFile | undefined {
+    const name = place.path.slice(DESCRIPTORS.length);
+    return /^\d+$/.test(name) ? this.#user.fds.find(Number(name)) : undefined;
+  }
+
+  #descriptorAt(place: Place): OpenFile {
+    const file = this.#findDescriptor(place);
+    if (!file) throw new SystemError("ENOENT");
+    return file;
+  }
+
+  #masked(mode: number): number {
+    return mode & ~this.#user.umask;
+  }
+}
+
+/** A directory opens for reading, as on Linux, and it is the read that fails. */
+class OpenDirectory extends OpenFile {
+  readonly kind = "directory";
+  readonly #stat: Stat;
+  readonly #path: Bytes;
+
+  constructor(stat: Stat, path: Bytes) {
+    super();
+    this.#stat = stat;
+    this.#path = path;
+  }
+
+  override read(): never {
+    throw new SystemError("EISDIR", this.#path);
+  }
+
+  override stat(): Stat {
+    return this.#stat;
+  }
+}
+
+function existing(place: Place): Stat {
+  if (!place.stat) throw new SystemError("ENOENT");
+  return place.stat;
+}
+
+function present(place: Place): Place {
+  existing(place);
+  return place;
+}
+
+function isDots(path: Bytes): boolean {
+  return /^\.\.?$/.test(basename(path));
+}
+
+function withPath(error: unknown, path: Bytes): unknown {
+  if (error instanceof SystemError) error.path = path;
+  return error;
+}
+
+function noAnswer(error: unknown): undefined {
+  systemError(error);
+}
+
+function release(file: OpenFile): void {
+  file.release();
+}

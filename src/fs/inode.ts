@@ -1,0 +1,140 @@
+import type { Bytes } from "../kernel/bytes.ts";
+import { SystemError } from "../kernel/errno.ts";
+import { type Access, type FileKind, SANDBOX_UID, type Stat } from "../kernel/filesystem.ts";
+import type { MemoryMeter } from "../kernel/memory.ts";
+import { Pipe } from "../kernel/pipe.ts";
+import type { Handle } from "../kernel/regular-file.ts";
+import { Contents } from "./contents.ts";
+
+// Sizes are reported as on ext4, which is what `ls -l` and `du` lead people to expect.
+const BLOCK_SIZE = 4096;
+const LARGEST_FILE = 2 ** 44;
+const OWNER_BITS: Readonly<Record<Access, number>> = { read: 0o400, write: 0o200, execute: 0o100 };
+
+export type Inode = FileNode | DirectoryNode | LinkNode | FifoNode;
+
+abstract class BaseNode {
+  abstract readonly kind: FileKind;
+  readonly dev: number;
+  readonly ino: number;
+  mode: number;
+  links = 0;
+  ctimeMs = Date.now();
+  mtimeMs = this.ctimeMs;
+  atimeMs = this.ctimeMs;
+
+  constructor(dev: number, ino: number, mode: number) {
+    this.dev = dev;
+    this.ino = ino;
+    this.mode = mode;
+  }
+
+  /** One user owns everything, and is not root. */
+  allows(access: Access): boolean {
+    return (this.mode & OWNER_BITS[access]) !== 0;
+  }
+
+  require(access: Access): void {
+    if (!this.allows(access)) throw new SystemError("EACCES");
+  }
+
+  modified(): void {
+    this.mtimeMs = this.ctimeMs = Date.now();
+  }
+
+  unlinked(): void {
+    this.links--;
+  }
+
+  protected describe(size: number, stored: number, nlink = this.links): Stat {
+    const { kind, mode, dev, ino, atimeMs, mtimeMs, ctimeMs } = this;
+    const blocks = Math.ceil(stored / BLOCK_SIZE) * (BLOCK_SIZE / 512);
+    return { kind, mode, size, blocks, nlink, uid: SANDBOX_UID, gid: SANDBOX_UID, dev, ino, atimeMs, mtimeMs, ctimeMs };
+  }
+}
+
+/** It is its own handle, and lives on without a name for as long as it is open. */
+export class FileNode extends BaseNode implements Handle {
+  readonly kind = "file";
+  readonly #contents: Contents;
+  #opens = 0;
+
+  constructor(dev: number, ino: number, mode: number, meter: MemoryMeter) {
+    super(dev, ino, mode);
+    this.#contents = new Contents(meter);
+  }
+
+  open(): Handle {
+    this.#opens++;
+    return this;
+  }
+
+  read(position: number, size: number): Bytes {
+    return this.#contents.read(position, size);
+  }
+
+  write(position: number | "end", data: Bytes): number {
+    const start = position === "end" ? this.#contents.size : position;
+    if (start + data.length > LARGEST_FILE) throw new SystemError("EFBIG");
+    this.#contents.write(start, data);
+    this.modified();
+    return start + data.length;
+  }
+
+  truncate(size: number): void {
+    if (size > LARGEST_FILE) throw new SystemError("EFBIG");
+    this.#contents.truncate(size);
+    this.modified();
+  }
+
+  stat(): Stat {
+    return this.describe(this.#contents.size, this.#contents.stored);
+  }
+
+  close(): void {
+    this.#opens--;
+    this.#freeIfUnreachable();
+  }
+
+  override unlinked(): void {
+    super.unlinked();
+    this.#freeIfUnreachable();
+  }
+
+  #freeIfUnreachable(): void {
+    if (this.links === 0 && this.#opens === 0) this.#contents.truncate(0);
+  }
+}
+
+export class DirectoryNode extends BaseNode {
+  readonly kind = "directory";
+  readonly entries = new Map<Bytes, Inode>();
+  subdirectories = 0;
+
+  stat(): Stat {
+    return this.describe(BLOCK_SIZE, BLOCK_SIZE, 2 + this.subdirectories);
+  }
+}
+
+export class LinkNode extends BaseNode {
+  readonly kind = "symlink";
+  readonly target: Bytes;
+
+  constructor(dev: number, ino: number, target: Bytes) {
+    super(dev, ino, 0o777);
+    this.target = target;
+  }
+
+  stat(): Stat {
+    return this.describe(this.target.length, 0);
+  }
+}
+
+export class FifoNode extends BaseNode {
+  readonly kind = "fifo";
+  readonly pipe = new Pipe();
+
+  stat(): Stat {
+    return this.describe(0, 0);
+  }
+}

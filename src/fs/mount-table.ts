@@ -1,0 +1,133 @@
+import type { Bytes } from "../kernel/bytes.ts";
+import { SystemError } from "../kernel/errno.ts";
+import type { DirectoryEntry, Mount, Stat, Store } from "../kernel/filesystem.ts";
+import { andThen, type Maybe } from "../kernel/maybe.ts";
+import { syntheticStat, type Waiter } from "../kernel/open-file.ts";
+import { isAbsolute, isWithin, joinPath } from "../kernel/path.ts";
+
+const MAX_LINKS = 40;
+const MAX_NAME = 255;
+export const MAX_PATH = 4095;
+/** How long a directory that was found to be real is believed to stay so. Tree walks ask about one many times. */
+const TRUST_MS = 1;
+
+/** A path with no link in it, and what lies there. */
+export interface Place {
+  readonly path: Bytes;
+  readonly store: Store;
+  /** The path within `store`. */
+  readonly inner: Bytes;
+  readonly stat: Stat | undefined;
+}
+
+/** What to do about the last name of a path, or with `lenient`, about any that is missing. */
+export type WalkMode = "follow" | "stay" | "lenient";
+
+/** Lays stores over each other, and alone resolves links and `..`: so no path can lead out of a store's root. */
+export class MountTable {
+  /** Longest path first. */
+  readonly mounts: readonly Mount[];
+  #knownDirectory: Bytes = "/";
+  #knownUntil = 0;
+
+  /** One mount must be at `/`. Of two with the same path, the later wins. */
+  constructor(mounts: readonly Mount[]) {
+    const byPath = new Map(mounts.map((mount) => [mount.path, mount]));
+    this.mounts = [...byPath.values()].sort((a, b) => b.path.length - a.path.length);
+  }
+
+  /** The mount that holds a path with no link in it. */
+  mountOf(path: Bytes): Mount {
+    return this.mounts.find((mount) => isWithin(mount.path, path)) ?? this.mounts[this.mounts.length - 1];
+  }
+
+  /** Whether a mount lies at `path` or below it. */
+  holdsMount(path: Bytes): boolean {
+    return this.mounts.some((mount) => isWithin(path, mount.path));
+  }
+
+  /** Call it when a directory may have been removed or replaced. */
+  forget(): void {
+    this.#knownUntil = 0;
+  }
+
+  /** Follows `path` from `cwd`. The last name may be missing; any other that is, or that is no directory, is an error. */
+  async walk(cwd: Bytes, path: Bytes, mode: WalkMode, waiter: Waiter): Promise<Place> {
+    if (path === "" || path.includes("\0")) throw new SystemError("ENOENT");
+    if (path.length > MAX_PATH) throw new SystemError("ENAMETOOLONG");
+    const pending = namesOf(isAbsolute(path) ? path : `${cwd}/${path}`);
+    let directory: Bytes = "/";
+    let links = 0;
+    for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+      if (name === ".") continue;
+      if (name === "..") {
+        directory = directory.slice(0, directory.lastIndexOf("/") || 1);
+        continue;
+      }
+      const next = joinPath(directory, name);
+      if (name.length > MAX_NAME || next.length > MAX_PATH) throw new SystemError("ENAMETOOLONG");
+      const isLast = pending.length === 0;
+      if (!isLast && isWithin(next, this.#knownDirectory) && performance.now() < this.#knownUntil) {
+        directory = next;
+        continue;
+      }
+      const found = this.#look(next);
+      const place = found instanceof Promise ? await waiter.wait(found) : found;
+      if (place.stat?.kind === "symlink" && !(isLast && mode === "stay")) {
+        if (++links > MAX_LINKS) throw new SystemError("ELOOP");
+        const reading = place.store.readlink(place.inner);
+        const target = reading instanceof Promise ? await waiter.wait(reading) : reading;
+        if (isAbsolute(target)) directory = "/";
+        pending.push(...namesOf(target));
+        continue;
+      }
+      if (isLast) return place;
+      if (place.stat?.kind === "directory") this.#remember(next);
+      else if (mode !== "lenient") throw new SystemError(place.stat ? "ENOTDIR" : "ENOENT");
+      directory = next;
+    }
+    const found = this.#look(directory);
+    return found instanceof Promise ? waiter.wait(found) : found;
+  }
+
+  /** A directory's entries, with the mounts that lie in it and the directories that lead to them. */
+  list(place: Place): Maybe<DirectoryEntry[]> {
+    const below = this.mounts.filter(({ path }) => path !== place.path && isWithin(place.path, path));
+    return below.length === 0 ? place.store.list(place.inner) : this.#listWithMounts(place, below);
+  }
+
+  async #listWithMounts(place: Place, below: readonly Mount[]): Promise<DirectoryEntry[]> {
+    const isStored = (await place.store.stat(place.inner))?.kind === "directory";
+    const entries = new Map((isStored ? await place.store.list(place.inner) : []).map((entry) => [entry.name, entry]));
+    for (const { path } of below) {
+      const [name] = path.slice(joinPath(place.path, "").length).split("/");
+      const { stat } = await this.#look(joinPath(place.path, name));
+      if (stat) entries.set(name, { name, kind: stat.kind });
+    }
+    return [...entries.values()];
+  }
+
+  #remember(directory: Bytes): void {
+    const now = performance.now();
+    // What is known of the parents is not renewed by looking at a child.
+    this.#knownDirectory = directory;
+    if (now >= this.#knownUntil) this.#knownUntil = now + TRUST_MS;
+  }
+
+  #look(path: Bytes): Maybe<Place> {
+    const { path: root, store } = this.mountOf(path);
+    const inner = root === "/" ? path : path.slice(root.length) || "/";
+    return andThen(store.stat(inner), (stored) => {
+      const leadsToMount = !stored && inner !== "/" && this.holdsMount(path);
+      return { path, store, inner, stat: leadsToMount ? syntheticStat("directory", 0o755) : stored };
+    });
+  }
+}
+
+/** Last name first, as a stack. */
+function namesOf(path: Bytes): Bytes[] {
+  return path
+    .split("/")
+    .filter((name) => name !== "")
+    .reverse();
+}
