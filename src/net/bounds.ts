@@ -1,0 +1,41 @@
+import type { TransferWishes } from "../kernel/network.ts";
+import type { NetworkLimits } from "./options.ts";
+
+export const DEFAULT_LIMITS: Required<NetworkLimits> = {
+  maxRedirects: 5,
+  connectTimeoutMs: 10_000,
+  readTimeoutMs: Infinity,
+  requestTimeoutMs: Infinity,
+  maxResponseBytes: Infinity,
+  concurrencyLimit: 16,
+};
+
+/** A limit in force. It has an `option` if it is the session's, and none if the program asked for it. */
+export interface Bound {
+  readonly value: number;
+  readonly option?: string;
+}
+
+export type Bounds = Readonly<Record<Exclude<keyof NetworkLimits, "concurrencyLimit">, Bound>>;
+
+export function boundsFor(limits: NetworkLimits, wishes: TransferWishes): Bounds {
+  const tighter = (name: keyof Bounds, wish = Infinity): Bound => {
+    const value = limits[name] ?? DEFAULT_LIMITS[name];
+    return wish <= value ? { value: wish } : { value, option: `network.limits.${name} is ${value}` };
+  };
+  return {
+    maxRedirects: tighter("maxRedirects", wishes.maxRedirects),
+    connectTimeoutMs: tighter("connectTimeoutMs", wishes.connectTimeoutMs),
+    readTimeoutMs: tighter("readTimeoutMs"),
+    requestTimeoutMs: tighter("requestTimeoutMs", wishes.timeoutMs),
+    maxResponseBytes: tighter("maxResponseBytes", wishes.maxResponseBytes),
+  };
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Calls `expire` when the time is up. Gives the function that calls it off. */
+export function startTimer({ value }: Bound, expire: () => void): () => void {
+  const timer = value <= LONGEST_TIMER_MS ? setTimeout(expire, value) : undefined;
+  return () => clearTimeout(timer);
+}

@@ -1,0 +1,110 @@
+import { lookup } from "node:dns/promises";
+import { isIP } from "node:net";
+import { URLPattern } from "urlpattern-polyfill/urlpattern";
+import { NetworkError, portOf } from "../kernel/network.ts";
+import { type AddressClass, classifyAddress } from "./addresses.ts";
+import type { AddressRules, NetworkPolicy, UrlRule } from "./options.ts";
+
+/** Gives the addresses of a host name. */
+export type Resolver = (hostname: string) => Promise<readonly string[]>;
+
+const PERMISSIONS: Partial<Record<AddressClass, keyof AddressRules>> = {
+  loopback: "allowLoopback",
+  private: "allowPrivate",
+  "link-local": "allowLinkLocal",
+};
+
+const askDns: Resolver = async (hostname) => (await lookup(hostname, { all: true })).map(({ address }) => address);
+
+/** Decides what may be requested, and of which addresses. It connects to nothing. */
+export class EgressPolicy {
+  readonly #policy: NetworkPolicy;
+  readonly #rules: ((url: URL) => boolean)[];
+  readonly #resolve: Resolver;
+
+  constructor(policy: NetworkPolicy, resolve: Resolver = askDns) {
+    this.#policy = policy;
+    this.#rules = (policy.allow ?? []).map(compileRule);
+    this.#resolve = resolve;
+  }
+
+  /** Comes before the name is looked up, since a look-up alone can carry data out. */
+  checkRequest(url: URL, method: string): void {
+    if (url.protocol !== "http:" && url.protocol !== "https:") {
+      throw refusal(`protocol "${url.protocol.slice(0, -1)}" is not allowed, only http and https are`, "");
+    }
+    if (this.#rules.length === 0) throw refusal("there is no network, as no URL is allowed", ".allow");
+    if (!this.#allows(url)) throw refusal(`${url.origin}${url.pathname} is not an allowed URL`, ".allow");
+    const { methods } = this.#policy;
+    if (methods && !methods.some((allowed) => allowed.toUpperCase() === method.toUpperCase())) {
+      throw refusal(`method ${method} is not allowed, only ${methods.join(", ") || "none"}`, ".methods");
+    }
+  }
+
+  /** One server may stand for many sites, so a Host header must be allowed too. A local server is taken as one site. */
+  checkHostHeader(url: URL, host: string, addresses: readonly string[]): void {
+    if (host === url.host || addresses.every((address) => classifyAddress(address) === "loopback")) return;
+    const claimed = `${url.protocol}//${host}${url.pathname}`;
+    if (/^[\w.:[\]-]+$/.test(host) && URL.canParse(claimed) && this.#allows(new URL(claimed))) return;
+    throw refusal(`the Host header names ${host}, which is not allowed`, ".allow");
+  }
+
+  /** The addresses of the URL's host that may be connected to: at least one. */
+  async addressesFor(url: URL, family?: 4 | 6): Promise<string[]> {
+    const host = bareHost(url);
+    const found = (await this.#find(host)).filter((address) => !family || isIP(address) === family);
+    if (found.length === 0) throw new NetworkError("unresolved", `Could not resolve host: ${host}`);
+    const permitted = found.filter((address) => this.#permits(classifyAddress(address)));
+    if (permitted.length > 0) return permitted;
+    const kind = classifyAddress(found[0]);
+    const subject = isIP(host) ? `the ${kind} address ${host}` : `${host}, at the ${kind} address ${found[0]},`;
+    const permission = PERMISSIONS[kind];
+    if (permission) throw refusal(`${subject} is not allowed`, `.addresses.${permission}`);
+    throw refusal(`${subject} is never allowed`, ".addresses");
+  }
+
+  #allows(url: URL): boolean {
+    return this.#rules.some((matches) => matches(url));
+  }
+
+  #permits(kind: AddressClass): boolean {
+    const permission = PERMISSIONS[kind];
+    return permission ? this.#policy.addresses?.[permission] === true : kind === "public";
+  }
+
+  async #find(host: string): Promise<readonly string[]> {
+    if (isIP(host)) return [host];
+    if (/(^|\.)localhost\.?$/.test(host)) return ["127.0.0.1", "::1"];
+    return this.#resolve(host).catch(() => []);
+  }
+}
+
+/** The host without the brackets of an IPv6 literal. */
+export function bareHost(url: URL): string {
+  return url.hostname.replace(/^\[|\]$/g, "");
+}
+
+function refusal(reason: string, rule: string): NetworkError {
+  return new NetworkError("refused", `Refused: ${reason}`, `network.policy${rule}`);
+}
+
+function compileRule(
+  { protocol = "*", hostname = "*", port = "*", pathname = "*" }: UrlRule,
+  index: number,
+): (url: URL) => boolean {
+  try {
+    const place = new URLPattern({ protocol, hostname: escapeIpv6(hostname), pathname });
+    // A URL drops its scheme's default port, which a rule may spell out or leave empty.
+    const ports = new URLPattern({ port: String(port) });
+    return (url) =>
+      place.test(url.href) && (ports.test({ port: url.port }) || ports.test({ port: String(portOf(url)) }));
+  } catch {
+    throw refusal("a rule is not a valid URL pattern", `.allow[${index}]`);
+  }
+}
+
+/** In a pattern a colon starts a named group, which nobody who writes `[::1]` means. */
+function escapeIpv6(hostname: string): string {
+  const address = hostname.replace(/^\[|\]$/g, "");
+  return isIP(address) === 6 ? new URL(`http://[${address}]`).hostname.replaceAll(":", "\\:") : hostname;
+}

@@ -1,0 +1,14 @@
+import { encode } from "../kernel/bytes.ts";
+import { lazy } from "../kernel/maybe.ts";
+import type { Network } from "../kernel/network.ts";
+import type { Resolver } from "./egress.ts";
+import type { NetworkOptions } from "./options.ts";
+
+/** The HTTP client and the policy load with the first request. `resolve` stands in for DNS. */
+export function createNetwork(options: NetworkOptions, resolve?: Resolver): Network {
+  const client = lazy(async () => new (await import("./client.ts")).Client(options, resolve));
+  return {
+    userAgent: options.userAgent === undefined ? undefined : encode(options.userAgent),
+    begin: async (wishes) => (await client()).begin(wishes),
+  };
+}
