@@ -1,3 +1,5 @@
 import type { Catalogue } from "../shared/catalogue.ts";
 
-export const networkCommands: Catalogue = {};
+export const networkCommands: Catalogue = {
+  curl: async () => (await import("./curl/index.ts")).curl,
+};
