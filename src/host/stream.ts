@@ -1,0 +1,186 @@
+import { closeSync, constants, fstatSync, openSync, type PathLike, readSync, writeSync } from "node:fs";
+import { Socket, type SocketConstructorOpts } from "node:net";
+import { setTimeout as delay } from "node:timers/promises";
+import { type Bytes, toBuffer } from "../kernel/bytes.ts";
+import { hasCode, SystemError } from "../kernel/errno.ts";
+import type { FileKind, OpenFlags, Stat } from "../kernel/filesystem.ts";
+import { Condition, type Maybe } from "../kernel/maybe.ts";
+import { CHUNK_SIZE, OpenFile, type Waiter } from "../kernel/open-file.ts";
+import { errorCode, fromNodeError, hostCall, tryHost } from "./errors.ts";
+import { SCRATCH } from "./file.ts";
+import { toStat } from "./stat.ts";
+
+const { O_RDONLY, O_WRONLY, O_RDWR } = constants;
+
+/** For what the event loop cannot watch: a device, or the other end of a FIFO being opened. */
+export const POLL_MS = 5;
+
+export function accessMode(flags: OpenFlags): number {
+  return flags.write ? (flags.read ? O_RDWR : O_WRONLY) : O_RDONLY;
+}
+
+export interface StreamOrigin {
+  readonly kind: FileKind;
+  /** A path that opens the same pipe or device again. */
+  readonly path: PathLike;
+  /** Whether opening one end blocks until the other is open, as with a FIFO and unlike an unnamed pipe. */
+  readonly named: boolean;
+  readonly onClose?: () => void;
+}
+
+/** A pipe, FIFO or device of the host, over a non-blocking descriptor that it owns. */
+export class HostStream extends OpenFile {
+  readonly kind: FileKind;
+  readonly flags: OpenFlags;
+  readonly #fd: number;
+  readonly #origin: StreamOrigin;
+  readonly #arrived = new Condition();
+  /** Taken from the descriptor, and not yet by a reader. */
+  #ahead: Bytes = "";
+  /** Node's only way to wait for a descriptor. It reads only while somebody waits, since a program may share the pipe. */
+  #socket: Socket | undefined;
+  #listeners = 0;
+  #hungUp = false;
+  #backlog: Promise<void> | undefined;
+
+  constructor(fd: number, flags: OpenFlags, origin: StreamOrigin) {
+    super();
+    this.kind = origin.kind;
+    this.flags = flags;
+    this.#fd = fd;
+    this.#origin = origin;
+  }
+
+  /** A blocking descriptor for a program, which the caller closes. None while the program would miss bytes held here. */
+  reopen(): number | undefined {
+    if (this.#ahead !== "" || this.#backlog) return undefined;
+    const { path, named } = this.#origin;
+    const otherEnd = named ? tryHost(() => openSync(path, O_RDWR)) : undefined;
+    if (named && otherEnd === undefined) return undefined;
+    const fd = tryHost(() => openSync(path, accessMode(this.flags) | constants.O_NOCTTY));
+    if (otherEnd !== undefined) closeSync(otherEnd);
+    return fd;
+  }
+
+  override get ready(): boolean {
+    const data = tryHost(() => this.readNow(1));
+    if (data) this.unread(data);
+    return data !== undefined;
+  }
+
+  override read(size: number, waiter: Waiter): Maybe<Bytes> {
+    return this.readNow(size) ?? this.arrival(waiter).then(() => this.read(size, waiter));
+  }
+
+  /** Gives undefined where `read` would wait. */
+  readNow(size: number): Bytes | undefined {
+    if (this.#ahead !== "") {
+      const chunk = this.#ahead.slice(0, size);
+      this.#ahead = this.#ahead.slice(chunk.length);
+      return chunk;
+    }
+    try {
+      return SCRATCH.toString("latin1", 0, readSync(this.#fd, SCRATCH, 0, Math.min(size, CHUNK_SIZE), null));
+    } catch (error) {
+      if (errorCode(error) === "EAGAIN") return undefined;
+      throw fromNodeError(error);
+    }
+  }
+
+  override unread(data: Bytes): void {
+    this.#ahead = data + this.#ahead;
+    this.#arrived.notify();
+  }
+
+  /** Waits until a read is worth trying again. */
+  async arrival(waiter: Waiter): Promise<void> {
+    if (this.kind !== "fifo" || this.#hungUp) return waiter.wait(delay(POLL_MS));
+    const socket = this.#watch();
+    if (this.#listeners++ === 0) socket.resume();
+    try {
+      await waiter.wait(this.#arrived.next());
+    } finally {
+      if (--this.#listeners === 0) socket.pause();
+    }
+  }
+
+  /** Waits as opening a FIFO for reading does: until it has, or has had, a writer. */
+  async awaitWriter(waiter: Waiter): Promise<void> {
+    const briefly: Waiter = {
+      wait: (promise) => waiter.wait(Promise.race([promise, delay(POLL_MS)]) as typeof promise),
+    };
+    let data = this.readNow(1);
+    for (; data === "" && !this.#hungUp; data = this.readNow(1)) await this.arrival(briefly);
+    if (data) this.unread(data);
+  }
+
+  override write(data: Bytes, waiter: Waiter): Maybe<void> {
+    const buffer = toBuffer(data);
+    const done = this.#backlog ? 0 : this.#writeNow(buffer);
+    if (done === buffer.length) return;
+    const rest = buffer.subarray(done);
+    return this.kind === "fifo" ? waiter.wait(this.#queue(rest)) : this.#trickle(rest, waiter);
+  }
+
+  override stat(): Stat {
+    return toStat(hostCall(() => fstatSync(this.#fd)));
+  }
+
+  protected override close(): void {
+    if (this.#backlog) {
+      // What a write has accepted still reaches the reader, but no longer keeps Node alive.
+      this.#socket?.unref();
+      const close = (): void => this.close();
+      this.#backlog.then(close, close);
+      return;
+    }
+    if (this.#socket) this.#socket.destroy();
+    else tryHost(() => closeSync(this.#fd));
+    this.#origin.onClose?.();
+  }
+
+  #writeNow(buffer: Buffer): number {
+    // A failed socket has closed the descriptor, whose number may be another file's by now.
+    if (this.#socket?.destroyed) throw new SystemError("EPIPE");
+    try {
+      return hostCall(() => writeSync(this.#fd, buffer));
+    } catch (error) {
+      if (hasCode(error, "EAGAIN")) return 0;
+      throw error;
+    }
+  }
+
+  #queue(buffer: Buffer): Promise<void> {
+    const sent = new Promise<void>((resolve, reject) => {
+      this.#watch().write(buffer, (error) => {
+        if (this.#backlog === sent) this.#backlog = undefined;
+        if (error) reject(new SystemError("EPIPE"));
+        else resolve();
+      });
+    });
+    this.#backlog = sent;
+    return sent;
+  }
+
+  async #trickle(buffer: Buffer, waiter: Waiter): Promise<void> {
+    for (let done = 0; done < buffer.length; done += this.#writeNow(buffer.subarray(done))) {
+      await waiter.wait(delay(POLL_MS));
+    }
+  }
+
+  #watch(): Socket {
+    if (this.#socket) return this.#socket;
+    const callback = (length: number): boolean => {
+      this.#ahead += SCRATCH.toString("latin1", 0, length);
+      this.#arrived.notify();
+      return true;
+    };
+    const hangUp = (): void => {
+      this.#hungUp = true;
+      this.#arrived.notify();
+    };
+    const options = { fd: this.#fd, allowHalfOpen: true, manualStart: true, onread: { buffer: SCRATCH, callback } };
+    this.#socket = new Socket(options as SocketConstructorOpts).on("end", hangUp).on("error", hangUp);
+    return this.#socket;
+  }
+}
