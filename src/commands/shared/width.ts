@@ -1,0 +1,28 @@
+import { type Bytes, charLength, decode } from "../../kernel/bytes.ts";
+
+const UNPRINTABLE = /[\p{Cc}\p{Cn}\p{Zl}\p{Zp}]/u;
+const ZERO_WIDTH = /(?!\u00ad)[\p{Mn}\p{Me}\p{Cf}\u1160-\u11ff]/u;
+const EAST_ASIAN =
+  /[\u1100-\u115f\u2329\u232a\u2e80-\u303e\u3041-\ua4cf\ua960-\ua97f\uac00-\ud7a3\uf900-\ufaff\ufe10-\ufe19\ufe30-\ufe6f\uff01-\uff60\uffe0-\uffe6\u{16fe0}-\u{1b2ff}\u{1f200}-\u{1f265}\u{20000}-\u{3fffd}]/u;
+const EMOJI = /(?!\p{Regional_Indicator})\p{Emoji_Presentation}/u;
+
+/** The columns that one character takes on a terminal; -1 if it is not printable, or not valid. */
+export function charWidth(char: Bytes): number {
+  if (char.length === 1) return char >= " " && char <= "~" ? 1 : -1;
+  const text = decode(char);
+  if (UNPRINTABLE.test(text)) return -1;
+  if (ZERO_WIDTH.test(text)) return 0;
+  return EAST_ASIAN.test(text) || EMOJI.test(text) ? 2 : 1;
+}
+
+/** The columns that a string takes. What is not printable takes none. */
+export function displayWidth(data: Bytes): number {
+  if (!/[^ -~]/.test(data)) return data.length;
+  let width = 0;
+  for (let at = 0; at < data.length; ) {
+    const end = at + charLength(data, at);
+    width += Math.max(0, charWidth(data.slice(at, end)));
+    at = end;
+  }
+  return width;
+}
