@@ -9,7 +9,7 @@ import { Contents } from "./contents.ts";
 // Sizes are reported as on ext4, which is what `ls -l` and `du` lead people to expect.
 const BLOCK_SIZE = 4096;
 const LARGEST_FILE = 2 ** 44;
-const OWNER_BITS: Readonly<Record<Access, number>> = { read: 0o400, write: 0o200, execute: 0o100 };
+export const OWNER_BITS: Readonly<Record<Access, number>> = { read: 0o400, write: 0o200, execute: 0o100 };
 
 export type Inode = FileNode | DirectoryNode | LinkNode | FifoNode;
 

@@ -1,0 +1,187 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { SystemError } from "../../kernel/errno.ts";
+import type { Access, DirectoryEntry, OpenFlags, Stat, Store } from "../../kernel/filesystem.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { OpenFile, Waiter } from "../../kernel/open-file.ts";
+import { dirname, joinPath } from "../../kernel/path.ts";
+import { Queue } from "../queue.ts";
+import { checkCreation, checkRemoval, checkRename } from "../rules.ts";
+import { type Change, listChanges } from "./changes.ts";
+import { Layers } from "./layers.ts";
+import { Pace } from "./pace.ts";
+
+const JOURNAL = "/.nacre-whiteouts";
+/** A rename copies at most this much up. Past it the answer is EXDEV, and `mv` copies in a way that can be stopped. */
+const RENAME_ALLOWANCE = 64 * 1024 * 1024;
+const ENTRY_WEIGHT = 32 * 1024;
+
+/** Shows `upper` over `lower`, and sends every change to `upper`. */
+export class OverlayStore implements Store {
+  readonly #layers: Layers;
+  readonly #queue = new Queue();
+
+  static async over(upper: Store, lower: Store): Promise<OverlayStore> {
+    // An upper layer that is an overlay itself keeps its own journal's name to itself.
+    const layers = new Layers(upper, lower, upper instanceof OverlayStore ? `${upper.#layers.journal}+` : JOURNAL);
+    await layers.load();
+    return new OverlayStore(layers);
+  }
+
+  private constructor(layers: Layers) {
+    this.#layers = layers;
+  }
+
+  changes(): Promise<Change[]> {
+    return this.#queue.run(() => listChanges(this.#layers));
+  }
+
+  stat(path: Bytes): Maybe<Stat | undefined> {
+    return andThen(this.#layers.look(path), ({ upper, lower }) => {
+      // A directory keeps its identity when it is copied up: tree walks rely on that.
+      const isMerged = upper?.kind === "directory" && lower?.kind === "directory";
+      return isMerged ? { ...upper, dev: lower.dev, ino: lower.ino } : (upper ?? lower);
+    });
+  }
+
+  allows(path: Bytes, access: Access): Maybe<boolean> {
+    return andThen(this.#layers.look(path), ({ upper, lower }) => {
+      if (upper) return this.#layers.upper.allows(path, access);
+      if (!lower) return false;
+      return access === "write" ? (lower.mode & 0o200) !== 0 : this.#layers.lower.allows(path, access);
+    });
+  }
+
+  list(path: Bytes): Promise<DirectoryEntry[]> {
+    return this.#layers.list(path);
+  }
+
+  readlink(path: Bytes): Maybe<Bytes> {
+    return andThen(this.#holder(path), (layer) => layer.readlink(path));
+  }
+
+  async open(path: Bytes, flags: OpenFlags, waiter: Waiter): Promise<OpenFile> {
+    const { upper, lower } = await this.#layers.look(path);
+    const found = upper ?? lower;
+    const open = (layer = this.#layers.upper): Maybe<OpenFile> => layer.open(path, flags, waiter);
+    if (!found && !flags.create) throw new SystemError("ENOENT");
+    if (found && flags.exclusive) throw new SystemError("EEXIST");
+    if (found?.kind === "directory") throw new SystemError("EISDIR");
+    if (upper) return open();
+    if (found && found.kind !== "fifo" && !flags.write) return this.#layers.lower.open(path, { read: true }, waiter);
+    await this.#queue.run(async () => {
+      if (found && flags.write && !(await this.allows(path, "write"))) throw new SystemError("EACCES");
+      await (found ? this.#layers.copyUp(path, new Pace(waiter), !flags.truncate) : this.#prepareFor(path));
+    });
+    // Outside the queue, since a FIFO blocks.
+    return open();
+  }
+
+  mkdir(path: Bytes, mode: number): Promise<void> {
+    return this.#create(path, (upper) => upper.mkdir(path, mode));
+  }
+
+  mkfifo(path: Bytes, mode: number): Promise<void> {
+    return this.#create(path, (upper) => upper.mkfifo(path, mode));
+  }
+
+  symlink(target: Bytes, path: Bytes): Promise<void> {
+    return this.#create(path, (upper) => upper.symlink(target, path));
+  }
+
+  link(existing: Bytes, path: Bytes): Promise<void> {
+    return this.#create(path, async (upper) => {
+      await this.#layers.copyUp(existing);
+      await upper.link(existing, path);
+    });
+  }
+
+  rmdir(path: Bytes): Promise<void> {
+    return this.#remove(path, true);
+  }
+
+  unlink(path: Bytes): Promise<void> {
+    return this.#remove(path, false);
+  }
+
+  rename(from: Bytes, to: Bytes): Promise<void> {
+    const layers = this.#layers;
+    return this.#queue.run(async () => {
+      if (!(await checkRename(this, from, to))) return;
+      const pace = new Pace();
+      await this.#prepareFor(to);
+      for (const path of await this.#toCopyUp(from, pace)) {
+        await layers.copyUp(path, pace);
+        await pace.step();
+      }
+      await layers.upper.rename(from, to);
+      await layers.whiteOut(to);
+      await layers.whiteOut(from);
+    });
+  }
+
+  chmod(path: Bytes, mode: number): Promise<void> {
+    return this.#alter(path, (upper) => upper.chmod(path, mode));
+  }
+
+  setTimes(path: Bytes, atimeMs: number, mtimeMs: number): Promise<void> {
+    return this.#alter(path, (upper) => upper.setTimes(path, atimeMs, mtimeMs));
+  }
+
+  #holder(path: Bytes): Maybe<Store> {
+    return andThen(this.#layers.look(path), ({ upper, lower }) => {
+      if (!upper && !lower) throw new SystemError("ENOENT");
+      return upper ? this.#layers.upper : this.#layers.lower;
+    });
+  }
+
+  async #prepareFor(path: Bytes): Promise<void> {
+    if (path === this.#layers.journal) throw new SystemError("EPERM");
+    await this.#layers.copyUp(dirname(path));
+  }
+
+  #create(path: Bytes, make: (upper: Store) => Maybe<void>): Promise<void> {
+    return this.#queue.run(async () => {
+      await checkCreation(this, path);
+      await this.#prepareFor(path);
+      await make(this.#layers.upper);
+    });
+  }
+
+  #alter(path: Bytes, change: (upper: Store) => Maybe<void>): Promise<void> {
+    return this.#queue.run(async () => {
+      await this.#layers.copyUp(path);
+      await change(this.#layers.upper);
+    });
+  }
+
+  #remove(path: Bytes, asDirectory: boolean): Promise<void> {
+    const layers = this.#layers;
+    return this.#queue.run(async () => {
+      await checkRemoval(this, path, asDirectory);
+      await layers.copyUp(dirname(path));
+      if ((await layers.look(path)).upper) await (asDirectory ? layers.upper.rmdir(path) : layers.upper.unlink(path));
+      else await layers.upper.setTimes(dirname(path), Date.now(), Date.now());
+      await layers.whiteOut(path);
+    });
+  }
+
+  /** The entries at and below `root` that only the lower layer has, parents first. */
+  async #toCopyUp(root: Bytes, pace: Pace): Promise<Bytes[]> {
+    const missing: Bytes[] = [];
+    const paths = [root];
+    let weight = 0;
+    for (const path of paths) {
+      const { upper, lower } = await this.#layers.look(path);
+      if (lower && !upper) {
+        missing.push(path);
+        weight += ENTRY_WEIGHT + lower.size;
+      }
+      if (weight > RENAME_ALLOWANCE) throw new SystemError("EXDEV");
+      if (lower?.kind === "directory" && (upper ?? lower).kind === "directory") {
+        for (const { name } of await this.list(path)) paths.push(joinPath(path, name));
+      }
+      await pace.step();
+    }
+    return missing;
+  }
+}
