@@ -1,0 +1,28 @@
+import type { Bytes } from "../kernel/bytes.ts";
+
+/** A syntax error, in bash's words. */
+export class ParseError {
+  readonly message: Bytes;
+  readonly line: number;
+  /** The message, and the one that quotes the source where bash adds it. Each goes after `bash: line N: `. */
+  readonly lines: readonly Bytes[];
+  /** More input could have completed the command. */
+  readonly incomplete: boolean;
+
+  constructor(message: Bytes, line: number, details: { sequel?: Bytes; incomplete?: boolean } = {}) {
+    this.message = message;
+    this.line = line;
+    this.lines = details.sequel === undefined ? [message] : [message, details.sequel];
+    this.incomplete = details.incomplete ?? false;
+  }
+}
+
+export function unmatched(closer: string, line: number): ParseError {
+  return new ParseError(`unexpected EOF while looking for matching \`${closer}'`, line, { incomplete: true });
+}
+
+/** Narrows what was caught, and lets anything else unwind. */
+export function parseError(caught: unknown): ParseError {
+  if (caught instanceof ParseError) return caught;
+  throw caught;
+}

@@ -1,0 +1,15 @@
+export type * from "./ast.ts";
+export { type BraceExpansion, expandBraces } from "./braces.ts";
+export { ParseError, parseError } from "./errors.ts";
+export {
+  Parser,
+  parseArrayLiteral,
+  parseQuotedText,
+  parseReference,
+  parseScript,
+  parseSubscript,
+  parseWord,
+} from "./parser.ts";
+export { printCommand, printFunction, printList, printStatement, printTest } from "./printer.ts";
+export type { ParseOptions } from "./reader.ts";
+export { isName } from "./tokens.ts";

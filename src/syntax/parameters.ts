@@ -1,0 +1,135 @@
+import type { Bytes } from "../kernel/bytes.ts";
+import type { Parameter, ParameterOperation, Subscript, Transformation, Word, WordPart } from "./ast.ts";
+import {
+  type Context,
+  HEREDOC_OPERAND,
+  OPERAND,
+  PARAMETER_SUBSCRIPT,
+  QUOTED_OPERAND,
+  SEARCH_OPERAND,
+  SLICE_LENGTH,
+  SLICE_OFFSET,
+  WHOLE_ARITHMETIC,
+} from "./contexts.ts";
+import { appendAll, badSubstitution, readLate, readText } from "./parts.ts";
+import { Reader } from "./reader.ts";
+import { run, type Steps } from "./steps.ts";
+import { markTilde } from "./tilde.ts";
+import { DIGITS, isName, isOneOf, NAME_CHARS } from "./tokens.ts";
+
+const SPECIAL_NAMES = "@*#?-$!";
+const DEFAULTS = ["-", "=", "?", "+"] as const;
+const TRIMS = ["##", "#", "%%", "%"] as const;
+const REPLACEMENTS = ["//", "/#", "/%", "/"] as const;
+const CASES = ["^^", "^", ",,", ",", "~~", "~"] as const;
+const TRANSFORMATIONS: readonly Transformation[] = ["Q", "E", "P", "A", "K", "a", "k", "U", "u", "L"];
+
+/** Reads what follows the `$` of `$name`, if it is a name. */
+export function readBareParameter(reader: Reader): Parameter | undefined {
+  const first = reader.peek();
+  const name = isOneOf(first, `${SPECIAL_NAMES}0123456789`) ? reader.rawUpTo(reader.at + 1) : reader.take(NAME_CHARS);
+  return name === "" ? undefined : { type: "parameter", text: `$${name}`, name, indirect: false };
+}
+
+export function* readBracedParameter(reader: Reader, context: Context): Steps<WordPart> {
+  const start = reader.at;
+  reader.skip(2);
+  const parameter = yield* readInsideBraces(reader, context);
+  const valid = parameter !== undefined && reader.peek() === "}";
+  if (!valid) yield* readText(reader, OPERAND);
+  reader.skip(1);
+  return valid ? { ...parameter, text: reader.textFrom(start) } : badSubstitution();
+}
+
+/** The arithmetic reading is made on demand: making both would double the work at each level of nesting. */
+export function subscriptOf(key: Word, reader: Reader): Subscript {
+  const options = { line: reader.line, maxDepth: reader.options.maxDepth };
+  let index: Word | undefined;
+  return {
+    text: key.text,
+    key,
+    get index(): Word {
+      index ??= run(readLate(new Reader(key.text, options), WHOLE_ARITHMETIC));
+      return index;
+    },
+  };
+}
+
+function* readInsideBraces(reader: Reader, context: Context): Steps<Parameter | undefined> {
+  const head = reader.lookahead(3);
+  const measured = /^#(?:\w|[@*#?$!-]\})/.test(head);
+  const indirect = /^![\w@*#?]/.test(head);
+  if (measured || indirect) reader.skip(1);
+  const name = readName(reader);
+  if (name === "" || /^#[%:=+/]\}/.test(head)) return undefined;
+  const parameter: Parameter = { type: "parameter", text: "", name, indirect };
+  if (isName(name)) {
+    if (indirect && /^[@*]\}/.test(reader.lookahead(2))) {
+      const selector = reader.peek() === "@" ? "@" : "*";
+      reader.skip(1);
+      return { ...parameter, indirect: false, operation: { type: "names", selector } };
+    }
+    if (reader.accept("[")) {
+      const key = yield* readText(reader, PARAMETER_SUBSCRIPT);
+      if (!reader.accept("]") || key.text === "") return undefined;
+      parameter.subscript = subscriptOf(key, reader);
+      if (indirect && /^[@*]$/.test(key.text) && reader.peek() === "}") {
+        return { ...parameter, indirect: false, operation: { type: "keys" } };
+      }
+    }
+  }
+  if (measured) return { ...parameter, operation: { type: "length" } };
+  if (reader.peek() === "}") return parameter;
+  const operation = yield* readOperation(reader, context);
+  return operation && { ...parameter, operation };
+}
+
+function readName(reader: Reader): Bytes {
+  if (!isOneOf(reader.peek(), SPECIAL_NAMES)) return reader.take(DIGITS) || reader.take(NAME_CHARS);
+  return /^\$[({]/.test(reader.lookahead(2)) ? "" : reader.rawUpTo(reader.at + 1);
+}
+
+function acceptOneOf<T extends string>(reader: Reader, choices: readonly T[]): T | undefined {
+  return choices.find((choice) => reader.accept(choice));
+}
+
+function* readOperation(reader: Reader, context: Context): Steps<ParameterOperation | undefined> {
+  const colon = reader.accept(":");
+  const operator = acceptOneOf(reader, DEFAULTS);
+  if (operator) {
+    const quoted = context.heredoc ? HEREDOC_OPERAND : QUOTED_OPERAND;
+    const word = yield* readOperand(reader, context.quoting === "none" ? OPERAND : quoted);
+    return { type: "default", operator, colon, word };
+  }
+  if (colon) return yield* readSlice(reader);
+  const trim = acceptOneOf(reader, TRIMS);
+  if (trim) return { type: "trim", operator: trim, pattern: yield* readOperand(reader, OPERAND) };
+  const replacement = acceptOneOf(reader, REPLACEMENTS);
+  if (replacement) return yield* readReplacement(reader, replacement);
+  const change = acceptOneOf(reader, CASES);
+  if (change) return { type: "case", operator: change, pattern: yield* readOperand(reader, OPERAND) };
+  const transformation = reader.accept("@") ? acceptOneOf(reader, TRANSFORMATIONS) : undefined;
+  return transformation && { type: "transform", operator: transformation };
+}
+
+function* readOperand(reader: Reader, context: Context): Steps<Word> {
+  return markTilde(yield* readText(reader, context));
+}
+
+function* readSlice(reader: Reader): Steps<ParameterOperation | undefined> {
+  if (reader.peek() === "}") return undefined;
+  const offset = yield* readText(reader, SLICE_OFFSET);
+  if (!reader.accept(":")) return { type: "slice", offset };
+  return { type: "slice", offset, length: yield* readText(reader, SLICE_LENGTH) };
+}
+
+function* readReplacement(reader: Reader, operator: (typeof REPLACEMENTS)[number]): Steps<ParameterOperation> {
+  // `${x///}` removes slashes.
+  const leadingSlash = operator === "//" && reader.accept("/");
+  let pattern = yield* readText(reader, SEARCH_OPERAND);
+  if (leadingSlash) {
+    pattern = { text: `/${pattern.text}`, parts: appendAll([{ type: "literal", value: "/" }], pattern.parts) };
+  }
+  const replacement = reader.accept("/") ? yield* readOperand(reader, OPERAND) : undefined;
+  return { type: "replace", operator, pattern: markTilde(pattern), replacement };
+}

@@ -1,0 +1,155 @@
+import { decodeAnsiC } from "../format/escapes.ts";
+import type { Bytes } from "../kernel/bytes.ts";
+import type { BadSubstitution, Word, WordPart } from "./ast.ts";
+import { type Context, DOUBLE, INERT_QUOTES, REQUOTED } from "./contexts.ts";
+import { parseError, unmatched } from "./errors.ts";
+import { readBareParameter, readBracedParameter } from "./parameters.ts";
+import type { Reader } from "./reader.ts";
+import type { Steps } from "./steps.ts";
+import { readBackquotes, readBracketArithmetic, readDollarParentheses, readProcess } from "./substitutions.ts";
+import { EXTGLOB_PREFIXES, isOneOf } from "./tokens.ts";
+
+/** Adds a part, joining it to the last one where both are text of the same kind. */
+export function append(parts: WordPart[], part: WordPart): void {
+  const last = parts.at(-1);
+  if ((part.type === "literal" || part.type === "quoted") && last?.type === part.type) {
+    parts[parts.length - 1] = { type: part.type, value: last.value + part.value };
+  } else {
+    parts.push(part);
+  }
+}
+
+export function appendAll(parts: WordPart[], more: readonly WordPart[]): WordPart[] {
+  for (const part of more) append(parts, part);
+  return parts;
+}
+
+/** Reads text with its quotes and expansions, and stops before the character that ends it. */
+export function* readText(reader: Reader, context: Context): Steps<Word> {
+  const { at: start, line } = reader;
+  const type = context.quoting === "none" ? "literal" : "quoted";
+  const parts: WordPart[] = [];
+  const opened: number[] = [];
+  for (;;) {
+    if (reader.due()) yield;
+    const run = reader.take(context.ordinary);
+    if (run !== "") append(parts, { type, value: run });
+    const char = reader.peek();
+    if (char === "") {
+      const closer = context.closer ?? (context.pair === "()" && opened.length > 0 ? ")" : undefined);
+      if (closer) throw unmatched(closer, line);
+      break;
+    }
+    if (context.quoting === "none" && isOneOf(char, "<>") && reader.lookahead(2)[1] === "(") {
+      parts.push(yield* reader.nested(readProcess(reader)));
+    } else if (context.alwaysEnds?.includes(char) || (opened.length === 0 && context.ends.includes(char))) {
+      break;
+    } else if (char === "$") {
+      appendAll(parts, yield* readDollar(reader, context));
+    } else if (char === '"' && context.quoting !== "double") {
+      parts.push(yield* readDoubleQuotes(reader, context));
+    } else if (char === "'" && context.quoting !== "double") {
+      appendAll(parts, yield* readSingleQuotes(reader, context));
+    } else if (char === "`") {
+      parts.push(readBackquotes(reader, context));
+    } else if (char === "\\") {
+      append(parts, readEscape(reader, context));
+    } else {
+      append(parts, { type, value: readPunctuation(reader, context, opened) });
+    }
+  }
+  const text = reader.textFrom(start);
+  for (const part of parts) if (part.type === "bad" && part.message === "") part.message = `${text}: bad substitution`;
+  return { text, parts };
+}
+
+/** The message is left for `readText` to fill in, since bash names all the text around the expansion. */
+export function badSubstitution(): BadSubstitution {
+  return { type: "bad", message: "" };
+}
+
+/** Reads text that bash looks into only when it expands it, so that a syntax error in it waits until then. */
+export function* readLate(reader: Reader, context: Context): Steps<Word> {
+  const text = reader.text;
+  try {
+    return yield* readText(reader, context);
+  } catch (caught) {
+    const { message } = parseError(caught);
+    const unclosed = message.endsWith("`}'");
+    return { text, parts: [{ type: "bad", message: unclosed ? `${text}: bad substitution` : message }] };
+  }
+}
+
+/** Reads a character that may open or close a pair. `opened` holds where each open pair began. */
+function readPunctuation(reader: Reader, context: Context, opened: number[]): Bytes {
+  const char = reader.text[reader.at++];
+  if (char === '"' && context === INERT_QUOTES) return "";
+  if (context.groups && EXTGLOB_PREFIXES.includes(char) && reader.peek() === "(") {
+    if (context.groups === "extglob" && !reader.options.extglob?.()) return char;
+    opened.push(reader.at++);
+    return `${char}(`;
+  }
+  if (char === context.pair?.[0]) opened.push(reader.at - 1);
+  if (char === context.pair?.[1]) {
+    const inner = opened.pop();
+    // Noting this now spares `((((…` a try for each of its parentheses.
+    if (inner !== undefined && context.quoting === "arithmetic" && char === ")" && reader.peek() !== ")") {
+      reader.plainParentheses.add(reader.text.length - inner);
+    }
+  }
+  return char;
+}
+
+function readEscape(reader: Reader, { escapes }: Context): WordPart {
+  const escaped = reader.rawUpTo(reader.at + 2).slice(1);
+  const removed = escaped !== "" && (escapes?.includes(escaped) ?? true);
+  return { type: "quoted", value: removed ? escaped : `\\${escaped}` };
+}
+
+function* readDoubleQuotes(reader: Reader, context: Context): Steps<WordPart> {
+  reader.skip(1);
+  const { parts } = yield* readText(reader, context.quoting === "operand" ? REQUOTED : DOUBLE);
+  reader.skip(1);
+  return { type: "double", parts };
+}
+
+function* readSingleQuotes(reader: Reader, context: Context): Steps<WordPart[]> {
+  const line = reader.line;
+  const end = reader.text.indexOf("'", reader.at + 1);
+  if (end < 0) throw unmatched("'", line);
+  const value = reader.rawUpTo(end + 1).slice(1, -1);
+  if (context.quoting === "none") return [{ type: "quoted", value }];
+  return (yield* readLate(reader.inner(`'${value}'`, line), INERT_QUOTES)).parts;
+}
+
+function* readDollar(reader: Reader, context: Context): Steps<WordPart[]> {
+  const next = reader.lookahead(2).charAt(1);
+  if (next === "{") return [yield* reader.nested(readBracedParameter(reader, context))];
+  if (next === "(") return [yield* reader.nested(readDollarParentheses(reader))];
+  if (next === "[") return [yield* reader.nested(readBracketArithmetic(reader))];
+  const start = reader.at++;
+  if (context.quoting !== "double" && !context.heredoc) {
+    if (next === "'") return [readAnsiC(reader, start)];
+    if (next === '"') {
+      reader.rewrite(start, "");
+      return [];
+    }
+  }
+  return [readBareParameter(reader) ?? { type: context.quoting === "none" ? "literal" : "quoted", value: "$" }];
+}
+
+function readAnsiC(reader: Reader, start: number): WordPart {
+  reader.skip(1);
+  const [value] = decodeAnsiC(readEscapedUpTo(reader, "'")).split("\0", 1);
+  reader.rewrite(start, `'${value.replaceAll("'", "'\\''")}'`);
+  return { type: "quoted", value };
+}
+
+/** Reads raw text up to a `closer` that has no backslash before it, and skips that. */
+export function readEscapedUpTo(reader: Reader, closer: string): Bytes {
+  const { text } = reader;
+  let end = reader.at;
+  while (end < text.length && text[end] !== closer) end += text[end] === "\\" ? 2 : 1;
+  if (end >= text.length) throw unmatched(closer, reader.line);
+  return reader.rawUpTo(end + 1).slice(0, -1);
+}

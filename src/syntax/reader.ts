@@ -1,0 +1,235 @@
+import { type Bytes, countOccurrences } from "../kernel/bytes.ts";
+import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
+import { limitReached } from "../kernel/unwind.ts";
+import type { Heredoc } from "./ast.ts";
+import type { Steps, Tick } from "./steps.ts";
+
+export interface ParseOptions {
+  /** The number of the first line. */
+  line?: number;
+  maxDepth?: number;
+  extglob?(): boolean;
+  alias?(name: Bytes): Bytes | undefined;
+  warn?(message: Bytes, line: number): void;
+  /** Called every kilobyte or so, to keep a huge script from holding the event loop. */
+  tick?: Tick;
+}
+
+/** A here-document whose body begins after the next newline. */
+export interface PendingHeredoc {
+  heredoc: Heredoc;
+  quoted: boolean;
+  stripTabs: boolean;
+  line: number;
+}
+
+/** A stretch of the source that the text of a word shows otherwise than it was written. */
+interface Rewrite {
+  start: number;
+  end: number;
+  text: Bytes;
+}
+
+/** The value of an alias, which stands in the text up to `end`. */
+interface AliasSpan {
+  name: Bytes;
+  end: number;
+  endsInBlank: boolean;
+}
+
+const BYTES_PER_PAUSE = 1024;
+const BACKSLASH = 0x5c;
+const NEWLINE = 0x0a;
+
+/** The source and a position in it. Unless called `raw`, its methods do not see line continuations. */
+export class Reader {
+  readonly options: ParseOptions;
+  text: Bytes;
+  at = 0;
+  heredocs: PendingHeredoc[] = [];
+  /** How many `$(…)` are open. */
+  substitutions = 0;
+  /** Where a `((` proved to be no arithmetic, counted from the end, which aliases leave in place. */
+  readonly plainParentheses = new Set<number>();
+  #depth: number;
+  #line: number;
+  #countedTo = 0;
+  #pausedAt = 0;
+  #rewrites: Rewrite[] = [];
+  #aliases: AliasSpan[] = [];
+
+  constructor(text: Bytes, options: ParseOptions, depth = 0) {
+    this.text = text;
+    this.options = options;
+    this.#line = options.line ?? 1;
+    this.#depth = depth;
+  }
+
+  /** A reader for text that was cut out of this one. */
+  inner(text: Bytes, line: number): Reader {
+    return new Reader(text, { ...this.options, line }, this.#depth);
+  }
+
+  get line(): number {
+    if (this.at > this.#countedTo) {
+      this.#line += countOccurrences(this.text.slice(this.#countedTo, this.at), "\n");
+      this.#countedTo = this.at;
+    }
+    return this.#line;
+  }
+
+  /** The next character, or "" at the end. */
+  peek(): string {
+    while (this.#continuesAt(this.at)) {
+      this.at += 2;
+      this.rewrite(this.at - 2, "");
+    }
+    return this.text.charAt(this.at);
+  }
+
+  lookahead(length: number): string {
+    let seen = "";
+    for (let at = this.at; seen.length < length && at < this.text.length; at++) {
+      if (this.#continuesAt(at)) at++;
+      else seen += this.text[at];
+    }
+    return seen;
+  }
+
+  /** Gives the run that the sticky `pattern` matches next, and the character after it, without moving. */
+  lookaheadRun(pattern: RegExp): { run: Bytes; next: string } {
+    let run = "";
+    for (let at = this.at; ; at += 2) {
+      pattern.lastIndex = at;
+      if (pattern.test(this.text)) {
+        run += this.text.slice(at, pattern.lastIndex);
+        at = pattern.lastIndex;
+      }
+      if (!this.#continuesAt(at)) return { run, next: this.text.charAt(at) };
+    }
+  }
+
+  skip(length: number): void {
+    for (let left = length; left > 0 && this.peek() !== ""; left--) this.at++;
+  }
+
+  accept(expected: string): boolean {
+    if (this.peek() !== expected[0] || this.lookahead(expected.length) !== expected) return false;
+    this.skip(expected.length);
+    return true;
+  }
+
+  /** Consumes the run that the sticky `pattern` matches. */
+  take(pattern: RegExp): Bytes {
+    let run = "";
+    do {
+      this.peek();
+      pattern.lastIndex = this.at;
+      if (!pattern.test(this.text)) break;
+      run += this.rawUpTo(pattern.lastIndex);
+    } while (this.#continuesAt(this.at));
+    return run;
+  }
+
+  rawUpTo(end: number): Bytes {
+    const raw = this.text.slice(this.at, end);
+    this.at += raw.length;
+    return raw;
+  }
+
+  /** Where the current line ends, before its newline. */
+  lineEnd(): number {
+    const end = this.text.indexOf("\n", this.at);
+    return end < 0 ? this.text.length : end;
+  }
+
+  /** Has `textFrom` show `text` in place of all that was read since `start`. */
+  rewrite(start: number, text: Bytes): void {
+    this.#rewrites.length = this.#firstRewriteFrom(start);
+    this.#rewrites.push({ start, end: this.at, text });
+  }
+
+  /** All that was read since `start`, the way bash keeps it. */
+  textFrom(start: number): Bytes {
+    let text = "";
+    let from = start;
+    for (let index = this.#firstRewriteFrom(start); index < this.#rewrites.length; index++) {
+      const rewrite = this.#rewrites[index];
+      text += this.text.slice(from, rewrite.start) + rewrite.text;
+      from = rewrite.end;
+    }
+    return text + this.text.slice(from, this.at);
+  }
+
+  /** Gives a function that comes back to this place. */
+  mark(): () => void {
+    const { text, at, line } = this;
+    const countedTo = this.#countedTo;
+    const heredocs = this.heredocs;
+    const heredocCount = heredocs.length;
+    const aliases = this.#aliases;
+    return () => {
+      this.text = text;
+      this.at = at;
+      this.#line = line;
+      this.#countedTo = countedTo;
+      this.#rewrites.length = this.#firstRewriteFrom(at);
+      this.heredocs = heredocs.slice(0, heredocCount);
+      this.#aliases = aliases;
+    };
+  }
+
+  /** Puts the value of the alias `name`, which comes next, in its place, unless that value is already being read. */
+  expandAlias(name: Bytes): boolean {
+    const value = this.options.alias?.(name);
+    if (value === undefined) return false;
+    const start = this.at;
+    const open = this.#aliases.filter((span) => span.end > start);
+    if (open.some((span) => span.name === name)) return false;
+    this.skip(name.length);
+    const growth = value.length - (this.at - start);
+    this.#line = this.line;
+    // The lines of an alias are not the script's.
+    this.#countedTo += growth;
+    this.text = this.text.slice(0, start) + value + this.text.slice(this.at);
+    this.#aliases = open.map((span) => ({ ...span, end: span.end + growth }));
+    this.#aliases.push({ name, end: start + value.length, endsInBlank: /[ \t]$/.test(value) });
+    this.at = start;
+    this.#rewrites.length = this.#firstRewriteFrom(start);
+    return true;
+  }
+
+  /** Whether an alias that ends in a blank has ended since `start`, so that the next word may be an alias too. */
+  followsBlankAlias(start: number): boolean {
+    return this.#aliases.some((span) => span.endsInBlank && span.end >= start && span.end <= this.at);
+  }
+
+  /** Whether enough was read to offer a pause. */
+  due(): boolean {
+    if (Math.abs(this.at - this.#pausedAt) < BYTES_PER_PAUSE) return false;
+    this.#pausedAt = this.at;
+    return true;
+  }
+
+  /** Runs `steps` one level deeper, off the real stack. */
+  *nested<T>(steps: Steps<T>): Steps<T> {
+    const maxDepth = this.options.maxDepth ?? WORKSPACE_LIMITS.maxDepth;
+    if (this.#depth >= maxDepth) throw limitReached("maxDepth", maxDepth);
+    this.#depth++;
+    try {
+      return (yield steps) as T;
+    } finally {
+      this.#depth--;
+    }
+  }
+
+  #continuesAt(at: number): boolean {
+    return this.text.charCodeAt(at) === BACKSLASH && this.text.charCodeAt(at + 1) === NEWLINE;
+  }
+
+  #firstRewriteFrom(start: number): number {
+    let index = this.#rewrites.length;
+    while (index > 0 && this.#rewrites[index - 1].start >= start) index--;
+    return index;
+  }
+}

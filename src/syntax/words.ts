@@ -1,0 +1,102 @@
+import type { Bytes } from "../kernel/bytes.ts";
+import type { Argument, ArrayElement, Assignment, Subscript, Word, WordPart } from "./ast.ts";
+import { ARGUMENT_SUBSCRIPT, type Context, SUBSCRIPT, WORD } from "./contexts.ts";
+import { unmatched } from "./errors.ts";
+import { skipNewlines } from "./lists.ts";
+import { subscriptOf } from "./parameters.ts";
+import { append, appendAll, readText } from "./parts.ts";
+import type { Reader } from "./reader.ts";
+import type { Steps } from "./steps.ts";
+import { markAssignedTildes, markTilde } from "./tilde.ts";
+import { acceptOperator, atWord, isName, isOneOf, NAME_CHARS, unexpected } from "./tokens.ts";
+
+/**
+ * Where a word stands decides how much of an assignment it can be.
+ * - `prefix`, before a command's name: a subscript may hold blanks, and the value may be a list.
+ * - `declaration`, after `declare` and its like: the value may be a list.
+ * - `argument`: it is no assignment, though tildes expand as in one.
+ */
+export type Position = "prefix" | "declaration" | "argument";
+
+export function literalWord(text: Bytes): Word {
+  return { text, parts: [{ type: "literal", value: text }] };
+}
+
+/** Reads the word that must come next. */
+export function* readWord(reader: Reader, context: Context = WORD): Steps<Word> {
+  if (!atWord(reader)) throw unexpected(reader);
+  return markTilde(yield* readText(reader, context));
+}
+
+export function* readArgument(reader: Reader, position: Position): Steps<Argument> {
+  const { run: name, next } = reader.lookaheadRun(NAME_CHARS);
+  if (!isOneOf(next, "=+[") || !isName(name)) return yield* readWord(reader);
+  reader.skip(name.length);
+  const { word, assignment } = yield* readAfterName(reader, name, position);
+  return assignment && position !== "argument" ? { ...word, assignment } : word;
+}
+
+/** Reads `(…)`. */
+export function* readArrayElements(reader: Reader): Steps<ArrayElement[]> {
+  const line = reader.line;
+  const elements: ArrayElement[] = [];
+  reader.skip(1);
+  for (;;) {
+    yield* skipNewlines(reader);
+    if (acceptOperator(reader, ")")) return elements;
+    if (reader.peek() === "") throw unmatched(")", line);
+    elements.push(reader.peek() === "[" ? yield* readKeyedElement(reader) : { word: yield* readWord(reader) });
+  }
+}
+
+function* readKeyedElement(reader: Reader): Steps<ArrayElement> {
+  const { word, assignment } = yield* readAfterName(reader, "", "element");
+  if (!assignment?.subscript || Array.isArray(assignment.value)) return { word };
+  return { word, keyed: { subscript: assignment.subscript, append: assignment.append, value: assignment.value } };
+}
+
+/** Reads the rest of a word that began like an assignment, and may yet prove to be none. */
+function* readAfterName(
+  reader: Reader,
+  name: Bytes,
+  position: Position | "element",
+): Steps<{ word: Word; assignment?: Assignment }> {
+  const word = literalWord(name);
+  let subscript: Subscript | undefined;
+  if (acceptInto(word, reader, "[")) {
+    const key = yield* readText(reader, position === "prefix" || position === "element" ? SUBSCRIPT : ARGUMENT_SUBSCRIPT);
+    extend(word, key);
+    if (acceptInto(word, reader, "]")) subscript = subscriptOf(key, reader);
+  }
+  const appends = acceptInto(word, reader, "+=");
+  if (!appends && !acceptInto(word, reader, "=")) return { word: extend(word, yield* readText(reader, WORD)) };
+  const takesList = position === "prefix" || position === "declaration";
+  const elements = takesList && reader.peek() === "(" ? yield* readArrayElements(reader) : undefined;
+  const rest = yield* readText(reader, WORD);
+  const scalar = elements ? extend(spellList(elements), rest) : markAssignedTildes(rest);
+  extend(word, scalar);
+  const value = elements && rest.text === "" ? elements : scalar;
+  return { word, assignment: { text: word.text, name, subscript, append: appends, value } };
+}
+
+function acceptInto(word: Word, reader: Reader, expected: string): boolean {
+  if (!reader.accept(expected)) return false;
+  extend(word, literalWord(expected));
+  return true;
+}
+
+function extend(word: Word, more: Word): Word {
+  word.text += more.text;
+  appendAll(word.parts, more.parts);
+  return word;
+}
+
+function spellList(elements: ArrayElement[]): Word {
+  const parts: WordPart[] = [{ type: "literal", value: "(" }];
+  for (const [index, { word }] of elements.entries()) {
+    if (index > 0) append(parts, { type: "literal", value: " " });
+    appendAll(parts, word.parts);
+  }
+  append(parts, { type: "literal", value: ")" });
+  return { text: `(${elements.map(({ word }) => word.text).join(" ")})`, parts };
+}
