@@ -40,7 +40,7 @@ export function* readCompound(reader: Reader): Steps<Command> {
 }
 
 function readBareCompound(reader: Reader): Steps<Command> {
-  const opener = peekPlain(reader) ?? "(";
+  const opener: string = peekPlain(reader) ?? "(";
   reader.skip(opener.length);
   switch (opener) {
     case "(":

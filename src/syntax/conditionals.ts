@@ -18,7 +18,11 @@ export function* readConditional(reader: Reader): Steps<Command> {
   const test = yield* readChain(reader, "or");
   if (acceptKeyword(reader, "]]")) return { type: "conditional", line: reader.line, redirects: [], test };
   if (reader.peek() === "") throw new ParseError("unexpected EOF while looking for `]]'", start, { incomplete: true });
-  throw problem(reader, "syntax error in conditional expression", "syntax error in conditional expression: unexpected token %");
+  throw problem(
+    reader,
+    "syntax error in conditional expression",
+    "syntax error in conditional expression: unexpected token %",
+  );
 }
 
 /** Bash names the next token, in place of the `%`, unless it is an ordinary word. */

@@ -88,7 +88,9 @@ export function parseReference(
   if (!isName(name) || !reader.accept("[")) return undefined;
   try {
     const key = run(readText(reader, SUBSCRIPT));
-    return key.text !== "" && reader.at === reader.text.length - 1 ? { name, subscript: subscriptOf(key, reader) } : undefined;
+    return key.text !== "" && reader.at === reader.text.length - 1
+      ? { name, subscript: subscriptOf(key, reader) }
+      : undefined;
   } catch (caught) {
     parseError(caught);
     return undefined;

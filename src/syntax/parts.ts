@@ -1,4 +1,4 @@
-import { decodeAnsiC } from "../format/escapes.ts";
+import { expandAnsiC } from "../format/escapes.ts";
 import type { Bytes } from "../kernel/bytes.ts";
 import type { BadSubstitution, Word, WordPart } from "./ast.ts";
 import { type Context, DOUBLE, INERT_QUOTES, REQUOTED } from "./contexts.ts";
@@ -140,7 +140,7 @@ function* readDollar(reader: Reader, context: Context): Steps<WordPart[]> {
 
 function readAnsiC(reader: Reader, start: number): WordPart {
   reader.skip(1);
-  const [value] = decodeAnsiC(readEscapedUpTo(reader, "'")).split("\0", 1);
+  const value = expandAnsiC(readEscapedUpTo(reader, "'"));
   reader.rewrite(start, `'${value.replaceAll("'", "'\\''")}'`);
   return { type: "quoted", value };
 }

@@ -64,7 +64,10 @@ function* readAfterName(
   const word = literalWord(name);
   let subscript: Subscript | undefined;
   if (acceptInto(word, reader, "[")) {
-    const key = yield* readText(reader, position === "prefix" || position === "element" ? SUBSCRIPT : ARGUMENT_SUBSCRIPT);
+    const key = yield* readText(
+      reader,
+      position === "prefix" || position === "element" ? SUBSCRIPT : ARGUMENT_SUBSCRIPT,
+    );
     extend(word, key);
     if (acceptInto(word, reader, "]")) subscript = subscriptOf(key, reader);
   }
