@@ -1,0 +1,96 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { decode, encode } from "../kernel/bytes.ts";
+import { compileRegex } from "./regex.ts";
+
+/** A process that makes every 64th tick wait, and is stopped after `ticks`. */
+function processFor(ticks = Infinity) {
+  let count = 0;
+  const tick = () => {
+    if (++count > ticks) throw new Error("stopped");
+    if (count % 64 === 0) return Promise.resolve();
+  };
+  return { tick, system: { memory: { require() {} } }, budget: { checkDepth() {} } };
+}
+
+async function matches(syntax, pattern, subject, options = {}) {
+  const regex = compileRegex(encode(pattern), { syntax, ...options });
+  const found = await regex.all(processFor(), encode(subject));
+  const groups = (match) => Array.from({ length: regex.groupCount + 1 }, (_, index) => match.group(index) ?? "-");
+  return decode(found.map((match) => groups(match).join(",")).join(" "));
+}
+
+test.each([
+  ["basic", "a\\|ab\\|abc", "abcd", "abc"],
+  ["extended", "a?(ab)?", "ab", "ab,ab"],
+  ["extended", "(a|ab)(c|bcd)(d*)x?", "abcd.", "abcd,a,bcd,"],
+  ["extended", "((a)|b)+", "ab", "ab,b,a"],
+  ["basic", "\\(.\\)\\1", "abééc", "éé,é"],
+  ["basic", "*a^$b", "*a^$b", "*a^$b"],
+  ["basic", "\\<[[:alpha:]]*\\>", "naïve 😀 x", "naïve x"],
+  ["basic", "b*", "abc", " b "],
+  ["awk", "[\\t\\]]\\/", "]/", "]/"],
+  ["emacs", "\\(a\\|b\\)+", "ab", "ab,b"],
+  ["perl", "a|ab", "ab", "a"],
+  ["perl", "k=\\K\\d+", "k=12", "12"],
+  ["perl", '(?<=")(?i)A.*?(?=")', '"ab" "ac"', "ab ac"],
+  ["perl", "(?<=a|bc)(.)\\1", "bcxx", "xx,x"],
+  ["perl", "\\((?:[^()]++|(?R))*\\)", "f(a(b)c) (", "(a(b)c)"],
+  ["rust", "[\\w&&[^a]]+|\\p{Greek}", "abé", "bé"],
+])("%s %s on %s", async (syntax, pattern, subject, expected) => {
+  expect(await matches(syntax, pattern, subject)).toBe(expected);
+});
+
+test("in a chunk of lines, no match crosses a line's end", async () => {
+  expect(await matches("extended", "^a[^x]*$", "ab\r\nca\nad", { lines: "\n" })).toBe("ab\r ad");
+});
+
+test("groups have byte offsets", async () => {
+  const match = await compileRegex("(.)x", { syntax: "extended" }).exec(processFor(), encode("😀éx"));
+  expect([match.start, match.end, match.span(1)]).toEqual([4, 7, [4, 6]]);
+});
+
+test.each([
+  ["\\(a", "Unmatched ( or \\("],
+  ["[b-a]", "Invalid range end"],
+  ["\\1", "Invalid back reference"],
+  ["\\(a\\{1000\\}\\)\\{1000\\}", "Regular expression too big"],
+])("%s is refused", (pattern, message) => {
+  expect(() => compileRegex(pattern, { syntax: "basic" })).toThrow(message);
+});
+
+test.each(["(a+)+[bc]", "[a-z]+[0-9]", "(a|aa)*[bc]", ".*.*.*.*.*[bc]"])("%s takes linear work", async (pattern) => {
+  expect(await compileRegex(pattern, { syntax: "extended" }).test(processFor(2000), "a".repeat(40_000))).toBe(false);
+});
+
+test("a search that has no end in sight can be stopped", async () => {
+  const regex = compileRegex("(a*)*\\1[bc]", { syntax: "extended" });
+  await expect(async () => regex.test(processFor(200), "a".repeat(100))).rejects.toThrow("stopped");
+});
+
+test("the longest match is found, whichever engine runs", async () => {
+  const { pattern } = fc.letrec((tie) => ({
+    atom: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom("a", "b", ".", "[ab]", "é"),
+      tie("pattern").map((inner) => `(${inner})`),
+    ),
+    piece: fc.tuple(tie("atom"), fc.constantFrom("", "", "*", "+", "?", "{1,2}")).map((parts) => parts.join("")),
+    branch: fc.array(tie("piece"), { maxLength: 3 }).map((pieces) => pieces.join("")),
+    pattern: fc.array(tie("branch"), { minLength: 1, maxLength: 2 }).map((branches) => branches.join("|")),
+  }));
+  const subjects = fc.string({ unit: fc.constantFrom("a", "b", "c", "é"), maxLength: 5 });
+  const property = fc.asyncProperty(pattern, subjects, async (source, subject) => {
+    const whole = new RegExp(`^(?:${source})$`);
+    const starts = Array.from({ length: subject.length + 1 }, (_, start) => start);
+    const pieces = starts.flatMap((start) =>
+      starts
+        .slice(start)
+        .reverse()
+        .map((end) => subject.slice(start, end)),
+    );
+    const match = await compileRegex(encode(source), { syntax: "extended" }).exec(processFor(), encode(subject));
+    expect(match && decode(match.group(0))).toBe(pieces.find((piece) => whole.test(piece)));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
+});

@@ -1,0 +1,82 @@
+import type { Bytes } from "../kernel/bytes.ts";
+import { CharSet } from "./char-set.ts";
+import { Regex } from "./regex/compiled.ts";
+import { parsePerl } from "./regex/parse-perl.ts";
+import { type PosixSyntax, parsePosix } from "./regex/parse-posix.ts";
+import { confineToLines, shareWordPrefixes } from "./regex/simplify.ts";
+import { choice, edge, expandedSize, type Node, type Parsed, RegexError, sequence, WORD } from "./regex/tree.ts";
+
+export type { Match } from "./regex/match.ts";
+export { CLASS_OUTSIDE_BRACKETS } from "./regex/parse-posix.ts";
+export { type Regex, RegexError };
+
+/** `perl` and `rust` take the first match that they find; the others take the longest, as POSIX says. */
+export type RegexSyntax = PosixSyntax | "perl" | "rust";
+
+export interface RegexOptions {
+  readonly syntax: RegexSyntax;
+  readonly ignoreCase?: boolean;
+  /** A match must be all of the subject, or with `lines` all of a line. */
+  readonly whole?: boolean;
+  /** A match must start at the start of the subject. */
+  readonly anchored?: boolean;
+  /** A match may have no word character on either side. */
+  readonly words?: boolean;
+  /** The subject is many lines with this between them, and each is matched as if it were alone. */
+  readonly lines?: Bytes | undefined;
+  /** `^` and `$` also hold beside this character, and `.` does not match it. For `perl` and `rust`, a newline. */
+  readonly multiline?: Bytes | undefined;
+  /** Hears of what is legal, but surely a slip. It may throw. */
+  readonly warn?: (message: Bytes) => void;
+}
+
+const LARGEST_PATTERN = 2_000_000;
+const MOST_GROWTH = 150_000;
+
+/** Compiles a pattern, or several of which any may match. Throws a `RegexError`. */
+export function compileRegex(source: Bytes | readonly Bytes[], options: RegexOptions): Regex {
+  const sources = typeof source === "string" ? [source] : source;
+  const length = sources.reduce((sum, text) => sum + text.length + 1, 0);
+  if (length > LARGEST_PATTERN) throw new RegexError("Regular expression too big");
+  const { syntax, lines } = options;
+  const longest = syntax !== "perl" && syntax !== "rust";
+  const parsed = longest ? parseAllPosix(sources, syntax, options) : parseAllPerl(sources, options);
+  if (expandedSize(parsed.tree) > 2 * length + MOST_GROWTH) throw new RegexError("Regular expression too big");
+  let tree = surround(longest ? shareWordPrefixes(parsed.tree) : parsed.tree, options);
+  if (lines !== undefined) tree = confineToLines(tree, CharSet.range(lines.charCodeAt(0)));
+  return new Regex({ ...parsed, tree }, longest, lines);
+}
+
+/** A pattern that matches just `text`, in any syntax but `basic` and `emacs`. */
+export function escapeRegex(text: Bytes): Bytes {
+  return text.replace(/[\\.*+?()[\]{}|^$]/g, "\\$&");
+}
+
+function parseAllPosix(sources: readonly Bytes[], syntax: PosixSyntax, options: RegexOptions): Parsed {
+  const lineBreak = options.multiline === undefined ? undefined : CharSet.range(options.multiline.charCodeAt(0));
+  const settings = { ...options, lineBreak };
+  let groupCount = 0;
+  const trees = sources.map((source) => {
+    const parsed = parsePosix(source, syntax, settings, groupCount);
+    groupCount = parsed.groupCount;
+    return parsed.tree;
+  });
+  return { tree: choice(trees), groupCount };
+}
+
+function parseAllPerl(sources: readonly Bytes[], { syntax, ignoreCase, multiline }: RegexOptions): Parsed {
+  if (sources.length === 0) return { tree: choice([]), groupCount: 0 };
+  return parsePerl(sources.join("|"), syntax === "rust", (ignoreCase ? "i" : "") + (multiline ? "m" : ""));
+}
+
+function surround(tree: Node, { whole, anchored, words }: RegexOptions): Node {
+  if (whole) return sequence([edge("start"), tree, edge("end")]);
+  if (anchored) return sequence([edge("start"), tree]);
+  const noWord = (behind: boolean): Node => ({
+    kind: "look",
+    body: { kind: "char", set: WORD },
+    behind,
+    negated: true,
+  });
+  return words ? sequence([noWord(true), tree, noWord(false)]) : tree;
+}

@@ -1,0 +1,154 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { ANY_CHAR, type CharSet, NO_CHAR } from "../char-set.ts";
+import { bytesOf } from "../chars.ts";
+import { contains, flatten, lengthRange, type Node, type Repeat } from "./tree.ts";
+
+/** The coefficients of a polynomial in the length of the subject, lowest power first. */
+export type Cost = readonly number[];
+
+/** What is known of the rest of a pattern, from some point on. */
+interface Rest {
+  /** It gives up, or succeeds, at once unless the next character is one of these. */
+  readonly first: CharSet;
+  /** The most steps that a backtracking matcher takes over it from one position. */
+  readonly cost: Cost;
+  /** Somewhere in it, the next character does not settle which way to go. */
+  readonly ambiguous: boolean;
+}
+
+const ACCEPT: Rest = { first: NO_CHAR, cost: [1], ambiguous: false };
+const HOPELESS: Rest = { first: ANY_CHAR, cost: [Infinity], ambiguous: true };
+const HIGHEST_DEGREE = 12;
+/** A repeat with more turns than this is reckoned as endless. */
+const FEW_TURNS = 16;
+
+/** Bounds the work of a backtracking matcher. Without `wide`, the subject is taken to be ASCII. */
+export function analyse(tree: Node, wide: boolean): Omit<Rest, "first"> {
+  return new Analysis(wide).before(tree, ACCEPT);
+}
+
+export function evaluate(cost: Cost, length: number): number {
+  let total = 0;
+  for (let power = cost.length - 1; power >= 0; power--) total = total * length + cost[power];
+  return total;
+}
+
+/** The cost of trying at every position. */
+export function atEachPosition(cost: Cost): Cost {
+  if (cost.length > HIGHEST_DEGREE) return HOPELESS.cost;
+  return combine(cost, [0, ...cost.map((factor, power) => factor / (power + 1))], sum);
+}
+
+const sum = (a: number, b: number): number => a + b;
+
+function combine(a: Cost, b: Cost, join: (a: number, b: number) => number): Cost {
+  return (a.length > b.length ? a : b).map((_, power) => join(a[power] ?? 0, b[power] ?? 0));
+}
+
+class Analysis {
+  readonly #wide: boolean;
+  /** Nested repeats are looked at several times each, so the analysis has a budget of its own. */
+  #visitsLeft = 50_000;
+
+  constructor(wide: boolean) {
+    this.#wide = wide;
+  }
+
+  before(node: Node, rest: Rest): Rest {
+    if (this.#visitsLeft-- < 0) return HOPELESS;
+    switch (node.kind) {
+      case "char":
+        return { ...rest, first: node.set, cost: combine(rest.cost, [1], sum) };
+      case "edge":
+      case "keep":
+        return rest;
+      case "sequence":
+        return node.items.reduceRight((after, item) => this.before(item, after), rest);
+      case "choice":
+        return this.#either(node.items.map((item) => this.before(item, rest)));
+      case "group":
+        return this.before(node.body, rest);
+      case "look": {
+        const inside = this.before(node.body, ACCEPT);
+        return { ...rest, first: rest.first.union(inside.first), cost: combine(rest.cost, inside.cost, sum) };
+      }
+      case "repeat":
+        return this.#repeat(node, rest);
+      default:
+        return HOPELESS;
+    }
+  }
+
+  #overlap(a: CharSet, b: CharSet): boolean {
+    return (a.ascii & b.ascii) !== 0n || (this.#wide && a.wide !== "" && b.wide !== "");
+  }
+
+  #either(ways: readonly Rest[]): Rest {
+    if (ways.length === 0) return ACCEPT;
+    return ways.reduce((a, b) => {
+      const overlap = this.#overlap(a.first, b.first);
+      return {
+        first: a.first.union(b.first),
+        cost: combine(combine(a.cost, b.cost, overlap ? sum : Math.max), [1], sum),
+        ambiguous: overlap || a.ambiguous || b.ambiguous,
+      };
+    });
+  }
+
+  #repeat({ body, min, max }: Repeat, rest: Rest): Rest {
+    let result = rest;
+    if (max - min > FEW_TURNS) result = this.#loop(body, rest);
+    else for (let turn = min; turn < max; turn++) result = this.#either([this.before(body, result), rest]);
+    for (let turn = 0; turn < min && result !== HOPELESS; turn++) result = this.before(body, result);
+    return result;
+  }
+
+  #loop(body: Node, rest: Rest): Rest {
+    const { first } = this.before(body, ACCEPT);
+    const either = first.union(rest.first);
+    const turn = this.before(body, { ...ACCEPT, first: either });
+    const looksFar = contains(body, (node) => node.kind === "look" && lengthRange(node.body)[1] > FEW_TURNS);
+    if (turn.ambiguous || lengthRange(body)[0] === 0) return HOPELESS;
+    const turns = looksFar ? atEachPosition(turn.cost) : [0, evaluate(turn.cost, 1)];
+    const overlap = this.#overlap(first, rest.first);
+    const cost = combine(overlap ? atEachPosition(rest.cost) : rest.cost, turns, sum);
+    return { first: either, cost, ambiguous: overlap || rest.ambiguous };
+  }
+}
+
+/**
+ * Whether the first match that backtracking finds is sure to be the longest. That is so if it never has a real choice,
+ * or if it only chooses how often single characters repeat: then a path that falls behind cannot overtake.
+ */
+export function firstIsLongest(tree: Node, ambiguous: boolean): boolean {
+  if (contains(tree, (node) => node.kind === "repeat" && node.lazy === true)) return false;
+  const mayStopShort = (node: Node): boolean => node.kind === "choice" && lengthRange(node)[0] === 0;
+  if (!ambiguous && !contains(tree, mayStopShort)) return true;
+  return flatten(tree).every((node) => {
+    const [fewest, most] = lengthRange(node);
+    return fewest === most || (node.kind === "repeat" && node.body.kind === "char");
+  });
+}
+
+/** The characters that a match can start with, or undefined if it can be empty or start with anything. */
+export function firstChars(tree: Node): CharSet | undefined {
+  const { first } = new Analysis(true).before(tree, ACCEPT);
+  return first === ANY_CHAR || lengthRange(tree)[0] === 0 ? undefined : first;
+}
+
+/** The longest text that every match holds. */
+export function requiredText(tree: Node): Bytes {
+  let longest = "";
+  let run = "";
+  for (const node of flatten(tree)) {
+    run = node.kind === "char" && node.code !== undefined ? run + bytesOf(node.code) : "";
+    if (run.length > longest.length) longest = run;
+  }
+  return longest;
+}
+
+/** Whether a match can only start at the start of the subject, or of a line if `separator` is given. */
+export function isAnchored(tree: Node, separator: CharSet = NO_CHAR): boolean {
+  const [head] = flatten(tree);
+  return head?.kind === "edge" && head.edge === "start" && head.set.ascii === separator.ascii;
+}

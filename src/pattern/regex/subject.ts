@@ -1,0 +1,67 @@
+import { type Bytes, decodeLossless, isAscii, type Text } from "../../kernel/bytes.ts";
+import { widthOf } from "../chars.ts";
+
+/** Bytes to search, with what has been learnt of them, as one subject is often searched many times. */
+export class Subject {
+  readonly bytes: Bytes;
+  /** Where `bytes` begin in what the caller gave. */
+  readonly base: number;
+  /** Whether characters past ASCII occur, and matter. If so `text` is decoded, and has offsets of its own. */
+  readonly wide: boolean;
+  #text: Text | undefined;
+  #longestLine: number | undefined;
+  // One position, as an offset and as an index. Searches move forwards, so the next one asked for is near.
+  #offset = 0;
+  #index = 0;
+
+  constructor(bytes: Bytes, base: number, widthMatters: boolean) {
+    this.bytes = bytes;
+    this.base = base;
+    this.wide = widthMatters && !isAscii(bytes);
+  }
+
+  get text(): string {
+    if (!this.wide) return this.bytes;
+    this.#text ??= decodeLossless(this.bytes);
+    return this.#text;
+  }
+
+  longestLine(separator: Bytes): number {
+    if (this.#longestLine === undefined) {
+      const { bytes } = this;
+      let longest = 0;
+      for (let start = 0, end = 0; start < bytes.length; start = end) {
+        end = bytes.indexOf(separator, start) + 1 || bytes.length;
+        if (end - start > longest) longest = end - start;
+      }
+      this.#longestLine = longest;
+    }
+    return this.#longestLine;
+  }
+
+  /** From an offset in the caller's bytes to an index in `text`. */
+  indexAt(offset: number): number {
+    const wanted = offset - this.base;
+    if (!this.wide) return wanted;
+    while (this.#offset > wanted) this.#offset -= this.#bytesAt(--this.#index);
+    while (this.#offset < wanted || this.#splitsPair()) this.#offset += this.#bytesAt(this.#index++);
+    return this.#index;
+  }
+
+  offsetAt(index: number): number {
+    if (!this.wide) return this.base + index;
+    while (this.#index > index) this.#offset -= this.#bytesAt(--this.#index);
+    while (this.#index < index) this.#offset += this.#bytesAt(this.#index++);
+    return this.base + this.#offset;
+  }
+
+  #splitsPair(): boolean {
+    return this.text.charCodeAt(this.#index - 1) >> 10 === 0xd800 >> 10;
+  }
+
+  /** The two halves of a surrogate pair count as 3 and 1. */
+  #bytesAt(index: number): number {
+    const unit = this.text.charCodeAt(index);
+    return unit >> 10 === 0xdc00 >> 10 ? 1 : widthOf(unit);
+  }
+}
