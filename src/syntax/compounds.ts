@@ -77,10 +77,12 @@ function* readBody(reader: Reader, closer?: string): Steps<List> {
 /** `((` is arithmetic if it ends in `))`, and otherwise two subshells. What was found once is not tried again. */
 function* readParentheses(reader: Reader): Steps<Command> {
   const doubled = reader.peek() === "(";
-  const place = reader.text.length - reader.at;
+  const place = reader.place;
   if (doubled && !reader.plainParentheses.has(place)) {
     const back = reader.mark();
+    reader.trials++;
     const expression = yield* readArithmetic(reader);
+    reader.trials--;
     if (expression) return { type: "arithmetic", ...base(reader), expression };
     reader.plainParentheses.add(place);
     back();

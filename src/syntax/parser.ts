@@ -33,7 +33,7 @@ export class Parser {
 
   /** How many bytes of the source have been read. */
   get offset(): number {
-    const unread = this.#reader.text.length - this.#reader.at - this.#padding;
+    const unread = this.#reader.place - this.#padding;
     return Math.max(0, this.#size - Math.max(0, unread));
   }
 
@@ -88,9 +88,7 @@ export function parseReference(
   if (!isName(name) || !reader.accept("[")) return undefined;
   try {
     const key = run(readText(reader, SUBSCRIPT));
-    return key.text !== "" && reader.at === reader.text.length - 1
-      ? { name, subscript: subscriptOf(key, reader) }
-      : undefined;
+    return key.text !== "" && reader.place === 1 ? { name, subscript: subscriptOf(key, reader) } : undefined;
   } catch (caught) {
     parseError(caught);
     return undefined;

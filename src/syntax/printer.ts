@@ -1,12 +1,13 @@
 import type { Bytes } from "../kernel/bytes.ts";
 import type { Case, Command, Heredoc, If, List, Pipeline, Redirect, Statement, Test, Word } from "./ast.ts";
+import { run, type Steps } from "./steps.ts";
 
 // Turns a tree back into text, laid out exactly as bash lays it out for `declare -f`, `jobs` and BASH_COMMAND.
 
 const INDENT = 4;
 
 export function printCommand(command: Command): Bytes {
-  return new Printer().command(command).text;
+  return print((printer) => printer.command(command));
 }
 
 export function printStatement(statement: Statement): Bytes {
@@ -14,17 +15,17 @@ export function printStatement(statement: Statement): Bytes {
 }
 
 export function printList(list: List): Bytes {
-  return new Printer().list(list).text;
+  return print((printer) => printer.list(list));
 }
 
 /** As `declare -f` shows it, less the final newline. */
 export function printFunction(name: Bytes, body: Command): Bytes {
-  return new Printer().definition(name, body).text;
+  return print((printer) => printer.definition(name, body));
 }
 
 /** What stands inside `$(…)`, where newlines are kept. */
 export function printSubstitution(list: List): Bytes {
-  const { text } = new Printer(true).list(list);
+  const text = print((printer) => printer.list(list), true);
   return text.startsWith("(") ? ` ${text}` : text;
 }
 
@@ -41,6 +42,12 @@ export function printTest(test: Test): Bytes {
     default:
       return test.tests.map(printTest).join(test.type === "and" ? " && " : " || ");
   }
+}
+
+function print(steps: (printer: Printer) => Steps<void>, keepsNewlines = false): Bytes {
+  const printer = new Printer(keepsNewlines);
+  run(steps(printer));
+  return printer.text;
 }
 
 function printWords(words: Pick<Word, "text">[], separator = " "): Bytes {
@@ -71,41 +78,39 @@ class Printer {
   #waiting: Heredoc[] = [];
   #afterHeredoc = false;
 
-  constructor(keepsNewlines = false) {
+  constructor(keepsNewlines: boolean) {
     this.#keepsNewlines = keepsNewlines;
   }
 
-  list(list: List): this {
+  *list(list: List): Steps<void> {
     const connected = list.length > 1 || list[0]?.separator === "&";
     if (connected) this.#connections++;
     for (const [index, statement] of list.entries()) {
-      this.#statement(statement);
+      yield* this.#statement(statement);
       const last = index === list.length - 1;
       if (index > 0 && statement.separator !== "&") this.#flushHeredocs();
       if (statement.separator === "&") this.#operator(" &", last ? "" : " ");
       else if (!last) this.#separator(statement.separator === "\n" && this.#keepsNewlines);
     }
     if (connected) this.#connections--;
-    return this;
   }
 
-  command(command: Command): this {
-    this.#bareCommand(command);
+  *command(command: Command): Steps<void> {
+    yield this.#bareCommand(command);
     const bare = command.type === "simple" && command.words.length + command.assignments.length === 0;
     this.#redirects(command.redirects, bare ? "" : " ");
-    return this;
   }
 
-  definition(name: Bytes, body: Command): this {
+  *definition(name: Bytes, body: Command): Steps<void> {
     this.#write(`${name} () `);
     this.#newline("{ ");
     this.#functions++;
     const pipeline = { commands: [body], negated: false, line: body.line };
-    this.#block(body.type === "group" ? body.body : [{ first: pipeline, rest: [], separator: "" }]);
+    yield* this.#block(body.type === "group" ? body.body : [{ first: pipeline, rest: [], separator: "" }]);
     this.#functions--;
     this.#newline("}");
+    this.#afterHeredoc = false;
     if (body.type === "group") this.#redirects(body.redirects, " ");
-    return this;
   }
 
   #write(text: Bytes): void {
@@ -122,8 +127,9 @@ class Printer {
   }
 
   #separator(newline: boolean): void {
-    const ended = this.#flushHeredocs() || this.#afterHeredoc;
-    this.#afterHeredoc = false;
+    const ended = this.#waiting.length > 0 || this.#afterHeredoc;
+    // Like bash, this also drops the semicolon after the command that follows a here-document.
+    this.#afterHeredoc = this.#flushHeredocs();
     if (!ended) this.#write(newline ? "\n" : ";");
     if (this.#functions > 0) this.#newline("");
     else if (!newline) this.#write(" ");
@@ -152,24 +158,24 @@ class Printer {
     if (this.#connections === 0) this.#flushHeredocs();
   }
 
-  #statement({ first, rest }: Statement): void {
+  *#statement({ first, rest }: Statement): Steps<void> {
     if (rest.length > 0) this.#connections++;
-    this.#pipeline(first);
+    yield* this.#pipeline(first);
     for (const [index, { operator, pipeline }] of rest.entries()) {
       if (index > 0) this.#flushHeredocs();
       this.#operator(` ${operator} `, "");
-      this.#pipeline(pipeline);
+      yield* this.#pipeline(pipeline);
     }
     if (rest.length > 0) this.#endConnection();
   }
 
-  #pipeline({ commands, negated, timed }: Pipeline): void {
+  *#pipeline({ commands, negated, timed }: Pipeline): Steps<void> {
     if (timed) this.#write(timed === "posix" ? "time -p " : "time ");
     if (negated) this.#write("! ");
     if (commands.length > 1) this.#connections++;
     for (const [index, command] of commands.entries()) {
       if (index > 0) this.#operator(" |", " ");
-      this.command(command);
+      yield* this.command(command);
     }
     if (commands.length > 1) this.#endConnection();
   }
@@ -180,52 +186,55 @@ class Printer {
   }
 
   /** A list on lines of its own, one level further in. */
-  #block(list: List): void {
+  *#block(list: List): Steps<void> {
     this.#indentation += INDENT;
     this.#newline("");
-    this.list(list).#flushHeredocs();
+    yield* this.list(list);
+    this.#flushHeredocs();
     this.#indentation -= INDENT;
   }
 
-  #terminatedBlock(list: List, closer: string): void {
-    this.#block(list);
+  *#terminatedBlock(list: List, closer: string): Steps<void> {
+    yield* this.#block(list);
     this.#semicolon();
     this.#newline(closer);
   }
 
-  #bareCommand(command: Command): void {
+  *#bareCommand(command: Command): Steps<void> {
     switch (command.type) {
       case "simple":
         this.#write(printWords([...command.assignments, ...command.words]));
         break;
       case "group":
-        this.#group(command.body);
+        yield* this.#group(command.body);
         break;
       case "subshell":
         this.#write("( ");
-        this.list(command.body).#flushHeredocs();
+        yield* this.list(command.body);
+        this.#flushHeredocs();
         this.#write(" )");
         break;
       case "if":
-        this.#if(command);
+        yield* this.#if(command);
         break;
       case "while":
       case "until":
         this.#write(`${command.type} `);
-        this.list(command.condition).#flushHeredocs();
+        yield* this.list(command.condition);
+        this.#flushHeredocs();
         this.#semicolon();
         this.#write(" do");
-        this.#terminatedBlock(command.body, "done");
+        yield* this.#terminatedBlock(command.body, "done");
         break;
       case "for":
       case "select":
-        this.#for(`${command.type} ${command.name} in ${printWords(command.words)};`, command.body);
+        yield* this.#for(`${command.type} ${command.name} in ${printWords(command.words)};`, command.body);
         break;
       case "arithmetic-for":
-        this.#for(`for ((${printWords([command.init, command.test, command.step], "; ")}))`, command.body);
+        yield* this.#for(`for ((${printWords([command.init, command.test, command.step], "; ")}))`, command.body);
         break;
       case "case":
-        this.#case(command);
+        yield* this.#case(command);
         break;
       case "arithmetic":
         this.#write(`((${command.expression.text}))`);
@@ -234,46 +243,49 @@ class Printer {
         this.#write(`[[ ${printTest(command.test)} ]]`);
         break;
       case "function":
-        this.definition(`function ${command.name}`, command.body);
+        yield* this.definition(`function ${command.name}`, command.body);
         break;
       case "coproc":
         this.#write(`coproc ${command.name} `);
-        this.command(command.body);
+        yield* this.command(command.body);
         break;
     }
   }
 
-  #group(body: List): void {
+  *#group(body: List): Steps<void> {
     this.#write("{ ");
     if (this.#functions > 0) {
-      this.#block(body);
+      yield* this.#block(body);
       this.#newline("}");
     } else {
-      this.list(body).#flushHeredocs();
+      yield* this.list(body);
+      this.#flushHeredocs();
       this.#semicolon();
       this.#write(" }");
     }
+    this.#afterHeredoc = false;
   }
 
-  #for(header: Bytes, body: List): void {
+  *#for(header: Bytes, body: List): Steps<void> {
     this.#write(header);
     this.#newline("do");
-    this.#terminatedBlock(body, "done");
+    yield* this.#terminatedBlock(body, "done");
   }
 
   /** An `elif` comes out as an `if` inside the `else`. */
-  #if({ branches, otherwise }: If): void {
+  *#if({ branches, otherwise }: If): Steps<void> {
     for (const [index, { condition, body }] of branches.entries()) {
       if (index > 0) {
         this.#indentation += INDENT;
         this.#newline("");
       }
       this.#write("if ");
-      this.list(condition).#semicolon();
+      yield* this.list(condition);
+      this.#semicolon();
       this.#write(" then");
-      this.#terminatedBlock(body, otherwise || index < branches.length - 1 ? "else" : "fi");
+      yield* this.#terminatedBlock(body, otherwise || index < branches.length - 1 ? "else" : "fi");
     }
-    if (otherwise) this.#terminatedBlock(otherwise, "fi");
+    if (otherwise) yield* this.#terminatedBlock(otherwise, "fi");
     for (let open = branches.length - 1; open > 0; open--) {
       this.#indentation -= INDENT;
       this.#semicolon();
@@ -281,12 +293,12 @@ class Printer {
     }
   }
 
-  #case({ subject, clauses }: Case): void {
+  *#case({ subject, clauses }: Case): Steps<void> {
     this.#write(`case ${subject.text} in `);
     this.#indentation += INDENT;
     for (const { patterns, body, terminator } of clauses) {
       this.#newline(`${printWords(patterns, " | ")})`);
-      if (body.length > 0) this.#block(body);
+      if (body.length > 0) yield* this.#block(body);
       else this.#write("\n");
       this.#newline(terminator);
     }

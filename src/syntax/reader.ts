@@ -1,7 +1,7 @@
 import { type Bytes, countOccurrences } from "../kernel/bytes.ts";
 import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
 import { limitReached } from "../kernel/unwind.ts";
-import type { Heredoc } from "./ast.ts";
+import type { Heredoc, List } from "./ast.ts";
 import type { Steps, Tick } from "./steps.ts";
 
 export interface ParseOptions {
@@ -20,7 +20,6 @@ export interface PendingHeredoc {
   heredoc: Heredoc;
   quoted: boolean;
   stripTabs: boolean;
-  line: number;
 }
 
 /** A stretch of the source that the text of a word shows otherwise than it was written. */
@@ -49,8 +48,12 @@ export class Reader {
   heredocs: PendingHeredoc[] = [];
   /** How many `$(…)` are open. */
   substitutions = 0;
-  /** Where a `((` proved to be no arithmetic, counted from the end, which aliases leave in place. */
+  /** The places where a `((` proved to be no arithmetic. */
   readonly plainParentheses = new Set<number>();
+  /** How many `((` are being tried as arithmetic. */
+  trials = 0;
+  /** The substitutions that were read during a trial, by place, so that a second reading can skip them. */
+  readonly tried = new Map<number, { body: List; end: number; text: Bytes }>();
   #depth: number;
   #line: number;
   #countedTo = 0;
@@ -68,6 +71,11 @@ export class Reader {
   /** A reader for text that was cut out of this one. */
   inner(text: Bytes, line: number): Reader {
     return new Reader(text, { ...this.options, line }, this.#depth);
+  }
+
+  /** The position counted from the end, which stays the same when an alias before it is expanded. */
+  get place(): number {
+    return this.text.length - this.at;
   }
 
   get line(): number {
@@ -195,6 +203,8 @@ export class Reader {
     this.#aliases = open.map((span) => ({ ...span, end: span.end + growth }));
     this.#aliases.push({ name, end: start + value.length, endsInBlank: /[ \t]$/.test(value) });
     this.at = start;
+    this.plainParentheses.clear();
+    this.tried.clear();
     this.#rewrites.length = this.#firstRewriteFrom(start);
     return true;
   }

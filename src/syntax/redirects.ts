@@ -32,7 +32,7 @@ export function* readRedirect(reader: Reader, prefix: Bytes): Steps<Redirect> {
     const { text } = redirect.target;
     const heredoc = { delimiter: removeQuotes(text), body: { text: "", parts: [] } };
     redirect.heredoc = heredoc;
-    reader.heredocs.push({ heredoc, quoted: /['"\\]/.test(text), stripTabs: operator === "<<-", line: reader.line });
+    reader.heredocs.push({ heredoc, quoted: /['"\\]/.test(text), stripTabs: operator === "<<-" });
   }
   return redirect;
 }
@@ -59,14 +59,15 @@ export function* readHeredocBodies(reader: Reader): Steps<void> {
   const due = reader.heredocs;
   reader.heredocs = [];
   for (const pending of due) {
-    const text = yield* readBody(reader, pending);
+    const line = reader.line - 1;
+    const text = yield* readBody(reader, pending, line);
     pending.heredoc.body = pending.quoted
       ? { text, parts: [{ type: "quoted", value: text }] }
-      : { text, parts: (yield* readLate(reader.inner(text, pending.line), HEREDOC)).parts };
+      : { text, parts: (yield* readLate(reader.inner(text, line), HEREDOC)).parts };
   }
 }
 
-function* readBody(reader: Reader, pending: PendingHeredoc): Steps<Bytes> {
+function* readBody(reader: Reader, pending: PendingHeredoc, opened: number): Steps<Bytes> {
   const { delimiter } = pending.heredoc;
   let body = "";
   while (reader.at < reader.text.length) {
@@ -81,7 +82,7 @@ function* readBody(reader: Reader, pending: PendingHeredoc): Steps<Bytes> {
     }
     body += `${line}\n`;
   }
-  const warning = `here-document at line ${pending.line} delimited by end-of-file (wanted \`${delimiter}')`;
+  const warning = `here-document at line ${opened} delimited by end-of-file (wanted \`${delimiter}')`;
   reader.options.warn?.(`warning: ${warning}`, reader.line - (reader.at < reader.text.length ? 0 : 1));
   return body;
 }

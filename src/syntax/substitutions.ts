@@ -45,14 +45,32 @@ export function* readProcess(reader: Reader): Steps<WordPart> {
 }
 
 export function readBackquotes(reader: Reader, context: Context): WordPart {
-  const line = reader.line;
+  const { at: start, line } = reader;
   reader.skip(1);
-  const escapes = context === DOUBLE ? /\\(?:([$`\\"])|\n)/g : /\\(?:([$`\\])|\n)/g;
-  return { type: "deferred", source: readEscapedUpTo(reader, "`").replace(escapes, "$1"), line };
+  const text = readEscapedUpTo(reader, "`").replace(/(\\\\)|\\\n/g, "$1");
+  reader.rewrite(start, `\`${text}\``);
+  return { type: "deferred", source: text.replace(context === DOUBLE ? /\\([$`\\"])/g : /\\([$`\\])/g, "$1"), line };
 }
 
-/** Reads up to and over the closing parenthesis. Here-documents that were begun outside wait for a newline there. */
+/** Reads up to and over the closing parenthesis. */
 function* readCommands(reader: Reader): Steps<List> {
+  const { at: start, place } = reader;
+  const known = reader.tried.get(place);
+  if (known) {
+    reader.at = reader.text.length - known.end;
+    reader.rewrite(start, known.text);
+    return known.body;
+  }
+  const waiting = reader.heredocs.length;
+  const body = yield* readNewCommands(reader);
+  if (reader.trials > 0 && reader.heredocs.length === waiting) {
+    reader.tried.set(place, { body, end: reader.place, text: reader.textFrom(start) });
+  }
+  return body;
+}
+
+/** Here-documents that were begun outside wait for a newline there. */
+function* readNewCommands(reader: Reader): Steps<List> {
   const { at: start, heredocs: outer } = reader;
   reader.heredocs = [];
   reader.substitutions++;
