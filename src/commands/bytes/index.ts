@@ -1,3 +1,21 @@
+import type { Command } from "../../kernel/system.ts";
 import type { Catalogue } from "../shared/catalogue.ts";
 
-export const byteCommands: Catalogue = {};
+const digest = (algorithm: string) => async (): Promise<Command> =>
+  (await import("./checksums.ts")).digestCommand(algorithm);
+
+export const byteCommands: Catalogue = {
+  base32: async () => (await import("./base-n.ts")).base32,
+  base64: async () => (await import("./base-n.ts")).base64,
+  cksum: async () => (await import("./checksums.ts")).cksum,
+  hexdump: async () => (await import("./hexdump.ts")).hexdump,
+  md5sum: digest("md5"),
+  od: async () => (await import("./od.ts")).od,
+  sha1sum: digest("sha1"),
+  sha224sum: digest("sha224"),
+  sha256sum: digest("sha256"),
+  sha384sum: digest("sha384"),
+  sha512sum: digest("sha512"),
+  sum: async () => (await import("./checksums.ts")).sum,
+  xxd: async () => (await import("./xxd.ts")).xxd,
+};

@@ -1,8 +1,8 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { eachInput } from "../shared/inputs.ts";
+import { lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
 import { flag, quoteValue, UsageError, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
-import { lineEnd, ZERO_TERMINATED } from "./operands.ts";
 
 /** Positions count from 1, and both ends are included. */
 interface Range {

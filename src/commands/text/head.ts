@@ -1,8 +1,8 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { eachInput } from "../shared/inputs.ts";
+import { cannotRead } from "../shared/operands.ts";
 import { UsageError, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
-import { cannotRead } from "./operands.ts";
 import { headings, PORTION_OPTIONS, portionOf, takeFirst, takeLast } from "./portion.ts";
 
 export const head = utility({

@@ -3,8 +3,8 @@ import type { Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
 import { requireSize } from "../shared/counts.ts";
+import { lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
 import { type Arguments, flag, type Option } from "../shared/options.ts";
-import { lineEnd, ZERO_TERMINATED } from "./operands.ts";
 
 // What head, tail and split share: so many lines or bytes, from one end of an input.
 

@@ -6,9 +6,9 @@ import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { requireCount } from "../shared/counts.ts";
 import { openOperand } from "../shared/inputs.ts";
+import { cannotRead } from "../shared/operands.ts";
 import { choose, flag, quoteValue, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
-import { cannotRead } from "./operands.ts";
 import { headings, PORTION_OPTIONS, type Portion, portionOf, takeFirst, takeLast } from "./portion.ts";
 import { follow, type Watched } from "./tail-follow.ts";
 

@@ -1,9 +1,9 @@
 import { type Bytes, toBuffer } from "../../kernel/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { checkOperandCount } from "../shared/operands.ts";
 import { flag, type OptionValues, quoteValue, UsageError } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
-import { checkOperandCount } from "./operands.ts";
 import { ALL_BYTES, type Element, parseSet } from "./tr-sets.ts";
 
 const OPTIONS = {

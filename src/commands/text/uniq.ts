@@ -2,11 +2,11 @@ import type { Bytes } from "../../kernel/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";
 import { openOperand, splitLines } from "../shared/inputs.ts";
+import { checkOperandCount, lineEnd, openTarget, orFail, ZERO_TERMINATED } from "../shared/operands.ts";
 import { choose, flag, type OptionValues, UsageError, value } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { upperCase } from "./letter-case.ts";
-import { checkOperandCount, lineEnd, openTarget, orFail, ZERO_TERMINATED } from "./operands.ts";
 
 const OPTIONS = {
   count: flag("-c, --count", "put the number of occurrences before each line"),

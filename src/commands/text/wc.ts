@@ -2,11 +2,11 @@ import { type Bytes, charLength, countOccurrences, decode, incompleteTail, toBuf
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { eachInput } from "../shared/inputs.ts";
+import { listedNames } from "../shared/operands.ts";
 import { flag, value } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { charWidth } from "../shared/width.ts";
-import { listedNames } from "./operands.ts";
 
 const COLUMNS = ["lines", "words", "chars", "bytes", "longest"] as const;
 const STREAM_WIDTH = 7;

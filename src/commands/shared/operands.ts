@@ -3,9 +3,9 @@ import { systemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
-import { type Complaint, openOperand, splitLines } from "../shared/inputs.ts";
-import { flag, quoteValue, UsageError } from "../shared/options.ts";
-import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
+import { type Complaint, openOperand, splitLines } from "./inputs.ts";
+import { flag, quoteValue, UsageError } from "./options.ts";
+import { quoteIfNeeded, quoteName } from "./quote.ts";
 
 export const ZERO_TERMINATED = flag("-z, --zero-terminated", "lines end with NUL, not newline");
 

@@ -1,0 +1,184 @@
+import { type Bytes, toBuffer } from "../../kernel/bytes.ts";
+import { OVERWRITE } from "../../kernel/filesystem.ts";
+import type { Input, Output } from "../../kernel/streams.ts";
+import { Failure } from "../../kernel/unwind.ts";
+import { openOperand } from "../shared/inputs.ts";
+import { checkOperandCount, orFail } from "../shared/operands.ts";
+import { flag, type OptionValues, value } from "../shared/options.ts";
+import { utility } from "../shared/utility.ts";
+import { blocksOf, chunksUpTo, skipBytes } from "./blocks.ts";
+import { dotted, inDecimal } from "./notation.ts";
+import { revert, revertPlain } from "./xxd-revert.ts";
+
+const OPTIONS = {
+  autoskip: flag("-a", "put one * for lines of NULs"),
+  bits: flag("-b", "show binary digits"),
+  capitals: flag("-C", "with -i: put the variable names in capitals"),
+  columns: value("-c COLS", "bytes to a line: 16, or 12 with -i, 30 with -p, 6 with -b"),
+  decimal: flag("-d", "show offsets in decimal"),
+  littleEndian: flag("-e", "show each group as a little-endian word"),
+  group: value("-g BYTES", "bytes to a group: 2, or 4 with -e, 1 with -b"),
+  include: flag("-i", "print a C array"),
+  length: value("-l LENGTH", "stop after LENGTH bytes"),
+  name: value("-n NAME", "with -i: the name of the variable"),
+  offset: value("-o OFFSET", "add OFFSET to the offsets shown"),
+  plain: flag("-p", "print bare digits (also -ps)"),
+  revert: flag("-r", "turn a dump back into bytes, patching OUTPUT in place"),
+  seek: value("-s [-]OFFSET", "start at OFFSET, or so far before the end; with -r, add it to the offsets"),
+  upper: flag("-u", "use capital digits"),
+};
+type Options = OptionValues<typeof OPTIONS>;
+
+const MOST_COLUMNS = 256;
+const LONG_NAMES = /^-(cols|groupsize|group|len|name|offset|seek|skip)$/;
+
+export const xxd = utility({
+  usage: "[OPTION]... [INPUT [OUTPUT]]",
+  summary: "Make a hex dump, or turn one back into bytes.",
+  follows: "xxd 2022-01-14",
+  options: OPTIONS,
+  notes: "Differences: there is no -E (EBCDIC).",
+  rewrite: shortenOptions,
+  stopAtOperand: true,
+  async run(process, { options, operands }) {
+    checkOperandCount(operands, 0, 2);
+    const [source = "-", target = "-"] = operands;
+    const columns = number(options.columns) || (options.plain ? 30 : options.include ? 12 : options.bits ? 6 : 16);
+    if (columns < 0 || (columns > MOST_COLUMNS && !options.plain && !options.include)) {
+      throw new Failure(`invalid number of columns (max. ${MOST_COLUMNS}).`);
+    }
+    const input = await orFail(openOperand(process, source), source, 2);
+    if (input.file.kind === "directory") throw new Failure("Is a directory", 2);
+    const flags = { ...OVERWRITE, truncate: !options.revert };
+    const output = target === "-" ? process.stdout : await orFail(process.openOutput(target, flags), target, 3);
+    if (options.revert) {
+      if (options.bits || options.include || options.littleEndian) {
+        throw new Failure("Sorry, cannot revert this type of hexdump", 255);
+      }
+      const base = number(options.seek);
+      await (options.plain ? revertPlain(input, output, base) : revert(input, output, base, columns));
+      return 0;
+    }
+    const start = await seek(input, number(options.seek));
+    const length = options.length === undefined || number(options.length) < 0 ? Infinity : number(options.length);
+    const blocks = blocksOf(process, chunksUpTo(input, length), columns);
+    if (options.include)
+      await printArray(blocks, output, options.name ?? (source === "-" ? undefined : source), options);
+    else if (options.plain) await printPlain(blocks, output, options);
+    else await printDump(blocks, output, start + number(options.offset), columns, options);
+    return 0;
+  },
+});
+
+/** xxd takes one option to a word, and knows it by its first letter: `-ps`, `-revert`, `-cols 8`. */
+function shortenOptions(args: readonly Bytes[]): Bytes[] {
+  let isValue = false;
+  return args.map((arg) => {
+    const word = arg.replace(/^--(?!help$|version$)(?=.)/, "-");
+    const wasValue = isValue;
+    isValue = !wasValue && (/^-[cglnos]$/.test(word) || LONG_NAMES.test(word));
+    if (wasValue) return arg;
+    if (word === "-capitalize") return "-C";
+    if (word === "-h") return "--help";
+    if (word === "-v") return "--version";
+    return isValue || /^-[abCdeipru]/.test(word) ? word.slice(0, 2) : word;
+  });
+}
+
+/** As C's strtol reads it: 0 if there is no number. */
+function number(text: Bytes | undefined): number {
+  const [, minus, rest] = /^\+?(-?)(.*)/s.exec(text ?? "") ?? [];
+  return (minus ? -1 : 1) * Number.parseInt(inDecimal(rest), 10) || 0;
+}
+
+/** Gives the offset reached. */
+async function seek(input: Input, offset: number): Promise<number> {
+  const { file } = input;
+  const target = offset < 0 && file.kind === "file" ? (await file.stat()).size + offset : offset;
+  if (target >= 0 && ((await skipBytes(input, target)) === target || file.kind === "file")) return target;
+  throw new Failure("Sorry, cannot seek.", 4);
+}
+
+function hexOf(block: Bytes, options: Options): Bytes {
+  const hex = toBuffer(block).toString("hex");
+  return options.upper ? hex.toUpperCase() : hex;
+}
+
+async function printPlain(blocks: AsyncIterable<Bytes>, output: Output, options: Options): Promise<void> {
+  const oneLine = options.columns !== undefined && number(options.columns) === 0;
+  for await (const block of blocks) await output.write(hexOf(block, options) + (oneLine ? "" : "\n"));
+  if (oneLine) await output.write("\n");
+}
+
+async function printArray(
+  blocks: AsyncIterable<Bytes>,
+  output: Output,
+  name: Bytes | undefined,
+  options: Options,
+): Promise<void> {
+  const identifier = name?.replace(/\W/g, "_").replace(/^\d/, "__$&");
+  const variable = (suffix: string): Bytes =>
+    options.capitals ? (identifier + suffix).toUpperCase() : identifier + suffix;
+  if (name !== undefined) await output.write(`unsigned char ${variable("")}[] = {\n`);
+  let size = 0;
+  for await (const block of blocks) {
+    const items = hexOf(block, options).replace(/../g, options.upper ? ", 0X$&" : ", 0x$&");
+    await output.write(`${size > 0 ? ",\n" : ""} ${items.slice(1)}`);
+    size += block.length;
+  }
+  if (size > 0) await output.write("\n");
+  if (name !== undefined) await output.write(`};\nunsigned int ${variable("_len")} = ${size};\n`);
+}
+
+async function printDump(
+  blocks: AsyncIterable<Bytes>,
+  output: Output,
+  start: number,
+  columns: number,
+  options: Options,
+): Promise<void> {
+  const digitsOf = digitFormatter(columns, options);
+  const nuls = "\0".repeat(columns);
+  const line = (offset: number, block: Bytes): Bytes =>
+    `${offset.toString(options.decimal ? 10 : 16).padStart(8, "0")}: ${digitsOf(block)}  ${dotted(block)}\n`;
+  let offset = start;
+  /** Lines of NULs just before `offset`. Only the first has been printed. */
+  let run = 0;
+  const skipped = (count: number): Bytes =>
+    count > 1 ? "*\n" : count === 1 ? line(offset - (run - 1) * columns, nuls) : "";
+  for await (const block of blocks) {
+    const skips = options.autoskip && block === nuls;
+    if (!skips || run === 0) await output.write(skipped(run - 1) + line(offset, block));
+    run = skips ? run + 1 : 0;
+    offset += block.length;
+  }
+  if (run > 1) await output.write(skipped(run - 2) + line(offset - columns, nuls));
+}
+
+function digitFormatter(columns: number, options: Options): (block: Bytes) => Bytes {
+  const usual = options.bits ? 1 : options.littleEndian ? 4 : 2;
+  const group = Math.min(columns, options.group === undefined ? usual : Math.max(0, number(options.group)) || columns);
+  if (options.littleEndian && group & (group - 1)) {
+    throw new Failure("number of octets per group must be a power of 2 with -e.");
+  }
+  const perByte = options.bits ? 8 : 2;
+  const width = columns * perByte + Math.ceil(columns / group) - 1;
+  const bitsOf = (byte: number): string => byte.toString(2).padStart(8, "0");
+  return (block) => {
+    const digits = options.bits ? Array.from(toBuffer(block), bitsOf).join("") : hexOf(block, options);
+    const groups: Bytes[] = [];
+    for (let at = 0; at < digits.length; at += group * perByte) {
+      const text = digits.slice(at, at + group * perByte);
+      groups.push(
+        options.littleEndian
+          ? text
+              .split(/(..)/)
+              .reverse()
+              .join("")
+              .padStart(group * 2)
+          : text,
+      );
+    }
+    return groups.join(" ").padEnd(width);
+  };
+}
