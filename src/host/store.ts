@@ -10,6 +10,7 @@ import { type OpenFile, syntheticStat, type Waiter } from "../kernel/open-file.t
 import { basename, dirname, type HostPath, isWithin, joinPath } from "../kernel/path.ts";
 import { hostCall, tryHost } from "./errors.ts";
 import { HostFile } from "./file.ts";
+import { toolPath } from "./helper.ts";
 import { hostPlatform, type Platform } from "./platform.ts";
 import { kindOf, toStat } from "./stat.ts";
 import { accessMode, HostStream, POLL_MS } from "./stream.ts";
@@ -87,7 +88,7 @@ export class HostStore implements Store {
     this.#entry(draft, (at) => {
       fs.closeSync(fs.openSync(at, "wx"));
       fs.unlinkSync(at);
-      const made = spawnSync("mkfifo", ["-m", (mode & 0o777).toString(8), String(at)], { stdio: "ignore", env: {} });
+      const made = spawnSync("mkfifo", ["-m", (mode & 0o777).toString(8), String(at)], { stdio: "ignore", env: { PATH: toolPath() } });
       if (made.status !== 0) throw new SystemError("ENOTSUP");
     });
     try {

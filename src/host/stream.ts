@@ -94,9 +94,11 @@ export class HostStream extends OpenFile {
 
   /** Waits until a read is worth trying again. */
   async arrival(waiter: Waiter): Promise<void> {
+    if (this.#ahead !== "") return;
     if (this.kind !== "fifo" || this.#hungUp) return waiter.wait(delay(POLL_MS));
     const socket = this.#watch();
-    if (this.#listeners++ === 0) socket.resume();
+    this.#listeners++;
+    socket.resume();
     try {
       await waiter.wait(this.#arrived.next());
     } finally {
@@ -173,7 +175,7 @@ export class HostStream extends OpenFile {
     const callback = (length: number): boolean => {
       this.#ahead += SCRATCH.toString("latin1", 0, length);
       this.#arrived.notify();
-      return true;
+      return false;
     };
     const hangUp = (): void => {
       this.#hungUp = true;

@@ -1,11 +1,11 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { chmodSync, mkdirSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import type { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { HostPath } from "../kernel/path.ts";
 import { hostCall, tryHost } from "./errors.ts";
+import { dismiss, startHelper } from "./helper.ts";
 import { hostPlatform, type Platform } from "./platform.ts";
 
 // Each waits for the end of its input, which comes when this process dies, however it dies.
@@ -59,31 +59,6 @@ function startJanitor(path: HostPath, platform: Platform): ChildProcess {
     ? ["/bin/sh", "-c", SH_JANITOR, "nacre-janitor"]
     : [process.execPath, "-e", NODE_JANITOR];
   return startHelper(file, [...args, path], "ignore");
-}
-
-/** Starts a small process that listens on its stdin, survives this one, and does not keep it alive. */
-export function startHelper(file: string, args: readonly string[], stdout: "pipe" | "ignore"): ChildProcess {
-  const env = { PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}`, ELECTRON_RUN_AS_NODE: "1" };
-  const helper = spawn(file, args, {
-    stdio: ["pipe", stdout, "ignore"],
-    detached: true,
-    windowsHide: true,
-    cwd: "/",
-    env,
-  });
-  helper.on("error", () => undefined).unref();
-  for (const stream of [helper.stdin, helper.stdout]) (stream as Socket | null)?.on("error", () => undefined).unref();
-  return helper;
-}
-
-/** Ends a helper before it can act, and waits until it is gone. */
-export async function dismiss(helper: ChildProcess): Promise<void> {
-  if (helper.pid !== undefined && helper.exitCode === null && helper.signalCode === null) {
-    helper.ref();
-    await new Promise((resolve) => helper.once("exit", resolve).kill("SIGKILL"));
-  }
-  helper.stdin?.destroy();
-  helper.stdout?.destroy();
 }
 
 /** Makes a tree removable, in which a script has taken its own permissions away. */

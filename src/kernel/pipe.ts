@@ -3,12 +3,42 @@ import { SystemError } from "./errno.ts";
 import { Condition, type Maybe } from "./maybe.ts";
 import { CHUNK_SIZE, OpenFile, type Waiter } from "./open-file.ts";
 
+export interface PipeEnds<End extends OpenFile = OpenFile> {
+  readonly reader: End;
+  readonly writer: End;
+}
+
 /** A bounded queue of bytes. It may be opened many times, as a FIFO is. */
 export class Pipe {
   readonly #changed = new Condition();
   #buffer: Bytes = "";
   #readers = 0;
   #writers = 0;
+  #moved: PipeEnds | undefined;
+  #named = false;
+
+  /** Whether `moveTo` may be called. A FIFO cannot move, since it outlives its ends. */
+  get movable(): boolean {
+    return !this.#named && !this.#moved;
+  }
+
+  /** The ends that now carry the bytes, after `moveTo`. */
+  get moved(): PipeEnds | undefined {
+    return this.#moved;
+  }
+
+  /**
+   * From now on the bytes pass through another pipe, whose ends this one takes over: a real one, which programs
+   * of the host can share.
+   */
+  moveTo(ends: PipeEnds): void {
+    this.#moved = ends;
+    ends.reader.unread(this.#buffer);
+    // A writer that is held back stays so if nobody will ever read, and so learns of it.
+    if (this.#readers > 0) this.#buffer = "";
+    this.#releaseMoved(true, true);
+    this.#changed.notify();
+  }
 
   open(reads: boolean, writes: boolean): PipeEnd {
     this.#readers += Number(reads);
@@ -19,6 +49,7 @@ export class Pipe {
 
   /** Opens as a FIFO does: one end alone blocks until the other is opened too. */
   async connect(reads: boolean, writes: boolean, waiter: Waiter): Promise<PipeEnd> {
+    this.#named = true;
     const end = this.open(reads, writes);
     try {
       if (this.#readers === 0 || this.#writers === 0) await waiter.wait(this.#changed.next());
@@ -30,10 +61,12 @@ export class Pipe {
   }
 
   get ready(): boolean {
+    if (this.#moved) return this.#moved.reader.ready;
     return this.#buffer !== "" || this.#writers === 0;
   }
 
   read(size: number, waiter: Waiter): Maybe<Bytes> {
+    if (this.#moved) return this.#moved.reader.read(size, waiter);
     if (!this.ready) return waiter.wait(this.#changed.next()).then(() => this.read(size, waiter));
     const chunk = this.#buffer.slice(0, size);
     this.#buffer = this.#buffer.slice(chunk.length);
@@ -42,12 +75,14 @@ export class Pipe {
   }
 
   unread(data: Bytes): void {
-    this.#buffer = data + this.#buffer;
+    if (this.#moved) this.#moved.reader.unread(data);
+    else this.#buffer = data + this.#buffer;
     this.#changed.notify();
   }
 
   write(data: Bytes, waiter: Waiter): Maybe<void> {
     if (this.#readers === 0) throw new SystemError("EPIPE");
+    if (this.#moved) return this.#moved.writer.write(data, waiter);
     this.#buffer += data;
     this.#changed.notify();
     if (this.#buffer.length > CHUNK_SIZE) return this.#drain(waiter);
@@ -64,7 +99,13 @@ export class Pipe {
     this.#readers -= Number(reads);
     this.#writers -= Number(writes);
     if (this.#readers === 0 && this.#writers === 0) this.#buffer = "";
+    this.#releaseMoved(reads, writes);
     this.#changed.notify();
+  }
+
+  #releaseMoved(reader: boolean, writer: boolean): void {
+    if (reader && this.#readers === 0) this.#moved?.reader.release();
+    if (writer && this.#writers === 0) this.#moved?.writer.release();
   }
 }
 
@@ -104,7 +145,7 @@ export class PipeEnd extends OpenFile {
   }
 }
 
-export function createPipe(): { reader: OpenFile; writer: OpenFile } {
+export function createPipe(): PipeEnds {
   const pipe = new Pipe();
   return { reader: pipe.open(true, false), writer: pipe.open(false, true) };
 }

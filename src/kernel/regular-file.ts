@@ -17,8 +17,8 @@ export interface Handle {
 /** A handle with a position. */
 export class RegularFile extends OpenFile {
   readonly kind = "file";
+  readonly flags: OpenFlags;
   readonly #handle: Handle;
-  readonly #flags: OpenFlags;
   #position = 0;
   /** The bytes at the position, where they are known: `while read` would fetch a chunk for each line otherwise. */
   #ahead: Bytes = "";
@@ -26,11 +26,11 @@ export class RegularFile extends OpenFile {
   constructor(handle: Handle, flags: OpenFlags) {
     super();
     this.#handle = handle;
-    this.#flags = flags;
+    this.flags = flags;
   }
 
   override read(size: number): Maybe<Bytes> {
-    if (!this.#flags.read) throw new SystemError("EBADF");
+    if (!this.flags.read) throw new SystemError("EBADF");
     const chunk = this.#ahead === "" ? this.#handle.read(this.#position, size) : this.#ahead.slice(0, size);
     return andThen(chunk, (data) => {
       this.#ahead = this.#ahead.slice(data.length);
@@ -45,8 +45,8 @@ export class RegularFile extends OpenFile {
   }
 
   override write(data: Bytes): Maybe<void> {
-    if (!this.#flags.write) throw new SystemError("EBADF");
-    return andThen(this.#handle.write(this.#flags.append ? "end" : this.#position, data), (end) => this.seek(end));
+    if (!this.flags.write) throw new SystemError("EBADF");
+    return andThen(this.#handle.write(this.flags.append ? "end" : this.#position, data), (end) => this.seek(end));
   }
 
   override get position(): number {
@@ -59,7 +59,7 @@ export class RegularFile extends OpenFile {
   }
 
   override truncate(size: number): Maybe<void> {
-    if (!this.#flags.write) throw new SystemError("EINVAL");
+    if (!this.flags.write) throw new SystemError("EINVAL");
     this.#ahead = "";
     return this.#handle.truncate(size);
   }

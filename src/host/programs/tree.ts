@@ -1,0 +1,133 @@
+import { spawnSync } from "node:child_process";
+import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
+import type { Signal } from "../../kernel/signals.ts";
+import { tryHost } from "../errors.ts";
+import type { Platform } from "../platform.ts";
+import { carriesMark, isLatest, isStillThere, type Resident, residents, writesTo } from "./census.ts";
+
+/** For this long the pids cannot have come full circle, so only those after the leader's need a look. */
+const YOUNG_MS = 2000;
+const RESIDENTS_PER_TURN = 128;
+/** A process that is stuck in the kernel, or belongs to another user, is given up on. */
+const KILL_PATIENCE_MS = 3000;
+
+export interface Kinship {
+  /** The value of the marker in the program's environment. */
+  readonly mark: string;
+  /** The inodes of pipes that nobody but the tree writes to. */
+  readonly outlets?: () => readonly number[];
+}
+
+/** A program that leads a session of its own, with all that descends from it, wherever that has moved. */
+export class ProcessTree {
+  readonly leader: number;
+  readonly #platform: Platform;
+  readonly #kinship: Kinship;
+  readonly #bornAt: number;
+  #known: Resident[] = [];
+
+  constructor(leader: number, platform: Platform, kinship: Kinship, bornAt = performance.now()) {
+    this.leader = leader;
+    this.#platform = platform;
+    this.#kinship = kinship;
+    this.#bornAt = bornAt;
+  }
+
+  /** Once the leader has exited: whether anything else is left. It costs next to nothing for most programs. */
+  async survives(): Promise<boolean> {
+    const { procfs, posix } = this.#platform;
+    if (procfs && this.#known.some((member) => isStillThere(member, this.#platform))) return true;
+    if (procfs ? this.#young && isLatest(this.leader) : !posix) return false;
+    if (!procfs && this.#known.length === 0 && !send(-this.leader, 0)) return false;
+    return (await this.members()).length > 0;
+  }
+
+  async members(): Promise<Resident[]> {
+    const all: Resident[] = [];
+    if (!this.#platform.posix) return all;
+    for (const resident of this.#residents()) if (all.push(resident) % RESIDENTS_PER_TURN === 0) await nextTurn();
+    return this.#select(all);
+  }
+
+  /** Signals every member. `spareLeader` is for a leader that only waits for the real program, and would not pass it on. */
+  async signal(signal: Signal, spareLeader = false): Promise<void> {
+    // Descendants are looked for first: once their parents have died, they are harder to tell.
+    const members = await this.members();
+    const inner = members.filter(({ pid, parent }) => pid !== this.leader && parent !== this.leader);
+    if (spareLeader && signal !== "KILL" && inner.length > 0) for (const { pid } of inner) send(pid, `SIG${signal}`);
+    else this.#signalAll(members, spareLeader ? "KILL" : signal);
+  }
+
+  /** Kills every member, and settles when none is left. They get TERM first, if there is time for them to act on it. */
+  async destroy(graceMs: number, spareLeader: boolean): Promise<void> {
+    const start = performance.now();
+    if (graceMs > 0 || !this.#platform.posix) await this.signal("TERM", spareLeader);
+    for (let members = await this.members(); members.length > 0; members = await this.members()) {
+      const waited = performance.now() - start;
+      if (waited > KILL_PATIENCE_MS) return;
+      if (waited >= graceMs) this.#signalAll(members, "KILL");
+      await delay(Math.min(2 + waited / 4, 50));
+    }
+  }
+
+  /** As `destroy`, for a caller that cannot wait for the event loop. */
+  destroySync(): void {
+    const deadline = performance.now() + KILL_PATIENCE_MS;
+    let members: Resident[];
+    do {
+      members = this.#platform.posix ? this.#select([...this.#residents()]) : [];
+      this.#signalAll(members, "KILL");
+    } while (members.length > 0 && performance.now() < deadline);
+  }
+
+  get #young(): boolean {
+    return performance.now() - this.#bornAt < YOUNG_MS;
+  }
+
+  #residents(): Iterable<Resident> {
+    return residents(this.#platform, this.#young ? this.leader : undefined);
+  }
+
+  #signalAll(members: readonly Resident[], signal: Signal): void {
+    const killer = this.#platform.treeKiller(this.leader);
+    if (killer) {
+      if (spawnSync(killer.file, killer.args, { stdio: "ignore", windowsHide: true }).error) send(this.leader, "SIGKILL");
+      return;
+    }
+    send(-this.leader, `SIG${signal}`);
+    for (const { pid, group } of members) if (group !== this.leader) send(pid, `SIG${signal}`);
+  }
+
+  #select(all: readonly Resident[]): Resident[] {
+    const known = new Set(this.#known.map(({ pid, birth }) => `${pid} ${birth}`));
+    const children = new Map<number, Resident[]>();
+    for (const resident of all) {
+      const siblings = children.get(resident.parent);
+      if (siblings) siblings.push(resident);
+      else children.set(resident.parent, [resident]);
+    }
+    const members = new Set(
+      all.filter(
+        (resident) =>
+          resident.session === this.leader ||
+          resident.group === this.leader ||
+          known.has(`${resident.pid} ${resident.birth}`) ||
+          this.#isStray(resident),
+      ),
+    );
+    for (const { pid } of members) for (const child of children.get(pid) ?? []) members.add(child);
+    this.#known = [...members];
+    return this.#known;
+  }
+
+  /** Whether it is a daemon of ours. The programs of one run share a mark, so one that has its parent is not. */
+  #isStray({ pid, parent }: Resident): boolean {
+    const { mark, outlets } = this.#kinship;
+    if (!this.#platform.procfs || parent === process.pid || pid === process.pid) return false;
+    return (carriesMark(pid, mark) && !carriesMark(parent, mark)) || writesTo(pid, outlets?.() ?? []);
+  }
+}
+
+export function send(pid: number, signal: string | 0): boolean {
+  return tryHost(() => process.kill(pid, signal)) ?? false;
+}
