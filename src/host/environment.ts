@@ -28,7 +28,10 @@ export interface VariableChoice {
 }
 
 /** The variables of the host that a policy lets in. */
-export function hostVariables({ kind, vars }: VariableChoice, host: NodeJS.ProcessEnv = process.env): Map<string, string> {
+export function hostVariables(
+  { kind, vars }: VariableChoice,
+  host: NodeJS.ProcessEnv = process.env,
+): Map<string, string> {
   const variables = new Map<string, string>();
   if (kind === "empty") return variables;
   for (const [spelt, value] of Object.entries(host)) {
@@ -48,5 +51,7 @@ function isSafe(name: string): boolean {
 
 /** The passwords within proxy settings, which have to come in but must not be shown. */
 export function proxyPasswords(variables: ReadonlyMap<string, string>): string[] {
-  return [...variables].flatMap(([name, value]) => (/_proxy$/i.test(name) ? (URL_PASSWORD.exec(value)?.[1] ?? []) : []));
+  return [...variables].flatMap(([name, value]) =>
+    /_proxy$/i.test(name) ? (URL_PASSWORD.exec(value)?.[1] ?? []) : [],
+  );
 }

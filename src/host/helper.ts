@@ -30,4 +30,3 @@ export async function dismiss(helper: ChildProcess): Promise<void> {
   helper.stdin?.destroy();
   helper.stdout?.destroy();
 }
-

@@ -88,7 +88,10 @@ export class HostStore implements Store {
     this.#entry(draft, (at) => {
       fs.closeSync(fs.openSync(at, "wx"));
       fs.unlinkSync(at);
-      const made = spawnSync("mkfifo", ["-m", (mode & 0o777).toString(8), String(at)], { stdio: "ignore", env: { PATH: toolPath() } });
+      const made = spawnSync("mkfifo", ["-m", (mode & 0o777).toString(8), String(at)], {
+        stdio: "ignore",
+        env: { PATH: toolPath() },
+      });
       if (made.status !== 0) throw new SystemError("ENOTSUP");
     });
     try {

@@ -35,7 +35,12 @@ export interface Launcher {
 }
 
 /** Starts the program in a session of its own, which has no terminal. `umask` is given where it is not Node's. */
-export function startProgram(launch: Launch, slots: Slot[], umask: number | undefined, platform: Platform): ChildProcess {
+export function startProgram(
+  launch: Launch,
+  slots: Slot[],
+  umask: number | undefined,
+  platform: Platform,
+): ChildProcess {
   const { confinement } = launch;
   if (!confinement) return spawnExactly(launch, slots, umask, platform);
   const argv = launch.argv.toSpliced(1, 0, ...confinement.settingsArguments(slots.length));
@@ -51,7 +56,8 @@ function spawnExactly(wanted: Launch, stdio: Slot[], umask: number | undefined, 
   const launch = direct ? wanted : throughShell(wanted, umask);
   const [argv0, ...args] = launch.argv.map(toText);
   const env: Record<string, string> = Object.create(null);
-  for (const [name, value] of launch.env) env[toText(name)] = name === "PATH" ? platform.toHostList(value) : toText(value);
+  for (const [name, value] of launch.env)
+    env[toText(name)] = name === "PATH" ? platform.toHostList(value) : toText(value);
   const call = platform.invocation(platform.toHost(launch.file), args);
   const options = { cwd: platform.toHost(launch.cwd), env, stdio, detached: platform.posix, windowsHide: true };
   const spelling = platform.posix ? { argv0 } : { windowsVerbatimArguments: call.verbatim ?? false };

@@ -77,7 +77,8 @@ export class PipeSupply {
 
   async #fetchUnnamed(watchdog: Watchdog): Promise<void> {
     // A script may have killed the watchdog, which is then started anew.
-    const usable = this.#adopt(await watchdog.makePipes()) || this.#adopt(await watchdog.stop().then(() => watchdog.makePipes()));
+    const usable =
+      this.#adopt(await watchdog.makePipes()) || this.#adopt(await watchdog.stop().then(() => watchdog.makePipes()));
     if (!usable) this.#watchdog = undefined;
   }
 

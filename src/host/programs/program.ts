@@ -128,7 +128,8 @@ export class Program {
       let gone = false;
       try {
         await heir.wait(wiring.ended());
-        for (let pause = 1; await tree.survives(); pause = Math.min(2 * pause, LONGEST_POLL_MS)) await heir.sleep(pause);
+        for (let pause = 1; await tree.survives(); pause = Math.min(2 * pause, LONGEST_POLL_MS))
+          await heir.sleep(pause);
         gone = true;
         return 0;
       } finally {

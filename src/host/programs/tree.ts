@@ -91,7 +91,8 @@ export class ProcessTree {
   #signalAll(members: readonly Resident[], signal: Signal): void {
     const killer = this.#platform.treeKiller(this.leader);
     if (killer) {
-      if (spawnSync(killer.file, killer.args, { stdio: "ignore", windowsHide: true }).error) send(this.leader, "SIGKILL");
+      if (spawnSync(killer.file, killer.args, { stdio: "ignore", windowsHide: true }).error)
+        send(this.leader, "SIGKILL");
       return;
     }
     send(-this.leader, `SIG${signal}`);

@@ -126,7 +126,8 @@ export class Wiring {
     if (file instanceof Feed) return this.#join(file);
     if (file instanceof PipeEnd) {
       // Bytes that wait in a pipe would have to be fed from the real one, which gains nothing.
-      if (file.pipe.movable && file.reads !== file.writes && !(file.reads && file.ready)) file.pipe.moveTo(pipes.take());
+      if (file.pipe.movable && file.reads !== file.writes && !(file.reads && file.ready))
+        file.pipe.moveTo(pipes.take());
       const end = file.reads ? file.pipe.moved?.reader : file.pipe.moved?.writer;
       return end && this.#inherited(end);
     }
@@ -184,6 +185,7 @@ function isInput(file: OpenFile, fd: number): boolean {
   if (file instanceof Source || file instanceof Feed) return true;
   if (file instanceof Sink) return false;
   if (file instanceof PipeEnd) return file.reads && (!file.writes || fd === 0);
-  if (file instanceof RegularFile || file instanceof HostStream) return !file.flags.write || (fd === 0 && !!file.flags.read);
+  if (file instanceof RegularFile || file instanceof HostStream)
+    return !file.flags.write || (fd === 0 && !!file.flags.read);
   return fd === 0 || (fd > 2 && file instanceof NullDevice);
 }
