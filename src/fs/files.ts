@@ -28,7 +28,7 @@ export interface FileUser extends Waiter {
 }
 
 /** Turns a path as a script wrote it into a POSIX one, where the platform has other spellings (`C:/x`, `nul`). */
-export type PathSpelling = (path: Bytes, cwd: Bytes) => Bytes;
+export type PathSpelling = (path: Bytes) => Bytes;
 
 const CALL_WORK = 16;
 const DESCRIPTORS = "/dev/fd/";
@@ -73,7 +73,7 @@ export class Files implements FileSystem {
     try {
       let all = "";
       for (;;) {
-        const chunk = await file.read(CHUNK_SIZE, this.#user);
+        const chunk = await file.front.read(CHUNK_SIZE, this.#user);
         if (chunk === "") return all;
         all += chunk;
         this.#user.system.memory.require(all.length);
@@ -114,7 +114,7 @@ export class Files implements FileSystem {
       throw error instanceof SystemError && error.path === draft ? withPath(error, path) : error;
     } finally {
       // Straight to the store: a stopped user can make no more calls.
-      if (!replaced) await attempt(() => store.unlink(inner), noAnswer);
+      if (!replaced) void attempt(() => store.unlink(inner), noAnswer);
     }
   }
 
@@ -246,7 +246,7 @@ export class Files implements FileSystem {
     const turn = user.tick(CALL_WORK);
     if (turn) await turn;
     try {
-      let posix = this.#spelling?.(path, user.cwd) ?? path;
+      let posix = this.#spelling?.(path) ?? path;
       if (posix.startsWith(HOST_DESCRIPTORS)) posix = DESCRIPTORS + posix.slice(HOST_DESCRIPTORS.length);
       const namesDirectory = posix.endsWith("/") && mode !== "lenient";
       let place = await this.#table.walk(user.cwd, posix, namesDirectory ? "follow" : mode, user);

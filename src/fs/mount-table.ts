@@ -72,8 +72,11 @@ export class MountTable {
         continue;
       }
       const found = this.#look(next);
-      const place = found instanceof Promise ? await waiter.wait(found) : found;
-      if (place.stat?.kind === "symlink" && !(isLast && mode === "stay")) {
+      let place = found instanceof Promise ? await waiter.wait(found) : found;
+      const follows = place.stat?.kind === "symlink" && !(isLast && mode === "stay");
+      if (follows && place.store.follow) {
+        place = { ...place, stat: await place.store.follow(place.inner) };
+      } else if (follows) {
         if (++links > MAX_LINKS) throw new SystemError("ELOOP");
         const reading = place.store.readlink(place.inner);
         const target = reading instanceof Promise ? await waiter.wait(reading) : reading;

@@ -110,6 +110,8 @@ export interface Store {
   readlink(path: Bytes): Maybe<Bytes>;
   chmod(path: Bytes, mode: number): Maybe<void>;
   setTimes(path: Bytes, atimeMs: number, mtimeMs: number): Maybe<void>;
+  /** Present where the store follows its own links, wherever they lead: describes what the one at `path` stands for. */
+  readonly follow?: ((path: Bytes) => Maybe<Stat | undefined>) | undefined;
   /** Where the store lies on the host, if a host program can use it directly. */
   readonly onHost?: { readonly root: HostPath; readonly readOnly: boolean } | undefined;
 }

@@ -18,6 +18,8 @@ export interface SpawnOptions {
   readonly searchPath?: Bytes | undefined;
   /** The shell has shown this command to the guard already, before its redirects opened. */
   readonly guarded?: boolean;
+  /** Called once the program is under way. */
+  readonly onStart?: ((child: Process) => void) | undefined;
   /** The line for stderr if nothing can be run, without its newline. By default `parent: 'name': reason`. */
   readonly complain?: (error: SystemError) => Bytes;
 }
@@ -53,7 +55,9 @@ export function launch(parent: Process, argv: readonly Bytes[], options: SpawnOp
       return missing ? 127 : 126;
     }
     await child.tick();
-    return command(child);
+    const status = command(child);
+    options.onStart?.(child);
+    return status;
   });
   return child;
 }

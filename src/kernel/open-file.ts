@@ -14,7 +14,14 @@ export interface Waiter {
 /** A file, pipe end or device. Duplicated descriptors share one, and so share its position. It starts with one owner. */
 export abstract class OpenFile {
   abstract readonly kind: FileKind;
+  /** Set while a host program is offered this file's bytes through a pipe. */
+  standIn: OpenFile | undefined;
   #owners = 1;
+
+  /** Where reads go, so that they keep their order while there is a stand-in. */
+  get front(): OpenFile {
+    return this.standIn?.front ?? this;
+  }
 
   /** Gives up to `size` bytes, or "" at the end. */
   read(_size: number, _waiter: Waiter): Maybe<Bytes> {

@@ -44,6 +44,8 @@ export class Process implements Waiter {
   depth: number;
   /** Set while the process stands for a program of the host, which then gets its signals, KILL too. */
   forwardSignal: ((signal: Signal) => void) | undefined;
+  /** The pid of that program, once it has started. */
+  hostPid: Promise<number | undefined> | undefined;
 
   #stopped: Halt | Killed | undefined;
   #status: Maybe<number> | undefined;
@@ -299,7 +301,7 @@ export class Process implements Waiter {
 
   readFrom(file: OpenFile, size: number): Maybe<Bytes> {
     const turn = this.tick(1 + (size >> 8));
-    return turn ? turn.then(() => file.read(size, this)) : file.read(size, this);
+    return turn ? turn.then(() => file.front.read(size, this)) : file.front.read(size, this);
   }
 
   /** Writes unbuffered. A pipe that nobody reads raises SIGPIPE. */

@@ -12,6 +12,7 @@ export class Run {
   readonly budget: Budget;
   readonly processes = new Set<Process>();
   readonly #emptied = new Condition();
+  readonly #halting = new Condition();
   #halted: Halt | undefined;
 
   constructor(system: System, limits: Readonly<Limits>) {
@@ -28,6 +29,11 @@ export class Run {
     if (this.#halted) return;
     this.#halted = reason;
     for (const process of [...this.processes]) process.stop(reason);
+    this.#halting.notify();
+  }
+
+  whenHalted(): Maybe<void> {
+    if (!this.#halted) return this.#halting.next();
   }
 
   signalAll(signal: Signal): void {

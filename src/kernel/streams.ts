@@ -22,7 +22,7 @@ export class Input {
   }
 
   unread(data: Bytes): void {
-    if (data !== "") this.file.unread(data);
+    if (data !== "") this.file.front.unread(data);
   }
 
   /** As many whole lines as are at hand, delimiters and all, or "" at the end. Only the last line may lack its own. */
