@@ -1,0 +1,62 @@
+import type { Bytes } from "../kernel/bytes.ts";
+import type { Maybe } from "../kernel/maybe.ts";
+import { type OpenFile, Sink } from "../kernel/open-file.ts";
+import { type JobRecord, toChunk } from "./job.ts";
+import type { OutputChunk } from "./options.ts";
+import type { Stream } from "./output-log.ts";
+import { type Secrets, StreamMask } from "./secrets.ts";
+
+export interface OutputListeners {
+  readonly onOutput?: ((chunk: OutputChunk) => void) | undefined;
+  /** For the command line, which passes bytes on undecoded. A promise makes the script wait. */
+  readonly onBytes?: ((stream: Stream, data: Bytes) => Maybe<void>) | undefined;
+}
+
+/** Carries a run's stdout and stderr, with secrets masked, to its job and to whoever listens. */
+export class Capture {
+  job: JobRecord;
+  listeners: OutputListeners;
+  readonly #masks: Record<Stream, StreamMask>;
+  readonly #secrets: Secrets;
+  readonly #onListenerError: (error: unknown) => void;
+
+  constructor(job: JobRecord, secrets: Secrets, listeners: OutputListeners, onListenerError: (error: unknown) => void) {
+    this.job = job;
+    this.listeners = listeners;
+    this.#secrets = secrets;
+    this.#masks = { stdout: new StreamMask(secrets), stderr: new StreamMask(secrets) };
+    this.#onListenerError = onListenerError;
+  }
+
+  open(stream: Stream): OpenFile {
+    return new Sink((data) => this.#deliver(stream, this.#masks[stream].push(data)));
+  }
+
+  /** Lets go of what was held back in case more would follow. */
+  flush(): void {
+    void this.#deliver("stdout", this.#masks.stdout.flush());
+    void this.#deliver("stderr", this.#masks.stderr.flush());
+  }
+
+  notice(message: string): void {
+    void this.#deliver("stderr", this.#secrets.mask(this.job.notice(message)));
+  }
+
+  #deliver(stream: Stream, data: Bytes): Maybe<void> {
+    if (data === "" || this.job.result) return;
+    this.job.append(stream, data);
+    const { onOutput, onBytes } = this.listeners;
+    try {
+      const outcome: unknown = onOutput?.(toChunk({ stream, data }));
+      if (outcome instanceof Promise) outcome.catch((error: unknown) => this.#dismissListeners(error));
+    } catch (error) {
+      this.#dismissListeners(error);
+    }
+    return onBytes?.(stream, data);
+  }
+
+  #dismissListeners(error: unknown): void {
+    this.listeners = {};
+    this.#onListenerError(error);
+  }
+}

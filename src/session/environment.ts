@@ -1,0 +1,23 @@
+import { hostVariables, proxyPasswords } from "../host/environment.ts";
+import { type Bytes, encode } from "../kernel/bytes.ts";
+import type { Environment } from "../kernel/system.ts";
+import { Secrets } from "./secrets.ts";
+import type { Setup } from "./setup.ts";
+
+export const SANDBOX_HOME = "/home/agent";
+const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
+
+/** The variables that every call starts with, and the values to mask in what it prints. */
+export function startingEnvironment({ settings, platform, workspace }: Setup): { env: Environment; secrets: Secrets } {
+  const { kind = workspace ? "safe" : "empty", vars = [], set = {}, secrets = {} } = settings.options.env ?? {};
+  const variables = new Map([...hostVariables({ kind, vars }), ...Object.entries(set), ...Object.entries(secrets)]);
+  const env = new Map<Bytes, Bytes>();
+  for (const [name, value] of variables) env.set(encode(name), encode(value));
+  const path = variables.get("PATH");
+  env.set(
+    "PATH",
+    path === undefined ? DEFAULT_PATH : path.startsWith("/") ? encode(path) : platform.toVirtualList(path),
+  );
+  env.set("HOME", platform.acceptPath(env.get("HOME") ?? env.get("USERPROFILE") ?? workspace?.path ?? SANDBOX_HOME));
+  return { env, secrets: new Secrets([...Object.values(secrets), ...proxyPasswords(variables)].map(encode)) };
+}

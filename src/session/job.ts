@@ -1,0 +1,125 @@
+import { type Bytes, decode, encode } from "../kernel/bytes.ts";
+import { Condition } from "../kernel/maybe.ts";
+import type { Halt } from "../kernel/unwind.ts";
+import type { OutputChunk, Result } from "./options.ts";
+import { OutputLog, type Piece, type Stream } from "./output-log.ts";
+
+/** A script that runs while its caller goes on. Iterating gives its output from the start, then live until it ends. */
+export interface Job extends AsyncIterable<OutputChunk> {
+  readonly id: string;
+  readonly script: string;
+  readonly description: string | undefined;
+  readonly status: "running" | Result["status"];
+  /** Settles, and never rejects, once nothing that the script started is left. */
+  readonly done: Promise<Result>;
+  /** The output from `cursor` on; all of it by default. */
+  read(cursor?: number): JobOutput;
+  /** Sends TERM to every process of the job, and KILL after 2 seconds. Settles once they are gone. */
+  kill(): Promise<Result>;
+}
+
+export interface JobOutput {
+  stdout: string;
+  stderr: string;
+  output: string;
+  /** Where the next read should start. */
+  cursor: number;
+}
+
+export interface JobIdentity {
+  readonly id: string;
+  readonly script: string;
+  readonly description: string | undefined;
+}
+
+/** The record of one run: its output, and how it ended. Every run has one; only some are listed as jobs. */
+export class JobRecord implements Job {
+  readonly id: string;
+  readonly script: string;
+  readonly description: string | undefined;
+  readonly done: Promise<Result>;
+  readonly log: OutputLog;
+  /** Notified when there is more output, and at the end. */
+  readonly changed = new Condition();
+  readonly startedAt = performance.now();
+  result: Result | undefined;
+  /** Why it was stopped, if it was. */
+  halt: Halt | undefined;
+  #terminate: (() => void) | undefined;
+  #settle: (result: Result) => void = () => {};
+  #stderrEndsLine = true;
+  #outputEndsLine = true;
+
+  constructor({ id, script, description }: JobIdentity, capacity: number, terminate: () => void) {
+    this.id = id;
+    this.script = script;
+    this.description = description;
+    this.log = new OutputLog(capacity);
+    this.#terminate = terminate;
+    this.done = new Promise((resolve) => {
+      this.#settle = resolve;
+    });
+  }
+
+  get status(): Job["status"] {
+    return this.result?.status ?? "running";
+  }
+
+  read(cursor = 0): JobOutput {
+    const texts = { stdout: "", stderr: "", output: "", cursor: this.log.end };
+    for (const piece of this.log.since(Math.max(0, cursor))) {
+      const text = decode(piece.data);
+      texts[piece.stream] += text;
+      texts.output += text;
+    }
+    return texts;
+  }
+
+  kill(): Promise<Result> {
+    this.#terminate?.();
+    return this.done;
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<OutputChunk> {
+    for (let cursor = 0; cursor < this.log.end || !this.result; ) {
+      const pieces = this.log.since(cursor);
+      cursor = this.log.end;
+      if (pieces.length === 0) await this.changed.next();
+      for (const piece of pieces) yield toChunk(piece);
+    }
+  }
+
+  append(stream: Stream, data: Bytes): void {
+    this.log.append(stream, data);
+    this.#outputEndsLine = data.endsWith("\n");
+    if (stream === "stderr") this.#stderrEndsLine = this.#outputEndsLine;
+    this.changed.notify();
+  }
+
+  /** A message of Nacre's own for stderr, which starts on a line of its own. */
+  notice(message: string): Bytes {
+    return `${this.#stderrEndsLine && this.#outputEndsLine ? "" : "\n"}nacre: ${encode(message)}\n`;
+  }
+
+  finish(exitCode: number, halt: Halt | undefined, cwd: Bytes): void {
+    const { stdout, stderr, output } = this.read();
+    this.halt = halt;
+    this.result = {
+      stdout,
+      stderr,
+      output,
+      exitCode: halt?.exitCode ?? exitCode,
+      status: halt?.status ?? "exited",
+      cwd: decode(cwd),
+      durationMs: performance.now() - this.startedAt,
+      droppedBytes: this.log.droppedBytes,
+    };
+    this.#terminate = undefined;
+    this.#settle(this.result);
+    this.changed.notify();
+  }
+}
+
+export function toChunk({ stream, data }: Piece): OutputChunk {
+  return { stream, text: decode(data) };
+}

@@ -1,0 +1,177 @@
+import { Files, type FileUser } from "../fs/files.ts";
+import { hostPlatform } from "../host/platform.ts";
+import { Budget } from "../kernel/budget.ts";
+import { type Bytes, decode, encode, toBytes } from "../kernel/bytes.ts";
+import { DescriptorTable } from "../kernel/descriptors.ts";
+import { systemError } from "../kernel/errno.ts";
+import { type FileSystem, OVERWRITE, SANDBOX_UID } from "../kernel/filesystem.ts";
+import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
+import { lazy, type Maybe } from "../kernel/maybe.ts";
+import { MemoryMeter } from "../kernel/memory.ts";
+import { dirname, resolvePath } from "../kernel/path.ts";
+import { ProcessTable } from "../kernel/process-table.ts";
+import type { Environment, Identity, System } from "../kernel/system.ts";
+import { Halt } from "../kernel/unwind.ts";
+import { createNetwork } from "../net/index.ts";
+import { createShellState } from "../shell/index.ts";
+import { BuiltinShell } from "./builtin-engine.ts";
+import { CommandSet } from "./command-set.ts";
+import { SANDBOX_HOME, startingEnvironment } from "./environment.ts";
+import type { HostPrograms } from "./host-programs.ts";
+import { Logs } from "./logs.ts";
+import { type Mounts, openMounts } from "./mounts.ts";
+import type { BashOptions } from "./options.ts";
+import { ProgramSearch } from "./programs.ts";
+import { Session } from "./session.ts";
+import { type Settings, settle } from "./settings.ts";
+import type { Setup } from "./setup.ts";
+import { OptionError } from "./shape.ts";
+import { type Shell, Shells } from "./shells.ts";
+import { realDirectory } from "./working-directory.ts";
+
+const SANDBOX_IDENTITY: Identity = {
+  user: "agent",
+  group: "agent",
+  uid: SANDBOX_UID,
+  gid: SANDBOX_UID,
+  hostname: "sandbox",
+};
+const SANDBOX_UMASK = 0o022;
+
+/** Wires a session together. Whatever a plain sandbox does not need is not even loaded. */
+export async function openSession(options: BashOptions): Promise<Session> {
+  const settings = settle(options);
+  const cleanUps: (() => Maybe<void>)[] = [];
+  const cleanUp = async (): Promise<void> => {
+    for (let next = cleanUps.pop(); next; next = cleanUps.pop()) await next();
+  };
+  try {
+    return await assemble(await prepare(settings, (next) => void cleanUps.push(next)), cleanUp);
+  } catch (error) {
+    await cleanUp();
+    throw error instanceof Halt ? new Error(error.reason) : error;
+  }
+}
+
+async function prepare(settings: Settings, onClose: Setup["onClose"]): Promise<Setup> {
+  const { workspace: directory, worktree } = settings.options;
+  const platform = hostPlatform();
+  const workspace =
+    directory === undefined
+      ? undefined
+      : await (await import("./workspace.ts")).openWorkspace(directory, worktree, platform, onClose);
+  const temporary = lazy(async () => {
+    const made = new (await import("../host/temporary.ts")).TemporaryDirectory(platform);
+    onClose(() => made.close());
+    return made;
+  });
+  return { settings, platform, memory: new MemoryMeter(settings.limits.maxMemorySize), workspace, temporary, onClose };
+}
+
+async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Session> {
+  const { settings, workspace, memory, platform } = setup;
+  const { options } = settings;
+  const { env, secrets } = startingEnvironment(setup);
+  const commands = new CommandSet(options);
+  const mounts = await openMounts(setup, commands);
+  const usesHost = workspace || options.commands?.length || settings.engine === "system";
+  const host = usesHost ? await (await import("./host-programs.ts")).openHostPrograms(setup, mounts.table) : undefined;
+  if (host) commands.register(host.registered);
+
+  const spelling = workspace && platform.acceptPath;
+  const machine = workspace && (await import("../host/machine.ts")).describeMachine();
+  const system: System = {
+    identity: machine?.identity ?? SANDBOX_IDENTITY,
+    memory,
+    processes: new ProcessTable(host?.signaller),
+    programs: new ProgramSearch(setup, commands, mounts.table, host, env.get("PATH") ?? ""),
+    network: createNetwork(options.network ?? {}),
+    filesFor: (process) => new Files(mounts.table, process, spelling),
+  };
+  const umask = machine?.umask ?? SANDBOX_UMASK;
+  const cwd = resolvePath(workspace?.path ?? SANDBOX_HOME, platform.acceptPath(encode(options.cwd ?? ".")));
+  const files = new Files(mounts.table, appAsUser(system, cwd, umask), spelling);
+  const makeIfInMemory = (path: Bytes): Promise<void> => makeInMemory(mounts, files, path);
+  await furnish(options, files, cwd, env.get("HOME") ?? cwd, makeIfInMemory);
+
+  const logs = new Logs(setup, files);
+  const surroundings = {
+    files,
+    env,
+    root: workspace?.path ?? cwd,
+    ownDirectories: () => (logs.directory ? [logs.directory] : []),
+  };
+  const approvals =
+    settings.policy && (await (await import("./approval.ts")).openApprovals(setup, settings.policy, surroundings));
+  const shells = new Shells(await chooseEngine(setup, system, host, env, cwd));
+  return new Session({
+    settings,
+    platform,
+    workspace,
+    system,
+    mounts,
+    commands,
+    host,
+    environment: env,
+    secrets,
+    umask,
+    startDirectory: cwd,
+    restoreStartDirectory: () => makeIfInMemory(cwd),
+    files,
+    logs,
+    approvals,
+    shells,
+    cleanUp,
+  });
+}
+
+async function chooseEngine(
+  setup: Setup,
+  system: System,
+  host: HostPrograms | undefined,
+  env: Environment,
+  cwd: Bytes,
+): Promise<() => Shell> {
+  const { engine, shared } = setup.settings;
+  if (host && engine === "system")
+    return (await import("./system-engine.ts")).openSystemEngine(setup, host, { env, cwd });
+  return () => new BuiltinShell(createShellState({ env, cwd, expandAliases: shared, system }));
+}
+
+/** The app has no descriptors, and nothing stops it. It still lets the event loop have its turns. */
+function appAsUser(system: System, cwd: Bytes, umask: number): FileUser {
+  const budget = new Budget(WORKSPACE_LIMITS);
+  const tick = (work: number): Maybe<void> => (budget.spend(work) ? budget.yield() : undefined);
+  return { cwd, umask, system, fds: new DescriptorTable(), tick, wait: (promise) => promise };
+}
+
+/** Only a directory that is the session's own is made unasked. If that fails, whoever uses it says so. */
+async function makeInMemory(mounts: Mounts, files: FileSystem, path: Bytes): Promise<void> {
+  if (mounts.isInMemory(mounts.table.mountOf(path).store)) await files.mkdirAll(path).catch(systemError);
+}
+
+async function furnish(
+  options: BashOptions,
+  files: FileSystem,
+  cwd: Bytes,
+  home: Bytes,
+  makeIfInMemory: (path: Bytes) => Promise<void>,
+): Promise<void> {
+  for (const directory of new Set([cwd, resolvePath(cwd, home)])) await makeIfInMemory(directory);
+  for (const [name, data] of Object.entries(options.files ?? {})) {
+    const path = encode(name);
+    await asOption(["files", name], `cannot write "${name}"`, async () => {
+      await files.mkdirAll(dirname(path));
+      await files.writeFile(path, toBytes(data), { ...OVERWRITE, mode: 0o644 });
+    });
+  }
+  await asOption(["cwd"], `cannot start in "${decode(cwd)}"`, () => realDirectory(files, cwd));
+}
+
+async function asOption(path: string[], problem: string, act: () => Promise<unknown>): Promise<void> {
+  try {
+    await act();
+  } catch (error) {
+    throw new OptionError(path, `${problem}: ${decode(systemError(error).message)}`);
+  }
+}

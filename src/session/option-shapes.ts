@@ -1,0 +1,111 @@
+import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
+import {
+  amount,
+  boolean,
+  byKind,
+  callback,
+  isRecord,
+  leaf,
+  listOf,
+  mapOf,
+  object,
+  oneOf,
+  type Shape,
+  string,
+  stringMatching,
+  union,
+} from "./shape.ts";
+
+const strings = listOf(string);
+const bytes = leaf("a Uint8Array", (value) => value instanceof Uint8Array);
+const stream = leaf("a stream", (value) => isRecord(value) && Symbol.asyncIterator in value);
+const path = stringMatching(/./, "a path");
+const commandName = stringMatching(/^[^/\s]+$/, "a command's name");
+const variables = mapOf(
+  stringMatching(/^[^\0]*$/, "a string with no NUL"),
+  stringMatching(/^[^=\0]+$/, "a variable's name"),
+);
+
+function amounts(names: readonly string[]): Shape {
+  return object(Object.fromEntries(names.map((name) => [name, amount])));
+}
+
+const nestedBackend: Shape = {
+  expected: "a backend",
+  suits: (value) => BACKEND.suits(value),
+  checkParts: (value, at) => BACKEND.checkParts?.(value, at),
+  schema: () => ({ $ref: "#/$defs/backend" }),
+};
+
+export const BACKEND: Shape = byKind({
+  memory: object({ kind: oneOf("memory") }, ["kind"]),
+  host: object({ kind: oneOf("host"), root: path, followSymlinks: boolean }, ["kind", "root"]),
+  read_only: object({ kind: oneOf("read_only"), inner: nestedBackend }, ["kind", "inner"]),
+  overlay: object({ kind: oneOf("overlay"), upper: nestedBackend, lower: nestedBackend }, ["kind", "upper", "lower"]),
+});
+
+const mount = object({ path: stringMatching(/^\//, "an absolute path"), backend: nestedBackend }, ["path", "backend"]);
+
+const network = object({
+  userAgent: string,
+  headers: mapOf(string),
+  policy: object({
+    allow: listOf(object({ protocol: string, hostname: string, port: union(string, amount), pathname: string })),
+    methods: strings,
+    addresses: object({ allowLoopback: boolean, allowPrivate: boolean, allowLinkLocal: boolean }),
+  }),
+  limits: amounts([
+    "maxRedirects",
+    "connectTimeoutMs",
+    "readTimeoutMs",
+    "requestTimeoutMs",
+    "maxResponseBytes",
+    "concurrencyLimit",
+  ]),
+  hostPrograms: boolean,
+});
+
+const rules = listOf(stringMatching(/\S/, "a command, with any leading words"));
+
+export const BASH_OPTION_FIELDS = {
+  cwd: path,
+  files: mapOf(union(string, bytes), path),
+  workspace: path,
+  worktree: union(boolean, object({ base: string, branch: string })),
+  filesystem: object({ mounts: listOf(mount) }),
+  commands: listOf(stringMatching(/\S/, "a program's name")),
+  customCommands: mapOf(callback, commandName),
+  env: object({
+    kind: oneOf("empty", "inherit", "allow", "deny", "safe"),
+    vars: strings,
+    set: variables,
+    secrets: variables,
+  }),
+  shared: boolean,
+  limits: amounts(Object.keys(WORKSPACE_LIMITS)),
+  network,
+  policy: union(
+    boolean,
+    object({ deny: rules, unban: rules, allow: rules, allowEdits: boolean, trustedDirs: listOf(path) }),
+  ),
+  approve: callback,
+  isolation: oneOf("auto", "required", "off"),
+  engine: oneOf("builtin", "system"),
+  capabilities: strings,
+  toolNames: oneOf("default", "claude"),
+  autoBackgroundSecs: amount,
+};
+
+export const BASH_OPTIONS = object(BASH_OPTION_FIELDS);
+
+export const CHECK_OPTIONS = object({ cwd: path });
+
+export const EXEC_OPTIONS = object({
+  cwd: path,
+  stdin: union(string, bytes, stream),
+  timeoutMs: amount,
+  signal: leaf("an AbortSignal", (value) => isRecord(value) && "aborted" in value),
+  onOutput: callback,
+  description: string,
+  approve: callback,
+});

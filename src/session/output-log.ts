@@ -1,0 +1,111 @@
+import { type Bytes, countOccurrences, detach, incompleteTail } from "../kernel/bytes.ts";
+
+export type Stream = "stdout" | "stderr";
+
+export interface Piece {
+  readonly stream: Stream;
+  data: Bytes;
+}
+
+/** Small writes are joined up to this size. */
+const PIECE_SIZE = 16 * 1024;
+
+/**
+ * Both streams of a run, in the order written. Past `capacity` it keeps the head and the tail, and counts what
+ * it drops between them. An offset counts every byte ever written, so it stays valid as a cursor.
+ */
+export class OutputLog {
+  readonly #capacity: number;
+  readonly #head: Piece[] = [];
+  #tail: Piece[] = [];
+  /** Where the tail begins in `#tail`: shifting an array for each piece would take quadratic time. */
+  #tailStart = 0;
+  #headSize = 0;
+  #tailSize = 0;
+  #droppedBytes = 0;
+  #droppedLines = 0;
+
+  constructor(capacity: number) {
+    this.#capacity = capacity;
+  }
+
+  get end(): number {
+    return this.size + this.#droppedBytes;
+  }
+
+  get size(): number {
+    return this.#headSize + this.#tailSize;
+  }
+
+  get droppedBytes(): number {
+    return this.#droppedBytes;
+  }
+
+  get droppedLines(): number {
+    return this.#droppedLines;
+  }
+
+  append(stream: Stream, data: Bytes): void {
+    let rest = data;
+    if (this.end === this.#headSize) {
+      const room = Math.floor(this.#capacity / 2) - this.#headSize;
+      const fitting = data.length <= room ? data : data.slice(0, room - incompleteTail(data.slice(0, room)));
+      add(this.#head, stream, fitting);
+      this.#headSize += fitting.length;
+      rest = data.slice(fitting.length);
+    }
+    if (rest === "") return;
+    add(this.#tail, stream, rest);
+    this.#tailSize += rest.length;
+    if (this.size > this.#capacity) this.#dropOldest();
+  }
+
+  /** What is kept from `offset` on. Where bytes were dropped, a line on stderr says so. */
+  since(offset: number): Piece[] {
+    const gapEnd = this.#headSize + this.#droppedBytes;
+    const missed = gapEnd - Math.max(offset, this.#headSize);
+    const head = lastBytes(this.#head, this.#headSize - offset);
+    const tail = lastBytes(this.#tail, Math.min(this.#tailSize, this.end - offset));
+    if (missed <= 0) return head.concat(tail);
+    const limit = `the output limit of ${this.#capacity} (raise it with limits.maxOutputSize)`;
+    return head.concat({ stream: "stderr", data: `\nnacre: ${missed} bytes were dropped here, past ${limit}\n` }, tail);
+  }
+
+  #dropOldest(): void {
+    while (this.size > this.#capacity) {
+      const piece = this.#tail[this.#tailStart];
+      let cut = Math.min(piece.data.length, this.size - this.#capacity);
+      for (let extra = 0; extra < 3 && (piece.data.charCodeAt(cut) & 0xc0) === 0x80; extra++) cut++;
+      this.#droppedLines += countOccurrences(piece.data.slice(0, cut), "\n");
+      this.#droppedBytes += cut;
+      this.#tailSize -= cut;
+      piece.data = piece.data.slice(cut);
+      if (piece.data === "") this.#tailStart++;
+    }
+    if (this.#tailStart * 2 >= this.#tail.length) {
+      this.#tail = this.#tail.slice(this.#tailStart);
+      this.#tailStart = 0;
+    }
+  }
+}
+
+function add(pieces: Piece[], stream: Stream, data: Bytes): void {
+  const last = pieces.at(-1);
+  if (last?.stream === stream && last.data.length < PIECE_SIZE) {
+    last.data += data;
+    // Flattens the chain of small strings, which takes many times their size.
+    if (last.data.length >= PIECE_SIZE) last.data = detach(last.data);
+  } else if (data !== "") {
+    pieces.push({ stream, data: detach(data) });
+  }
+}
+
+function lastBytes(pieces: readonly Piece[], count: number): Piece[] {
+  const found: Piece[] = [];
+  for (let index = pieces.length - 1, left = count; left > 0; index--) {
+    const { stream, data } = pieces[index];
+    found.push({ stream, data: data.length <= left ? data : data.slice(-left) });
+    left -= data.length;
+  }
+  return found.reverse();
+}

@@ -1,0 +1,127 @@
+import { CommandStore } from "../fs/command-store.ts";
+import type { MountTable } from "../fs/mount-table.ts";
+import type { Bytes } from "../kernel/bytes.ts";
+import { SystemError } from "../kernel/errno.ts";
+import { basename, joinPath } from "../kernel/path.ts";
+import type { Process } from "../kernel/process.ts";
+import type { Command, Programs } from "../kernel/system.ts";
+import { sandboxAdvice } from "./advice.ts";
+import type { CommandSet } from "./command-set.ts";
+import type { HostPrograms } from "./host-programs.ts";
+import { scriptCommand } from "./script-files.ts";
+import type { Setup } from "./setup.ts";
+
+const STANDARD_DIRECTORIES: readonly Bytes[] = ["/usr/bin", "/bin"];
+
+interface Candidate {
+  readonly path: Bytes;
+  /** A command of the set, an executable file, or a file that only lacks the permission. */
+  readonly kind: "named" | "file" | "forbidden";
+}
+
+/** Searches PATH as bash does, with the session's own commands standing in `/usr/bin`. */
+export class ProgramSearch implements Programs {
+  readonly #setup: Setup;
+  readonly #commands: CommandSet;
+  readonly #mounts: MountTable;
+  readonly #host: HostPrograms | undefined;
+  readonly #startingPath: Bytes;
+
+  constructor(setup: Setup, commands: CommandSet, mounts: MountTable, host: HostPrograms | undefined, path: Bytes) {
+    this.#setup = setup;
+    this.#commands = commands;
+    this.#mounts = mounts;
+    this.#host = host;
+    this.#startingPath = path;
+  }
+
+  async locate(name: Bytes, searchPath: Bytes | undefined, process: Process): Promise<Bytes[]> {
+    if (name.includes("/")) return (await this.#atPath(name, process))?.kind === "file" ? [name] : [];
+    const found = await this.#search(name, searchPath, process, Infinity);
+    return found.filter(({ kind }) => kind !== "forbidden").map(({ path }) => path);
+  }
+
+  async load(given: Bytes, process: Process, searchPath?: Bytes): Promise<Command> {
+    const name = this.#setup.platform.acceptPath(given);
+    if (name.includes("/")) return this.#loadPath(name, process);
+    const found = await this.#search(name, searchPath ?? process.env.get("PATH"), process, 1);
+    const best = found.find(({ kind }) => kind !== "forbidden") ?? found[0];
+    if (!best) throw new SystemError("ENOENT", name);
+    if (best.kind === "forbidden") throw new SystemError("EACCES", best.path);
+    return best.kind === "named" ? this.#named(name) : this.#loadFile(best.path, process);
+  }
+
+  advice(name: Bytes): Bytes {
+    return this.#setup.workspace || name.includes("/") || this.#commands.has(name) ? "" : sandboxAdvice(name);
+  }
+
+  async #search(name: Bytes, searchPath: Bytes | undefined, process: Process, wanted: number): Promise<Candidate[]> {
+    const standard: Candidate = { path: joinPath(STANDARD_DIRECTORIES[0], name), kind: "named" };
+    if (this.#overridesHost(name)) return [standard];
+    const directories = searchPath?.split(":") ?? STANDARD_DIRECTORIES;
+    const found: Candidate[] = [];
+    let usable = 0;
+    for (const directory of directories) {
+      const path = joinPath(directory || ".", name);
+      const candidate = this.#listsCommands(directory) ? this.#listed(path) : await this.#atPath(path, process);
+      if (candidate) found.push(candidate);
+      if (candidate && candidate.kind !== "forbidden" && ++usable >= wanted) break;
+    }
+    // A script that sets a PATH of its own hides our commands, as it would hide the system's.
+    const isUsualPath = searchPath?.includes(this.#startingPath) || directories.some(isStandardDirectory);
+    return usable === 0 && isUsualPath && this.#commands.has(name) ? [standard] : found;
+  }
+
+  /** In a workspace the host's programs come first, except where the app said otherwise. */
+  #overridesHost(name: Bytes): boolean {
+    const { workspace, settings } = this.#setup;
+    if (!workspace) return false;
+    return (
+      this.#commands.isChosen(name) || (name === "curl" && Boolean(settings.options.network?.policy?.allow?.length))
+    );
+  }
+
+  #listsCommands(directory: Bytes): boolean {
+    return isStandardDirectory(directory) && this.#mounts.mountOf(directory).store instanceof CommandStore;
+  }
+
+  #listed(path: Bytes): Candidate | undefined {
+    return this.#commands.has(basename(path)) ? { path, kind: "named" } : undefined;
+  }
+
+  async #atPath(given: Bytes, { fs }: Process): Promise<Candidate | undefined> {
+    const { platform, workspace } = this.#setup;
+    for (const path of workspace ? platform.executableNames(given) : [given]) {
+      if ((await fs.tryStat(path))?.kind !== "file" || platform.isNamesake(path)) continue;
+      return { path, kind: (await fs.allows(path, "execute")) ? "file" : "forbidden" };
+    }
+  }
+
+  async #loadPath(path: Bytes, process: Process): Promise<Command> {
+    const candidate = await this.#atPath(path, process);
+    if (candidate?.kind === "file") return this.#loadFile(candidate.path, process);
+    const name = basename(path);
+    const isStandard = STANDARD_DIRECTORIES.some((directory) => path === joinPath(directory, name));
+    if (isStandard && this.#commands.has(name)) return this.#named(name);
+    const { kind } = await process.fs.stat(path);
+    if (kind === "file" && !candidate) return scriptCommand(path, process);
+    throw new SystemError(kind === "directory" ? "EISDIR" : "EACCES", path);
+  }
+
+  async #loadFile(path: Bytes, process: Process): Promise<Command> {
+    if (this.#setup.workspace) return (await this.#host?.executable(path, process)) ?? scriptCommand(path, process);
+    const real = await process.fs.realpath(path);
+    const isListed = this.#mounts.mountOf(real).store instanceof CommandStore;
+    return isListed ? this.#named(basename(real)) : scriptCommand(path, process);
+  }
+
+  async #named(name: Bytes): Promise<Command> {
+    const command = await this.#commands.load(name);
+    if (!command) throw new SystemError("ENOENT", name);
+    return command;
+  }
+}
+
+function isStandardDirectory(directory: Bytes): boolean {
+  return STANDARD_DIRECTORIES.includes(directory);
+}
