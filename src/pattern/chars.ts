@@ -1,4 +1,4 @@
-import { type Bytes, charLength, encodeLossless } from "../kernel/bytes.ts";
+import { type Bytes, charLength, decodeLossless, encodeLossless, type Text } from "../kernel/bytes.ts";
 
 // Characters as code points. A byte that is not UTF-8 has the code that `decodeLossless` gives it.
 
@@ -26,6 +26,26 @@ export function codeBefore(data: Bytes, end: number): number {
   if (last < 0x80) return last;
   for (let back = 2; back <= 4; back++) if (charLength(data, end - back) === back) return codeAt(data, end - back);
   return INVALID_BASE + last;
+}
+
+/** How bytes make characters. */
+export interface Encoding {
+  codeAt(data: Bytes, at: number): number;
+  codeBefore(data: Bytes, end: number): number;
+  decode(data: Bytes): Text;
+}
+
+export const UTF8: Encoding = { codeAt, codeBefore, decode: decodeLossless };
+
+/** The C locale, where a byte past ASCII is a character of its own and belongs to no class. */
+export const SINGLE_BYTES: Encoding = {
+  codeAt: (data, at) => codeOfByte(data.charCodeAt(at)),
+  codeBefore: (data, end) => codeOfByte(data.charCodeAt(end - 1)),
+  decode: (data) => data.replace(/[\x80-\xff]/g, (byte) => String.fromCharCode(codeOfByte(byte.charCodeAt(0)))),
+};
+
+export function codeOfByte(byte: number): number {
+  return byte < 0x80 ? byte : INVALID_BASE + byte;
 }
 
 export function bytesOf(code: number): Bytes {

@@ -1,9 +1,11 @@
 import type { Bytes } from "../kernel/bytes.ts";
+import type { Environment } from "../kernel/system.ts";
 import { CharSet } from "./char-set.ts";
+import { type Encoding, SINGLE_BYTES, UTF8 } from "./chars.ts";
 import { Regex } from "./regex/compiled.ts";
 import { parsePerl } from "./regex/parse-perl.ts";
 import { type PosixSyntax, parsePosix } from "./regex/parse-posix.ts";
-import { confineToLines, shareWordPrefixes } from "./regex/simplify.ts";
+import { admitHighBytes, confineToLines, shareWordPrefixes } from "./regex/simplify.ts";
 import { choice, edge, expandedSize, type Node, type Parsed, RegexError, sequence, WORD } from "./regex/tree.ts";
 
 export type { Match } from "./regex/match.ts";
@@ -26,6 +28,8 @@ export interface RegexOptions {
   readonly lines?: Bytes | undefined;
   /** `^` and `$` also hold beside this character, and `.` does not match it. For `perl` and `rust`, a newline. */
   readonly multiline?: Bytes | undefined;
+  /** Each byte is a character, as in the C locale. */
+  readonly bytes?: boolean;
   /** Hears of what is legal, but surely a slip. It may throw. */
   readonly warn?: (message: Bytes) => void;
 }
@@ -40,11 +44,19 @@ export function compileRegex(source: Bytes | readonly Bytes[], options: RegexOpt
   if (length > LARGEST_PATTERN) throw new RegexError("Regular expression too big");
   const { syntax, lines } = options;
   const longest = syntax !== "perl" && syntax !== "rust";
-  const parsed = longest ? parseAllPosix(sources, syntax, options) : parseAllPerl(sources, options);
+  const encoding = options.bytes ? SINGLE_BYTES : UTF8;
+  const parsed = longest ? parseAllPosix(sources, syntax, options, encoding) : parseAllPerl(sources, options, encoding);
   if (expandedSize(parsed.tree) > 2 * length + MOST_GROWTH) throw new RegexError("Regular expression too big");
   let tree = surround(longest ? shareWordPrefixes(parsed.tree) : parsed.tree, options);
+  if (options.bytes) tree = admitHighBytes(tree);
   if (lines !== undefined) tree = confineToLines(tree, CharSet.range(lines.charCodeAt(0)));
-  return new Regex({ ...parsed, tree }, longest, lines);
+  return new Regex({ ...parsed, tree }, longest, lines, encoding);
+}
+
+/** Whether the environment asks for the C locale by name. With no locale at all, text is UTF-8. */
+export function usesBytes(env: Environment): boolean {
+  const locale = env.get("LC_ALL") || env.get("LC_CTYPE") || env.get("LANG");
+  return locale === "C" || locale === "POSIX";
 }
 
 /** A pattern that matches just `text`, in any syntax but `basic` and `emacs`. */
@@ -52,9 +64,14 @@ export function escapeRegex(text: Bytes): Bytes {
   return text.replace(/[\\.*+?()[\]{}|^$]/g, "\\$&");
 }
 
-function parseAllPosix(sources: readonly Bytes[], syntax: PosixSyntax, options: RegexOptions): Parsed {
+function parseAllPosix(
+  sources: readonly Bytes[],
+  syntax: PosixSyntax,
+  options: RegexOptions,
+  encoding: Encoding,
+): Parsed {
   const lineBreak = options.multiline === undefined ? undefined : CharSet.range(options.multiline.charCodeAt(0));
-  const settings = { ...options, lineBreak };
+  const settings = { ...options, lineBreak, encoding };
   let groupCount = 0;
   const trees = sources.map((source) => {
     const parsed = parsePosix(source, syntax, settings, groupCount);
@@ -64,9 +81,13 @@ function parseAllPosix(sources: readonly Bytes[], syntax: PosixSyntax, options: 
   return { tree: choice(trees), groupCount };
 }
 
-function parseAllPerl(sources: readonly Bytes[], { syntax, ignoreCase, multiline }: RegexOptions): Parsed {
+function parseAllPerl(
+  sources: readonly Bytes[],
+  { syntax, ignoreCase, multiline }: RegexOptions,
+  encoding: Encoding,
+): Parsed {
   if (sources.length === 0) return { tree: choice([]), groupCount: 0 };
-  return parsePerl(sources.join("|"), syntax === "rust", (ignoreCase ? "i" : "") + (multiline ? "m" : ""));
+  return parsePerl(sources.join("|"), syntax === "rust", (ignoreCase ? "i" : "") + (multiline ? "m" : ""), encoding);
 }
 
 function surround(tree: Node, { whole, anchored, words }: RegexOptions): Node {

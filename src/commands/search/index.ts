@@ -1,3 +1,8 @@
 import type { Catalogue } from "../shared/catalogue.ts";
 
-export const searchCommands: Catalogue = {};
+export const searchCommands: Catalogue = {
+  egrep: async () => (await import("./grep/grep.ts")).egrep,
+  fgrep: async () => (await import("./grep/grep.ts")).fgrep,
+  grep: async () => (await import("./grep/grep.ts")).grep,
+  sed: async () => (await import("./sed/sed.ts")).sed,
+};

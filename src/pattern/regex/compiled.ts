@@ -1,7 +1,8 @@
-import { type Bytes, charLength } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, type Maybe, repeat } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import { CharSet } from "../char-set.ts";
+import { type Encoding, widthOf } from "../chars.ts";
 import { evaluate, firstChars, isAnchored, requiredText } from "./analyse.ts";
 import { runMachine } from "./machine.ts";
 import { type Match, OffsetMatch } from "./match.ts";
@@ -27,6 +28,7 @@ export class Regex {
   readonly #tree: Node;
   readonly #longest: boolean;
   readonly #separator: Bytes | undefined;
+  readonly #encoding: Encoding;
   readonly #required: Bytes;
   readonly #isText: boolean;
   readonly #widthMatters: boolean;
@@ -36,7 +38,8 @@ export class Regex {
   #machine: { program: Program; first: CharSet | undefined; anchored: boolean } | undefined;
   #subject: Subject | undefined;
 
-  constructor({ tree, groupCount, names }: Parsed, longest: boolean, separator: Bytes | undefined) {
+  constructor({ tree, groupCount, names }: Parsed, longest: boolean, separator: Bytes | undefined, encoding: Encoding) {
+    this.#encoding = encoding;
     this.groupCount = groupCount;
     this.names = names ?? new Map();
     this.canBeEmpty = lengthRange(tree)[0] === 0;
@@ -81,8 +84,9 @@ export class Regex {
         process.system.memory.require(matches.length * BYTES_PER_MATCH);
       }
       lastEnd = match.end;
-      from = match.end > match.start ? match.end : match.end + charLength(subject, match.end);
-      return from <= subject.length && matches.length < limit;
+      if (match.start === subject.length) return false;
+      from = match.end > match.start ? match.end : match.end + widthOf(this.#encoding.codeAt(subject, match.end));
+      return matches.length < limit;
     };
     return andThen(
       repeat(() => andThen(this.#search(process, subject, from, true), take)),
@@ -103,7 +107,7 @@ export class Regex {
   }
 
   #view(subject: Bytes): Subject {
-    if (this.#subject?.bytes !== subject) this.#subject = new Subject(subject, 0, this.#widthMatters);
+    if (this.#subject?.bytes !== subject) this.#subject = new Subject(subject, 0, this.#widthMatters, this.#encoding);
     return this.#subject;
   }
 
@@ -187,7 +191,7 @@ export class Regex {
       const end = next < 0 ? subject.length : next;
       const first = Math.max(at, start);
       at = end + 1;
-      const line = new Subject(subject.slice(start, end), start, widthMatters);
+      const line = new Subject(subject.slice(start, end), start, widthMatters, this.#encoding);
       const cost = this.#nativeCost(line);
       if (cost > MOST_NATIVE_STEPS) return andThen(this.#runMachine(process, subject, first, end, exact), take);
       return andThen(this.#searchNatively(process, subject, line, first, exact, cost), take);
@@ -209,7 +213,13 @@ export class Regex {
       anchored: isAnchored(tree),
     };
     const { program, first, anchored } = this.#machine;
-    const search = { from, lastStart: anchored ? 0 : lastStart, longest: exact && this.#longest, first };
+    const search = {
+      from,
+      lastStart: anchored ? 0 : lastStart,
+      longest: exact && this.#longest,
+      first,
+      encoding: this.#encoding,
+    };
     return andThen(runMachine(process, program, subject, search), (match) =>
       afterTick(process, 8 * STEPS_PER_WORK, match),
     );

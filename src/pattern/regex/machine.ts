@@ -1,8 +1,8 @@
-import { type Bytes, charLength } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../kernel/bytes.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { CharSet } from "../char-set.ts";
-import { casesOf, codeAt, codeBefore, widthOf } from "../chars.ts";
+import { casesOf, type Encoding, widthOf } from "../chars.ts";
 import { type Match, OffsetMatch } from "./match.ts";
 import type { Instruction, Program } from "./program.ts";
 import { type Edge, type Look, lengthRange } from "./tree.ts";
@@ -22,6 +22,7 @@ const FAILED = -1;
 type Steps<T> = Generator<Promise<void>, T, void>;
 
 export interface Search {
+  readonly encoding: Encoding;
   readonly from: number;
   /** The last offset at which a match may start. */
   readonly lastStart: number;
@@ -37,7 +38,7 @@ export function runMachine(
   subject: Bytes,
   search: Search,
 ): Maybe<Match | undefined> {
-  const steps = new Machine(process, program, subject).search(search);
+  const steps = new Machine(process, program, subject, search.encoding).search(search);
   const step = steps.next();
   return step.done ? step.value : finish(steps, step.value);
 }
@@ -55,6 +56,7 @@ class Machine {
   readonly #process: Process;
   readonly #program: Program;
   readonly #subject: Bytes;
+  readonly #encoding: Encoding;
   #slots: number[];
   /** For each stretch of the subject, a bit for each fork and position that has been tried. */
   readonly #tried = new Map<number, Uint8Array>();
@@ -62,7 +64,8 @@ class Machine {
   #stepsLeft = STEPS_PER_TICK;
   #depth = 0;
 
-  constructor(process: Process, program: Program, subject: Bytes) {
+  constructor(process: Process, program: Program, subject: Bytes, encoding: Encoding) {
+    this.#encoding = encoding;
     this.#process = process;
     this.#program = program;
     this.#subject = subject;
@@ -73,10 +76,14 @@ class Machine {
 
   *search({ from, lastStart, longest, first }: Search): Steps<Match | undefined> {
     const subject = this.#subject;
-    for (let start = from; start <= lastStart; start += charLength(subject, start)) {
+    for (
+      let start = from;
+      start <= lastStart;
+      start += start < subject.length ? widthOf(this.#encoding.codeAt(subject, start)) : 1
+    ) {
       const turn = --this.#stepsLeft < 0 && this.#tick();
       if (turn) yield turn;
-      if (first && (start === subject.length || !first.has(codeAt(subject, start)))) continue;
+      if (first && (start === subject.length || !first.has(this.#encoding.codeAt(subject, start)))) continue;
       if (this.#tried.size > 0) this.#tried.delete((start >> PAGE_BITS) - 1);
       this.#slots[0] = start;
       const end = yield* this.#run(this.#program.start, start, longest);
@@ -112,7 +119,7 @@ class Machine {
       let { next } = step;
       switch (step.op) {
         case "char": {
-          const code = at < subject.length ? codeAt(subject, at) : FAILED;
+          const code = at < subject.length ? this.#encoding.codeAt(subject, at) : FAILED;
           at = code !== FAILED && step.set.has(code) ? at + widthOf(code) : FAILED;
           break;
         }
@@ -131,7 +138,8 @@ class Machine {
           if (this.#slots[step.index] === at) next = step.other;
           break;
         case "special":
-          if (step.node?.kind === "edge") at = holds(step.node.edge, step.node.set, subject, at) ? at : FAILED;
+          if (step.node?.kind === "edge")
+            at = holds(step.node.edge, step.node.set, subject, at, this.#encoding) ? at : FAILED;
           else if (step.node?.kind === "backreference")
             at = this.#repeatGroup(step.node.index, step.node.ignoreCase, at);
           else at = yield* this.#runWithin(step, at, assign);
@@ -192,7 +200,7 @@ class Machine {
     for (const [index, branch] of branches.entries()) {
       let start = at;
       let left = lengthRange(branch)[0];
-      for (; left > 0 && start > 0; left--) start -= widthOf(codeBefore(this.#subject, start));
+      for (; left > 0 && start > 0; left--) start -= widthOf(this.#encoding.codeBefore(this.#subject, start));
       const entry = index === branches.length - 1 ? rest : rest.next;
       if (left === 0 && (yield* this.#run(entry, start, false)) === at) return true;
       rest = rest.other;
@@ -207,8 +215,8 @@ class Machine {
     let at = from;
     for (let original = this.#slots[2 * index]; original < end; this.#stepsLeft--) {
       if (at >= subject.length) return FAILED;
-      const wanted = codeAt(subject, original);
-      const code = codeAt(subject, at);
+      const wanted = this.#encoding.codeAt(subject, original);
+      const code = this.#encoding.codeAt(subject, at);
       if (code !== wanted && !(ignoreCase && casesOf(wanted).includes(code))) return FAILED;
       original += widthOf(wanted);
       at += widthOf(code);
@@ -217,9 +225,9 @@ class Machine {
   }
 }
 
-function holds(edge: Edge, set: CharSet, subject: Bytes, at: number): boolean {
-  const before = at > 0 && set.has(codeBefore(subject, at));
-  const after = at < subject.length && set.has(codeAt(subject, at));
+function holds(edge: Edge, set: CharSet, subject: Bytes, at: number, encoding: Encoding): boolean {
+  const before = at > 0 && set.has(encoding.codeBefore(subject, at));
+  const after = at < subject.length && set.has(encoding.codeAt(subject, at));
   switch (edge) {
     case "start":
       return at === 0 || before;

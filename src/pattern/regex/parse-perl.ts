@@ -1,5 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { ANY_CHAR } from "../char-set.ts";
+import type { Encoding } from "../chars.ts";
 import { ClassScanner, VERTICAL_SPACE } from "./perl-classes.ts";
 import {
   childrenOf,
@@ -30,8 +31,8 @@ const END_OR_LAST_NEWLINE: Node = {
 };
 
 /** PCRE, or with `rust` the part of it that Rust's regex has. `flags` are letters as in `(?im)`. */
-export function parsePerl(source: Bytes, rust: boolean, flags: string): Parsed {
-  return new PerlParser(source, rust, flags).parse();
+export function parsePerl(source: Bytes, rust: boolean, flags: string, encoding: Encoding): Parsed {
+  return new PerlParser(source, rust, flags, encoding).parse();
 }
 
 class PerlParser extends ClassScanner {

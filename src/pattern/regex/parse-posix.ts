@@ -1,6 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { ANY_CHAR, type CharSet, NO_CHAR, namedClass } from "../char-set.ts";
-import { codeAt, widthOf } from "../chars.ts";
+import { codeAt, codeOfByte, type Encoding, widthOf } from "../chars.ts";
 import { CONTROL_ESCAPES, rangeOf, Scanner } from "./scanner.ts";
 import {
   choice,
@@ -20,6 +20,7 @@ import {
 export type PosixSyntax = "basic" | "extended" | "egrep" | "awk" | "emacs" | "fixed";
 
 export interface PosixOptions {
+  readonly encoding: Encoding;
   readonly ignoreCase?: boolean;
   /** `^` and `$` also hold beside this character, and `.` does not match it. */
   readonly lineBreak?: CharSet;
@@ -61,7 +62,7 @@ class PosixParser extends Scanner {
   #depth = 0;
 
   constructor(source: Bytes, syntax: PosixSyntax, options: PosixOptions, firstGroup: number) {
-    super(source);
+    super(source, options.encoding);
     this.#syntax = syntax;
     this.#options = options;
     this.#extended = syntax !== "basic" && syntax !== "emacs";
@@ -178,7 +179,7 @@ class PosixParser extends Scanner {
     if (!found) return undefined;
     const [letter, octal, hex] = found;
     if (!octal && !hex) return CONTROL_ESCAPES.get(letter) ?? 8;
-    return codeAt(String.fromCharCode((octal ? Number.parseInt(octal, 8) : Number.parseInt(hex, 16)) & 0xff), 0);
+    return codeOfByte((octal ? Number.parseInt(octal, 8) : Number.parseInt(hex, 16)) & 0xff);
   }
 
   #bracket(): CharSet {

@@ -1,5 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { ANY_CHAR, CharSet, NO_CHAR, namedClass } from "../char-set.ts";
+import { codeOfByte, type Encoding, SINGLE_BYTES } from "../chars.ts";
 import { CONTROL_ESCAPES, rangeOf, Scanner } from "./scanner.ts";
 import { DEEPEST_NESTING, RegexError, SPACE, WORD } from "./tree.ts";
 
@@ -45,8 +46,8 @@ export class ClassScanner extends Scanner {
   /** The letters of the flags in force. */
   protected flags: string;
 
-  constructor(source: Bytes, rust: boolean, flags: string) {
-    super(source);
+  constructor(source: Bytes, rust: boolean, flags: string, encoding: Encoding) {
+    super(source, encoding);
     this.rust = rust;
     this.flags = flags;
   }
@@ -82,7 +83,7 @@ export class ClassScanner extends Scanner {
     if (number) {
       const code = Number.parseInt(`0${number.slice(1).join("")}`, /[xuU]/.test(letter) ? 16 : 8);
       if (code > 0x10ffff) throw this.fault("badEscape", start);
-      return code;
+      return this.encoding === SINGLE_BYTES && code <= 0xff ? codeOfByte(code) : code;
     }
     const code = this.takeCode();
     const set = (this.rust ? RUST_CLASSES : PERL_CLASSES).get(letter.toLowerCase());

@@ -1,13 +1,15 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { CharSet } from "../char-set.ts";
-import { codeAt, widthOf } from "../chars.ts";
+import { type Encoding, widthOf } from "../chars.ts";
 
 /** What the parsers share: a position in a pattern. */
 export class Scanner {
   protected readonly source: Bytes;
+  protected readonly encoding: Encoding;
   protected at = 0;
 
-  constructor(source: Bytes) {
+  constructor(source: Bytes, encoding: Encoding) {
+    this.encoding = encoding;
     this.source = source;
   }
 
@@ -33,7 +35,7 @@ export class Scanner {
   }
 
   protected takeCode(): number {
-    const code = codeAt(this.source, this.at);
+    const code = this.encoding.codeAt(this.source, this.at);
     this.at += widthOf(code);
     return code;
   }

@@ -1,4 +1,5 @@
-import type { CharSet } from "../char-set.ts";
+import { CharSet } from "../char-set.ts";
+import { codeOfByte } from "../chars.ts";
 import { choice, DEEPEST_NESTING, type Node, rewrite, sequence } from "./tree.ts";
 
 /** Makes a pattern treat each line of the subject as it would the whole. */
@@ -9,6 +10,14 @@ export function confineToLines(tree: Node, separator: CharSet): Node {
     const atEnds = node.kind === "edge" && (node.edge === "start" || node.edge === "end");
     return atEnds ? { ...node, set: node.set.union(separator) } : node;
   });
+}
+
+/** Where each byte is a character, `.` and negated sets take those past ASCII. Only they hold the last code point. */
+export function admitHighBytes(tree: Node): Node {
+  const highBytes = CharSet.range(codeOfByte(0x80), codeOfByte(0xff));
+  return rewrite(tree, (node) =>
+    node.kind === "char" && node.set.has(0x10ffff) ? { kind: "char", set: node.set.union(highBytes) } : node,
+  );
 }
 
 /** Turns each choice of words into a trie, which is quicker. */

@@ -1,5 +1,5 @@
-import { type Bytes, decodeLossless, isAscii, type Text } from "../../kernel/bytes.ts";
-import { widthOf } from "../chars.ts";
+import { type Bytes, isAscii, type Text } from "../../kernel/bytes.ts";
+import { type Encoding, widthOf } from "../chars.ts";
 
 /** Bytes to search, with what has been learnt of them, as one subject is often searched many times. */
 export class Subject {
@@ -8,13 +8,15 @@ export class Subject {
   readonly base: number;
   /** Whether characters past ASCII occur, and matter. If so `text` is decoded, and has offsets of its own. */
   readonly wide: boolean;
+  readonly #encoding: Encoding;
   #text: Text | undefined;
   #longestLine: number | undefined;
   // One position, as an offset and as an index. Searches move forwards, so the next one asked for is near.
   #offset = 0;
   #index = 0;
 
-  constructor(bytes: Bytes, base: number, widthMatters: boolean) {
+  constructor(bytes: Bytes, base: number, widthMatters: boolean, encoding: Encoding) {
+    this.#encoding = encoding;
     this.bytes = bytes;
     this.base = base;
     this.wide = widthMatters && !isAscii(bytes);
@@ -22,7 +24,7 @@ export class Subject {
 
   get text(): string {
     if (!this.wide) return this.bytes;
-    this.#text ??= decodeLossless(this.bytes);
+    this.#text ??= this.#encoding.decode(this.bytes);
     return this.#text;
   }
 

@@ -1,0 +1,226 @@
+import { type Bytes, decodeLossless } from "../../../kernel/bytes.ts";
+import { systemError } from "../../../kernel/errno.ts";
+import type { Stat } from "../../../kernel/filesystem.ts";
+import type { Process } from "../../../kernel/process.ts";
+import type { Input } from "../../../kernel/streams.ts";
+import type { Command } from "../../../kernel/system.ts";
+import { Failure } from "../../../kernel/unwind.ts";
+import { type Regex, usesBytes } from "../../../pattern/regex.ts";
+import { utility, versionText } from "../../shared/utility.ts";
+import { type Entry, isSameFile, type Step, walk } from "../../shared/walk.ts";
+import { type Line, LineSearch, type Selection } from "../line-search.ts";
+import {
+  binaryTreatment,
+  contextLength,
+  directoryTreatment,
+  type GrepArguments,
+  maxCount,
+  OPTIONS,
+  TROUBLE,
+} from "./options.ts";
+import { compileExclusion, compilePatterns, type Exclusion } from "./patterns.ts";
+import { Printer } from "./printer.ts";
+
+const USAGE = "[OPTION]... PATTERNS [FILE]...";
+const FOLLOWS = "GNU grep 3.8";
+/** The digits of the biggest offset there can be. */
+const WIDEST_NUMBER = 19;
+
+function grepWith(...preset: Bytes[]): Command {
+  return utility({
+    usage: USAGE,
+    summary: "Print the lines that match a pattern. Exits with 0 if one was selected, 1 if none was, and 2 on trouble.",
+    follows: FOLLOWS,
+    usageStatus: TROUBLE,
+    options: OPTIONS,
+    notes:
+      "Differences:\nDirectories are searched in name order. -P lacks conditional groups, verbs such as (*SKIP), \\G and \\X.",
+    rewrite: (args) => [...preset, ...args],
+    run,
+  });
+}
+
+export const grep = grepWith();
+export const egrep = grepWith("-E");
+export const fgrep = grepWith("-F");
+
+async function run(process: Process, args: GrepArguments): Promise<number> {
+  const { options, operands } = args;
+  if (options.version) {
+    await process.stdout.write(versionText("grep", FOLLOWS));
+    return 0;
+  }
+  const patternOperands = args.last("regexp", "file") ? 0 : 1;
+  if (operands.length < patternOperands) {
+    await process.printError(`Usage: grep ${USAGE}\nTry 'grep --help' for more information.\n`);
+    return TROUBLE;
+  }
+  const regex = await compilePatterns(process, args, operands.slice(0, patternOperands));
+  return new Grep(process, args, regex, await compileExclusion(process, args)).search(operands.slice(patternOperands));
+}
+
+class Grep {
+  readonly #process: Process;
+  readonly #args: GrepArguments;
+  readonly #regex: Regex;
+  readonly #excludes: Exclusion;
+  readonly #printer: Printer;
+  readonly #report: "quiet" | "listMatching" | "listOthers" | "count" | "lines";
+  readonly #selection: Selection;
+  readonly #binary: Bytes;
+  readonly #directories: "read" | "recurse" | "skip";
+  readonly #checksEncoding: boolean;
+  #showsNames = false;
+  #outputFile: Stat | undefined;
+  #matched = false;
+  #troubled = false;
+
+  constructor(process: Process, args: GrepArguments, regex: Regex, excludes: Exclusion) {
+    const { options, last } = args;
+    this.#process = process;
+    this.#args = args;
+    this.#regex = regex;
+    this.#excludes = excludes;
+    this.#printer = new Printer(args, process.env);
+    this.#report = last("quiet") ?? last("listMatching", "listOthers") ?? last("count") ?? "lines";
+    this.#binary = binaryTreatment(args);
+    this.#directories = directoryTreatment(args);
+    this.#checksEncoding = this.#binary !== "text" && !usesBytes(process.env);
+    if (!["read", "skip"].includes(options.devices ?? "read")) throw new Failure("unknown devices method", TROUBLE);
+    const printsLines = this.#report === "lines";
+    const [before, after] = [options.before, options.after].map((own) => contextLength(own ?? options.context) ?? 0);
+    this.#selection = {
+      find: (chunk, from) => regex.locate(process, chunk, from),
+      separator: options.nullData ? "\0" : "\n",
+      invert: options.invert,
+      before: printsLines ? before : 0,
+      after: printsLines ? after : 0,
+      maxCount: Math.min(maxCount(options.maxCount), printsLines || this.#report === "count" ? Infinity : 1),
+      numbered: printsLines && options.lineNumber,
+    };
+  }
+
+  async search(paths: readonly Bytes[]): Promise<number> {
+    if (this.#selection.maxCount === 0 && this.#report !== "listOthers") return 1;
+    const output = await this.#process.stdout.file.stat();
+    if (output.kind === "file" && this.#report === "lines" && this.#selection.maxCount > 1) this.#outputFile = output;
+    const implicit = paths.length === 0 && this.#directories === "recurse";
+    for (const path of paths.length > 0 ? paths : [implicit ? "." : "-"]) {
+      this.#showsNames = paths.length > 1;
+      if (path === "-") await this.#searchFile(undefined, this.#args.options.label ?? "(standard input)");
+      else await this.#searchTree(path, implicit);
+      if (this.#satisfied) return 0;
+    }
+    return this.#troubled ? TROUBLE : this.#matched ? 0 : 1;
+  }
+
+  get #satisfied(): boolean {
+    return this.#matched && this.#report === "quiet";
+  }
+
+  async #complain(name: Bytes, message: Bytes): Promise<void> {
+    this.#troubled = true;
+    if (!this.#args.options.noMessages) await this.#process.warn(`${name}: ${message}`);
+  }
+
+  async #searchTree(root: Bytes, implicit: boolean): Promise<void> {
+    const { dereference, noMessages } = this.#args.options;
+    const shown = (path: Bytes): Bytes => (implicit && path !== "." ? path.slice("./".length) : path);
+    await walk(this.#process, root, {
+      follow: dereference ? "always" : "roots",
+      enter: (entry) => (implicit && entry.depth === 0 ? "continue" : this.#visit(entry, shown(entry.path))),
+      fail: ({ stage, path, error }) => {
+        if (stage !== "loop") return this.#complain(shown(path), error.message);
+        if (!noMessages) return this.#process.warn(`${shown(path)}: warning: recursive directory loop`);
+      },
+    });
+  }
+
+  async #visit({ kind, depth, name, path }: Entry, shown: Bytes): Promise<Step> {
+    const { devices, dereference } = this.#args.options;
+    if (this.#excludes(depth === 0 ? path : name, kind === "directory")) return "skip";
+    if (kind === "directory" && this.#directories !== "read") return this.#directories === "skip" ? "skip" : "continue";
+    if (kind === "symlink" && depth > 0 && !dereference) return "skip";
+    const isDevice = kind !== "file" && kind !== "directory" && kind !== "symlink";
+    if (isDevice && (devices ?? (depth === 0 || dereference ? "read" : "skip")) === "skip") return "skip";
+    this.#showsNames ||= depth > 0;
+    await this.#searchFile(path, shown);
+    return this.#satisfied ? "stop" : "skip";
+  }
+
+  async #searchFile(path: Bytes | undefined, name: Bytes): Promise<void> {
+    const process = this.#process;
+    const printer = this.#printer;
+    let input: Input;
+    try {
+      input = path === undefined ? process.stdin : await process.openInput(path);
+    } catch (caught) {
+      return this.#complain(name, systemError(caught).message);
+    }
+    const naming = this.#args.last("withName", "noName");
+    printer.name = (naming ? naming === "withName" : this.#showsNames) ? name : undefined;
+    try {
+      if (this.#outputFile && isSameFile(await input.file.stat(), this.#outputFile)) {
+        return await this.#complain(name, "input file is also the output");
+      }
+      if (this.#args.options.initialTab) printer.numberWidth = this.#numberWidth(await input.file.stat());
+      const count = await this.#searchInput(input, name);
+      this.#matched ||= count > 0;
+      if (this.#report === "count") await process.stdout.write(printer.count(count));
+      if (this.#report === (count > 0 ? "listMatching" : "listOthers"))
+        await process.stdout.write(printer.fileName(name));
+    } finally {
+      input.close();
+    }
+  }
+
+  #numberWidth({ kind, size }: Stat): number {
+    return kind === "file" ? String(size + Number(this.#args.options.lineNumber)).length : WIDEST_NUMBER;
+  }
+
+  async #read(input: Input, name: Bytes): Promise<Bytes> {
+    try {
+      return await input.readLines(this.#selection.separator);
+    } catch (caught) {
+      await this.#complain(name, systemError(caught).message);
+      return "";
+    }
+  }
+
+  /** Gives how many lines were selected. */
+  async #searchInput(input: Input, name: Bytes): Promise<number> {
+    const search = new LineSearch(this.#process, this.#selection);
+    const detectsBinary = this.#binary !== "text" && this.#selection.separator === "\n";
+    let binary = false;
+    let withheld = false;
+    while (!search.finished && !(binary && withheld)) {
+      const chunk = await this.#read(input, name);
+      if (chunk === "") break;
+      binary ||= detectsBinary && chunk.includes("\0");
+      if (binary && this.#binary === "without-match") return 0;
+      const lines = await search.feed(binary ? chunk.replaceAll("\0", "\n") : chunk);
+      if (this.#report !== "lines" || lines.length === 0) continue;
+      if (binary ? lines.some((line) => line.selected) : !(await this.#print(lines, chunk))) withheld = true;
+    }
+    if (search.finished && input.file.kind === "file" && !binary) input.unread(search.rest);
+    if (withheld && this.#binary === "binary") await this.#process.warn(`${name}: binary file matches`);
+    return search.count;
+  }
+
+  /** Gives false if a line was left out because it is not UTF-8. */
+  async #print(lines: readonly Line[], chunk: Bytes): Promise<boolean> {
+    const suspect = this.#checksEncoding && !this.#args.options.onlyMatching && !isUtf8(chunk);
+    const printable = suspect ? lines.filter((line) => isUtf8(line.text)) : lines;
+    for (const line of printable) {
+      const finding = this.#printer.showsMatches(line) ? this.#regex.all(this.#process, line.text) : undefined;
+      const matches = finding instanceof Promise ? await finding : finding;
+      const writing = this.#process.stdout.write(this.#printer.line(line, matches));
+      if (writing) await writing;
+    }
+    return printable.length === lines.length;
+  }
+}
+
+function isUtf8(data: Bytes): boolean {
+  return decodeLossless(data).isWellFormed();
+}
