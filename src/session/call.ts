@@ -1,4 +1,4 @@
-import { type Bytes, decode, encode } from "../kernel/bytes.ts";
+import { type Bytes, decode, encodeLossless } from "../kernel/bytes.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
 import { Condition } from "../kernel/maybe.ts";
 import { Process } from "../kernel/process.ts";
@@ -21,7 +21,7 @@ const GRACE_MS = 2000;
 /** How long stopped processes get to clear up, so that one which hangs cannot hold the caller. */
 const CLEAR_UP_MS = 5000;
 
-export interface CallOptions extends ExecOptions, OutputListeners {
+export interface CallOptions extends ExecOptions, Pick<OutputListeners, "onBytes"> {
   readonly background?: boolean;
 }
 
@@ -57,12 +57,17 @@ export class Call {
     options.signal?.addEventListener("abort", this.#abort);
     if (options.background) this.#enlist(this.job);
     else if (session.parts.settings.shared) this.#turn = session.parts.shells.queue();
-    this.finished = this.#live(encode(script));
+    this.finished = this.#live(encodeLossless(script));
   }
 
   /** Where the script runs, once that is settled. */
   get cwd(): string {
     return decode(this.#cwd);
+  }
+
+  /** Whether it has been stopped, so that its result is about to come. */
+  get isEnding(): boolean {
+    return this.#run.halted !== undefined && !this.adopted;
   }
 
   /** Settles when the script starts, past its turn and its approval, or when it is clear that it will not. */
@@ -73,8 +78,8 @@ export class Call {
 
   /** The caller stops waiting. The run is not disturbed, but leaves a shared shell as it found it. */
   moveToBackground(): void {
-    if (this.job.result || this.#inBackground) return;
-    this.#enlist(this.job);
+    if (this.job.result || this.#inBackground || this.isEnding) return;
+    if (!this.#enlist(this.job)) return;
     this.#leaveTurn();
     this.#setDeadline(this.#options.timeoutMs);
   }

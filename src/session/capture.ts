@@ -1,5 +1,6 @@
 import type { Bytes } from "../kernel/bytes.ts";
-import type { Maybe } from "../kernel/maybe.ts";
+import { systemError } from "../kernel/errno.ts";
+import { attempt, type Maybe } from "../kernel/maybe.ts";
 import { type OpenFile, Sink } from "../kernel/open-file.ts";
 import { type JobRecord, toChunk } from "./job.ts";
 import type { OutputChunk } from "./options.ts";
@@ -34,12 +35,20 @@ export class Capture {
 
   /** Lets go of what was held back in case more would follow. */
   flush(): void {
-    void this.#deliver("stdout", this.#masks.stdout.flush());
-    void this.#deliver("stderr", this.#masks.stderr.flush());
+    this.#deliverLast("stdout", this.#masks.stdout.flush());
+    this.#deliverLast("stderr", this.#masks.stderr.flush());
   }
 
   notice(message: string): void {
-    void this.#deliver("stderr", this.#secrets.mask(this.job.notice(message)));
+    this.#deliverLast("stderr", this.#secrets.mask(this.job.notice(message)));
+  }
+
+  /** No process is left to wait for the reader, or to hear that it has gone. */
+  #deliverLast(stream: Stream, data: Bytes): void {
+    void attempt(
+      () => this.#deliver(stream, data),
+      (error) => void systemError(error),
+    );
   }
 
   #deliver(stream: Stream, data: Bytes): Maybe<void> {

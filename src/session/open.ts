@@ -8,7 +8,7 @@ import { type FileSystem, OVERWRITE, SANDBOX_UID } from "../kernel/filesystem.ts
 import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
 import { lazy, type Maybe } from "../kernel/maybe.ts";
 import { MemoryMeter } from "../kernel/memory.ts";
-import { dirname, resolvePath } from "../kernel/path.ts";
+import { dirname, joinPath, resolvePath } from "../kernel/path.ts";
 import { ProcessTable } from "../kernel/process-table.ts";
 import type { Environment, Identity, System } from "../kernel/system.ts";
 import { Halt } from "../kernel/unwind.ts";
@@ -112,6 +112,7 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
     mounts,
     commands,
     host,
+    hasGit: commands.has("git") || (workspace !== undefined && (await isOnPath("git", setup, files, env))),
     environment: env,
     secrets,
     umask,
@@ -136,6 +137,13 @@ async function chooseEngine(
   if (host && engine === "system")
     return (await import("./system-engine.ts")).openSystemEngine(setup, host, { env, cwd });
   return () => new BuiltinShell(createShellState({ env, cwd, expandAliases: shared, system }));
+}
+
+async function isOnPath(name: Bytes, { platform }: Setup, files: FileSystem, env: Environment): Promise<boolean> {
+  for (const directory of env.get("PATH")?.split(":") ?? []) {
+    for (const file of platform.executableNames(name)) if (await files.tryStat(joinPath(directory, file))) return true;
+  }
+  return false;
 }
 
 /** The app has no descriptors, and nothing stops it. It still lets the event loop have its turns. */

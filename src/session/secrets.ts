@@ -1,25 +1,29 @@
-import { type Bytes, incompleteTail } from "../kernel/bytes.ts";
+import { type Bytes, decode, encode, incompleteTail, type Text } from "../kernel/bytes.ts";
 
 const MASK = "***";
 
-/** Hides known values. It works on bytes or on text, whichever the values were given as. */
+/** Hides known values. */
 export class Secrets {
-  readonly #values: readonly string[];
+  readonly #values: readonly Bytes[];
   readonly #pattern: RegExp | undefined;
 
-  constructor(values: readonly string[]) {
+  constructor(values: readonly Bytes[]) {
     // Longest first, so that a secret which holds another is hidden whole.
     this.#values = values.filter((value) => value !== "").sort((a, b) => b.length - a.length);
     const literals = this.#values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
     this.#pattern = literals.length > 0 ? new RegExp(literals.join("|"), "g") : undefined;
   }
 
-  mask(data: string): string {
+  maskText(text: Text): Text {
+    return this.#pattern ? decode(this.mask(encode(text))) : text;
+  }
+
+  mask(data: Bytes): Bytes {
     return this.#pattern ? data.replace(this.#pattern, MASK) : data;
   }
 
   /** How much of `data` can be masked and shown now: all but an end that may turn out to begin a secret. */
-  settledLength(data: string): number {
+  settledLength(data: Bytes): number {
     if (!this.#pattern) return data.length;
     let end = data.length;
     for (let at = Math.max(0, end - this.#values[0].length + 1); at < end; at++) {

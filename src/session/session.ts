@@ -1,6 +1,7 @@
 import type { Platform } from "../host/platform.ts";
-import { type Bytes, encode } from "../kernel/bytes.ts";
+import { type Bytes, decode, encode } from "../kernel/bytes.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
+import { systemError } from "../kernel/errno.ts";
 import type { FileSystem } from "../kernel/filesystem.ts";
 import { resolvePath } from "../kernel/path.ts";
 import { Process } from "../kernel/process.ts";
@@ -20,6 +21,7 @@ import type { Secrets } from "./secrets.ts";
 import { LACKS_CAPABILITY, type Settings } from "./settings.ts";
 import type { Workspace } from "./setup.ts";
 import type { Shells } from "./shells.ts";
+import { startTimer } from "./timers.ts";
 
 /** What `openSession` wires together. */
 export interface SessionParts {
@@ -30,6 +32,7 @@ export interface SessionParts {
   readonly mounts: Mounts;
   readonly commands: CommandSet;
   readonly host: HostPrograms | undefined;
+  readonly hasGit: boolean;
   readonly environment: Environment;
   readonly secrets: Secrets;
   readonly umask: number;
@@ -77,22 +80,46 @@ export class Session {
 
   async check(script: string, cwd: string | undefined): Promise<Check> {
     this.#requireOpen();
-    const { approvals, settings, system, umask, environment } = this.parts;
+    const { approvals, settings } = this.parts;
     if (!settings.hasCapability) return { verdict: "deny", reasons: [LACKS_CAPABILITY], commands: [] };
     if (!approvals) return { verdict: "allow", reasons: [], commands: [] };
-    const run = new Run(system, settings.limits);
-    const inheritance = { cwd: "/", umask, env: environment, guard: undefined };
-    let check: Check | undefined;
-    await new Process(run, ["bash"], new DescriptorTable(), inheritance).live(async (process) => {
-      const bytes = encode(script);
-      if (bytes.length > settings.limits.maxScriptSize) process.budget.exceed("maxScriptSize");
-      process.cwd = await process.fs.realpath(this.absolute(cwd ?? ".", this.cwd), "any");
-      check = await approvals.check(process, bytes);
-      return 0;
+    try {
+      return await this.perform(async (process) => {
+        const bytes = encode(script);
+        if (bytes.length > settings.limits.maxScriptSize) process.budget.exceed("maxScriptSize");
+        process.cwd = await process.fs.realpath(this.absolute(cwd ?? ".", this.cwd), "any");
+        return approvals.check(process, bytes);
+      });
+    } catch (error) {
+      const reason = error instanceof Halt ? error.reason : `cannot judge it: ${decode(systemError(error).message)}`;
+      return { verdict: "deny", reasons: [reason], commands: [] };
+    }
+  }
+
+  /** Does work of the session's own in a process, so that it shares the event loop as scripts do, and ends in time. */
+  async perform<T>(work: (process: Process) => Promise<T>, limitMs = Infinity): Promise<T> {
+    const { system, umask, environment } = this.parts;
+    const run = new Run(system, { ...this.parts.settings.limits, maxProcesses: Infinity });
+    const process = new Process(run, ["bash"], new DescriptorTable(), {
+      cwd: "/",
+      umask,
+      env: environment,
+      guard: undefined,
     });
-    return (
-      check ?? { verdict: "deny", reasons: [run.halted?.reason ?? "the script could not be judged"], commands: [] }
+    const timer = startTimer(limitMs, () => run.halt(new Halt("timeout", `it took over ${limitMs / 1000} s`)));
+    const outcome = work(process);
+    await process.live(() =>
+      outcome.then(
+        () => 0,
+        () => 1,
+      ),
     );
+    clearTimeout(timer);
+    return outcome;
+  }
+
+  reset(): Promise<void> {
+    return this.#clear("reset");
   }
 
   close(): Promise<void> {
@@ -105,11 +132,15 @@ export class Session {
   }
 
   async #close(): Promise<void> {
+    await this.#clear("closed");
+    await this.parts.cleanUp();
+  }
+
+  async #clear(why: string): Promise<void> {
     const calls = [...this.#calls];
-    for (const call of calls) call.halt(new Halt("interrupted", "interrupted, because the shell was closed"));
+    for (const call of calls) call.halt(new Halt("interrupted", `interrupted, because the shell was ${why}`));
     for (const call of calls) await call.finished;
     this.parts.shells.keep(undefined);
-    await this.parts.cleanUp();
   }
 
   #requireOpen(): void {

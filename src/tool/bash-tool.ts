@@ -1,0 +1,105 @@
+import type { Call } from "../session/call.ts";
+import type { JobRecord } from "../session/job.ts";
+import type { Result } from "../session/options.ts";
+import { amount, boolean, described, string } from "../session/shape.ts";
+import { within } from "../session/timers.ts";
+import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
+import { describeBash } from "./description.ts";
+import { present } from "./output.ts";
+import { InputError, type ToolCallOptions } from "./tool.ts";
+
+/** A background run that fails within this time is answered with its failure. */
+const FIRST_MOMENTS_MS = 750;
+
+export interface BashInput {
+  command: string;
+  description?: string;
+  working_dir?: string;
+  run_in_background?: boolean;
+  timeout?: number;
+  auto_background_after?: number;
+}
+
+const FIELDS = {
+  command: described("The bash script to run", string),
+  description: described("What it does, in 5 to 10 words, for the person watching", string),
+  working_dir: described("The directory to run in, for this call", string),
+  run_in_background: described("Return at once with a job ID: for servers and watchers", boolean),
+  timeout: described("Milliseconds after which the command is stopped", amount),
+  auto_background_after: described("Seconds after which a command that is still running becomes a job", amount),
+};
+
+export function bashTool(context: ToolContext): ToolDefinition<BashInput> {
+  return {
+    name: context.names.bash,
+    description: describeBash(context),
+    fields: FIELDS,
+    required: ["command"],
+    run: (input, options) => run(context, input, options),
+  };
+}
+
+async function run(context: ToolContext, input: BashInput, options: ToolCallOptions): Promise<Answer> {
+  if (input.command.trim() === "") throw new InputError("The command is empty. Give a bash script in `command`.");
+  const { session } = context;
+  const background = input.run_in_background ?? false;
+  // Models fill optional fields with "" and 0, and mean "none".
+  const call = session.begin(input.command, {
+    ...options,
+    background,
+    ...(input.description && { description: input.description }),
+    ...(input.working_dir && { cwd: input.working_dir }),
+    ...(input.timeout && { timeoutMs: input.timeout }),
+  });
+  const { job } = call;
+  const patienceSecs = input.auto_background_after || session.parts.settings.autoBackgroundSecs;
+  await call.started();
+  await within(background ? FIRST_MOMENTS_MS : patienceSecs * 1000, job.done);
+  call.moveToBackground();
+  if (call.isEnding) await job.done;
+  if (job.result && !(background && job.result.exitCode === 0)) return finished(context, call, job.result);
+  call.detach();
+  const why = background ? [] : [`Still running after ${patienceSecs} s, so it now goes on in the background.`];
+  return inBackground(context, call, why);
+}
+
+async function finished(context: ToolContext, { job, adopted }: Call, result: Result): Promise<Answer> {
+  Object.assign(context.reports.readingOf(job), { endKnown: true, cursor: job.log.end });
+  const reason = job.halt?.reason;
+  const lines = [(await present(context.session, withoutNotice(result.output, reason), job.log)) || "no output"];
+  if (result.exitCode !== 0) lines.push(`Exit code ${result.exitCode}${reason ? `: ${reason}` : ""}`);
+  if (adopted) {
+    lines.push("", "The command left something running, which was adopted as a job.", ...handle(context, adopted));
+  }
+  return { body: lines.join("\n"), footer: `<cwd>${result.cwd}</cwd>`, isError: result.exitCode !== 0, result };
+}
+
+async function inBackground(context: ToolContext, { job, cwd }: Call, why: string[]): Promise<Answer> {
+  const { session, reports } = context;
+  const { output, cursor } = job.read();
+  reports.readingOf(job).cursor = cursor;
+  const [idLine, advice] = handle(context, job);
+  const lines = [idLine, ...why];
+  const { result } = job;
+  if (result) lines.push(`It has already ${reports.status(job)}.`);
+  if (why.length > 0 && session.parts.settings.shared) {
+    lines.push("Its changes to variables and the directory will not carry over to later calls.");
+  }
+  const shown = await present(session, output, job.log);
+  lines.push(shown === "" ? "No output so far." : `Output so far:\n${shown}`);
+  if (!result) lines.push(advice);
+  return { body: lines.join("\n"), footer: `<cwd>${cwd}</cwd>`, isError: false, result };
+}
+
+function handle({ names }: ToolContext, job: JobRecord): [idLine: string, advice: string] {
+  return [
+    `Background shell ID: ${job.id}`,
+    `Read it with ${names.output} (wait or wait_for saves polling), and stop it with ${names.kill}.`,
+  ];
+}
+
+/** The reason stands beside the exit code, and need not be said twice. */
+function withoutNotice(output: string, reason: string | undefined): string {
+  const notice = `nacre: ${reason}\n`;
+  return reason !== undefined && output.endsWith(notice) ? output.slice(0, -notice.length) : output;
+}

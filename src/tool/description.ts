@@ -1,0 +1,133 @@
+import { decode } from "../kernel/bytes.ts";
+import type { Backend, BashOptions } from "../session/options.ts";
+import type { SessionParts } from "../session/session.ts";
+import type { ToolContext } from "./context.ts";
+import { MOST_SHOWN } from "./output.ts";
+
+const GIT_ADVICE = `To commit, look at git status, diff and log first, stage files by name, and pass the message in a quoted heredoc:
+git commit -m "$(cat <<'EOF'
+Subject
+
+Why it changed.
+EOF
+)"
+Pass a pull request's text the same way: gh pr create --title "…" --body "$(cat <<'EOF' … EOF)". Push or amend only when asked.`;
+
+/** Every sentence follows from the configuration, so the model can rely on it. */
+export function describeBash({ session: { parts }, names }: ToolContext): string {
+  const { settings, workspace, platform } = parts;
+  const facts = [
+    ...(workspace ? workspaceFacts(parts) : sandboxFacts(parts)),
+    mountFacts(settings.options),
+    networkFacts(parts),
+    ...policyFacts(parts),
+    settings.shared
+      ? "Variables, functions, aliases and the working directory carry over from call to call."
+      : "Each call starts a fresh shell: files persist, but variables and cd do not.",
+    limitFacts(parts),
+    `Output over ${MOST_SHOWN} characters keeps its head and tail, and names a full log that you can grep.`,
+  ];
+  const advice = [
+    "Set working_dir rather than using cd. Quote paths with spaces. Chain dependent commands with && in one call.",
+    "There is no terminal and no input: avoid editors, pagers and -i prompts, and pass flags such as --yes.",
+    `Use run_in_background for servers and watchers, with no trailing &, and not for builds, tests or git. Read a job with ${names.output}, and stop it with ${names.kill}.`,
+    "If you have tools for reading, searching and editing these files, prefer them to cat, grep and sed.",
+    workspace &&
+      platform.name === "Windows" &&
+      "Write paths with forward slashes (C:/src), and run cmd's own commands with cmd /c.",
+  ];
+  const bullets = (lines: (string | false | undefined)[]): string =>
+    lines.flatMap((line) => (line ? `- ${line}` : [])).join("\n");
+  const sections = [
+    `Runs a bash script, and gives its output and exit code.\n${bullets(facts)}`,
+    `Usage:\n${bullets(advice)}`,
+  ];
+  return [...sections, ...(parts.hasGit ? [GIT_ADVICE] : [])].join("\n\n");
+}
+
+function sandboxFacts({ commands, startDirectory, settings }: SessionParts): string[] {
+  const place = `It runs in a sandbox, starting in ${decode(startDirectory)}. Files are in memory unless mounted.`;
+  if (settings.engine === "system") return [place, "The host's bash and its system programs run there, confined."];
+  const hasNetwork = Boolean(settings.options.network?.policy?.allow?.length) || commands.isChosen("curl");
+  const names = commands.names().filter((name) => name !== "curl" || hasNetwork);
+  return [
+    place,
+    `Beside bash's builtins, only these commands exist (utilities act as GNU's): ${decode(names.join(" "))}`,
+  ];
+}
+
+function workspaceFacts({
+  workspace,
+  startDirectory,
+  platform,
+  host,
+  settings,
+}: SessionParts): (string | false | undefined)[] {
+  const tools = { Linux: "GNU tools", macOS: "BSD tools", Unix: "BSD tools", Windows: "built-in GNU-style utilities" }[
+    platform.name
+  ];
+  const custom = Object.keys(settings.options.customCommands ?? {});
+  return [
+    `It runs on the user's ${platform.name} machine (${tools}), starting in ${decode(startDirectory)}, with every program on PATH.`,
+    custom.length > 0 && `The app adds these commands: ${custom.join(" ")}`,
+    workspace?.worktree &&
+      `This is a fresh git worktree on the branch ${workspace.worktree.branch}. It has none of the main checkout's uncommitted or ignored files (.env, node_modules), so install dependencies first.`,
+    host?.isolated && "Only the workspace and the temporary directory are writable.",
+  ];
+}
+
+function mountFacts({ filesystem }: BashOptions): string | undefined {
+  const mounts = new Map(filesystem?.mounts?.map(({ path, backend }) => [path, describeBackend(backend)]));
+  if (mounts.size > 0) return `Mounts: ${[...mounts].map(([path, what]) => `${path} (${what})`).join(", ")}.`;
+}
+
+function describeBackend(backend: Backend): string {
+  if (!("kind" in backend)) return "the app's storage";
+  const words = {
+    memory: "memory",
+    host: "real files",
+    read_only: "read-only",
+    overlay: "changes are kept apart from the originals",
+  };
+  return words[backend.kind];
+}
+
+function networkFacts({ settings, workspace, host }: SessionParts): string | undefined {
+  const { policy, hostPrograms } = settings.options.network ?? {};
+  const urls = (policy?.allow ?? []).map(
+    ({ protocol = "*", hostname = "*", port, pathname = "" }) =>
+      `${protocol}://${hostname}${port === undefined ? "" : `:${port}`}${pathname}`,
+  );
+  const methods = policy?.methods ? ` (${policy.methods.join(", ")})` : "";
+  const curl = urls.length > 0 ? `curl reaches only ${urls.join(", ")}${methods}.` : undefined;
+  if (!host) return curl ?? "There is no network.";
+  const programs =
+    host.isolated && !hostPrograms ? "Host programs have no network." : !workspace && "Host programs have the network.";
+  return [curl, programs].filter(Boolean).join(" ");
+}
+
+function policyFacts({ approvals }: SessionParts): string[] {
+  if (!approvals) return [];
+  return [
+    "Commands that only read within the project run at once. Others may need the user's approval.",
+    ...(approvals.banned.length > 0
+      ? [`Banned, so do not try or work around them: ${approvals.banned.join(", ")}.`]
+      : []),
+  ];
+}
+
+function limitFacts({ settings: { limits, autoBackgroundSecs } }: SessionParts): string {
+  const bounds = [
+    [limits.maxExecutionTimeSecs, "s"],
+    [limits.maxCommandCount, "commands"],
+    [limits.maxLoopIterations, "shell loop iterations"],
+  ].flatMap(([value, unit]) => (value === Infinity ? [] : `${value} ${unit}`));
+  return [
+    bounds.length > 0 && `A call may use ${bounds.join(", ")}.`,
+    limits.maxJobTimeSecs < Infinity && `A job may run for ${limits.maxJobTimeSecs} s.`,
+    autoBackgroundSecs < limits.maxExecutionTimeSecs &&
+      `A call still running after ${autoBackgroundSecs} s becomes a background job.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,59 @@
+import type { Session } from "../session/session.ts";
+import { check, isRecord, OptionError, object } from "../session/shape.ts";
+import { bashTool } from "./bash-tool.ts";
+import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
+import { JobReports } from "./job-reports.ts";
+import { killTool, outputTool } from "./job-tools.ts";
+import {
+  InputError,
+  TOOL_NAMES,
+  type Tool,
+  type ToolCallOptions,
+  type ToolInputSchema,
+  type ToolResult,
+} from "./tool.ts";
+
+/** The shell tool first, then the one that reads jobs, then the one that stops them. */
+export function createTools(session: Session): Tool[] {
+  const { hasCapability, options } = session.parts.settings;
+  if (!hasCapability) return [];
+  const context = { session, names: TOOL_NAMES[options.toolNames ?? "default"], reports: new JobReports(session) };
+  return [toTool(context, bashTool(context)), toTool(context, outputTool(context)), toTool(context, killTool(context))];
+}
+
+function toTool<Input>(context: ToolContext, definition: ToolDefinition<Input>): Tool {
+  const shape = object(definition.fields, definition.required);
+  const answer = async (given: unknown, options: ToolCallOptions): Promise<Answer> => {
+    try {
+      if (context.session.closed) throw new InputError("This shell has been closed.");
+      const input = tidy(given);
+      check(shape, input);
+      return await definition.run(input as Input, options);
+    } catch (error) {
+      if (error instanceof OptionError) return { body: `Invalid input: ${error.message}`, isError: true };
+      if (error instanceof InputError) return { body: error.message, isError: true };
+      throw error;
+    }
+  };
+  return {
+    name: definition.name,
+    description: definition.description,
+    inputSchema: shape.schema() as ToolInputSchema,
+    async call(input: unknown, { signal, onOutput, approve }: ToolCallOptions = {}): Promise<ToolResult> {
+      const { body, footer, isError, result } = await answer(input, { signal, onOutput, approve });
+      const paragraphs = [body, context.reports.announcements().join("\n"), footer].filter(Boolean);
+      // Scripts, paths and reasons are quoted in it too.
+      const text = context.session.parts.secrets.maskText(paragraphs.join("\n\n")).toWellFormed().replaceAll("\0", "");
+      return { text, isError, ...(result && { result }) };
+    },
+  };
+}
+
+/** Strict schemas have a model send null for what it leaves out, and an ID that looks like a number comes as one. */
+function tidy(input: unknown): unknown {
+  if (!isRecord(input)) return input ?? {};
+  const entries = Object.entries(input).filter(([, value]) => value !== null);
+  return Object.fromEntries(
+    entries.map(([name, value]) => [name, name.endsWith("_id") && typeof value === "number" ? String(value) : value]),
+  );
+}

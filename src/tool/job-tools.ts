@@ -1,0 +1,170 @@
+import type { Process } from "../kernel/process.ts";
+import { Halt } from "../kernel/unwind.ts";
+import type { JobRecord } from "../session/job.ts";
+import type { LineMatcher } from "../session/line-matcher.ts";
+import type { Session } from "../session/session.ts";
+import { amount, boolean, described, string } from "../session/shape.ts";
+import { within } from "../session/timers.ts";
+import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
+import { clean, shorten, withoutFinalNewlines } from "./output.ts";
+import { InputError } from "./tool.ts";
+
+/** Bounds a wait where moving to the background is turned off. */
+const LONGEST_WAIT_MS = 600_000;
+const DEFAULT_WAIT_MS = 60_000;
+const MATCHING_LIMIT_MS = 5000;
+const LONGEST_QUOTED_LINE = 500;
+
+interface OutputInput {
+  shell_id?: string;
+  bash_id?: string;
+  wait?: boolean;
+  wait_for?: string;
+  timeout?: number;
+  filter?: string;
+  from_start?: boolean;
+}
+
+export function outputTool(context: ToolContext): ToolDefinition<OutputInput> {
+  return {
+    name: context.names.output,
+    description:
+      "Gives a background job's status and its output since the last read. Without an ID, lists the jobs. " +
+      "Use wait or wait_for in place of sleeping and polling.",
+    fields: {
+      [context.names.outputId]: described("The job's ID", string),
+      wait: described("Wait until the job ends", boolean),
+      wait_for: described("Wait until a line matches this regular expression", string),
+      timeout: described(`Milliseconds to wait, at most ${longestWait(context.session)}`, amount),
+      filter: described("Show only lines that match this regular expression; the rest stay for the next read", string),
+      from_start: described("Read all the output again", boolean),
+    },
+    required: [],
+    run: (input, { signal }) => readOutput(context, input, signal),
+  };
+}
+
+export function killTool(context: ToolContext): ToolDefinition<{ shell_id: string }> {
+  return {
+    name: context.names.kill,
+    description:
+      "Stops a background job with all its processes (TERM, then KILL after 2 s). Answers once they are gone.",
+    fields: { shell_id: described("The job's ID", string) },
+    required: ["shell_id"],
+    async run({ shell_id: id }): Promise<Answer> {
+      const job = context.reports.find(id);
+      const wasRunning = !job.result;
+      const result = await job.kill();
+      const status = context.reports.status(job);
+      const lines = [wasRunning ? `Job ${id} was killed.` : `Job ${id} had already ended: ${status}.`];
+      const unread = await takeOutput(context, job, undefined);
+      const shown = unread.replace(/\n?nacre: killed$/, "");
+      if (shown !== "") lines.push("Its last output:", shown);
+      return { body: lines.join("\n"), isError: false, result };
+    },
+  };
+}
+
+async function readOutput(context: ToolContext, input: OutputInput, signal: AbortSignal | undefined): Promise<Answer> {
+  const { session, reports } = context;
+  const id = input.shell_id || input.bash_id;
+  if (!id) return { body: reports.listing(), isError: false };
+  const job = reports.find(id);
+  const filter = await compile("filter", input.filter);
+  const awaited = await compile("wait_for", input.wait_for);
+  const reading = reports.readingOf(job);
+  if (input.from_start) Object.assign(reading, { cursor: 0, watchFrom: 0, hidden: "" });
+
+  const waitMs = Math.min(input.timeout || DEFAULT_WAIT_MS, longestWait(session));
+  const notes: string[] = [];
+  if (awaited) {
+    const line = await watch(session, job, reading.watchFrom, awaited, waitMs, signal);
+    notes.push(line === undefined ? "No line matched wait_for." : `Matched: ${line.slice(0, LONGEST_QUOTED_LINE)}`);
+  } else if (input.wait && !(await within(waitMs, job.done, signal))) {
+    notes.push("The wait ran out before the job ended.");
+  }
+  // The status is taken with the output, so that "exited" never stands above output that is incomplete.
+  const { result } = job;
+  const status = `Job ${id}: ${reports.status(job)}`;
+  const output = await takeOutput(context, job, filter);
+  return { body: [status, ...notes, output || "no new output"].join("\n"), isError: false, result };
+}
+
+async function takeOutput(
+  { session, reports }: ToolContext,
+  job: JobRecord,
+  filter: LineMatcher | undefined,
+): Promise<string> {
+  const reading = reports.readingOf(job);
+  const { output, cursor } = job.read(reading.cursor);
+  const split = async (process: Process): Promise<string[]> => {
+    const text = reading.hidden + (await clean(session, process, output));
+    if (!filter) return [text, ""];
+    const parts = ["", ""];
+    for (const line of linesOf(text)) parts[(await filter(process, withoutFinalNewlines(line))) ? 0 : 1] += line;
+    return parts;
+  };
+  const [shown, hidden] = await (filter ? matching(session, split) : session.perform(split));
+  Object.assign(reading, {
+    cursor,
+    watchFrom: cursor,
+    hidden: hidden.slice(-session.parts.settings.limits.maxOutputSize),
+  });
+  return withoutFinalNewlines(await shorten(session, shown));
+}
+
+/** Gives the first line that matches, or undefined once the job ends or the time is up. */
+async function watch(
+  session: Session,
+  job: JobRecord,
+  from: number,
+  matches: LineMatcher,
+  waitMs: number,
+  signal: AbortSignal | undefined,
+): Promise<string | undefined> {
+  const deadline = performance.now() + waitMs;
+  let cursor = from;
+  let unfinishedLine = "";
+  for (;;) {
+    const hasEnded = job.result !== undefined;
+    const changed = job.changed.next();
+    const fresh = job.read(cursor);
+    const text = unfinishedLine + fresh.output;
+    cursor = fresh.cursor;
+    unfinishedLine = text.slice(text.lastIndexOf("\n") + 1).slice(-LONGEST_QUOTED_LINE * 10);
+    const found = await matching(session, async (process) => {
+      for (const line of linesOf(await clean(session, process, text))) {
+        if (await matches(process, withoutFinalNewlines(line))) return withoutFinalNewlines(line);
+      }
+    });
+    const left = deadline - performance.now();
+    if (found !== undefined || hasEnded || left <= 0 || !(await within(left, changed, signal))) return found;
+  }
+}
+
+function* linesOf(text: string): Generator<string> {
+  for (let start = 0; start < text.length; ) {
+    const end = text.indexOf("\n", start) + 1 || text.length;
+    yield text.slice(start, end);
+    start = end;
+  }
+}
+
+async function compile(field: string, source: string | undefined): Promise<LineMatcher | undefined> {
+  if (!source) return undefined;
+  const matcher = (await import("../session/line-matcher.ts")).lineMatcher(source);
+  if (typeof matcher === "string") throw new InputError(`${field} is not a valid regular expression: ${matcher}`);
+  return matcher;
+}
+
+async function matching<T>(session: Session, work: (process: Process) => Promise<T>): Promise<T> {
+  try {
+    return await session.perform(work, MATCHING_LIMIT_MS);
+  } catch (error) {
+    throw error instanceof Halt ? new InputError(`The output could not be searched: ${error.reason}.`) : error;
+  }
+}
+
+function longestWait(session: Session): number {
+  return Math.min(session.parts.settings.autoBackgroundSecs * 1000, LONGEST_WAIT_MS);
+}

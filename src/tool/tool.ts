@@ -1,0 +1,44 @@
+import type { ExecOptions, Result } from "../session/options.ts";
+
+/** A tool for a model, in terms that every framework can take. */
+export interface Tool {
+  readonly name: string;
+  readonly description: string;
+  readonly inputSchema: ToolInputSchema;
+  /** It does not reject for bad input: the model is told what to mend. */
+  call(input: unknown, options?: ToolCallOptions): Promise<ToolResult>;
+}
+
+export interface ToolInputSchema {
+  [keyword: string]: unknown;
+  type: "object";
+  properties: Record<string, { type: "string" | "number" | "boolean"; description: string }>;
+  required?: string[];
+  additionalProperties: false;
+}
+
+export type ToolCallOptions = Pick<ExecOptions, "signal" | "onOutput" | "approve">;
+
+export interface ToolResult {
+  /** What the model is shown. */
+  text: string;
+  isError: boolean;
+  /** How the script ended, once it has. */
+  result?: Result;
+}
+
+export interface ToolNames {
+  readonly bash: string;
+  readonly output: string;
+  readonly kill: string;
+  /** What the output tool calls a job's id. */
+  readonly outputId: string;
+}
+
+export const TOOL_NAMES = {
+  default: { bash: "bash", output: "job_output", kill: "job_kill", outputId: "shell_id" },
+  claude: { bash: "Bash", output: "BashOutput", kill: "KillShell", outputId: "bash_id" },
+} as const satisfies Record<string, ToolNames>;
+
+/** Input that a tool cannot act on. Its message is the tool's answer. */
+export class InputError extends Error {}
