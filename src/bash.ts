@@ -1,0 +1,93 @@
+import { AppFiles, type BashFiles } from "./session/app-files.ts";
+import type { Job } from "./session/job.ts";
+import { openSession } from "./session/open.ts";
+import { CHECK_OPTIONS, EXEC_OPTIONS } from "./session/option-shapes.ts";
+import type { BashOptions, Check, ExecOptions, Result } from "./session/options.ts";
+import type { Session } from "./session/session.ts";
+import { check, type Shape } from "./session/shape.ts";
+import type { Worktree } from "./session/worktree.ts";
+import { createTools } from "./tool/index.ts";
+import type { Tool } from "./tool/tool.ts";
+
+/** A shell for an agent: a sandbox, or with the `workspace` option, a real directory. */
+export interface Bash extends AsyncDisposable {
+  /** Runs a script to its end. It never rejects for something that the script did. */
+  exec(script: string, options?: ExecOptions): Promise<Result>;
+  /** Runs a script in the background. */
+  start(script: string, options?: ExecOptions): Job;
+  /** Gives the policy's verdict on a script, and runs nothing. */
+  check(script: string, options?: { cwd?: string }): Promise<Check>;
+  /** Forgets a shared shell's variables, functions and directory, and kills its jobs. Files stay. */
+  reset(): Promise<void>;
+  readonly jobs: { list(): Job[]; get(id: string): Job | undefined };
+  /** For the model: the shell, then the tools that read and stop jobs. */
+  readonly tools: Tool[];
+  readonly fs: BashFiles;
+  /** Present with the `worktree` option. */
+  readonly worktree: Worktree | undefined;
+  /** Ends every job and process, and removes temporary files. */
+  close(): Promise<void>;
+}
+
+export async function createBash(options: BashOptions = {}): Promise<Bash> {
+  return new SessionBash(await openSession(options));
+}
+
+export class SessionBash implements Bash {
+  readonly #session: Session;
+  #tools: Tool[] | undefined;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  async exec(script: string, options: ExecOptions = {}): Promise<Result> {
+    checkCall(script, EXEC_OPTIONS, options);
+    return this.#session.begin(script, options).job.done;
+  }
+
+  start(script: string, options: ExecOptions = {}): Job {
+    checkCall(script, EXEC_OPTIONS, options);
+    return this.#session.begin(script, { ...options, background: true }).job;
+  }
+
+  async check(script: string, options: { cwd?: string } = {}): Promise<Check> {
+    checkCall(script, CHECK_OPTIONS, options);
+    return this.#session.check(script, options.cwd);
+  }
+
+  reset(): Promise<void> {
+    return this.#session.reset();
+  }
+
+  get jobs(): Bash["jobs"] {
+    const { jobs } = this.#session;
+    return { list: () => jobs.list(), get: (id) => jobs.get(id) };
+  }
+
+  get tools(): Tool[] {
+    this.#tools ??= createTools(this.#session);
+    return this.#tools;
+  }
+
+  get fs(): BashFiles {
+    return new AppFiles(() => this.#session.parts.files);
+  }
+
+  get worktree(): Worktree | undefined {
+    return this.#session.parts.workspace?.worktree;
+  }
+
+  close(): Promise<void> {
+    return this.#session.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}
+
+function checkCall(script: unknown, shape: Shape, options: unknown): void {
+  if (typeof script !== "string") throw new TypeError(`the script must be a string, not ${typeof script}`);
+  check(shape, options);
+}

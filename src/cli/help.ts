@@ -1,0 +1,30 @@
+/** For a wrong command line or configuration. It is also `check`'s "deny", so a slip never reads as "allow". */
+export const USAGE_STATUS = 2;
+
+export const HELP = `Nacre: the Bash tool for AI agents.
+
+Usage:
+  nacre run SCRIPT | -f FILE [--json]   Run a script. Typing it is the approval; bans hold.
+  nacre mcp [--http PORT] [--ui] [--yes]
+                                        Serve the tools over MCP, on stdio or on loopback.
+  nacre ui [--port PORT]                Open the console.
+  nacre check SCRIPT [--json]           Print the verdict; exit 0 (allow), 1 (ask) or 2 (deny).
+  nacre bash                            Run one JSON request from stdin in a temporary directory.
+  nacre worktrees [list | diff NAME | remove NAME [--force]]
+
+A session is an in-memory sandbox unless these say otherwise:
+  --workspace DIR           Work on a real directory, with the host's programs
+  --worktree                ... in a new git worktree of it
+  --config FILE             Take options from a JSON or HCL file
+  --tool LABEL              ... choosing among several bash tools in it
+  --bind HOST:VIRTUAL[:ro]  Mount a host directory
+  --command NAME            Add a host program to the sandbox
+  --shared                  Keep variables and the directory from call to call
+  --allow RULE              Run this without asking, such as "npm test"
+  --allow-edits             Edit files inside the workspace without asking
+  --allow-localhost         Give the built-in curl, for loopback only
+  --trust DIR               Ask nothing about ordinary commands in this directory
+  --unban NAME              Lift a ban
+  --env NAME[=VALUE]        Pass on a variable of the host, or set one
+  --isolation MODE          auto, required or off
+  --engine ENGINE           builtin or system`;

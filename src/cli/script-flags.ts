@@ -1,0 +1,16 @@
+import { readFile } from "node:fs/promises";
+import { decodeLossless, fromBuffer } from "../kernel/bytes.ts";
+import { SESSION_FLAGS } from "./session-flags.ts";
+
+/** For the commands that take one script. */
+export const SCRIPT_FLAGS = {
+  ...SESSION_FLAGS,
+  file: { type: "string", short: "f" },
+  json: { type: "boolean" },
+} as const;
+
+export async function readScript(operand: string | undefined, file: string | undefined): Promise<string> {
+  if (operand !== undefined && file === undefined) return operand;
+  if (operand !== undefined || file === undefined) throw new Error("give either a script, in quotes, or -f FILE");
+  return decodeLossless(fromBuffer(await readFile(file)));
+}

@@ -1,0 +1,89 @@
+import { resolve } from "node:path";
+import type { Backend, BashOptions, MountOptions } from "../session/options.ts";
+import type { parseFlags } from "./flags.ts";
+
+const many = { type: "string", multiple: true } as const;
+
+export const SESSION_FLAGS = {
+  workspace: { type: "string" },
+  worktree: { type: "boolean" },
+  config: { type: "string" },
+  tool: { type: "string" },
+  bind: many,
+  command: many,
+  shared: { type: "boolean" },
+  allow: many,
+  "allow-edits": { type: "boolean" },
+  "allow-localhost": { type: "boolean" },
+  trust: many,
+  unban: many,
+  env: many,
+  isolation: { type: "string" },
+  engine: { type: "string" },
+} as const;
+
+type SessionFlags = ReturnType<typeof parseFlags<typeof SESSION_FLAGS>>["values"];
+
+const LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "[\\:\\:1]"];
+
+/** The configuration file's options, with the flags laid over them. Lists add up. */
+export async function optionsFromFlags(flags: SessionFlags): Promise<BashOptions> {
+  if (flags.tool !== undefined && flags.config === undefined) throw new Error("--tool needs --config");
+  const options: BashOptions = {};
+  if (flags.workspace !== undefined) options.workspace = resolve(flags.workspace);
+  if (flags.worktree) options.worktree ||= true;
+  if (flags.shared) options.shared = true;
+  // createBash checks these two, and names the choices.
+  if (flags.isolation !== undefined) options.isolation = flags.isolation as BashOptions["isolation"];
+  if (flags.engine !== undefined) options.engine = flags.engine as BashOptions["engine"];
+  if (flags.command) options.commands = joined(options.commands, flags.command);
+  if (flags.bind) options.filesystem = { mounts: joined(options.filesystem?.mounts, flags.bind.map(parseBind)) };
+  if (flags.env) options.env = { ...options.env, set: { ...options.env?.set, ...parseVariables(flags.env) } };
+  if (flags["allow-localhost"]) options.network = withLoopback(options.network);
+  if (flags.allow || flags.trust || flags.unban || flags["allow-edits"])
+    options.policy = withRules(options.policy, flags);
+  return options;
+}
+
+function joined<T>(first: readonly T[] = [], second: readonly T[] = []): T[] {
+  return [...first, ...second];
+}
+
+function parseBind(spec: string): MountOptions {
+  const [, root, path, mode] = /^(.+):(\/[^:]*)(?::(ro|rw))?$/s.exec(spec) ?? [];
+  if (!root) throw new Error(`--bind needs HOST:VIRTUAL or HOST:VIRTUAL:ro with an absolute VIRTUAL, not "${spec}"`);
+  const inner: Backend = { kind: "host", root: resolve(root) };
+  return { path, backend: mode === "ro" ? { kind: "read_only", inner } : inner };
+}
+
+function parseVariables(specs: string[]): Record<string, string> {
+  const entries = specs.flatMap((spec) => {
+    const equals = spec.indexOf("=");
+    const [name, value] = equals < 0 ? [spec, process.env[spec]] : [spec.slice(0, equals), spec.slice(equals + 1)];
+    return typeof value === "string" ? [[name, value]] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+function withLoopback(network: BashOptions["network"]): BashOptions["network"] {
+  const policy = network?.policy;
+  const allow = joined(
+    policy?.allow,
+    LOOPBACK_HOSTS.map((hostname) => ({ hostname })),
+  );
+  return { ...network, policy: { ...policy, allow, addresses: { ...policy?.addresses, allowLoopback: true } } };
+}
+
+function withRules(given: BashOptions["policy"], flags: SessionFlags): BashOptions["policy"] {
+  const policy = typeof given === "object" ? given : {};
+  return {
+    ...policy,
+    allow: joined(policy.allow, flags.allow),
+    unban: joined(policy.unban, flags.unban),
+    trustedDirs: joined(
+      policy.trustedDirs,
+      flags.trust?.map((directory) => resolve(directory)),
+    ),
+    allowEdits: flags["allow-edits"] ?? policy.allowEdits,
+  };
+}
