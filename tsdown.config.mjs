@@ -1,7 +1,7 @@
 import { defineConfig } from "tsdown";
 
 export default defineConfig({
-  entry: { index: "src/index.ts" },
+  entry: { cli: "src/cli/main.ts", index: "src/index.ts" },
   platform: "node",
   target: "node20",
   fixedExtension: false,
