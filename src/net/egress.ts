@@ -64,7 +64,10 @@ export class EgressPolicy {
   }
 
   #allows(url: URL): boolean {
-    return this.#rules.some((matches) => matches(url));
+    // Some servers decode a slash before they resolve `..`, so the path must be allowed in that reading too.
+    const decoded = new URL(url.origin + url.pathname.replace(/%2f|%5c/gi, "/"));
+    const readings = /(\.|%2e){2}/i.test(url.pathname) ? [url, decoded] : [url];
+    return readings.every((reading) => this.#rules.some((matches) => matches(reading)));
   }
 
   #permits(kind: AddressClass): boolean {

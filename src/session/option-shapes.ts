@@ -1,9 +1,11 @@
+import type { Volume } from "../fs/volume/volume.ts";
 import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
 import {
   amount,
   boolean,
   byKind,
   callback,
+  check,
   isRecord,
   leaf,
   listOf,
@@ -14,6 +16,7 @@ import {
   string,
   stringMatching,
   union,
+  type ValuePath,
 } from "./shape.ts";
 
 const strings = listOf(string);
@@ -30,10 +33,19 @@ function amounts(names: readonly string[]): Shape {
   return object(Object.fromEntries(names.map((name) => [name, amount])));
 }
 
+const VOLUME_METHODS = ["stat", "readdir", "readFile"];
+
+export function isVolume(backend: unknown): backend is Volume {
+  return isRecord(backend) && VOLUME_METHODS.some((method) => typeof backend[method] === "function");
+}
+
 const nestedBackend: Shape = {
   expected: "a backend",
-  suits: (value) => BACKEND.suits(value),
-  checkParts: (value, at) => BACKEND.checkParts?.(value, at),
+  suits: isRecord,
+  checkParts(value: Record<string, unknown>, at: ValuePath): void {
+    if (isVolume(value)) for (const method of VOLUME_METHODS) check(callback, value[method], [...at, method]);
+    else check(BACKEND, value, at);
+  },
   schema: () => ({ $ref: "#/$defs/backend" }),
 };
 
@@ -48,7 +60,10 @@ const mount = object({ path: stringMatching(/^\//, "an absolute path"), backend:
 
 const network = object({
   userAgent: string,
-  headers: mapOf(string),
+  headers: mapOf(
+    stringMatching(/^[^\r\n\0]*$/, "a string of one line"),
+    stringMatching(/^[\w!#$%&'*+.^`|~-]+$/, "a header's name"),
+  ),
   policy: object({
     allow: listOf(object({ protocol: string, hostname: string, port: union(string, amount), pathname: string })),
     methods: strings,

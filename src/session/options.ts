@@ -1,3 +1,4 @@
+import type { Volume } from "../fs/volume/volume.ts";
 import type { Limits } from "../kernel/limits.ts";
 import type { NetworkOptions } from "../net/options.ts";
 import type { CustomCommand } from "./custom-commands.ts";
@@ -52,7 +53,8 @@ export type Backend =
   | { kind: "memory" }
   | { kind: "host"; root: string; followSymlinks?: boolean }
   | { kind: "read_only"; inner: Backend }
-  | { kind: "overlay"; upper: Backend; lower: Backend };
+  | { kind: "overlay"; upper: Backend; lower: Backend }
+  | Volume;
 
 export interface EnvOptions {
   /** Which of the host's variables come in: "empty" by default in a sandbox, "safe" in a workspace. */

@@ -1,12 +1,16 @@
+import { createWorktree } from "../host/worktrees/index.ts";
 import type { HostPath } from "../kernel/path.ts";
 import type { WorktreeOptions } from "./options.ts";
+import { boolean, check, object } from "./shape.ts";
+
+export { findWorktree, worktreeNames } from "../host/worktrees/index.ts";
 
 export interface Worktree {
   readonly path: string;
   readonly branch: string;
-  /** Every change against the base: committed, uncommitted and untracked. */
+  /** Every change against the base, as a patch: committed, uncommitted and untracked. */
   diff(): Promise<string>;
-  /** Refuses to lose work, unless forced. */
+  /** Removes it and its branch. Refuses to lose work, unless forced. */
   remove(options?: { force?: boolean }): Promise<void>;
 }
 
@@ -18,6 +22,22 @@ export interface OpenWorktree {
   close(): Promise<void>;
 }
 
-export async function openWorktree(_directory: HostPath, _options: WorktreeOptions): Promise<OpenWorktree> {
-  throw new Error("worktrees are not available");
+const REMOVE_OPTIONS = object({ force: boolean });
+
+export async function openWorktree(origin: HostPath, options: WorktreeOptions): Promise<OpenWorktree> {
+  const { worktree, directory } = await createWorktree(origin, options);
+  return {
+    directory,
+    worktree: {
+      path: worktree.path,
+      branch: worktree.record.branch,
+      diff: async () => (await worktree.diff()).toString(),
+      remove: async (wishes = {}) => {
+        check(REMOVE_OPTIONS, wishes);
+        await worktree.remove(wishes.force ?? false);
+      },
+    },
+    // One that holds work, or cannot be judged, stays for `nacre worktrees` to find.
+    close: () => worktree.remove(false).catch(() => undefined),
+  };
 }

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { type Bytes, compareBytes } from "../../kernel/bytes.ts";
 import type { FileKind, Stat, Store } from "../../kernel/filesystem.ts";
 import { joinPath } from "../../kernel/path.ts";
+import { Pace } from "../pace.ts";
 import type { Layers } from "./layers.ts";
-import { Pace } from "./pace.ts";
 
 export interface Change {
   readonly path: Bytes;

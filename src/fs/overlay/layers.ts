@@ -3,7 +3,7 @@ import { SystemError, systemError } from "../../kernel/errno.ts";
 import { APPEND, CREATE_NEW, type DirectoryEntry, type Stat, type Store } from "../../kernel/filesystem.ts";
 import { andThen, attempt, type Maybe } from "../../kernel/maybe.ts";
 import { dirname, joinPath } from "../../kernel/path.ts";
-import { Pace, UNSTOPPABLE } from "./pace.ts";
+import { Pace, UNSTOPPABLE } from "../pace.ts";
 
 /** What each layer shows at a path. */
 export interface Sighting {

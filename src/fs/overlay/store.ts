@@ -4,11 +4,12 @@ import type { Access, DirectoryEntry, OpenFlags, Stat, Store } from "../../kerne
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { OpenFile, Waiter } from "../../kernel/open-file.ts";
 import { dirname, joinPath } from "../../kernel/path.ts";
+import { Pace } from "../pace.ts";
 import { Queue } from "../queue.ts";
 import { checkCreation, checkRemoval, checkRename } from "../rules.ts";
 import { type Change, listChanges } from "./changes.ts";
+import { FollowedStore } from "./followed.ts";
 import { Layers } from "./layers.ts";
-import { Pace } from "./pace.ts";
 
 const JOURNAL = "/.nacre-whiteouts";
 /** A rename copies at most this much up. Past it the answer is EXDEV, and `mv` copies in a way that can be stopped. */
@@ -22,7 +23,8 @@ export class OverlayStore implements Store {
 
   static async over(upper: Store, lower: Store): Promise<OverlayStore> {
     // An upper layer that is an overlay itself keeps its own journal's name to itself.
-    const layers = new Layers(upper, lower, upper instanceof OverlayStore ? `${upper.#layers.journal}+` : JOURNAL);
+    const journal = upper instanceof OverlayStore ? `${upper.#layers.journal}+` : JOURNAL;
+    const layers = new Layers(upper, lower.follow ? new FollowedStore(lower) : lower, journal);
     await layers.load();
     return new OverlayStore(layers);
   }

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import type { Bytes } from "../../kernel/bytes.ts";
-import { READ, type Store } from "../../kernel/filesystem.ts";
-import { CHUNK_SIZE, type Waiter } from "../../kernel/open-file.ts";
+import type { Bytes } from "../kernel/bytes.ts";
+import { READ, type Store } from "../kernel/filesystem.ts";
+import { CHUNK_SIZE, type Waiter } from "../kernel/open-file.ts";
 
 const SLICE_MS = 4;
 
