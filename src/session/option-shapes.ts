@@ -29,8 +29,11 @@ const variables = mapOf(
   stringMatching(/^[^=\0]+$/, "a variable's name"),
 );
 
-function amounts(names: readonly string[]): Shape {
-  return object(Object.fromEntries(names.map((name) => [name, amount])));
+/** JSON has no `Infinity`, so a file lifts a limit with `null`. */
+const limit: Shape = { ...amount, schema: () => ({ ...amount.schema(), type: ["number", "null"] }) };
+
+function limits(names: readonly string[]): Shape {
+  return object(Object.fromEntries(names.map((name) => [name, limit])));
 }
 
 const VOLUME_METHODS = ["stat", "readdir", "readFile"];
@@ -69,7 +72,7 @@ const network = object({
     methods: strings,
     addresses: object({ allowLoopback: boolean, allowPrivate: boolean, allowLinkLocal: boolean }),
   }),
-  limits: amounts([
+  limits: limits([
     "maxRedirects",
     "connectTimeoutMs",
     "readTimeoutMs",
@@ -97,7 +100,7 @@ export const BASH_OPTION_FIELDS = {
     secrets: variables,
   }),
   shared: boolean,
-  limits: amounts(Object.keys(WORKSPACE_LIMITS)),
+  limits: limits(Object.keys(WORKSPACE_LIMITS)),
   network,
   policy: union(
     boolean,
@@ -108,7 +111,7 @@ export const BASH_OPTION_FIELDS = {
   engine: oneOf("builtin", "system"),
   capabilities: strings,
   toolNames: oneOf("default", "claude"),
-  autoBackgroundSecs: amount,
+  autoBackgroundSecs: limit,
 };
 
 export const BASH_OPTIONS = object(BASH_OPTION_FIELDS);
