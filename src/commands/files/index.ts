@@ -10,6 +10,7 @@ export const fileCommands: Catalogue = {
   dir: async () => (await import("./ls/ls.ts")).dir,
   dirname: async () => (await import("./names.ts")).dirname,
   du: async () => (await import("./du.ts")).du,
+  find: async () => (await import("./find/find.ts")).find,
   install: async () => (await import("./copy/install.ts")).install,
   link: async () => (await import("./copy/ln.ts")).link,
   ln: async () => (await import("./copy/ln.ts")).ln,
@@ -28,4 +29,5 @@ export const fileCommands: Catalogue = {
   unlink: async () => (await import("./copy/ln.ts")).unlink,
   vdir: async () => (await import("./ls/ls.ts")).vdir,
   which: async () => (await import("./which.ts")).which,
+  xargs: async () => (await import("./xargs/xargs.ts")).xargs,
 };

@@ -1,0 +1,56 @@
+import type { Bytes } from "../../../kernel/bytes.ts";
+import type { Process } from "../../../kernel/process.ts";
+import type { Input } from "../../../kernel/streams.ts";
+import { Failure } from "../../../kernel/unwind.ts";
+import { lineBatches, lineChunks } from "../../shared/inputs.ts";
+
+export interface Item {
+  readonly text: Bytes;
+  /** Whether it is the last of its line, for -L. A line that ends in a blank goes on. */
+  readonly endsLine: boolean;
+}
+
+export async function* delimitedItems(input: Input, delimiter: Bytes): AsyncGenerator<Item[]> {
+  for await (const texts of lineBatches(input, delimiter)) yield texts.map((text) => ({ text, endsLine: true }));
+}
+
+/** Items between blanks, or whole lines, with quotes and backslashes taken out. */
+export async function* quotedItems(process: Process, input: Input, wholeLines: boolean): AsyncGenerator<Item[]> {
+  const piece = wholeLines
+    ? /([^\n'"\\]+)|'([^'\n]*)'|"([^"\n]*)"|\\(.?)|(\n)/sy
+    : /([^ \t\n'"\\]+)|'([^'\n]*)'|"([^"\n]*)"|\\(.?)|([ \t\n])/sy;
+  const space = /[ \t-\r]*/y;
+  let text: Bytes | undefined;
+  let warned = false;
+  for await (const chunk of lineChunks(input)) {
+    if (!warned && chunk.includes("\0")) {
+      warned = true;
+      await process.warn(
+        "WARNING: a NUL character occurred in the input.  It cannot be passed through in the argument list.  Did you mean to use the --null option?",
+      );
+    }
+    const items: Item[] = [];
+    for (let at = 0; at < chunk.length; at = piece.lastIndex) {
+      space.lastIndex = at;
+      piece.lastIndex = text === undefined && space.test(chunk) ? space.lastIndex : at;
+      const from = piece.lastIndex;
+      if (from === chunk.length) break;
+      const match = piece.exec(chunk);
+      if (!match) {
+        yield items;
+        const kind = chunk[from] === "'" ? "single" : "double";
+        throw new Failure(
+          `unmatched ${kind} quote; by default quotes are special to xargs unless you use the -0 option`,
+        );
+      }
+      if (match[5] === undefined) {
+        text = (text ?? "") + (match[1] ?? match[2] ?? match[3] ?? match[4]);
+      } else {
+        items.push({ text: text ?? "", endsLine: match[5] === "\n" });
+        text = undefined;
+      }
+    }
+    yield items;
+  }
+  if (text) yield [{ text, endsLine: true }];
+}
