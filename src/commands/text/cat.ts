@@ -5,6 +5,7 @@ import { eachInput } from "../shared/inputs.ts";
 import { flag, type OptionValues } from "../shared/options.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
+import { isSameFile } from "../shared/walk.ts";
 import { caretNotation } from "./visible.ts";
 
 const OPTIONS = {
@@ -44,7 +45,7 @@ async function feedsItself(process: Process, { file }: Input): Promise<boolean> 
   const target = process.stdout.file;
   if (file.kind !== "file" || target.kind !== "file") return false;
   const [from, to] = [await file.stat(), await target.stat()];
-  return from.ino === to.ino && from.dev === to.dev && (file.position ?? 0) < from.size;
+  return isSameFile(from, to) && (file.position ?? 0) < from.size;
 }
 
 /** Rewrites chunks as the options ask. Its state carries over from one file to the next. */

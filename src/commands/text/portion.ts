@@ -57,7 +57,11 @@ function measure(chunk: Bytes, count: number, delimiter: Bytes | undefined): { e
 }
 
 /** Consumes the first units of the input and no more, writing them to `output` if there is one. */
-export async function takeFirst(input: Input, { count, delimiter }: Portion, output?: Output): Promise<void> {
+export async function takeFirst(
+  input: Input,
+  { count, delimiter }: Portion,
+  output?: Pick<Output, "write">,
+): Promise<void> {
   for (let left = count; left > 0; ) {
     const chunk = await input.read();
     if (chunk === "") return;

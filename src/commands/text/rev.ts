@@ -1,4 +1,4 @@
-import { splitChars } from "../../kernel/bytes.ts";
+import { type Bytes, isAscii, splitChars, toBuffer } from "../../kernel/bytes.ts";
 import { eachInput, lineChunks } from "../shared/inputs.ts";
 import { utility } from "../shared/utility.ts";
 
@@ -12,11 +12,14 @@ export const rev = utility({
       process,
       operands,
       async (input) => {
-        for await (const chunk of lineChunks(input)) {
-          const reversed = chunk.split("\n").map((line) => splitChars(line).reverse().join(""));
-          await process.stdout.write(reversed.join("\n"));
-        }
+        for await (const chunk of lineChunks(input)) await process.stdout.write(reverseEachLine(chunk));
       },
-      (name, error) => `cannot open ${name}: ${error.message}`,
+      (name, error, opened) => (opened ? `${name}: 0: ${error.message}` : `cannot open ${name}: ${error.message}`),
     ),
 });
+
+function reverseEachLine(chunk: Bytes): Bytes {
+  // Reversing the whole chunk reverses the order of its lines too, which is then undone.
+  const reversed = isAscii(chunk) ? toBuffer(chunk).reverse().toString("latin1") : splitChars(chunk).reverse().join("");
+  return reversed.split("\n").reverse().join("\n");
+}

@@ -3,6 +3,7 @@ import { systemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
+import { isSameFile } from "../shared/walk.ts";
 
 export interface Watched {
   readonly name: Bytes;
@@ -55,7 +56,7 @@ async function checkName(process: Process, file: Watched): Promise<void> {
   const name = quoteName(file.name);
   try {
     const [before, now] = [await old?.file.stat(), await process.fs.stat(file.name)];
-    if (now.kind === "directory" || (before?.ino === now.ino && before.dev === now.dev)) return;
+    if (now.kind === "directory" || (before && isSameFile(before, now))) return;
     file.input = await process.openInput(file.name);
     await process.warn(`${name} has ${old ? "been replaced" : "appeared"};  following new file`);
   } catch (caught) {

@@ -1,0 +1,85 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { Failure } from "../../kernel/unwind.ts";
+import { parseCount } from "../shared/counts.ts";
+import { eachInput } from "../shared/inputs.ts";
+import { flag, value } from "../shared/options.ts";
+import { complete, type Steps } from "../shared/steps.ts";
+import { utility } from "../shared/utility.ts";
+import { displayWidth } from "../shared/width.ts";
+import { TABLE_OPTIONS, tableLines } from "./column-table.ts";
+import { holdLines } from "./line-reader.ts";
+
+const TAB = 8;
+
+export const column = utility({
+  usage: "[OPTION]... [FILE]...",
+  summary: "Arrange lines in columns, or with -t align their fields as a table.",
+  follows: "util-linux 2.38",
+  options: {
+    table: flag("-t, --table", "make a table"),
+    width: value("-c, --output-width=WIDTH", "fit the columns into WIDTH, not $COLUMNS or 80"),
+    across: flag("-x, --fillrows", "fill rows before columns"),
+    keepEmpty: flag("-L, --keep-empty-lines, --table-empty-lines", "keep empty lines"),
+    ...TABLE_OPTIONS,
+  },
+  notes: `COLUMNS is a list of names or numbers, separated by commas.
+
+Differences: cells are never truncated or wrapped (-E, -T, -W), and there are no trees (-r, -i, -p).`,
+  async run(process, { options, operands }) {
+    const tabular = options.table || options.json;
+    const width = parseCount(options.width ?? "") ?? (parseCount(process.env.get("COLUMNS") ?? "") || 80);
+    if (options.width !== undefined && parseCount(options.width) === undefined) {
+      throw new Failure(`invalid columns argument: '${options.width}'`);
+    }
+    if (
+      !tabular &&
+      (options.names ?? options.order ?? options.hidden ?? options.right ?? options.title) !== undefined
+    ) {
+      throw new Failure("option --table required for all --table-*");
+    }
+    if (options.json && options.names === undefined) throw new Failure("option --table-columns required for --json");
+    let lines: Bytes[] = [];
+    const status = await eachInput(process, operands, async (input) => {
+      lines = lines.concat(await holdLines(process, input, "\n"));
+    });
+    const kept = await complete(process, withoutBlanks(lines, options.keepEmpty));
+    const result = await complete(
+      process,
+      tabular ? tableLines(process, kept, options) : listLines(kept, width, options.across),
+    );
+    for (const line of result) await process.stdout.write(`${line}\n`);
+    return status;
+  },
+});
+
+function* withoutBlanks(lines: readonly Bytes[], keepEmpty: boolean): Steps<Bytes[]> {
+  const kept: Bytes[] = [];
+  for (const line of lines) {
+    if (/[^\t-\r ]/.test(line)) kept.push(line);
+    else if (keepEmpty) kept.push("");
+    yield 1;
+  }
+  return kept;
+}
+
+/** Columns of equal width, reached with tabs. */
+function* listLines(entries: readonly Bytes[], width: number, across: boolean): Steps<Iterable<Bytes>> {
+  let widest = 0;
+  for (const entry of entries) {
+    widest = Math.max(widest, displayWidth(entry));
+    yield 1 + (entry.length >> 5);
+  }
+  const tabsPerColumn = Math.floor(widest / TAB) + 1;
+  const columns = Math.max(1, Math.floor(width / (tabsPerColumn * TAB)));
+  const rows = Math.ceil(entries.length / columns);
+  return (function* (): Generator<Bytes> {
+    for (let row = 0; row < rows; row++) {
+      const [first, step, end] = across ? [row * columns, 1, (row + 1) * columns] : [row, rows, Infinity];
+      let line = entries[first];
+      for (let at = first + step; at < Math.min(end, entries.length); at += step) {
+        line += "\t".repeat(tabsPerColumn - Math.floor(displayWidth(entries[at - step]) / TAB)) + entries[at];
+      }
+      yield line;
+    }
+  })();
+}

@@ -1,0 +1,166 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import type { Process } from "../../kernel/process.ts";
+import { Failure } from "../../kernel/unwind.ts";
+import { parseCount } from "../shared/counts.ts";
+import { checkOperandCount, lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
+import { flag, list, type OptionValues, quoteValue, value } from "../shared/options.ts";
+import { utility } from "../shared/utility.ts";
+import { upperCase } from "./letter-case.ts";
+import { LINE_OVERHEAD, type LineReader, openReaders } from "./line-reader.ts";
+import { ORDER_OPTIONS, OrderCheck } from "./order-check.ts";
+
+const OPTIONS = {
+  also: list("-a FILENUM", "also print the unpaired lines of file 1 or 2"),
+  empty: value("-e STRING", "print STRING for a missing field"),
+  ignoreCase: flag("-i, --ignore-case", "ignore the case of letters"),
+  field: value("-j FIELD", "join on this field of both files"),
+  formats: list("-o FORMAT", "print these fields: FILENUM.FIELD, or 0 for the key; auto follows the first lines"),
+  separator: value("-t CHAR", "fields are separated by CHAR, not by blanks"),
+  only: list("-v FILENUM", "print only the unpaired lines of file 1 or 2"),
+  field1: value("-1 FIELD", "join on this field of file 1"),
+  field2: value("-2 FIELD", "join on this field of file 2"),
+  ...ORDER_OPTIONS,
+  header: flag("--header", "the first lines are headings, and always pair"),
+  zero: ZERO_TERMINATED,
+};
+type Options = OptionValues<typeof OPTIONS>;
+
+interface Row {
+  readonly fields: readonly Bytes[];
+  readonly key: Bytes;
+  readonly size: number;
+}
+
+type Pair = readonly (Row | undefined)[];
+
+/** One of the two files, and the row that it has reached. */
+interface Side {
+  row: Row | undefined;
+  advance(): Promise<void>;
+}
+
+export const join = utility({
+  usage: "[OPTION]... FILE1 FILE2",
+  summary: "Print a line for each pair of lines with the same key. Both files must be sorted by it.",
+  options: OPTIONS,
+  rewrite: rewriteTraditional,
+  async run(process, args) {
+    const { options, operands } = args;
+    const keyFields = [options.field1, options.field2].map((text) => fieldNumber(text ?? options.field ?? "1"));
+    const unpaired = new Set([...options.also, ...options.only].map(fileNumber));
+    const separator = separatorOf(options.separator);
+    checkOperandCount(operands, 2, 2);
+    if (operands[0] === "-" && operands[1] === "-") throw new Failure("both files cannot be standard input");
+    const order = new OrderCheck(process, args.last("check", "noCheck"));
+    const side = (reader: LineReader, file: number): Side => {
+      let lineNumber = 0;
+      return {
+        row: undefined,
+        async advance() {
+          const line = await reader.next();
+          const previous = ++lineNumber === 2 && options.header ? undefined : this.row;
+          this.row = line === undefined ? undefined : parseRow(line, separator, keyFields[file], options.ignoreCase);
+          if (!previous || !this.row || previous.key <= this.row.key) return;
+          await order.disorder(file, `${operands[file]}:${lineNumber}: is not sorted: ${line}`);
+        },
+      };
+    };
+    const sides = (await openReaders(process, operands, lineEnd(options))).map(side);
+    for (const each of sides) await each.advance();
+    const [left, right] = sides;
+    const fieldsOf = layout(options, keyFields, [left.row, right.row]);
+    const joiner = separator === undefined || options.separator === "" ? " " : separator;
+    const print = async (pair: Pair): Promise<void> => {
+      const fields = fieldsOf(pair).map((field) => field || (options.empty ?? ""));
+      await process.stdout.write(fields.join(joiner) + lineEnd(options));
+    };
+
+    if (options.header && (left.row || right.row)) {
+      await print([left.row, right.row]);
+      for (const each of sides) await each.advance();
+    }
+    while (left.row || right.row) {
+      if (left.row && left.row.key === right.row?.key) {
+        const [firsts, seconds] = [await takeGroup(process, left), await takeGroup(process, right)];
+        if (options.only.length === 0) for (const a of firsts) for (const b of seconds) await print([a, b]);
+        continue;
+      }
+      const bothGoOn = Boolean(left.row && right.row);
+      const file = left.row && (!right.row || left.row.key < right.row.key) ? 0 : 1;
+      if (unpaired.has(file)) await print(file === 0 ? [left.row, undefined] : [undefined, right.row]);
+      await sides[file].advance();
+      order.sawUnpaired ||= bothGoOn;
+    }
+    order.finish();
+    return 0;
+  },
+});
+
+/** `-j1 FIELD`, and `-o` with its fields as separate words. */
+function rewriteTraditional(args: readonly Bytes[]): Bytes[] {
+  const result: Bytes[] = [];
+  for (const [i, arg] of args.entries()) {
+    const toCome = args.length - 1 - i;
+    if (/^-j[12]$/.test(arg) && toCome > 2 && /^\d+$/.test(args[i + 1])) result.push(`-${arg[2]}`);
+    else if (result.at(-2) === "-o" && toCome >= 2 && /^(0|[12]\.\d+)$/.test(arg)) result.push("-o", arg);
+    else result.push(arg);
+  }
+  return result;
+}
+
+function fieldNumber(text: Bytes): number {
+  const number = parseCount(text);
+  if (!number) throw new Failure(`invalid field number: ${quoteValue(text)}`);
+  return number - 1;
+}
+
+function fileNumber(text: Bytes): number {
+  if (text !== "1" && text !== "2") throw new Failure(`invalid field number: ${quoteValue(text)}`);
+  return Number(text) - 1;
+}
+
+function separatorOf(text: Bytes | undefined): Bytes | undefined {
+  if (text === undefined || text.length === 1) return text;
+  if (text !== "" && text !== "\\0") throw new Failure(`multi-character tab ${quoteValue(text)}`);
+  return text === "" ? "\n" : "\0";
+}
+
+function parseRow(line: Bytes, separator: Bytes | undefined, keyField: number, ignoreCase: boolean): Row {
+  const text = separator === undefined ? line.replace(/^[ \t\n]+/, "") : line;
+  const fields = text === "" ? [] : text.split(separator ?? /[ \t\n]+/);
+  const key = fields[keyField] ?? "";
+  return { fields, key: ignoreCase ? upperCase(key) : key, size: line.length + LINE_OVERHEAD * (2 + fields.length) };
+}
+
+/** The rows that share the current key. */
+async function takeGroup(process: Process, side: Side): Promise<Row[]> {
+  const group: Row[] = [];
+  let size = 0;
+  while (side.row && side.row.key === (group[0] ?? side.row).key) {
+    size += side.row.size;
+    process.system.memory.require(size);
+    group.push(side.row);
+    await side.advance();
+  }
+  return group;
+}
+
+/** Gives the fields to print for a pair of rows, either of which may be missing. */
+function layout(options: Options, keyFields: number[], firstRows: Pair): (pair: Pair) => (Bytes | undefined)[] {
+  const key = ([a, b]: Pair): Bytes | undefined => (a ? a.fields[keyFields[0]] : b?.fields[keyFields[1]]);
+  const specs = options.formats.filter((format) => format !== "auto").flatMap((format) => format.split(/[, \t]/));
+  const pickers = specs.map((spec) => (spec === "0" ? key : fieldPicker(spec)));
+  if (pickers.length > 0) return (pair) => pickers.map((pick) => pick(pair));
+  const others = (pair: Pair, file: number): (Bytes | undefined)[] => {
+    const model = (options.formats.length > 0 ? firstRows : pair)[file]?.fields ?? [];
+    return model.map((_, i) => pair[file]?.fields[i]).filter((_, i) => i !== keyFields[file]);
+  };
+  return (pair) => [key(pair)].concat(others(pair, 0), others(pair, 1));
+}
+
+function fieldPicker(spec: Bytes): (pair: Pair) => Bytes | undefined {
+  if (!/^[012]/.test(spec)) throw new Failure(`invalid file number in field spec: ${quoteValue(spec)}`);
+  if (!/^[12]\./.test(spec)) throw new Failure(`invalid field specifier: ${quoteValue(spec)}`);
+  const [file, field] = [fileNumber(spec[0]), fieldNumber(spec.slice(2))];
+  return (pair) => pair[file]?.fields[field];
+}

@@ -1,0 +1,66 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Process } from "../../kernel/process.ts";
+import type { Input } from "../../kernel/streams.ts";
+import { Failure } from "../../kernel/unwind.ts";
+import { lineBatches, openOperand, splitLines } from "../shared/inputs.ts";
+import { orFail } from "../shared/operands.ts";
+import { quoteIfNeeded } from "../shared/quote.ts";
+
+/** What a line costs in memory beyond its bytes. */
+export const LINE_OVERHEAD = 40;
+
+/** Lines on demand, for utilities that read several inputs in step. */
+export class LineReader {
+  readonly #process: Process;
+  readonly #input: Input;
+  readonly #eol: Bytes;
+  #lines: Bytes[] = [];
+  #at = 0;
+
+  constructor(process: Process, input: Input, eol: Bytes) {
+    this.#process = process;
+    this.#input = input;
+    this.#eol = eol;
+  }
+
+  /** The next line without its terminator, or undefined at the end. */
+  next(): Maybe<Bytes | undefined> {
+    if (this.#at < this.#lines.length) {
+      const line = this.#lines[this.#at++];
+      return this.#at % 256 === 0 ? andThen(this.#process.tick(64), () => line) : line;
+    }
+    return andThen(this.#input.readLines(this.#eol), (chunk) => {
+      this.#lines = splitLines(chunk, this.#eol);
+      this.#at = 1;
+      return this.#lines[0];
+    });
+  }
+}
+
+/** Opens an operand that the utility cannot do without. */
+export async function requireInput(process: Process, name: Bytes): Promise<Input> {
+  const input = await orFail(openOperand(process, name), quoteIfNeeded(name));
+  if (input.file.kind === "directory") throw new Failure(`${quoteIfNeeded(name)}: Is a directory`);
+  return input;
+}
+
+/** A reader for each name. Every `-` shares one, so they take lines in turn. */
+export async function openReaders(process: Process, names: readonly Bytes[], eol: Bytes): Promise<LineReader[]> {
+  const readers: LineReader[] = [];
+  for (const name of names) {
+    const shared = name === "-" ? readers[names.indexOf("-")] : undefined;
+    readers.push(shared ?? new LineReader(process, await requireInput(process, name), eol));
+  }
+  return readers;
+}
+
+/** All the lines, counted against the memory limit. */
+export async function holdLines(process: Process, input: Input, eol: Bytes): Promise<Bytes[]> {
+  const all: Bytes[] = [];
+  for await (const lines of lineBatches(input, eol)) {
+    process.hold(lines.reduce((size, line) => size + line.length + LINE_OVERHEAD, 0));
+    for (const line of lines) all.push(line);
+  }
+  return all;
+}
