@@ -5,8 +5,18 @@ import { type Encoding, SINGLE_BYTES, UTF8 } from "./chars.ts";
 import { Regex } from "./regex/compiled.ts";
 import { parsePerl } from "./regex/parse-perl.ts";
 import { type PosixSyntax, parsePosix } from "./regex/parse-posix.ts";
-import { admitHighBytes, confineToLines, shareWordPrefixes } from "./regex/simplify.ts";
-import { choice, edge, expandedSize, type Node, type Parsed, RegexError, sequence, WORD } from "./regex/tree.ts";
+import { admitHighBytes, confineToLines, endLinesAtReturns, shareWordPrefixes } from "./regex/simplify.ts";
+import {
+  choice,
+  contains,
+  edge,
+  expandedSize,
+  type Node,
+  type Parsed,
+  RegexError,
+  sequence,
+  WORD,
+} from "./regex/tree.ts";
 
 export type { Match } from "./regex/match.ts";
 export { CLASS_OUTSIDE_BRACKETS } from "./regex/parse-posix.ts";
@@ -26,7 +36,7 @@ export interface RegexOptions {
   readonly words?: boolean;
   /** The subject is many lines with this between them, and each is matched as if it were alone. */
   readonly lines?: Bytes | undefined;
-  /** `^` and `$` also hold beside this character, and `.` does not match it. For `perl` and `rust`, a newline. */
+  /** `^` and `$` also hold beside this character, and `.` does not match it. For `perl` and `rust`: LF or CRLF. */
   readonly multiline?: Bytes | undefined;
   /** Each byte is a character, as in the C locale. */
   readonly bytes?: boolean;
@@ -49,6 +59,10 @@ export function compileRegex(source: Bytes | readonly Bytes[], options: RegexOpt
   if (expandedSize(parsed.tree) > 2 * length + MOST_GROWTH) throw new RegexError("Regular expression too big");
   let tree = surround(longest ? shareWordPrefixes(parsed.tree) : parsed.tree, options);
   if (options.bytes) tree = admitHighBytes(tree);
+  if (syntax === "rust" && lines === "\n" && contains(tree, (node) => node.kind === "char" && node.code === 0x0a)) {
+    throw new RegexError(`the literal '"\\n"' is not allowed in a regex`);
+  }
+  if (options.multiline === "\r\n") tree = endLinesAtReturns(tree);
   if (lines !== undefined) tree = confineToLines(tree, CharSet.range(lines.charCodeAt(0)));
   return new Regex({ ...parsed, tree }, longest, lines, encoding);
 }

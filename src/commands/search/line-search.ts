@@ -6,6 +6,8 @@ import type { Process } from "../../kernel/process.ts";
 export interface Line {
   /** Without its last separator. */
   readonly text: Bytes;
+  /** That separator, if it had one. */
+  readonly ending: Bytes;
   readonly selected: boolean;
   /** 0 unless numbers were asked for. */
   readonly number: number;
@@ -20,6 +22,7 @@ export interface Selection {
   readonly separator: Bytes;
   readonly invert: boolean;
   readonly before: number;
+  /** If infinite, every line is reported, even those before the first match. */
   readonly after: number;
   readonly maxCount: number;
   readonly numbered: boolean;
@@ -38,7 +41,7 @@ export class LineSearch {
   /** Where in the input the last line reported ends. */
   #reportedTo = -1;
   #selectedTo = 0;
-  #afterLeft = 0;
+  #afterLeft: number;
   // Lines are counted only as far as a number is needed.
   #countedTo = 0;
   #number = 1;
@@ -46,6 +49,7 @@ export class LineSearch {
   constructor(process: Process, selection: Selection) {
     this.#process = process;
     this.#selection = selection;
+    this.#afterLeft = selection.after === Infinity ? Infinity : 0;
   }
 
   /** Whether no further input can be reported. */
@@ -134,9 +138,18 @@ export class LineSearch {
   }
 
   #report(start: number, end: number, selected: boolean): number {
-    const text = this.#chunk.slice(start, this.#chunk[end - 1] === this.#selection.separator ? end - 1 : end);
+    const { separator } = this.#selection;
+    const ending = this.#chunk[end - 1] === separator ? separator : "";
+    const text = this.#chunk.slice(start, end - ending.length);
     const offset = this.#base + start;
-    this.#lines.push({ text, selected, number: this.#numberAt(start), offset, afterGap: offset !== this.#reportedTo });
+    this.#lines.push({
+      text,
+      ending,
+      selected,
+      number: this.#numberAt(start),
+      offset,
+      afterGap: offset !== this.#reportedTo,
+    });
     this.#reportedTo = this.#base + end;
     return end;
   }

@@ -55,6 +55,11 @@ export class Regex {
     this.#fitsNative = expandedSize(tree) <= LARGEST_NATIVE_PATTERN;
   }
 
+  /** Whether a match could hold this ASCII character. */
+  canMatch(char: Bytes): boolean {
+    return contains(this.#tree, (node) => node.kind === "char" && node.set.has(char.charCodeAt(0)));
+  }
+
   test(process: Process, subject: Bytes): Maybe<boolean> {
     if (this.#isText) return afterTick(process, subject.length, subject.includes(this.#required));
     const view = this.#view(subject);

@@ -12,6 +12,12 @@ export function confineToLines(tree: Node, separator: CharSet): Node {
   });
 }
 
+export function endLinesAtReturns(tree: Node): Node {
+  return rewrite(tree, (node) =>
+    node.kind === "edge" && node.edge === "end" ? { ...node, set: node.set.union(CharSet.range(0x0d)) } : node,
+  );
+}
+
 /** Where each byte is a character, `.` and negated sets take those past ASCII. Only they hold the last code point. */
 export function admitHighBytes(tree: Node): Node {
   const highBytes = CharSet.range(codeOfByte(0x80), codeOfByte(0xff));

@@ -1,0 +1,61 @@
+import { type Bytes, decodeLossless, encode, toBuffer } from "../../../kernel/bytes.ts";
+import type { Match } from "../../../pattern/regex.ts";
+import type { Line } from "../line-search.ts";
+import type { Printer } from "./printer.ts";
+import { seconds, type Totals } from "./totals.ts";
+
+export class JsonPrinter implements Printer {
+  readonly needsMatches = true;
+  #path: object = {};
+
+  begin(path: Bytes): Bytes {
+    this.#path = data(path);
+    return message("begin", { path: this.#path });
+  }
+
+  line(line: Line, matches: readonly Match[]): Bytes {
+    return message(line.selected ? "match" : "context", {
+      path: this.#path,
+      lines: data(line.text + line.ending),
+      line_number: line.number,
+      absolute_offset: line.offset,
+      submatches: matches.map((match) => ({ match: data(match.group(0) ?? ""), start: match.start, end: match.end })),
+    });
+  }
+
+  end(totals: Totals, binaryAt: number | undefined): Bytes {
+    return message("end", { path: this.#path, binary_offset: binaryAt ?? null, stats: statistics(totals) });
+  }
+}
+
+export function jsonSummary(totals: Totals, totalMs: number): Bytes {
+  const sortKeys = (_: string, value: unknown): unknown =>
+    value instanceof Object ? Object.fromEntries(Object.entries(value).sort()) : value;
+  const summary = { elapsed_total: duration(totalMs), stats: statistics(totals) };
+  return `${JSON.stringify({ type: "summary", data: summary }, sortKeys)}\n`;
+}
+
+function message(type: string, content: object): Bytes {
+  return encode(`${JSON.stringify({ type, data: content })}\n`);
+}
+
+function data(bytes: Bytes): object {
+  const text = decodeLossless(bytes);
+  return text.isWellFormed() ? { text } : { bytes: toBuffer(bytes).toString("base64") };
+}
+
+function duration(ms: number): object {
+  return { secs: Math.floor(ms / 1000), nanos: Math.round((ms % 1000) * 1e6), human: `${seconds(ms)}s` };
+}
+
+function statistics(totals: Totals): object {
+  return {
+    elapsed: duration(totals.elapsedMs),
+    searches: totals.searches,
+    searches_with_match: totals.searchesWithMatch,
+    bytes_searched: totals.bytesSearched,
+    bytes_printed: totals.bytesPrinted,
+    matched_lines: totals.matchedLines,
+    matches: totals.matches,
+  };
+}
