@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, execFile, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 
 /** Where the system's own small tools are found, whatever has become of PATH. */
@@ -29,4 +29,12 @@ export async function dismiss(helper: ChildProcess): Promise<void> {
   }
   helper.stdin?.destroy();
   helper.stdout?.destroy();
+}
+
+/** Runs a program briefly for its answer. Gives undefined if it fails. */
+export function ask(file: string, args: readonly string[], env = process.env): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    const options = { cwd: "/", env, timeout: 10_000, windowsHide: true };
+    execFile(file, args, options, (error, stdout) => resolve(error ? undefined : stdout)).stdin?.destroy();
+  });
 }

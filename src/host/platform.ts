@@ -23,6 +23,8 @@ export interface Platform {
   toVirtual(path: HostPath): Bytes;
   /** The reverse, for an absolute and tidy path. Throws a `SystemError` if the host can have no such path. */
   toHost(path: Bytes): HostPath;
+  /** The same, as an argument for a program, which may be given a path that does not exist. */
+  toHostArgument(path: Bytes): Bytes;
   /** Respells a path that a script gave in the host's manner, such as `C:/src` or `nul`. Others stay as they are. */
   acceptPath(path: Bytes): Bytes;
   /** Converts a list of directories, such as PATH. */
@@ -45,6 +47,7 @@ export function hostPlatform(os: string = process.platform, env: Variables = pro
     procfs: os === "linux",
     toVirtual: (path) => encode(path as string),
     toHost: (path) => decode(path) as string,
+    toHostArgument: (path) => path,
     acceptPath: (path) => path,
     toVirtualList: encode,
     toHostList: decode,
@@ -73,6 +76,7 @@ function windows(env: Variables): Platform {
     procfs: false,
     toVirtual,
     toHost: toWindowsPath,
+    toHostArgument: (path) => path.replace(/^\/([a-z])\//, (_, drive: string) => `${drive.toUpperCase()}:/`),
     acceptPath: (path) => (/^nul:?$/i.test(path) ? "/dev/null" : fromWindowsPath(path)),
     toVirtualList: (list) =>
       list

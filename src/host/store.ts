@@ -1,5 +1,4 @@
 import { spawnSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import fs, { type PathLike } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Bytes, fromBuffer, isAscii, toBuffer } from "../kernel/bytes.ts";
@@ -69,12 +68,14 @@ export class HostStore implements Store {
   }
 
   open(path: Bytes, flags: OpenFlags, waiter: Waiter): Maybe<OpenFile> {
+    if (flags.write || flags.create || flags.truncate) this.checkChange(path, false);
     const kind = (this.follow ? this.follow(path) : this.stat(path))?.kind;
     if (kind === "directory" && !flags.exclusive) throw new SystemError("EISDIR");
     return kind === "fifo" ? this.#connect(path, flags, waiter) : this.#open(path, flags, kind === undefined);
   }
 
   mkdir(path: Bytes, mode: number): void {
+    this.checkChange(path, false);
     this.#entry(path, (at) => fs.mkdirSync(at, mode));
     // Node's own umask has been applied too. The set-group-ID bit is the parent's to hand down.
     const made = this.stat(path)?.mode ?? mode;
@@ -83,8 +84,9 @@ export class HostStore implements Store {
 
   mkfifo(path: Bytes, mode: number): void {
     if (!this.#platform.posix) throw new SystemError("ENOTSUP");
+    this.checkChange(path, false);
     // Node has no such call, and a program can be given neither any bytes as a name nor asked for its errno.
-    const draft = joinPath(dirname(path), `.fifo-${randomUUID()}`);
+    const draft = joinPath(dirname(path), `.fifo-${crypto.randomUUID()}`);
     this.#entry(draft, (at) => {
       fs.closeSync(fs.openSync(at, "wx"));
       fs.unlinkSync(at);
@@ -103,10 +105,12 @@ export class HostStore implements Store {
 
   rmdir(path: Bytes): void {
     if (path === "/") throw new SystemError("EBUSY");
+    this.checkChange(path, true);
     this.#entry(path, (at) => fs.rmdirSync(at));
   }
 
   unlink(path: Bytes): void {
+    this.checkChange(path, true);
     try {
       this.#entry(path, (at) => fs.unlinkSync(at));
     } catch (error) {
@@ -116,14 +120,17 @@ export class HostStore implements Store {
 
   rename(from: Bytes, to: Bytes): void {
     if (from === "/" || to === "/") throw new SystemError("EBUSY");
+    for (const changed of [from, to]) this.checkChange(changed, true);
     this.#entry(from, (source) => this.#entry(to, (target) => fs.renameSync(source, target)));
   }
 
   link(existing: Bytes, path: Bytes): void {
+    for (const changed of [existing, path]) this.checkChange(changed, false);
     this.#entry(existing, (source) => this.#entry(path, (target) => fs.linkSync(source, target)));
   }
 
   symlink(target: Bytes, path: Bytes): void {
+    this.checkChange(path, false);
     const spelt = this.#platform.posix || target.startsWith("/") ? this.#spell(target) : toBuffer(target).toString();
     this.#entry(path, (at) => fs.symlinkSync(spelt, at));
   }
@@ -134,14 +141,19 @@ export class HostStore implements Store {
   }
 
   chmod(path: Bytes, mode: number): void {
+    this.checkChange(path, false);
     this.#pin(path, (at) => fs.chmodSync(this.#spell(at), mode));
   }
 
   setTimes(path: Bytes, atimeMs: number, mtimeMs: number): void {
+    this.checkChange(path, false);
     // As a number, a time before 1970 would mean "now" to Node.
     const [atime, mtime] = [atimeMs, mtimeMs].map((ms) => String(ms / 1000));
     this.#entry(path, (at) => fs.lutimesSync(at, atime, mtime));
   }
+
+  /** Called before every change, for a subclass to refuse it. `removes` says that the name will be gone or replaced. */
+  protected checkChange(_path: Bytes, _removes: boolean): void {}
 
   #describe(path: Bytes, stat: typeof fs.statSync): Stat | undefined {
     try {

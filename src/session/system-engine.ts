@@ -1,14 +1,156 @@
+import { findExecutable } from "../host/executables.ts";
+import { ask } from "../host/helper.ts";
+import { MARKER } from "../host/programs/census.ts";
 import type { Bytes } from "../kernel/bytes.ts";
+import type { Limits } from "../kernel/limits.ts";
+import { Sink, Source } from "../kernel/open-file.ts";
+import type { Process } from "../kernel/process.ts";
 import type { Environment } from "../kernel/system.ts";
 import type { HostPrograms } from "./host-programs.ts";
 import type { Setup } from "./setup.ts";
+import { OptionError } from "./shape.ts";
 import type { Shell } from "./shells.ts";
+
+/** These are counted by the built-in interpreter, and nothing counts them in the host's bash. */
+const UNENFORCED: readonly (keyof Limits)[] = [
+  "maxCommandCount",
+  "maxLoopIterations",
+  "maxMemorySize",
+  "maxDepth",
+  "maxProcesses",
+];
+
+// Far above the descriptors that scripts name, and those that bash picks.
+const STDERR_FD = 196;
+const SCRIPT_FD = 197;
+const RESTORE_FD = 198;
+const SAVE_FD = 199;
+
+/** Variables that bash keeps up itself. */
+const NOT_CARRIED = [
+  "BASH|BASHOPTS|BASHPID|BASH_@(ALIASES|ARG[CV]|ARGV0|CMDS|COMMAND|EXECUTION_STRING|LINENO|SOURCE|SUBSHELL|VERSI*)",
+  "COMP_WORDBREAKS|DIRSTACK|EPOCH@(REALTIME|SECONDS)|?(E)UID|FUNCNAME|GROUPS|HISTCMD|LINENO|PIPESTATUS|PPID|PWD",
+  `?(S)RANDOM|SECONDS|SHELLOPTS|_|__nacre_*|${MARKER}`,
+].join("|");
+
+const read = (variable: string, fd: number): string => `IFS= read -r -N 2147483647 -u ${fd} ${variable}; exec ${fd}<&-`;
+const READ_SCRIPT = read("BASH_EXECUTION_STRING", SCRIPT_FD);
+const RUN_SCRIPT = 'eval -- "$BASH_EXECUTION_STRING"';
+
+/** Writes the directory, then two scripts, each ended by a NUL: the options, and everything else. */
+const SAVE_STATE = `{ ( ${[
+  'builtin printf "%s\\0" "$PWD"',
+  "builtin set +o",
+  'builtin printf "\\0"',
+  "builtin set +aeuvx",
+  "builtin shopt -p",
+  "builtin umask -p",
+  "builtin shopt -s extglob",
+  `builtin mapfile -t __nacre_names < <(builtin compgen -v -X "@(${NOT_CARRIED})")`,
+  'builtin declare -p -- "${__nacre_names[@]}"',
+  "builtin declare -f",
+  "builtin alias -p",
+  'builtin printf "\\0"',
+].join(" || :; ")} ) >&${SAVE_FD} || :; } >/dev/null 2>&1`;
+
+// Each is one line, so that the script's own lines are numbered from 1.
+const FRESH_DRIVER = `${READ_SCRIPT}; ${RUN_SCRIPT}`;
+const SHARED_DRIVER = [
+  READ_SCRIPT,
+  read("__nacre_state", RESTORE_FD),
+  "shopt -s expand_aliases",
+  // The trap sees to `exit` and `set -e`; the line after the script, to a script that sets a trap of its own.
+  `trap '${SAVE_STATE}' EXIT`,
+  // With `set -x` carried over, the script is traced and this is not.
+  `{ eval "unset __nacre_state; $__nacre_state"; builtin ${RUN_SCRIPT} 2>&${STDERR_FD} ${STDERR_FD}>&-`,
+  "__nacre_status=$?",
+  `${SAVE_STATE}; builtin set +x; } ${STDERR_FD}>&2 2>/dev/null`,
+  'builtin exit "$__nacre_status"',
+].join("; ");
+
+interface Engine {
+  readonly host: HostPrograms;
+  readonly bash: Bytes;
+  readonly env: Environment;
+  readonly shared: boolean;
+}
 
 /** Gives what makes a fresh shell of the host's own bash. */
 export async function openSystemEngine(
-  _setup: Setup,
-  _host: HostPrograms,
-  _start: { readonly env: Environment; readonly cwd: Bytes },
+  setup: Setup,
+  host: HostPrograms,
+  start: { readonly env: Environment; readonly cwd: Bytes },
 ): Promise<() => Shell> {
-  throw new Error("the system engine is not available");
+  checkOptions(setup, host);
+  const engine = { host, bash: await findBash(setup), env: start.env, shared: setup.settings.shared };
+  return () => new SystemShell(engine, start.cwd, undefined);
+}
+
+function checkOptions({ settings: { options } }: Setup, host: HostPrograms): void {
+  const refuse = (path: string[], why: string): never => {
+    throw new OptionError(path, `option "${path.join(".")}" ${why} with engine "system"`);
+  };
+  for (const name of UNENFORCED) if (Number.isFinite(options.limits?.[name])) refuse(["limits", name], "cannot be enforced");
+  if (Object.keys(options.customCommands ?? {}).length > 0) refuse(["customCommands"], "cannot be used");
+  if (options.filesystem?.mounts?.length && !host.isolated) refuse(["filesystem", "mounts"], "needs isolation");
+}
+
+async function findBash({ platform }: Setup): Promise<Bytes> {
+  const bash = platform.posix ? findExecutable("bash", platform) : undefined;
+  const version = bash && (await ask(platform.toHost(bash), ["-c", 'echo "$BASH_VERSION"'], {}))?.trim();
+  if (bash && version && Number.parseFloat(version) > 4) return bash;
+  const found = platform.posix ? (version ? `the one on PATH is ${version}` : "there is none on PATH") : "a Unix host";
+  throw new OptionError(["engine"], `engine "system" needs a bash later than 4.0, and ${found}`);
+}
+
+/** Each call is a bash of its own. What a shared shell carries from one to the next is a script that restores it. */
+class SystemShell implements Shell {
+  cwd: Bytes;
+  readonly #engine: Engine;
+  #state: Bytes | undefined;
+
+  constructor(engine: Engine, cwd: Bytes, state: Bytes | undefined) {
+    this.#engine = engine;
+    this.cwd = cwd;
+    this.#state = state;
+  }
+
+  setCwd(path: Bytes): void {
+    this.cwd = path;
+  }
+
+  async run(process: Process, script: Bytes): Promise<number> {
+    const { host, bash, shared } = this.#engine;
+    let saved: Bytes = "";
+    process.fds.set(SCRIPT_FD, new Source(script));
+    if (shared) {
+      const receive = (data: Bytes): void => {
+        process.system.memory.require(saved.length + data.length);
+        saved += data;
+      };
+      process.fds.set(RESTORE_FD, new Source(this.#state ?? ""));
+      process.fds.set(SAVE_FD, new Sink(receive));
+    }
+    // The state holds the exported variables too, and lacks those that were unset.
+    const env = new Map(this.#state === undefined ? this.#engine.env : []).set("PWD", this.cwd);
+    const argv = ["bash", "--noprofile", "--norc", "-c", shared ? SHARED_DRIVER : FRESH_DRIVER];
+    const status = await host.run(process, { file: bash, argv, env }, { abrupt: true });
+    this.#keep(saved);
+    return status;
+  }
+
+  copy(): Shell {
+    return new SystemShell(this.#engine, this.cwd, this.#state);
+  }
+
+  dispose(): void {}
+
+  /** Takes the first state that was saved whole. */
+  #keep(saved: Bytes): void {
+    const [cwd, options, definitions, rest] = saved.split("\0", 4);
+    if (rest === undefined) return;
+    if (cwd.startsWith("/")) this.cwd = cwd;
+    // The options come last and on one line, so that none applies to the restoring.
+    this.#state = `${definitions}\n${options.trim().replaceAll("\n", "; ")}`;
+  }
 }

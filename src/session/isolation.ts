@@ -1,0 +1,59 @@
+import type { MountTable } from "../fs/mount-table.ts";
+import { installRoots } from "../host/executables.ts";
+import { type Bubblewrap, Isolator, probeBubblewrap } from "../host/isolation/bubblewrap.ts";
+import { MountMap } from "../host/isolation/operands.ts";
+import { Translator } from "../host/isolation/translation.ts";
+import { type Bind, mountBinds, systemBinds, View } from "../host/isolation/view.ts";
+import { workspaceZones, ZonedStore, zoneBinds } from "../host/isolation/workspace.ts";
+import type { Launcher } from "../host/programs/launch.ts";
+import { HostStore } from "../host/store.ts";
+import type { Bytes } from "../kernel/bytes.ts";
+import type { Store } from "../kernel/filesystem.ts";
+import { isWithin } from "../kernel/path.ts";
+import type { Setup } from "./setup.ts";
+import { OptionError } from "./shape.ts";
+
+/** The directory of an isolated workspace that TMPDIR names. */
+export const WRITABLE_TEMPORARY = "tmp";
+
+/** What a workspace has at `/`: the host, held to the workspace if that is isolated. */
+export async function openWorkspaceRoot(setup: Setup, workspace: Bytes): Promise<Store> {
+  const { settings, platform } = setup;
+  if (settings.isolation === "off" || typeof (await probeBubblewrap(platform)) === "string") {
+    return new HostStore("/", { platform });
+  }
+  const temporary = await setup.temporary();
+  temporary.subdirectory(WRITABLE_TEMPORARY);
+  return new ZonedStore(workspaceZones(workspace, platform.toVirtual(temporary.path)));
+}
+
+/** `programs` and `files` are paths of the host that a sandbox's programs must be able to read. */
+export async function chooseLauncher(
+  setup: Setup,
+  table: MountTable,
+  programs: readonly Bytes[],
+  files: readonly Bind[],
+): Promise<{ launcher: Launcher; isolated: boolean }> {
+  const { settings, platform } = setup;
+  const map = new MountMap(table.mounts);
+  const bubblewrap = await findBubblewrap(setup);
+  if (!bubblewrap) return { launcher: new Translator(map, platform), isolated: false };
+  const [root, ...mounted] = mountBinds(map);
+  const { store } = map.mounts[0];
+  const roots = programs.flatMap((program) => installRoots(program, platform));
+  const base = store instanceof ZonedStore ? zoneBinds(store.zones) : [root, ...systemBinds(roots), ...files];
+  const ownsRoot = isWithin(platform.toVirtual((await setup.temporary()).path), root.source ?? "");
+  const view = new View([...base, ...mounted], ownsRoot);
+  return { launcher: new Isolator(bubblewrap, map, view, settings.options.network?.hostPrograms ?? false), isolated: true };
+}
+
+async function findBubblewrap({ settings, platform, workspace }: Setup): Promise<Bubblewrap | undefined> {
+  const found = settings.isolation === "off" ? 'isolation is "off"' : await probeBubblewrap(platform);
+  if (typeof found !== "string") return found;
+  if (settings.isolation === "required") throw new OptionError(["isolation"], `isolation is required, but ${found}`);
+  if (settings.engine === "system" && !workspace) {
+    throw new OptionError(["engine"], `engine "system" needs a workspace or isolation, and ${found}`);
+  }
+  process.emitWarning(`host programs are not confined, and can reach all that this user can: ${found}`, "NacreWarning");
+  return undefined;
+}
