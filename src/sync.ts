@@ -1,5 +1,12 @@
 import { resolve } from "node:path";
-import { MessageChannel, type MessagePort, receiveMessageOnPort, SHARE_ENV, Worker, type WorkerOptions } from "node:worker_threads";
+import {
+  MessageChannel,
+  type MessagePort,
+  receiveMessageOnPort,
+  SHARE_ENV,
+  Worker,
+  type WorkerOptions,
+} from "node:worker_threads";
 import { type BashRequest, type BashResult, BUSY, failure, IDLE, type WorkerSetup } from "./sync/protocol.ts";
 
 export type { BashResult };
@@ -28,7 +35,8 @@ export class Tools {
    */
   bash(command: string, timeoutMs = 30_000): BashResult {
     if (typeof command !== "string") return failure("the command must be a string");
-    if (typeof timeoutMs !== "number" || !(timeoutMs > 0)) return failure("the timeout must be a positive number of ms");
+    if (typeof timeoutMs !== "number" || !(timeoutMs > 0))
+      return failure("the timeout must be a positive number of ms");
     const { worker, port, state } = this.#claimHelper();
     port.postMessage({ taskDir: this.taskDir, command, timeoutMs } satisfies BashRequest);
     Atomics.wait(state, 0, BUSY, timeoutMs + PATIENCE_MS);

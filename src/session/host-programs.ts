@@ -90,7 +90,7 @@ async function inWorkspace(setup: Setup, mounts: MountTable): Promise<Conditions
   const hasMounts = Boolean(options.filesystem?.mounts?.length);
   if (isolation === "off" && !hasMounts) return {};
   const { chooseLauncher, WRITABLE_TEMPORARY } = await import("./isolation.ts");
-  const chosen = await chooseLauncher(setup, mounts, [], []);
+  const chosen = await chooseLauncher(setup, mounts, [], undefined);
   if (!chosen.isolated) return hasMounts ? chosen : {};
   const temporary = setup.platform.toVirtual((await setup.temporary()).subdirectory(WRITABLE_TEMPORARY));
   return { ...chosen, variables: new Map(options.env?.set?.TMPDIR ? [] : [["TMPDIR", temporary]]) };
@@ -102,18 +102,16 @@ async function inSandbox(setup: Setup, mounts: MountTable, programs: ReadonlyMap
   const git = programs.get("git") ?? (isSystem ? findExecutable("git", platform) : undefined);
   const identity =
     git && platform.toVirtual(await writeGitIdentity(platform.toHost(git), (await setup.temporary()).path));
-  const files = identity ? [{ source: identity, path: "/etc/gitconfig", writable: false }] : [];
+
   const bash = isSystem ? findExecutable("bash", platform) : undefined;
   const { chooseLauncher } = await import("./isolation.ts");
-  const chosen = await chooseLauncher(setup, mounts, [...programs.values(), ...(bash ? [bash] : [])], files);
+  const chosen = await chooseLauncher(setup, mounts, [...programs.values(), ...(bash ? [bash] : [])], identity);
   const homes = [...new Set([...programs.values()].map(dirname))];
   const furnish = (env: Map<Bytes, Bytes>): void => {
     // One program may run another: `npm` is a script for the `node` on PATH.
     const path = env.get("PATH")?.split(":") ?? ["/usr/bin", "/bin"];
     env.set("PATH", [...homes.filter((home) => !path.includes(home)), ...path].join(":"));
-    if (chosen.isolated) return;
-    if (!env.has("TMPDIR")) env.set("TMPDIR", "/tmp");
-    if (identity && !env.has("GIT_CONFIG_SYSTEM")) env.set("GIT_CONFIG_SYSTEM", platform.toHostArgument(identity));
+    if (!chosen.isolated && !env.has("TMPDIR")) env.set("TMPDIR", "/tmp");
   };
   return { ...chosen, furnish };
 }

@@ -3,7 +3,7 @@ import { installRoots } from "../host/executables.ts";
 import { type Bubblewrap, Isolator, probeBubblewrap } from "../host/isolation/bubblewrap.ts";
 import { MountMap } from "../host/isolation/operands.ts";
 import { Translator } from "../host/isolation/translation.ts";
-import { type Bind, mountBinds, systemBinds, View } from "../host/isolation/view.ts";
+import { mountBinds, systemBinds, View } from "../host/isolation/view.ts";
 import { workspaceZones, ZonedStore, zoneBinds } from "../host/isolation/workspace.ts";
 import type { Launcher } from "../host/programs/launch.ts";
 import { HostStore } from "../host/store.ts";
@@ -27,24 +27,31 @@ export async function openWorkspaceRoot(setup: Setup, workspace: Bytes): Promise
   return new ZonedStore(workspaceZones(workspace, platform.toVirtual(temporary.path)));
 }
 
-/** `programs` and `files` are paths of the host that a sandbox's programs must be able to read. */
+/** A sandbox's programs must be able to read their own installations, and git the file `gitIdentity`. */
 export async function chooseLauncher(
   setup: Setup,
   table: MountTable,
   programs: readonly Bytes[],
-  files: readonly Bind[],
+  gitIdentity: Bytes | undefined,
 ): Promise<{ launcher: Launcher; isolated: boolean }> {
   const { settings, platform } = setup;
   const map = new MountMap(table.mounts);
   const bubblewrap = await findBubblewrap(setup);
-  if (!bubblewrap) return { launcher: new Translator(map, platform), isolated: false };
+  if (!bubblewrap) {
+    const variables = new Map(gitIdentity ? [["GIT_CONFIG_SYSTEM", platform.toHostArgument(gitIdentity)]] : []);
+    return { launcher: new Translator(map, platform, variables), isolated: false };
+  }
+  const files = gitIdentity ? [{ source: gitIdentity, path: "/etc/gitconfig", writable: false }] : [];
   const [root, ...mounted] = mountBinds(map);
   const { store } = map.mounts[0];
   const roots = programs.flatMap((program) => installRoots(program, platform));
   const base = store instanceof ZonedStore ? zoneBinds(store.zones) : [root, ...systemBinds(roots), ...files];
   const ownsRoot = isWithin(platform.toVirtual((await setup.temporary()).path), root.source ?? "");
   const view = new View([...base, ...mounted], ownsRoot);
-  return { launcher: new Isolator(bubblewrap, map, view, settings.options.network?.hostPrograms ?? false), isolated: true };
+  return {
+    launcher: new Isolator(bubblewrap, map, view, settings.options.network?.hostPrograms ?? false),
+    isolated: true,
+  };
 }
 
 async function findBubblewrap({ settings, platform, workspace }: Setup): Promise<Bubblewrap | undefined> {

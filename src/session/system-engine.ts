@@ -38,7 +38,7 @@ const READ_SCRIPT = read("BASH_EXECUTION_STRING", SCRIPT_FD);
 const RUN_SCRIPT = 'eval -- "$BASH_EXECUTION_STRING"';
 
 /** Writes the directory, then two scripts, each ended by a NUL: the options, and everything else. */
-const SAVE_STATE = `{ ( ${[
+const SAVE_STATE = `{ [[ ${__nacre_saved-} ]] || ( ${[
   'builtin printf "%s\\0" "$PWD"',
   "builtin set +o",
   'builtin printf "\\0"',
@@ -64,7 +64,7 @@ const SHARED_DRIVER = [
   // With `set -x` carried over, the script is traced and this is not.
   `{ eval "unset __nacre_state; $__nacre_state"; builtin ${RUN_SCRIPT} 2>&${STDERR_FD} ${STDERR_FD}>&-`,
   "__nacre_status=$?",
-  `${SAVE_STATE}; builtin set +x; } ${STDERR_FD}>&2 2>/dev/null`,
+  `${SAVE_STATE}; __nacre_saved=1; builtin set +x; } ${STDERR_FD}>&2 2>/dev/null`,
   'builtin exit "$__nacre_status"',
 ].join("; ");
 
@@ -90,7 +90,8 @@ function checkOptions({ settings: { options } }: Setup, host: HostPrograms): voi
   const refuse = (path: string[], why: string): never => {
     throw new OptionError(path, `option "${path.join(".")}" ${why} with engine "system"`);
   };
-  for (const name of UNENFORCED) if (Number.isFinite(options.limits?.[name])) refuse(["limits", name], "cannot be enforced");
+  for (const name of UNENFORCED)
+    if (Number.isFinite(options.limits?.[name])) refuse(["limits", name], "cannot be enforced");
   if (Object.keys(options.customCommands ?? {}).length > 0) refuse(["customCommands"], "cannot be used");
   if (options.filesystem?.mounts?.length && !host.isolated) refuse(["filesystem", "mounts"], "needs isolation");
 }
@@ -145,7 +146,7 @@ class SystemShell implements Shell {
 
   dispose(): void {}
 
-  /** Takes the first state that was saved whole. */
+  /** Takes the state, if it was saved whole. */
   #keep(saved: Bytes): void {
     const [cwd, options, definitions, rest] = saved.split("\0", 4);
     if (rest === undefined) return;

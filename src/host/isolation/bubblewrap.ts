@@ -66,7 +66,13 @@ export class Isolator implements Launcher {
       settingsArguments: (fd: number) => ["--args", String(fd)],
       mayHold: (fd: number) => this.#isWritable(tryHost(() => readlinkSync(`/proc/self/fd/${fd}`, "latin1"))),
     };
-    return { file: this.#bubblewrap.path, argv: ["bwrap", "--", file, ...argv.slice(1)], cwd: "/", env: new Map(), confinement };
+    return {
+      file: this.#bubblewrap.path,
+      argv: ["bwrap", "--", file, ...argv.slice(1)],
+      cwd: "/",
+      env: new Map(),
+      confinement,
+    };
   }
 
   #isWritable(path: Bytes | undefined): boolean {

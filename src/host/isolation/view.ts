@@ -10,7 +10,14 @@ const SYSTEM_DIRECTORIES = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64",
 /** What programs need of `/etc`, which also holds the host's keys and passwords. */
 const PUBLIC_SETTINGS =
   /^(ld[.-].*|alternatives|passwd|group|nsswitch\.conf|hosts?(\.conf)?|resolv\.conf|gai\.conf|services|protocols|localtime|timezone|locale\..*|os-release|mime\.types|magic|fonts|terminfo|ca-certificates|crypto-policies|(java|python|perl|php|ruby).*)$/;
-const CERTIFICATES = ["ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "pki/ca-trust", "pki/tls/certs", "pki/tls/cert.pem"];
+const CERTIFICATES = [
+  "ssl/certs",
+  "ssl/cert.pem",
+  "ssl/openssl.cnf",
+  "pki/ca-trust",
+  "pki/tls/certs",
+  "pki/tls/cert.pem",
+];
 
 /** A place of the host, and where a program sees it. With no source, the place is covered by an empty directory. */
 export interface Bind {
@@ -30,7 +37,11 @@ export function mountBinds({ mounts }: MountMap): Bind[] {
 /** The system's directories and the given install roots, read-only. */
 export function systemBinds(installRoots: readonly Bytes[]): Bind[] {
   const settings = (tryHost(() => readdirSync("/etc", "latin1")) ?? []).filter((name) => PUBLIC_SETTINGS.test(name));
-  const wanted = [...SYSTEM_DIRECTORIES, ...[...settings, ...CERTIFICATES].map((name) => `/etc/${name}`), ...installRoots];
+  const wanted = [
+    ...SYSTEM_DIRECTORIES,
+    ...[...settings, ...CERTIFICATES].map((name) => `/etc/${name}`),
+    ...installRoots,
+  ];
   const paths = [...new Set(wanted)];
   return paths
     .filter((path) => !paths.some((other) => other !== path && isWithin(other, path)))
@@ -55,7 +66,9 @@ export class View {
   arguments(): Bytes[] {
     const [root, ...others] = this.binds;
     for (const bind of others) this.#checkUnmoved(bind);
-    const isWhole = root.writable ? this.#ownsRoot : others.every(({ path }) => exists(root.source, path)) && exists(root.source, "/proc");
+    const isWhole = root.writable
+      ? this.#ownsRoot
+      : others.every(({ path }) => exists(root.source, path)) && exists(root.source, "/proc");
     // Mount points are left behind in what they are made in, and /etc would get dozens.
     const hidesSettings = isWhole && root.writable && list(joinPath(root.source ?? "", "etc")).length === 0;
     const covered = others.filter(({ source }) => source === undefined).map(({ path }) => path);
@@ -88,7 +101,8 @@ export class View {
     for (let at = path; holder?.writable && holder.source && at !== holder.path; at = dirname(at)) {
       moved ||= lstat(joinPath(holder.source, at.slice(holder.path.length)))?.isSymbolicLink() ?? false;
     }
-    if (moved) throw new Failure(`refused: ${path} must be mounted for it, but has been moved or replaced by a link`, 126);
+    if (moved)
+      throw new Failure(`refused: ${path} must be mounted for it, but has been moved or replaced by a link`, 126);
   }
 
   #liesInWritable(path: Bytes): boolean {

@@ -35,7 +35,10 @@ export function workspaceZones(workspace: Bytes, temporary: Bytes): Zone[] {
       closed.push(realPath(path) ?? path);
     }
   }
-  const zones = [...open.map((path) => ({ path, writable: true })), ...closed.map((path) => ({ path, writable: false }))];
+  const zones = [
+    ...open.map((path) => ({ path, writable: true })),
+    ...closed.map((path) => ({ path, writable: false })),
+  ];
   return zones.sort((a, b) => a.path.length - b.path.length);
 }
 
