@@ -2,7 +2,7 @@ import type { Bytes } from "./bytes.ts";
 import { SystemError } from "./errno.ts";
 import type { OpenFlags, Stat } from "./filesystem.ts";
 import { andThen, type Maybe } from "./maybe.ts";
-import { OpenFile } from "./open-file.ts";
+import { OpenFile, type Waiter } from "./open-file.ts";
 
 /** A store's grip on the contents of one file. */
 export interface Handle {
@@ -29,10 +29,10 @@ export class RegularFile extends OpenFile {
     this.flags = flags;
   }
 
-  override read(size: number): Maybe<Bytes> {
+  override read(size: number, waiter: Waiter): Maybe<Bytes> {
     if (!this.flags.read) throw new SystemError("EBADF");
     const chunk = this.#ahead === "" ? this.#handle.read(this.#position, size) : this.#ahead.slice(0, size);
-    return andThen(chunk, (data) => {
+    return andThen(stoppable(chunk, waiter), (data) => {
       this.#ahead = this.#ahead.slice(data.length);
       this.#position += data.length;
       return data;
@@ -44,9 +44,10 @@ export class RegularFile extends OpenFile {
     this.#position -= data.length;
   }
 
-  override write(data: Bytes): Maybe<void> {
+  override write(data: Bytes, waiter: Waiter): Maybe<void> {
     if (!this.flags.write) throw new SystemError("EBADF");
-    return andThen(this.#handle.write(this.flags.append ? "end" : this.#position, data), (end) => this.seek(end));
+    const written = this.#handle.write(this.flags.append ? "end" : this.#position, data);
+    return andThen(stoppable(written, waiter), (end) => this.seek(end));
   }
 
   override get position(): number {
@@ -71,4 +72,9 @@ export class RegularFile extends OpenFile {
   protected override close(): void {
     this.#handle.close();
   }
+}
+
+/** An app's volume may never answer. */
+function stoppable<T>(result: Maybe<T>, waiter: Waiter): Maybe<T> {
+  return result instanceof Promise ? waiter.wait(result) : result;
 }

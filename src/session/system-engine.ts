@@ -38,7 +38,7 @@ const READ_SCRIPT = read("BASH_EXECUTION_STRING", SCRIPT_FD);
 const RUN_SCRIPT = 'eval -- "$BASH_EXECUTION_STRING"';
 
 /** Writes the directory, then two scripts, each ended by a NUL: the options, and everything else. */
-const SAVE_STATE = `{ [[ ${__nacre_saved-} ]] || ( ${[
+const SAVE_STATE = `{ [[ \${__nacre_saved-} ]] || ( ${[
   'builtin printf "%s\\0" "$PWD"',
   "builtin set +o",
   'builtin printf "\\0"',
