@@ -6,7 +6,7 @@ import { Translator } from "../host/isolation/translation.ts";
 import { mountBinds, systemBinds, View } from "../host/isolation/view.ts";
 import { workspaceZones, ZonedStore, zoneBinds } from "../host/isolation/workspace.ts";
 import type { Launcher } from "../host/programs/launch.ts";
-import { HostStore } from "../host/store.ts";
+
 import type { Bytes } from "../kernel/bytes.ts";
 import type { Store } from "../kernel/filesystem.ts";
 import { isWithin } from "../kernel/path.ts";
@@ -16,12 +16,10 @@ import { OptionError } from "./shape.ts";
 /** The directory of an isolated workspace that TMPDIR names. */
 export const WRITABLE_TEMPORARY = "tmp";
 
-/** What a workspace has at `/`: the host, held to the workspace if that is isolated. */
-export async function openWorkspaceRoot(setup: Setup, workspace: Bytes): Promise<Store> {
-  const { settings, platform } = setup;
-  if (settings.isolation === "off" || typeof (await probeBubblewrap(platform)) === "string") {
-    return new HostStore("/", { platform });
-  }
+/** What an isolated workspace has at `/`, if there is isolation to be had. */
+export async function isolatedRoot(setup: Setup, workspace: Bytes): Promise<Store | undefined> {
+  const { platform } = setup;
+  if (typeof (await probeBubblewrap(platform)) === "string") return undefined;
   const temporary = await setup.temporary();
   temporary.subdirectory(WRITABLE_TEMPORARY);
   return new ZonedStore(workspaceZones(workspace, platform.toVirtual(temporary.path)));

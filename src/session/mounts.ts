@@ -29,7 +29,7 @@ export interface Mounts {
 const SANDBOX_DIRECTORIES = ["/home", "/home/agent", "/usr", "/usr/local", "/usr/local/bin"];
 
 export async function openMounts(setup: Setup, commands: CommandNames): Promise<Mounts> {
-  const mounts = setup.workspace ? await hostRoot() : await sandboxRoot(setup, commands);
+  const mounts = setup.workspace ? await hostRoot(setup, setup.workspace.path) : await sandboxRoot(setup, commands);
   const own = new Set(setup.workspace ? [] : [mounts[0].store]);
   for (const [index, { path, backend }] of (setup.settings.options.filesystem?.mounts ?? []).entries()) {
     const store = await (!isVolume(backend) && backend.kind === "memory"
@@ -51,9 +51,11 @@ async function sandboxRoot(setup: Setup, commands: CommandNames): Promise<Mount[
   return [{ path: "/", store: root }, DEVICE_MOUNT, { path: "/bin", store: bin }, { path: "/usr/bin", store: bin }];
 }
 
-async function hostRoot(): Promise<Mount[]> {
+async function hostRoot(setup: Setup, workspace: Bytes): Promise<Mount[]> {
   const { HostStore } = await import("../host/store.ts");
-  return [{ path: "/", store: new HostStore("/") }, ...DEVICE_ENTRY_MOUNTS];
+  const isolation = setup.settings.isolation === "off" ? undefined : await import("./isolation.ts");
+  const store = (await isolation?.isolatedRoot(setup, workspace)) ?? new HostStore("/", { platform: setup.platform });
+  return [{ path: "/", store }, ...DEVICE_ENTRY_MOUNTS];
 }
 
 function writesToMemory(backend: Backend): boolean {
