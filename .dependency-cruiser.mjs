@@ -15,9 +15,10 @@ const LAYERS = {
   tool: ["kernel", "session"],
   config: ["kernel", "session"],
   adapters: ["kernel", "session", "tool"],
-  mcp: ["kernel", "session", "tool"],
-  ui: ["kernel", "session", "tool"],
-  cli: ["kernel", "session", "tool", "config", "mcp", "ui"],
+  loopback: [],
+  mcp: ["kernel", "session", "tool", "loopback"],
+  ui: ["kernel", "session", "tool", "loopback"],
+  cli: ["kernel", "session", "tool", "config", "loopback", "mcp", "ui"],
 };
 
 export default {

@@ -24,3 +24,8 @@ export function parsePort(flag: string, text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new Error(`${flag} needs a port number, not "${text}"`);
   return Number(text);
 }
+
+export function parseCount(flag: string, text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new Error(`${flag} needs a whole number above 0, not "${text}"`);
+  return Number(text);
+}

@@ -27,4 +27,8 @@ A session is an in-memory sandbox unless these say otherwise:
   --unban NAME              Lift a ban
   --env NAME[=VALUE]        Pass on a variable of the host, or set one
   --isolation MODE          auto, required or off
-  --engine ENGINE           builtin or system`;
+  --engine ENGINE           builtin or system
+
+With mcp --http (the bearer token is NACRE_TOKEN, or else a printed one):
+  --max-sessions N          Clients at once (64)
+  --idle-secs N             Close the shell of a client that has been away this long (1800)`;

@@ -71,7 +71,13 @@ async function finished(context: ToolContext, { job, adopted }: Call, result: Re
   if (adopted) {
     lines.push("", "The command left something running, which was adopted as a job.", ...handle(context, adopted));
   }
-  return { body: lines.join("\n"), footer: `<cwd>${result.cwd}</cwd>`, isError: result.exitCode !== 0, result };
+  return {
+    body: lines.join("\n"),
+    footer: `<cwd>${result.cwd}</cwd>`,
+    isError: result.exitCode !== 0,
+    result,
+    jobId: adopted?.id,
+  };
 }
 
 async function inBackground(context: ToolContext, { job, cwd }: Call, why: string[]): Promise<Answer> {
@@ -88,7 +94,7 @@ async function inBackground(context: ToolContext, { job, cwd }: Call, why: strin
   const shown = await present(session, output, job.log);
   lines.push(shown === "" ? "No output so far." : `Output so far:\n${shown}`);
   if (!result) lines.push(advice);
-  return { body: lines.join("\n"), footer: `<cwd>${cwd}</cwd>`, isError: false, result };
+  return { body: lines.join("\n"), footer: `<cwd>${cwd}</cwd>`, isError: false, result, jobId: job.id };
 }
 
 function handle({ names }: ToolContext, job: JobRecord): [idLine: string, advice: string] {

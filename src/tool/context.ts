@@ -25,4 +25,5 @@ export interface Answer {
   readonly footer?: string;
   readonly isError: boolean;
   readonly result?: Result | undefined;
+  readonly jobId?: string | undefined;
 }

@@ -40,11 +40,11 @@ function toTool<Input>(context: ToolContext, definition: ToolDefinition<Input>):
     description: definition.description,
     inputSchema: shape.schema() as ToolInputSchema,
     async call(input: unknown, { signal, onOutput, approve }: ToolCallOptions = {}): Promise<ToolResult> {
-      const { body, footer, isError, result } = await answer(input, { signal, onOutput, approve });
+      const { body, footer, isError, result, jobId } = await answer(input, { signal, onOutput, approve });
       const paragraphs = [body, context.reports.announcements().join("\n"), footer].filter(Boolean);
       // Scripts, paths and reasons are quoted in it too.
       const text = context.session.parts.secrets.maskText(paragraphs.join("\n\n")).toWellFormed().replaceAll("\0", "");
-      return { text, isError, ...(result && { result }) };
+      return { text, isError, ...(result && { result }), ...(jobId && { jobId }) };
     },
   };
 }

@@ -25,6 +25,8 @@ export interface ToolResult {
   isError: boolean;
   /** How the script ended, once it has. */
   result?: Result;
+  /** The job that the call became, or left running. */
+  jobId?: string;
 }
 
 export interface ToolNames {

@@ -1,0 +1,58 @@
+import { once } from "node:events";
+import { type Bash, SessionBash } from "../bash.ts";
+import { newToken } from "../loopback/server.ts";
+import type { Serving } from "../mcp/server.ts";
+import { openSession } from "../session/open.ts";
+import type { BashOptions } from "../session/options.ts";
+import { parseCount, parseFlags, parsePort } from "./flags.ts";
+import { optionsFromFlags, SESSION_FLAGS } from "./session-flags.ts";
+import { stopSignal } from "./signals.ts";
+
+/** MCP clients give up on a call after 60 seconds. */
+const AUTO_BACKGROUND_SECS = 50;
+
+const FLAGS = {
+  ...SESSION_FLAGS,
+  http: { type: "string" },
+  yes: { type: "boolean" },
+  "max-sessions": { type: "string", default: "64" },
+  "idle-secs": { type: "string", default: "1800" },
+} as const;
+
+type Flags = ReturnType<typeof parseFlags<typeof FLAGS>>["values"];
+
+export async function mcpCommand(args: string[]): Promise<number> {
+  const { values: flags } = parseFlags(args, FLAGS);
+  const options: BashOptions = { autoBackgroundSecs: AUTO_BACKGROUND_SECS, ...(await optionsFromFlags(flags)) };
+  if (flags.yes) options.approve = () => "once";
+  const stopped = once(stopSignal(), "abort");
+  const open = async (): Promise<Bash> => new SessionBash(await openSession(options));
+  const serving = await (flags.http === undefined ? overStdio(open, flags) : overHttp(open, flags, flags.http));
+  await Promise.race([stopped, serving.ended]);
+  await serving.close();
+  return 0;
+}
+
+async function overStdio(open: () => Promise<Bash>, flags: Flags): Promise<Serving> {
+  const { serveOverStdio } = await import("../mcp/stdio.ts");
+  return serveOverStdio(await open(), { elicit: !flags.yes });
+}
+
+async function overHttp(open: () => Promise<Bash>, flags: Flags, port: string): Promise<Serving> {
+  const { serveOverHttp } = await import("../mcp/http.ts");
+  const given = process.env.NACRE_TOKEN;
+  // A script that inherits the environment must not be able to drive other clients' shells.
+  delete process.env.NACRE_TOKEN;
+  const settings = {
+    port: parsePort("--http", port),
+    token: given || newToken(),
+    elicit: !flags.yes,
+    maxSessions: parseCount("--max-sessions", flags["max-sessions"]),
+    idleMs: 1000 * parseCount("--idle-secs", flags["idle-secs"]),
+  };
+  // Wrong options should stop the server now, and not fail each client later.
+  await (await open()).close();
+  const serving = await serveOverHttp(open, settings);
+  console.error(`Serving MCP at ${serving.url}${given ? "" : `\nBearer token: ${settings.token}`}`);
+  return serving;
+}

@@ -1,0 +1,1 @@
+export { type RegisterOptions, registerTools } from "./tools.ts";

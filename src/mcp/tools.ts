@@ -1,0 +1,94 @@
+import type {
+  CallToolResult,
+  InputRequiredResult,
+  McpServer,
+  ServerContext,
+  ToolAnnotations,
+} from "@modelcontextprotocol/server";
+import type { Bash } from "../bash.ts";
+import { questionAbout, standardSchema, type ToolInput } from "../tool/integration.ts";
+import type { Tool, ToolResult } from "../tool/tool.ts";
+import { answerIn, askUser, canBeAsked } from "./elicitation.ts";
+import { Progress } from "./progress.ts";
+
+export interface RegisterOptions {
+  /**
+   * Whether to put approvals to the client's user, where the client can be asked. True by default.
+   * Otherwise they go to the shell's own `approve`.
+   */
+  elicit?: boolean;
+}
+
+/** In the order of `bash.tools`. */
+const ANNOTATIONS: readonly ToolAnnotations[] = [
+  {
+    title: "Run a shell command",
+    readOnlyHint: false,
+    destructiveHint: true,
+    idempotentHint: false,
+    openWorldHint: true,
+  },
+  { title: "Read a job's output", readOnlyHint: true, openWorldHint: false },
+  { title: "Stop a job", readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
+];
+
+const OUTPUT_SCHEMA = {
+  type: "object",
+  properties: {
+    text: { type: "string", description: "The same as the text content" },
+    exitCode: { type: "number" },
+    status: { type: "string", enum: ["running", "exited", "timeout", "limit", "denied", "interrupted"] },
+    cwd: { type: "string" },
+    durationMs: { type: "number" },
+    jobId: { type: "string" },
+  },
+  required: ["text"],
+};
+
+/** Adds the shell's tools to a server, with progress, cancellation and approvals. */
+export function registerTools(server: McpServer, bash: Bash, { elicit = true }: RegisterOptions = {}): void {
+  for (const [index, tool] of bash.tools.entries()) {
+    const definition = {
+      title: ANNOTATIONS[index].title,
+      description: tool.description,
+      inputSchema: standardSchema(tool.inputSchema),
+      outputSchema: standardSchema(OUTPUT_SCHEMA),
+      annotations: ANNOTATIONS[index],
+    };
+    server.registerTool(tool.name, definition, (input, context) =>
+      handleCall(bash, tool, input, context, elicit && canBeAsked(server, context)),
+    );
+  }
+}
+
+/** A question ends the request. The client sends it again with the answer, and this runs from the top. */
+async function handleCall(
+  bash: Bash,
+  tool: Tool,
+  input: ToolInput,
+  context: ServerContext,
+  asksClient: boolean,
+): Promise<CallToolResult | InputRequiredResult> {
+  const answer = asksClient ? answerIn(context) : undefined;
+  const question = asksClient && !answer && (await questionAbout(bash, tool, input));
+  if (question) return askUser(input, question);
+  const progress = new Progress(context);
+  const outcome = await tool.call(input, {
+    signal: context.mcpReq.signal,
+    onOutput: ({ text }) => progress.add(text),
+    approve: answer && (() => answer),
+  });
+  await progress.finish();
+  return {
+    content: [{ type: "text", text: outcome.text }],
+    isError: outcome.isError,
+    structuredContent: structured(outcome),
+  };
+}
+
+/** Some clients show the model only this, so it holds the text too. */
+function structured({ text, result, jobId }: ToolResult): Record<string, unknown> {
+  if (!result) return { text, ...(jobId && { status: "running", jobId }) };
+  const { exitCode, status, cwd, durationMs } = result;
+  return { text, exitCode, status, cwd, durationMs: Math.round(durationMs), ...(jobId && { jobId }) };
+}
