@@ -1,5 +1,6 @@
 import { AppFiles, type BashFiles } from "./session/app-files.ts";
 import type { Job } from "./session/job.ts";
+import type { FileChange } from "./session/mounts.ts";
 import { openSession } from "./session/open.ts";
 import { CHECK_OPTIONS, EXEC_OPTIONS } from "./session/option-shapes.ts";
 import type { BashOptions, Check, ExecOptions, Result } from "./session/options.ts";
@@ -25,6 +26,8 @@ export interface Bash extends AsyncDisposable {
   readonly fs: BashFiles;
   /** Present with the `worktree` option. */
   readonly worktree: Worktree | undefined;
+  /** What has been added, changed or deleted in the overlay mounts. */
+  overlayChanges(): Promise<FileChange[]>;
   /** Ends every job and process, and removes temporary files. */
   close(): Promise<void>;
 }
@@ -39,6 +42,12 @@ export class SessionBash implements Bash {
 
   constructor(session: Session) {
     this.#session = session;
+  }
+
+  /** For the adapters. */
+  static sessionOf(bash: Bash): Session {
+    if (!(#session in bash)) throw new TypeError("expected what createBash gave");
+    return (bash as SessionBash).#session;
   }
 
   async exec(script: string, options: ExecOptions = {}): Promise<Result> {
@@ -58,6 +67,10 @@ export class SessionBash implements Bash {
 
   reset(): Promise<void> {
     return this.#session.reset();
+  }
+
+  overlayChanges(): Promise<FileChange[]> {
+    return this.#session.parts.mounts.overlayChanges();
   }
 
   get jobs(): Bash["jobs"] {

@@ -1,9 +1,11 @@
 export { type Bash, createBash } from "./bash.ts";
+export type { Volume, VolumeStat } from "./fs/volume/volume.ts";
 export type { Limits } from "./kernel/limits.ts";
 export type { NetworkOptions } from "./net/options.ts";
 export type { BashFiles } from "./session/app-files.ts";
 export type { CommandContext, CustomCommand } from "./session/custom-commands.ts";
 export type { Job, JobOutput } from "./session/job.ts";
+export type { FileChange } from "./session/mounts.ts";
 export type {
   Approval,
   ApprovalRequest,

@@ -8,6 +8,7 @@ type Subcommand = (args: string[]) => Promise<number>;
 const SUBCOMMANDS: ReadonlyMap<string, () => Promise<Subcommand>> = new Map([
   ["run", async () => (await import("./run.ts")).runCommand],
   ["check", async () => (await import("./check.ts")).checkCommand],
+  ["worktrees", async () => (await import("./worktrees.ts")).worktreesCommand],
   ["mcp", async () => (await import("./mcp.ts")).mcpCommand],
 ]);
 

@@ -29,7 +29,10 @@ const LOOPBACK_HOSTS = ["localhost", "127.0.0.1", "[\\:\\:1]"];
 /** The configuration file's options, with the flags laid over them. Lists add up. */
 export async function optionsFromFlags(flags: SessionFlags): Promise<BashOptions> {
   if (flags.tool !== undefined && flags.config === undefined) throw new Error("--tool needs --config");
-  const options: BashOptions = {};
+  const options: BashOptions =
+    flags.config === undefined
+      ? {}
+      : await (await import("../config/index.ts")).loadConfig(flags.config, { tool: flags.tool });
   if (flags.workspace !== undefined) options.workspace = resolve(flags.workspace);
   if (flags.worktree) options.worktree ||= true;
   if (flags.shared) options.shared = true;
