@@ -6,6 +6,7 @@ import { tryHost } from "../errors.ts";
 import { findExecutable } from "../executables.ts";
 import { ask } from "../helper.ts";
 import type { Platform } from "../platform.ts";
+import { MARKER } from "../programs/census.ts";
 import { type Launch, type Launcher, untilNul } from "../programs/launch.ts";
 import { type MountMap, pathOperand, requireReachable } from "./operands.ts";
 import type { View } from "./view.ts";
@@ -58,6 +59,7 @@ export class Isolator implements Launcher {
       ...(this.#network ? ["--share-net"] : []),
       ...this.#view.arguments(),
       ...["--chdir", cwd],
+      ...[MARKER, "SHLVL", "_"].flatMap((name) => ["--unsetenv", name]),
       ...(this.#bubblewrap.setsArgv0 ? ["--argv0", argv[0]] : []),
       ...[...env].flatMap(([name, value]) => (/^[^=]+$/.test(untilNul(name)) ? ["--setenv", name, value] : [])),
     ];

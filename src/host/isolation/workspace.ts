@@ -24,15 +24,17 @@ export function workspaceZones(workspace: Bytes, temporary: Bytes): Zone[] {
   const marker = nearestGitMarker(workspace);
   const pointer = marker && readPath(marker, /^gitdir: (.*)/, dirname(marker));
   const own = pointer ?? (marker && realPath(marker));
-  if (marker && own && exists(`${own}/HEAD`)) {
-    const common = readPath(`${own}/commondir`, /(.*)/, own) ?? own;
+  const named = own && readPath(`${own}/commondir`, /(.*)/, own);
+  // An earlier script may have written these files, so they open nothing that is not a repository.
+  const common = named && dirname(own) === `${named}/worktrees` ? named : own;
+  if (marker && common && ["HEAD", "objects", "refs"].every((name) => exists(`${common}/${name}`))) {
     // An absent directory cannot be made read-only.
     tryHost(() => mkdirSync(toBuffer(`${common}/hooks`)));
-    const directories = [...new Set([own, ...gitDirectories(common)])];
+    const directories = gitDirectories(common);
     open.push(...directories);
     if (pointer) closed.push(marker);
     for (const path of directories.flatMap((directory) => GIT_CONTROLS.map((name) => `${directory}/${name}`))) {
-      closed.push(realPath(path) ?? path);
+      closed.push(path, realPath(path) ?? path);
     }
   }
   const zones = [
@@ -43,7 +45,7 @@ export function workspaceZones(workspace: Bytes, temporary: Bytes): Zone[] {
 }
 
 export function zoneBinds(zones: readonly Zone[]): Bind[] {
-  const present = zones.filter(({ path }) => exists(path));
+  const present = zones.filter(({ path }) => realPath(path) === path);
   return [{ path: "/", writable: false }, ...present].map((zone) => ({ ...zone, source: zone.path }));
 }
 
@@ -53,14 +55,14 @@ function nearestGitMarker(directory: Bytes): Bytes | undefined {
   return directory === "/" ? undefined : nearestGitMarker(dirname(directory));
 }
 
-/** A git directory, with those of its submodules. */
+/** A git directory, with those of its submodules and worktrees. */
 function gitDirectories(directory: Bytes): Bytes[] {
   const below = (parent: Bytes): Bytes[] =>
     (tryHost(() => readdirSync(toBuffer(parent), { withFileTypes: true, encoding: "latin1" })) ?? [])
       .filter((entry) => entry.isDirectory())
       .map((entry) => `${parent}/${entry.name}`)
       .flatMap((path) => (exists(`${path}/HEAD`) ? gitDirectories(path) : below(path)));
-  return [directory, ...below(`${directory}/modules`)];
+  return [directory, ...below(`${directory}/modules`), ...below(`${directory}/worktrees`)];
 }
 
 function readPath(file: Bytes, pattern: RegExp, base: Bytes): Bytes | undefined {

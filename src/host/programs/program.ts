@@ -2,6 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";
 import { toBuffer } from "../../kernel/bytes.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
+import type { Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import { parseSignal, type Signal, signalStatus } from "../../kernel/signals.ts";
 import { Failure, Halt, Killed } from "../../kernel/unwind.ts";
@@ -19,6 +20,15 @@ const GRACE_MS = 150;
 const LONGEST_POLL_MS = 200;
 /** These ask a program to end, and go to its whole tree. The others are messages, and go to the program alone. */
 const ENDING_SIGNALS: ReadonlySet<Signal> = new Set(["INT", "QUIT", "TERM", "KILL"]);
+
+const CRASHES: ReadonlyMap<string | null, string> = new Map([
+  ["SIGSEGV", "Segmentation fault"],
+  ["SIGABRT", "Aborted"],
+  ["SIGBUS", "Bus error"],
+  ["SIGILL", "Illegal instruction"],
+  ["SIGFPE", "Floating point exception"],
+  ["SIGKILL", "Killed"],
+]);
 
 /** What the session lends to each of its programs. */
 export interface Services {
@@ -75,6 +85,7 @@ export class Program {
       this.#options.onStart?.(child.pid);
       const status = await process.wait(exit);
       await process.wait(wiring.catchUp());
+      await reportCrash(process, child);
       handedOn = (wiring.flowing || (await tree.survives())) && this.#handOn(process, tree, wiring);
       settled = true;
       if (this.#writeError) throw new Failure(`write error: ${this.#writeError.message}`);
@@ -149,6 +160,14 @@ export class Program {
       this.#onGone();
     }
   }
+}
+
+/** As in bash, this goes to the shell's stderr, wherever the program's own was sent. */
+function reportCrash(process: Process, { pid, signalCode }: ChildProcess): Maybe<void> {
+  const crash = CRASHES.get(signalCode);
+  let shell = process;
+  while (shell.parent) shell = shell.parent;
+  if (crash && !shell.stopped) return shell.warn(`${pid} ${crash}  ${process.name}`);
 }
 
 function exitOf(child: ChildProcess): Promise<number> {

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
+import { uptime } from "node:os";
 import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
-import type { Signal } from "../../kernel/signals.ts";
+import { isFatal, type Signal } from "../../kernel/signals.ts";
 import { tryHost } from "../errors.ts";
 import type { Platform } from "../platform.ts";
 import { carriesMark, isLatest, isStillThere, type Resident, residents, writesTo } from "./census.ts";
@@ -23,14 +24,15 @@ export class ProcessTree {
   readonly leader: number;
   readonly #platform: Platform;
   readonly #kinship: Kinship;
-  readonly #bornAt: number;
+  readonly #bornAt = performance.now();
+  /** Before this, in the hundredths of a second that `/proc` counts, no member was born. */
+  readonly #earliestBirth = (uptime() - 60) * 100;
   #known: Resident[] = [];
 
-  constructor(leader: number, platform: Platform, kinship: Kinship, bornAt = performance.now()) {
+  constructor(leader: number, platform: Platform, kinship: Kinship) {
     this.leader = leader;
     this.#platform = platform;
     this.#kinship = kinship;
-    this.#bornAt = bornAt;
   }
 
   /** Once the leader has exited: whether anything else is left. It costs next to nothing for most programs. */
@@ -54,8 +56,9 @@ export class ProcessTree {
     // Descendants are looked for first: once their parents have died, they are harder to tell.
     const members = await this.members();
     const inner = members.filter(({ pid, parent }) => pid !== this.leader && parent !== this.leader);
-    if (spareLeader && signal !== "KILL" && inner.length > 0) for (const { pid } of inner) send(pid, `SIG${signal}`);
-    else this.#signalAll(members, spareLeader ? "KILL" : signal);
+    if (!spareLeader) this.#signalAll(members, signal);
+    else if (inner.length === 0 && isFatal(signal)) this.#signalAll(members, "KILL");
+    else for (const { pid } of inner) send(pid, `SIG${signal}`);
   }
 
   /** Kills every member, and settles when none is left. They get TERM first, if there is time for them to act on it. */
@@ -68,16 +71,6 @@ export class ProcessTree {
       if (waited >= graceMs) this.#signalAll(members, "KILL");
       await delay(Math.min(2 + waited / 4, 50));
     }
-  }
-
-  /** As `destroy`, for a caller that cannot wait for the event loop. */
-  destroySync(): void {
-    const deadline = performance.now() + KILL_PATIENCE_MS;
-    let members: Resident[];
-    do {
-      members = this.#platform.posix ? this.#select([...this.#residents()]) : [];
-      this.#signalAll(members, "KILL");
-    } while (members.length > 0 && performance.now() < deadline);
   }
 
   get #young(): boolean {
@@ -122,9 +115,10 @@ export class ProcessTree {
   }
 
   /** Whether it is a daemon of ours. The programs of one run share a mark, so one that has its parent is not. */
-  #isStray({ pid, parent }: Resident): boolean {
+  #isStray({ pid, parent, birth }: Resident): boolean {
     const { mark, outlets } = this.#kinship;
     if (!this.#platform.procfs || parent === process.pid || pid === process.pid) return false;
+    if (Number(birth) < this.#earliestBirth) return false;
     return (carriesMark(pid, mark) && !carriesMark(parent, mark)) || writesTo(pid, outlets?.() ?? []);
   }
 }
