@@ -1,8 +1,14 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { type Bytes, decode, encode } from "../kernel/bytes.ts";
 import type { FileSystem } from "../kernel/filesystem.ts";
+import { isWithin, resolvePath } from "../kernel/path.ts";
 import type { Process } from "../kernel/process.ts";
 import type { Environment, Guard } from "../kernel/system.ts";
-import type { Approver, Check, PolicyOptions } from "./options.ts";
+import type { Findings } from "../policy/findings.ts";
+import { realOrTidy } from "../policy/places.ts";
+import { Policy, refusal, waysToAllow } from "../policy/policy.ts";
+import type { Approval, Approver, Check, PolicyOptions } from "./options.ts";
 import type { Setup } from "./setup.ts";
 
 /** The policy of one session, with what it remembers. */
@@ -30,10 +36,75 @@ export interface Surroundings {
   ownDirectories(): readonly Bytes[];
 }
 
-export async function openApprovals(_setup: Setup, _policy: PolicyOptions, _where: Surroundings): Promise<Approvals> {
+export async function openApprovals(setup: Setup, options: PolicyOptions, where: Surroundings): Promise<Approvals> {
+  const { settings, workspace, platform } = setup;
+  const gated = settings.engine === "builtin";
+  const hasCurl = gated && Boolean(settings.options.network?.policy?.allow?.length);
+  const policy = new Policy({
+    deny: (options.deny ?? []).map(encode),
+    unban: (options.unban ?? []).map(encode),
+    allow: (options.allow ?? []).map(encode),
+    allowEdits: options.allowEdits ?? false,
+    territory: {
+      inside: () => [where.root, ...where.ownDirectories(), ...(workspace ? [] : ["/tmp"])],
+      trusted: await trustedDirectories(setup, options.trustedDirs ?? [], where),
+      spelling: workspace ? platform.acceptPath : (path) => path,
+    },
+    home: where.env.get("HOME"),
+    gated,
+    // In a workspace `timeout` and `env` are the host's, and would find the host's curl.
+    builtInCurl: { direct: hasCurl, wrapped: hasCurl && !workspace },
+  });
   return {
-    banned: [],
-    check: async () => ({ verdict: "allow", reasons: [], commands: [] }),
-    admit: async () => undefined,
+    banned: policy.refused.map(decode),
+    check: async (process, script) => report(await policy.judge(process, script)),
+    async admit(process, admission) {
+      const findings = await policy.judge(process, admission.script);
+      if (findings.verdict === "deny") throw refusal(findings);
+      if (findings.verdict === "allow") return policy.guardUnasked(findings);
+      if ((await ask(process, admission, findings)) === "always") policy.remember(findings);
+      return policy.guardApproved();
+    },
   };
+}
+
+function report({ verdict, reasons, commands }: Findings): Check {
+  return { verdict, reasons: reasons.map(decode), commands: [...commands].map(decode) };
+}
+
+/** Anything but a clear yes is a refusal. */
+async function ask(
+  process: Process,
+  { script, description, approve }: Admission,
+  findings: Findings,
+): Promise<Approval> {
+  if (!approve) {
+    throw refusal(
+      findings,
+      `That needs approval, and nobody is there to ask. To allow it, the user can ${waysToAllow(findings).join(", and ")}, or supply an approve callback`,
+    );
+  }
+  const { commands, reasons } = report(findings);
+  const request = { script: decode(script), description, cwd: decode(process.cwd), commands, reasons };
+  let answer: Approval;
+  try {
+    answer = await approve(request, { signal: process.signal });
+  } catch (error) {
+    throw refusal(findings, `That needs approval, and asking for it failed: ${encode(String(error))}`);
+  }
+  process.checkAlive();
+  if (answer === "once" || answer === "always") return answer;
+  throw refusal(findings, "The user did not approve it. Do not retry it in another form: ask the user how to go on");
+}
+
+/** In a workspace they are the host's paths. A worktree is trusted if its repository is. */
+async function trustedDirectories(
+  { workspace, platform }: Setup,
+  given: readonly string[],
+  { files, root }: Surroundings,
+): Promise<Bytes[]> {
+  const absolute = (path: string): Bytes =>
+    workspace ? platform.toVirtual(resolve(path.replace(/^~(?=$|[\\/])/, homedir))) : resolvePath(root, encode(path));
+  const trusted = await Promise.all(given.map((path) => realOrTidy(files, absolute(path))));
+  return workspace && trusted.some((directory) => isWithin(directory, workspace.origin)) ? [...trusted, root] : trusted;
 }

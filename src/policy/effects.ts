@@ -1,0 +1,79 @@
+import type { Bytes } from "../kernel/bytes.ts";
+import type { Operand } from "./operand.ts";
+
+/** What one command does, as far as its words tell. The rules describe, and the judge decides. */
+export interface Effects {
+  /** Why it does more than read or edit the files in `paths`, as words to follow the command. */
+  beyond?: string;
+  paths?: PathUse[];
+  /** Its operands are only text, so those that are not known cannot matter. */
+  inert?: boolean;
+  /** The variables that it sets or unsets. */
+  assigns?: Bytes[];
+  /** It takes these as arithmetic or as a subscript, which can hide a command substitution. */
+  evaluates?: boolean;
+  runs?: Inner[];
+  /** Where it works, if not in the cwd: each is relative to the one before. */
+  directories?: Operand[];
+  /** It obeys the configuration of the git repository that it finds. */
+  usesRepository?: boolean;
+  /** All that it prints is the names of these files, one a line. */
+  lists?: Listing;
+}
+
+export interface PathUse {
+  readonly operand: Operand;
+  /** A `mention` is a word that may or may not be a path. */
+  readonly access: "read" | "write" | "mention";
+  /** It also follows the links that it meets below the path. */
+  readonly follows?: boolean;
+}
+
+export interface Listing {
+  readonly roots: readonly Operand[];
+  /** Whether symbolic links can be among them. */
+  readonly links: boolean;
+  /** Whether the files in `.git` can be. */
+  readonly hidden: boolean;
+  /** If given, each name matches one of these globs. */
+  readonly names?: readonly Bytes[];
+  readonly shallow?: boolean;
+}
+
+/** A command or a script that another command runs. */
+export type Inner =
+  | {
+      readonly argv: readonly Operand[];
+      /** The shell runs it itself, and so finds builtins and shows it to the gate. */
+      readonly inShell?: boolean;
+      /** Where its `listed` operands come from. */
+      readonly listing?: Listing;
+    }
+  | { readonly script: Operand; readonly when: "now" | "later" | "child" };
+
+/** What a command is given besides its words. */
+export interface Input {
+  /** Its standard input, where that is a here-document. */
+  readonly text?: Operand;
+  /** Its standard input, where that is the names of files. */
+  readonly listing?: Listing;
+}
+
+export type Describe = (args: readonly Operand[], input: Input) => Effects;
+
+/** The rule for some commands, with examples that a test holds it to. */
+export interface CommandRule {
+  readonly names: string;
+  readonly describe: Describe;
+  readonly examples: { readonly reads?: string[]; readonly edits?: string[]; readonly asks?: string[] };
+}
+
+export function uses(operands: readonly Operand[], access: PathUse["access"], follows = false): PathUse[] {
+  return operands.map((operand) => ({ operand, access, follows }));
+}
+
+/** For a command whose words are not understood: any of them, or the value in `--name=value`, may be a path. */
+export function unexplained(args: readonly Operand[], beyond = "is not known to only read"): Effects {
+  const values = args.map(({ kind, text }) => ({ kind, text: text.replace(/^(?:-*[\w-]+=|-[A-Za-z](?=\.*\/))/, "") }));
+  return { beyond, paths: uses(values, "mention") };
+}

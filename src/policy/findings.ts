@@ -1,0 +1,48 @@
+import type { Bytes } from "../kernel/bytes.ts";
+import type { Grant } from "./permissions.ts";
+
+export type Verdict = "allow" | "ask" | "deny";
+
+const LONGEST_QUOTE = 120;
+const MOST_REASONS = 50;
+
+/** A command for a message: its first line, cut short, in backquotes. */
+export function quote(command: Bytes): Bytes {
+  const [line] = command.slice(0, LONGEST_QUOTE).split("\n", 1);
+  return line === command ? `\`${command}\`` : `\`${line.replace(/[\xc0-\xff][\x80-\xbf]*$/, "")} ...\``;
+}
+
+/** What judging a script has turned up. The strictest finding decides. */
+export class Findings {
+  readonly commands = new Set<Bytes>();
+  /** What "always" would remember. */
+  readonly grants: Grant[] = [];
+  /** Commands that passed on what the gate cannot see: a here-document, or the command before them in a pipeline. */
+  readonly vouched = new Set<Bytes>();
+  readonly #denials = new Set<Bytes>();
+  readonly #questions = new Set<Bytes>();
+  readonly #allowances = new Set<Bytes>();
+
+  deny(reason: Bytes): void {
+    this.#denials.add(reason);
+  }
+
+  ask(reason: Bytes, grant?: Grant): void {
+    if (grant && !this.#questions.has(reason)) this.grants.push(grant);
+    this.#questions.add(reason);
+  }
+
+  allow(reason: Bytes): void {
+    this.#allowances.add(reason);
+  }
+
+  get verdict(): Verdict {
+    return this.#denials.size > 0 ? "deny" : this.#questions.size > 0 ? "ask" : "allow";
+  }
+
+  /** The reasons for the verdict. */
+  get reasons(): Bytes[] {
+    const all = [...{ deny: this.#denials, ask: this.#questions, allow: this.#allowances }[this.verdict]];
+    return all.length > MOST_REASONS ? [...all.slice(0, MOST_REASONS), `and ${all.length - MOST_REASONS} more`] : all;
+  }
+}

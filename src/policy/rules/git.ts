@@ -1,0 +1,154 @@
+import { type CommandRule, type Describe, type Effects, unexplained, uses } from "../effects.ts";
+import { isKnown, type Operand, textsOf, wordsOf } from "../operand.ts";
+import { type Arguments, type OptionSpec, optionReader } from "../options.ts";
+import { HERE, reader } from "./utilities.ts";
+
+const HARMLESS_GLOBALS = "-C --no-pager -P --no-optional-locks --literal-pathspecs --no-replace-objects --version";
+const readGlobals = optionReader({
+  text: "-C -c --config-env --namespace",
+  reads: "--git-dir --work-tree",
+  ordered: true,
+});
+const CHANGES = "is not one of git's reading forms";
+
+/** Revisions and paths look alike, so operands are only mentions. */
+function subcommand(spec: OptionSpec, reads: (args: Arguments) => boolean = () => true, listsWith?: string): Describe {
+  return reader(spec, (args) => ({
+    paths: uses(args.operands, args.has("--no-index") ? "read" : "mention"),
+    beyond: reads(args) ? undefined : CHANGES,
+    lists:
+      listsWith !== undefined && listsNames(args, listsWith)
+        ? { roots: [HERE], links: true, hidden: false }
+        : undefined,
+  }));
+}
+
+function listsNames(args: Arguments, flags: string): boolean {
+  const filters = "-z --cached --staged --others -o -m --modified -c --exclude-standard --diff-filter --relative";
+  return (flags === "" || args.has(flags)) && args.hasOnly(`${flags} ${filters}`);
+}
+
+// Only options that take a value in every subcommand of the group may be `text`: another would hide the next word.
+const HISTORY: OptionSpec = {
+  text: "-S -G --grep --author --committer --since --until --after --before",
+  attached: "--format --pretty --date --src-prefix --dst-prefix --word-diff-regex -L -I",
+  reads: "-O --contents --ignore-revs-file --exclude-from",
+  writes: "--output",
+  unsafe: "--ext-diff --show-signature",
+  flags: "--exclude --ignore-rev",
+};
+
+const REF_FILTERS = "--contains --no-contains --merged --no-merged --points-at";
+const REF_LISTING = `-l --list ${REF_FILTERS} --sort --format --color --no-color --column --no-column -i --ignore-case`;
+
+/** `branch` and `tag` list when they get no name, or a flag that makes the name a pattern. */
+function refListing(flags: string): Describe {
+  return subcommand(
+    { text: "--sort --format", attached: "-n" },
+    (args) =>
+      args.hasOnly(`${REF_LISTING} ${flags}`) && (args.operands.length === 0 || args.has(`-l --list ${REF_FILTERS}`)),
+  );
+}
+
+/** A subcommand that reads when its own first word is one of `verbs`. "-" stands for none. */
+function withVerb(verbs: string, spec: OptionSpec = {}): Describe {
+  const describe = subcommand(spec);
+  return (args, input) => {
+    const verb = args.find(({ text }) => !/^(?:-v|--verbose)$/.test(text))?.text ?? "-";
+    return wordsOf(verbs).includes(verb) ? describe(args, input) : unexplained(args, CHANGES);
+  };
+}
+
+const CONFIG_QUERIES = "--get --get-all --get-regexp -l --list";
+const config = subcommand({ ordered: true }, (args) => {
+  const [first, second] = textsOf(args.operands);
+  const queries =
+    args.has(CONFIG_QUERIES) || first === "get" || first === "list" || (first?.includes(".") && second === undefined);
+  const plain = args.hasOnly(
+    `${CONFIG_QUERIES} --local --global --system --show-origin --show-scope --name-only --bool -z`,
+  );
+  return Boolean(queries) && plain && args.operands.every(isKnown);
+});
+
+/** These never only read, but their messages are no paths. */
+const withMessage = subcommand({ text: "-m --message", reads: "-F --file" }, () => false);
+
+const SUBCOMMANDS = new Map(
+  Object.entries<Describe>({
+    [`status log show whatchanged shortlog rev-list rev-parse describe merge-base name-rev show-ref show-branch cherry
+      for-each-ref ls-tree cat-file diff-tree diff-index diff-files range-diff check-ignore check-attr count-objects
+      version`]: subcommand(HISTORY),
+    "blame annotate": subcommand({ ...HISTORY, text: "-L", attached: "", reads: `${HISTORY.reads} -S` }),
+    diff: subcommand(HISTORY, undefined, "--name-only"),
+    "ls-files": subcommand({ text: "-x --exclude", reads: "-X --exclude-from" }, undefined, ""),
+    grep: reader({ text: "-e -A -B -C -m", reads: "-f", unsafe: "-O --open-files-in-pager" }, (args) => ({
+      paths: uses(args.operands.slice(args.has("-e -f") ? 0 : 1), "mention"),
+      lists: args.has("-l --name-only --files-with-matches")
+        ? { roots: [HERE], links: false, hidden: false }
+        : undefined,
+    })),
+    branch: refListing("-a --all -r --remotes -v --verbose --show-current --abbrev --no-abbrev"),
+    tag: refListing("-n"),
+    remote: withVerb("- get-url"),
+    stash: withVerb("list show", HISTORY),
+    worktree: withVerb("list"),
+    submodule: withVerb("- status"),
+    reflog: subcommand(HISTORY, ({ operands }) =>
+      operands.every((word) => isKnown(word) && !/^(?:expire|delete|drop|write)$/.test(word.text)),
+    ),
+    "symbolic-ref": subcommand({}, (args) => args.hasOnly("--short -q --quiet") && args.operands.length === 1),
+    config,
+    "commit merge notes": withMessage,
+  }).flatMap(([names, describe]) => wordsOf(names).map((name) => [name, describe] as const)),
+);
+
+/** The words from the subcommand on, if the options before it only choose a directory or a manner of output. */
+export function withoutGitGlobals(args: readonly Operand[]): readonly Operand[] {
+  const globals = readGlobals(args);
+  return globals.hasOnly(HARMLESS_GLOBALS) ? globals.operands : args;
+}
+
+const describe: Describe = (args, input): Effects => {
+  const globals = readGlobals(args);
+  const [name, ...rest] = globals.operands;
+  const directories = globals.values("-C");
+  const own = name && (SUBCOMMANDS.get(name.text)?.(rest, input) ?? unexplained(rest, CHANGES));
+  if (globals.hasOnly(HARMLESS_GLOBALS)) {
+    return { ...own, directories, usesRepository: true, lists: directories.length === 0 ? own?.lists : undefined };
+  }
+  const { paths } = globals.effects(own?.paths);
+  return { beyond: "has options that can make git run other programs", paths, directories };
+};
+
+export const GIT_RULE: CommandRule = {
+  names: "git",
+  describe,
+  examples: {
+    reads: [
+      "git --no-pager -C src log --oneline -S /api HEAD~3..HEAD",
+      "git branch -avv",
+      "git branch --contains HEAD",
+      "git tag -l 'v*'",
+      "git remote -v",
+      "git stash list",
+      "git config user.name",
+      "git grep -n /usr",
+    ],
+    edits: ["git diff --output=out"],
+    asks: [
+      "git -c core.pager=x log",
+      "git -C .. status",
+      "git diff --no-index /etc/passwd README.md",
+      "git diff --ext-diff",
+      "git grep -Osh x",
+      "git branch new",
+      "git branch -m new",
+      "git tag v1",
+      "git remote add a b",
+      "git stash",
+      "git config user.name x",
+      "git reflog expire --all",
+      "git symbolic-ref HEAD refs/heads/x",
+    ],
+  },
+};

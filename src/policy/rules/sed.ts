@@ -1,0 +1,74 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { type CommandRule, type Effects, type PathUse, uses } from "../effects.ts";
+import { isKnown, known, type Operand, textsOf } from "../operand.ts";
+import { Scanner } from "./scanner.ts";
+import { reader } from "./utilities.ts";
+
+const UNCLEAR = "has a script that could not be checked for side effects";
+const RUNS = "runs a command from its script";
+
+/** Walks a sed script for the commands that reach beyond its input: `e`, `r`, `R`, `w`, `W`, `s///e` and `s///w`. */
+function inspect(script: Bytes): Effects {
+  const scanner = new Scanner(script);
+  const paths: PathUse[] = [];
+  const file = (access: "read" | "write"): void => {
+    scanner.take(/[ \t]*/y);
+    paths.push({ operand: known(scanner.take(/[^\n]*/y)), access });
+  };
+  for (scanner.take(/[\s;]*/y); !scanner.done; scanner.take(/[\s;]*/y)) {
+    if (!skipAddress(scanner) || (scanner.take(/,[ \t]*/y) && !skipAddress(scanner))) return { beyond: UNCLEAR };
+    scanner.take(/[ \t!]*/y);
+    const command = scanner.next();
+    if (command === "e") return { beyond: RUNS };
+    if (command === "s" || command === "y") {
+      const delimiter = scanner.next();
+      if (!scanner.skipDelimited(delimiter, command === "s") || !scanner.skipDelimited(delimiter, false))
+        return { beyond: UNCLEAR };
+      if (scanner.take(/[gpiImMe\d \t]*/y).includes("e")) return { beyond: RUNS };
+      if (scanner.take(/w/y)) file("write");
+    } else if (/[rRwW]/.test(command)) file(/r/i.test(command) ? "read" : "write");
+    else if (/[aic]/.test(command)) scanner.skipDelimited("\n", false);
+    else if (command === "#") scanner.take(/[^\n]*/y);
+    else if (/[:btTv]/.test(command)) scanner.take(/[ \t]*[^\s;]*/y);
+    else if (/[qQl]/.test(command)) scanner.take(/[ \t]*\d*/y);
+    else if (!/[{}=dDgGhHnNpPxzF]/.test(command)) return { beyond: UNCLEAR };
+  }
+  return { paths };
+}
+
+function skipAddress(scanner: Scanner): boolean {
+  const opening = scanner.take(/\/|\\./y);
+  if (opening !== "" && !scanner.skipDelimited(opening[opening.length - 1], true)) return false;
+  scanner.take(opening === "" ? /[\d$~+ \t]*/y : /[IM \t]*/y);
+  return true;
+}
+
+/** A program that is not known yet is left to the gate. One that the gate will not see cannot pass. */
+export function inspectProgram(pieces: Operand[], inspectText: (program: Bytes) => Effects): Effects {
+  if (pieces.every(isKnown)) return inspectText(textsOf(pieces).join("\n"));
+  return pieces.some(({ kind }) => kind === "listed") ? { beyond: "takes its program from the names of files" } : {};
+}
+
+export const SED_RULE: CommandRule = {
+  names: "sed gsed",
+  describe: reader(
+    { text: "-e --expression -l --line-length", attached: "-i -I --in-place", unsafe: "-f --file" },
+    (args) => {
+      const inPlace = args.has("-i -I --in-place");
+      // BSD's `-i ''`
+      const operands = inPlace && args.operands[0]?.text === "" ? args.operands.slice(1) : args.operands;
+      const given = args.values("-e --expression");
+      const { beyond, paths = [] } = inspectProgram(given.length > 0 ? given : operands.slice(0, 1), inspect);
+      const elsewhere = args.values("-i -I --in-place").some(({ text }) => /[/*]/.test(text));
+      return {
+        beyond: elsewhere ? "puts its backups elsewhere" : beyond,
+        paths: paths.concat(uses(given.length > 0 ? operands : operands.slice(1), inPlace ? "write" : "read")),
+      };
+    },
+  ),
+  examples: {
+    reads: ["sed -n '/^web/,/end/p' README.md", "sed ':a;N;$!ba;s/\\n/ e /g'", "sed 's/[/]/w/;$a we'", "sed y/w/e/"],
+    edits: ["sed -ni.bak p README.md", "sed -n 'w out'", "sed -e p -e 's/a/b/gw out'"],
+    asks: ["sed '1e id'", "sed 's/a/b/ e'", "sed 'r /etc/passwd'", "sed -f script", "sed --in-pl p README.md"],
+  },
+};
