@@ -14,6 +14,8 @@ export function readManifest(text: string, label: string | undefined, variables:
   const blocks = parseHcl(text);
   for (const block of blocks) checkSection(block);
   const named = (...names: string[]): Block[] => blocks.filter(({ name }) => names.includes(name));
+  if (named(...SECTIONS).length === 0)
+    throw new Mistake(0, `this manifest has none of the blocks ${SECTIONS.join(", ")}`);
   const evaluator = new Evaluator(named("locals").flatMap(bodyOf), variables);
   const tool = chooseTool(named("tool"), label, evaluator);
   const settings = tool ? bodyOf(tool).filter(({ name }) => name !== "kind") : [];
