@@ -32,7 +32,11 @@ export default {
     {
       name: "only-host-touches-the-host",
       severity: "error",
-      from: { path: `^src/(${[...CORE.filter((layer) => layer !== "host"), "session", "tool"].join("|")})/` },
+      from: {
+        path: `^src/(${[...CORE.filter((layer) => layer !== "host"), "session", "tool"].join("|")})/`,
+        // jq's thread loads its own WebAssembly.
+        pathNot: "/jq/worker\\.ts$",
+      },
       to: { dependencyTypes: ["core"], path: "^(fs|fs/promises|child_process)$" },
     },
   ],

@@ -10,6 +10,7 @@ export default defineConfig({
     langchain: "src/adapters/langchain.ts",
     cli: "src/cli/main.ts",
     index: "src/index.ts",
+    "jq-worker": "src/commands/languages/jq/worker.ts",
   },
   platform: "node",
   target: "node20",

@@ -87,3 +87,25 @@ export function fromDouble(value: number): LongDouble {
   const fraction = BigInt.asUintN(52, bits);
   return { negative, mantissa: biased === 0 ? fraction : fraction | (1n << 52n), exponent: Math.max(biased, 1) - 1075 };
 }
+
+function rounded(signedMantissa: bigint, exponent: number): LongDouble {
+  return nearest(signedMantissa < 0n, signedMantissa < 0n ? -signedMantissa : signedMantissa, 1n, exponent);
+}
+
+function signed({ negative, mantissa }: LongDouble): bigint {
+  return negative ? -mantissa : mantissa;
+}
+
+export function fromInteger(value: bigint): LongDouble {
+  return rounded(value, 0);
+}
+
+/** Of finite numbers, as is `multiply`. */
+export function add(a: LongDouble, b: LongDouble): LongDouble {
+  const exponent = Math.min(a.exponent, b.exponent);
+  return rounded((signed(a) << BigInt(a.exponent - exponent)) + (signed(b) << BigInt(b.exponent - exponent)), exponent);
+}
+
+export function multiply(a: LongDouble, b: LongDouble): LongDouble {
+  return rounded(signed(a) * signed(b), a.exponent + b.exponent);
+}

@@ -32,7 +32,8 @@ interface Moment extends CivilTime, Instant, ZoneState {
 const DIRECTIVE = /%([-_0^#+]*)(\d*)[EO]?(:{1,3}z|.?)/gs;
 const WIDEST_FIELD = 4096;
 
-const COMPOSITES: Readonly<Record<string, string>> = {
+/** The directives that stand for several others. */
+export const COMPOSITES: Readonly<Record<string, string>> = {
   c: "%a %b %e %H:%M:%S %Y",
   D: "%m/%d/%y",
   F: "%Y-%m-%d",

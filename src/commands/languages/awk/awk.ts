@@ -1,0 +1,68 @@
+import { type Arguments, flag, list, UsageError, value } from "../../shared/options.ts";
+import { utility } from "../../shared/utility.ts";
+import { InPlaceEditor } from "./in-place.ts";
+import { interpret } from "./interpreter.ts";
+import { Runtime } from "./runtime/runtime.ts";
+import { AwkError, StrNum } from "./runtime/values.ts";
+import { ProgramLoader } from "./sources.ts";
+
+const OPTIONS = {
+  separator: value("-F, --field-separator=FS", "split fields at FS"),
+  assign: list("-v, --assign=VAR=VALUE", "set a variable before the program starts"),
+  file: list("-f, --file=FILE", "read the program from FILE"),
+  source: list("-e, --source=TEXT", "take TEXT as part of the program"),
+  exec: value("-E, --exec=FILE", "the same as -f, for a script's first line"),
+  include: list("-i, --include=FILE", "read a library; `-i inplace` makes the output replace each file"),
+  intervals: flag("-r, --re-interval", "allow {n,m} in regular expressions, as is the default"),
+  posix: flag("-P, --posix", "accepted; the extensions stay available"),
+  traditional: flag("-c, --traditional", "accepted; the extensions stay available"),
+  optimize: flag("-O, --optimize", "accepted, and changes nothing"),
+};
+
+export const awk = utility({
+  usage: "[OPTION]... 'PROGRAM' [FILE | VAR=VALUE]...",
+  summary: "Run a program of patterns and actions over each record of the input.",
+  follows: "GNU Awk 5.2",
+  options: OPTIONS,
+  notes: `Differences:
+  rand() gives another sequence than gawk's for the same seed.
+  There are no binary extensions but inplace, and no namespaces, SYMTAB, FUNCTAB, network files or -M.
+  A program that uses -i inplace replaces each file only once it has been read.`,
+  stopAtOperand: true,
+  rewrite: (args) => (/^-(?:V|W ?version)$/.test(args.join(" ")) ? ["--version"] : args),
+  async run(process, args) {
+    const runtime = new Runtime(process);
+    try {
+      return await start(runtime, args);
+    } catch (error) {
+      if (!(error instanceof AwkError)) throw error;
+      await process.warn(`${runtime.location}fatal: ${error.message}`);
+      await runtime.redirections.closeAll();
+      return 2;
+    }
+  },
+});
+
+async function start(runtime: Runtime, { given, operands, last }: Arguments<typeof OPTIONS>): Promise<number> {
+  const { process, input } = runtime;
+  const loader = new ProgramLoader(process);
+  for (const { key, value: text } of given) {
+    if (key === "separator") runtime.global("FS").set(await input.expand(text));
+    else if (key === "file" || key === "exec") await loader.addFile(text);
+    else if (key === "source") await loader.addText(text);
+    else if (key === "include") await loader.include(text);
+    else if (key === "assign" && !(await input.assign(text))) {
+      if (text.includes("=")) throw new AwkError(`\`${text.split("=", 1)[0]}' is not a legal variable name`);
+      throw new UsageError(`\`${text}' argument to \`-v' not in \`var=value' form`);
+    }
+  }
+  if (!last("file", "exec", "source")) {
+    const text = operands.shift();
+    if (text === undefined) throw new UsageError("no program was given");
+    await loader.addText(text);
+  }
+  const words = [process.name].concat(operands);
+  for (const [index, word] of words.entries()) runtime.global("ARGV").array().cell(index).set(new StrNum(word));
+  runtime.global("ARGC").set(words.length);
+  return interpret(runtime, loader.program, loader.inPlace ? new InPlaceEditor(runtime) : undefined);
+}

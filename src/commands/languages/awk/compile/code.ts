@@ -1,0 +1,58 @@
+import type { Maybe } from "../../../../kernel/maybe.ts";
+
+// A program compiles to closures that give a value, or a promise only when they block. These join them.
+
+export type Code<T> = () => Maybe<T>;
+
+export function map<A, R>(code: Code<A>, use: (a: A) => Maybe<R>): Code<R> {
+  return () => {
+    const a = code();
+    return a instanceof Promise ? a.then(use) : use(a);
+  };
+}
+
+export function map2<A, B, R>(first: Code<A>, second: Code<B>, use: (a: A, b: B) => Maybe<R>): Code<R> {
+  const resume = async (a: A, b: Maybe<B>): Promise<R> => use(a, await b);
+  const afterFirst = (a: A): Promise<R> => resume(a, second());
+  return () => {
+    const a = first();
+    if (a instanceof Promise) return a.then(afterFirst);
+    const b = second();
+    return b instanceof Promise ? resume(a, b) : use(a, b);
+  };
+}
+
+/** Runs each in turn, and gives all their results. */
+export function all<Results extends readonly unknown[]>(
+  codes: {
+    readonly [Index in keyof Results]: Code<Results[Index]>;
+  },
+): Code<Results>;
+export function all(codes: readonly Code<unknown>[]): Code<unknown[]> {
+  const resume = async (results: unknown[], blocked: Promise<unknown>): Promise<unknown[]> => {
+    results.push(await blocked);
+    while (results.length < codes.length) results.push(await codes[results.length]());
+    return results;
+  };
+  return () => {
+    const results: unknown[] = [];
+    for (const code of codes) {
+      const result = code();
+      if (result instanceof Promise) return resume(results, result);
+      results.push(result);
+    }
+    return results;
+  };
+}
+
+export function branch<T>(test: Code<boolean>, yes: Code<T>, no: Code<T>): Code<T> {
+  const choose = (passed: boolean): Maybe<T> => (passed ? yes() : no());
+  return () => {
+    const passed = test();
+    return passed === true ? yes() : passed === false ? no() : passed.then(choose);
+  };
+}
+
+export function constant<T>(value: T): Code<T> {
+  return () => value;
+}

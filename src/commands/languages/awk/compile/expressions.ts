@@ -1,0 +1,234 @@
+import { type Bytes, detach } from "../../../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../../../kernel/maybe.ts";
+import type { Regex } from "../../../../pattern/regex.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { type AwkArray, type Cell, type Key, keyOfText, type Slot } from "../runtime/storage.ts";
+import { AwkError, isTrue, RegexValue, StrNum, toNumber, type Value } from "../runtime/values.ts";
+import {
+  type Assignable,
+  type Expression,
+  type ExpressionOf,
+  isReference,
+  type Reference,
+  WHOLE_RECORD,
+} from "../syntax/ast.ts";
+import { all, branch, type Code, constant, map, map2 } from "./code.ts";
+import { arithmetic, COMPARISONS } from "./operators.ts";
+
+export interface Builtin {
+  /** The least and the most arguments. */
+  readonly arity: readonly [number, number];
+  compile(args: readonly Expression[], compiler: ExpressionCompiler, runtime: Runtime): Code<Value>;
+}
+
+/** Compiles the expressions of one scope. Each method gives an expression as one type, by the shortest way. */
+export class ExpressionCompiler {
+  readonly runtime: Runtime;
+  readonly #builtins: ReadonlyMap<Bytes, Builtin>;
+  readonly #locals: readonly Bytes[];
+
+  constructor(runtime: Runtime, builtins: ReadonlyMap<Bytes, Builtin>, locals: readonly Bytes[] = []) {
+    this.runtime = runtime;
+    this.#builtins = builtins;
+    this.#locals = locals;
+  }
+
+  value(node: Expression): Code<Value> {
+    const { runtime } = this;
+    const { record } = runtime;
+    switch (node.type) {
+      case "constant":
+        return constant(node.value);
+      case "group":
+        return this.value(node.items[0]);
+      case "variable":
+        return this.#variable(node);
+      case "element":
+        return map(this.cell(node), (cell) => cell.get());
+      case "field":
+        return map(this.number(node.index), (index) => record.field(index));
+      case "concatenate":
+        return this.text(node);
+      case "arithmetic":
+      case "negate":
+      case "plus":
+      case "increment":
+        return this.number(node);
+      case "conditional":
+        return branch(this.condition(node.test), this.value(node.left), this.value(node.right));
+      case "assign":
+        return this.#assign(node);
+      case "getline":
+        return this.#getline(node);
+      case "builtin":
+        return (this.#builtins.get(node.name) as Builtin).compile(node.args, this, runtime);
+      case "call":
+        return this.#call(constant(node.name), node.args);
+      case "indirect":
+        return this.#call(this.text({ type: "variable", name: node.name }), node.args);
+      default:
+        if (node.type === "regex" && node.typed) return constant(new RegexValue(node.source));
+        return map(this.condition(node), Number);
+    }
+  }
+
+  number(node: Expression): Code<number> {
+    switch (node.type) {
+      case "constant":
+        return constant(toNumber(node.value));
+      case "group":
+        return this.number(node.items[0]);
+      case "arithmetic":
+        return map2(this.number(node.left), this.number(node.right), arithmetic(node.operator, ""));
+      case "negate":
+        return map(this.number(node.operand), (value) => -value);
+      case "plus":
+        return this.number(node.operand);
+      case "increment":
+        return map(this.slot(node.target), (slot) => {
+          const before = toNumber(slot.get());
+          slot.set(before + node.step);
+          return node.prefix ? before + node.step : before;
+        });
+      default:
+        return map(this.value(node), toNumber);
+    }
+  }
+
+  /** `printed` has numbers follow OFMT in place of CONVFMT. */
+  text(node: Expression, printed = false): Code<Bytes> {
+    const { runtime } = this;
+    const { record } = runtime;
+    if (node.type === "constant" && typeof node.value === "string") return constant(node.value);
+    if (node.type === "concatenate") {
+      const join = (left: Bytes, right: Bytes): Bytes => runtime.checked(left + right);
+      return node.items.map((item) => this.text(item)).reduce((left, right) => map2(left, right, join));
+    }
+    if (node.type === "field" && node.index.type === "constant" && !printed) {
+      const index = toNumber(node.index.value);
+      return () => record.fieldText(index);
+    }
+    return map(this.value(node), (value) => runtime.text(value, printed ? runtime.outputFormat : undefined));
+  }
+
+  condition(node: Expression): Code<boolean> {
+    const { runtime } = this;
+    switch (node.type) {
+      case "group":
+        return this.condition(node.items[0]);
+      case "not":
+        return map(this.condition(node.operand), (passed) => !passed);
+      case "and":
+        return branch(this.condition(node.left), this.condition(node.right), constant(false));
+      case "or":
+        return branch(this.condition(node.left), constant(true), this.condition(node.right));
+      case "regex":
+        return this.condition({ type: "match", left: WHOLE_RECORD, right: node });
+      case "match":
+        return map2(this.text(node.left), this.regex(node.right), (text, regex) => regex.test(runtime.process, text));
+      case "in":
+        return map2(this.key(node.subscripts), this.array(node.array), (key, array) => array.cells.has(key));
+      case "compare": {
+        const holds = COMPARISONS[node.operator];
+        return map2(this.value(node.left), this.value(node.right), (a, b) =>
+          typeof a === "number" && typeof b === "number" ? holds(a, b) : holds(runtime.compare(a, b), 0),
+        );
+      }
+      default:
+        return map(this.value(node), isTrue);
+    }
+  }
+
+  regex(node: Expression): Code<Regex> {
+    const { runtime } = this;
+    if (node.type === "group") return this.regex(node.items[0]);
+    if (node.type !== "regex") return map(this.text(node), (source) => runtime.regex(source));
+    const { ignoreCase } = runtime;
+    const usual = runtime.regex(node.source);
+    return () => (runtime.ignoreCase === ignoreCase ? usual : runtime.regex(node.source));
+  }
+
+  key(subscripts: readonly Expression[]): Code<Key> {
+    const { runtime } = this;
+    if (subscripts.length === 1) return map(this.value(subscripts[0]), (value) => runtime.key(value));
+    const parts = all(subscripts.map((subscript) => this.text(subscript)));
+    return map(parts, (texts) => keyOfText(texts.join(runtime.subscriptSeparator)));
+  }
+
+  cell(node: Reference): Code<Cell> {
+    const { runtime } = this;
+    if (node.type === "element") {
+      return map2(this.array(node.array), this.key(node.subscripts), (array, key) => array.cell(key));
+    }
+    const index = this.#locals.indexOf(node.name);
+    return index < 0 ? constant(runtime.global(node.name)) : () => runtime.locals[index];
+  }
+
+  array(node: Reference): Code<AwkArray> {
+    return map(this.cell(node), (cell) => cell.array());
+  }
+
+  slot(node: Assignable): Code<Slot> {
+    const { record } = this.runtime;
+    if (node.type === "field") return map(this.number(node.index), (index) => record.fieldSlot(index));
+    return isFieldCount(node) ? () => record.countSlot() : this.cell(node);
+  }
+
+  /** For something that takes an array as well as a scalar. */
+  argument(node: Expression): Code<Cell | Value> {
+    return isReference(node) && !isFieldCount(node) ? this.cell(node) : this.value(node);
+  }
+
+  #variable(node: ExpressionOf<"variable">): Code<Value> {
+    const { runtime } = this;
+    if (isFieldCount(node)) return () => runtime.record.count();
+    const index = this.#locals.indexOf(node.name);
+    if (index >= 0) return () => runtime.locals[index].get();
+    const cell = runtime.global(node.name);
+    return () => cell.get();
+  }
+
+  #assign({ target, operator, value }: ExpressionOf<"assign">): Code<Value> {
+    if (operator === "") {
+      // An element may be kept for long, and must not pin the chunk of input that its field was cut from.
+      const kept = target.type === "element" && value.type === "field";
+      return map2(kept ? map(this.value(value), detached) : this.value(value), this.slot(target), store);
+    }
+    const apply = arithmetic(operator, "=");
+    return map2(this.number(value), this.slot(target), (right, slot) =>
+      store(apply(toNumber(slot.get()), right), slot),
+    );
+  }
+
+  #call(name: Code<Bytes>, args: readonly Expression[]): Code<Value> {
+    const { functions } = this.runtime;
+    return map2(name, all(args.map((arg) => this.argument(arg))), (called, values) => {
+      const call = functions.get(called);
+      if (!call) throw new AwkError(`function \`${called}' not defined`);
+      return call(values);
+    });
+  }
+
+  #getline({ target = WHOLE_RECORD, from }: ExpressionOf<"getline">): Code<number> {
+    const { input, redirections } = this.runtime;
+    const slot = this.slot(target);
+    const accept = (text: Bytes | undefined): Maybe<number> =>
+      text === undefined ? 0 : andThen(slot(), (place) => store(new StrNum(text), place) && 1);
+    if (!from) return map(() => input.next(), accept);
+    const opened = map(this.text(from.target), (name) => redirections.reader(name, from.mode));
+    return map(opened, (reader) => (reader ? andThen(reader.next(), accept) : -1));
+  }
+}
+
+function isFieldCount(node: Reference): boolean {
+  return node.type === "variable" && node.name === "NF";
+}
+
+function store<T extends Value>(value: T, slot: Slot): T {
+  slot.set(value);
+  return value;
+}
+
+function detached(value: Value): Value {
+  return value instanceof StrNum ? new StrNum(detach(value.text)) : value;
+}

@@ -1,0 +1,114 @@
+import type { Bytes } from "../../../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../../../kernel/maybe.ts";
+import type { Runtime } from "./runtime.ts";
+import { Fields } from "./splitters.ts";
+import type { Slot } from "./storage.ts";
+import { AwkError, StrNum, toNumber, type Value } from "./values.ts";
+
+const EMPTY = new StrNum("");
+
+/** `$0` and its fields. They are split when one is read, and joined again when `$0` is read after a change. */
+export class CurrentRecord {
+  readonly #runtime: Runtime;
+  readonly #fields: Fields;
+  /** Undefined while it has to be rebuilt. */
+  #text: Bytes | undefined = "";
+  /** All the fields, once one has been assigned. */
+  #values: Value[] | undefined;
+
+  readonly #whole: Slot = {
+    get: () => new StrNum(this.text),
+    set: (value) => this.set(this.#runtime.text(value)),
+  };
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.#fields = new Fields(runtime.process);
+  }
+
+  get text(): Bytes {
+    return this.#text ?? this.rebuild();
+  }
+
+  set(text: Bytes): void {
+    this.#text = text;
+    this.#values = undefined;
+    this.#fields.reset(text, this.#runtime.splitter);
+  }
+
+  /** Joins the fields if one has changed. It must happen before OFS changes. */
+  rebuild(): Bytes {
+    if (this.#text !== undefined) return this.#text;
+    const runtime = this.#runtime;
+    const values = this.#values ?? [];
+    let text = "";
+    for (let i = 0; i < values.length; i++) text += (i > 0 ? runtime.outputSeparator : "") + runtime.text(values[i]);
+    this.#text = runtime.checked(text);
+    return text;
+  }
+
+  fieldText(position: number): Maybe<Bytes> {
+    const index = fieldIndex(position);
+    if (index === 0) return this.text;
+    if (this.#values) return this.#runtime.text(this.#values[index - 1] ?? "");
+    const fields = this.#fields;
+    const blocked = fields.reach(index);
+    if (blocked) return blocked.then(() => this.fieldText(index));
+    return index <= fields.count ? fields.get(index) : "";
+  }
+
+  field(position: number): Maybe<Value> {
+    if (this.#values && position >= 1) return this.#values[fieldIndex(position) - 1] ?? EMPTY;
+    const text = this.fieldText(position);
+    return typeof text === "string" ? new StrNum(text) : text.then(() => this.field(position));
+  }
+
+  count(): Maybe<number> {
+    if (this.#values) return this.#values.length;
+    return this.#fields.reach(Infinity)?.then(() => this.count()) ?? this.#fields.count;
+  }
+
+  fieldSlot(position: number): Maybe<Slot> {
+    const index = fieldIndex(position);
+    if (index === 0) return this.#whole;
+    return andThen(this.#editable(), (values) => ({
+      get: () => values[index - 1] ?? EMPTY,
+      set: (value) => {
+        this.#resize(values, Math.max(values.length, index));
+        values[index - 1] = value;
+      },
+    }));
+  }
+
+  /** NF */
+  countSlot(): Maybe<Slot> {
+    return andThen(this.#editable(), (values) => ({
+      get: () => values.length,
+      set: (value) => this.#resize(values, Math.trunc(toNumber(value)) || 0),
+    }));
+  }
+
+  #editable(): Maybe<Value[]> {
+    if (this.#values) return this.#values;
+    return andThen(this.count(), (count) => {
+      const values: Value[] = [];
+      for (let index = 1; index <= count; index++) values.push(new StrNum(this.#fields.get(index)));
+      this.#values = values;
+      return values;
+    });
+  }
+
+  #resize(values: Value[], count: number): void {
+    if (count < 0) throw new AwkError("NF set to negative value");
+    if (count < values.length) values.length = count;
+    this.#runtime.process.system.memory.require(64 * (count - values.length));
+    while (values.length < count) values.push(EMPTY);
+    this.#text = undefined;
+  }
+}
+
+function fieldIndex(position: number): number {
+  const index = Math.trunc(position);
+  if (index >= 0) return index;
+  throw new AwkError(`attempt to access field ${index}`);
+}

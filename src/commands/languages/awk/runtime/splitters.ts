@@ -1,0 +1,167 @@
+import { type Bytes, charLength } from "../../../../kernel/bytes.ts";
+import { andThen, type Maybe, repeat } from "../../../../kernel/maybe.ts";
+import type { Process } from "../../../../kernel/process.ts";
+import type { Runtime } from "./runtime.ts";
+import { SLICE } from "./slices.ts";
+import { AwkError } from "./values.ts";
+
+/** Finds more fields, until there are `wanted` or the text is used up. It may stop short to be called again. */
+export type Splitter = (fields: Fields, wanted: number) => Maybe<void>;
+
+/** The fields of a text, found no further than they are asked for. */
+export class Fields {
+  text: Bytes = "";
+  count = 0;
+  /** Where the search goes on. */
+  at = 0;
+  done = true;
+  readonly #process: Process;
+  #splitter: Splitter = byBlanks;
+  /** The start and the end of each. */
+  readonly #bounds: number[] = [];
+
+  constructor(process: Process) {
+    this.#process = process;
+  }
+
+  reset(text: Bytes, splitter: Splitter): void {
+    this.text = text;
+    this.#splitter = splitter;
+    this.count = this.at = 0;
+    this.done = text === "";
+  }
+
+  add(start: number, end: number): void {
+    const at = 2 * this.count++;
+    this.#bounds[at] = start;
+    this.#bounds[at + 1] = end;
+  }
+
+  /** Adds the field that runs up to a separator, or to the end of the text if `start` is -1. */
+  addBefore(start: number, end: number): void {
+    this.done = start < 0;
+    this.add(this.at, this.done ? this.text.length : start);
+    this.at = end;
+  }
+
+  /** Makes sure that the first `wanted` are known. */
+  reach(wanted: number): Maybe<void> {
+    while (!this.done && this.count < wanted) {
+      let blocked = this.#splitter(this, Math.min(wanted, this.count + SLICE));
+      if (!blocked && this.count >= SLICE) {
+        this.#process.system.memory.require(16 * this.count);
+        blocked = this.#process.tick(SLICE);
+      }
+      if (blocked) return blocked.then(() => this.reach(wanted));
+    }
+  }
+
+  /** From 1. */
+  get(index: number): Bytes {
+    return this.text.slice(this.#bounds[2 * index - 2], this.#bounds[2 * index - 1]);
+  }
+
+  /** What lies between a field and the next. */
+  after(index: number): Bytes {
+    const end = index < this.count ? this.#bounds[2 * index] : undefined;
+    return this.text.slice(index > 0 ? this.#bounds[2 * index - 1] : 0, end);
+  }
+}
+
+function isBlank(code: number): boolean {
+  return code <= 0x20 && (code === 0x20 || code === 0x09 || code === 0x0a);
+}
+
+export function byBlanks(fields: Fields, wanted: number): void {
+  const { text } = fields;
+  const { length } = text;
+  let { at } = fields;
+  while (fields.count < wanted) {
+    while (at < length && isBlank(text.charCodeAt(at))) at++;
+    if (at === length) break;
+    const start = at++;
+    while (at < length && !isBlank(text.charCodeAt(at))) at++;
+    fields.add(start, at);
+  }
+  fields.at = at;
+  fields.done = at === length;
+}
+
+function byCharacters(fields: Fields, wanted: number): void {
+  while (!fields.done && fields.count < wanted) {
+    const start = fields.at;
+    fields.at += charLength(fields.text, start);
+    fields.add(start, fields.at);
+    fields.done = fields.at === fields.text.length;
+  }
+}
+
+function byLiteral(separator: Bytes): Splitter {
+  return (fields, wanted) => {
+    while (!fields.done && fields.count < wanted) {
+      const start = fields.text.indexOf(separator, fields.at);
+      fields.addBefore(start, start + separator.length);
+    }
+  };
+}
+
+/** A match of nothing separates nothing. */
+export function byRegex(runtime: Runtime, source: Bytes): Splitter {
+  const regex = runtime.regex(source);
+  return (fields, wanted) => {
+    const { text } = fields;
+    let from = fields.at;
+    return repeat(() =>
+      andThen(regex.exec(runtime.process, text, from), (match) => {
+        if (!match || match.start === text.length) fields.addBefore(-1, 0);
+        else if (match.end === match.start) from = match.end + charLength(text, match.end);
+        else {
+          fields.addBefore(match.start, match.end);
+          from = match.end;
+        }
+        return !fields.done && fields.count < wanted;
+      }),
+    );
+  };
+}
+
+/** What a value of FS means. In paragraph mode a newline separates too. */
+export function bySeparator(runtime: Runtime, separator: Bytes, paragraphs = false): Splitter {
+  if (separator === " ") return byBlanks;
+  if (separator === "") return byCharacters;
+  if (separator.length === 1) {
+    return paragraphs ? byRegex(runtime, `[\n${separator.replace(/[\\\]]/, "\\$&")}]`) : byLiteral(separator);
+  }
+  return runtime.ignoreCase || /[\\^$.[\]|()*+?{}]/.test(separator)
+    ? byRegex(runtime, separator)
+    : byLiteral(separator);
+}
+
+/** FPAT: the matches are the fields. An empty one counts, unless it touches the field before. */
+export function byContent(runtime: Runtime, source: Bytes): Splitter {
+  const regex = runtime.regex(source);
+  return (fields) =>
+    andThen(regex.all(runtime.process, fields.text), (matches) => {
+      for (const { start, end } of matches) fields.add(start, end);
+      fields.done = true;
+    });
+}
+
+/** FIELDWIDTHS: each is `WIDTH` or `SKIP:WIDTH`, in characters, and the last may be `*`. */
+export function byWidths(description: Bytes): Splitter {
+  const columns = (description.match(/[^ \t]+/g) ?? []).map((word, index) => {
+    const [, skip = "0", width] = /^(?:(\d+):)?(\d+|\*)$/.exec(word) ?? [];
+    if (!width) throw new AwkError(`invalid FIELDWIDTHS value, for field ${index + 1}, near \`${word}'`);
+    return [Number(skip), width === "*" ? Infinity : Number(width)];
+  });
+  return (fields) => {
+    const { text } = fields;
+    let at = 0;
+    const advance = (chars: number): number => {
+      for (let left = chars; left > 0 && at < text.length; left--) at += charLength(text, at);
+      return at;
+    };
+    for (const [skip, width] of columns) if (at < text.length) fields.add(advance(skip), advance(width));
+    fields.done = true;
+  };
+}

@@ -1,0 +1,85 @@
+import {
+  type Conversion,
+  formatInteger,
+  pad,
+  resolveConversion,
+  scanConversion,
+  type WrittenConversion,
+} from "../../../../format/conversion.ts";
+import { encodeCodePoint } from "../../../../format/escapes.ts";
+import { formatFloat } from "../../../../format/float.ts";
+import { type Bytes, charLength, countChars } from "../../../../kernel/bytes.ts";
+import type { Runtime } from "./runtime.ts";
+import { substring } from "./text.ts";
+import { AwkError, isNumeric, plainNumberText, toNumber, type Value } from "./values.ts";
+
+/** `position` is the N of `%N$s`. */
+type Field = WrittenConversion & { readonly position: number | undefined };
+
+export interface Format {
+  readonly source: Bytes;
+  readonly parts: readonly (Bytes | Field)[];
+}
+
+const POSITION = /[1-9]\d*(?=\$)/y;
+
+export function parseFormat(source: Bytes): Format {
+  const parts: (Bytes | Field)[] = [];
+  let from = 0;
+  for (let at = source.indexOf("%"); at >= 0; at = source.indexOf("%", from)) {
+    if (at > from) parts.push(source.slice(from, at));
+    POSITION.lastIndex = at + 1;
+    const position = POSITION.exec(source)?.[0];
+    const written = scanConversion(source, at + 1 + (position ? position.length + 1 : 0));
+    from = written.end;
+    if (/[cdiouxXeEfFgGaAs]/.test(written.letter)) parts.push({ ...written, position: Number(position) || undefined });
+    else parts.push(written.letter === "%" ? "%" : source.slice(at, from));
+  }
+  return { source, parts: [...parts, source.slice(from)] };
+}
+
+/** The arguments begin at `values[first]`. */
+export function sprintf(runtime: Runtime, format: Format, values: readonly Value[], first: number): Bytes {
+  let used = first;
+  let text = "";
+  for (const part of format.parts) {
+    if (typeof part === "string") text += part;
+    else {
+      const next = (): Value => values[part.position ? first + part.position - 1 : used++] ?? runOut(format, part);
+      const conversion = resolveConversion(part, () => Math.trunc(toNumber(next())));
+      runtime.process.system.memory.require(text.length + conversion.width + (conversion.precision ?? 0));
+      text += convert(runtime, conversion, next());
+    }
+  }
+  return text;
+}
+
+function runOut({ source }: Format, { end }: Field): never {
+  const caret = `${" ".repeat(end - 1)}^ ran out for this one`;
+  throw new AwkError(`not enough arguments to satisfy format string\n\t\`${source}'\n\t${caret}`);
+}
+
+function convert(runtime: Runtime, conversion: Conversion, value: Value): Bytes {
+  const { letter, width, precision } = conversion;
+  if (letter === "s") {
+    const text = precision === undefined ? runtime.text(value) : substring(runtime.text(value), 0, precision);
+    return width === 0 ? text : pad(conversion, text, countChars(text));
+  }
+  if (letter === "c") return pad(conversion, character(runtime, value), 1);
+  const number = toNumber(value);
+  if (!Number.isFinite(number)) return pad(conversion, plainNumberText(number) ?? "");
+  if (!"diouxX".includes(letter)) return formatFloat(conversion, number);
+  const integer = Math.trunc(number);
+  if (Number.isSafeInteger(integer)) return formatInteger(conversion, integer);
+  const fits = "di".includes(letter) || (integer >= -(2 ** 63) && integer < 2 ** 64);
+  return fits ? formatInteger(conversion, BigInt(integer)) : formatFloat({ ...conversion, letter: "g" }, number);
+}
+
+function character(runtime: Runtime, value: Value): Bytes {
+  if (isNumeric(value)) {
+    const code = Math.trunc(toNumber(value));
+    return code >= 0 && code <= 0x10ffff ? encodeCodePoint(code) : String.fromCharCode(code & 0xff);
+  }
+  const text = runtime.text(value);
+  return text.slice(0, charLength(text, 0)) || "\0";
+}
