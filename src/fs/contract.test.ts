@@ -2,7 +2,7 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { temporaryDirectory } from "../../test/support/run.ts";
 import { filesOf, fullVolume, memory, meter, snapshot, WAITER } from "../../test/support/stores.ts";
 import { HostStore } from "../host/store.ts";
-import { APPEND, CREATE_NEW, READ, READ_WRITE } from "../kernel/filesystem.ts";
+import { APPEND, CREATE_NEW, type FileSystem, READ, READ_WRITE } from "../kernel/filesystem.ts";
 import { OverlayStore } from "./overlay/store.ts";
 import { ReadOnlyStore } from "./read-only-store.ts";
 import { VolumeStore } from "./volume/store.ts";
@@ -54,7 +54,7 @@ const codeOf = (promise) =>
   );
 
 describe.each(Object.entries({ ...WRITABLE, ...READ_ONLY }))("%s", (name, make) => {
-  let files;
+  let files: FileSystem;
   beforeEach(async () => {
     files = filesOf(await make());
   });

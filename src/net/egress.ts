@@ -1,9 +1,9 @@
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
-import { URLPattern } from "urlpattern-polyfill/urlpattern";
-import { NetworkError, portOf } from "../kernel/network.ts";
+import { NetworkError } from "../kernel/network.ts";
 import { type AddressClass, classifyAddress } from "./addresses.ts";
-import type { AddressRules, NetworkPolicy, UrlRule } from "./options.ts";
+import type { AddressRules, NetworkPolicy } from "./options.ts";
+import { compileRules, type UrlTest } from "./url-rules.ts";
 
 /** Gives the addresses of a host name. */
 export type Resolver = (hostname: string) => Promise<readonly string[]>;
@@ -19,12 +19,12 @@ const askDns: Resolver = async (hostname) => (await lookup(hostname, { all: true
 /** Decides what may be requested, and of which addresses. It connects to nothing. */
 export class EgressPolicy {
   readonly #policy: NetworkPolicy;
-  readonly #rules: ((url: URL) => boolean)[];
+  readonly #rules: UrlTest[];
   readonly #resolve: Resolver;
 
   constructor(policy: NetworkPolicy, resolve: Resolver = askDns) {
     this.#policy = policy;
-    this.#rules = (policy.allow ?? []).map(compileRule);
+    this.#rules = compileRules(policy.allow ?? []);
     this.#resolve = resolve;
   }
 
@@ -89,25 +89,4 @@ export function bareHost(url: URL): string {
 
 function refusal(reason: string, rule: string): NetworkError {
   return new NetworkError("refused", `Refused: ${reason}`, `network.policy${rule}`);
-}
-
-function compileRule(
-  { protocol = "*", hostname = "*", port = "*", pathname = "*" }: UrlRule,
-  index: number,
-): (url: URL) => boolean {
-  try {
-    const place = new URLPattern({ protocol, hostname: escapeIpv6(hostname), pathname });
-    // A URL drops its scheme's default port, which a rule may spell out or leave empty.
-    const ports = new URLPattern({ port: String(port) });
-    return (url) =>
-      place.test(url.href) && (ports.test({ port: url.port }) || ports.test({ port: String(portOf(url)) }));
-  } catch {
-    throw refusal("a rule is not a valid URL pattern", `.allow[${index}]`);
-  }
-}
-
-/** In a pattern a colon starts a named group, which nobody who writes `[::1]` means. */
-function escapeIpv6(hostname: string): string {
-  const address = hostname.replace(/^\[|\]$/g, "");
-  return isIP(address) === 6 ? new URL(`http://[${address}]`).hostname.replaceAll(":", "\\:") : hostname;
 }

@@ -32,10 +32,6 @@ const variables = mapOf(
 /** JSON has no `Infinity`, so a file lifts a limit with `null`. */
 const limit: Shape = { ...amount, schema: () => ({ ...amount.schema(), type: ["number", "null"] }) };
 
-function limits(names: readonly string[]): Shape {
-  return object(Object.fromEntries(names.map((name) => [name, limit])));
-}
-
 const VOLUME_METHODS = ["stat", "readdir", "readFile"];
 
 export function isVolume(backend: unknown): backend is Volume {
@@ -72,14 +68,18 @@ const network = object({
     methods: strings,
     addresses: object({ allowLoopback: boolean, allowPrivate: boolean, allowLinkLocal: boolean }),
   }),
-  limits: limits([
-    "maxRedirects",
-    "connectTimeoutMs",
-    "readTimeoutMs",
-    "requestTimeoutMs",
-    "maxResponseBytes",
-    "concurrencyLimit",
-  ]),
+  limits: object({
+    maxRedirects: limit,
+    connectTimeoutMs: limit,
+    readTimeoutMs: limit,
+    requestTimeoutMs: limit,
+    maxResponseBytes: limit,
+    concurrencyLimit: {
+      ...limit,
+      expected: "a number, 1 or more",
+      suits: (value) => limit.suits(value) && Number(value) >= 1,
+    },
+  }),
   hostPrograms: boolean,
 });
 
@@ -100,7 +100,7 @@ export const BASH_OPTION_FIELDS = {
     secrets: variables,
   }),
   shared: boolean,
-  limits: limits(Object.keys(WORKSPACE_LIMITS)),
+  limits: object(Object.fromEntries(Object.keys(WORKSPACE_LIMITS).map((name) => [name, limit]))),
   network,
   policy: union(
     boolean,

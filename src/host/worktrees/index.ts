@@ -41,7 +41,8 @@ export async function createWorktree(
     );
 
   const name = `${basename(top).replace(/\W+/g, "-").replace(/^-|-$/g, "").slice(0, 40) || "repository"}-${randomBytes(4).toString("hex")}`;
-  const branch = wishes.branch ?? `nacre/${name}`;
+  // git cannot keep a branch "nacre" beside one in "nacre/".
+  const branch = wishes.branch ?? `nacre${(await verify("refs/heads/nacre")) ? "-" : "/"}${name}`;
   if ((await askGit(["-C", directory, "check-ref-format", "--branch", branch])) !== branch)
     throw refuse(`"${branch}" is not a valid branch name`);
 
