@@ -11,6 +11,7 @@ export const systemCommands: Catalogue = {
   nohup: async () => (await import("./wrappers.ts")).nohup,
   nproc: async () => (await import("./machine.ts")).nproc,
   printenv: async () => (await import("./env.ts")).printenv,
+  ps: async () => (await import("./ps.ts")).ps,
   sleep: async () => (await import("./sleep.ts")).sleep,
   stdbuf: async () => (await import("./wrappers.ts")).stdbuf,
   sync: async () => (await import("./machine.ts")).sync,

@@ -1,0 +1,107 @@
+import { type Bytes, decode } from "../../../kernel/bytes.ts";
+import { joinPath } from "../../../kernel/path.ts";
+import type { Process } from "../../../kernel/process.ts";
+import { compileGlob } from "../../../pattern/glob.ts";
+import type { Order, TreeNode } from "./node.ts";
+import type { Options } from "./options.ts";
+import type { Source } from "./sources.ts";
+
+type Matcher = (node: TreeNode) => boolean;
+
+/** Fills in the children of nodes, as the options filter and order them. */
+export class Grower {
+  /** Whether some directory below a root could not be shown. */
+  incomplete = false;
+  readonly #process: Process;
+  readonly #options: Options;
+  readonly #order: Order;
+  readonly #included: Matcher;
+  readonly #excluded: Matcher;
+  readonly #visited = new Set<string>();
+
+  constructor(process: Process, options: Options, order: Order) {
+    this.#process = process;
+    this.#options = options;
+    this.#order = order;
+    this.#included = matcher(options.include, options.ignoreCase);
+    this.#excluded = matcher(options.exclude, options.ignoreCase);
+  }
+
+  async grow(root: TreeNode, source: Source): Promise<void> {
+    const { gitfile } = this.#options;
+    await this.#fill(root, source, 1, gitfile === undefined ? [] : await this.#readIgnores(gitfile, root));
+  }
+
+  async #fill(directory: TreeNode, source: Source, level: number, outerIgnores: readonly Matcher[]): Promise<void> {
+    const { gitignore, fileLimit, prune, directoriesOnly, du } = this.#options;
+    this.#process.budget.checkDepth(level);
+    this.#visited.add(identity(directory));
+    const own = gitignore ? await this.#readIgnores(joinPath(directory.path, ".gitignore"), directory) : [];
+    const ignores = outerIgnores.concat(own);
+    const entries = (await source(directory))?.filter(
+      (node) => this.#shows(node, directory) && !ignores.some((ignored) => ignored(node)),
+    );
+    if (!entries || entries.length > (Number(fileLimit) || Infinity)) {
+      directory.problem = entries
+        ? `${entries.length} entries exceeds filelimit, not opening dir`
+        : "error opening dir";
+      this.incomplete ||= level > 1;
+      return;
+    }
+    for (const node of entries.sort(this.#order)) {
+      await this.#process.tick();
+      if (this.#opens(node, directory, level)) await this.#fill(node, source, level + 1, ignores);
+      const isBare = node.isDirectory && node.children.length === 0 && !this.#matchesDirectory(node);
+      if (prune && !directoriesOnly && isBare) continue;
+      directory.children.push(node);
+      if (du) directory.size += node.size;
+    }
+    if (du) directory.children.sort(this.#order);
+  }
+
+  #shows(node: TreeNode, directory: TreeNode): boolean {
+    const { all, directoriesOnly, include, follow } = this.#options;
+    if ((node.name[0] === "." && !all) || (directoriesOnly && !node.isDirectory) || this.#excluded(node)) return false;
+    const isExempt = node.isDirectory && (follow || !node.link);
+    return include.length === 0 || isExempt || this.#matchesDirectory(directory) || this.#included(node);
+  }
+
+  #matchesDirectory(node: TreeNode): boolean {
+    return this.#options.matchDirectories && this.#included(node);
+  }
+
+  #opens(node: TreeNode, parent: TreeNode, level: number): boolean {
+    const { follow, oneFileSystem } = this.#options;
+    if (!node.isDirectory || (node.link && !follow) || level >= Number.parseInt(this.#options.level ?? "", 10))
+      return false;
+    if (oneFileSystem && node.stat?.dev !== parent.stat?.dev) return false;
+    if (node.link && this.#visited.has(identity(node))) node.problem = "recursive, not followed";
+    return node.problem === undefined;
+  }
+
+  /** The rules of a .gitignore file, which apply below `base`. */
+  async #readIgnores(path: Bytes, base: TreeNode): Promise<Matcher[]> {
+    const { fs } = this.#process;
+    if ((await fs.tryStat(path))?.kind !== "file") return [];
+    const { default: ignore } = await import("ignore");
+    const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(decode(await fs.readFile(path)));
+    const start = joinPath(base.path, "").length;
+    return [(node) => rules.ignores(decode(node.path.slice(start)) + (node.isDirectory ? "/" : ""))];
+  }
+}
+
+function identity(node: TreeNode): string {
+  const stat = node.link?.stat ?? node.stat;
+  return `${stat?.dev}:${stat?.ino}`;
+}
+
+/** Patterns match names. One that ends in a slash matches only directories. */
+function matcher(patterns: readonly Bytes[], ignoreCase: boolean): Matcher {
+  const alternatives = patterns.flatMap((pattern) => pattern.split("|"));
+  const globs = alternatives.map((pattern) => ({
+    glob: compileGlob(pattern.replace(/\/$/, ""), { ignoreCase }),
+    needsDirectory: pattern.endsWith("/"),
+  }));
+  return ({ name, isDirectory }) =>
+    globs.some(({ glob, needsDirectory }) => (isDirectory || !needsDirectory) && glob.matches(name));
+}
