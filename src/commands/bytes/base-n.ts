@@ -4,8 +4,8 @@ import type { Input, Output } from "../../kernel/streams.ts";
 import type { Command } from "../../kernel/system.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { requireCount } from "../shared/counts.ts";
+import { explain, requireOperands } from "../shared/failures.ts";
 import { chunks, openOperand } from "../shared/inputs.ts";
-import { checkOperandCount, orFail } from "../shared/operands.ts";
 import { flag, value } from "../shared/options.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
@@ -79,9 +79,9 @@ function codecCommand(codec: Codec): Command {
     },
     async run(process, { options, operands }) {
       const wrap = requireCount(options.wrap ?? "76", "invalid wrap size");
-      checkOperandCount(operands, 0, 1);
+      requireOperands(operands, 0, 1);
       const [name = "-"] = operands;
-      const input = await orFail(openOperand(process, name), quoteIfNeeded(name));
+      const input = await explain(openOperand(process, name), quoteIfNeeded(name));
       if (input.file.kind === "directory") throw new Failure("read error: Is a directory");
       if (options.decode) await decodeAll(codec, input, process.stdout, options.lenient);
       else await encodeAll(codec, input, process.stdout, wrap);

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import type { Bytes } from "../../kernel/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
-import { orFail } from "../shared/operands.ts";
+import { explain } from "../shared/failures.ts";
 import { type Arguments, flag, list, value } from "../shared/options.ts";
 import { parseSize } from "../shared/sizes.ts";
 import { utility } from "../shared/utility.ts";
@@ -81,7 +81,7 @@ async function formatsOf(process: Process, { given }: Arguments<typeof OPTIONS>)
   let formats: Bytes[] = [];
   for (const { key, value: text } of given) {
     if (key === "files") {
-      const lines = (await orFail(process.fs.readFile(text), `can't read ${text}`)).split("\n");
+      const lines = (await explain(process.fs.readFile(text), `can't read ${text}`)).split("\n");
       formats = formats.concat(lines.filter((line) => !/^[ \t]*(#|$)/.test(line)));
     } else formats = formats.concat(key === "formats" ? text : (BUILT_IN[key] ?? []));
   }

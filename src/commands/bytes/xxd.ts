@@ -2,8 +2,8 @@ import { type Bytes, toBuffer } from "../../kernel/bytes.ts";
 import { OVERWRITE } from "../../kernel/filesystem.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { explain, requireOperands } from "../shared/failures.ts";
 import { openOperand } from "../shared/inputs.ts";
-import { checkOperandCount, orFail } from "../shared/operands.ts";
 import { flag, type OptionValues, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
 import { blocksOf, chunksUpTo, skipBytes } from "./blocks.ts";
@@ -41,16 +41,16 @@ export const xxd = utility({
   rewrite: shortenOptions,
   stopAtOperand: true,
   async run(process, { options, operands }) {
-    checkOperandCount(operands, 0, 2);
+    requireOperands(operands, 0, 2);
     const [source = "-", target = "-"] = operands;
     const columns = number(options.columns) || (options.plain ? 30 : options.include ? 12 : options.bits ? 6 : 16);
     if (columns < 0 || (columns > MOST_COLUMNS && !options.plain && !options.include)) {
       throw new Failure(`invalid number of columns (max. ${MOST_COLUMNS}).`);
     }
-    const input = await orFail(openOperand(process, source), source, 2);
+    const input = await explain(openOperand(process, source), source, 2);
     if (input.file.kind === "directory") throw new Failure("Is a directory", 2);
     const flags = { ...OVERWRITE, truncate: !options.revert };
-    const output = target === "-" ? process.stdout : await orFail(process.openOutput(target, flags), target, 3);
+    const output = target === "-" ? process.stdout : await explain(process.openOutput(target, flags), target, 3);
     if (options.revert) {
       if (options.bits || options.include || options.littleEndian) {
         throw new Failure("Sorry, cannot revert this type of hexdump", 255);

@@ -1,10 +1,9 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { systemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Output } from "../../kernel/streams.ts";
-import { Failure } from "../../kernel/unwind.ts";
+import { explain } from "./failures.ts";
 import { type Complaint, openOperand, splitLines } from "./inputs.ts";
-import { flag, quoteValue, UsageError } from "./options.ts";
+import { flag, UsageError } from "./options.ts";
 import { quoteIfNeeded, quoteName } from "./quote.ts";
 
 export const ZERO_TERMINATED = flag("-z, --zero-terminated", "lines end with NUL, not newline");
@@ -18,25 +17,9 @@ export const cannotRead: Complaint = (name, error, opened) =>
     ? `error reading ${quoteName(name === "-" ? "standard input" : name)}: ${error.message}`
     : `cannot open ${quoteName(name)} for reading: ${error.message}`;
 
-export function checkOperandCount(operands: readonly Bytes[], least: number, most: number): void {
-  if (operands.length > most) throw new UsageError(`extra operand ${quoteValue(operands[most])}`);
-  if (operands.length >= least) return;
-  const last = operands.at(-1);
-  throw new UsageError(last === undefined ? "missing operand" : `missing operand after ${quoteValue(last)}`);
-}
-
-/** Ends the program with `subject: reason` if a system call fails. */
-export async function orFail<T>(work: Promise<T>, subject: Bytes, exitCode = 1): Promise<T> {
-  try {
-    return await work;
-  } catch (caught) {
-    throw new Failure(`${subject}: ${systemError(caught).message}`, exitCode);
-  }
-}
-
 /** The file that an optional output operand names, or stdout. */
 export async function openTarget(process: Process, name: Bytes | undefined): Promise<Output> {
-  return name === undefined || name === "-" ? process.stdout : orFail(process.openOutput(name), quoteIfNeeded(name));
+  return name === undefined || name === "-" ? process.stdout : explain(process.openOutput(name), quoteIfNeeded(name));
 }
 
 /** The names in the list that `--files0-from` gives. */
@@ -46,6 +29,6 @@ export async function listedNames(process: Process, list: Bytes, operands: reado
       `extra operand ${quoteName(operands[0])}\nfile operands cannot be combined with --files0-from`,
     );
   }
-  const input = await orFail(openOperand(process, list), `cannot open ${quoteName(list)} for reading`);
+  const input = await explain(openOperand(process, list), `cannot open ${quoteName(list)} for reading`);
   return splitLines(await input.readAll(), "\0");
 }

@@ -1,5 +1,6 @@
 import { type Bytes, compareBytes } from "../../kernel/bytes.ts";
-import { checkOperandCount, lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
+import { requireOperands } from "../shared/failures.ts";
+import { lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
 import { flag, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
 import { openReaders } from "./line-reader.ts";
@@ -19,7 +20,7 @@ export const comm = utility({
   },
   async run(process, args) {
     const { options, operands } = args;
-    checkOperandCount(operands, 2, 2);
+    requireOperands(operands, 2, 2);
     const eol = lineEnd(options);
     const delimiter = (options.delimiter ?? "\t") || "\0";
     const shown = [!options.noFirst, !options.noSecond, !options.noThird];

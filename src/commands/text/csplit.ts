@@ -4,8 +4,8 @@ import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Regex } from "../../pattern/regex.ts";
 import { parseCount, requireCount } from "../shared/counts.ts";
+import { explain, requireOperands } from "../shared/failures.ts";
 import { lineChunks, openOperand } from "../shared/inputs.ts";
-import { checkOperandCount, orFail } from "../shared/operands.ts";
 import { flag, type OptionValues, quoteValue, value } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
@@ -39,9 +39,9 @@ export const csplit = utility({
   notes: `A PATTERN is a line number, /REGEX/[OFFSET], or %REGEX%[OFFSET], which drops the lines before it.
 {N} after one repeats it N times, and {*} for as long as it can.`,
   async run(process, { options, operands }) {
-    checkOperandCount(operands, 2, Infinity);
+    requireOperands(operands, 2, Infinity);
     const [name, ...patterns] = operands;
-    const input = await orFail(openOperand(process, name), `cannot open ${quoteName(name)} for reading`);
+    const input = await explain(openOperand(process, name), `cannot open ${quoteName(name)} for reading`);
     const splitter = new Splitter(process, options);
     const rules = await parseRules(process, patterns);
     for await (const chunk of lineChunks(input)) splitter.load(chunk);
@@ -173,7 +173,7 @@ class Splitter {
   async #writeUpTo(end: number): Promise<void> {
     if (end <= this.#unwritten && this.#options.elide) return this.#process.tick();
     const path = this.#name(this.made.length);
-    const output = await orFail(this.#process.openOutput(path), quoteIfNeeded(path));
+    const output = await explain(this.#process.openOutput(path), quoteIfNeeded(path));
     this.made.push(path);
     let size = 0;
     for (let at = this.#unwritten; at < end; at++) {

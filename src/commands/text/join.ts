@@ -2,7 +2,8 @@ import type { Bytes } from "../../kernel/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";
-import { checkOperandCount, lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
+import { requireOperands } from "../shared/failures.ts";
+import { lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
 import { flag, list, type OptionValues, quoteValue, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
 import { upperCase } from "./letter-case.ts";
@@ -49,7 +50,7 @@ export const join = utility({
     const keyFields = [options.field1, options.field2].map((text) => fieldNumber(text ?? options.field ?? "1"));
     const unpaired = new Set([...options.also, ...options.only].map(fileNumber));
     const separator = separatorOf(options.separator);
-    checkOperandCount(operands, 2, 2);
+    requireOperands(operands, 2, 2);
     if (operands[0] === "-" && operands[1] === "-") throw new Failure("both files cannot be standard input");
     const order = new OrderCheck(process, args.last("check", "noCheck"));
     const side = (reader: LineReader, file: number): Side => {

@@ -3,8 +3,8 @@ import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { explain } from "../shared/failures.ts";
 import { lineBatches, openOperand, splitLines } from "../shared/inputs.ts";
-import { orFail } from "../shared/operands.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
 
 /** What a line costs in memory beyond its bytes. */
@@ -40,7 +40,7 @@ export class LineReader {
 
 /** Opens an operand that the utility cannot do without. */
 export async function requireInput(process: Process, name: Bytes): Promise<Input> {
-  const input = await orFail(openOperand(process, name), quoteIfNeeded(name));
+  const input = await explain(openOperand(process, name), quoteIfNeeded(name));
   if (input.file.kind === "directory") throw new Failure(`${quoteIfNeeded(name)}: Is a directory`);
   return input;
 }

@@ -4,8 +4,9 @@ import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { requireCount } from "../shared/counts.ts";
+import { requireOperands } from "../shared/failures.ts";
 import { lineBatches } from "../shared/inputs.ts";
-import { checkOperandCount, lineEnd, openTarget, ZERO_TERMINATED } from "../shared/operands.ts";
+import { lineEnd, openTarget, ZERO_TERMINATED } from "../shared/operands.ts";
 import { flag, list, quoteValue, UsageError, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
 import { holdLines, LINE_OVERHEAD, requireInput } from "./line-reader.ts";
@@ -40,7 +41,7 @@ export const shuf = utility({
       Infinity,
     );
     if (options.echo && options.range !== undefined) throw new UsageError("cannot combine -e and -i options");
-    if (!options.echo) checkOperandCount(operands, 0, options.range === undefined ? 1 : 0);
+    if (!options.echo) requireOperands(operands, 0, options.range === undefined ? 1 : 0);
     const eol = lineEnd(options);
     const choose: Chooser =
       options.source === undefined

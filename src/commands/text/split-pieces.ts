@@ -1,11 +1,10 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { hasCode } from "../../kernel/errno.ts";
-import { launch } from "../../kernel/gate.ts";
 import { attempt, type Maybe } from "../../kernel/maybe.ts";
-import { createPipe } from "../../kernel/pipe.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
-import { orFail } from "../shared/operands.ts";
+import { explain } from "../shared/failures.ts";
+import { startFilter } from "../shared/filter.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 
 export interface Suffixes {
@@ -39,28 +38,25 @@ export interface Piece {
 
 export async function filePiece(process: Process, name: Bytes, verbose: boolean): Promise<Piece> {
   if (verbose) await process.stdout.write(`creating file ${quoteName(name)}\n`);
-  const output = await orFail(process.openOutput(name), quoteIfNeeded(name));
+  const output = await explain(process.openOutput(name), quoteIfNeeded(name));
   return { write: (data) => output.write(data), close: () => output.close() };
 }
 
 /** Feeds the piece to a shell command, which finds the name in `$FILE`. */
 export async function filterPiece(process: Process, name: Bytes, verbose: boolean, command: Bytes): Promise<Piece> {
   if (verbose) await process.stdout.write(`executing with FILE=${quoteIfNeeded(name)}\n`);
-  const { reader, writer } = createPipe();
-  const pipe = process.own(writer);
-  const env = new Map(process.env).set("FILE", name);
-  const child = launch(process, ["bash", "-c", command], { stdin: process.own(reader), env });
-  process.disown(reader);
+  const filter = startFilter(process, ["bash", "-c", command], "stdin", {
+    env: new Map(process.env).set("FILE", name),
+  });
   process.setDisposition("PIPE", () => {});
   // A command that stops reading early does not stop the split.
   const ignoreClosed = (error: unknown): void => {
     if (!hasCode(error, "EPIPE")) throw error;
   };
   return {
-    write: (data) => attempt(() => process.writeTo(pipe, data), ignoreClosed),
+    write: (data) => attempt(() => process.writeTo(filter.file, data), ignoreClosed),
     async close() {
-      process.disown(pipe);
-      const status = await process.waitFor(child);
+      const status = await filter.finish();
       if (status !== 0)
         throw new Failure(`with FILE=${quoteIfNeeded(name)}, exit ${status} from command: ${command}`, status);
     },

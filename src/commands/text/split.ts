@@ -4,8 +4,8 @@ import type { Process } from "../../kernel/process.ts";
 import { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { requireCount, requireSize } from "../shared/counts.ts";
+import { explain, requireOperands } from "../shared/failures.ts";
 import { lineChunks, openOperand } from "../shared/inputs.ts";
-import { checkOperandCount, orFail } from "../shared/operands.ts";
 import { flag, type OptionValues, quoteValue, UsageError, value } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
@@ -54,7 +54,7 @@ export const split = utility({
     ) {
       throw new UsageError("cannot split in more than one way");
     }
-    checkOperandCount(operands, 0, 2);
+    requireOperands(operands, 0, 2);
     const [name = "-", prefix = "x"] = operands;
     const { extension = "", filter, verbose } = options;
     if (extension.includes("/"))
@@ -67,7 +67,7 @@ export const split = utility({
         : requireSize(size, "invalid number of bytes", 1);
     const names = suffixes(suffixesOf(options, chunks));
     const eol = separatorOf(options.separator ?? "\n");
-    const input = await orFail(openOperand(process, name), `cannot open ${quoteName(name)} for reading`);
+    const input = await explain(openOperand(process, name), `cannot open ${quoteName(name)} for reading`);
     const source = await input.file.stat();
     if (source.kind === "directory") throw new Failure(`${quoteIfNeeded(name)}: Is a directory`);
     const next = async (): Promise<Piece> => {

@@ -1,7 +1,7 @@
 import { type Bytes, toBuffer } from "../../kernel/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
 import { Failure } from "../../kernel/unwind.ts";
-import { checkOperandCount } from "../shared/operands.ts";
+import { requireOperands } from "../shared/failures.ts";
 import { flag, type OptionValues, quoteValue, UsageError } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
 import { ALL_BYTES, type Element, parseSet } from "./tr-sets.ts";
@@ -54,7 +54,7 @@ function checkOperands(operands: readonly Bytes[], options: Options): void {
       `extra operand ${quoteValue(operands[1])}\nOnly one string may be given when deleting without squeezing repeats.`,
     );
   }
-  checkOperandCount(operands, 1, onlyDeletes ? 1 : 2);
+  requireOperands(operands, 1, onlyDeletes ? 1 : 2);
 }
 
 function compile(sets: readonly Bytes[], options: Options): (chunk: Bytes) => Bytes {

@@ -2,8 +2,8 @@ import type { Bytes } from "../../kernel/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { requireOperands } from "../shared/failures.ts";
 import { lineChunks } from "../shared/inputs.ts";
-import { checkOperandCount } from "../shared/operands.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
 import { complete, type Steps } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
@@ -25,7 +25,7 @@ export const tsort = utility({
   summary: "Read pairs of words, and print the words so that the first of each pair comes before the second.",
   options: {},
   async run(process, { operands }) {
-    checkOperandCount(operands, 0, 1);
+    requireOperands(operands, 0, 1);
     const [name = "-"] = operands;
     const graph = await readGraph(process, await requireInput(process, name), name);
     const items = await complete(process, byName(graph));

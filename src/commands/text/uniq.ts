@@ -1,8 +1,9 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";
+import { explain, requireOperands } from "../shared/failures.ts";
 import { openOperand, splitLines } from "../shared/inputs.ts";
-import { checkOperandCount, lineEnd, openTarget, orFail, ZERO_TERMINATED } from "../shared/operands.ts";
+import { lineEnd, openTarget, ZERO_TERMINATED } from "../shared/operands.ts";
 import { choose, flag, type OptionValues, UsageError, value } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
@@ -33,12 +34,12 @@ export const uniq = utility({
   summary: "Print one line for each run of equal lines.",
   options: OPTIONS,
   async run(process, { options, operands }) {
-    checkOperandCount(operands, 0, 2);
+    requireOperands(operands, 0, 2);
     const eol = lineEnd(options);
     const keyOf = keyMaker(options);
     const printer = choosePrinter(options, eol);
     const [name = "-", target] = operands;
-    const input = await orFail(openOperand(process, name), quoteIfNeeded(name));
+    const input = await explain(openOperand(process, name), quoteIfNeeded(name));
     const output = await openTarget(process, target);
     if (input.file.kind === "directory") throw new Failure(`error reading ${quoteName(name)}`);
     let previous: Bytes | undefined;

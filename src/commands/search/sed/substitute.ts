@@ -79,7 +79,7 @@ function expandPlain(parts: readonly ReplacementPart[], match: Match): Bytes {
   return result;
 }
 
-function expandWithCase(parts: readonly ReplacementPart[], match: Match): Bytes {
+export function expandWithCase(parts: readonly ReplacementPart[], match: Match): Bytes {
   let result = "";
   let lasting = "E";
   let once: string | undefined;

@@ -1,8 +1,9 @@
 import { type Bytes, countOccurrences } from "../../../kernel/bytes.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { Failure } from "../../../kernel/unwind.ts";
+import { explain } from "../../shared/failures.ts";
 import { openOperand } from "../../shared/inputs.ts";
-import { lineEnd, listedNames, orFail, ZERO_TERMINATED } from "../../shared/operands.ts";
+import { lineEnd, listedNames, ZERO_TERMINATED } from "../../shared/operands.ts";
 import { type Arguments, choose, flag, list, quoteValue, value } from "../../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../../shared/quote.ts";
 import { complete } from "../../shared/steps.ts";
@@ -100,7 +101,7 @@ Differences: the order is always that of the C locale. Everything is sorted in m
     const output =
       options.output === undefined
         ? process.stdout
-        : await orFail(
+        : await explain(
             process.openOutput(options.output),
             `open failed: ${quoteIfNeeded(options.output)}`,
             SORT_FAILURE,
@@ -118,7 +119,7 @@ async function keyingOf(process: Process, { options, given }: SortArguments): Pr
   let salt = (Math.random() * 2 ** 32) | 0;
   if (options.randomSource !== undefined) {
     const subject = `open failed: ${quoteIfNeeded(options.randomSource)}`;
-    const seed = await (await orFail(process.openInput(options.randomSource), subject, SORT_FAILURE)).read(16);
+    const seed = await (await explain(process.openInput(options.randomSource), subject, SORT_FAILURE)).read(16);
     salt = [...seed].reduce((hash, byte) => (Math.imul(hash, 31) + byte.charCodeAt(0)) | 0, 1);
   }
   return { specs: parseKeys(options.keys, letters), separator: separatorOf(options.separators), salt };
@@ -161,7 +162,7 @@ async function load(
     count += lines;
   };
   for (const name of names) {
-    const input = await orFail(openOperand(process, name), `${complaint}: ${quoteIfNeeded(name)}`, SORT_FAILURE);
+    const input = await explain(openOperand(process, name), `${complaint}: ${quoteIfNeeded(name)}`, SORT_FAILURE);
     if (input.file.kind === "directory") {
       throw new Failure(`read failed: ${quoteIfNeeded(name)}: Is a directory`, SORT_FAILURE);
     }

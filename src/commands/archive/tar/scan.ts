@@ -1,0 +1,69 @@
+import { trimTrailingSlashes } from "../../../kernel/path.ts";
+import { Input } from "../../../kernel/streams.ts";
+import { hasGlob } from "../../../pattern/glob.ts";
+import { openOperand } from "../../shared/inputs.ts";
+import { expanding, finishFilter } from "./compression.ts";
+import type { Member } from "./header.ts";
+import { type Job, mustOpen } from "./job.ts";
+import type { Name } from "./names.ts";
+import { ArchiveReader } from "./reader.ts";
+import { shown } from "./reporter.ts";
+
+/** Picks the members that the operands name: all, if there are none. */
+export class Selection {
+  readonly #job: Job;
+  readonly #found = new Set<Name>();
+
+  constructor(job: Job) {
+    this.#job = job;
+  }
+
+  /** The directory that `-C` gave for the member, or undefined if it is not wanted. */
+  async directoryFor(member: Member): Promise<string | undefined> {
+    const { names, process, options } = this.#job;
+    const name = trimTrailingSlashes(member.name);
+    await process.tick(1 + (names.all.length >> 4) + (name.length >> 4));
+    const matching = names.all.filter((each) => each.matches(name));
+    for (const each of matching) this.#found.add(each);
+    const wanted = matching.length > 0 || (names.all.length === 0 && options.nameFile.length === 0);
+    return wanted && !names.excludes(name) ? (matching[0] ?? names).directory : undefined;
+  }
+
+  async reportMissing(): Promise<void> {
+    const { names, report, options } = this.#job;
+    let advised = options.wildcards || options.noWildcards;
+    for (const { text } of names.all.filter((name) => !this.#found.has(name))) {
+      if (!advised && hasGlob(text)) {
+        advised = true;
+        await report.warn("Pattern matching characters used in file names");
+        await report.warn("Use --wildcards to enable pattern matching, or --no-wildcards to suppress this warning");
+      }
+      await report.error(`${shown(text)}: Not found in archive`);
+    }
+  }
+}
+
+/** Visits each wanted member of the archive, which may be compressed. */
+export async function scan(
+  job: Job,
+  visit: (member: Member, reader: ArchiveReader, directory: string) => Promise<void>,
+): Promise<void> {
+  const { process, archive } = job;
+  const { file } = await mustOpen(archive, async () => {
+    const input = await openOperand(process, archive);
+    if (input.file.kind === "directory") await input.read();
+    return input;
+  });
+  const filter = await expanding(job, file);
+  const input = new Input(process, filter?.file ?? file);
+  const reader = new ArchiveReader(job, input);
+  const selection = new Selection(job);
+  for (let member = await reader.next(); member; member = await reader.next()) {
+    const directory = await selection.directoryFor(member);
+    if (directory !== undefined) await visit(member, reader, directory);
+  }
+  // Whoever writes into the pipe is let finish, so that it does not die of SIGPIPE.
+  if (input.file.kind === "fifo") while ((await input.read()) !== "");
+  await finishFilter(filter);
+  await selection.reportMissing();
+}
