@@ -17,7 +17,9 @@ const LAYERS = {
   adapters: ["kernel", "session", "tool"],
   loopback: [],
   mcp: ["kernel", "session", "tool", "loopback"],
-  ui: ["kernel", "session", "tool", "loopback"],
+  element: [],
+  sync: ["kernel", "session"],
+  ui: ["kernel", "session", "tool", "loopback", "element"],
   cli: ["kernel", "session", "tool", "config", "loopback", "mcp", "ui"],
 };
 

@@ -4,6 +4,7 @@ import { newToken } from "../loopback/server.ts";
 import type { Serving } from "../mcp/server.ts";
 import { openSession } from "../session/open.ts";
 import type { BashOptions } from "../session/options.ts";
+import { APPROVED } from "../tool/integration.ts";
 import { parseCount, parseFlags, parsePort } from "./flags.ts";
 import { optionsFromFlags, SESSION_FLAGS } from "./session-flags.ts";
 import { stopSignal } from "./signals.ts";
@@ -14,6 +15,7 @@ const AUTO_BACKGROUND_SECS = 50;
 const FLAGS = {
   ...SESSION_FLAGS,
   http: { type: "string" },
+  ui: { type: "boolean" },
   yes: { type: "boolean" },
   "max-sessions": { type: "string", default: "64" },
   "idle-secs": { type: "string", default: "1800" },
@@ -24,13 +26,22 @@ type Flags = ReturnType<typeof parseFlags<typeof FLAGS>>["values"];
 export async function mcpCommand(args: string[]): Promise<number> {
   const { values: flags } = parseFlags(args, FLAGS);
   const options: BashOptions = { autoBackgroundSecs: AUTO_BACKGROUND_SECS, ...(await optionsFromFlags(flags)) };
-  if (flags.yes) options.approve = () => "once";
   const stopped = once(stopSignal(), "abort");
-  const open = async (): Promise<Bash> => new SessionBash(await openSession(options));
-  const serving = await (flags.http === undefined ? overStdio(open, flags) : overHttp(open, flags, flags.http));
-  await Promise.race([stopped, serving.ended]);
-  await serving.close();
-  return 0;
+  const ui = flags.ui ? await (await import("../ui/console.ts")).openConsole(0) : undefined;
+  const open = async (): Promise<Bash> => {
+    const session = await openSession({ ...options, approve: flags.yes ? APPROVED : ui?.board.approve });
+    ui?.board.watch(session);
+    return new SessionBash(session);
+  };
+  try {
+    const serving = await (flags.http === undefined ? overStdio(open, flags) : overHttp(open, flags, flags.http));
+    if (ui) console.error(`Console: ${ui.url}`);
+    await Promise.race([stopped, serving.ended]);
+    await serving.close();
+    return 0;
+  } finally {
+    await ui?.close();
+  }
 }
 
 async function overStdio(open: () => Promise<Bash>, flags: Flags): Promise<Serving> {

@@ -23,6 +23,7 @@ const CLEAR_UP_MS = 5000;
 
 export interface CallOptions extends ExecOptions, Pick<OutputListeners, "onBytes"> {
   readonly background?: boolean;
+  readonly drainMs?: number;
 }
 
 /** The life of one script: its turn, its approval, its deadline, and what becomes of whatever it leaves running. */
@@ -168,7 +169,7 @@ export class Call {
   async #seeOff(leftovers: Promise<void>, exitCode: number): Promise<void> {
     if (!this.#inBackground && !this.#killed && !this.#run.halted) {
       clearTimeout(this.#deadline);
-      if (await within(DRAIN_MS, leftovers)) return;
+      if (await within(this.#options.drainMs ?? DRAIN_MS, leftovers)) return;
       if (!this.#inBackground && !this.#killed && !this.#run.halted) this.#adopt(exitCode);
     }
     await Promise.race([leftovers, this.#run.whenHalted()]);

@@ -1,6 +1,5 @@
 import { hostVariables, proxyPasswords } from "../host/environment.ts";
 import { type Bytes, encode } from "../kernel/bytes.ts";
-import type { Environment } from "../kernel/system.ts";
 import { Secrets } from "./secrets.ts";
 import type { Setup } from "./setup.ts";
 
@@ -8,7 +7,10 @@ export const SANDBOX_HOME = "/home/agent";
 const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
 
 /** The variables that every call starts with, and the values to mask in what it prints. */
-export function startingEnvironment({ settings, platform, workspace }: Setup): { env: Environment; secrets: Secrets } {
+export function startingEnvironment({ settings, platform, workspace }: Setup): {
+  env: Map<Bytes, Bytes>;
+  secrets: Secrets;
+} {
   const { kind = workspace ? "safe" : "empty", vars = [], set = {}, secrets = {} } = settings.options.env ?? {};
   const variables = new Map([...hostVariables({ kind, vars }), ...Object.entries(set), ...Object.entries(secrets)]);
   const env = new Map<Bytes, Bytes>();

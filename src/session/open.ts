@@ -12,7 +12,7 @@ import { dirname, joinPath, resolvePath } from "../kernel/path.ts";
 import { ProcessTable } from "../kernel/process-table.ts";
 import type { Environment, Identity, System } from "../kernel/system.ts";
 import { Halt } from "../kernel/unwind.ts";
-import { createNetwork } from "../net/index.ts";
+import { checkUrlRules, createNetwork } from "../net/index.ts";
 import { createShellState } from "../shell/index.ts";
 import { BuiltinShell } from "./builtin-engine.ts";
 import { CommandSet } from "./command-set.ts";
@@ -71,12 +71,14 @@ async function prepare(settings: Settings, onClose: Setup["onClose"]): Promise<S
 async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Session> {
   const { settings, workspace, memory, platform } = setup;
   const { options } = settings;
+  await checkUrlRules(options.network);
   const { env, secrets } = startingEnvironment(setup);
   const commands = new CommandSet(options);
   const mounts = await openMounts(setup, commands);
   const usesHost = workspace || options.commands?.length || settings.engine === "system";
   const host = usesHost ? await (await import("./host-programs.ts")).openHostPrograms(setup, mounts.table) : undefined;
   if (host) commands.register(host.registered);
+  for (const [name, value] of host?.variables ?? []) env.set(name, value);
 
   const spelling = workspace && platform.acceptPath;
   const machine = workspace && (await import("../host/machine.ts")).describeMachine();
