@@ -81,7 +81,7 @@ async function ask(
   if (!approve) {
     throw refusal(
       findings,
-      `That needs approval, and nobody is there to ask. To allow it, the user can ${waysToAllow(findings).join(", and ")}, or supply an approve callback`,
+      `That needs approval, and nobody is there to ask. To allow it, the user can ${waysToAllow(findings).join(", and ")}, or approve it with an approve callback (--yes approves everything)`,
     );
   }
   const { commands, reasons } = report(findings);
