@@ -68,12 +68,16 @@ export interface CommandRule {
   readonly examples: { readonly reads?: string[]; readonly edits?: string[]; readonly asks?: string[] };
 }
 
+/** Options that name what is to be left alone. */
+const EXCLUDES = /^--(?:exclude|exclude-dir|ignore)=/;
+
 export function uses(operands: readonly Operand[], access: PathUse["access"], follows = false): PathUse[] {
   return operands.map((operand) => ({ operand, access, follows }));
 }
 
 /** For a command whose words are not understood: any of them, or the value in `--name=value`, may be a path. */
 export function unexplained(args: readonly Operand[], beyond = "is not known to only read"): Effects {
-  const values = args.map(({ kind, text }) => ({ kind, text: text.replace(/^(?:-*[\w-]+=|-[A-Za-z](?=\.*\/))/, "") }));
+  const named = args.filter(({ text }, at) => !EXCLUDES.test(text) && !EXCLUDES.test(`${args[at - 1]?.text}=`));
+  const values = named.map(({ kind, text }) => ({ kind, text: text.replace(/^(?:[\w-]+=|-[A-Za-z](?=\.*\/))/, "") }));
   return { beyond, paths: uses(values, "mention") };
 }

@@ -6,7 +6,7 @@ import { inspectProgram } from "./sed.ts";
 import { reader } from "./utilities.ts";
 
 const UNCLEAR = "has a program that could not be checked for side effects";
-const TOKEN = /[A-Za-z_]\w*|[\d.]+|\|\||&&|\+\+|--|[<>]=|[\s\S]/y;
+const TOKEN = /[A-Za-z_]\w*|0[xX][\da-fA-F]+|[\d.]+(?:[eE][-+]?\d+)?|\|\||&&|\+\+|--|[<>]=|[\s\S]/y;
 const STRING_REST = /(?:[^"\\\n]|\\[\s\S])*"/y;
 const ENDS_VALUE = /^["\w.)\]]/;
 const BEFORE_VALUE = new Set(["print", "printf", "return", "exit", "case", "do", "else", "in"]);
@@ -100,6 +100,7 @@ export const AWK_RULE: CommandRule = {
       `awk '{x++ / 1; system("id"); x / 1}'`,
       "awk -i inplace 1 README.md",
       "awk -f program",
+      `awk 'BEGIN {print 1e1system("id")}'`,
     ],
   },
 };

@@ -13,7 +13,6 @@ function assigning(words: readonly Operand[]): Effects {
   return {
     assigns: names.map((name) => name.split("[", 1)[0]),
     evaluates: names.some((name) => INTEGERS.test(name) || !/^\w+(?:\[\d+\])?$/.test(name)),
-    inert: true,
   };
 }
 
@@ -27,15 +26,19 @@ function builtin(spec: OptionSpec, own: (args: Arguments) => Effects): Describe 
 
 function declaration(kind: "declare" | "export"): Describe {
   return builtin({ unsafe: kind === "declare" ? "-n" : "" }, (args) => {
-    if (args.has("-p -f -F")) return {};
+    // An exported function would run in shells that the gate does not see into.
+    if (args.has("-f -F") && (kind === "export" || args.has("-x"))) return { beyond: "exports a function" };
+    if (args.has("-f -F") || (kind === "declare" && args.has("-p"))) return {};
     const effects = assigning(args.operands);
     // A list in a string is expanded again, and every value of an integer is arithmetic.
     const rereads =
       args.has("-i") ||
       args.operands.some(
-        ({ text }) => /=\(.*[$`[<>]/s.test(text) || ((kind === "declare" || args.has("-a -A")) && /=\$/.test(text)),
+        ({ text }) =>
+          (text.includes("=(") && /[$`[<>]/.test(text)) ||
+          ((kind === "declare" || args.has("-a -A")) && /=\$/.test(text)),
       );
-    return { ...effects, evaluates: effects.evaluates || rereads };
+    return { ...effects, inert: true, evaluates: effects.evaluates || rereads };
   });
 }
 
@@ -107,7 +110,7 @@ export const BUILTIN_RULES: readonly CommandRule[] = [
   {
     names: "export readonly",
     describe: declaration("export"),
-    examples: { reads: ["export A=1"], asks: ["export PATH=.:$PATH"] },
+    examples: { reads: ["export A=1"], asks: ["export PATH=.:$PATH", "export -p PATH=.", "export -f ls"] },
   },
   {
     names: "unset",

@@ -84,7 +84,7 @@ export const FIND_RULE: CommandRule = {
   names: "find",
   describe,
   examples: {
-    reads: ["find . -name -delete -o -path '/x/*'", "find src -type f -exec wc -l {} +"],
+    reads: ["find . -name -exec -o -path '/x/*'", "find src -type f -exec wc -l {} +"],
     edits: ["find . -fprint out", "find src -name '*.ts' -exec sed -i s/a/b/ {} +"],
     asks: [
       "find . -delete",

@@ -185,19 +185,25 @@ export const UTILITY_RULES: readonly CommandRule[] = [
     examples: { reads: ["wc -l README.md", "du -sh ."], asks: ["wc --files0-from=list"] },
   },
   {
-    names: "cut paste",
-    describe: reader({ text: "-d --delimiter --delimiters --output-delimiter" }),
-    examples: { reads: ["cut -d / -f 2 README.md", "paste -sd/ -"] },
+    names: "cut paste nl tac column join comm",
+    describe: delimited,
+    examples: { reads: ["cut -d / -f 2 README.md", "paste -sd/ -", "join -t / a b"], asks: ["nl -d -s /etc/passwd"] },
   },
   {
-    names: "nl tac column",
-    describe: reader({ text: "-s --separator --number-separator -o --output-separator" }),
-    examples: { reads: ["column -t -s / README.md"] },
+    names: "ps",
+    describe: (args) =>
+      args.some(
+        ({ text }) =>
+          /^(?:[a-z]*e[a-z]*|-\w*E\w*)$|environ/.test(text) && !/^(?:user|time|etime|state|size)$/.test(text),
+      )
+        ? { beyond: "shows the environment of other processes" }
+        : {},
+    examples: { reads: ["ps aux", "ps -ef"], asks: ["ps axeww"] },
   },
   {
-    names: "join comm",
-    describe: reader({ text: "-t -e -o --output-delimiter" }),
-    examples: { reads: ["join -t / README.md README.md"] },
+    names: "base64 base32",
+    describe: reader({ text: "-w --wrap", writes: "-o --output" }),
+    examples: { reads: ["base64 -w0 README.md"], edits: ["base64 -o out"] },
   },
   {
     names: "stat realpath hexdump",

@@ -75,7 +75,7 @@ const xargs: Describe = (words, input) => {
 
 const SHELL_FLAGS = /^(?:[-+][celuvxfnC]*o?|--(?:norc|noprofile|posix|login)?)$/;
 /** Where `sh` is not bash, it reads these otherwise: `[[ a > b ]]` writes a file. */
-const BASH_ONLY = /\$['[]|\[\[|(?<!\$)\(\(|&>|\w\[.*\]\+?=/;
+const BASH_ONLY = /\$['[]|\[\[|(?<!\$)\(\(|&>|\]\+?=/;
 
 function shell(dialect: "bash" | "sh" | "other"): Describe {
   return (args, input) => {
