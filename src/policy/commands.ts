@@ -3,7 +3,7 @@ import { resolvePath } from "../kernel/path.ts";
 import type { Argument, Command, Redirect, SimpleCommand } from "../syntax/index.ts";
 import type { Effects, Inner, Input } from "./effects.ts";
 import { inAssigning, inAssignment } from "./expansions.ts";
-import { quote } from "./findings.ts";
+import { pipeInto, quote } from "./findings.ts";
 import { effectsOf, type Invocation, type Site } from "./judge.ts";
 import { isKnown, known, type Operand, SOME_OUTPUT, spell, textsOf } from "./operand.ts";
 import { cdTarget } from "./rules/builtins.ts";
@@ -13,7 +13,7 @@ import type { Stage, Walk } from "./walk.ts";
 
 /** Filters that pass on some of their input's lines, whole, given only these options. */
 const KEEPS_LINES =
-  /^(?:sort(?: -[urVfz]+)*|uniq|(?:head|tail)(?: -n)?(?: [-+]?\d+)?|e?grep(?: -[viEFw]+)* [^-\s]\S*)$/;
+  /^(?:sort(?: -[urVfz]+)*|uniq|(?:head|tail)(?: -n [-+]?\d+| -n?\d+)?|e?grep(?: -[viEFw]+)* [^-\s]\S*)$/;
 /** Reopening one of these by name counts as harmless, so none may be a file that was opened for reading. */
 const SINK_DESCRIPTOR = /^(?:[12]|[4-6]\d)$/;
 
@@ -109,7 +109,7 @@ export class Commands {
     const effects = effectsOf(invocation);
     const cwd = await this.#walk.judge.command(invocation, effects, site);
     if (stage) stage.output = outputOf(invocation, effects);
-    if (input.listing && effects.runs) this.#walk.court.findings.vouched.add(spell(argv));
+    if (input.listing && effects.runs) this.#walk.court.findings.vouched.add(pipeInto(argv[0].text));
     let flow = either(scope);
     for (const inner of effects.runs ?? []) {
       flow = await this.#walk.nested(() => this.#inner(inner, invocation, scope, cwd));
@@ -161,12 +161,18 @@ export class Commands {
 
   async #open({ operator }: Redirect, fd: string, file: Operand, site: Site): Promise<void> {
     const duplicates = operator.endsWith("&") && isKnown(file) && /^(?:\d+-?|-)$/.test(file.text);
-    const readOnly = duplicates ? this.#readDescriptors.has(file.text.replace("-", "")) : operator === "<";
+    const readOnly = operator.endsWith("&") ? this.#mayBeReadOnly(file) : operator === "<";
     if (readOnly) this.#readDescriptors.add(fd);
     if (readOnly && SINK_DESCRIPTOR.test(fd))
-      this.#walk.court.findings.ask(`it makes descriptor ${fd} a file that was opened for reading`);
+      this.#walk.court.findings.ask(`it may make descriptor ${fd} a file that was opened for reading`);
     if (duplicates || (operator.endsWith("&") && file.kind === "deferred")) return;
     await this.#walk.judge.redirect(file, operator !== "<", site);
+  }
+
+  /** The shell numbers a `{name}<file`, which is noted as "", from 10 up. */
+  #mayBeReadOnly(descriptor: Operand): boolean {
+    const fd = Number.parseInt(descriptor.text, 10);
+    return !isKnown(descriptor) || this.#readDescriptors.has(String(fd)) || (fd >= 10 && this.#readDescriptors.has(""));
   }
 
   async #changeDirectory(argv: readonly Operand[], scope: Scope, site: Site): Promise<Flow> {
@@ -191,6 +197,6 @@ export class Commands {
 }
 
 function outputOf({ argv, input }: Invocation, effects: Effects): Input {
-  if (!argv.every(isKnown)) return {};
+  if (!argv.every((word) => isKnown(word) && !/^--?(?:help|version)$/.test(word.text))) return {};
   return { listing: effects.lists ?? (KEEPS_LINES.test(textsOf(argv).join(" ")) ? input.listing : undefined) };
 }

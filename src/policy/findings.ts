@@ -12,6 +12,11 @@ export function quote(command: Bytes): Bytes {
   return line === command ? `\`${command}\`` : `\`${line.replace(/[\xc0-\xff][\x80-\xbf]*$/, "")} ...\``;
 }
 
+/** How `vouched` notes that a command such as `xargs` was found to be fed only the names of files inside. */
+export function pipeInto(name: Bytes): Bytes {
+  return `| ${name}`;
+}
+
 /** What judging a script has turned up. The strictest finding decides. */
 export class Findings {
   readonly commands = new Set<Bytes>();

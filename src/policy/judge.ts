@@ -231,7 +231,8 @@ export class Judge {
 function exactForm(argv: readonly Operand[], { text }: Input): Bytes | undefined {
   if (!argv.every(isKnown) || (text && !isKnown(text))) return undefined;
   if (text) return `${spell(argv)} <<< ${text.text}`;
-  const args = textsOf(argv.slice(1));
+  const interpreter = argv.findLastIndex((word) => word.text !== "." && INTERPRETERS.test(programOf(word.text)));
+  const args = textsOf(argv.slice(Math.max(interpreter, 0) + 1));
   const readsCode = args.every((word) => word.startsWith("-")) || args.some((word) => /^(?:-s?|\/dev\/.*)$/.test(word));
-  return readsCode && INTERPRETERS.test(programOf(argv[0].text)) ? undefined : spell(argv);
+  return readsCode && (interpreter >= 0 || argv[0].text === ".") ? undefined : spell(argv);
 }

@@ -19,7 +19,7 @@ const STREAMS = /^\/dev\/(?:null|stdin|stdout|stderr|fd\/\d+)$/;
 /** Opening any other descriptor by name could write to a file that was opened for reading. */
 const SINKS = /^\/dev\/(?:null|stdout|stderr|fd\/(?:[12]|[4-6]\d))$/;
 /** These name something else for each process that opens them. */
-const RELATIVE_TO_PROCESS = /^\/(?:proc|dev\/fd)\//;
+const RELATIVE_TO_PROCESS = /^[/.]+(?:proc|dev[/.]+fd)\//;
 const MOST_ENTRIES = 100_000;
 /** A name that a command would take for an option, or that xargs would split into a path which leads elsewhere. */
 const MISLEADING_NAME = /(?:^|\s)['"\\]*-\S|\s['"\\]*$|(?:^|\s)['"\\]*\.['"\\]*\.['"\\]*(?:\s|$)/;

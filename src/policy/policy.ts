@@ -3,12 +3,12 @@ import type { Maybe } from "../kernel/maybe.ts";
 import type { Process } from "../kernel/process.ts";
 import type { Guard } from "../kernel/system.ts";
 import { Halt } from "../kernel/unwind.ts";
-import { Findings, quote } from "./findings.ts";
+import { Findings, pipeInto, quote } from "./findings.ts";
 import { type Court, effectsOf, Judge } from "./judge.ts";
 import { known, spell } from "./operand.ts";
 import { describeGrant, Permissions, type UserRules } from "./permissions.ts";
 import { Places, type Territory } from "./places.ts";
-import { HERE } from "./rules/utilities.ts";
+
 import { Walk } from "./walk.ts";
 
 export interface PolicySettings extends UserRules {
@@ -88,10 +88,9 @@ export class Policy {
     const harmless = !beyond && !paths?.length && !assigns?.length && !usesRepository;
     if (!runs && (court.bansOnly || (harmless && court.places.isInside(process.cwd)))) return;
     // Where its input comes from was judged with the script, as were the files that it would name.
-    const listing =
-      runs && vouched?.has(spell(argv))
-        ? { roots: [HERE], links: false, hidden: false, names: [], shallow: true }
-        : undefined;
+    const listing = vouched?.has(pipeInto(words[0]))
+      ? { roots: [known("/dev/null")], links: false, hidden: false }
+      : undefined;
     const scope = { directories: [process.cwd], functions: new Map(), gated: true };
     const walk = new Walk(court, process, this.#settings.home);
     return walk.commands.invoke({ argv, input: { listing } }, scope).then(() => enforce(court));

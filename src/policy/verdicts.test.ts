@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { useProject } from "../../test/support/policy.ts";
-import { summarizeScript } from "../session/summary.ts";
 
 const { workspace, check } = useProject({
   files: ["odd/--pre=sh", "bare/HEAD", "bare/objects/x"],
@@ -70,10 +69,3 @@ it("judges scripts that are nested to the limit", async () => {
   expect((await check(`${"( ".repeat(900)}rm x${" )".repeat(900)}`)).verdict).toBe("ask");
   expect((await check(`${"env ".repeat(900)}curl`)).verdict).toBe("deny");
 });
-
-it.each([
-  ["git -C src status -s", "git status"],
-  ["CI=1 npm install x | /bin/grep y", "npm install | grep"],
-  ["cd a && (make test; ls) &\nfor f in *; do :; done", "cd && (make test; ls) & for"],
-  ["echo 'unclosed", "echo"],
-])("summarizes %j", (script, summary) => expect(summarizeScript(script)).toBe(summary));

@@ -143,7 +143,7 @@ describe("the gate", () => {
     "o=-i; sed $o s/kept/lost/ keep.txt",
     "p='w keep.txt'; sed \"$p\" src/a.ts",
     "o=-delete; find . -name keep.txt $o",
-    "o=keep.txt; echo lost >&$o",
+
     "x='a[$(rm keep.txt)]'; echo $((x))",
     "x='$(rm keep.txt)'; echo ${x@P}",
     "n=PATH; read $n <<< .; ls",

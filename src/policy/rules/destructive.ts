@@ -7,6 +7,8 @@ export interface Destruction {
   /** Any of these makes it destructive, as does a word that matches `operand`. With neither, it always is. */
   readonly flags?: string;
   readonly operand?: RegExp;
+  /** Says when it is harmless after all. */
+  readonly unless?: (args: readonly string[]) => boolean;
   readonly reason: string;
   readonly example: string;
 }
@@ -24,7 +26,13 @@ export const DESTRUCTIONS: readonly Destruction[] = [
   { command: "git reset", flags: "--hard", reason: DISCARDS, example: "git -C src reset HEAD~ --hard" },
   { command: "git checkout", flags: "-f --force", operand: /^(?:--|\.)$/, reason: DISCARDS, example: "git checkout ." },
   { command: "git switch", flags: "-f --force --discard-changes", reason: DISCARDS, example: "git switch -f main" },
-  { command: "git restore", reason: DISCARDS, example: "git restore src" },
+  { command: "git rm", flags: "-f --force", reason: DISCARDS, example: "git rm -rf src" },
+  {
+    command: "git restore",
+    unless: (args) => mentionsFlag(args, "-S --staged") && !mentionsFlag(args, "-W --worktree"),
+    reason: DISCARDS,
+    example: "git restore src",
+  },
   { command: "git clean", flags: "-f --force", reason: "deletes untracked files", example: "git clean -xdf" },
   {
     command: "git push",
@@ -52,8 +60,8 @@ export const DESTRUCTIONS: readonly Destruction[] = [
 const PARSED = DESTRUCTIONS.map((destruction) => ({ destruction, words: wordsOf(destruction.command) }));
 
 export function findDestructions(program: string, args: readonly string[]): Destruction[] {
-  return PARSED.filter(({ destruction: { flags, operand }, words }) => {
-    if (words[0] !== program || !leadsWith(args, words.slice(1))) return false;
+  return PARSED.filter(({ destruction: { flags, operand, unless }, words }) => {
+    if (words[0] !== program || !leadsWith(args, words.slice(1)) || unless?.(args)) return false;
     if (!flags && !operand) return true;
     return mentionsFlag(args, flags ?? "") || args.some((word) => operand?.test(word));
   }).map(({ destruction }) => destruction);

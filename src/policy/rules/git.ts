@@ -1,4 +1,4 @@
-import { type CommandRule, type Describe, type Effects, unexplained, uses } from "../effects.ts";
+import { type CommandRule, type Describe, type Effects, type Input, unexplained, uses } from "../effects.ts";
 import { isKnown, type Operand, textsOf, wordsOf } from "../operand.ts";
 import { type Arguments, type OptionSpec, optionReader } from "../options.ts";
 import { HERE, reader } from "./utilities.ts";
@@ -108,11 +108,24 @@ export function withoutGitGlobals(args: readonly Operand[]): readonly Operand[] 
   return globals.hasOnly(HARMLESS_GLOBALS) ? globals.operands : args;
 }
 
+/** Git has too many options to list, and one that takes a value could hide a flag from the reader. */
+function describeSubcommand(name: Operand, args: Operand[], input: Input): Effects {
+  const effects = SUBCOMMANDS.get(name.text)?.(args, input) ?? unexplained(args, CHANGES);
+  const outputs = args.filter(({ text }) => /^--output(?:=|$)/.test(text)).length;
+  const seen = effects.paths?.filter(({ access }) => access === "write").length ?? 0;
+  const hides =
+    outputs > seen ||
+    args.some(({ text }) => /^--(?:ext-diff$|open-files)/.test(text) || (name.text === "grep" && /^-\w*O/.test(text)));
+  return hides
+    ? { ...effects, beyond: effects.beyond ?? "has an option that may write a file or run a program" }
+    : effects;
+}
+
 const describe: Describe = (args, input): Effects => {
   const globals = readGlobals(args);
   const [name, ...rest] = globals.operands;
   const directories = globals.values("-C");
-  const own = name && (SUBCOMMANDS.get(name.text)?.(rest, input) ?? unexplained(rest, CHANGES));
+  const own = name && describeSubcommand(name, rest, input);
   if (globals.hasOnly(HARMLESS_GLOBALS)) {
     return { ...own, directories, usesRepository: true, lists: directories.length === 0 ? own?.lists : undefined };
   }
@@ -140,6 +153,7 @@ export const GIT_RULE: CommandRule = {
       "git -C .. status",
       "git diff --no-index /etc/passwd README.md",
       "git diff --ext-diff",
+      "git log --decorate-refs -- --output=out",
       "git grep -Osh x",
       "git branch new",
       "git branch -m new",

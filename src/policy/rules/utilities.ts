@@ -33,6 +33,14 @@ function filter(spec: OptionSpec): Describe {
   }));
 }
 
+/** Any word may be a file, except one such as `/`: no use as a file, and common as a delimiter. */
+const delimited: Describe = (words) => ({
+  paths: uses(
+    words.filter(({ text }) => !/^[./]+$/.test(text)),
+    "read",
+  ),
+});
+
 function noFiles(spec: OptionSpec, beyond?: (args: Arguments) => string | undefined): Describe {
   return reader(spec, (args) => ({ paths: [], beyond: beyond?.(args) }));
 }
@@ -143,6 +151,24 @@ const tar: Describe = (words, input) => {
   return effects.beyond ? unexplained(words, effects.beyond) : effects;
 };
 
+const readTree = reader(
+  {
+    unsafe: "-o -R --fromfile --fromtabfile --hintro --houtro --gitfile --infofile",
+    follows: "-l",
+    flags: "--info",
+  },
+  (args) => ({
+    paths: uses([HERE, ...args.operands], "read", args.follows),
+  }),
+);
+
+/** Its values follow a whole bundle, so `-Lo 1 file` writes, and may be `--`. Every word is taken as it looks. */
+const tree: Describe = (words, input) =>
+  readTree(
+    words.filter(({ text }) => text !== "--"),
+    input,
+  );
+
 /** A program that only reads when all its words match. */
 function onlyAs(pattern: RegExp): Describe {
   return (args) => (pattern.test(textsOf(args).join(" ")) ? {} : unexplained(args));
@@ -151,7 +177,7 @@ function onlyAs(pattern: RegExp): Describe {
 export const UTILITY_RULES: readonly CommandRule[] = [
   {
     names: `echo true false : pwd basename dirname seq expr tr sleep yes uname whoami id groups nproc arch tty uptime
-      printenv locale getconf factor cal free ps pgrep which whereis`,
+      printenv locale getconf factor cal free pgrep which whereis`,
     describe: () => ({ inert: true }),
     examples: { reads: ["echo /etc/passwd", "tr / _", "basename ../x", "which node"] },
   },
@@ -161,8 +187,8 @@ export const UTILITY_RULES: readonly CommandRule[] = [
     examples: { reads: ["cat -n README.md"], asks: ["cat /etc/passwd", "cat -- ../x"] },
   },
   {
-    names: "head tail fold fmt expand unexpand base64 base32 strings od cmp df",
-    describe: reader({ unsafe: "-o --output" }),
+    names: "head tail fold fmt expand unexpand strings od cmp df",
+    describe: reader({}),
     examples: { reads: ["head -n 3 README.md", "tail -5 README.md"], asks: ["tail -n 1 /etc/passwd"] },
   },
   {
@@ -207,7 +233,7 @@ export const UTILITY_RULES: readonly CommandRule[] = [
   },
   {
     names: "stat realpath hexdump",
-    describe: reader({ text: "--format --printf", reads: "--relative-to --relative-base" }),
+    describe: reader({ reads: "--relative-to --relative-base" }),
     examples: { reads: ["stat -c '%n %s' README.md"], asks: ["realpath --relative-to=/etc src"] },
   },
   {
@@ -222,7 +248,9 @@ export const UTILITY_RULES: readonly CommandRule[] = [
     names: "diff",
     describe: reader(
       {
-        text: "-I --ignore-matching-lines -x --exclude -L --label -F --show-function-line -U -C -W --width -S -D",
+        text: `-I --ignore-matching-lines -x --exclude -L --label -F --show-function-line -U -C -W --width -S -D --ifdef
+          --starting-file --line-format --old-line-format --new-line-format --unchanged-line-format --palette
+          --old-group-format --new-group-format --changed-group-format --unchanged-group-format`,
         reads: "-X --exclude-from --from-file --to-file",
         unsafe: "-l --paginate",
       },
@@ -261,18 +289,8 @@ export const UTILITY_RULES: readonly CommandRule[] = [
   },
   {
     names: "tree",
-    // Its values follow a whole bundle, so `-Lo 1 file` writes: no option here may hide the letters after it.
-    describe: reader(
-      {
-        unsafe: "-o -R --fromfile --fromtabfile --hintro --houtro --gitfile --infofile",
-        follows: "-l",
-        flags: "--info",
-      },
-      (args) => ({
-        paths: uses([HERE, ...args.operands], "read", args.follows),
-      }),
-    ),
-    examples: { reads: ["tree -L 2 -I node_modules"], asks: ["tree -o out", "tree -Lo 1 out"] },
+    describe: tree,
+    examples: { reads: ["tree -L 2 -I node_modules"], asks: ["tree -o out", "tree -Lo 1 out", "tree -I -- -o out"] },
   },
   {
     names: "grep egrep fgrep",
@@ -307,9 +325,14 @@ export const UTILITY_RULES: readonly CommandRule[] = [
   { names: "bc", describe: reader({}), examples: { reads: ["bc -l"] } },
   { names: "hostname", describe: onlyAs(/^(?:-[sfiI])?$/), examples: { reads: ["hostname"], asks: ["hostname new"] } },
   {
-    names: "node npm python python3 ruby perl java gcc make",
-    describe: onlyAs(/^--version$|^-V$/),
-    examples: { reads: ["node --version"], asks: ["node a.js", "npm test"] },
+    names: "node npm",
+    describe: onlyAs(/^(?:--version|-v)$/),
+    examples: { reads: ["npm -v"] },
+  },
+  {
+    names: "python python3 ruby perl java gcc make",
+    describe: onlyAs(/^--version$/),
+    examples: { reads: ["python3 --version"], asks: ["python3 a.py"] },
   },
   {
     names: "gzip gunzip",
