@@ -1,0 +1,97 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, ensure, type Maybe } from "../../kernel/maybe.ts";
+import { unboundVariable } from "../errors.ts";
+import { assign, assignElement } from "../expansion/assign.ts";
+import type { Context } from "../expansion/context.ts";
+import { arithmeticSubscript, readElement, readScalar, resolve, resolveKey } from "../expansion/lookup.ts";
+import { ARRAY, type Key, NAMEREF } from "../state/variable.ts";
+import { evaluate } from "./evaluate.ts";
+import { type Int, smallNatural } from "./integer.ts";
+import type { Expression } from "./parse.ts";
+import { arithmeticError } from "./scanner.ts";
+
+/** How deep variables may name each other: `a=b; b=a; echo $((a))` ends here. */
+const MAX_RECURSION = 256;
+
+/** A variable or an array element in an expression. */
+export interface Operand {
+  readonly read: Expression;
+  assign(value: Expression): Expression;
+  /** `+=` and `++`. With `givesOld`, the result is the value from before. */
+  update(change: (old: Int, context: Context) => Maybe<Int>, givesOld: boolean): Expression;
+}
+
+/** The three steps of using an operand, apart so that `a[i++] += 1` evaluates its subscript once. */
+interface Access {
+  locate(context: Context): Maybe<Key>;
+  get(context: Context, key: Key): Maybe<Int>;
+  set(context: Context, key: Key, value: Bytes): Maybe<void>;
+}
+
+export function operandFor(name: Bytes, subscript: Bytes | undefined): Operand {
+  const { locate, get, set } = subscript === undefined ? scalarAccess(name) : elementAccess(name, subscript);
+  const store = (context: Context, key: Key, value: Int, result: Int): Maybe<Int> => {
+    const blocked = set(context, key, String(value));
+    return blocked ? blocked.then(() => result) : result;
+  };
+  return {
+    read:
+      subscript === undefined
+        ? (context) => get(context, 0)
+        : (context) => andThen(locate(context), (key) => get(context, key)),
+    assign: (right) => (context) =>
+      andThen(right(context), (value) => andThen(locate(context), (key) => store(context, key, value, value))),
+    update: (change, givesOld) => (context) =>
+      andThen(locate(context), (key) =>
+        andThen(get(context, key), (old) =>
+          andThen(change(old, context), (value) => store(context, key, value, givesOld ? old : value)),
+        ),
+      ),
+  };
+}
+
+function scalarAccess(name: Bytes): Access {
+  return {
+    locate: () => 0,
+    get(context) {
+      const variable = context.state.variables.find(name);
+      if (typeof variable?.value === "string" && !variable.is(NAMEREF)) return numberIn(context, variable.value);
+      return andThen(readScalar(context, name), (text) => {
+        if (text === undefined && context.state.options.nounset && !variable?.is(ARRAY)) throw unboundVariable(name);
+        return numberIn(context, text);
+      });
+    },
+    set: (context, _, value) => assign(context, name, value),
+  };
+}
+
+function elementAccess(name: Bytes, text: Bytes): Access {
+  const subscript = arithmeticSubscript(text);
+  return {
+    locate: (context) => resolveKey(context, resolve(context, name), subscript),
+    get(context, key) {
+      const target = resolve(context, name);
+      const { variables, options } = context.state;
+      if (options.nounset && variables.valueOf(target.variable) === undefined) throw unboundVariable(name);
+      return numberIn(context, readElement(context, target, key));
+    },
+    set: (context, key, value) => assignElement(context, resolve(context, name), key, value, false, text),
+  };
+}
+
+/** A variable's text is an expression itself. */
+function numberIn(context: Context, text: Bytes | undefined): Maybe<Int> {
+  if (!text) return 0;
+  const small = smallNatural(text);
+  return small >= 0 ? small : evaluateNested(context, text);
+}
+
+function evaluateNested(context: Context, text: Bytes): Maybe<Int> {
+  if (context.arithmeticDepth >= MAX_RECURSION) throw arithmeticError(text, 0, "expression recursion level exceeded");
+  context.arithmeticDepth++;
+  // Variables that each name the next twice make work without end, with no loop.
+  return ensure(
+    () => andThen(context.process.tick(), () => evaluate(context, text)),
+    () => context.arithmeticDepth--,
+  );
+}

@@ -1,0 +1,215 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Context } from "../expansion/context.ts";
+import * as int from "./integer.ts";
+import { type Operand, operandFor } from "./operand.ts";
+import { arithmeticError, Scanner } from "./scanner.ts";
+
+/** It blocks only where a subscript holds a command substitution. */
+export type Expression = (context: Context) => Maybe<int.Int>;
+
+/** Applies an operator, and the operand on its right, to the value so far. */
+type Step = (left: int.Int, context: Context) => Maybe<int.Int>;
+
+/** Loosest first. */
+// biome-ignore format: a table
+const LEVELS = [
+  ["||"], ["&&"], ["|"], ["^"], ["&"], ["==", "!="], ["<", "<=", ">", ">="], ["<<", ">>"], ["+", "-"], ["*", "/", "%"],
+  ["**"],
+];
+const PRECEDENCE = new Map(LEVELS.flatMap((operators, level) => operators.map((operator) => [operator, level])));
+const ASSIGNMENTS = new Set(["=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "^=", "|="]);
+
+const OPERATIONS: Readonly<Record<string, int.Operation>> = {
+  ",": (_, b) => b,
+  "|": int.or,
+  "^": int.xor,
+  "&": int.and,
+  "==": (a, b) => (a === b ? 1 : 0),
+  "!=": (a, b) => (a !== b ? 1 : 0),
+  "<": (a, b) => (a < b ? 1 : 0),
+  "<=": (a, b) => (a <= b ? 1 : 0),
+  ">": (a, b) => (a > b ? 1 : 0),
+  ">=": (a, b) => (a >= b ? 1 : 0),
+  "<<": int.shiftLeft,
+  ">>": int.shiftRight,
+  "+": int.add,
+  "-": int.subtract,
+  "*": int.multiply,
+  "/": int.divide,
+  "%": int.remainder,
+  "**": int.power,
+};
+
+const truth = (value: int.Int): int.Int => (value === 0 ? 0 : 1);
+
+const UNARY: ReadonlyMap<string, (value: int.Int) => int.Int> = new Map([
+  ["+", (value: int.Int) => value],
+  ["-", (value: int.Int) => int.subtract(0, value)],
+  ["!", (value: int.Int) => (value === 0 ? 1 : 0)],
+  ["~", (value: int.Int) => int.subtract(-1, value)],
+]);
+
+/** Compiles the text of an expression. `checkDepth` is told how deep it nests. */
+export function parseExpression(source: Bytes, checkDepth: (depth: number) => void): Expression {
+  return new ExpressionParser(source, checkDepth).parse();
+}
+
+class ExpressionParser {
+  readonly #scanner: Scanner;
+  readonly #checkDepth: (depth: number) => void;
+  #depth = 0;
+  /** The variable that was read last, and its expression: an assignment must have just that on its left. */
+  #lastVariable: { operand: Operand; expression: Expression } | undefined;
+
+  constructor(source: Bytes, checkDepth: (depth: number) => void) {
+    this.#scanner = new Scanner(source);
+    this.#checkDepth = checkDepth;
+  }
+
+  parse(): Expression {
+    if (this.#accept("end")) return () => 0;
+    const expression = this.#sequence();
+    if (!this.#accept("end")) throw this.#scanner.error("syntax error in expression");
+    return expression;
+  }
+
+  #accept(token: string): boolean {
+    if (this.#scanner.token !== token) return false;
+    this.#scanner.advance();
+    return true;
+  }
+
+  #nested<T>(parse: () => T): T {
+    this.#checkDepth(++this.#depth);
+    const result = parse();
+    this.#depth--;
+    return result;
+  }
+
+  #sequence(): Expression {
+    const first = this.#assignment();
+    const steps: Step[] = [];
+    while (this.#accept(",")) steps.push(this.#step(",", 0, this.#assignment()));
+    return chain(first, steps);
+  }
+
+  #assignment(): Expression {
+    const left = this.#conditional();
+    const scanner = this.#scanner;
+    const operator = scanner.token;
+    if (!ASSIGNMENTS.has(operator)) return left;
+    if (this.#lastVariable?.expression !== left) throw scanner.error("attempted assignment to non-variable");
+    const { operand } = this.#lastVariable;
+    scanner.advance();
+    const from = scanner.start;
+    const right = this.#nested(() => this.#assignment());
+    if (operator === "=") return operand.assign(right);
+    return operand.update(this.#step(operator.slice(0, -1), from, right), false);
+  }
+
+  #conditional(): Expression {
+    const condition = this.#binary(0);
+    if (!this.#accept("?")) return condition;
+    const scanner = this.#scanner;
+    if (scanner.token === "end" || scanner.token === ":") throw scanner.error("expression expected");
+    const whenTrue = this.#nested(() => this.#sequence());
+    if (!this.#accept(":")) throw scanner.error("`:' expected for conditional expression");
+    if (scanner.token === "end") throw scanner.error("expression expected");
+    const whenFalse = this.#nested(() => this.#conditional());
+    return chain(condition, [(value, context) => (value === 0 ? whenFalse : whenTrue)(context)]);
+  }
+
+  #binary(lowest: number): Expression {
+    const scanner = this.#scanner;
+    const first = this.#unary();
+    const steps: Step[] = [];
+    for (let level = PRECEDENCE.get(scanner.token); level !== undefined && level >= lowest; ) {
+      const operator = scanner.token;
+      scanner.advance();
+      const from = scanner.start;
+      const right = operator === "**" ? this.#nested(() => this.#binary(LEVELS.length - 1)) : this.#binary(level + 1);
+      steps.push(this.#step(operator, from, right));
+      level = PRECEDENCE.get(scanner.token);
+    }
+    return chain(first, steps);
+  }
+
+  #step(operator: string, from: number, right: Expression): Step {
+    if (operator === "&&") return (left, context) => (left === 0 ? 0 : andThen(right(context), truth));
+    if (operator === "||") return (left, context) => (left === 0 ? andThen(right(context), truth) : 1);
+    const operate = this.#checked(operator, from);
+    return (left, context) => {
+      const value = right(context);
+      return typeof value === "object" ? value.then((late) => operate(left, late)) : operate(left, value);
+    };
+  }
+
+  #checked(operator: string, from: number): int.Operation {
+    const operate = OPERATIONS[operator];
+    if (operator !== "/" && operator !== "%" && operator !== "**") return operate;
+    const { source, start } = this.#scanner;
+    const isPower = operator === "**";
+    return (a, b) => {
+      if (isPower && b < 0) throw arithmeticError(source, start, "exponent less than 0");
+      if (!isPower && b === 0) throw arithmeticError(source, from, "division by 0");
+      return operate(a, b);
+    };
+  }
+
+  #unary(): Expression {
+    const scanner = this.#scanner;
+    const { token, number } = scanner;
+    if (token === "name") return this.#variable();
+    if (this.#accept("number")) return () => number;
+    if (this.#accept("(")) {
+      const inner = this.#nested(() => this.#sequence());
+      if (!this.#accept(")")) throw scanner.error("missing `)'");
+      this.#lastVariable = undefined;
+      return inner;
+    }
+    if (this.#accept("++") || this.#accept("--")) return this.#operand().update(increment(token), false);
+    const operate = UNARY.get(token);
+    if (!operate) throw scanner.error("syntax error: operand expected");
+    scanner.advance();
+    return chain(
+      this.#nested(() => this.#unary()),
+      [operate],
+    );
+  }
+
+  #operand(): Operand {
+    const { name, subscript } = this.#scanner;
+    if (!this.#accept("name")) throw this.#scanner.error("identifier expected after pre-increment or pre-decrement");
+    return operandFor(name, subscript);
+  }
+
+  #variable(): Expression {
+    const operand = this.#operand();
+    const { token } = this.#scanner;
+    if (this.#accept("++") || this.#accept("--")) return operand.update(increment(token), true);
+    this.#lastVariable = { operand, expression: operand.read };
+    return operand.read;
+  }
+}
+
+function increment(token: string): Step {
+  const amount = token === "++" ? 1 : -1;
+  return (value) => int.add(value, amount);
+}
+
+/** A loop, so that a sum of any length takes no stack. */
+function chain(first: Expression, steps: readonly Step[]): Expression {
+  if (steps.length === 0) return first;
+  const fold = (start: Maybe<int.Int>, from: number, context: Context): Maybe<int.Int> => {
+    let value = start;
+    for (let at = from; at < steps.length; at++) {
+      if (typeof value === "object") return resume(value, at, context);
+      value = steps[at](value, context);
+    }
+    return value;
+  };
+  const resume = (blocked: Promise<int.Int>, from: number, context: Context): Promise<int.Int> =>
+    blocked.then((value) => fold(value, from, context));
+  return (context) => fold(first(context), 0, context);
+}

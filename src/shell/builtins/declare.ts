@@ -1,0 +1,85 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, each, lazy, type Maybe } from "../../kernel/maybe.ts";
+import { Failure } from "../../kernel/unwind.ts";
+import { closingBracket } from "../arithmetic/scanner.ts";
+import { Exit, notIdentifier } from "../errors.ts";
+import type { Shell } from "../evaluation/shell.ts";
+import type { ArrayItem } from "../expansion/array-literal.ts";
+import { ASSOCIATIVE, attributesFor, CASED, EXPORTED, INDEXED, READONLY } from "../state/variable.ts";
+import { type ArrayArguments, type Flags, forEachOperand, parseFlags } from "./builtin.ts";
+import { type Declaration, declareVariable, findDeclared, type Operand } from "./declaration.ts";
+
+const loadListing = lazy(() => import("./declare-listing.ts"));
+
+const NAME = /^[A-Za-z_]\w*/;
+
+/** `declare`, `typeset`, `local`, `export` and `readonly`. */
+export function declare(shell: Shell, args: readonly Bytes[], name: Bytes, arrays?: ArrayArguments): Maybe<number> {
+  const { state } = shell;
+  const onlyMarks = name === "export" || name === "readonly";
+  if (name === "local" && state.functionLevel === 0) throw new Failure("can only be used in a function");
+  const parsed = parseFlags(args, onlyMarks ? "aAfnp" : "+aAcfFgiIlnprtux");
+  const { flags, operands } = parsed;
+  const declaration = onlyMarks ? marking(name, parsed) : declaring(shell, parsed);
+  if (flags.has("f") || flags.has("F") || operands.length === 0 || (flags.has("p") && !onlyMarks)) {
+    return andThen(loadListing(), ({ list }) => list(shell, name, parsed, declaration));
+  }
+
+  const lists = arrays && new Map<Bytes, ArrayItem[]>();
+  const declareAll = (): Maybe<number> =>
+    forEachOperand(shell, name, operands, (text) => {
+      if (text !== "-" || name !== "local") return declareVariable(shell, declaration, readOperand(text, lists));
+      state.optionsToRestore ??= state.options;
+    });
+  // Every list is expanded before any variable changes: `local a=("${a[@]}")` copies the caller's.
+  const expandList = (text: Bytes): Maybe<unknown> => {
+    const itemsIn = arrays?.get(text);
+    if (!itemsIn) return;
+    const existing = findDeclared(shell, declaration, NAME.exec(text)?.[0] ?? "");
+    const associative = ((declaration.add | (existing?.attributes ?? 0)) & ASSOCIATIVE) !== 0;
+    return andThen(itemsIn(shell, associative), (items) => lists?.set(text, items));
+  };
+  const status = lists ? andThen(each(operands, expandList), declareAll) : declareAll();
+  if (!onlyMarks || !state.options.posix) return status;
+  return andThen(status, (code) => {
+    if (code !== 0) throw new Exit(code);
+    return code;
+  });
+}
+
+function marking(name: Bytes, { flags }: Flags): Declaration {
+  const mark = name === "export" ? EXPORTED : READONLY;
+  const kind = flags.has("A") ? ASSOCIATIVE : flags.has("a") ? INDEXED : 0;
+  const removes = flags.has("n");
+  return {
+    add: kind | (removes ? 0 : mark),
+    remove: removes ? mark & EXPORTED : 0,
+    scope: "visible",
+    inherits: false,
+    onlyMarks: true,
+  };
+}
+
+function declaring({ state }: Shell, { flags, cleared }: Flags): Declaration {
+  let remove = cleared === "" ? 0 : attributesFor(cleared);
+  let add = flags.size === 0 ? 0 : attributesFor(flags.keys()) & ~remove;
+  const cases = add & CASED;
+  if (cases !== 0) remove |= CASED & ~cases;
+  // Two ways of changing case cancel out.
+  if (cases & (cases - 1)) [add, remove] = [add & ~CASED, remove | CASED];
+  if (add & ASSOCIATIVE) add &= ~INDEXED;
+  const scope = flags.has("g") ? "global" : state.functionLevel > 0 ? "local" : "visible";
+  return { add, remove, scope, inherits: flags.has("I") || state.options.localvar_inherit, onlyMarks: false };
+}
+
+/** `name`, `name=value`, `name[subscript]+=value`… */
+function readOperand(text: Bytes, lists: ReadonlyMap<Bytes, ArrayItem[]> | undefined): Operand {
+  const name = NAME.exec(text)?.[0] ?? "";
+  const end = text[name.length] === "[" ? closingBracket(text, name.length) + 1 : name.length;
+  const append = text[end] === "+";
+  const equals = append ? end + 1 : end;
+  if (name === "" || end === 0 || (end < text.length && text[equals] !== "=")) throw new Failure(notIdentifier(text));
+  const subscript = end > name.length ? text.slice(name.length + 1, end - 1) : undefined;
+  const value = end < text.length ? (lists?.get(text)?.slice() ?? text.slice(equals + 1)) : undefined;
+  return { name, subscript, append, value };
+}

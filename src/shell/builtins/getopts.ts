@@ -1,0 +1,62 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { Failure } from "../../kernel/unwind.ts";
+import { isName } from "../../syntax/index.ts";
+import { parseDecimal } from "../arithmetic/integer.ts";
+import { notIdentifier } from "../errors.ts";
+import type { Shell } from "../evaluation/shell.ts";
+import { assign } from "../expansion/assign.ts";
+import { parseFlags, UsageFailure } from "./builtin.ts";
+
+interface Scan {
+  /** The next OPTIND, and the place within that word. */
+  readonly index: number;
+  readonly offset: number;
+  /** Undefined at the end of the options. */
+  readonly letter?: Bytes;
+  readonly argument?: Bytes | undefined;
+  readonly fault?: "illegal option" | "option requires an argument";
+}
+
+export function getopts(shell: Shell, args: readonly Bytes[]): Maybe<number> {
+  const { state } = shell;
+  const { variables } = state;
+  const [spec, name, ...given] = parseFlags(args, "").operands;
+  if (name === undefined) throw new UsageFailure();
+  const from = Math.max(1, Number(parseDecimal(variables.text("OPTIND") ?? "") ?? 1));
+  const { index, offset, letter, argument, fault } = scan(
+    spec,
+    given.length > 0 ? given : state.params,
+    from,
+    state.optionOffset,
+  );
+  const isSilent = spec.startsWith(":");
+  if (fault && !isSilent && variables.text("OPTERR") !== "0")
+    shell.printError(`${state.name}: ${fault} -- ${letter}\n`);
+  const value = fault ? (isSilent ? letter : undefined) : argument;
+  const result = fault === "option requires an argument" && isSilent ? ":" : fault || !letter ? "?" : letter;
+  return andThen(assign(shell, "OPTIND", String(index)), () => {
+    state.optionOffset = offset;
+    return andThen(value === undefined ? variables.unset("OPTARG") : assign(shell, "OPTARG", value), () => {
+      if (!isName(name)) throw new Failure(notIdentifier(name));
+      return andThen(assign(shell, name, result), () => (letter ? 0 : 1));
+    });
+  });
+}
+
+function scan(spec: Bytes, words: readonly Bytes[], index: number, lastOffset: number): Scan {
+  const word = words[index - 1];
+  if (word === undefined) return { index: words.length + 1, offset: 0 };
+  const at = lastOffset > 0 && lastOffset < word.length ? lastOffset : 1;
+  if (word === "--") return { index: index + 1, offset: 0 };
+  if (!/^-./s.test(word)) return { index, offset: 0 };
+  const letter = word[at];
+  const rest = word.slice(at + 1);
+  const after = rest === "" ? { index: index + 1, offset: 0 } : { index, offset: at + 1 };
+  const known = letter === ":" ? -1 : spec.indexOf(letter);
+  if (known < 0) return { ...after, letter, fault: "illegal option" };
+  if (spec[known + 1] !== ":") return { ...after, letter };
+  if (rest !== "") return { index: index + 1, offset: 0, letter, argument: rest };
+  if (index >= words.length) return { ...after, letter, fault: "option requires an argument" };
+  return { index: index + 2, offset: 0, letter, argument: words[index] };
+}

@@ -1,0 +1,81 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { SystemError, systemError } from "../../kernel/errno.ts";
+import type { Maybe } from "../../kernel/maybe.ts";
+import { parseSignal, SIGNALS, type Signal, signalNumber } from "../../kernel/signals.ts";
+import { Failure } from "../../kernel/unwind.ts";
+import { parseDecimal } from "../arithmetic/integer.ts";
+import type { Shell } from "../evaluation/shell.ts";
+import { forEachOperand, printLines, UsageFailure } from "./builtin.ts";
+import { findJob } from "./jobs.ts";
+
+/** What `kill -l` and `trap -l` print. Linux's real-time signals are listed, though none can be sent. */
+export function signalTable(): Bytes {
+  const realTime = Array.from({ length: 31 }, (_, at) =>
+    (at <= 15 ? `RTMIN+${at}` : `RTMAX-${30 - at}`).replace(/[+-]0$/, ""),
+  );
+  const entries = [...SIGNALS, ...realTime].map((name, at) => {
+    const number = at < SIGNALS.length ? at + 1 : at + 3;
+    return `${String(number).padStart(2)}) SIG${name}${at % 5 === 4 ? "\n" : "\t"}`;
+  });
+  return `${entries.join("")}\n`;
+}
+
+export function kill(shell: Shell, args: readonly Bytes[], builtin: Bytes): Maybe<number> {
+  let spec: Bytes | undefined;
+  let next = 0;
+  for (; /^-./.test(args[next] ?? ""); next++) {
+    const word = args[next];
+    if (word === "-l" || word === "-L") return listSignals(shell, args.slice(next + 1), builtin);
+    if (word === "--") next++;
+    if (word === "--" || spec !== undefined) break;
+    spec = word === "-s" || word === "-n" ? args[++next] : word.replace(/^-(s(?=[A-Z])|n(?=\d))?/, "");
+    if (spec === undefined) throw new Failure(`${word}: option requires an argument`);
+  }
+  const signal = parseSignal(spec ?? "TERM");
+  if (!signal && spec !== "0") throw new Failure(`${spec}: invalid signal specification`);
+  if (next >= args.length) throw new UsageFailure();
+  // As in bash, one signal that is delivered makes it succeed.
+  let status = 1;
+  void forEachOperand(shell, builtin, args.slice(next), (operand) => {
+    send(shell, operand, signal);
+    status = 0;
+  });
+  return status;
+}
+
+function send(shell: Shell, operand: Bytes, signal: Signal | undefined): void {
+  const number = parseDecimal(operand);
+  if (number === undefined && !operand.startsWith("%"))
+    throw new Failure(`${operand}: arguments must be process or job IDs`);
+  const job = number === undefined ? findJob(shell, operand) : undefined;
+  const pid = job ? job.pids[0] : Number(number);
+  const targets = job ? job.processes : processesFor(shell, pid);
+  if (signal) for (const target of targets) target.kill(signal);
+  if (targets.length > 0) return;
+  try {
+    const { signalHost } = shell.process.system.processes;
+    if (job || !signalHost) throw new SystemError("ESRCH");
+    signalHost(pid, signal);
+  } catch (caught) {
+    throw new Failure(`(${pid}) - ${systemError(caught).message}`);
+  }
+}
+
+/** `0` and `-$$` stand for the whole run, which is the nearest thing to the shell's process group. */
+function processesFor({ state, process, root }: Shell, pid: number): readonly Shell["process"][] {
+  if (pid === state.pid) return [root.process];
+  if (pid === 0 || pid === -state.pid) return [...process.run.processes];
+  const found = process.system.processes.find(Math.abs(pid));
+  return found ? [found] : [];
+}
+
+function listSignals(shell: Shell, specs: readonly Bytes[], builtin: Bytes): Maybe<number> {
+  if (specs.length === 0) return shell.print(signalTable());
+  return forEachOperand(shell, builtin, specs, (spec) => {
+    const number = /^\d+$/.test(spec) ? Number(spec) : undefined;
+    if (number === 0 || spec === "EXIT") return printLines(shell, [number === 0 ? "EXIT" : "0"]);
+    const signal = parseSignal(number !== undefined && number > 128 ? String(number - 128) : spec);
+    if (!signal) throw new Failure(`${spec}: invalid signal specification`);
+    return printLines(shell, [number === undefined ? String(signalNumber(signal)) : signal]);
+  });
+}

@@ -1,0 +1,116 @@
+import { type Bytes, incompleteTail } from "../../kernel/bytes.ts";
+import { andThen, attempt, ensure, type Maybe, repeat } from "../../kernel/maybe.ts";
+import { CHUNK_SIZE, type OpenFile, type Waiter } from "../../kernel/open-file.ts";
+import type { Shell } from "../evaluation/shell.ts";
+
+/** Marks the next byte as escaped. `read` drops the NULs of its input, so it is free for this. */
+export const ESCAPE = "\0";
+
+const FIRST_READ_SIZE = 512;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface RecordRequest {
+  readonly delimiter: Bytes | undefined;
+  /** Whether backslashes are ordinary. */
+  readonly raw: boolean;
+  /** In characters. */
+  readonly limit: number | undefined;
+  readonly timeoutMs: number | undefined;
+}
+
+export interface InputRecord {
+  readonly text: Bytes;
+  readonly ending: "complete" | "end of input" | "timeout";
+}
+
+class TimedOut {}
+
+/** Reads what `read` takes, and leaves the rest in the file. */
+export function readRecord(shell: Shell, file: OpenFile, request: RecordRequest): Maybe<InputRecord> {
+  const record = new RecordReader(shell, file, request);
+  if (request.limit === 0) return { text: "", ending: "complete" };
+  if (request.timeoutMs === undefined) return andThen(record.fill(shell.process), () => record);
+  let timer: NodeJS.Timeout | undefined;
+  const deadline = new Promise<never>((_, reject) => {
+    timer = setTimeout(() => reject(new TimedOut()), Math.min(request.timeoutMs ?? 0, LONGEST_TIMER_MS));
+  });
+  deadline.catch(() => undefined);
+  const impatient: Waiter = { wait: (promise) => shell.process.wait(Promise.race([promise, deadline])) };
+  const giveUp = (error: unknown): void => {
+    if (!(error instanceof TimedOut)) throw error;
+    record.ending = "timeout";
+  };
+  const filled = ensure(
+    () => attempt(() => record.fill(impatient), giveUp),
+    () => clearTimeout(timer),
+  );
+  return andThen(filled, () => record);
+}
+
+class RecordReader implements InputRecord {
+  text: Bytes = "";
+  ending: InputRecord["ending"] = "end of input";
+  readonly #shell: Shell;
+  readonly #file: OpenFile;
+  readonly #request: RecordRequest;
+  #characters = 0;
+  #afterBackslash = false;
+  /** The bytes so far of a character that is not complete. */
+  #partial: Bytes = "";
+
+  constructor(shell: Shell, file: OpenFile, request: RecordRequest) {
+    this.#shell = shell;
+    this.#file = file;
+    this.#request = request;
+  }
+
+  fill(waiter: Waiter): Maybe<void> {
+    const { process } = this.#shell;
+    let size = FIRST_READ_SIZE;
+    const take = (chunk: Bytes): Maybe<boolean> => {
+      const used = this.#take(chunk);
+      if (used < chunk.length) this.#file.front.unread(chunk.slice(used));
+      if (chunk === "" || this.ending === "complete") return false;
+      size = Math.min(size * 4, CHUNK_SIZE);
+      process.system.memory.require(this.text.length);
+      return andThen(process.tick(1 + (chunk.length >> 4)), () => true);
+    };
+    return repeat(() => andThen(this.#file.front.read(size, waiter), take));
+  }
+
+  /** Gives how much of the chunk it used. */
+  #take(chunk: Bytes): number {
+    const { delimiter, raw, limit } = this.#request;
+    if (limit !== undefined || delimiter === undefined || this.#afterBackslash) return this.#takeBytes(chunk);
+    const end = chunk.indexOf(delimiter);
+    const text = end < 0 ? chunk : chunk.slice(0, end);
+    if (text.includes("\0") || (!raw && text.includes("\\"))) return this.#takeBytes(chunk);
+    this.text += text;
+    if (end >= 0) this.ending = "complete";
+    return end < 0 ? chunk.length : end + 1;
+  }
+
+  #takeBytes(chunk: Bytes): number {
+    const { delimiter, raw, limit } = this.#request;
+    for (let at = 0; at < chunk.length; at++) {
+      const byte = chunk[at];
+      const isEscaped = this.#afterBackslash;
+      this.#afterBackslash = !raw && !isEscaped && byte === "\\";
+      if (this.#afterBackslash || (isEscaped && byte === "\n")) continue;
+      if (byte !== delimiter || isEscaped) {
+        if (byte === "\0") continue;
+        this.text += isEscaped ? ESCAPE + byte : byte;
+        if (limit === undefined || !this.#endsCharacter(byte) || ++this.#characters < limit) continue;
+      }
+      this.ending = "complete";
+      return at + 1;
+    }
+    return chunk.length;
+  }
+
+  #endsCharacter(byte: Bytes): boolean {
+    const bytes = this.#partial + byte;
+    this.#partial = incompleteTail(bytes) > 0 && this.#shell.state.utf8 ? bytes : "";
+    return this.#partial === "";
+  }
+}

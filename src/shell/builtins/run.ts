@@ -1,0 +1,141 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { systemError } from "../../kernel/errno.ts";
+import { andThen, attempt, each, type Maybe } from "../../kernel/maybe.ts";
+import { joinPath } from "../../kernel/path.ts";
+import { Failure } from "../../kernel/unwind.ts";
+import { evaluate } from "../arithmetic/evaluate.ts";
+import { Exit } from "../errors.ts";
+import { NO_BINDINGS } from "../evaluation/assignments.ts";
+import { reportArithmetic } from "../evaluation/command.ts";
+import { hideTraps, runInFrame } from "../evaluation/functions.ts";
+import { consultGuard, runBuiltin } from "../evaluation/invoke.ts";
+import { locate, NOT_FOUND_STATUS, runProgram } from "../evaluation/program.ts";
+import { interpret, type Origin, readScript } from "../evaluation/script.ts";
+import type { Shell } from "../evaluation/shell.ts";
+import { lastOf, parseFlags, UsageFailure } from "./builtin.ts";
+import { findBuiltin } from "./table.ts";
+import { describeCommands } from "./type.ts";
+
+// The builtins that run other code.
+
+const STANDARD_PATH = "/usr/bin:/bin";
+
+function interpretNested(shell: Shell, text: Bytes, origin: Origin): Maybe<number> {
+  shell.traceLevel++;
+  return shell.protect(
+    () => interpret(shell, text, origin),
+    () => shell.traceLevel--,
+  );
+}
+
+/** `eval` */
+export function evaluateArguments(shell: Shell, args: readonly Bytes[]): Maybe<number> {
+  const text = parseFlags(args, "").operands.join(" ");
+  return shell.descend(() => interpretNested(shell, text, { label: "eval", line: shell.state.line }));
+}
+
+/** `let` */
+export function calculate(shell: Shell, args: readonly Bytes[]): Maybe<number> {
+  const expressions = args[0] === "--" ? args.slice(1) : args;
+  if (expressions.length === 0) throw new Failure("expression expected");
+  let status = 0;
+  const evaluateOne = (text: Bytes): Maybe<void> =>
+    andThen(evaluate(shell, text), (value) => {
+      status = value === 0 ? 1 : 0;
+    });
+  return attempt(
+    () => andThen(each(expressions, evaluateOne), () => status),
+    (error) => reportArithmetic(shell, "let", error),
+  );
+}
+
+export async function source(shell: Shell, args: readonly Bytes[]): Promise<number> {
+  const { state } = shell;
+  const [name, ...given] = parseFlags(args, "").operands;
+  if (name === undefined) throw new UsageFailure("filename argument required");
+  const path = await findSourced(shell, name);
+  const text = await readScript(shell.process, path).catch((caught: unknown) => {
+    const { code, message } = systemError(caught);
+    if (code === "EISDIR") throw new Failure(`${name}: is a directory`);
+    shell.warn(`${name}: ${message}`);
+    throw new Failure("");
+  });
+  const { params } = state;
+  if (given.length > 0) state.params = given;
+  state.paramsWereSet = false;
+  const frame = {
+    caller: state.frame,
+    name: "source",
+    source: path,
+    callLine: state.line,
+    args: given.length > 0 ? given : [name],
+  };
+  const restoreTraps = hideTraps(shell, ["DEBUG"]);
+  return runInFrame(
+    shell,
+    frame,
+    true,
+    () => interpretNested(shell, text, {}),
+    () => {
+      // At the top level, what the file sets with `set` outlasts it.
+      if (given.length > 0 && !(state.paramsWereSet && state.functionLevel === 0)) state.params = params;
+      restoreTraps();
+    },
+  );
+}
+
+async function findSourced({ state, process }: Shell, name: Bytes): Promise<Bytes> {
+  if (name.includes("/") || !state.options.sourcepath) return name;
+  const programs = await process.system.programs.locate(name, STANDARD_PATH, process);
+  for (const directory of state.variables.text("PATH")?.split(":") ?? []) {
+    const path = joinPath(directory || ".", name);
+    const stat = await process.fs.tryStat(path);
+    // The built-in programs are listed as empty files, and must not hide a script of the same name.
+    if (stat?.kind === "file" && !(stat.size === 0 && programs.length > 0)) return path;
+  }
+  return name;
+}
+
+export function builtin(shell: Shell, args: readonly Bytes[]): Maybe<number> {
+  const argv = parseFlags(args, "").operands;
+  if (argv.length === 0) return 0;
+  const found = findBuiltin(shell.state, argv[0]);
+  if (!found) throw new Failure(`${argv[0]}: not a shell builtin`);
+  return andThen(consultGuard(shell, argv, NO_BINDINGS), () => shell.descend(() => runBuiltin(shell, found, argv)));
+}
+
+export function command(shell: Shell, args: readonly Bytes[]): Maybe<number> {
+  const { flags, operands: argv } = parseFlags(args, "pvV");
+  if (argv.length === 0) return 0;
+  const path = flags.has("p") ? { searchPath: STANDARD_PATH } : {};
+  const style = lastOf(flags, "vV");
+  if (style) return describeCommands(shell, argv, style === "V", path.searchPath);
+  const found = findBuiltin(shell.state, argv[0]);
+  return andThen(consultGuard(shell, argv, NO_BINDINGS), () =>
+    found ? shell.descend(() => runBuiltin(shell, found, argv)) : runProgram(shell, argv, path),
+  );
+}
+
+/** Its redirections are kept by whoever runs it. The shell stays, unseen, to pass on signals and the status. */
+export async function exec(shell: Shell, args: readonly Bytes[]): Promise<number> {
+  const { state } = shell;
+  const { flags, operands } = parseFlags(args, "a:cl");
+  const [program, ...rest] = operands;
+  if (program === undefined) return 0;
+  await consultGuard(shell, operands, NO_BINDINGS);
+  const isMissing = (await locate(shell, program)).length === 0;
+  if (isMissing && !program.includes("/")) {
+    shell.warn(`exec: ${program}: not found`);
+    if (state.options.execfail && !shell.isSubshell) return NOT_FOUND_STATUS;
+    throw new Exit(NOT_FOUND_STATUS);
+  }
+  if (!isMissing) state.traps.clear();
+  const name = (flags.has("l") ? "-" : "") + (flags.get("a") ?? program);
+  const status = await runProgram(shell, [name, ...rest], {
+    program,
+    isFinal: true,
+    ...(flags.has("c") && { env: new Map() }),
+  });
+  if (isMissing && state.options.execfail && !shell.isSubshell) return status;
+  throw new Exit(status);
+}

@@ -1,0 +1,91 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, lazy } from "../../kernel/maybe.ts";
+import type { ShellState } from "../state/state.ts";
+import type { Builtin } from "./builtin.ts";
+import { breakOrContinue, exit, returnFrom, shift } from "./control.ts";
+import { declare } from "./declare.ts";
+import { echo } from "./echo.ts";
+
+/** A builtin of a module that loads when it is first needed. */
+function from<Module>(load: () => Promise<Module>, pick: (module: Module) => Builtin): Builtin {
+  const loaded = lazy(() => load().then(pick));
+  return (shell, args, name, arrays) => {
+    const builtin = loaded();
+    return typeof builtin === "function"
+      ? builtin(shell, args, name, arrays)
+      : andThen(builtin, (late) => late(shell, args, name, arrays));
+  };
+}
+
+const aliases = () => import("./alias.ts");
+const directories = () => import("./cd.ts");
+const lookup = () => import("./type.ts");
+const running = () => import("./run.ts");
+const jobs = () => import("./jobs.ts");
+const options = () => import("./set.ts");
+const test = from(
+  () => import("./test.ts"),
+  (module) => module.test,
+);
+const mapfile = from(
+  () => import("./mapfile.ts"),
+  (module) => module.mapfile,
+);
+const source = from(running, (module) => module.source);
+
+// biome-ignore format: a table
+export const BUILTINS: ReadonlyMap<Bytes, Builtin> = new Map(Object.entries<Builtin>({
+  ".": source,
+  ":": () => 0,
+  "[": test,
+  alias: from(aliases, (module) => module.alias),
+  break: breakOrContinue,
+  builtin: from(running, (module) => module.builtin),
+  cd: from(directories, (module) => module.cd),
+  command: from(running, (module) => module.command),
+  continue: breakOrContinue,
+  declare,
+  disown: from(jobs, (module) => module.disown),
+  echo,
+  eval: from(running, (module) => module.evaluateArguments),
+  exec: from(running, (module) => module.exec),
+  exit,
+  export: declare,
+  false: () => 1,
+  getopts: from(() => import("./getopts.ts"), (module) => module.getopts),
+  hash: from(lookup, (module) => module.hash),
+  jobs: from(jobs, (module) => module.jobs),
+  kill: from(() => import("./kill.ts"), (module) => module.kill),
+  let: from(running, (module) => module.calculate),
+  local: declare,
+  mapfile,
+  printf: from(() => import("./printf.ts"), (module) => module.printf),
+  pwd: from(directories, (module) => module.pwd),
+  read: from(() => import("./read.ts"), (module) => module.read),
+  readarray: mapfile,
+  readonly: declare,
+  return: returnFrom,
+  set: from(options, (module) => module.set),
+  shift,
+  shopt: from(options, (module) => module.shopt),
+  source,
+  test,
+  trap: from(() => import("./trap.ts"), (module) => module.trap),
+  true: () => 0,
+  type: from(lookup, (module) => module.type),
+  typeset: declare,
+  unalias: from(aliases, (module) => module.unalias),
+  unset: from(() => import("./unset.ts"), (module) => module.unset),
+  wait: from(jobs, (module) => module.wait),
+}));
+
+/** POSIX finds these before functions, keeps the assignments in front of them, and ends the shell if they are misused. */
+// biome-ignore format: a table
+export const SPECIAL_BUILTINS: ReadonlySet<Bytes> = new Set([
+  ".", ":", "break", "continue", "eval", "exec", "exit", "export", "readonly", "return", "set", "shift", "source",
+  "times", "trap", "unset",
+]);
+
+export function findBuiltin(state: ShellState, name: Bytes): Builtin | undefined {
+  return state.disabledBuiltins?.has(name) ? undefined : BUILTINS.get(name);
+}

@@ -1,0 +1,116 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { Failure } from "../../kernel/unwind.ts";
+import { type Int, parseDecimal } from "../arithmetic/integer.ts";
+import { BINARY_TESTS, INTEGER_TESTS, UNARY_TESTS } from "../evaluation/predicates.ts";
+import type { Shell } from "../evaluation/shell.ts";
+import { USAGE_STATUS } from "./builtin.ts";
+
+const misuse = (message: Bytes): Failure => new Failure(message, USAGE_STATUS);
+const not = (holds: Maybe<boolean>): Maybe<boolean> => andThen(holds, (value) => !value);
+const isBinary = (operator: Bytes): boolean => BINARY_TESTS.has(operator) || INTEGER_TESTS.has(operator);
+
+/** `test` and `[` */
+export function test(shell: Shell, args: readonly Bytes[], name: Bytes): Maybe<number> {
+  if (name === "[" && args.at(-1) !== "]") throw misuse("missing `]'");
+  return andThen(byCount(shell, name === "[" ? args.slice(0, -1) : args, name), (holds) => (holds ? 0 : 1));
+}
+
+/** Up to four words are read by their number, so that an operand may look like an operator. */
+function byCount(shell: Shell, words: readonly Bytes[], name: Bytes): Maybe<boolean> {
+  const [first, second, third] = words;
+  if (words.length <= 1) return Boolean(first);
+  if (words.length === 3 && isBinary(second)) return binary(shell, first, second, third);
+  if (words.length === 3 && second === "-a") return first !== "" && third !== "";
+  if (words.length === 3 && second === "-o") return first !== "" || third !== "";
+  if (words.length <= 4 && first === "!") return not(byCount(shell, words.slice(1), name));
+  if (words.length === 2) return unary(shell, first, second);
+  if (words.length <= 4 && first === "(" && words.at(-1) === ")") return byCount(shell, words.slice(1, -1), name);
+  if (words.length === 3) throw misuse(`${second}: binary operator expected`);
+  return new Expression(shell, words, name).evaluate();
+}
+
+function unary(shell: Shell, operator: Bytes, operand: Bytes): Maybe<boolean> {
+  const holds = UNARY_TESTS.get(operator);
+  if (!holds) throw misuse(`${operator}: unary operator expected`);
+  return holds(shell, operand);
+}
+
+function binary(shell: Shell, left: Bytes, operator: Bytes, right: Bytes): Maybe<boolean> {
+  return (
+    BINARY_TESTS.get(operator)?.(shell, left, right) ??
+    INTEGER_TESTS.get(operator)?.(integer(left), integer(right)) ??
+    false
+  );
+}
+
+function integer(text: Bytes): Int {
+  const value = parseDecimal(text);
+  if (value === undefined) throw misuse(`${text}: integer expression expected`);
+  return value;
+}
+
+/** The grammar with `-a`, `-o`, `!` and parentheses. Both sides of an operator are always evaluated. */
+class Expression {
+  readonly #shell: Shell;
+  readonly #words: readonly Bytes[];
+  readonly #name: Bytes;
+  #at = 0;
+
+  constructor(shell: Shell, words: readonly Bytes[], name: Bytes) {
+    this.#shell = shell;
+    this.#words = words;
+    this.#name = name;
+  }
+
+  async evaluate(): Promise<boolean> {
+    const holds = await this.#alternatives(0);
+    const extra = this.#words[this.#at];
+    if (extra === undefined) return holds;
+    throw misuse(extra.startsWith("-") ? `syntax error: \`${extra}' unexpected` : "too many arguments");
+  }
+
+  #accept(word: Bytes): boolean {
+    if (this.#words[this.#at] !== word) return false;
+    this.#at++;
+    return true;
+  }
+
+  async #alternatives(depth: number): Promise<boolean> {
+    this.#shell.process.budget.checkDepth(depth);
+    let any = false;
+    do {
+      let all = true;
+      do all = (await this.#term(depth)) && all;
+      while (this.#accept("-a"));
+      any ||= all;
+    } while (this.#accept("-o"));
+    return any;
+  }
+
+  async #term(depth: number): Promise<boolean> {
+    let negated = false;
+    while (this.#accept("!")) negated = !negated;
+    await this.#shell.process.tick();
+    return (await (this.#accept("(") ? this.#parenthesized(depth) : this.#primary())) !== negated;
+  }
+
+  async #parenthesized(depth: number): Promise<boolean> {
+    const holds = await this.#alternatives(depth + 1);
+    if (this.#accept(")")) return holds;
+    const found = this.#words[this.#at] ?? (this.#name === "[" ? "]" : undefined);
+    throw misuse(found === undefined ? "`)' expected" : `\`)' expected, found ${found}`);
+  }
+
+  #primary(): Maybe<boolean> {
+    const [first, second, third] = this.#words.slice(this.#at, this.#at + 3);
+    if (first === undefined) throw misuse("argument expected");
+    if (third !== undefined && isBinary(second)) {
+      this.#at += 3;
+      return binary(this.#shell, first, second, third);
+    }
+    const isUnary = second !== undefined && UNARY_TESTS.has(first);
+    this.#at += isUnary ? 2 : 1;
+    return isUnary ? unary(this.#shell, first, second) : first !== "";
+  }
+}

@@ -1,0 +1,114 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
+import type { Assignment, Word } from "../../syntax/ast.ts";
+import { AssignmentError, FatalError, notIdentifier, readonlyVariable } from "../errors.ts";
+import { assignArray, compileArrayLiteral } from "../expansion/array-literal.ts";
+import { assign, assignTarget, convert } from "../expansion/assign.ts";
+import { resolve } from "../expansion/lookup.ts";
+import { compileTarget } from "../expansion/subject.ts";
+import { compileString } from "../expansion/word.ts";
+import { quoteIfNeeded } from "../state/describe.ts";
+import { ASSOCIATIVE, EXPORTED, READONLY, scalarOf, TEMPORARY } from "../state/variable.ts";
+import type { Shell } from "./shell.ts";
+import { trace } from "./trace.ts";
+
+/** The variables that are set for one command alone. */
+export type Bindings = readonly (readonly [name: Bytes, value: Bytes])[];
+
+export const NO_BINDINGS: Bindings = [];
+
+/** `name=`, `name+=` or `name[subscript]=` */
+function leftSide({ name, subscript, append }: Assignment): Bytes {
+  return `${name}${subscript ? `[${subscript.text}]` : ""}${append ? "+=" : "="}`;
+}
+
+/** An assignment with no command after it. */
+export function compileAssignment(assignment: Assignment): (shell: Shell) => Maybe<void> {
+  const { name, subscript, append, value } = assignment;
+  const targetIn = compileTarget(assignment);
+  if (Array.isArray(value)) {
+    const itemsIn = compileArrayLiteral(value);
+    return (shell) => {
+      if (subscript) throw new AssignmentError(`${name}[${subscript.text}]: cannot assign list to array member`);
+      const target = targetIn(shell);
+      return andThen(trace(shell, assignment.text), () =>
+        andThen(itemsIn(shell, target.variable?.is(ASSOCIATIVE) ?? false), (items) =>
+          assignArray(shell, target, items, append),
+        ),
+      );
+    };
+  }
+  const textIn = compileString(value);
+  const store = (shell: Shell, text: Bytes): Maybe<void> =>
+    subscript ? assignTarget(shell, targetIn(shell), text, append) : assign(shell, name, text, append);
+  const traceAndStore = (shell: Shell, expanded: Maybe<Bytes>): Maybe<void> =>
+    andThen(expanded, (text) => andThen(traceAssignment(shell, assignment, text), () => store(shell, text)));
+  return (shell) => {
+    const text = textIn(shell);
+    return typeof text === "string" && !shell.state.options.xtrace ? store(shell, text) : traceAndStore(shell, text);
+  };
+}
+
+function traceAssignment(shell: Shell, assignment: Assignment, value: Bytes): Maybe<void> {
+  if (shell.state.options.xtrace) return trace(shell, leftSide(assignment) + quoteIfNeeded(value));
+}
+
+/** Expands the assignments in front of a command. Each sees those before it, but none is left in force. */
+export function compileBindings(assignments: readonly Assignment[]): (shell: Shell) => Maybe<Bindings> {
+  const compiled = assignments.map((assignment) => ({ assignment, textIn: compileString(valueWord(assignment)) }));
+  return (shell) => {
+    const { variables } = shell.state;
+    const bindings: [Bytes, Bytes][] = [];
+    const add = (assignment: Assignment, text: Bytes): Maybe<void> => {
+      const { name, variable } = resolve(shell, assignment.name);
+      if (assignment.subscript) return shell.warn(notIdentifier(leftSide(assignment).replace(/\+?=$/, "")));
+      if (variable?.is(READONLY)) {
+        if (shell.state.options.posix) throw new FatalError(readonlyVariable(name).message);
+        return shell.warn(readonlyVariable(name).message);
+      }
+      const old = assignment.append ? scalarOf(variables.valueOf(variable)) : undefined;
+      return andThen(old === undefined ? text : convert(shell, variable, text, old), (value) => {
+        if (bindings.push([name, value]) < compiled.length) bind(shell, [[name, value]]);
+        return traceAssignment(shell, assignment, text);
+      });
+    };
+    const expandAll = (): Maybe<void> =>
+      each(compiled, ({ assignment, textIn }) => andThen(textIn(shell), (text) => add(assignment, text)));
+    variables.enterScope();
+    const expanded = shell.protect(
+      () => andThen(expandAll(), () => 0),
+      () => variables.leaveScope(),
+    );
+    return andThen(expanded, () => bindings);
+  };
+}
+
+/** The environment holds no arrays, so a list is passed as its text. */
+function valueWord({ value }: Assignment): Word {
+  if (!Array.isArray(value)) return value;
+  const text = (chars: Bytes) => ({ type: "quoted", value: chars }) as const;
+  const parts = value.flatMap(({ word }, at) => (at > 0 ? [text(" "), ...word.parts] : word.parts));
+  return { text: "", parts: [text("("), ...parts, text(")")] };
+}
+
+/** Puts the bindings in the innermost scope. */
+export function bind({ state: { variables } }: Shell, bindings: Bindings): void {
+  for (const [name, value] of bindings) {
+    const variable = variables.declare(name, variables.depth);
+    variables.setAttributes(variable, TEMPORARY | EXPORTED);
+    variables.store(variable, value);
+  }
+}
+
+export function withBindings(shell: Shell, bindings: Bindings, body: () => Maybe<number>): Maybe<number> {
+  if (bindings.length === 0) return body();
+  const { variables } = shell.state;
+  variables.enterScope();
+  return shell.protect(
+    () => {
+      bind(shell, bindings);
+      return body();
+    },
+    () => variables.leaveScope(),
+  );
+}

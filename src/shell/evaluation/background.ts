@@ -1,0 +1,101 @@
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { NullDevice } from "../../kernel/open-file.ts";
+import { createPipe } from "../../kernel/pipe.ts";
+import type { Coproc, Statement } from "../../syntax/ast.ts";
+import { isName } from "../../syntax/index.ts";
+import { notIdentifier } from "../errors.ts";
+import { IndexedArray } from "../state/arrays.ts";
+import type { Job } from "../state/state.ts";
+import { compileCommand } from "./command.ts";
+import { runSubshell } from "./life.ts";
+import { compileStatement } from "./list.ts";
+import { pipelineStatus, stagesOf, startStages } from "./pipeline.ts";
+import type { Runner, Shell } from "./shell.ts";
+import { highFreeFd } from "./substitution.ts";
+
+/** How many jobs that have ended `wait` can still ask about. */
+const REMEMBERED_JOBS = 1024;
+
+/** `statement &` */
+export function compileBackground(statement: Statement, nesting: number): Runner {
+  const { first, rest } = statement;
+  const isPlainPipeline = rest.length === 0 && !first.negated && !first.timed;
+  const stages = isPlainPipeline ? stagesOf(first.commands, nesting) : undefined;
+  const whole = compileStatement(statement, nesting);
+  const startAll = (shell: Shell): Shell[] => {
+    if (stages) return startStages(shell, stages, false, startDetached).children;
+    const child = shell.fork();
+    void startDetached(child, whole);
+    return [child];
+  };
+  return (shell) => {
+    shell.state.line = first.line;
+    addJob(shell, startAll(shell), statement);
+    shell.state.status = 0;
+    return andThen(shell.process.tick(), () => 0);
+  };
+}
+
+/** As after a real fork, the parent goes on first. */
+export function startLater(child: Shell, run: Runner): Maybe<number> {
+  return runSubshell(child, () => child.process.wait(Promise.resolve(child)).then(run));
+}
+
+/** Without job control, a job does not read the shell's own input, and the keyboard's signals pass it by. */
+function startDetached(child: Shell, run: Runner): Maybe<number> {
+  const { process, state } = child;
+  child.loopDepth = 0;
+  if (!state.options.monitor) {
+    if (process.fds.find(0) === child.originalStdin) process.fds.set(0, new NullDevice());
+    process.setDisposition("INT", "ignore");
+    process.setDisposition("QUIT", "ignore");
+  }
+  return startLater(child, run);
+}
+
+/** Without a statement, it is a job that `jobs` does not list. */
+export function addJob({ state }: Shell, children: readonly Shell[], statement?: Statement): Job {
+  const processes = children.map((child) => child.process);
+  const { pipefail } = state.options;
+  const job: Job = {
+    number: statement ? (state.jobs.findLast(({ number }) => number > 0)?.number ?? 0) + 1 : 0,
+    statement,
+    pids: processes.map(({ pid }) => pid),
+    processes,
+    status: Promise.all(processes.map(({ exited }) => exited)).then((statuses) => {
+      job.processes = [];
+      job.status = pipelineStatus(statuses, pipefail);
+      return job.status;
+    }),
+  };
+  const forgotten = state.jobs.length >= REMEMBERED_JOBS && state.jobs.find(({ status }) => typeof status === "number");
+  state.jobs = [...state.jobs.filter((other) => other !== forgotten), job];
+  state.lastBackgroundPid = job.pids.at(-1);
+  return job;
+}
+
+export function compileCoproc(coproc: Coproc, nesting: number): Runner {
+  const { name, body, line } = coproc;
+  const run = compileCommand(body, nesting);
+  const statement: Statement = { first: { commands: [coproc], negated: false, line }, rest: [], separator: "&" };
+  return (shell) => {
+    if (!isName(name)) return shell.fail(notIdentifier(name));
+    const { process, state } = shell;
+    const child = shell.fork();
+    const [input, output] = [createPipe(), createPipe()];
+    child.process.fds.set(0, input.reader);
+    child.process.fds.set(1, output.writer);
+    child.finalCommand = body;
+    void startLater(child, run);
+    const fds = [output.reader, input.writer].map((end, at) => {
+      const fd = highFreeFd(process, at === 0 ? 63 : 60);
+      process.fds.set(fd, end);
+      return fd;
+    });
+
+    addJob(shell, [child], statement);
+    state.variables.set(name, new IndexedArray(fds.map(String)));
+    state.variables.set(`${name}_PID`, String(child.process.pid));
+    return 0;
+  };
+}

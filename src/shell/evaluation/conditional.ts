@@ -1,0 +1,123 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, attempt, lazy, type Maybe, repeat } from "../../kernel/maybe.ts";
+import type { Conditional, Test, Word } from "../../syntax/ast.ts";
+import { evaluator } from "../arithmetic/evaluate.ts";
+import type { Expander } from "../expansion/context.ts";
+import { compilePattern, compileString } from "../expansion/word.ts";
+import { reportArithmetic } from "./command.ts";
+import { BINARY_TESTS, INTEGER_TESTS, UNARY_TESTS } from "./predicates.ts";
+import type { Runner, Shell } from "./shell.ts";
+import { trace } from "./trace.ts";
+import { announce } from "./traps.ts";
+
+const loadRegexMatch = lazy(() => import("./regex-match.ts"));
+
+const statusOf = (holds: boolean): number => (holds ? 0 : 1);
+
+/** `[[ … ]]` */
+export function compileConditional(command: Conditional): Runner {
+  const run = compileTest(command.test, "");
+  return (shell) => {
+    const trapped = announce(shell, command);
+    return trapped ? trapped.then(() => run(shell)) : run(shell);
+  };
+}
+
+/** `negation` is how xtrace shows a `!` right before the test. */
+function compileTest(test: Test, negation: Bytes): Runner {
+  switch (test.type) {
+    case "parenthesized":
+      return compileTest(test.test, "");
+    case "not": {
+      const inner = compileTest(test.test, "! ");
+      return (shell) => andThen(inner(shell), (status) => statusOf(status !== 0));
+    }
+    case "and":
+    case "or":
+      return compileJunction(test.tests, test.type === "and");
+    case "unary":
+      return compileUnary(test.operator, test.operand, negation);
+    case "binary":
+      return compileBinary(test, negation);
+  }
+}
+
+function compileJunction(tests: readonly Test[], needsAll: boolean): Runner {
+  const runners = tests.map((test) => compileTest(test, ""));
+  return (shell) => {
+    let at = 0;
+    let status = 0;
+    const goesOn = (result: number): boolean => {
+      status = result;
+      return (status === 0) === needsAll && at < runners.length;
+    };
+    return andThen(
+      repeat(() => andThen(runners[at++](shell), goesOn)),
+      () => status,
+    );
+  };
+}
+
+function traceTest(shell: Shell, negation: Bytes, ...words: Bytes[]): Maybe<void> {
+  if (shell.state.options.xtrace)
+    return trace(shell, `[[ ${negation}${words.map((word) => word || "''").join(" ")} ]]`);
+}
+
+function compileUnary(operator: Bytes, operand: Word, negation: Bytes): Runner {
+  const textIn = compileString(operand);
+  const holds = UNARY_TESTS.get(operator);
+  return (shell) =>
+    andThen(textIn(shell), (text) =>
+      andThen(traceTest(shell, negation, operator, text), () => andThen(holds?.(shell, text) ?? false, statusOf)),
+    );
+}
+
+/** How the right side of an operator is expanded, shown by xtrace, and compared with the left. */
+export interface Comparison<Right> {
+  readonly rightIn: Expander<Right>;
+  show(right: Right): Bytes;
+  compare(shell: Shell, left: Bytes, right: Right): Maybe<number>;
+}
+
+function compileBinary({ operator, left, right }: Extract<Test, { type: "binary" }>, negation: Bytes): Runner {
+  const leftIn = compileString(left);
+  const using =
+    <Right>({ rightIn, show, compare }: Comparison<Right>): Runner =>
+    (shell) =>
+      andThen(leftIn(shell), (a) =>
+        andThen(rightIn(shell), (b) => {
+          const traced = shell.state.options.xtrace && traceTest(shell, negation, a, operator, show(b));
+          return traced ? traced.then(() => compare(shell, a, b)) : compare(shell, a, b);
+        }),
+      );
+
+  if (operator === "=~") {
+    let run: Runner | undefined;
+    return (shell) =>
+      andThen(loadRegexMatch(), ({ regexComparison }) => {
+        run ??= using(regexComparison(right));
+        return run(shell);
+      });
+  }
+  if (operator === "==" || operator === "=" || operator === "!=") {
+    return using({
+      rightIn: compilePattern(right, "conditional"),
+      show: ({ source }) => source,
+      compare: (_, text, { glob }) => statusOf(glob.matches(text) !== (operator === "!=")),
+    });
+  }
+  return using({ rightIn: compileString(right), show: (text) => text, compare: comparerFor(operator) });
+}
+
+function comparerFor(operator: Bytes): Comparison<Bytes>["compare"] {
+  const holds = INTEGER_TESTS.get(operator);
+  if (!holds)
+    return (shell, left, right) => andThen(BINARY_TESTS.get(operator)?.(shell, left, right) ?? false, statusOf);
+  const [evaluateLeft, evaluateRight] = [evaluator(), evaluator()];
+  return (shell, left, right) =>
+    attempt(
+      () =>
+        andThen(evaluateLeft(shell, left), (a) => andThen(evaluateRight(shell, right), (b) => statusOf(holds(a, b)))),
+      (error) => reportArithmetic(shell, "[[", error),
+    );
+}

@@ -1,0 +1,129 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { FunctionDefinition } from "../../syntax/ast.ts";
+import { isName, printFunction } from "../../syntax/index.ts";
+import { smallNatural } from "../arithmetic/integer.ts";
+import { SPECIAL_BUILTINS } from "../builtins/table.ts";
+import { Exit, notIdentifier, ShellError } from "../errors.ts";
+import type { Frame, ShellFunction } from "../state/state.ts";
+import { READONLY, TRACED } from "../state/variable.ts";
+import { type Bindings, bind } from "./assignments.ts";
+import { compileCommand } from "./command.ts";
+import type { Runner, Shell } from "./shell.ts";
+import { isPassedOn, runTrap } from "./traps.ts";
+
+/** A tree and its closures take several times the room of their text. */
+const WEIGHT_PER_CHARACTER = 16;
+const CALLER_TRAPS = ["DEBUG", "RETURN", "ERR"];
+
+export function compileDefinition({ name, body, line }: FunctionDefinition, marks = 0): Runner {
+  const run = compileCommand(body, 0);
+  const length = printFunction(name, body).length * WEIGHT_PER_CHARACTER;
+  return (shell) => {
+    const { state, sourced } = shell;
+    state.line = line;
+    if (state.options.posix && (SPECIAL_BUILTINS.has(name) || !isName(name))) {
+      throw new Exit(shell.fail(isName(name) ? `\`${name}': is a special builtin` : notIdentifier(name), 2));
+    }
+    if (/[$`'"\\]/.test(name)) return shell.fail(notIdentifier(name));
+    const attributes = (state.functions.get(name)?.attributes ?? 0) | marks;
+    if (attributes & READONLY) return shell.fail(`${name}: readonly function`);
+    const source = state.frame?.source ?? (state.invocation === "c" ? "environment" : "main");
+    state.functions.set(name, { body, run, length, source, line, sourced, attributes });
+    return 0;
+  };
+}
+
+export function callFunction(
+  shell: Shell,
+  definition: ShellFunction,
+  argv: readonly Bytes[],
+  bindings: Bindings,
+): Maybe<number> {
+  const { state, process, loopDepth } = shell;
+  const { variables, params, optionsToRestore } = state;
+  process.budget.countCommand();
+  checkNesting(shell, argv[0]);
+  const args = argv.slice(1);
+  const hidden = state.traps.size > 0 ? hideTraps(shell, CALLER_TRAPS, definition.attributes) : undefined;
+  variables.enterScope();
+  variables.claimScope();
+  state.params = args;
+  state.optionsToRestore = undefined;
+  state.functionLevel++;
+  shell.loopDepth = 0;
+  const frame = { caller: state.frame, name: argv[0], source: definition.source, callLine: state.line, args };
+  const body = (): Maybe<number> => {
+    bind(shell, bindings);
+    state.line = definition.body.line;
+    return state.traps.size > 0 ? andThen(runTrap(shell, "DEBUG"), () => definition.run(shell)) : definition.run(shell);
+  };
+  return runInFrame(shell, frame, definition.sourced, body, () => {
+    shell.loopDepth = loopDepth;
+    state.functionLevel--;
+    if (state.optionsToRestore) state.restoreSetOptions(state.optionsToRestore);
+    state.optionsToRestore = optionsToRestore;
+    state.params = params;
+    variables.leaveScope();
+    hidden?.();
+  });
+}
+
+function checkNesting({ state }: Shell, name: Bytes): void {
+  if (state.functionLevel === 0) return;
+  const limit = smallNatural(state.variables.text("FUNCNEST") ?? "");
+  if (limit > 0 && state.functionLevel >= limit) {
+    throw new ShellError(`${name}: maximum function nesting level exceeded (${limit})`);
+  }
+}
+
+/** Runs a function's body or a sourced file, which `return` leaves. `leave` is called however it ends. */
+export function runInFrame(
+  shell: Shell,
+  frame: Frame,
+  isSourced: boolean,
+  body: () => Maybe<number>,
+  leave: () => void,
+): Maybe<number> {
+  const { state, process, sourced } = shell;
+  const { guard } = process;
+  state.frame = frame;
+  if (isSourced && !sourced) {
+    shell.sourced = true;
+    process.guard = guard?.forSourcedCode();
+  }
+  const finish = (result: number): Maybe<number> => {
+    const status = takeReturn(shell, result);
+    return state.traps.size === 0 ? status : andThen(runTrap(shell, "RETURN"), () => takeReturn(shell, status));
+  };
+  return shell.protect(
+    () => andThen(shell.descend(body), finish),
+    () => {
+      state.frame = frame.caller;
+      state.line = frame.callLine;
+      shell.sourced = sourced;
+      process.guard = guard;
+      leave();
+    },
+  );
+}
+
+function takeReturn(shell: Shell, status: number): number {
+  if (shell.jump !== "return") return status;
+  shell.jump = undefined;
+  return shell.jumpArgument;
+}
+
+/** Takes away the traps that a callee does not inherit. What comes back restores those that it has not set anew. */
+export function hideTraps(shell: Shell, names: readonly Bytes[], attributes = 0): () => void {
+  const { traps } = shell.state;
+  const isInherited = (name: Bytes): boolean =>
+    isPassedOn(shell, name) || (name !== "ERR" && (attributes & TRACED) !== 0);
+  const hidden = traps.entries().filter(([name]) => names.includes(name) && !isInherited(name));
+  for (const [name] of hidden) traps.delete(name);
+  const { trapsAreInherited } = shell;
+  return () => {
+    if (trapsAreInherited !== shell.trapsAreInherited) return;
+    for (const [name, action] of hidden) if (traps.get(name) === undefined) traps.set(name, action);
+  };
+}

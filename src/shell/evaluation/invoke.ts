@@ -1,0 +1,77 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { SystemError } from "../../kernel/errno.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { Failure } from "../../kernel/unwind.ts";
+import {
+  type ArrayArguments,
+  type Builtin,
+  HelpWanted,
+  synopsisOf,
+  USAGE_STATUS,
+  UsageFailure,
+} from "../builtins/builtin.ts";
+import { findBuiltin, SPECIAL_BUILTINS } from "../builtins/table.ts";
+import { AssignmentError, Exit } from "../errors.ts";
+import { assign } from "../expansion/assign.ts";
+import { type Bindings, withBindings } from "./assignments.ts";
+import { callFunction } from "./functions.ts";
+import { environmentOf, runProgram } from "./program.ts";
+import type { Shell } from "./shell.ts";
+
+/** Shows a builtin or a program to the policy, which halts the run if it objects. */
+export function consultGuard(shell: Shell, argv: readonly Bytes[], bindings: Bindings): Maybe<void> {
+  const { process } = shell;
+  if (!process.guard) return;
+  process.env = environmentOf(shell.state);
+  const assigned = bindings.map(([name]) => name);
+  return process.guard.command(process, argv, assigned);
+}
+
+/** Runs a function, a builtin or a program, whichever the name means first. */
+export function invoke(
+  shell: Shell,
+  argv: readonly Bytes[],
+  bindings: Bindings,
+  isFinal: boolean,
+  arrays?: ArrayArguments,
+): Maybe<number> {
+  const { state } = shell;
+  const name = argv[0];
+  const isSpecial = state.options.posix && SPECIAL_BUILTINS.has(name);
+  const definition = isSpecial ? undefined : state.functions.get(name);
+  if (definition) return callFunction(shell, definition, argv, bindings);
+  const builtin = findBuiltin(state, name);
+  if (!builtin) return withBindings(shell, bindings, () => runProgram(shell, argv, { isFinal }));
+  if (isSpecial) for (const [variable, value] of bindings) void assign(shell, variable, value);
+  if (isSpecial || bindings.length === 0) return runBuiltin(shell, builtin, argv, arrays, isSpecial);
+  return withBindings(shell, bindings, () => runBuiltin(shell, builtin, argv, arrays));
+}
+
+/** In POSIX mode, the misuse of a special builtin is fatal. */
+export function runBuiltin(
+  shell: Shell,
+  builtin: Builtin,
+  argv: readonly Bytes[],
+  arrays?: ArrayArguments,
+  isSpecial = false,
+): Maybe<number> {
+  const name = argv[0];
+  shell.process.budget.countCommand();
+  try {
+    const status = builtin(shell, argv.slice(1), name, arrays);
+    return typeof status === "number" ? status : status.catch((error) => failureOf(shell, name, error, isSpecial));
+  } catch (error) {
+    return failureOf(shell, name, error, isSpecial);
+  }
+}
+
+function failureOf(shell: Shell, name: Bytes, error: unknown, isSpecial: boolean): Maybe<number> {
+  if (error instanceof HelpWanted) return andThen(shell.print(`${name}: ${synopsisOf(name)}\n`), () => USAGE_STATUS);
+  if (error instanceof SystemError) return shell.fail(`${name}: ${error.path ?? "write error"}: ${error.message}`);
+  if (!(error instanceof Failure || error instanceof AssignmentError)) throw error;
+  if (error.message !== "") shell.warn(error instanceof Failure ? `${name}: ${error.message}` : error.message);
+  if (error instanceof UsageFailure) shell.printError(`${name}: usage: ${synopsisOf(name)}\n`);
+  const status = error instanceof Failure ? error.exitCode : error.status;
+  if (isSpecial) throw new Exit(status);
+  return status;
+}

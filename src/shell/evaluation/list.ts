@@ -1,0 +1,105 @@
+import { andThen, ensure, type Maybe } from "../../kernel/maybe.ts";
+import type { Command, List, Pipeline, Statement } from "../../syntax/ast.ts";
+import { compileBackground } from "./background.ts";
+import { compileCommand } from "./command.ts";
+import { compileStages } from "./pipeline.ts";
+import type { Runner, Shell } from "./shell.ts";
+import { timed } from "./time.ts";
+import { afterFailure, runPendingTraps, trapFor } from "./traps.ts";
+
+/** `nesting` counts the compound commands around the list. */
+export function compileList(list: List, nesting = 0): Runner {
+  const runners = list.map((statement) =>
+    statement.separator === "&" ? compileBackground(statement, nesting) : compileStatement(statement, nesting),
+  );
+  return inSequence(runners, () => true);
+}
+
+export function compileStatement({ first, rest }: Statement, nesting: number): Runner {
+  const runners = [first, ...rest.map(({ pipeline }) => pipeline)].map((pipeline, at) => {
+    const run = compilePipeline(pipeline, nesting);
+    return at < rest.length ? asCondition(run) : run;
+  });
+  return inSequence(runners, (at, status) => at === 0 || (status === 0) === (rest[at - 1].operator === "&&"));
+}
+
+/** Runs those that `isDue` picks, given the status so far, until one breaks, continues or returns. */
+function inSequence(runners: readonly Runner[], isDue: (at: number, status: number) => boolean): Runner {
+  if (runners.length === 1) return runners[0];
+  const runFrom = (shell: Shell, from: number, before: number): Maybe<number> => {
+    let status = before;
+    for (let at = from; at < runners.length && !shell.jump; at++) {
+      if (!isDue(at, status)) continue;
+      const result = runners[at](shell);
+      if (typeof result !== "number") return resume(shell, at + 1, result);
+      status = result;
+    }
+    return status;
+  };
+  const resume = (shell: Shell, from: number, blocked: Promise<number>): Promise<number> =>
+    blocked.then((status) => runFrom(shell, from, status));
+  return (shell) => runFrom(shell, 0, 0);
+}
+
+/** For the commands whose failure is being tested. */
+export function asCondition(run: Runner): Runner {
+  return (shell) => {
+    if (shell.inCondition) return run(shell);
+    shell.inCondition = true;
+    return ensure(
+      () => run(shell),
+      () => {
+        shell.inCondition = false;
+      },
+    );
+  };
+}
+
+/** The other compound commands only pass on the status of something inside them, which has been seen to already. */
+function hasOwnStatus({ type }: Command): boolean {
+  return type === "simple" || type === "subshell" || type === "arithmetic" || type === "conditional";
+}
+
+function compilePipeline(pipeline: Pipeline, nesting: number): Runner {
+  const { commands, negated } = pipeline;
+  const isSingle = commands.length === 1;
+  const plain = isSingle ? compileCommand(commands[0], nesting) : compileStages(commands, nesting);
+  const run = pipeline.timed ? timed(plain, pipeline.timed) : plain;
+  const ownsStatus = commands.length > 1 || (isSingle && hasOwnStatus(commands[0]));
+  const tested = negated ? asCondition(run) : run;
+
+  const finish = (shell: Shell, result: number, wasTrapped: boolean): Maybe<number> => {
+    const { state } = shell;
+    const status = negated && shell.jump !== "return" ? Number(result === 0) : result;
+    if (isSingle && ownsStatus) state.pipeStatus = result;
+    if (shell.jump !== "return") state.status = status;
+    if (status === 0 || negated || !ownsStatus || shell.inCondition) return settle(shell, status);
+    state.line = commands[commands.length - 1].line;
+    return andThen(afterFailure(shell, status, wasTrapped), () => settle(shell, status));
+  };
+  const resume = (shell: Shell, blocked: Promise<number>, wasTrapped: boolean): Promise<number> =>
+    blocked.then((result) => finish(shell, result, wasTrapped));
+
+  return (shell) => {
+    const { options, traps } = shell.state;
+    if (options.noexec) return 0;
+    const wasTrapped = traps.size > 0 && trapFor(shell, "ERR") !== undefined;
+    const result = options.errexit ? tested(shell) : run(shell);
+    return typeof result === "number" ? finish(shell, result, wasTrapped) : resume(shell, result, wasTrapped);
+  };
+}
+
+/** Between two commands the event loop gets its turn, and trapped signals theirs. */
+function settle(shell: Shell, status: number): Maybe<number> {
+  const turn = shell.process.tick();
+  return turn || shell.pendingSignals || shell.pendingWrite ? catchUp(shell, turn, status) : status;
+}
+
+async function catchUp(shell: Shell, turn: Maybe<void>, status: number): Promise<number> {
+  const { pendingWrite } = shell;
+  shell.pendingWrite = undefined;
+  await turn;
+  await pendingWrite;
+  await runPendingTraps(shell);
+  return status;
+}

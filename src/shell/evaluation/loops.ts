@@ -1,0 +1,115 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, attempt, ensure, lazy, type Maybe, repeat } from "../../kernel/maybe.ts";
+import type { ArithmeticFor, For, Loop } from "../../syntax/ast.ts";
+import { isName } from "../../syntax/index.ts";
+import { AssignmentError, notIdentifier } from "../errors.ts";
+import { assign, assignTarget } from "../expansion/assign.ts";
+import { compileWords } from "../expansion/fields.ts";
+import { NAMEREF } from "../state/variable.ts";
+import { compileComputation } from "./command.ts";
+import { asCondition, compileList } from "./list.ts";
+import type { Runner, Shell } from "./shell.ts";
+import { trace } from "./trace.ts";
+import { announce } from "./traps.ts";
+
+const loadMenu = lazy(() => import("./menu.ts"));
+
+/** Decides whether there is another turn. A number ends the loop with that status. */
+type Advance = () => Maybe<boolean | number>;
+
+function runLoop(shell: Shell, advance: Advance, body: Runner): Maybe<number> {
+  let status = 0;
+  const afterBody = (result: number): boolean => {
+    status = result;
+    return survivesJump(shell);
+  };
+  const afterAdvance = (more: boolean | number): Maybe<boolean> => {
+    if (shell.jump) {
+      shell.process.budget.countIteration();
+      return survivesJump(shell);
+    }
+    if (typeof more === "number") status = more;
+    if (more !== true) return false;
+    shell.process.budget.countIteration();
+    return andThen(body(shell), afterBody);
+  };
+  shell.loopDepth++;
+  const finished = ensure(
+    () => repeat(() => andThen(advance(), afterAdvance)),
+    () => shell.loopDepth--,
+  );
+  return andThen(finished, () => status);
+}
+
+/** Takes in a `break` or `continue` that is meant for this loop, and says whether the loop goes on. */
+function survivesJump(shell: Shell): boolean {
+  const { jump } = shell;
+  if (!jump) return true;
+  if (jump === "return" || --shell.jumpArgument > 0) return false;
+  shell.jump = undefined;
+  return jump === "continue";
+}
+
+export function compileLoop(loop: Loop, nesting: number): Runner {
+  const condition = asCondition(compileList(loop.condition, nesting));
+  const body = compileList(loop.body, nesting);
+  const goesOn = (status: number): boolean => (status === 0) === (loop.type === "while");
+  return (shell) => runLoop(shell, () => andThen(condition(shell), goesOn), body);
+}
+
+export function compileArithmeticFor(loop: ArithmeticFor, nesting: number): Runner {
+  const [init, test, step] = [loop.init, loop.test, loop.step].map((word) => compileComputation(loop, word));
+  const body = compileList(loop.body, nesting);
+  const goesOn = (value: unknown): boolean | number => (value === undefined ? 1 : value !== 0);
+  return (shell) => {
+    let prepare = init;
+    const check = (prepared: unknown): Maybe<boolean | number> => {
+      prepare = step;
+      return prepared === undefined ? 1 : andThen(test(shell), goesOn);
+    };
+    return runLoop(shell, () => andThen(prepare(shell), check), body);
+  };
+}
+
+export function compileFor(loop: For, nesting: number): Runner {
+  const { name, type } = loop;
+  const wordsIn = compileWords(loop.words);
+  const body = compileList(loop.body, nesting);
+  const heading = `${type} ${name} in ${loop.words.map(({ text }) => text).join(" ")}`;
+
+  const overWords = (shell: Shell, words: readonly Bytes[]): Advance => {
+    let at = 0;
+    const next = (): Maybe<boolean | number> => setVariable(shell, name, words[at++]);
+    return () => at < words.length && andThen(announce(shell, loop), () => andThen(trace(shell, heading), next));
+  };
+  const overChoices = (shell: Shell, words: readonly Bytes[]): Advance => {
+    let showsMenu = true;
+    return async () => {
+      const choice = await (await loadMenu()).askForChoice(shell, words, showsMenu);
+      showsMenu = false;
+      return choice === undefined ? 1 : setVariable(shell, name, choice);
+    };
+  };
+
+  return (shell) => {
+    shell.state.line = loop.line;
+    if (!isName(name)) return shell.fail(notIdentifier(name));
+    return andThen(wordsIn(shell), (words) =>
+      words.length === 0 ? 0 : runLoop(shell, (type === "for" ? overWords : overChoices)(shell, words), body),
+    );
+  };
+}
+
+/** A nameref as the loop's variable is pointed at each word in turn. */
+function setVariable(shell: Shell, name: Bytes, value: Bytes): Maybe<boolean | number> {
+  const variable = shell.state.variables.find(name);
+  const set = (): Maybe<void> =>
+    variable?.is(NAMEREF) ? assignTarget(shell, { name, variable }, value) : assign(shell, name, value);
+  return attempt<boolean | number>(
+    () => andThen(set(), () => true),
+    (error) => {
+      if (!(error instanceof AssignmentError)) throw error;
+      return shell.fail(error.message);
+    },
+  );
+}

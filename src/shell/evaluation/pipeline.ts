@@ -1,0 +1,89 @@
+import { andThen, each, ensure, type Maybe } from "../../kernel/maybe.ts";
+import type { OpenFile } from "../../kernel/open-file.ts";
+import { createPipe } from "../../kernel/pipe.ts";
+import type { Command } from "../../syntax/ast.ts";
+import { compileCommand } from "./command.ts";
+import { runSubshell } from "./life.ts";
+import type { Runner, Shell } from "./shell.ts";
+import { announce } from "./traps.ts";
+
+export interface Stage {
+  readonly command: Command;
+  readonly run: Runner;
+}
+
+export function stagesOf(commands: readonly Command[], nesting: number): Stage[] {
+  return commands.map((command) => ({ command, run: compileCommand(command, nesting) }));
+}
+
+/** `a | b | c`. All the stages run at once. */
+export function compileStages(commands: readonly Command[], nesting: number): Runner {
+  if (commands.length === 0) return () => 0;
+  const stages = stagesOf(commands, nesting);
+  const simpleCommands = commands.filter(({ type }) => type === "simple");
+
+  const run = (shell: Shell): Maybe<number> => {
+    const { state, process } = shell;
+    const { lastpipe, monitor, pipefail } = state.options;
+    const own = lastpipe && !monitor ? stages.at(-1) : undefined;
+    const { children, output } = startStages(shell, own ? stages.slice(0, -1) : stages, own !== undefined, runSubshell);
+    const statuses: number[] = [];
+    return andThen(own && readingFrom(shell, output, own.run), (ownStatus) => {
+      const waited = each(children, (child) =>
+        andThen(process.waitFor(child.process), (status) => statuses.push(status)),
+      );
+      return andThen(waited, () => {
+        if (ownStatus !== undefined) statuses.push(ownStatus);
+        state.pipeStatus = statuses;
+        return pipelineStatus(statuses, pipefail);
+      });
+    });
+  };
+  return (shell) =>
+    andThen(
+      each(simpleCommands, (command) => announce(shell, command)),
+      () => run(shell),
+    );
+}
+
+export function pipelineStatus(statuses: readonly number[], pipefail: boolean): number {
+  return (pipefail ? statuses.findLast((status) => status !== 0) : statuses.at(-1)) ?? 0;
+}
+
+/** Forks a shell for each stage and joins them. With `pipesLast`, the caller gets the last one's output to read. */
+export function startStages(
+  shell: Shell,
+  stages: readonly Stage[],
+  pipesLast: boolean,
+  start: (child: Shell, run: Runner) => Maybe<number>,
+): { children: Shell[]; output: OpenFile | undefined } {
+  const children: Shell[] = [];
+  let output: OpenFile | undefined;
+  for (const { command, run } of stages) {
+    let child: Shell;
+    try {
+      child = shell.fork();
+    } catch (halt) {
+      output?.release();
+      throw halt;
+    }
+    const { fds } = child.process;
+    if (output) fds.set(0, output);
+    const pipe = children.push(child) < stages.length || pipesLast ? createPipe() : undefined;
+    if (pipe) fds.set(1, pipe.writer);
+    output = pipe?.reader;
+    child.finalCommand = command;
+    if (command.type === "simple") child.state.subshellLevel--;
+    void start(child, run);
+  }
+  return { children, output };
+}
+
+function readingFrom(shell: Shell, input: OpenFile | undefined, run: Runner): Maybe<number> {
+  const { fds } = shell.process;
+  const stdin = fds.swap(0, input);
+  return ensure(
+    () => run(shell),
+    () => fds.set(0, stdin),
+  );
+}

@@ -1,0 +1,158 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { SystemError, systemError } from "../../kernel/errno.ts";
+import { APPEND, type OpenFlags, OVERWRITE, READ, READ_WRITE } from "../../kernel/filesystem.ts";
+import { andThen, attempt, each, type Maybe } from "../../kernel/maybe.ts";
+import { type OpenFile, Source } from "../../kernel/open-file.ts";
+import type { Redirect, RedirectOperator, Word } from "../../syntax/ast.ts";
+import { AssignmentError } from "../errors.ts";
+import { assignTarget } from "../expansion/assign.ts";
+import { compileWords } from "../expansion/fields.ts";
+import { readTarget, resolveReference } from "../expansion/lookup.ts";
+import { compileString } from "../expansion/word.ts";
+import type { Shell } from "./shell.ts";
+
+/** Runs `body` with the redirections in place, or fails with 1. With `keep`, they stay. */
+export type Redirector = (shell: Shell, body: () => Maybe<number>, keep?: boolean) => Maybe<number>;
+
+/** Each descriptor that was changed, and what it held. */
+type Undo = [fd: number, file: OpenFile | undefined][];
+
+type Step = (shell: Shell, undo: Undo) => Maybe<void>;
+
+const FIRST_NAMED_FD = 10;
+const FLAGS: Partial<Record<RedirectOperator, OpenFlags>> = {
+  "<": READ,
+  "<>": READ_WRITE,
+  ">>": APPEND,
+  "&>>": APPEND,
+};
+
+class RedirectError {
+  readonly message: Bytes;
+
+  constructor(subject: Bytes | number, reason: Bytes) {
+    this.message = `${subject}: ${reason}`;
+  }
+}
+
+export function compileRedirects(redirects: readonly Redirect[]): Redirector {
+  const steps = redirects.map(compileRedirect);
+  return (shell, body, keep) => {
+    const undo: Undo = [];
+    let applied = false;
+    const apply = (): Maybe<void> =>
+      andThen(
+        each(steps, (step) => step(shell, undo)),
+        () => {
+          applied = true;
+        },
+      );
+    const complain = (error: unknown): void => {
+      const isOurs = error instanceof RedirectError || error instanceof AssignmentError;
+      shell.warn(isOurs ? error.message : `redirection error: ${systemError(error).message}`);
+    };
+    return shell.protect(
+      () => andThen(attempt(apply, complain), () => (applied ? body() : 1)),
+      () => {
+        for (const [fd, file] of undo.reverse()) {
+          if (keep && applied) file?.release();
+          else shell.process.fds.set(fd, file);
+        }
+      },
+    );
+  };
+}
+
+function compileRedirect(redirect: Redirect): Step {
+  const { operator, heredoc, target } = redirect;
+  if (heredoc || operator === "<<<") {
+    const textIn = heredoc ? compileString(heredoc.body, true) : compileString(target);
+    const ending = heredoc ? "" : "\n";
+    return (shell, undo) => andThen(textIn(shell), (text) => install(shell, redirect, new Source(text + ending), undo));
+  }
+  const targetIn = compileTargetWord(target);
+  const perform = operator === "<&" || operator === ">&" ? duplicate : openFile;
+  return (shell, undo) => andThen(targetIn(shell), (text) => perform(shell, redirect, text, undo));
+}
+
+function compileTargetWord(word: Word): (shell: Shell) => Maybe<Bytes> {
+  const fieldsIn = compileWords([word]);
+  return (shell) =>
+    shell.state.options.posix
+      ? compileString(word)(shell)
+      : andThen(fieldsIn(shell), (fields) => {
+          if (fields.length !== 1) throw new RedirectError(word.text, "ambiguous redirect");
+          return fields[0];
+        });
+}
+
+function fdOf({ fd, operator }: Redirect): number {
+  return fd ?? (operator.startsWith("<") ? 0 : 1);
+}
+
+/** Takes over `file`. */
+function replace({ process }: Shell, fd: number, file: OpenFile | undefined, undo: Undo): void {
+  try {
+    undo.push([fd, process.fds.swap(fd, file)]);
+  } catch (caught) {
+    throw new RedirectError(fd, systemError(caught).message);
+  }
+}
+
+/** Takes over `file`. A descriptor that `{name}` allots outlives the command. */
+function install(shell: Shell, redirect: Redirect, file: OpenFile, undo: Undo): Maybe<void> {
+  const target = redirect.variable === undefined ? undefined : resolveReference(shell, redirect.variable);
+  if (!target) return replace(shell, fdOf(redirect), file, undo);
+  const fd = shell.process.fds.lowestFree(FIRST_NAMED_FD);
+  replace(shell, fd, file, undo);
+  return andThen(assignTarget(shell, target, String(fd)), () => {
+    if (!shell.state.options.varredir_close) undo.pop();
+  });
+}
+
+async function openFile(shell: Shell, redirect: Redirect, path: Bytes, undo: Undo): Promise<void> {
+  const { process, state } = shell;
+  const { operator } = redirect;
+  const flags = FLAGS[operator] ?? OVERWRITE;
+  await process.guard?.redirect(process, path, flags !== READ);
+  const mayClobber = flags !== OVERWRITE || operator === ">|" || !state.options.noclobber;
+  if (!mayClobber && (await process.fs.tryStat(path))?.kind === "file") {
+    throw new RedirectError(path, "cannot overwrite existing file");
+  }
+  const file = await process.fs.open(path, flags).catch((caught: unknown) => {
+    throw new RedirectError(path, systemError(caught).message);
+  });
+  await install(shell, redirect, file, undo);
+  if (operator.includes("&")) replace(shell, 2, file.retain(), undo);
+}
+
+/** `>&2`, `>&2-`, `>&-`, and `>&file`. */
+function duplicate(shell: Shell, redirect: Redirect, word: Bytes, undo: Undo): Maybe<void> {
+  if (word === "-") return close(shell, redirect, undo);
+  const [, digits, moves] = /^(\d+)(-?)$/.exec(word) ?? [];
+  if (digits === undefined && word !== "") {
+    const takesFile = redirect.operator === ">&" && fdOf(redirect) === 1 && redirect.variable === undefined;
+    if (!takesFile) throw new RedirectError(word, "ambiguous redirect");
+    return openFile(shell, redirect, word, undo);
+  }
+  const source = Number(digits);
+  if (source === fdOf(redirect) && redirect.variable === undefined) return;
+  const file = shell.process.fds.find(source);
+  if (!file) throw new RedirectError(redirect.target.text, new SystemError("EBADF").message);
+  const wasOpen = shell.process.fds.find(fdOf(redirect)) !== undefined;
+  return andThen(install(shell, redirect, file.retain(), undo), () => {
+    // bash brings a moved descriptor back only if the move displaced another.
+    if (moves && wasOpen) replace(shell, source, undefined, undo);
+    else if (moves) shell.process.fds.set(source, undefined);
+  });
+}
+
+function close(shell: Shell, redirect: Redirect, undo: Undo): Maybe<void> {
+  const { variable } = redirect;
+  if (variable === undefined) return replace(shell, fdOf(redirect), undefined, undo);
+  const target = resolveReference(shell, variable);
+  return andThen(target && readTarget(shell, target), (text) => {
+    if (!text || !/^\d+$/.test(text)) throw new RedirectError(variable, "ambiguous redirect");
+    replace(shell, Number(text), undefined, undo);
+  });
+}

@@ -1,0 +1,54 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen } from "../../kernel/maybe.ts";
+import { compileRegex, escapeRegex, type Regex, RegexError } from "../../pattern/regex.ts";
+import type { Word } from "../../syntax/ast.ts";
+import { compileProtected } from "../expansion/word.ts";
+import { IndexedArray } from "../state/arrays.ts";
+import type { Comparison } from "./conditional.ts";
+
+const BAD_REGEX_STATUS = 2;
+/** Stands before each quoted character until it is known whether that lies in brackets. No value holds a NUL. */
+const QUOTED = "\0";
+const BRACKETS_OR_QUOTED = /\\[^\0]|\[\^?\]?(?:\[:\w*:\]|\0.|[^\]\0])*\]|\0(.)/gs;
+
+/** `[[ text =~ regex ]]` */
+export function regexComparison(word: Word): Comparison<Bytes> {
+  const markedIn = compileProtected(word, (text) => text.replace(/./gs, `${QUOTED}$&`));
+  let last: { marked: Bytes; ignoreCase: boolean; regex: Regex | undefined } | undefined;
+  return {
+    rightIn: markedIn,
+    show: toSource,
+    compare({ state, process }, text, marked) {
+      const ignoreCase = state.options.nocasematch;
+      if (last?.marked !== marked || last.ignoreCase !== ignoreCase) {
+        last = { marked, ignoreCase, regex: tryCompile(toSource(marked), ignoreCase) };
+      }
+      const { regex } = last;
+      if (!regex) return BAD_REGEX_STATUS;
+      return andThen(regex.exec(process, text), (match) => {
+        const groups = match
+          ? Array.from({ length: regex.groupCount + 1 }, (_, group) => match.group(group) ?? "")
+          : [];
+        state.variables.store(state.variables.declare("BASH_REMATCH", 0), new IndexedArray(groups));
+        return match ? 0 : 1;
+      });
+    },
+  };
+}
+
+/** Quoted characters get a backslash, except in brackets, where that would be a member of the set. */
+function toSource(marked: Bytes): Bytes {
+  if (!marked.includes(QUOTED)) return marked;
+  return marked.replace(BRACKETS_OR_QUOTED, (found, char?: Bytes) =>
+    char === undefined ? found.replaceAll(QUOTED, "") : escapeRegex(char),
+  );
+}
+
+function tryCompile(source: Bytes, ignoreCase: boolean): Regex | undefined {
+  try {
+    return compileRegex(source, { syntax: "extended", ignoreCase });
+  } catch (error) {
+    if (error instanceof RegexError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,110 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, attempt, type Maybe, repeat } from "../../kernel/maybe.ts";
+import type { Process } from "../../kernel/process.ts";
+import type { List } from "../../syntax/ast.ts";
+import { ParseError, type ParseOptions, Parser } from "../../syntax/index.ts";
+import { ArithmeticError, Exit, FatalError, ShellError, UsageAbort } from "../errors.ts";
+import { finalCommandOf } from "./life.ts";
+import { compileList } from "./list.ts";
+import type { Shell } from "./shell.ts";
+import { compileFileRead } from "./substitution.ts";
+
+export const SYNTAX_STATUS = 2;
+
+export interface Origin {
+  /** What a syntax error is said to be in, after the file: `-c`, `eval`, `trap`. */
+  readonly label?: Bytes;
+  readonly line?: number;
+  /** Whether the shell ends with this text. */
+  readonly isWholeScript?: boolean;
+  /** Whether a lone `< file` prints the file, as it does between backquotes. */
+  readonly readsFile?: boolean;
+}
+
+/** Parses and runs one complete command at a time, so that each sees the aliases and options of the one before. */
+export function interpret(shell: Shell, source: Bytes, origin: Origin): Maybe<number> {
+  const { state, process } = shell;
+  const parser = parserFor(shell, source, origin.line);
+  let status = 0;
+  let echoed = 0;
+
+  const run = (list: List | undefined): Maybe<boolean> => {
+    if (state.options.verbose && parser.offset > echoed)
+      shell.printError(source.slice(echoed, parser.offset).replace(/\n?$/, "\n"));
+    echoed = parser.offset;
+    if (!list) return false;
+    if (state.options.noexec || list.length === 0) return andThen(process.tick(), () => true);
+    const isLast = parser.offset >= source.length;
+    if (origin.isWholeScript && isLast) shell.finalCommand = finalCommandOf(list);
+    const body = (origin.readsFile && isLast && compileFileRead(list)) || compileList(list);
+    const outcome = attempt(
+      () => body(shell),
+      (error) => abandon(shell, error, origin),
+    );
+    return andThen(outcome, (code) => {
+      status = code;
+      return !shell.jump;
+    });
+  };
+  const refuse = (error: unknown): undefined => {
+    if (!(error instanceof ParseError)) throw error;
+    reportSyntaxError(shell, error, origin.label);
+    status = state.status = SYNTAX_STATUS;
+    if (state.options.posix && origin.label === "eval") throw new Exit(status);
+  };
+  return andThen(
+    repeat(() =>
+      andThen(
+        attempt(() => parser.next(), refuse),
+        run,
+      ),
+    ),
+    () => status,
+  );
+}
+
+/** Reads a file of commands, less any NULs. It stops reading once the file is too big to run. */
+export async function readScript(process: Process, path: Bytes): Promise<Bytes> {
+  const input = await process.openInput(path);
+  try {
+    let text = "";
+    for (let chunk = await input.read(); chunk !== ""; chunk = await input.read()) {
+      text += chunk;
+      if (text.length > process.budget.limits.maxScriptSize) process.budget.exceed("maxScriptSize");
+    }
+    return text.replaceAll("\0", "");
+  } finally {
+    input.close();
+  }
+}
+
+export function parserFor(shell: Shell, source: Bytes, line = 1, warn?: ParseOptions["warn"]): Parser {
+  const { state, process } = shell;
+  const { limits } = process.budget;
+  if (source.length > limits.maxScriptSize) process.budget.exceed("maxScriptSize");
+  return new Parser(source, {
+    line,
+    maxDepth: limits.maxDepth,
+    extglob: () => state.options.extglob,
+    alias: (name) => (state.options.expand_aliases ? state.aliases.get(name) : undefined),
+    warn: warn ?? ((message, at) => shell.printError(`${shell.sourceName}: line ${at}: ${message}\n`)),
+    tick: (work) => process.tick(work) || undefined,
+  });
+}
+
+function reportSyntaxError(shell: Shell, { lines, line }: ParseError, label: Bytes | undefined): void {
+  const place = `${shell.sourceName}: ${label ? `${label}: ` : ""}line ${line}`;
+  shell.printError(lines.map((message) => `${place}: ${message}\n`).join(""));
+}
+
+/** After an error in an expansion the shell goes on with the next complete command, unless it has to end. */
+function abandon(shell: Shell, error: unknown, origin: Origin): number {
+  const { state } = shell;
+  if (!(error instanceof ShellError) || error instanceof FatalError || shell.isSubshell) throw error;
+  if (error instanceof UsageAbort && (state.invocation === "c" || !origin.isWholeScript)) throw error;
+  shell.report(error);
+  if (state.options.errexit && !(error instanceof ArithmeticError)) throw new Exit(error.status);
+  if (state.options.posix) throw new FatalError("");
+  state.status = state.pipeStatus = error.status;
+  return error.status;
+}

@@ -1,0 +1,196 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, Condition, ensure, type Maybe } from "../../kernel/maybe.ts";
+import type { OpenFile } from "../../kernel/open-file.ts";
+import type { Process } from "../../kernel/process.ts";
+import type { Signal } from "../../kernel/signals.ts";
+import type { Command, CommandSubstitution, DeferredSubstitution, ProcessSubstitution } from "../../syntax/ast.ts";
+import { ShellError } from "../errors.ts";
+import type { Context } from "../expansion/context.ts";
+import { DEFAULT_SEPARATORS, Separators } from "../expansion/separators.ts";
+import type { Job, ShellState } from "../state/state.ts";
+import { captureOutput, openPipeTo } from "./substitution.ts";
+
+/** Compiled code. It gives an exit status, and a promise only when it had to block. */
+export type Runner = (shell: Shell) => Maybe<number>;
+
+/** Calls, forks and nested commands move to a fresh JavaScript stack once in this many levels. */
+export const LEVELS_PER_STACK = 16;
+
+/** A running shell or subshell: a state, the process that it runs in, and where control is. */
+export class Shell implements Context {
+  readonly state: ShellState;
+  readonly process: Process;
+  /** The shell that `$$` names. */
+  readonly root: Shell;
+  /** What a background job does not get to read. */
+  readonly originalStdin: OpenFile | undefined;
+
+  /** Set by the builtin of that name. Lists and loops see it and unwind, which is cheaper than throwing. */
+  jump: "break" | "continue" | "return" | undefined;
+  /** How many loops to leave, or the status to return. */
+  jumpArgument = 0;
+  loopDepth = 0;
+  /** Inside a condition, a failure neither ends the shell nor runs the ERR trap. */
+  inCondition = false;
+  /** Whether the code comes from a sourced file. */
+  sourced = false;
+  /** The last command that this shell will run. A program there takes its place, as if by `exec`. */
+  finalCommand: Command | undefined;
+  /** Whether messages name the shell and the line. They do not where it stands for a program such as `/bin/echo`. */
+  locatesMessages = true;
+
+  arithmeticDepth = 0;
+  /** How often xtrace repeats the first character of PS4. */
+  traceLevel = 1;
+  /** Of the last command substitution in the command that is being expanded. */
+  substitutionStatus: number | undefined;
+  /** The descriptors of process substitutions, which close when their command ends. */
+  readonly substitutionFds: number[] = [];
+  /** Compiled substitutions, kept on the root. */
+  compiled: WeakMap<object, Runner> | undefined;
+
+  /** A subshell lists the traps of its parent until it sets one, but does not run them. */
+  trapsAreInherited = false;
+  /** `$?` as the EXIT trap began, which a bare `exit` there keeps. */
+  exitStatus = 0;
+  /** The traps that are running, innermost last. */
+  runningTraps: readonly Bytes[] = [];
+  /** Trapped signals wait here for the present command to end. */
+  pendingSignals: Signal[] | undefined;
+  readonly signalled = new Condition();
+  /** The parent's jobs, which a subshell can list but not wait for. */
+  inheritedJobs: readonly Job[] = [];
+  /** Back-pressure on a message, which is waited for before the next command. */
+  pendingWrite: Promise<void> | undefined;
+
+  #separators = DEFAULT_SEPARATORS;
+
+  constructor(state: ShellState, process: Process, parent?: Shell) {
+    this.state = state;
+    this.process = process;
+    this.root = parent?.root ?? this;
+    this.originalStdin = parent ? parent.originalStdin : process.fds.find(0);
+  }
+
+  get isSubshell(): boolean {
+    return this.root !== this;
+  }
+
+  /** The caller must go on to `runSubshell`, which is what ends it. */
+  fork(): Shell {
+    const process = this.process.fork();
+    const child = new Shell(this.state.copy(), process, this);
+    child.state.ownPid = process.pid;
+    child.state.subshellLevel++;
+    child.state.random = undefined;
+    child.state.jobs = [];
+    child.inheritedJobs = this.state.jobs.length > 0 ? this.state.jobs : this.inheritedJobs;
+    child.loopDepth = this.loopDepth;
+    child.inCondition = this.inCondition;
+    child.sourced = this.sourced;
+    child.traceLevel = this.traceLevel;
+    child.trapsAreInherited = this.state.traps.size > 0;
+    child.runningTraps = this.runningTraps;
+    child.#separators = this.#separators;
+    return child;
+  }
+
+  /** Runs a function, `eval` or `source` one level deeper. */
+  descend(body: () => Maybe<number>): Maybe<number> {
+    const { process } = this;
+    process.budget.checkDepth(process.depth + 1);
+    process.depth++;
+    return ensure(
+      () => this.withStack(body),
+      () => process.depth--,
+    );
+  }
+
+  withStack(body: () => Maybe<number>): Maybe<number> {
+    return this.process.depth % LEVELS_PER_STACK === LEVELS_PER_STACK - 1 ? Promise.resolve().then(body) : body();
+  }
+
+  get separators(): Separators {
+    const { ifs } = this.state;
+    if (ifs === DEFAULT_SEPARATORS.ifs) return DEFAULT_SEPARATORS;
+    if (ifs !== this.#separators.ifs) this.#separators = new Separators(ifs, this.state.utf8);
+    return this.#separators;
+  }
+
+  captureOutput(substitution: CommandSubstitution | DeferredSubstitution): Maybe<Bytes> {
+    return captureOutput(this, substitution);
+  }
+
+  openPipeTo(substitution: ProcessSubstitution): Bytes {
+    return openPipeTo(this, substitution);
+  }
+
+  /** Writes to stdout, and gives the status of success. */
+  print(text: Bytes): Maybe<number> {
+    return text === "" ? 0 : andThen(this.process.write(1, text), () => 0);
+  }
+
+  /** The file that the running code came from, as messages name it. */
+  get sourceName(): Bytes {
+    return this.state.frame?.source || this.state.name;
+  }
+
+  /** `bash: line N: message`, with no newline. */
+  locate(message: Bytes): Bytes {
+    return this.locatesMessages ? `${this.sourceName}: line ${this.state.line}: ${message}` : message;
+  }
+
+  warn(message: Bytes): void {
+    this.printError(`${this.locate(message)}\n`);
+  }
+
+  /** Warns, and gives the status of a failure. */
+  fail(message: Bytes, status = 1): number {
+    this.warn(message);
+    return status;
+  }
+
+  /** A write takes all its data at once, so only the waiting is put off. */
+  printError(text: Bytes): void {
+    const blocked = this.process.printError(text);
+    // Whatever stopped the write stops the next tick as well.
+    if (blocked) this.pendingWrite = blocked.catch(() => undefined);
+  }
+
+  /** Prints a shell error, once, while the redirections and the function that it arose in still hold. */
+  report(error: unknown): void {
+    if (!(error instanceof ShellError) || error.message === "") return;
+    this.warn(error.message);
+    error.message = "";
+  }
+
+  /** try … finally, which reports an error before it cleans up. */
+  protect(body: () => Maybe<number>, cleanUp: () => void): Maybe<number> {
+    let status: Maybe<number>;
+    try {
+      status = body();
+    } catch (error) {
+      this.#unwind(error, cleanUp);
+    }
+    if (typeof status === "number") {
+      cleanUp();
+      return status;
+    }
+    return status.then(
+      (late) => {
+        cleanUp();
+        return late;
+      },
+      (error: unknown) => this.#unwind(error, cleanUp),
+    );
+  }
+
+  #unwind(error: unknown, cleanUp: () => void): never {
+    try {
+      this.report(error);
+    } finally {
+      cleanUp();
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,40 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen } from "../../kernel/maybe.ts";
+import type { Runner } from "./shell.ts";
+
+const DEFAULT_FORMAT = "\nreal\t%3lR\nuser\t%3lU\nsys\t%3lS";
+const POSIX_FORMAT = "real %2R\nuser %2U\nsys %2S";
+
+/** `1.500`, or in the long form `0m1.500s`. */
+export function formatDuration(ms: number, places: number, long: boolean): Bytes {
+  const whole = Math.floor(ms / 1000);
+  const fraction =
+    places > 0
+      ? `.${String(Math.floor(ms % 1000))
+          .padStart(3, "0")
+          .slice(0, places)}`
+      : "";
+  return long ? `${Math.floor(whole / 60)}m${whole % 60}${fraction}s` : whole + fraction;
+}
+
+/** The `time` keyword. Processor time is that of the whole Node process. */
+export function timed(run: Runner, style: "default" | "posix"): Runner {
+  return (shell) => {
+    const startedAt = performance.now();
+    const usedBefore = process.cpuUsage();
+    return andThen(run(shell), (status) => {
+      const { user, system } = process.cpuUsage(usedBefore);
+      const ms: Record<string, number> = { R: performance.now() - startedAt, U: user / 1000, S: system / 1000 };
+      const format = style === "posix" ? POSIX_FORMAT : (shell.state.variables.text("TIMEFORMAT") ?? DEFAULT_FORMAT);
+      const report = format.replace(
+        /%(?:[%P]|(\d?)(l?)([RUS]))/g,
+        (whole, places: Bytes, long: Bytes, clock?: Bytes) => {
+          if (clock) return formatDuration(ms[clock], Math.min(3, Number(places || 3)), long !== "");
+          return whole === "%%" ? "%" : ((100 * (ms.U + ms.S)) / (ms.R || 1)).toFixed(2);
+        },
+      );
+      if (format !== "") shell.printError(`${report}\n`);
+      return status;
+    });
+  };
+}

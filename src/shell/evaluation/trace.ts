@@ -1,0 +1,46 @@
+import { type Bytes, charLength } from "../../kernel/bytes.ts";
+import { systemError } from "../../kernel/errno.ts";
+import { andThen, attempt, ensure, type Maybe } from "../../kernel/maybe.ts";
+import { smallNatural } from "../arithmetic/integer.ts";
+import { ShellError } from "../errors.ts";
+import { expandPrompt } from "../expansion/prompt.ts";
+import { quoteIfNeeded } from "../state/describe.ts";
+import type { Shell } from "./shell.ts";
+
+/** Prints one line of `set -x`, if that is on. */
+export function trace(shell: Shell, text: Bytes): Maybe<void> {
+  if (!shell.state.options.xtrace) return;
+  return andThen(tracePrefix(shell), (prefix) => {
+    const { process, state } = shell;
+    const fd = smallNatural(state.variables.text("BASH_XTRACEFD") ?? "");
+    return attempt(
+      () => process.write(process.fds.find(fd) ? fd : 2, `${prefix}${text}\n`),
+      (error) => void systemError(error),
+    );
+  });
+}
+
+export function traceWords(shell: Shell, words: readonly Bytes[]): Maybe<void> {
+  if (shell.state.options.xtrace) return trace(shell, words.map((word) => quoteIfNeeded(word) || "''").join(" "));
+}
+
+function tracePrefix(shell: Shell): Maybe<Bytes> {
+  const { state, substitutionStatus } = shell;
+  const { options, status } = state;
+  const prompt = state.variables.text("PS4") ?? "";
+  const keepAsWritten = (error: unknown): Bytes => {
+    if (!(error instanceof ShellError)) throw error;
+    shell.report(error);
+    return prompt;
+  };
+  if (/[$`]/.test(prompt)) state.setOption("xtrace", false);
+  const expanded = ensure(
+    () => attempt(() => expandPrompt(shell, prompt), keepAsWritten),
+    () => {
+      state.options = options;
+      state.status = status;
+      shell.substitutionStatus = substitutionStatus;
+    },
+  );
+  return andThen(expanded, (text) => text.slice(0, charLength(text, 0)).repeat(shell.traceLevel - 1) + text);
+}

@@ -1,0 +1,87 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
+import { parseSignal, type Signal } from "../../kernel/signals.ts";
+import type { Command } from "../../syntax/ast.ts";
+import { Exit } from "../errors.ts";
+import { interpret } from "./script.ts";
+import type { Shell } from "./shell.ts";
+
+/** Whether functions and subshells get the trap from their caller. */
+export function isPassedOn({ state: { options } }: Shell, name: Bytes): boolean {
+  return name === "ERR" ? options.errtrace : (name === "DEBUG" || name === "RETURN") && options.functrace;
+}
+
+/** The action to run, if there is one. */
+export function trapFor(shell: Shell, name: Bytes): Bytes | undefined {
+  const action = shell.state.traps.get(name);
+  if (!action || (shell.trapsAreInherited && !isPassedOn(shell, name))) return undefined;
+  return name !== "EXIT" && shell.runningTraps.includes(name) ? undefined : action;
+}
+
+/** With no action, the trap goes back to the default. */
+export function setTrap(shell: Shell, name: Bytes, action: Bytes | undefined): void {
+  const { traps } = shell.state;
+  if (shell.trapsAreInherited) {
+    for (const [other, old] of traps.entries()) if (old !== "" && !isPassedOn(shell, other)) traps.delete(other);
+    shell.trapsAreInherited = false;
+  }
+  if (action === undefined) traps.delete(name);
+  else traps.set(name, action);
+  const signal = parseSignal(name);
+  if (signal)
+    shell.process.setDisposition(
+      signal,
+      action ? () => noteSignal(shell, signal) : action === "" ? "ignore" : undefined,
+    );
+}
+
+function noteSignal(shell: Shell, signal: Signal): void {
+  shell.pendingSignals ??= [];
+  if (!shell.pendingSignals.includes(signal)) shell.pendingSignals.push(signal);
+  shell.signalled.notify();
+}
+
+/** Runs the action, and leaves `$?` and the place in the script as they were. */
+export function runTrap(shell: Shell, name: Bytes, action = trapFor(shell, name)): Maybe<void> {
+  if (action === undefined) return;
+  const { state, runningTraps, jump, jumpArgument, substitutionStatus } = shell;
+  const { status, pipeStatus, line, lastArgument } = state;
+  shell.runningTraps = [...runningTraps, name];
+  shell.jump = undefined;
+  const firstLine = name === "ERR" || name === "DEBUG" || name === "RETURN" ? line : 1;
+  const label = name === "EXIT" ? "exit trap" : name === "ERR" ? "error trap" : "trap";
+  const ran = shell.protect(
+    () => shell.descend(() => interpret(shell, action, { label, line: firstLine })),
+    () => {
+      shell.runningTraps = runningTraps;
+    },
+  );
+  return andThen(ran, () => {
+    Object.assign(state, { status, pipeStatus, line, lastArgument });
+    shell.substitutionStatus = substitutionStatus;
+    if (!shell.jump) Object.assign(shell, { jump, jumpArgument });
+  });
+}
+
+export function runPendingTraps(shell: Shell): Maybe<void> {
+  const signals = shell.pendingSignals;
+  if (!signals) return;
+  shell.pendingSignals = undefined;
+  return each(signals, (signal) => runTrap(shell, signal, shell.state.traps.get(signal) || undefined));
+}
+
+/** Notes the command that is about to run, for BASH_COMMAND, and runs the DEBUG trap. */
+export function announce(shell: Shell, command: Command): Maybe<void> {
+  const { state } = shell;
+  state.line = command.line;
+  if (shell.runningTraps.length === 0) state.command = command;
+  if (state.traps.size > 0) return runTrap(shell, "DEBUG");
+}
+
+/** What follows a command that failed: the ERR trap, and then `set -e`. */
+export function afterFailure(shell: Shell, status: number, wasTrapped: boolean): Maybe<void> {
+  if (shell.inCondition || shell.jump === "return") return;
+  return andThen(wasTrapped ? runTrap(shell, "ERR") : undefined, () => {
+    if (shell.state.options.errexit && shell.jump !== "return") throw new Exit(status);
+  });
+}

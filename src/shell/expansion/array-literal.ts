@@ -1,0 +1,128 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
+import type { ArrayElement } from "../../syntax/ast.ts";
+import { expandBraces } from "../../syntax/index.ts";
+import { evaluate } from "../arithmetic/evaluate.ts";
+import { add, type Int } from "../arithmetic/integer.ts";
+import { AssignmentError, notIdentifier } from "../errors.ts";
+import { AssociativeArray, IndexedArray } from "../state/arrays.ts";
+import { ASSOCIATIVE, asArray, CASED, INTEGER, type Key } from "../state/variable.ts";
+import { assignElement, checkWritable, refresh, writableArray } from "./assign.ts";
+import type { Context } from "./context.ts";
+import { compileFields } from "./fields.ts";
+import { absoluteKey, type Target } from "./lookup.ts";
+import { compileString } from "./word.ts";
+
+interface KeyedItem {
+  /** Expanded; for an indexed array, not evaluated yet. */
+  readonly subscript: Bytes;
+  readonly append: boolean;
+  readonly value: Bytes;
+}
+
+export type ArrayItem = Bytes | KeyedItem;
+
+/** Expands `(…)`, whose words are read differently for the two kinds of array. */
+export type ArrayLiteral = (context: Context, associative: boolean) => Maybe<ArrayItem[]>;
+
+type ItemExpander = (context: Context, items: ArrayItem[]) => Maybe<unknown>;
+
+export function compileArrayLiteral(elements: readonly ArrayElement[]): ArrayLiteral {
+  const compiled: ItemExpander[][] = [];
+  return (context, associative) => {
+    const kind = Number(associative);
+    compiled[kind] ??= elements.map((element) => compileElement(element, associative));
+    const items: ArrayItem[] = [];
+    return andThen(
+      each(compiled[kind], (expand) => expand(context, items)),
+      () => items,
+    );
+  };
+}
+
+function compileElement({ word, keyed }: ArrayElement, associative: boolean): ItemExpander {
+  if (keyed && (associative || !expandBraces(word))) {
+    const expandSubscript = compileString(associative ? keyed.subscript.key : keyed.subscript.index);
+    const expandValue = compileString(keyed.value);
+    return (context, items) =>
+      andThen(expandSubscript(context), (subscript) =>
+        andThen(expandValue(context), (value) => items.push({ subscript, append: keyed.append, value })),
+      );
+  }
+  if (associative) {
+    const expand = compileString(word);
+    return (context, items) => andThen(expand(context), (value) => items.push(value));
+  }
+  const expand = compileFields(word);
+  // It only ever adds to the list.
+  return (context, items) => expand(context, items as Bytes[]);
+}
+
+/** `name=(…)`. It may take over `items`. */
+export function assignArray(context: Context, target: Target, items: ArrayItem[], append: boolean): Maybe<void> {
+  const { variables } = context.state;
+  if (target.selector) throw new AssignmentError(notIdentifier(`${target.name}[${target.selector.text}]`));
+  checkWritable(target);
+  const variable = writableArray(context, refresh(context, target));
+  const isPlain = !variable.is(ASSOCIATIVE | INTEGER | CASED) && items.every((item) => typeof item === "string");
+  if (isPlain && !append) return variables.store(variable, new IndexedArray(items));
+  const array = asArray(append ? variable.value : undefined, variable.attributes);
+  variables.store(variable, array);
+  const filler = new ArrayFiller(context, { name: target.name, variable });
+  return array instanceof AssociativeArray ? filler.addEntries(items) : filler.addElements(items, array.end);
+}
+
+class ArrayFiller {
+  readonly #context: Context;
+  readonly #target: Target;
+
+  constructor(context: Context, target: Target) {
+    this.#context = context;
+    this.#target = target;
+  }
+
+  addElements(items: readonly ArrayItem[], from: Int): Maybe<void> {
+    const context = this.#context;
+    let next = from;
+    const put = (index: Int, value: Bytes, append: boolean): Maybe<void> => {
+      next = add(index, 1);
+      return this.#put(index, value, append);
+    };
+    return each(items, (item) => {
+      if (typeof item === "string") return put(next, item, false);
+      return andThen(evaluate(context, item.subscript), (written) => {
+        const index = absoluteKey(refresh(context, this.#target).variable?.value, written);
+        if (index === undefined || typeof index === "string" || item.subscript === "") return this.#refuse(item);
+        return put(index, item.value, item.append);
+      });
+    });
+  }
+
+  /** A list that does not begin with `[key]=` holds keys and values in turn. */
+  addEntries(items: readonly ArrayItem[]): Maybe<void> {
+    return each(typeof items[0] === "string" ? inPairs(items.map(itemText)) : items, (item) => {
+      if (typeof item !== "string") {
+        return item.subscript === "" ? this.#refuse(item) : this.#put(item.subscript, item.value, item.append);
+      }
+      this.#context.warn(`${this.#target.name}: ${item}: must use subscript when assigning associative array`);
+    });
+  }
+
+  #put(key: Key, value: Bytes, append: boolean): Maybe<void> {
+    const context = this.#context;
+    const stored = assignElement(context, refresh(context, this.#target), key, value, append, "");
+    return stored ?? context.process.tick();
+  }
+
+  #refuse(item: KeyedItem): void {
+    this.#context.warn(`${itemText(item)}: bad array subscript`);
+  }
+}
+
+function itemText(item: ArrayItem): Bytes {
+  return typeof item === "string" ? item : `[${item.subscript}]${item.append ? "+=" : "="}${item.value}`;
+}
+
+function inPairs(words: readonly Bytes[]): ArrayItem[] {
+  return words.flatMap((subscript, at) => (at % 2 ? [] : [{ subscript, append: false, value: words[at + 1] ?? "" }]));
+}

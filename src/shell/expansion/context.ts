@@ -1,0 +1,24 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import type { Maybe } from "../../kernel/maybe.ts";
+import type { Process } from "../../kernel/process.ts";
+import type { CommandSubstitution, DeferredSubstitution, ProcessSubstitution } from "../../syntax/ast.ts";
+import type { ShellState } from "../state/state.ts";
+import type { Separators } from "./separators.ts";
+
+/** All that expansion and arithmetic know of the interpreter. */
+export interface Context {
+  readonly state: ShellState;
+  readonly process: Process;
+  /** For the present value of IFS. */
+  readonly separators: Separators;
+  /** How many variables are being evaluated as expressions, one inside another. */
+  arithmeticDepth: number;
+  /** Runs the commands, and gives their output less its final newlines. */
+  captureOutput(substitution: CommandSubstitution | DeferredSubstitution): Maybe<Bytes>;
+  /** Starts the commands, and gives the path of the pipe that leads to them. */
+  openPipeTo(substitution: ProcessSubstitution): Bytes;
+  /** Prints `bash: line N: message`. */
+  warn(message: Bytes): void;
+}
+
+export type Expander<T> = (context: Context) => Maybe<T>;

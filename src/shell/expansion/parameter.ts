@@ -1,0 +1,162 @@
+import { type Bytes, countChars } from "../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Parameter, ParameterOperation } from "../../syntax/ast.ts";
+import { isName } from "../../syntax/index.ts";
+import { FatalError, ShellError, unboundVariable } from "../errors.ts";
+import { keysOf, NAMEREF, scalarOf } from "../state/variable.ts";
+import { assignTarget } from "./assign.ts";
+import type { Context, Expander } from "./context.ts";
+import { readReference, readTarget, resolve, selectsAll } from "./lookup.ts";
+import { Items, joinPiece, Phrase, type Piece, type Quoting } from "./pieces.ts";
+import { compileSlice } from "./slice.ts";
+import { compileSubject, compileTarget, displayName, requireSet, type Subject } from "./subject.ts";
+import { compileTextOperation } from "./text-operations.ts";
+import { compileTransformation } from "./transform.ts";
+import { compilePieces, compileString, quotingOf } from "./word.ts";
+
+/** `$name` and `${…}`. */
+export function compileParameter(parameter: Parameter, quoted: boolean): Expander<Piece> {
+  const { operation } = parameter;
+  if (parameter.indirect) return compileIndirect(parameter, quoted);
+  if (!operation) return compilePlain(parameter);
+  switch (operation.type) {
+    case "length":
+      return compileLength(parameter);
+    case "names":
+      return ({ state: { variables } }) => {
+        const isListed = (name: Bytes): boolean =>
+          name.startsWith(parameter.name) && variables.valueOf(variables.find(name)) !== undefined;
+        return new Items(variables.names().filter(isListed), operation.selector === "*");
+      };
+    case "keys":
+      return (context) => {
+        const value = context.state.variables.valueOf(resolve(context, parameter.name).variable);
+        return new Items(keysOf(value), parameter.subscript?.text === "*");
+      };
+    case "default":
+      return compileDefault(parameter, operation, quoted);
+    case "slice":
+      return compileSlice(parameter, operation);
+    case "transform":
+      return compileTransformation(parameter, operation.operator);
+    default:
+      return compileTextOperation(parameter, operation);
+  }
+}
+
+function compilePlain(parameter: Parameter): Expander<Piece> {
+  const read = compileSubject(parameter);
+  return (context) => {
+    const subject = read(context);
+    if (typeof subject === "string") return subject;
+    return andThen(subject, (late) => requireSet(context, parameter, late) ?? "");
+  };
+}
+
+function compileLength(parameter: Parameter): Expander<Piece> {
+  const { name, subscript } = parameter;
+  if (selectsAll(subscript)) {
+    return (context) => {
+      const value = context.state.variables.valueOf(resolve(context, name).variable);
+      if (value === undefined && context.state.options.nounset) throw unboundVariable(displayName(parameter));
+      return String(typeof value === "object" ? value.size : Number(value !== undefined));
+    };
+  }
+  const read = compileSubject(parameter);
+  return (context) =>
+    andThen(read(context), (subject) => {
+      if (subject instanceof Items) return String(subject.values.length);
+      const isElement = subscript && context.state.variables.find(name);
+      const text = (isElement ? subject : requireSet(context, parameter, subject)) ?? "";
+      const characters = countChars(text);
+      return String(characters === text.length || context.state.utf8 ? characters : text.length);
+    });
+}
+
+/** `${x-word}`, `${x=word}`, `${x?word}`, `${x+word}`, and each with a colon. */
+function compileDefault(
+  parameter: Parameter,
+  { operator, colon, word }: Extract<ParameterOperation, { type: "default" }>,
+  quoted: boolean,
+): Expander<Piece> {
+  const read = compileSubject(parameter);
+  const isMissing = (context: Context, subject: Subject): boolean => {
+    if (!(subject instanceof Items)) return subject === undefined || (colon && subject === "");
+    const { values } = subject;
+    if (values.length === 0 || !colon) return values.length === 0;
+    return values[0] === "" && (subject.star && quoted ? joinPiece(context, subject) === "" : values.length === 1);
+  };
+  let operand: Expander<Piece> | undefined;
+  const compileOperand = (): Expander<Piece> => {
+    if (operator === "=") return assigning(parameter, compileString(word, quoted));
+    if (operator === "?") return complaining(parameter, compileString(word, quoted), colon);
+    const expand = compilePieces(word.parts, quoted);
+    const quotings = word.parts.map((part): Quoting => (part.type === "literal" ? "expanded" : quotingOf(part)));
+    return (context) =>
+      andThen(expand(context), (pieces) => {
+        // In quotes the operand makes a field, even if it is an empty `$@`.
+        const isEmptyList = pieces.length === 1 && pieces[0] instanceof Items && pieces[0].values.length === 0;
+        return quoted && isEmptyList ? "" : new Phrase(pieces, quotings);
+      });
+  };
+  return (context) =>
+    andThen(read(context), (subject): Maybe<Piece> => {
+      if (isMissing(context, subject) === (operator === "+")) return subject ?? "";
+      operand ??= compileOperand();
+      return operand(context);
+    });
+}
+
+function assigning(parameter: Parameter, expand: Expander<Bytes>): Expander<Piece> {
+  const targetIn = compileTarget(parameter);
+  return (context) => {
+    if (!isName(parameter.name)) throw new ShellError(`$${parameter.name}: cannot assign in this way`);
+    return andThen(expand(context), (value) =>
+      andThen(assignTarget(context, targetIn(context), value), () =>
+        // The variable's attributes may have changed the value. A subscript is not evaluated again to find out.
+        parameter.subscript ? value : andThen(readTarget(context, targetIn(context)), (stored) => stored ?? value),
+      ),
+    );
+  };
+}
+
+function complaining(parameter: Parameter, expand: Expander<Bytes>, colon: boolean): Expander<Piece> {
+  const fallback = colon ? "parameter null or not set" : "parameter not set";
+  return (context) =>
+    andThen(expand(context), (message) => {
+      throw new FatalError(`${displayName(parameter).replace(/^\$/, "")}: ${message || fallback}`);
+    });
+}
+
+/** `${!x…}` is the same expansion of the parameter that `x` names. Of a nameref, it is the name that that holds. */
+function compileIndirect(parameter: Parameter, quoted: boolean): Expander<Piece> {
+  const { name, subscript, operation } = parameter;
+  const read = compileSubject(parameter);
+  let last: { reference: Bytes; expand: Expander<Piece> } | undefined;
+  const follow = (context: Context, subject: Subject): Maybe<Piece> => {
+    const isEmpty = subject === undefined || (subject instanceof Items && subject.values.length === 0);
+    if (isEmpty && isName(name) && !context.state.variables.find(name)) {
+      throw new ShellError(`${displayName(parameter)}: invalid indirect expansion`);
+    }
+    const reference = isEmpty ? NOWHERE : joinPiece(context, subject);
+    if (last?.reference !== reference) {
+      const named =
+        reference === NOWHERE || /^(\d+|[-@*#?$!])$/.test(reference) ? { name: reference } : readReference(reference);
+      if (!named) throw new ShellError(`${reference}: invalid variable name`);
+      const direct = { type: "parameter", text: `!${displayName(parameter)}`, indirect: false, operation } as const;
+      last = { reference, expand: compileParameter({ ...direct, ...named }, quoted) };
+    }
+    return last.expand(context);
+  };
+  return (context) => {
+    const variable = subscript || operation ? undefined : context.state.variables.find(name);
+    if (variable?.is(NAMEREF) && scalarOf(variable.value)) {
+      const { name: final, selector } = resolve(context, name);
+      return selector ? `${final}[${selector.text}]` : final;
+    }
+    return andThen(read(context), (subject) => follow(context, subject));
+  };
+}
+
+/** A name that no variable has, since no script can spell it. */
+const NOWHERE = "\0";

@@ -1,0 +1,95 @@
+import { type Bytes, charLength, countChars, detach, isAscii } from "../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Parameter, ParameterOperation } from "../../syntax/ast.ts";
+import { compileArithmetic } from "../arithmetic/evaluate.ts";
+import { add, type Int } from "../arithmetic/integer.ts";
+import { ShellError } from "../errors.ts";
+import { IndexedArray } from "../state/arrays.ts";
+import type { Context, Expander } from "./context.ts";
+import { resolve } from "./lookup.ts";
+import { Items, type Piece } from "./pieces.ts";
+import { compileSubject, requireSet } from "./subject.ts";
+
+/** Characters, positional parameters or elements. */
+interface Sequence {
+  /** One past the last position. */
+  readonly end: Int;
+  /** Only text may have a negative length, which counts from the end. */
+  readonly isText: boolean;
+  cut(from: Int, count: number): Piece;
+}
+
+/** `${x:offset:length}` */
+export function compileSlice(
+  parameter: Parameter,
+  slice: Extract<ParameterOperation, { type: "slice" }>,
+): Expander<Piece> {
+  const read = compileSubject(parameter);
+  const offsetIn = compileArithmetic(slice.offset);
+  const lengthIn = slice.length && compileArithmetic(slice.length);
+  const textIn = rememberingCharacters();
+
+  const sequenceOf = (context: Context, subject: Bytes | Items): Sequence => {
+    if (typeof subject === "string") return textIn(context, subject);
+    const { values, star } = subject;
+    if (/^[@*]/.test(parameter.name)) return listOf([context.state.name, ...values], star);
+    const value = context.state.variables.valueOf(resolve(context, parameter.name).variable);
+    if (typeof value === "string") return textIn(context, value);
+    if (value instanceof IndexedArray) {
+      return { end: value.end, isText: false, cut: (from, count) => new Items(value.slice(from, count), star) };
+    }
+    // The elements of an associative array count from 1, and 0 is the first as well.
+    const list = listOf(values, star);
+    return { ...list, end: values.length + 1, cut: (from, count) => list.cut(Math.max(0, Number(from) - 1), count) };
+  };
+
+  const cut = (context: Context, sequence: Sequence, offset: Int): Maybe<Piece> => {
+    const from = offset < 0 ? add(offset, sequence.end) : offset;
+    if (from < 0 || from > sequence.end) return sequence.cut(sequence.end, 0);
+    if (!lengthIn) return sequence.cut(from, Infinity);
+    return andThen(lengthIn(context), (length) => {
+      const count = Number(length < 0 && sequence.isText ? Number(add(sequence.end, length)) - Number(from) : length);
+      if (count < 0) throw new ShellError(`${slice.length?.text}: substring expression < 0`);
+      return sequence.cut(from, count);
+    });
+  };
+
+  return (context) =>
+    andThen(read(context), (subject) => {
+      if (subject === undefined) return requireSet(context, parameter, subject) ?? "";
+      const sequence = sequenceOf(context, subject);
+      return andThen(offsetIn(context), (offset) => cut(context, sequence, offset));
+    });
+}
+
+function listOf(values: readonly Bytes[], star: boolean): Sequence {
+  const cut = (from: Int, count: number): Items => new Items(values.slice(Number(from), Number(from) + count), star);
+  return { end: values.length, isText: false, cut };
+}
+
+/** A loop over the characters of one text would scan all of it at each turn, if the last were not remembered. */
+function rememberingCharacters(): (context: Context, text: Bytes) => Sequence {
+  let lastAscii: Bytes | undefined;
+  return (context, text) => {
+    const ascii = text === lastAscii || isAscii(text);
+    if (ascii && text.length < 1 << 16) lastAscii = text;
+    if (ascii || !context.state.utf8) {
+      return {
+        end: text.length,
+        isText: true,
+        cut: (from, count) => detach(text.slice(Number(from), Number(from) + count)),
+      };
+    }
+    const cut = (from: Int, count: number): Bytes => {
+      const start = skipChars(text, 0, Number(from));
+      return detach(text.slice(start, skipChars(text, start, count)));
+    };
+    return { end: countChars(text), isText: true, cut };
+  };
+}
+
+function skipChars(text: Bytes, from: number, count: number): number {
+  let at = from;
+  for (let left = count; left > 0 && at < text.length; left--) at += charLength(text, at);
+  return at;
+}

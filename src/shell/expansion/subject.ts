@@ -1,0 +1,68 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import type { Parameter } from "../../syntax/ast.ts";
+import { unboundVariable } from "../errors.ts";
+import type { ShellState } from "../state/state.ts";
+import { NAMEREF, valuesOf } from "../state/variable.ts";
+import type { Context, Expander } from "./context.ts";
+import { compileSubscript, readTarget, resolve, selectsAll, type Target } from "./lookup.ts";
+import { Items } from "./pieces.ts";
+
+/** The value of a parameter, before any operator. Undefined is unset. */
+export type Subject = Bytes | Items | undefined;
+
+const SPECIAL_PARAMETERS = new Map<Bytes, (state: ShellState) => Subject>([
+  ["@", (state) => new Items(state.params, false)],
+  ["*", (state) => new Items(state.params, true)],
+  ["#", (state) => String(state.params.length)],
+  ["?", (state) => String(state.status)],
+  ["-", (state) => state.flags],
+  ["$", (state) => String(state.pid)],
+  ["!", (state) => state.lastBackgroundPid?.toString()],
+]);
+
+export function compileSubject(parameter: Parameter): Expander<Subject> {
+  const { name, subscript } = parameter;
+  const special = SPECIAL_PARAMETERS.get(name);
+  if (special) return (context) => special(context.state);
+  if (name[0] >= "0" && name[0] <= "9") {
+    const index = Number(name) - 1;
+    return index < 0 ? (context) => context.state.name : (context) => context.state.params[index];
+  }
+  const targetIn = compileTarget(parameter);
+  const read: Expander<Subject> = (context) => {
+    const target = targetIn(context);
+    if (!selectsAll(target.selector)) return readTarget(context, target);
+    return new Items(valuesOf(context.state.variables.valueOf(target.variable)), target.selector?.text === "*");
+  };
+  if (subscript) return read;
+  return (context) => {
+    const variable = context.state.variables.find(name);
+    return typeof variable?.value === "string" && !variable.is(NAMEREF) ? variable.value : variable && read(context);
+  };
+}
+
+export function compileTarget({
+  name,
+  subscript,
+}: Pick<Parameter, "name" | "subscript">): (context: Context) => Target {
+  if (!subscript) return (context) => resolve(context, name);
+  const selector = compileSubscript(subscript);
+  return (context) => {
+    const target = resolve(context, name);
+    // An element has no elements.
+    if (target.selector) return { name, variable: undefined, selector, circular: true };
+    return { name: target.name, variable: target.variable, selector, circular: target.circular };
+  };
+}
+
+export function displayName({ name, subscript, text }: Parameter): Bytes {
+  if (text.startsWith("!")) return text;
+  if (subscript) return `${name}[${subscript.text}]`;
+  return text.startsWith("${") || /^\w/.test(name) !== /^\d/.test(name) ? name : text;
+}
+
+/** Under `set -u`, an unset parameter ends the shell. */
+export function requireSet<T extends Subject>(context: Context, parameter: Parameter, subject: T): T {
+  if (subject === undefined && context.state.options.nounset) throw unboundVariable(displayName(parameter));
+  return subject;
+}

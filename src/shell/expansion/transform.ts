@@ -1,0 +1,82 @@
+import { expandAnsiC } from "../../format/escapes.ts";
+import { quoteForReuse } from "../../format/quoting.ts";
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
+import type { Parameter, Transformation } from "../../syntax/ast.ts";
+import { AssociativeArray } from "../state/arrays.ts";
+import { describeVariable, quotedEntries } from "../state/describe.ts";
+import { type ArrayValue, attributeLetters, keysOf } from "../state/variable.ts";
+import type { Context, Expander } from "./context.ts";
+import { changeCase, changeFirst } from "./letter-case.ts";
+import { resolve, type Target } from "./lookup.ts";
+import { Items, type Piece } from "./pieces.ts";
+import { expandPrompt } from "./prompt.ts";
+import { compileSubject, requireSet, type Subject } from "./subject.ts";
+
+const EDITS: Readonly<Record<Exclude<Transformation, "P" | "A" | "a">, (text: Bytes) => Bytes>> = {
+  Q: quoteForReuse,
+  K: quoteForReuse,
+  k: quoteForReuse,
+  E: expandAnsiC,
+  U: (text) => changeCase(text, "upper"),
+  u: (text) => changeFirst(text, "upper"),
+  L: (text) => changeCase(text, "lower"),
+};
+
+/** `${x@Q}` and its kin. */
+export function compileTransformation(parameter: Parameter, operator: Transformation): Expander<Piece> {
+  const read = compileSubject(parameter);
+  const transform = (context: Context, subject: Subject): Maybe<Piece> => {
+    const target = resolve(context, parameter.name);
+    if (operator === "a") return attributesOf(target, subject);
+    if (operator === "A") return assignmentFor(context, target, subject);
+    if (subject === undefined) return "";
+    if (operator === "P") return asPrompt(context, subject);
+    if (typeof subject === "string") return EDITS[operator](subject);
+    const value = context.state.variables.valueOf(target.variable);
+    if (typeof value !== "object" || (operator !== "K" && operator !== "k")) return subject.map(EDITS[operator]);
+    return new Items(operator === "K" ? quotedPairs(value) : pairs(value), subject.star);
+  };
+  return (context) => andThen(read(context), (subject) => transform(context, requireSet(context, parameter, subject)));
+}
+
+function attributesOf({ variable }: Target, subject: Subject): Piece {
+  const letters = attributeLetters(variable?.attributes ?? 0);
+  return subject instanceof Items && (variable?.value !== undefined || !variable)
+    ? subject.map(() => letters)
+    : letters;
+}
+
+function assignmentFor(context: Context, { name, variable }: Target, subject: Subject): Piece {
+  const value = context.state.variables.valueOf(variable);
+  if (subject instanceof Items && typeof value !== "string") {
+    const { values, star } = subject;
+    if (!variable) return new Items(values.length > 0 ? ["set", "--", ...values.map(quoteForReuse)] : [], star);
+    const [, ...words] = /^(\S+) (\S+) (.*)$/s.exec(describeVariable(name, variable.attributes, value)) ?? [];
+    return new Items(words, star);
+  }
+  if (!variable) return "";
+  const letters = attributeLetters(variable.attributes);
+  const text = subject instanceof Items ? subject.values[0] : subject;
+  if (text === undefined) return letters && `declare -${letters} ${name}`;
+  return `${letters && `declare -${letters} `}${name}=${quoteForReuse(text)}`;
+}
+
+function pairs(array: ArrayValue): Bytes[] {
+  const values = array.values();
+  return keysOf(array).flatMap((key, at) => [key, values[at]]);
+}
+
+function quotedPairs(array: ArrayValue): Bytes[] {
+  const text = quotedEntries(array).flat().join(" ");
+  return text === "" ? [] : [array instanceof AssociativeArray ? `${text} ` : text];
+}
+
+function asPrompt(context: Context, subject: Bytes | Items): Maybe<Piece> {
+  if (typeof subject === "string") return expandPrompt(context, subject);
+  const prompts: Bytes[] = [];
+  return andThen(
+    each(subject.values.slice(), (value) => andThen(expandPrompt(context, value), (prompt) => prompts.push(prompt))),
+    () => new Items(prompts, subject.star),
+  );
+}

@@ -1,0 +1,142 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { compileGlob, escapeGlob, type Glob } from "../../pattern/glob.ts";
+import type { Word, WordPart } from "../../syntax/ast.ts";
+import { compileArithmetic } from "../arithmetic/evaluate.ts";
+import { FatalError, ShellError } from "../errors.ts";
+import type { Context, Expander } from "./context.ts";
+import { compileParameter } from "./parameter.ts";
+import { Items, joinPiece, joinPieces, joinProtected, Phrase, type Piece, type Quoting } from "./pieces.ts";
+import { expandTilde } from "./tilde.ts";
+
+/** The text of parts that hold no expansion. */
+export function constantText(parts: readonly WordPart[]): Bytes | undefined {
+  let text = "";
+  for (const part of parts) {
+    const isText = part.type === "literal" || part.type === "quoted";
+    const value = isText ? part.value : part.type === "double" ? constantText(part.parts) : undefined;
+    if (value === undefined) return undefined;
+    text += value;
+  }
+  return text;
+}
+
+export function quotingOf(part: WordPart): Quoting {
+  if (part.type === "literal") return "literal";
+  const isProtected = part.type === "quoted" || part.type === "double" || part.type === "tilde";
+  return isProtected || part.type === "process" ? "quoted" : "expanded";
+}
+
+export function compilePart(part: WordPart, quoted: boolean): Expander<Piece> {
+  switch (part.type) {
+    case "literal":
+    case "quoted":
+      return () => part.value;
+    case "double":
+      return compileDoubleQuoted(part.parts);
+    case "tilde":
+      return (context) => expandTilde(context, part.prefix);
+    case "parameter":
+      return compileParameter(part, quoted);
+    case "arithmetic": {
+      const expression = compileArithmetic(part.expression);
+      return (context) => andThen(expression(context), String);
+    }
+    case "command":
+    case "deferred":
+      return (context) => context.captureOutput(part);
+    case "process":
+      return (context) => context.openPipeTo(part);
+    case "bad":
+      return ({ state }) => {
+        throw state.options.posix ? new FatalError(part.message) : new ShellError(part.message);
+      };
+  }
+}
+
+function compileDoubleQuoted(parts: readonly WordPart[]): Expander<Piece> {
+  if (parts.length === 1) return compilePart(parts[0], true);
+  const expand = compilePieces(parts, true);
+  const quotings = parts.map((): Quoting => "quoted");
+  return (context) =>
+    andThen(expand(context), (pieces) =>
+      pieces.every((piece) => typeof piece === "string") ? joinPieces(context, pieces) : new Phrase(pieces, quotings),
+    );
+}
+
+/** Expands the parts from left to right. */
+export function compilePieces(parts: readonly WordPart[], quoted: boolean): Expander<Piece[]> {
+  const expanders = parts.map((part) => compilePart(part, quoted));
+  const fill = (context: Context, pieces: Piece[]): Maybe<Piece[]> => {
+    while (pieces.length < expanders.length) {
+      const piece = expanders[pieces.length](context);
+      if (typeof piece === "string") pieces.push(piece);
+      else if (piece instanceof Promise) return resume(context, pieces, piece);
+      else pieces.push(pieces.length + 1 < expanders.length ? snapshot(piece) : piece);
+    }
+    return pieces;
+  };
+  const resume = async (context: Context, pieces: Piece[], blocked: Promise<Piece>): Promise<Piece[]> => {
+    pieces.push(snapshot(await blocked));
+    return fill(context, pieces);
+  };
+  return (context) => fill(context, []);
+}
+
+/** Items may be an array's own list, which a later part of the word could change. */
+function snapshot(piece: Piece): Piece {
+  return piece instanceof Items ? new Items(piece.values.slice(), piece.star) : piece;
+}
+
+/** Expands with no splitting and no globbing, as in an assignment. */
+export function compileString(word: Word, quoted = false): Expander<Bytes> {
+  const { parts } = word;
+  const constant = constantText(parts);
+  if (constant !== undefined) return () => constant;
+  if (parts.length === 1) {
+    const expand = compilePart(parts[0], quoted);
+    return (context) => {
+      const piece = expand(context);
+      return typeof piece === "string" ? piece : andThen(piece, (late) => joinPiece(context, late));
+    };
+  }
+  const expand = compilePieces(parts, quoted);
+  return (context) => andThen(expand(context), (pieces) => joinPieces(context, pieces));
+}
+
+/** Expands to a pattern or a replacement, in which `protect` marks what was quoted. */
+export function compileProtected(word: Word, protect: (text: Bytes) => Bytes): Expander<Bytes> {
+  const expand = compilePieces(word.parts, false);
+  const quotings = word.parts.map(quotingOf);
+  const join: Expander<Bytes> = (context) =>
+    andThen(expand(context), (pieces) => joinProtected(context, new Phrase(pieces, quotings), protect));
+  if (constantText(word.parts) === undefined) return join;
+  let constant: Maybe<Bytes> | undefined;
+  return (context) => {
+    constant ??= join(context);
+    return constant;
+  };
+}
+
+export interface Pattern {
+  readonly source: Bytes;
+  readonly glob: Glob;
+}
+
+/** Trimming ignores nocasematch, and only in `[[` is extglob always on. */
+export function compilePattern(word: Word, use: "trim" | "match" | "conditional"): Expander<Pattern> {
+  const expand = compileProtected(word, escapeGlob);
+  let last: (Pattern & { extglob: boolean; ignoreCase: boolean }) | undefined;
+  const compile = ({ state: { options } }: Context, source: Bytes): Pattern => {
+    const extglob = options.extglob || use === "conditional";
+    const ignoreCase = options.nocasematch && use !== "trim";
+    if (last?.source !== source || last.extglob !== extglob || last.ignoreCase !== ignoreCase) {
+      last = { source, extglob, ignoreCase, glob: compileGlob(source, { extglob, ignoreCase }) };
+    }
+    return last;
+  };
+  return (context) => {
+    const source = expand(context);
+    return typeof source === "string" ? compile(context, source) : source.then((late) => compile(context, late));
+  };
+}

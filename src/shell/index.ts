@@ -1,0 +1,30 @@
+import type { Bytes } from "../kernel/bytes.ts";
+import type { Maybe } from "../kernel/maybe.ts";
+import type { Process } from "../kernel/process.ts";
+import type { Command } from "../kernel/system.ts";
+import { interpret } from "./evaluation/script.ts";
+import { runMain } from "./startup.ts";
+import type { ShellState } from "./state/state.ts";
+
+export { createShellState } from "./startup.ts";
+export type { ShellState };
+
+/** Runs the script as `bash -c` would. It does not wait for background jobs, and leaves the state usable. */
+export function runScript(state: ShellState, process: Process, script: Bytes): Maybe<number> {
+  // One call's `set -n` would otherwise silence all that follow.
+  state.setOption("noexec", false);
+  return runMain(state, process, (shell) => interpret(shell, script, { label: "-c", isWholeScript: true }));
+}
+
+const nestedShell: Command = async (process) => (await import("./programs.ts")).runNestedShell(process);
+
+function asProgram(name: Bytes): [Bytes, Command] {
+  return [name, async (process) => (await import("./programs.ts")).runAsProgram(name, process)];
+}
+
+/** The shell itself, and the builtins that `xargs`, `find -exec` and `env` may want to run. */
+export const SHELL_PROGRAMS: ReadonlyMap<string, Command> = new Map([
+  ["bash", nestedShell],
+  ["sh", nestedShell],
+  ...["echo", "printf", "test", "[", "true", "false", "pwd", "kill"].map(asProgram),
+]);

@@ -1,0 +1,128 @@
+import type { Bytes } from "../kernel/bytes.ts";
+import { systemError } from "../kernel/errno.ts";
+import { ensure, type Maybe } from "../kernel/maybe.ts";
+import { isAbsolute } from "../kernel/path.ts";
+import type { Process } from "../kernel/process.ts";
+import { Failure } from "../kernel/unwind.ts";
+import { USAGE_STATUS } from "./builtins/builtin.ts";
+import { optionNamed } from "./builtins/set.ts";
+import { NO_BINDINGS } from "./evaluation/assignments.ts";
+import { invoke } from "./evaluation/invoke.ts";
+import { locate, NOT_FOUND_STATUS } from "./evaluation/program.ts";
+import { interpret, readScript } from "./evaluation/script.ts";
+import type { Shell } from "./evaluation/shell.ts";
+import { interpretInput } from "./evaluation/standard-input.ts";
+import { createShellState, runMain } from "./startup.ts";
+import { OPTION_LETTERS } from "./state/options.ts";
+import { BASH_VERSION, MACHINE_TYPE } from "./state/standard-variables.ts";
+import type { ShellState } from "./state/state.ts";
+
+const CANNOT_EXECUTE_STATUS = 126;
+/** They are about start-up files and line editing, of which there are none. */
+const IGNORED_LONG_OPTIONS = ["--login", "--noediting", "--noprofile", "--norc"];
+const USAGE = `Usage: bash [OPTION]... [-c SCRIPT [NAME] | FILE | -s] [ARGUMENT]...
+Run a script. The options are those of \`set\`, and -O NAME for those of \`shopt\`, --posix and --version.
+`;
+
+function withState(process: Process, cwd: Bytes, use: (state: ShellState) => Maybe<number>): Maybe<number> {
+  const state = createShellState({ env: process.env, cwd, expandAliases: false, system: process.system });
+  return ensure(
+    () => use(state),
+    () => state.dispose(),
+  );
+}
+
+/** A builtin, run as a program of its own. */
+export function runAsProgram(name: Bytes, process: Process): Maybe<number> {
+  return withState(process, process.cwd, (state) => {
+    state.unparsedFunctions = [];
+    return runMain(state, process, (shell) => {
+      shell.locatesMessages = false;
+      return invoke(shell, [name, ...process.argv.slice(1)], NO_BINDINGS, true);
+    });
+  });
+}
+
+/** `bash` and `sh` */
+export async function runNestedShell(process: Process): Promise<number> {
+  const [, first] = process.argv;
+  if (first === "--version" || first === "--help") {
+    await process.write(
+      1,
+      `GNU bash, version ${BASH_VERSION} (${MACHINE_TYPE}), as implemented by Nacre\n${first === "--help" ? USAGE : ""}`,
+    );
+    return 0;
+  }
+  return withState(process, await logicalCwd(process), (state) => {
+    const ppid = state.variables.writable("PPID");
+    state.variables.store(ppid, String(process.parent?.pid ?? 1));
+    state.name = state.lastArgument = process.argv[0];
+    if (process.name === "sh") state.setOption("posix", true);
+    const operands = applyOptions(state, process.argv.slice(1));
+    return runMain(state, process, (shell) => runOperands(shell, operands));
+  });
+}
+
+/** PWD, if it still names the directory. */
+async function logicalCwd({ env, cwd, fs }: Process): Promise<Bytes> {
+  const given = env.get("PWD") ?? cwd;
+  if (given === cwd || !isAbsolute(given)) return cwd;
+  return (await fs.realpath(given).catch(systemError)) === cwd ? given : cwd;
+}
+
+/** Gives the operands. */
+function applyOptions(state: ShellState, args: readonly Bytes[]): readonly Bytes[] {
+  const invalid = (option: Bytes): Failure => new Failure(`${option}: invalid option`, USAGE_STATUS);
+  let next = 0;
+  state.invocation = "";
+  while (/^[-+]/.test(args[next] ?? "")) {
+    const word = args[next++];
+    if (word === "--" || word === "-") break;
+    if (word === "--posix") state.setOption("posix", true);
+    else if (word === "--verbose") state.setOption("verbose", true);
+    else if (word === "--rcfile" || word === "--init-file") next++;
+    else if (word.startsWith("--") && !IGNORED_LONG_OPTIONS.includes(word)) throw invalid(word);
+    for (const letter of word.startsWith("--") ? "" : word.slice(1)) {
+      const takesName = (letter === "o" || letter === "O") && next < args.length;
+      const option = takesName ? optionNamed(args[next++], letter === "o", USAGE_STATUS) : OPTION_LETTERS.get(letter);
+      if (option) state.setOption(option, word[0] === "-");
+      else if (letter === "c" || letter === "s") state.invocation = state.invocation === "c" ? "c" : letter;
+      else if (letter === "i") state.setOption("expand_aliases", true);
+      else if (letter === "l") state.setOption("login_shell", true);
+      else throw invalid(word[0] + letter);
+    }
+  }
+  if (next >= args.length) state.invocation ||= "s";
+  return args.slice(next);
+}
+
+async function runOperands(shell: Shell, operands: readonly Bytes[]): Promise<number> {
+  const { state } = shell;
+  const [first, ...rest] = operands;
+  const startUp = state.options.posix ? undefined : state.variables.text("BASH_ENV");
+  if (startUp && (await shell.process.fs.tryStat(startUp)))
+    await invoke(shell, ["source", startUp], NO_BINDINGS, false);
+  if (state.invocation === "s") {
+    state.params = operands;
+    return interpretInput(shell);
+  }
+  if (state.invocation === "") return runFile(shell, first, rest);
+  if (first === undefined) throw new Failure("-c: option requires an argument", USAGE_STATUS);
+  state.name = rest[0] ?? state.name;
+  state.params = rest.slice(1);
+  state.variables.set("BASH_EXECUTION_STRING", first);
+  return interpret(shell, first, { label: "-c", isWholeScript: true });
+}
+
+async function runFile(shell: Shell, name: Bytes, args: readonly Bytes[]): Promise<number> {
+  const { state, process } = shell;
+  const path = (await process.fs.tryStat(name)) ? name : ((await locate(shell, name)).at(0) ?? name);
+  const text = await readScript(process, path).catch((caught: unknown) => {
+    const { code, message } = systemError(caught);
+    throw new Failure(`${name}: ${message}`, code === "ENOENT" ? NOT_FOUND_STATUS : CANNOT_EXECUTE_STATUS);
+  });
+  state.name = name;
+  state.params = args;
+  state.frame = { caller: undefined, name: "main", source: path, callLine: 0, args };
+  return interpret(shell, text, { isWholeScript: true });
+}

@@ -1,0 +1,167 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import type { Maybe } from "../../kernel/maybe.ts";
+import type { Process } from "../../kernel/process.ts";
+import type { System } from "../../kernel/system.ts";
+import type { Command, Statement } from "../../syntax/ast.ts";
+import type { Shell } from "../evaluation/shell.ts";
+import { DEFAULT_OPTIONS, OPTION_LETTERS, type OptionName, type Options, SET_OPTIONS, withOption } from "./options.ts";
+import { SharedMap } from "./shared-map.ts";
+import { STANDARD_VARIABLES } from "./standard-variables.ts";
+import { Variables } from "./variables.ts";
+
+export interface ShellFunction {
+  readonly body: Command;
+  readonly run: (shell: Shell) => Maybe<number>;
+  /** The size of its text. */
+  readonly length: number;
+  /** The file that defined it, and the line. */
+  readonly source: Bytes;
+  readonly line: number;
+  /** Whether sourced code defined it, which the guard treats differently. */
+  readonly sourced: boolean;
+  /** Of READONLY, TRACED and EXPORTED. */
+  readonly attributes: number;
+}
+
+/** A function call, a sourced file or the main script: one entry each of FUNCNAME, BASH_SOURCE and BASH_LINENO. */
+export interface Frame {
+  readonly caller: Frame | undefined;
+  readonly name: Bytes;
+  readonly source: Bytes;
+  readonly callLine: number;
+  readonly args: readonly Bytes[];
+}
+
+/** What `&`, `coproc` or a process substitution started. */
+export interface Job {
+  /** 0 for one that `jobs` does not list, but that `wait` still knows. */
+  number: number;
+  readonly statement: Statement | undefined;
+  /** The stages of a pipeline; the last gives `$!`. */
+  readonly pids: readonly number[];
+  /** Empty once it has ended, so that a shared shell does not keep old runs alive. */
+  processes: readonly Process[];
+  /** A number once it has ended. */
+  status: Maybe<number>;
+}
+
+/** All that a shell remembers from one command to the next. Plain fields hold values that are never changed in place. */
+export class ShellState {
+  readonly system: System;
+  readonly variables: Variables;
+  readonly functions: SharedMap<ShellFunction>;
+  /** From the environment, until the shell first runs. */
+  unparsedFunctions: readonly (readonly [name: Bytes, text: Bytes])[] = [];
+  readonly aliases: SharedMap<Bytes>;
+  /** Actions by signal name, or by EXIT, ERR, DEBUG or RETURN. An empty one ignores the signal. */
+  readonly traps: SharedMap<Bytes>;
+  options: Options = DEFAULT_OPTIONS;
+  /** What `local -` saved, for when the running function returns. */
+  optionsToRestore: Options | undefined;
+
+  /** `$0` */
+  name: Bytes = "bash";
+  /** The letter that ends `$-`: how the script came in. */
+  invocation: "c" | "s" | "" = "c";
+  params: readonly Bytes[] = [];
+  /** Whether `set` has replaced them since a file was last sourced. */
+  paramsWereSet = false;
+  status = 0;
+  pipeStatus: number | readonly number[] | undefined;
+  /** `$_` */
+  lastArgument: Bytes = "bash";
+  /** `$$`, which a shared shell keeps from call to call. */
+  pid = 0;
+  /** BASHPID */
+  ownPid = 0;
+  lastBackgroundPid: number | undefined;
+  jobs: readonly Job[] = [];
+  subshellLevel = 0;
+
+  line = 0;
+  /** BASH_COMMAND */
+  command: Command | undefined;
+  frame: Frame | undefined;
+  functionLevel = 0;
+
+  /** As `cd` was told it, links and all. */
+  cwd: Bytes = "/";
+  /** What lies under the cwd for `popd`, top first. */
+  directories: readonly Bytes[] = [];
+  /** Undefined until the script sets one. */
+  umask: number | undefined;
+  /** What `ulimit` has set, by option letter. */
+  resourceLimits: ReadonlyMap<Bytes, { readonly soft: number; readonly hard: number }> | undefined;
+  /** What `hash` remembers, and the PATH for which that holds. */
+  hashed: { readonly path: Bytes | undefined; readonly programs: ReadonlyMap<Bytes, HashedProgram> } | undefined;
+  disabledBuiltins: ReadonlySet<Bytes> | undefined;
+
+  /** Undefined until a script seeds RANDOM. */
+  random: { readonly seed: number; readonly last: number } | undefined;
+  /** When SECONDS was 0. */
+  startedMs = Date.now();
+  /** How far `getopts` has got within a bundle such as `-abc`. */
+  optionOffset = 0;
+
+  #disposed = false;
+
+  constructor(system: System, parent?: ShellState) {
+    if (parent) Object.assign(this, parent);
+    this.system = system;
+    this.variables = new Variables(this, parent?.variables ?? STANDARD_VARIABLES);
+    this.functions = new SharedMap(system.memory, parent?.functions);
+    this.aliases = new SharedMap(system.memory, parent?.aliases);
+    this.traps = new SharedMap(system.memory, parent?.traps);
+  }
+
+  /** An independent shell, which shares its data with this one until either changes it. */
+  copy(): ShellState {
+    return new ShellState(this.system, this);
+  }
+
+  /** Gives its memory back. */
+  dispose(): void {
+    if (this.#disposed) return;
+    this.#disposed = true;
+    this.variables.dispose();
+    this.functions.clear();
+    this.aliases.clear();
+    this.traps.clear();
+  }
+
+  setCwd(path: Bytes): void {
+    this.cwd = path;
+    this.variables.set("PWD", path);
+  }
+
+  setOption(name: OptionName, on: boolean): void {
+    this.options = withOption(this.options, name, on);
+  }
+
+  restoreSetOptions(saved: Options): void {
+    for (const name of SET_OPTIONS) this.setOption(name, saved[name]);
+  }
+
+  /** `$-` */
+  get flags(): Bytes {
+    const letters = [...OPTION_LETTERS].filter(([, name]) => this.options[name]).map(([letter]) => letter);
+    return letters.join("") + this.invocation;
+  }
+
+  get ifs(): Bytes {
+    return this.variables.text("IFS") ?? " \t\n";
+  }
+
+  /** Characters are UTF-8, unless the script asks for the C locale. */
+  get utf8(): boolean {
+    const { variables } = this;
+    const locale = variables.text("LC_ALL") || variables.text("LC_CTYPE") || variables.text("LANG");
+    return locale !== "C" && locale !== "POSIX";
+  }
+}
+
+export interface HashedProgram {
+  /** Undefined for a program that has run, until someone asks where it lies. */
+  readonly path: Bytes | undefined;
+  readonly hits: number;
+}

@@ -1,0 +1,278 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import type { MemoryMeter } from "../../kernel/memory.ts";
+import { AssociativeArray, IndexedArray, weigh } from "./arrays.ts";
+import type { ShellState } from "./state.ts";
+import {
+  ARRAY,
+  ASSOCIATIVE,
+  asArray,
+  EXPORTED,
+  INDEXED,
+  type Key,
+  NAMEREF,
+  scalarOf,
+  TEMPORARY,
+  type Value,
+  Variable,
+  weighValue,
+} from "./variable.ts";
+
+/** Each name's innermost binding. Forked shells share a table until one of them writes. */
+interface Table {
+  readonly bindings: Map<Bytes, Variable>;
+  users: number;
+  /** For the names, which the variables do not know. */
+  weight: number;
+}
+
+/** A function call, or the assignments in front of a builtin or a program. */
+interface Scope {
+  readonly outer: Scope | undefined;
+  readonly depth: number;
+  /** The depth of the innermost function call, which may be this scope; 0 if there is none. */
+  functionDepth: number;
+  readonly names: Bytes[];
+}
+
+/**
+ * The variables of one shell: storage, dynamic scope and memory. It follows no nameref and enforces no attribute;
+ * `expansion/assign.ts` does. Users are counted, so a shell has its data to itself again once its subshells end.
+ */
+export class Variables {
+  readonly #state: ShellState;
+  readonly #memory: MemoryMeter;
+  #table: Table;
+  #scope: Scope | undefined;
+  #exported: ReadonlyMap<Bytes, Bytes> | undefined;
+
+  /** Starts as a fork of another shell's variables, or from bindings that are never freed or changed. */
+  constructor(state: ShellState, from: Variables | ReadonlyMap<Bytes, Variable>) {
+    this.#state = state;
+    this.#memory = state.system.memory;
+    if (from instanceof Variables) {
+      this.#table = from.#table;
+      this.#table.users++;
+      this.#scope = from.#scope;
+      this.#exported = from.#exported;
+    } else this.#table = { bindings: new Map(from), users: 1, weight: 0 };
+  }
+
+  dispose(): void {
+    if (--this.#table.users > 0) return;
+    this.#memory.charge(-this.#table.weight);
+    for (const variable of this.#table.bindings.values()) this.#release(variable);
+  }
+
+  // Reading
+
+  /** The innermost binding, or the innermost that is no deeper than `depth`. */
+  find(name: Bytes, depth?: number): Variable | undefined {
+    let variable = this.#table.bindings.get(name);
+    if (depth !== undefined) while (variable && variable.depth > depth) variable = variable.shadowed;
+    return variable;
+  }
+
+  valueOf(variable: Variable | undefined): Value | undefined {
+    return variable?.hooks?.get ? variable.hooks.get(this.#state) : variable?.value;
+  }
+
+  /** The text of a variable that the shell itself consults, such as IFS or HOME. */
+  text(name: Bytes): Bytes | undefined {
+    const variable = this.find(name);
+    const text = scalarOf(this.valueOf(variable));
+    return text !== undefined && variable?.is(NAMEREF) ? scalarOf(this.valueOf(this.find(text))) : text;
+  }
+
+  /** Sorted. */
+  names(): Bytes[] {
+    return [...this.#table.bindings.keys()].sort();
+  }
+
+  /** The same map comes back until an exported variable changes. */
+  exported(): ReadonlyMap<Bytes, Bytes> {
+    if (this.#exported) return this.#exported;
+    const exported = new Map<Bytes, Bytes>();
+    let changesByItself = false;
+    for (const [name, innermost] of this.#table.bindings) {
+      let variable: Variable | undefined = innermost;
+      while (variable && !(variable.is(EXPORTED) && this.valueOf(variable) !== undefined)) variable = variable.shadowed;
+      const value = this.valueOf(variable);
+      if (typeof value === "string") exported.set(name, value);
+      if (variable?.hooks?.get) changesByItself = true;
+    }
+    if (!changesByItself) this.#exported = exported;
+    return exported;
+  }
+
+  // Scopes
+
+  get depth(): number {
+    return this.#scope?.depth ?? 0;
+  }
+
+  /** Where `local` puts a variable; 0 outside functions. */
+  get functionDepth(): number {
+    return this.#scope?.functionDepth ?? 0;
+  }
+
+  enterScope(): void {
+    this.#scope = { outer: this.#scope, depth: this.depth + 1, functionDepth: this.functionDepth, names: [] };
+  }
+
+  /** Makes the innermost scope a function's. */
+  claimScope(): void {
+    if (this.#scope) this.#scope.functionDepth = this.#scope.depth;
+  }
+
+  leaveScope(): void {
+    const scope = this.#scope;
+    if (!scope) return;
+    for (const name of scope.names) if (this.find(name)?.depth === scope.depth) this.remove(name);
+    this.#scope = scope.outer;
+  }
+
+  // Writing
+
+  /** Gives the binding of `name` in the scope at `depth`, made with no value if it is new, ready to be changed. */
+  declare(name: Bytes, depth: number): Variable {
+    const found = this.find(name, depth);
+    if (found?.depth === depth) return this.#own(name, found);
+    const table = this.#ownTable();
+    const nameWeight = table.bindings.has(name) ? 0 : name.length;
+    this.#memory.charge(weighValue(undefined) + nameWeight);
+    table.weight += nameWeight;
+    const hooks = found?.hooks?.get ? undefined : found?.hooks;
+    const variable = new Variable(undefined, 0, depth, found, hooks);
+    this.#link(name, variable, depth);
+    let scope = this.#scope;
+    while (scope && scope.depth > depth) scope = scope.outer;
+    if (scope && !scope.names.includes(name)) scope.names.push(name);
+    return variable;
+  }
+
+  /** Gives the visible binding of `name`, or a new global one, ready to be changed. */
+  writable(name: Bytes, found = this.find(name)): Variable {
+    return found ? this.#own(name, found) : this.declare(name, 0);
+  }
+
+  /** For the variables that the shell itself keeps, such as PWD and BASH_REMATCH. */
+  set(name: Bytes, value: Value): void {
+    this.store(this.writable(name), value);
+  }
+
+  /** Replaces the whole value of a writable variable. */
+  store(variable: Variable, value: Value | undefined): void {
+    if (variable.hooks) {
+      if (typeof value === "string") variable.hooks.set?.(this.#state, value, 0);
+      if (variable.hooks.get) return;
+    }
+    this.#memory.charge(weighValue(value) - weighValue(variable.value));
+    variable.value = value;
+    if (typeof value === "object") {
+      variable.attributes = (variable.attributes & ~ARRAY) | (value instanceof IndexedArray ? INDEXED : ASSOCIATIVE);
+    }
+    if (variable.is(EXPORTED)) this.#exported = undefined;
+  }
+
+  /** Sets one element of a writable variable, or with no value removes it. The variable becomes an array. */
+  storeElement(variable: Variable, key: Key, value: Bytes | undefined): void {
+    if (variable.hooks?.get) {
+      if (value !== undefined) variable.hooks.set?.(this.#state, value, key);
+      return;
+    }
+    const array = asArray(variable.value, variable.attributes);
+    if (array !== variable.value) this.store(variable, array);
+    const before = array.weight;
+    if (value !== undefined) this.#memory.require(weigh(value) + (typeof key === "string" ? weigh(key) : 0));
+    if (array instanceof AssociativeArray) {
+      if (value === undefined) array.delete(String(key));
+      else array.set(String(key), value);
+    } else if (typeof key !== "string") {
+      if (value === undefined) array.delete(key);
+      else array.set(key, value);
+    }
+    this.#memory.charge(array.weight - before);
+  }
+
+  setAttributes(variable: Variable, attributes: number): void {
+    if ((variable.attributes | attributes) & EXPORTED) this.#exported = undefined;
+    variable.attributes = attributes;
+  }
+
+  /** A local of the running function stays local, with no value. Any other binding uncovers the one below it. */
+  unset(name: Bytes): void {
+    const variable = this.find(name);
+    if (!variable) return;
+    const staysLocal = variable.depth === this.functionDepth || this.#state.options.localvar_unset;
+    if (variable.depth > 0 && staysLocal && !variable.is(TEMPORARY)) {
+      const local = this.writable(name);
+      this.store(local, undefined);
+      this.setAttributes(local, 0);
+    } else this.remove(name);
+    variable.hooks?.set?.(this.#state, "", 0);
+  }
+
+  /** Drops the innermost binding. */
+  remove(name: Bytes): void {
+    const table = this.#ownTable();
+    const variable = table.bindings.get(name);
+    if (!variable) return;
+    if (variable.is(EXPORTED)) this.#exported = undefined;
+    if (variable.shadowed) {
+      variable.shadowed.users++;
+      table.bindings.set(name, variable.shadowed);
+    } else {
+      table.bindings.delete(name);
+      const nameWeight = Math.min(name.length, table.weight);
+      table.weight -= nameWeight;
+      this.#memory.charge(-nameWeight);
+    }
+    this.#release(variable);
+  }
+
+  #ownTable(): Table {
+    const shared = this.#table;
+    if (shared.users === 1) return shared;
+    this.#memory.charge(shared.weight);
+    shared.users--;
+    for (const variable of shared.bindings.values()) variable.users++;
+    this.#table = { bindings: new Map(shared.bindings), users: 1, weight: shared.weight };
+    return this.#table;
+  }
+
+  /** Copies what is shared, from the innermost binding of `name` down to `target`. */
+  #own(name: Bytes, target: Variable): Variable {
+    const { bindings } = this.#ownTable();
+    let above: Variable | undefined;
+    for (let variable = bindings.get(name); variable; variable = above.shadowed) {
+      const owned = variable.users === 1 ? variable : this.#copy(variable);
+      if (above) above.shadowed = owned;
+      else if (owned !== variable) bindings.set(name, owned);
+      if (variable.depth === target.depth) return owned;
+      above = owned;
+    }
+    return target;
+  }
+
+  #copy(variable: Variable): Variable {
+    const { value, attributes, depth, shadowed, hooks } = variable;
+    this.#memory.charge(weighValue(value));
+    variable.users--;
+    if (shadowed) shadowed.users++;
+    return new Variable(typeof value === "object" ? value.clone() : value, attributes, depth, shadowed, hooks);
+  }
+
+  /** Puts `variable` under the bindings of its name that are deeper than `depth`. */
+  #link(name: Bytes, variable: Variable, depth: number): void {
+    let above: Variable | undefined;
+    for (let next = this.find(name); next && next.depth > depth; next = next.shadowed) above = next;
+    if (above) this.#own(name, above).shadowed = variable;
+    else this.#table.bindings.set(name, variable);
+  }
+
+  #release(first: Variable): void {
+    for (let variable: Variable | undefined = first; variable && --variable.users === 0; variable = variable.shadowed) {
+      this.#memory.charge(-weighValue(variable.value));
+    }
+  }
+}
