@@ -31,7 +31,9 @@ function rig(platform) {
   const env = new Map([["PATH", "/usr/bin:/bin"]]);
   const cwd = temporaryDirectory({ list: "1\n2\n3\n" });
   const state = { run, cwd, output: "" };
-  const sink = new Sink((data) => void (state.output += data));
+  const sink = new Sink((data) => {
+    state.output += data;
+  });
   state.sh = (script, stdin = new NullDevice(), stdout = sink.retain()) => {
     const fds = new DescriptorTable([stdin, stdout, sink.retain()]);
     const launch = { file: "/bin/sh", argv: ["sh", "-c", script], cwd, env };
