@@ -73,6 +73,7 @@ export type NetworkFault =
   | "oversize"
   | "bad-request"
   | "no-reply"
+  | "not-http"
   | "bad-reply"
   | "bad-encoding"
   | "truncated"

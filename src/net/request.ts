@@ -52,6 +52,8 @@ export function startRequest(
     path: url.pathname + query,
     setHost: false,
     maxHeaderSize: MAX_HEADER_SIZE,
+    // As lenient as curl about line ends. That is safe where a connection carries only one reply.
+    insecureHTTPParser: true,
   });
   // Removing these keeps Node from adding its own.
   for (const name of ["connection", "content-length", "transfer-encoding"]) {
@@ -63,13 +65,14 @@ export function startRequest(
 
 export function awaitReply(outgoing: ClientRequest): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
-    outgoing.on("response", resolve);
+    outgoing.on("response", resolve).on("upgrade", resolve);
     outgoing.on("error", (error) => reject(describeFailure(error)));
     outgoing.on("close", () => reject(new NetworkError("no-reply", "Empty reply from server")));
   });
 }
 
 function describeFailure({ code, message, syscall }: NodeJS.ErrnoException): NetworkError {
+  if (code === "HPE_INVALID_CONSTANT") return new NetworkError("not-http", "Received HTTP/0.9 when not allowed");
   if (code?.startsWith("HPE_")) return new NetworkError("bad-reply", `Weird server reply: ${message}`);
   if (code === "ECONNRESET" && !syscall) return new NetworkError("no-reply", "Empty reply from server");
   return new NetworkError("reset", "Recv failure: Connection reset by peer");

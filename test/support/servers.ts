@@ -34,6 +34,7 @@ function routes(request, response, query, seen) {
     "/stall": () => response.write("first\n"),
     "/silent": () => {},
     "/cut": () => response.writeHead(200, { "Content-Length": 100 }).write("part", () => request.socket.end()),
+    "/raw": () => request.socket.end(query.get("text")),
     "/hang-up": () => request.socket.end(),
     "/endless": () => {
       const pour = () => response.write("line\n".repeat(10_000), (error) => error || pour());

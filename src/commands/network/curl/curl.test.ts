@@ -51,10 +51,12 @@ curl -s --compressed $U/corrupt; echo $?; curl -sS --max-filesize 3 $U/hello.txt
 curl -sS $U/cut; echo $?; curl -sS $U/hang-up -w '%{http_code}'; echo $?; curl -s --remove-on-error -o part $U/cut; ls
 curl -sSN -m 1 $U/stall 2>&1 | sed 's/after [0-9]*/after N/'; curl -s -m .1 $U/silent
 curl --no-progress-meter --retry 2 -o out $U/flaky 2>&1 | grep Warning; cat out
+for text in $'HTTP/1.0 200 OK\nA: b\n\nbare\n' $'hello there\n'; do curl -sG --data-urlencode "text=$text" $U/raw; echo $?; done
+curl -sG -o /dev/null -w '%{http_code}' --data-urlencode $'text=HTTP/1.1 101 Switching\r\nConnection: Upgrade\r\nUpgrade: a\r\n\r\n' $U/raw; echo
 curl -s $U/endless | head -n 2
 curl -sv $U/hello.txt 2>&1 | grep -v '^[*{}]\|User-Agent'
 curl -sS --proto '=https' --tlsv1.2 $U/hello.txt; echo $?; curl -s https://$HOST/; echo $?
-for wrong in --nonsense -X "-m soon $U" -s; do curl $wrong 2>&1 | grep -v 'try '; done; curl --nonsense 2>/dev/null
+for wrong in --nonsense -X "--max-time soon $U" -s; do curl $wrong 2>&1 | grep -v 'try '; done; curl --nonsense 2>/dev/null
 `
   .trim()
   .split("\n");

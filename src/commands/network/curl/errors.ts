@@ -23,6 +23,7 @@ const FAULT_CODES: Readonly<Record<NetworkFault, number>> = {
   unresolved: EXIT.unresolved,
   unreachable: EXIT.unreachable,
   timeout: EXIT.timeout,
+  "not-http": EXIT.protocol,
   "bad-reply": 8,
   truncated: 18,
   handshake: 35,
