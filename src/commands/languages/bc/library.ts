@@ -17,22 +17,31 @@ define arctangent_(x) {
   return factor * odd_series_(x, -1)
 }
 
-/* The sine if n is 1, and the cosine if it is 0. */
-define wave_(x, n) {
-  auto places, turn, turns, term, sum
+define sine_(x) {
+  auto places, turn, turns, term, sum, n
   places = scale
   scale += 12 + length(x) - scale(x)
   turn = 8 * arctangent_(1)
   scale = 0; turns = x / turn; scale = places + 12
   x -= turns * turn
-  for (term = x ^ n; term != 0; n += 2) { sum += term; term = -term * x * x / ((n + 1) * (n + 2)) }
+  n = 1
+  for (term = x; term != 0; n += 2) { sum += term; term = -term * x * x / ((n + 1) * (n + 2)) }
   scale = places
   return sum / 1
 }
 
-define s(x) { return wave_(x, 1) }
+define s(x) { return sine_(x) }
 
-define c(x) { return wave_(x, 0) }
+/* The quarter turn has only a fifth more places than the result, which gives the last digits that GNU's has. */
+define c(x) {
+  auto places, eighth
+  places = scale; scale += places / 5 + 12
+  eighth = arctangent_(1)
+  scale -= 12
+  x = sine_(x + 2 * (eighth / 1))
+  scale = places
+  return x / 1
+}
 
 define a(x) {
   auto places

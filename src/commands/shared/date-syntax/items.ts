@@ -25,6 +25,7 @@ const GRAMMAR = [
     `ussT(?:u${OFFSET}|u:u(?::[uf])?(?:${OFFSET})?)`,
     (items, tokens, kinds) => isoDate(items, tokens) && time(items, tokens.slice(4), kinds.slice(4)),
   ),
+  rule("ussT", () => false),
   rule("uss", isoDate),
   rule("u/u/u", (items, [a, , b, , c]) =>
     (a.digits ?? 0) >= 4 ? date(items, b.value, c.value, a) : date(items, a.value, b.value, c),

@@ -35,6 +35,8 @@ export function parseFormat(source: Bytes): Format {
     if (/[cdiouxXeEfFgGaAs]/.test(written.letter)) parts.push({ ...written, position: Number(position) || undefined });
     else parts.push(written.letter === "%" ? "%" : source.slice(at, from));
   }
+  const styles = new Set(parts.flatMap((part) => (typeof part === "string" ? [] : part.position === undefined)));
+  if (styles.size > 1) throw new AwkError("must use `count$' on all formats or none");
   return { source, parts: [...parts, source.slice(from)] };
 }
 

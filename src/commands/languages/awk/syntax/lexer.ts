@@ -24,6 +24,7 @@ const TOKEN =
   /(0[xX][\da-fA-F]+|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|([A-Za-z_]\w*(?:::[A-Za-z_]\w*)?)|"((?:[^"\\\n]|\\.)*)"|\*\*=?|&&|\|[|&]|\+\+|--|>>|!~|[-+*/%^<>=!]=|[-+*/%^<>=!~?:,;(){}[\]$|@\n]/sy;
 const REGEX = /\/((?:[^/\\[\n]|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\\n])*\]|\[)*)\//sy;
 const ESCAPE = /\\(?:([0-7]{1,3})|x([\da-fA-F]{1,2})|(.))/gs;
+const REGEX_ESCAPES = "<>`'BywWsS{}[]().*+?^$|\\/-abfnrtvx0123456789\n";
 const ESCAPED = 'abfnrtv\\"';
 const MEANINGS = '\x07\b\f\n\r\t\v\\"';
 
@@ -87,6 +88,10 @@ export class Lexer {
     REGEX.lastIndex = this.#start;
     const [whole, body] = REGEX.exec(this.#source.text) ?? this.fail("unterminated regexp", 1);
     this.#end = this.#start + whole.length;
+    for (const [, char] of body.matchAll(/\\(.)/gs)) {
+      if (REGEX_ESCAPES.includes(char)) continue;
+      this.context.warn(`${this.where}: warning: regexp escape sequence \`\\${char}' is not a known regexp operator`);
+    }
     this.advance();
     return body.replace(/\\./gs, (pair) => (pair === "\\\n" ? "" : pair));
   }

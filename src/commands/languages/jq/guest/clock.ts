@@ -16,6 +16,8 @@ const NAME_LENGTH = 16;
 /** C's time functions, over `struct tm`, in the zone of the process and never the host's. */
 export class Clock {
   zone: Zone = UTC;
+  /** Spare memory, for the name that `tm_zone` points to. */
+  nameAddress = 0;
   readonly #heap: Heap;
 
   constructor(heap: Heap) {
@@ -24,9 +26,10 @@ export class Clock {
 
   /** gmtime and localtime */
   breakDown(seconds: number, tm: number, zone: Zone): number {
-    const { offset, daylight } = zone(seconds);
+    const { offset, daylight, abbreviation } = zone(seconds);
+    this.#heap.setString(this.nameAddress, abbreviation.slice(0, NAME_LENGTH));
     this.#store(tm, civilFromSeconds(seconds + offset));
-    this.#heap.setInts(tm + 32, [Number(daylight), offset]);
+    this.#heap.setInts(tm + 32, [Number(daylight), offset, this.nameAddress]);
     return 0;
   }
 

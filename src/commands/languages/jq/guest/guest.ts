@@ -119,6 +119,7 @@ export class Guest {
 
   #layOut(table: number, at: number): number {
     const { argv } = this.#job;
+    this.#clock.nameAddress = at;
     this.#stackTop = (at + STACK_SIZE) & ~15;
     this.#argv = at + STACK_SIZE;
     const strings = this.#argv + 4 * (argv.length + 1);
