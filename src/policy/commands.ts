@@ -182,7 +182,8 @@ export class Commands {
     const given = name === "cd" || (name === "pushd" && args.length > 0) ? cdTarget(args, words.home) : undefined;
     this.#walk.moves++;
     const physical = given && (await judge.directory(given, site, shown));
-    if (physical === undefined) return { ok: lost(scope), failed: scope };
+    // Where success is only assumed, the gate has the last word.
+    if (physical === undefined) return { ok: lost(scope), failed: scope.gated ? unreachable(scope) : scope };
     // `cd` folds `..` by its text, unless told otherwise or unless that leads nowhere.
     const logical = resolvePath("/", physical);
     await judge.look(known(logical), site, shown);

@@ -30,6 +30,7 @@ export interface Court {
   readonly findings: Findings;
   /** Where the script starts. */
   readonly start: Bytes;
+  readonly home: Bytes | undefined;
   /** Whether a `curl` that the shell runs, or one that a wrapper runs, is the built-in one. */
   readonly builtInCurl: { readonly direct: boolean; readonly wrapped: boolean };
   /** Only bans and `deny` count, as for a script that was approved. */

@@ -67,5 +67,6 @@ it("lists the commands, wrapped ones too, and gives the reasons", async () => {
 
 it("judges scripts that are nested to the limit", async () => {
   expect((await check(`${"( ".repeat(900)}rm x${" )".repeat(900)}`)).verdict).toBe("ask");
-  expect((await check(`${"env ".repeat(900)}curl`)).verdict).toBe("deny");
+  expect((await check(`${"echo $(".repeat(900)}rm x${")".repeat(900)}`)).verdict).toBe("ask");
+  expect((await check(`${"env  ".repeat(900)}curl`)).verdict).toBe("deny");
 });

@@ -29,10 +29,10 @@ export class Walk {
   #everMoved = false;
   #depth = 0;
 
-  constructor(court: Court, process: Process, home: Bytes | undefined) {
+  constructor(court: Court, process: Process) {
     this.court = court;
     this.judge = new Judge(court);
-    this.words = new Words(court.places, home);
+    this.words = new Words(court.places, court.home);
     this.commands = new Commands(this);
     this.#process = process;
   }

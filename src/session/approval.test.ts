@@ -158,6 +158,13 @@ describe("the gate", () => {
     expect([asked, read("keep.txt")]).toEqual([[], "kept\n"]);
   });
 
+  it("holds an allowed script in a sandbox to the bans alone", async () => {
+    const files = { "good.sh": "touch a; rm a; echo done", "bad.sh": "touch a; sudo ls" };
+    const bash = await session({ files, policy: { allow: ["bash good.sh", "bash bad.sh"] } });
+    expect((await bash.exec("bash good.sh")).stdout).toBe("done\n");
+    expect((await bash.exec("bash bad.sh")).stderr).toContain("`sudo` is banned");
+  });
+
   it("holds an allowed source to the bans alone", async () => {
     const { bash, read } = await project({ policy: { allow: ["source"], deny: ["mkdir"] } });
     await bash.fs.writeFile("good.sh", "save() { echo made > made; }; PATH=$PATH:.; save");

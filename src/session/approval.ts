@@ -7,7 +7,8 @@ import type { Process } from "../kernel/process.ts";
 import type { Environment, Guard } from "../kernel/system.ts";
 import type { Findings } from "../policy/findings.ts";
 import { realOrTidy } from "../policy/places.ts";
-import { Policy, refusal, waysToAllow } from "../policy/policy.ts";
+import { Policy } from "../policy/policy.ts";
+import { refusal, waysToAllow } from "../policy/refusals.ts";
 import type { Approval, Approver, Check, PolicyOptions } from "./options.ts";
 import type { Setup } from "./setup.ts";
 
@@ -40,13 +41,14 @@ export async function openApprovals(setup: Setup, options: PolicyOptions, where:
   const { settings, workspace, platform } = setup;
   const gated = settings.engine === "builtin";
   const hasCurl = gated && Boolean(settings.options.network?.policy?.allow?.length);
+  const temporary = await temporaryDirectories(setup);
   const policy = new Policy({
     deny: (options.deny ?? []).map(encode),
     unban: (options.unban ?? []).map(encode),
     allow: (options.allow ?? []).map(encode),
     allowEdits: options.allowEdits ?? false,
     territory: {
-      inside: () => [where.root, ...where.ownDirectories(), ...(workspace ? [] : ["/tmp"])],
+      inside: () => [where.root, ...where.ownDirectories(), ...temporary],
       trusted: await trustedDirectories(setup, options.trustedDirs ?? [], where),
       spelling: workspace ? platform.acceptPath : (path) => path,
     },
@@ -61,9 +63,9 @@ export async function openApprovals(setup: Setup, options: PolicyOptions, where:
     async admit(process, admission) {
       const findings = await policy.judge(process, admission.script);
       if (findings.verdict === "deny") throw refusal(findings);
-      if (findings.verdict === "allow") return policy.guardUnasked(findings);
+      if (findings.verdict === "allow") return policy.guard(findings);
       if ((await ask(process, admission, findings)) === "always") policy.remember(findings);
-      return policy.guardApproved();
+      return policy.guard();
     },
   };
 }
@@ -95,6 +97,14 @@ async function ask(
   process.checkAlive();
   if (answer === "once" || answer === "always") return answer;
   throw refusal(findings, "The user did not approve it. Do not retry it in another form: ask the user how to go on");
+}
+
+/** A workspace without isolation shares the host's, which is outside. */
+async function temporaryDirectories({ workspace, settings, platform, temporary }: Setup): Promise<Bytes[]> {
+  if (!workspace) return ["/tmp"];
+  if (settings.isolation === "off") return [];
+  const { WRITABLE_TEMPORARY } = await import("./isolation.ts");
+  return [platform.toVirtual((await temporary()).subdirectory(WRITABLE_TEMPORARY))];
 }
 
 /** In a workspace they are the host's paths. A worktree is trusted if its repository is. */
