@@ -1,6 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, type PathLike, readSync, writeSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
-import { setTimeout as delay } from "node:timers/promises";
+import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
+import { isMainThread } from "node:worker_threads";
 import { type Bytes, toBuffer } from "../kernel/bytes.ts";
 import { hasCode, SystemError } from "../kernel/errno.ts";
 import type { FileKind, OpenFlags, Stat } from "../kernel/filesystem.ts";
@@ -14,6 +15,9 @@ const { O_RDONLY, O_WRONLY, O_RDWR } = constants;
 
 /** For what the event loop cannot watch: a device, or the other end of a FIFO being opened. */
 export const POLL_MS = 5;
+
+/** For this long after bytes have moved, more are looked for at every turn of the event loop. */
+const EAGER_MS = 0.5;
 
 export function accessMode(flags: OpenFlags): number {
   return flags.write ? (flags.read ? O_RDWR : O_WRONLY) : O_RDONLY;
@@ -39,6 +43,10 @@ export class HostStream extends OpenFile {
   #ahead: Bytes = "";
   /** Node's only way to wait for a descriptor. It reads only while somebody waits, since a program may share the pipe. */
   #socket: Socket | undefined;
+  /** A worker thread keeps a list of the descriptors that it opens, and closes at its exit those that a socket has closed. */
+  readonly #watchable: boolean;
+  #movedAt = 0;
+  #closing = false;
   #listeners = 0;
   #hungUp = false;
   #backlog: Promise<void> | undefined;
@@ -49,6 +57,7 @@ export class HostStream extends OpenFile {
     this.flags = flags;
     this.#fd = fd;
     this.#origin = origin;
+    this.#watchable = origin.kind === "fifo" && isMainThread;
   }
 
   /** A blocking descriptor for a program, which the caller closes. None while the program would miss bytes held here. */
@@ -80,7 +89,9 @@ export class HostStream extends OpenFile {
       return chunk;
     }
     try {
-      return SCRATCH.toString("latin1", 0, readSync(this.#fd, SCRATCH, 0, Math.min(size, CHUNK_SIZE), null));
+      const length = readSync(this.#fd, SCRATCH, 0, Math.min(size, CHUNK_SIZE), null);
+      this.#movedAt = performance.now();
+      return SCRATCH.toString("latin1", 0, length);
     } catch (error) {
       if (errorCode(error) === "EAGAIN") return undefined;
       throw fromNodeError(error);
@@ -95,7 +106,10 @@ export class HostStream extends OpenFile {
   /** Waits until a read is worth trying again. */
   async arrival(waiter: Waiter): Promise<void> {
     if (this.#ahead !== "") return;
-    if (this.kind !== "fifo" || this.#hungUp) return waiter.wait(delay(POLL_MS));
+    return this.#watchable && !this.#hungUp ? this.#listen(waiter) : waiter.wait(this.#pause());
+  }
+
+  async #listen(waiter: Waiter): Promise<void> {
     const socket = this.#watch();
     this.#listeners++;
     socket.resume();
@@ -112,7 +126,7 @@ export class HostStream extends OpenFile {
       wait: (promise) => waiter.wait(Promise.race([promise, delay(POLL_MS)]) as typeof promise),
     };
     let data = this.readNow(1);
-    for (; data === "" && !this.#hungUp; data = this.readNow(1)) await this.arrival(briefly);
+    for (; data === "" && !this.#hungUp; data = this.readNow(1)) await this.#listen(briefly);
     if (data) this.unread(data);
   }
 
@@ -121,7 +135,12 @@ export class HostStream extends OpenFile {
     const done = this.#backlog ? 0 : this.#writeNow(buffer);
     if (done === buffer.length) return;
     const rest = buffer.subarray(done);
-    return this.kind === "fifo" ? waiter.wait(this.#queue(rest)) : this.#trickle(rest, waiter);
+    const send = (): Promise<void> => (this.#watchable ? this.#send(rest) : this.#trickle(rest));
+    const sent = (this.#backlog?.then(send) ?? send()).finally(() => {
+      if (this.#backlog === sent) this.#backlog = undefined;
+    });
+    this.#backlog = sent;
+    return waiter.wait(sent);
   }
 
   override stat(): Stat {
@@ -131,6 +150,7 @@ export class HostStream extends OpenFile {
   protected override close(): void {
     if (this.#backlog) {
       // What a write has accepted still reaches the reader, but no longer keeps Node alive.
+      this.#closing = true;
       this.#socket?.unref();
       const close = (): void => this.close();
       this.#backlog.then(close, close);
@@ -145,29 +165,29 @@ export class HostStream extends OpenFile {
     // A failed socket has closed the descriptor, whose number may be another file's by now.
     if (this.#socket?.destroyed) throw new SystemError("EPIPE");
     try {
-      return hostCall(() => writeSync(this.#fd, buffer));
+      const length = hostCall(() => writeSync(this.#fd, buffer));
+      this.#movedAt = performance.now();
+      return length;
     } catch (error) {
       if (hasCode(error, "EAGAIN")) return 0;
       throw error;
     }
   }
 
-  #queue(buffer: Buffer): Promise<void> {
-    const sent = new Promise<void>((resolve, reject) => {
-      this.#watch().write(buffer, (error) => {
-        if (this.#backlog === sent) this.#backlog = undefined;
-        if (error) reject(new SystemError("EPIPE"));
-        else resolve();
-      });
+  #send(buffer: Buffer): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#watch().write(buffer, (error) => (error ? reject(new SystemError("EPIPE")) : resolve()));
     });
-    this.#backlog = sent;
-    return sent;
   }
 
-  async #trickle(buffer: Buffer, waiter: Waiter): Promise<void> {
-    for (let done = 0; done < buffer.length; done += this.#writeNow(buffer.subarray(done))) {
-      await waiter.wait(delay(POLL_MS));
-    }
+  async #trickle(buffer: Buffer): Promise<void> {
+    for (let done = 0; done < buffer.length; done += this.#writeNow(buffer.subarray(done))) await this.#pause();
+  }
+
+  #pause(): Promise<void> {
+    return performance.now() - this.#movedAt < EAGER_MS
+      ? nextTurn()
+      : delay(POLL_MS, undefined, { ref: !this.#closing });
   }
 
   #watch(): Socket {

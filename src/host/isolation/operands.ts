@@ -34,7 +34,7 @@ export interface PathOperand {
 
 /**
  * Reads an argument as a path, unless it is a name in the cwd's own mount, which needs no help. A word like `/^a/d`
- * is told from a path by its first name, which does not exist.
+ * is told from a path by its first name, which does not exist; but `/new` is a path.
  */
 export async function pathOperand(word: Bytes, process: Process, map: MountMap): Promise<PathOperand | undefined> {
   const prefix = OPTION_WITH_VALUE.exec(word)?.[0] ?? "";
@@ -42,7 +42,8 @@ export async function pathOperand(word: Bytes, process: Process, map: MountMap):
   if (given === "" || given.startsWith("-") || given.includes("\n") || /^\/+$|^\/dev\//.test(given)) return undefined;
   const { fs } = process;
   try {
-    if (isAbsolute(given) && !(await fs.tryLstat(/^\/+[^/]*/.exec(given)?.[0] ?? given))) return undefined;
+    if (isAbsolute(given) && !/^\/[\w.-]+$/.test(given) && !(await fs.tryLstat(/^\/+[^/]*/.exec(given)?.[0] ?? given)))
+      return undefined;
     const target = await fs.realpath(given, "any");
     const isLink = (await fs.tryLstat(given))?.kind === "symlink";
     const path = isLink ? `${await fs.realpath(dirname(given))}/${given.slice(given.lastIndexOf("/") + 1)}` : target;

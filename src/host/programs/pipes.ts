@@ -77,12 +77,13 @@ export class PipeSupply {
 
   async #fetchUnnamed(watchdog: Watchdog): Promise<void> {
     // A script may have killed the watchdog, which is then started anew.
-    const usable =
-      this.#adopt(await watchdog.makePipes()) || this.#adopt(await watchdog.stop().then(() => watchdog.makePipes()));
-    if (!usable) this.#watchdog = undefined;
+    if (await this.#adopt(watchdog)) return;
+    await watchdog.stop();
+    if (!(await this.#adopt(watchdog))) this.#watchdog = undefined;
   }
 
-  #adopt(paths: readonly string[]): boolean {
+  async #adopt(watchdog: Watchdog): Promise<boolean> {
+    const paths = await watchdog.makePipes();
     const before = this.#stock.length;
     for (const path of paths) {
       const fd = tryHost(() => openSync(path, O_RDONLY | O_NONBLOCK));
@@ -91,6 +92,7 @@ export class PipeSupply {
       if (fstatSync(fd).isFIFO() && tryHost(() => readSync(fd, SCRATCH)) === 1) this.#stock.push(fd);
       else discard(fd);
     }
+    watchdog.releasePipes();
     return this.#stock.length > before;
   }
 

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { toBuffer } from "../../kernel/bytes.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
+import { Sink } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import { parseSignal, type Signal, signalStatus } from "../../kernel/signals.ts";
 import { Failure, Halt, Killed } from "../../kernel/unwind.ts";
@@ -162,12 +163,14 @@ export class Program {
   }
 }
 
-/** As in bash, this goes to the shell's stderr, wherever the program's own was sent. */
+/** bash says this on its own stderr. Where that is redirected just now, it is left unsaid, so that it spoils no data. */
 function reportCrash(process: Process, { pid, signalCode }: ChildProcess): Maybe<void> {
   const crash = CRASHES.get(signalCode);
   let shell = process;
   while (shell.parent) shell = shell.parent;
-  if (crash && !shell.stopped) return shell.warn(`${pid} ${crash}  ${process.name}`);
+  const stderr = shell.fds.find(2);
+  if (crash && !shell.stopped && stderr instanceof Sink && stderr !== shell.fds.find(1))
+    return shell.warn(`${pid} ${crash}  ${process.name}`);
 }
 
 function exitOf(child: ChildProcess): Promise<number> {

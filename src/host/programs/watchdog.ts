@@ -14,6 +14,7 @@ while read -r verb pid; do
   case $verb in
     add) groups="$groups$pid " ;;
     drop) groups="\${groups%% $pid *} \${groups#* $pid }" ;;
+    taken) exec ${PIPE_FDS.map((fd) => `${fd}<&-`).join(" ")} ;;
     pipes) exec ${PIPE_FDS.map((fd) => `${fd}<<E`).join(" ")}
 ${PIPE_FDS.map(() => "\nE\n").join("")}      echo ;;
   esac
@@ -42,7 +43,7 @@ export class Watchdog {
     if (this.#groups.delete(group)) this.#shell?.stdin?.write(`drop ${group}\n`);
   }
 
-  /** Paths under `/proc` that may open as new pipes, each holding one byte, until the next call. None if it has died. */
+  /** Paths under `/proc` that may open as new pipes, each holding one byte, until `releasePipes`. None if it has died. */
   makePipes(): Promise<string[]> {
     const { stdout, pid } = this.#tell("pipes");
     return new Promise((resolve) => {
@@ -53,6 +54,11 @@ export class Watchdog {
       if (pid === undefined || !stdout?.readable) resolve([]);
       else (stdout as Socket).on("data", answer).on("close", answer).ref();
     });
+  }
+
+  /** While it holds a pipe, the writer gets no SIGPIPE. */
+  releasePipes(): void {
+    this.#shell?.stdin?.write("taken\n");
   }
 
   /** It starts again when it is next needed. */
