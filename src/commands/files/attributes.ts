@@ -46,6 +46,7 @@ export function changeEach(
         } catch (caught) {
           if (!(caught instanceof Failure)) throw caught;
           await complain(caught.message);
+          if (!(await process.fs.tryLstat(entry.path))) return "skip";
         }
         return options.recursive ? "continue" : "skip";
       },

@@ -21,9 +21,9 @@ export const TIME_WORDS = {
 } as const;
 
 /** Formats in the time zone of the process. */
-export function timeFormatter(process: Process): TimeFormatter {
+export function timeFormatter(process: Process, dialect?: "libc"): TimeFormatter {
   const zone = zoneFor(process.env.get("TZ"));
-  return (format, ms) => strftime(format, instantFromMs(ms), zone);
+  return (format, ms) => strftime(format, instantFromMs(ms), zone, dialect);
 }
 
 /** Reads a date as `date -d` does, and gives milliseconds. */

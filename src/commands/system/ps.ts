@@ -4,16 +4,18 @@ import { flag, list, type OptionValues, UsageError } from "../shared/options.ts"
 import { parseUser } from "../shared/owners.ts";
 import { utility } from "../shared/utility.ts";
 
+type Row = Pick<Process, "pid" | "parent" | "system" | "argv" | "name">;
+
 interface Column {
   readonly title: Bytes;
   /** Negative to align left. */
   readonly width: number;
-  show(process: Process, self: Process): Bytes | number;
+  show(row: Row, self: Process): Bytes | number;
 }
 
 const column = (title: Bytes, width: number, show: Column["show"]): Column => ({ title, width, show });
-const commandLine = ({ argv }: Process): Bytes => argv.join(" ").replace(/[\0-\x1f]/g, " ");
-const state = (process: Process, self: Process): Bytes => (process === self ? "R" : "S");
+const commandLine = ({ argv }: Row): Bytes => argv.join(" ").replace(/[\0-\x1f]/g, " ");
+const state = ({ argv }: Row, self: Process): Bytes => (argv === self.argv ? "R" : "S");
 
 const COLUMNS: ReadonlyMap<Bytes, Column> = new Map([
   ["pid", column("PID", 7, ({ pid }) => pid)],
@@ -63,7 +65,7 @@ export const ps = utility({
   async run(process, { options, operands }) {
     if (!operands.every((operand) => /^\d+$/.test(operand))) throw new UsageError("unsupported option (BSD syntax)");
     const columns = chooseColumns(options);
-    const chosen = process.system.processes.all().filter(selector(options, operands));
+    const chosen = listProcesses(process).filter(selector(options, operands));
     const rows = chosen.map((each) => columns.map(({ show }) => String(show(each, process))));
     if (!options.noHeaders && columns.some(({ title }) => title)) rows.unshift(columns.map(({ title }) => title));
     for (const row of rows) {
@@ -75,6 +77,23 @@ export const ps = utility({
     return chosen.length > 0 ? 0 : 1;
   },
 });
+
+/** A subshell that only waits for one program is shown as that program, which in bash would have replaced it. */
+function listProcesses({ system }: Process): Row[] {
+  const all = system.processes.all();
+  const isSubshell = ({ argv, parent }: Process): boolean => argv === parent?.argv;
+  const replacements = new Map<Process | undefined, Process>();
+  for (const process of all.filter(isSubshell)) {
+    const children = all.filter(({ parent }) => parent === process);
+    if (children.length === 1 && !isSubshell(children[0])) replacements.set(process, children[0]);
+  }
+  return all
+    .filter(({ parent }) => !replacements.has(parent))
+    .map((process) => {
+      const { argv, name } = replacements.get(process) ?? process;
+      return { pid: process.pid, parent: process.parent, system, argv, name };
+    });
+}
 
 function items(lists: readonly Bytes[]): Bytes[] {
   return lists.flatMap((text) => text.split(/[ ,]+/));
@@ -92,7 +111,7 @@ function chooseColumns({ formats, full, userFormat }: Options): Column[] {
   });
 }
 
-function selector(options: Options, operands: readonly Bytes[]): (process: Process) => boolean {
+function selector(options: Options, operands: readonly Bytes[]): (row: Row) => boolean {
   const [pids, parents, names, users] = [
     options.pids.concat(operands),
     options.parents,

@@ -31,7 +31,8 @@ Actions: -print -print0 -printf FORMAT -ls   -fprint -fprint0 -fls FILE -fprintf
   -exec -execdir -ok -okdir COMMAND ;   -exec -execdir COMMAND {} +
 
 Differences:
-A directory is searched in byte order. There are no birth times, file system types or -D, and -warn has no effect.`,
+A directory is searched in byte order. There are no birth times, file system types or -D, and -warn has no effect.
+Every -regextype has intervals.`,
 };
 
 const LINK_OPTIONS = { "-H": "roots", "-L": "always", "-P": "never" } as const;

@@ -112,7 +112,7 @@ function directive(conversion: Conversion, search: Search): Piece | Bytes | unde
   if (!field) return undefined;
   const part = letter.slice(1);
   const pattern = part === "" ? WHOLE_TIME : part in TIME_FORMATS ? TIME_FORMATS[part] + FRACTION : `%${part}`;
-  const formatTime = timeFormatter(search.process);
+  const formatTime = timeFormatter(search.process, pattern.includes(FRACTION) ? undefined : "libc");
   return fromStat((stat) => asString(formatTime(pattern, stat[field])));
 }
 

@@ -164,7 +164,7 @@ function chooseSizes({ options, last }: Args, env: Environment): Pick<Settings, 
 
 function chooseTimeStyle(process: Process, { options, last }: Args): (ms: number) => Bytes {
   const given = last("fullTime", "timeStyle") === "fullTime" ? "full-iso" : options.timeStyle;
-  const [old, recent = old] = timeFormats(given ?? process.env.get("TIME_STYLE") ?? "locale");
+  const [old, recent = old] = timeFormats((given ?? process.env.get("TIME_STYLE") ?? "locale").replace(/^posix-/, ""));
   const format = timeFormatter(process);
   return (ms) => {
     // File times may be finer than the clock, and so seem to lie just ahead.

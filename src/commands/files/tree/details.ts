@@ -13,7 +13,7 @@ export type Details = (node: TreeNode) => [key: DetailKey, value: Bytes | number
 /** The facts that the options ask to see beside each name. */
 export function detailsFor(process: Process, options: Options): Details {
   const { identity } = process.system;
-  const formatTime = timeFormatter(process);
+  const formatTime = timeFormatter(process, "libc");
   const showTime = (ms: number): Bytes => {
     const isRecent = ms <= Date.now() + 1 && ms > Date.now() - SIX_MONTHS_MS;
     return formatTime(options.timeFormat ?? (isRecent ? "%b %e %R" : "%b %e  %Y"), ms);

@@ -18,6 +18,7 @@ export class Grower {
   readonly #included: Matcher;
   readonly #excluded: Matcher;
   readonly #visited = new Set<string>();
+  #rootLength = 0;
 
   constructor(process: Process, options: Options, order: Order) {
     this.#process = process;
@@ -29,6 +30,7 @@ export class Grower {
 
   async grow(root: TreeNode, source: Source): Promise<void> {
     const { gitfile } = this.#options;
+    this.#rootLength = joinPath(root.path, "").length;
     await this.#fill(root, source, 1, gitfile === undefined ? [] : await this.#readIgnores(gitfile, root));
   }
 
@@ -51,7 +53,7 @@ export class Grower {
     for (const node of entries.sort(this.#order)) {
       await this.#process.tick();
       if (this.#opens(node, directory, level)) await this.#fill(node, source, level + 1, ignores);
-      const isBare = node.isDirectory && node.children.length === 0 && !this.#matchesDirectory(node);
+      const isBare = node.isDirectory && node.children.length === 0 && !this.#matchesDirectory(node, node.name);
       if (prune && !directoriesOnly && isBare) continue;
       directory.children.push(node);
       if (du) directory.size += node.size;
@@ -63,11 +65,17 @@ export class Grower {
     const { all, directoriesOnly, include, follow } = this.#options;
     if ((node.name[0] === "." && !all) || (directoriesOnly && !node.isDirectory) || this.#excluded(node)) return false;
     const isExempt = node.isDirectory && (follow || !node.link);
-    return include.length === 0 || isExempt || this.#matchesDirectory(directory) || this.#included(node);
+    return (
+      include.length === 0 ||
+      isExempt ||
+      this.#matchesDirectory(directory, directory.path.slice(this.#rootLength)) ||
+      this.#included(node)
+    );
   }
 
-  #matchesDirectory(node: TreeNode): boolean {
-    return this.#options.matchDirectories && this.#included(node);
+  /** A directory is kept if its name matches, but shows all its files only if its path from the root does. */
+  #matchesDirectory(node: TreeNode, name: Bytes): boolean {
+    return this.#options.matchDirectories && this.#included({ ...node, name });
   }
 
   #opens(node: TreeNode, parent: TreeNode, level: number): boolean {
@@ -95,11 +103,11 @@ function identity(node: TreeNode): string {
   return `${stat?.dev}:${stat?.ino}`;
 }
 
-/** Patterns match names. One that ends in a slash matches only directories. */
+/** A pattern that ends in a slash matches only directories. */
 function matcher(patterns: readonly Bytes[], ignoreCase: boolean): Matcher {
   const alternatives = patterns.flatMap((pattern) => pattern.split("|"));
   const globs = alternatives.map((pattern) => ({
-    glob: compileGlob(pattern.replace(/\/$/, ""), { ignoreCase }),
+    glob: compileGlob(pattern.replace(/\/$/, ""), { ignoreCase, pathname: true }),
     needsDirectory: pattern.endsWith("/"),
   }));
   return ({ name, isDirectory }) =>
