@@ -26,8 +26,8 @@ export class ShellError {
 /** Ends the shell as well: an unbound variable, or `${x?}`. */
 export class FatalError extends ShellError {}
 
-/** Abandons all that is left of a `-c` string, and in a script the line: too many arguments to `shift` or `exit`. */
-export class UsageAbort extends ShellError {}
+/** Abandons all that is left of a `-c` string, and in a script the line: a bad subscript, or too many arguments. */
+export class Abort extends ShellError {}
 
 /** Only fails the command, where that is `let`, `((` or `[[`. */
 export class ArithmeticError extends ShellError {}

@@ -2,7 +2,7 @@ import type { Bytes } from "../kernel/bytes.ts";
 import type { Maybe } from "../kernel/maybe.ts";
 import type { Process } from "../kernel/process.ts";
 import type { Command } from "../kernel/system.ts";
-import { interpret } from "./evaluation/script.ts";
+import { interpretArgument } from "./evaluation/script.ts";
 import { runMain } from "./startup.ts";
 import type { ShellState } from "./state/state.ts";
 
@@ -13,7 +13,8 @@ export type { ShellState };
 export function runScript(state: ShellState, process: Process, script: Bytes): Maybe<number> {
   // One call's `set -n` would otherwise silence all that follow.
   state.setOption("noexec", false);
-  return runMain(state, process, (shell) => interpret(shell, script, { label: "-c", isWholeScript: true }));
+  state.hashed = undefined;
+  return runMain(state, process, (shell) => interpretArgument(shell, script));
 }
 
 const nestedShell: Command = async (process) => (await import("./programs.ts")).runNestedShell(process);

@@ -8,8 +8,8 @@ import { USAGE_STATUS } from "./builtins/builtin.ts";
 import { optionNamed } from "./builtins/set.ts";
 import { NO_BINDINGS } from "./evaluation/assignments.ts";
 import { invoke } from "./evaluation/invoke.ts";
-import { locate, NOT_FOUND_STATUS } from "./evaluation/program.ts";
-import { interpret, readScript } from "./evaluation/script.ts";
+import { CANNOT_EXECUTE_STATUS, locate, NOT_FOUND_STATUS } from "./evaluation/program.ts";
+import { interpret, interpretArgument, readScript } from "./evaluation/script.ts";
 import type { Shell } from "./evaluation/shell.ts";
 import { interpretInput } from "./evaluation/standard-input.ts";
 import { createShellState, runMain } from "./startup.ts";
@@ -17,7 +17,6 @@ import { OPTION_LETTERS } from "./state/options.ts";
 import { BASH_VERSION, MACHINE_TYPE } from "./state/standard-variables.ts";
 import type { ShellState } from "./state/state.ts";
 
-const CANNOT_EXECUTE_STATUS = 126;
 /** They are about start-up files and line editing, of which there are none. */
 const IGNORED_LONG_OPTIONS = ["--login", "--noediting", "--noprofile", "--norc"];
 const USAGE = `Usage: bash [OPTION]... [-c SCRIPT [NAME] | FILE | -s] [ARGUMENT]...
@@ -110,8 +109,7 @@ async function runOperands(shell: Shell, operands: readonly Bytes[]): Promise<nu
   if (first === undefined) throw new Failure("-c: option requires an argument", USAGE_STATUS);
   state.name = rest[0] ?? state.name;
   state.params = rest.slice(1);
-  state.variables.set("BASH_EXECUTION_STRING", first);
-  return interpret(shell, first, { label: "-c", isWholeScript: true });
+  return interpretArgument(shell, first);
 }
 
 async function runFile(shell: Shell, name: Bytes, args: readonly Bytes[]): Promise<number> {

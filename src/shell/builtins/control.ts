@@ -1,7 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { and, type Int, parseDecimal } from "../arithmetic/integer.ts";
-import { Exit, UsageAbort } from "../errors.ts";
+import { Abort, Exit } from "../errors.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { USAGE_STATUS } from "./builtin.ts";
 
@@ -10,7 +10,7 @@ function numericArgument(shell: Shell, args: readonly Bytes[], name: Bytes, fall
   const [text, extra] = args[0] === "--" ? args.slice(1) : args;
   const value = text === undefined ? fallback : parseDecimal(text);
   if (value === undefined) shell.warn(`${name}: ${text}: numeric argument required`);
-  else if (extra !== undefined) throw new UsageAbort(`${name}: too many arguments`);
+  else if (extra !== undefined) throw new Abort(`${name}: too many arguments`);
   return value;
 }
 

@@ -14,6 +14,7 @@ import {
   EXPORTED,
   INDEXED,
   NAMEREF,
+  PASSING,
   READONLY,
   TEMPORARY,
   type Variable,
@@ -46,9 +47,9 @@ export function findDeclared(shell: Shell, declaration: Declaration, name: Bytes
 function targetOf(shell: Shell, declaration: Declaration, name: Bytes): Target {
   const { variables } = shell.state;
   const { scope, add, remove } = declaration;
-  const depth = scope === "local" ? variables.functionDepth : scope === "global" ? 0 : undefined;
-  const found = variables.find(name, depth);
-  const variable = depth === undefined || found?.depth === depth ? found : undefined;
+  let variable = variables.find(name, scope === "global" ? 0 : undefined);
+  if (scope === "local" && variable?.is(PASSING)) variable = variable.shadowed;
+  if (scope === "local" && variable && variable.depth < variables.functionDepth) variable = undefined;
   if (!variable?.is(NAMEREF) || (add | remove) & NAMEREF) return { name, variable };
   return resolve(shell, name, variable);
 }
@@ -67,7 +68,8 @@ export function declareVariable(shell: Shell, declaration: Declaration, operand:
     (operand.subscript !== undefined || Array.isArray(operand.value)) && !variable.is(ARRAY) ? INDEXED : 0;
   const exported = options.allexport && typeof operand.value === "string" ? EXPORTED : 0;
   const added = (declaration.add & ~READONLY) | (declaration.add & ARRAY ? 0 : implied) | exported;
-  variables.setAttributes(variable, (variable.attributes | added) & ~declaration.remove);
+  const removed = declaration.remove | (declaration.scope === "local" ? TEMPORARY : 0);
+  variables.setAttributes(variable, (variable.attributes | added) & ~removed);
   if (variable.is(ARRAY) && typeof variable.value === "string") {
     variables.store(variable, asArray(variable.value, variable.attributes));
   }
@@ -124,7 +126,10 @@ function prepare(
   const hidden = variables.find(name);
   const made = variables.declare(name, scope === "local" ? variables.functionDepth : 0);
   if (scope !== "local" || !hidden) return made;
-  variables.setAttributes(made, hidden.attributes & (inherits ? ~(NAMEREF | READONLY | TEMPORARY) : EXPORTED));
+  variables.setAttributes(
+    made,
+    hidden.attributes & (inherits ? ~(NAMEREF | READONLY | TEMPORARY | PASSING) : EXPORTED),
+  );
   if (inherits || hidden.is(TEMPORARY)) {
     variables.store(made, typeof hidden.value === "object" ? hidden.value.clone() : hidden.value);
   }
@@ -155,12 +160,7 @@ function assignOperand(shell: Shell, declaration: Declaration, operand: Operand,
 
 /** Marks it readonly, last of all. And `x=1 export x` makes the assignment in front of the builtin last. */
 function seal({ state: { variables } }: Shell, name: Bytes, depth: number, readonly: number): void {
-  let variable = variables.declare(name, depth);
-  const { value, attributes } = variable;
-  if (variable.is(TEMPORARY) && depth === variables.depth && depth !== variables.functionDepth) {
-    variables.remove(name);
-    variable = variables.writable(name);
-    variables.store(variable, value);
-  }
-  variables.setAttributes(variable, variable.attributes | (attributes & ~TEMPORARY) | readonly);
+  const variable = variables.declare(name, depth);
+  variables.setAttributes(variable, variable.attributes | readonly);
+  if (variable.is(PASSING)) variables.lower(name);
 }

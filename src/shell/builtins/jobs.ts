@@ -4,6 +4,7 @@ import { signalStatus } from "../../kernel/signals.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { printStatement } from "../../syntax/index.ts";
 import { notIdentifier } from "../errors.ts";
+import { describeSignal, reportDeath } from "../evaluation/death.ts";
 import { NOT_FOUND_STATUS } from "../evaluation/program.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { assignTarget } from "../expansion/assign.ts";
@@ -46,8 +47,8 @@ export function jobs(shell: Shell, args: readonly Bytes[], builtin: Bytes): Mayb
       ? "Running"
       : job.status === 0
         ? "Done"
-        : job.status === 143
-          ? "Terminated"
+        : job.signal
+          ? describeSignal(job.signal)
           : `Exit ${job.status}`;
     const line = `[${job.number}]${mark} ${flags.has("l") ? job.pids[0] : ""} ${condition.padEnd(24)}${commandOf(job)}`;
     if (hasEnded(job) && shell.state.jobs.includes(job)) job.number = 0;
@@ -74,11 +75,6 @@ export function disown(shell: Shell, args: readonly Bytes[], builtin: Bytes): Ma
   });
 }
 
-/** `fg` and `bg` */
-export function needsJobControl(): never {
-  throw new Failure("no job control");
-}
-
 export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number> {
   const { state } = shell;
   const { flags, operands } = parseFlags(args, "fnp:");
@@ -92,6 +88,8 @@ export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number
   const reap = async (candidates: readonly Job[]): Promise<boolean> => {
     const job = await firstToEnd(shell, candidates);
     status = job ? await job.status : signalStatus(shell.pendingSignals?.[0] ?? "INT");
+    if (job?.signal && job.signal !== "TERM" && job.number > 0)
+      reportDeath(shell, job.pids[0], job.signal, commandOf(job));
     if (job) job.number = 0;
     if (job && target && (operands.length > 0 || flags.has("n")))
       await assignTarget(shell, target, String(job.pids.at(-1)));

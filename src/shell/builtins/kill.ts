@@ -1,6 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
+import type { Process } from "../../kernel/process.ts";
 import { parseSignal, SIGNALS, type Signal, signalNumber } from "../../kernel/signals.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseDecimal } from "../arithmetic/integer.ts";
@@ -62,10 +63,11 @@ function send(shell: Shell, operand: Bytes, signal: Signal | undefined): void {
 }
 
 /** `0` and `-$$` stand for the whole run, which is the nearest thing to the shell's process group. */
-function processesFor({ state, process, root }: Shell, pid: number): readonly Shell["process"][] {
+function processesFor({ state, process, root }: Shell, pid: number): readonly Process[] {
   if (pid === state.pid) return [root.process];
   if (pid === 0 || pid === -state.pid) return [...process.run.processes];
-  const found = process.system.processes.find(Math.abs(pid));
+  const job = state.jobs.find(({ pids }) => pids.includes(pid));
+  const found = job?.processes[job.pids.indexOf(pid)] ?? process.system.processes.find(Math.abs(pid));
   return found ? [found] : [];
 }
 

@@ -9,7 +9,7 @@ import { NO_BINDINGS } from "../evaluation/assignments.ts";
 import { reportArithmetic } from "../evaluation/command.ts";
 import { hideTraps, runInFrame } from "../evaluation/functions.ts";
 import { consultGuard, runBuiltin } from "../evaluation/invoke.ts";
-import { locate, NOT_FOUND_STATUS, runProgram } from "../evaluation/program.ts";
+import { CANNOT_EXECUTE_STATUS, locate, NOT_FOUND_STATUS, runProgram } from "../evaluation/program.ts";
 import { interpret, type Origin, readScript } from "../evaluation/script.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { lastOf, parseFlags, UsageFailure } from "./builtin.ts";
@@ -57,6 +57,7 @@ export async function source(shell: Shell, args: readonly Bytes[]): Promise<numb
   const text = await readScript(shell.process, path).catch((caught: unknown) => {
     const { code, message } = systemError(caught);
     if (code === "EISDIR") throw new Failure(`${name}: is a directory`);
+    if (code === "ENOEXEC") throw new Failure(`${name}: ${message}`, CANNOT_EXECUTE_STATUS);
     shell.warn(`${name}: ${message}`);
     throw new Failure("");
   });

@@ -21,6 +21,9 @@ const aliases = () => import("./alias.ts");
 const directories = () => import("./cd.ts");
 const lookup = () => import("./type.ts");
 const running = () => import("./run.ts");
+const stack = () => import("./dirs.ts");
+const resources = () => import("./resources.ts");
+const introspection = () => import("./introspection.ts");
 const jobs = () => import("./jobs.ts");
 const options = () => import("./set.ts");
 const test = from(
@@ -31,6 +34,7 @@ const mapfile = from(
   () => import("./mapfile.ts"),
   (module) => module.mapfile,
 );
+const interactive = from(introspection, (module) => module.interactiveOnly);
 const source = from(running, (module) => module.source);
 
 // biome-ignore format: a table
@@ -39,27 +43,42 @@ export const BUILTINS: ReadonlyMap<Bytes, Builtin> = new Map(Object.entries<Buil
   ":": () => 0,
   "[": test,
   alias: from(aliases, (module) => module.alias),
+  bg: interactive,
+  bind: interactive,
   break: breakOrContinue,
   builtin: from(running, (module) => module.builtin),
+  caller: from(introspection, (module) => module.caller),
   cd: from(directories, (module) => module.cd),
   command: from(running, (module) => module.command),
+  compgen: from(() => import("./compgen.ts"), (module) => module.compgen),
+  complete: interactive,
+  compopt: interactive,
   continue: breakOrContinue,
   declare,
+  dirs: from(stack, (module) => module.dirs),
   disown: from(jobs, (module) => module.disown),
   echo,
+  enable: from(introspection, (module) => module.enable),
   eval: from(running, (module) => module.evaluateArguments),
   exec: from(running, (module) => module.exec),
   exit,
   export: declare,
   false: () => 1,
+  fc: interactive,
+  fg: interactive,
   getopts: from(() => import("./getopts.ts"), (module) => module.getopts),
   hash: from(lookup, (module) => module.hash),
+  help: from(introspection, (module) => module.help),
+  history: interactive,
   jobs: from(jobs, (module) => module.jobs),
   kill: from(() => import("./kill.ts"), (module) => module.kill),
   let: from(running, (module) => module.calculate),
   local: declare,
+  logout: interactive,
   mapfile,
+  popd: from(stack, (module) => module.popd),
   printf: from(() => import("./printf.ts"), (module) => module.printf),
+  pushd: from(stack, (module) => module.pushd),
   pwd: from(directories, (module) => module.pwd),
   read: from(() => import("./read.ts"), (module) => module.read),
   readarray: mapfile,
@@ -69,11 +88,15 @@ export const BUILTINS: ReadonlyMap<Bytes, Builtin> = new Map(Object.entries<Buil
   shift,
   shopt: from(options, (module) => module.shopt),
   source,
+  suspend: interactive,
   test,
+  times: from(resources, (module) => module.times),
   trap: from(() => import("./trap.ts"), (module) => module.trap),
   true: () => 0,
   type: from(lookup, (module) => module.type),
   typeset: declare,
+  ulimit: from(resources, (module) => module.ulimit),
+  umask: from(resources, (module) => module.umask),
   unalias: from(aliases, (module) => module.unalias),
   unset: from(() => import("./unset.ts"), (module) => module.unset),
   wait: from(jobs, (module) => module.wait),

@@ -92,21 +92,26 @@ function valueWord({ value }: Assignment): Word {
 }
 
 /** Puts the bindings in the innermost scope. */
-export function bind({ state: { variables } }: Shell, bindings: Bindings): void {
+export function bind({ state: { variables } }: Shell, bindings: Bindings, marks = 0): void {
   for (const [name, value] of bindings) {
     const variable = variables.declare(name, variables.depth);
-    variables.setAttributes(variable, TEMPORARY | EXPORTED);
+    variables.setAttributes(variable, TEMPORARY | EXPORTED | marks);
     variables.store(variable, value);
   }
 }
 
-export function withBindings(shell: Shell, bindings: Bindings, body: () => Maybe<number>): Maybe<number> {
+/** Moves what is left of them out of the innermost scope, so that they outlast it. */
+export function keepBindings({ state: { variables } }: Shell, bindings: Bindings): void {
+  for (const [name] of bindings) if (variables.find(name)?.depth === variables.depth) variables.lower(name);
+}
+
+export function withBindings(shell: Shell, bindings: Bindings, body: () => Maybe<number>, marks = 0): Maybe<number> {
   if (bindings.length === 0) return body();
   const { variables } = shell.state;
   variables.enterScope();
   return shell.protect(
     () => {
-      bind(shell, bindings);
+      bind(shell, bindings, marks);
       return body();
     },
     () => variables.leaveScope(),

@@ -1,12 +1,14 @@
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import { NullDevice } from "../../kernel/open-file.ts";
 import { createPipe } from "../../kernel/pipe.ts";
+import type { Process } from "../../kernel/process.ts";
 import type { Coproc, Statement } from "../../syntax/ast.ts";
 import { isName } from "../../syntax/index.ts";
 import { notIdentifier } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
 import type { Job } from "../state/state.ts";
 import { compileCommand } from "./command.ts";
+import { fatalSignalOf } from "./death.ts";
 import { runSubshell } from "./life.ts";
 import { compileStatement } from "./list.ts";
 import { pipelineStatus, stagesOf, startStages } from "./pipeline.ts";
@@ -15,6 +17,8 @@ import { highFreeFd } from "./substitution.ts";
 
 /** How many jobs that have ended `wait` can still ask about. */
 const REMEMBERED_JOBS = 1024;
+/** How long `&` waits to learn the pid of a host program. */
+const LONGEST_START_MS = 300;
 
 /** `statement &` */
 export function compileBackground(statement: Statement, nesting: number): Runner {
@@ -30,10 +34,27 @@ export function compileBackground(statement: Statement, nesting: number): Runner
   };
   return (shell) => {
     shell.state.line = first.line;
-    addJob(shell, startAll(shell), statement);
+    const children = startAll(shell);
+    const job = addJob(shell, children, statement);
+    const last = children.at(-1);
+    const mayBeOnHost = last?.finalCommand?.type === "simple" && shell.process.system.processes.signalHost;
     shell.state.status = 0;
-    return andThen(shell.process.tick(), () => 0);
+    return andThen(mayBeOnHost ? adoptHostPid(shell, job, last) : shell.process.tick(), () => 0);
   };
+}
+
+/** Where the host's processes are in reach, `$!` is the program's real pid, which `ps` and pid files need. */
+async function adoptHostPid({ state, process }: Shell, job: Job, child: Shell): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  const started = new Promise<Process | undefined>((resolve) => {
+    child.onFinalCommand = resolve;
+    timer = setTimeout(resolve, LONGEST_START_MS);
+    void andThen(child.process.exited, () => resolve(undefined));
+  });
+  const pid = await process.wait(started.then((program) => program?.hostPid)).finally(() => clearTimeout(timer));
+  if (pid === undefined) return;
+  job.pids = job.pids.with(-1, pid);
+  state.lastBackgroundPid = pid;
 }
 
 /** As after a real fork, the parent goes on first. */
@@ -64,6 +85,7 @@ export function addJob({ state }: Shell, children: readonly Shell[], statement?:
     processes,
     status: Promise.all(processes.map(({ exited }) => exited)).then((statuses) => {
       job.processes = [];
+      job.signal = processes.map(fatalSignalOf).at(-1);
       job.status = pipelineStatus(statuses, pipefail);
       return job.status;
     }),

@@ -1,6 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { SystemError } from "../../kernel/errno.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, ensure, type Maybe } from "../../kernel/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import {
   type ArrayArguments,
@@ -10,10 +10,11 @@ import {
   USAGE_STATUS,
   UsageFailure,
 } from "../builtins/builtin.ts";
+import { declare } from "../builtins/declare.ts";
 import { findBuiltin, SPECIAL_BUILTINS } from "../builtins/table.ts";
 import { AssignmentError, Exit } from "../errors.ts";
-import { assign } from "../expansion/assign.ts";
-import { type Bindings, withBindings } from "./assignments.ts";
+import { PASSING } from "../state/variable.ts";
+import { type Bindings, keepBindings, withBindings } from "./assignments.ts";
 import { callFunction } from "./functions.ts";
 import { environmentOf, runProgram } from "./program.ts";
 import type { Shell } from "./shell.ts";
@@ -39,12 +40,14 @@ export function invoke(
   const name = argv[0];
   const isSpecial = state.options.posix && SPECIAL_BUILTINS.has(name);
   const definition = isSpecial ? undefined : state.functions.get(name);
+  const builtin = definition ? undefined : findBuiltin(state, name);
+  if (isFinal && (definition || builtin)) shell.onFinalCommand?.();
   if (definition) return callFunction(shell, definition, argv, bindings);
-  const builtin = findBuiltin(state, name);
   if (!builtin) return withBindings(shell, bindings, () => runProgram(shell, argv, { isFinal }));
-  if (isSpecial) for (const [variable, value] of bindings) void assign(shell, variable, value);
-  if (isSpecial || bindings.length === 0) return runBuiltin(shell, builtin, argv, arrays, isSpecial);
-  return withBindings(shell, bindings, () => runBuiltin(shell, builtin, argv, arrays));
+  if (bindings.length === 0) return runBuiltin(shell, builtin, argv, arrays, isSpecial);
+  const run = (): Maybe<number> => runBuiltin(shell, builtin, argv, arrays, isSpecial);
+  if (!isSpecial) return withBindings(shell, bindings, run, builtin === declare ? PASSING : 0);
+  return withBindings(shell, bindings, () => ensure(run, () => keepBindings(shell, bindings)));
 }
 
 /** In POSIX mode, the misuse of a special builtin is fatal. */

@@ -1,5 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, attempt, ensure, lazy, type Maybe, repeat } from "../../kernel/maybe.ts";
+import { CHUNK_SIZE } from "../../kernel/open-file.ts";
+import { PipeEnd } from "../../kernel/pipe.ts";
 import type { ArithmeticFor, For, Loop } from "../../syntax/ast.ts";
 import { isName } from "../../syntax/index.ts";
 import { AssignmentError, notIdentifier } from "../errors.ts";
@@ -13,6 +15,8 @@ import { trace } from "./trace.ts";
 import { announce } from "./traps.ts";
 
 const loadMenu = lazy(() => import("./menu.ts"));
+
+const TURNS_PER_PAUSE = 256;
 
 /** Decides whether there is another turn. A number ends the loop with that status. */
 type Advance = () => Maybe<boolean | number>;
@@ -31,7 +35,8 @@ function runLoop(shell: Shell, advance: Advance, body: Runner): Maybe<number> {
     if (typeof more === "number") status = more;
     if (more !== true) return false;
     shell.process.budget.countIteration();
-    return andThen(body(shell), afterBody);
+    const paused = ++shell.turns % TURNS_PER_PAUSE === 0 ? letReaderCatchUp(shell) : undefined;
+    return andThen(paused ? paused.then(() => body(shell)) : body(shell), afterBody);
   };
   shell.loopDepth++;
   const finished = ensure(
@@ -39,6 +44,25 @@ function runLoop(shell: Shell, advance: Advance, body: Runner): Maybe<number> {
     () => shell.loopDepth--,
   );
   return andThen(finished, () => status);
+}
+
+/**
+ * A pipe holds more short lines than a limited run may have turns. So `while :; do echo y; done | head -1`
+ * would meet its limit before `head` had even started, if the loop did not wait for it now and then.
+ */
+function letReaderCatchUp(shell: Shell): Maybe<void> {
+  const { process } = shell;
+  const { maxLoopIterations, maxCommandCount } = process.budget.limits;
+  const output = process.fds.find(1);
+  if (!(output instanceof PipeEnd) || Math.min(maxLoopIterations, maxCommandCount) > CHUNK_SIZE) return;
+  let isFirst = true;
+  return repeat(() => {
+    if (!output.pipe.ready || shell.patienceMs <= 0) return false;
+    const pause = isFirst ? process.wait(process.budget.yield()) : process.sleep(1);
+    if (!isFirst) shell.patienceMs--;
+    isFirst = false;
+    return pause.then(() => true);
+  });
 }
 
 /** Takes in a `break` or `continue` that is meant for this loop, and says whether the loop goes on. */

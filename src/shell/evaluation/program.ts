@@ -3,14 +3,17 @@ import type { SystemError } from "../../kernel/errno.ts";
 import { launch, type SpawnOptions } from "../../kernel/gate.ts";
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Environment } from "../../kernel/system.ts";
-import { printFunction } from "../../syntax/index.ts";
+import { Killed } from "../../kernel/unwind.ts";
+import { printCommand, printFunction } from "../../syntax/index.ts";
 import type { HashedProgram, ShellState } from "../state/state.ts";
 import { EXPORTED } from "../state/variable.ts";
 import { NO_BINDINGS } from "./assignments.ts";
+import { fatalSignalOf, reportDeath } from "./death.ts";
 import { callFunction } from "./functions.ts";
 import { awaitSubshell } from "./life.ts";
 import type { Shell } from "./shell.ts";
 
+export const CANNOT_EXECUTE_STATUS = 126;
 export const NOT_FOUND_STATUS = 127;
 
 export interface ProgramOptions extends Pick<SpawnOptions, "env" | "program" | "searchPath" | "complain"> {
@@ -60,26 +63,35 @@ export function locate(
 function startProgram(shell: Shell, argv: readonly Bytes[], options: ProgramOptions): Maybe<number> {
   const { state, process } = shell;
   const [name] = argv;
-  const complain = ({ code, message }: SystemError): Bytes =>
-    shell.locate(`${name}: ${code === "ENOENT" && !name.includes("/") ? "command not found" : message}`);
+  const searchPath = state.variables.text("PATH");
   const program = hashedPrograms(state).get(name)?.path;
-  process.env = environmentOf(state);
-  const child = launch(process, argv, {
-    guarded: true,
-    searchPath: state.variables.text("PATH"),
-    program,
-    complain,
-    ...options,
-  });
+  const complain = ({ code, message }: SystemError): Bytes => {
+    const path = program ?? name;
+    return shell.locate(`${path}: ${code === "ENOENT" && !path.includes("/") ? "command not found" : message}`);
+  };
   const isReplaced = options.isFinal && (state.traps.size === 0 || shell.trapsAreInherited);
+  const onStart = isReplaced ? shell.onFinalCommand : undefined;
+  process.env = environmentOf(state);
+  const child = launch(process, argv, { guarded: true, searchPath, program, complain, onStart, ...options });
   if (isReplaced) process.forwardSignal = (signal) => child.kill(signal);
   return andThen(process.waitFor(child), (status) => {
+    const signal = fatalSignalOf(child);
     process.forwardSignal = undefined;
-    if (!isReplaced && status !== NOT_FOUND_STATUS && state.options.hashall && !name.includes("/")) {
-      remember(state, name, { path: program, hits: (hashedPrograms(state).get(name)?.hits ?? 0) + 1 });
-    }
-    return status;
+    if (signal && isReplaced) process.stop(new Killed(signal));
+    else if (signal) reportDeath(shell, child.pid, signal, state.command ? printCommand(state.command) : name);
+    return isReplaced || status === NOT_FOUND_STATUS ? status : andThen(countRun(shell, name), () => status);
   });
+}
+
+/** A second search is spent on where the program lies only if the script has a PATH of its own. */
+function countRun(shell: Shell, name: Bytes): Maybe<void> {
+  const { state } = shell;
+  if (!state.options.hashall || name.includes("/")) return;
+  const known = hashedPrograms(state).get(name);
+  if (known || state.variables.text("PATH") === state.startingPath) {
+    return remember(state, name, { path: known?.path, hits: (known?.hits ?? 0) + 1 });
+  }
+  return locate(shell, name).then(([path]) => remember(state, name, { path, hits: 1 }));
 }
 
 const NO_PROGRAMS: ReadonlyMap<Bytes, HashedProgram> = new Map();

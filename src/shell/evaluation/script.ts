@@ -1,9 +1,10 @@
 import type { Bytes } from "../../kernel/bytes.ts";
+import { SystemError } from "../../kernel/errno.ts";
 import { andThen, attempt, type Maybe, repeat } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { List } from "../../syntax/ast.ts";
 import { ParseError, type ParseOptions, Parser } from "../../syntax/index.ts";
-import { ArithmeticError, Exit, FatalError, ShellError, UsageAbort } from "../errors.ts";
+import { Abort, ArithmeticError, Exit, FatalError, ShellError } from "../errors.ts";
 import { finalCommandOf } from "./life.ts";
 import { compileList } from "./list.ts";
 import type { Shell } from "./shell.ts";
@@ -63,6 +64,12 @@ export function interpret(shell: Shell, source: Bytes, origin: Origin): Maybe<nu
   );
 }
 
+/** `bash -c script` */
+export function interpretArgument(shell: Shell, script: Bytes): Maybe<number> {
+  shell.state.argumentScript = script;
+  return interpret(shell, script, { label: "-c", isWholeScript: true });
+}
+
 /** Reads a file of commands, less any NULs. It stops reading once the file is too big to run. */
 export async function readScript(process: Process, path: Bytes): Promise<Bytes> {
   const input = await process.openInput(path);
@@ -72,6 +79,7 @@ export async function readScript(process: Process, path: Bytes): Promise<Bytes> 
       text += chunk;
       if (text.length > process.budget.limits.maxScriptSize) process.budget.exceed("maxScriptSize");
     }
+    if (/^[^\n]{0,79}\0/.test(text)) throw new SystemError("ENOEXEC", path, "cannot execute binary file");
     return text.replaceAll("\0", "");
   } finally {
     input.close();
@@ -101,7 +109,7 @@ function reportSyntaxError(shell: Shell, { lines, line }: ParseError, label: Byt
 function abandon(shell: Shell, error: unknown, origin: Origin): number {
   const { state } = shell;
   if (!(error instanceof ShellError) || error instanceof FatalError || shell.isSubshell) throw error;
-  if (error instanceof UsageAbort && (state.invocation === "c" || !origin.isWholeScript)) throw error;
+  if (error instanceof Abort && (state.invocation === "c" || !origin.isWholeScript)) throw error;
   shell.report(error);
   if (state.options.errexit && !(error instanceof ArithmeticError)) throw new Exit(error.status);
   if (state.options.posix) throw new FatalError("");

@@ -30,12 +30,18 @@ export class Shell implements Context {
   /** How many loops to leave, or the status to return. */
   jumpArgument = 0;
   loopDepth = 0;
+  /** Turns of all its loops so far. */
+  turns = 0;
+  /** How much longer its loops may wait for the reader of their output. */
+  patienceMs = 1000;
   /** Inside a condition, a failure neither ends the shell nor runs the ERR trap. */
   inCondition = false;
   /** Whether the code comes from a sourced file. */
   sourced = false;
   /** The last command that this shell will run. A program there takes its place, as if by `exec`. */
   finalCommand: Command | undefined;
+  /** Told when that command is under way, and given its process if it is a program. */
+  onFinalCommand: ((program?: Process) => void) | undefined;
   /** Whether messages name the shell and the line. They do not where it stands for a program such as `/bin/echo`. */
   locatesMessages = true;
 

@@ -61,8 +61,10 @@ export function compileSimple(command: SimpleCommand): Runner {
     const { state, process } = shell;
     const isBare = !bindingsIn && !process.guard && !state.options.xtrace;
     const status = isBare ? perform(shell, argv, NO_BINDINGS) : prepare(shell, argv);
-    if (typeof status !== "number") return finishLate(shell, argv, status);
-    state.lastArgument = argv[argv.length - 1];
+    const word = argv[argv.length - 1];
+    const last = arrays?.has(word) ? word.slice(0, word.search(/\+?=/)) : word;
+    if (typeof status !== "number") return finishLate(shell, last, status);
+    state.lastArgument = last;
     return status;
   };
 
@@ -80,9 +82,9 @@ export function compileSimple(command: SimpleCommand): Runner {
   };
 }
 
-function finishLate(shell: Shell, argv: readonly Bytes[], blocked: Promise<number>): Promise<number> {
+function finishLate(shell: Shell, lastArgument: Bytes, blocked: Promise<number>): Promise<number> {
   return blocked.then((status) => {
-    shell.state.lastArgument = argv[argv.length - 1];
+    shell.state.lastArgument = lastArgument;
     return status;
   });
 }

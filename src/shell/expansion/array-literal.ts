@@ -5,8 +5,8 @@ import { expandBraces } from "../../syntax/index.ts";
 import { evaluate } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
 import { AssignmentError, notIdentifier } from "../errors.ts";
-import { AssociativeArray, IndexedArray } from "../state/arrays.ts";
-import { ASSOCIATIVE, asArray, CASED, INTEGER, type Key } from "../state/variable.ts";
+import { IndexedArray } from "../state/arrays.ts";
+import { ASSOCIATIVE, asArray, CASED, elementOf, INTEGER, type Key, type Value } from "../state/variable.ts";
 import { assignElement, checkWritable, refresh, writableArray } from "./assign.ts";
 import type { Context } from "./context.ts";
 import { compileFields } from "./fields.ts";
@@ -67,9 +67,17 @@ export function assignArray(context: Context, target: Target, items: ArrayItem[]
   const isPlain = !variable.is(ASSOCIATIVE | INTEGER | CASED) && items.every((item) => typeof item === "string");
   if (isPlain && !append) return variables.store(variable, new IndexedArray(items));
   const array = asArray(append ? variable.value : undefined, variable.attributes);
+  const old = variable.value;
   variables.store(variable, array);
   const filler = new ArrayFiller(context, { name: target.name, variable });
-  return array instanceof AssociativeArray ? filler.addEntries(items) : filler.addElements(items, array.end);
+  if (array instanceof IndexedArray) return filler.addElements(items, array.end);
+  return filler.addEntries(append || variable.is(INTEGER) ? items : items.map((item) => appendedTo(old, item)));
+}
+
+/** bash fills a new table and only then drops the old, so that is where `[key]+=` finds its value. */
+function appendedTo(old: Value | undefined, item: ArrayItem): ArrayItem {
+  if (typeof item === "string" || !item.append) return item;
+  return { ...item, append: false, value: (elementOf(old, item.subscript) ?? "") + item.value };
 }
 
 class ArrayFiller {

@@ -5,7 +5,7 @@ import { ParseError, parseReference, parseSubscript } from "../../syntax/index.t
 import { compileArithmetic, evaluator } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
 import type { Expression } from "../arithmetic/parse.ts";
-import { ArithmeticError, ShellError } from "../errors.ts";
+import { Abort, ArithmeticError, ShellError } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
 import {
   ASSOCIATIVE,
@@ -124,11 +124,16 @@ export function resolveReference(context: Context, text: Bytes): Target | undefi
 export function resolveKey(context: Context, { variable }: Target, selector: Selector): Maybe<Key> {
   if (variable?.is(ASSOCIATIVE)) return selector.key(context);
   try {
-    return selector.index(context);
+    const index = selector.index(context);
+    return typeof index === "object" ? index.catch(abortOnBadIndex) : index;
   } catch (error) {
-    // A bad subscript abandons the line, even inside `((`.
-    throw error instanceof ArithmeticError ? new ShellError(error.message) : error;
+    return abortOnBadIndex(error);
   }
+}
+
+/** Even inside `((`, which outlives other faults. */
+export function abortOnBadIndex(error: unknown): never {
+  throw error instanceof ArithmeticError ? new Abort(error.message) : error;
 }
 
 /** A negative index counts from the end. Undefined if it lies before the start, or the key is empty. */

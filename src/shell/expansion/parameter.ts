@@ -31,7 +31,9 @@ export function compileParameter(parameter: Parameter, quoted: boolean): Expande
     case "keys":
       return (context) => {
         const value = context.state.variables.valueOf(resolve(context, parameter.name).variable);
-        return new Items(keysOf(value), parameter.subscript?.text === "*");
+        const star = parameter.subscript?.text === "*";
+        // With an empty IFS, bash joins these with spaces, where it would keep the values apart.
+        return star && !quoted && context.state.ifs === "" ? keysOf(value).join(" ") : new Items(keysOf(value), star);
       };
     case "default":
       return compileDefault(parameter, operation, quoted);
@@ -83,7 +85,8 @@ function compileDefault(
   const isMissing = (context: Context, subject: Subject): boolean => {
     if (!(subject instanceof Items)) return subject === undefined || (colon && subject === "");
     const { values } = subject;
-    if (values.length === 0 || !colon) return values.length === 0;
+    // Through `${!ref}`, bash never finds an array's elements null.
+    if (values.length === 0 || !colon || (parameter.text[0] === "!" && parameter.subscript)) return values.length === 0;
     return values[0] === "" && (subject.star && quoted ? joinPiece(context, subject) === "" : values.length === 1);
   };
   let operand: Expander<Piece> | undefined;

@@ -2,9 +2,10 @@ import { type Bytes, compareBytes } from "../../kernel/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { DirectoryEntry } from "../../kernel/filesystem.ts";
 import { basename } from "../../kernel/path.ts";
-import { compileGlob, hasGlob, unescapeGlob } from "../../pattern/glob.ts";
+import { compileGlob, type Glob, hasGlob, unescapeGlob } from "../../pattern/glob.ts";
 import { weigh } from "../state/arrays.ts";
 import type { Options } from "../state/options.ts";
+import { compileBytewiseGlob } from "./bytewise.ts";
 import type { Context } from "./context.ts";
 
 const DOTS: readonly DirectoryEntry[] = [
@@ -94,7 +95,8 @@ class PathSearch {
 
   async #addMatches(directories: readonly Bytes[], name: Bytes, isLast: boolean, found: Bytes[]): Promise<void> {
     const { extglob, nocaseglob, globskipdots } = this.#options;
-    const compile = (period: boolean) => compileGlob(name, { extglob, ignoreCase: nocaseglob, period });
+    const compiler = this.#context.state.utf8 ? compileGlob : compileBytewiseGlob;
+    const compile = (period: boolean): Glob => compiler(name, { extglob, ignoreCase: nocaseglob, period });
     const glob = compile(!this.#showsHidden);
     const dots = globskipdots ? [] : DOTS.filter((entry) => compile(true).matches(entry.name));
     for (const directory of directories) {

@@ -1,8 +1,9 @@
 import { instantFromMs, strftime } from "../../format/strftime.ts";
 import { zoneFor } from "../../format/zone.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
-import { basename, isWithin } from "../../kernel/path.ts";
+import { basename } from "../../kernel/path.ts";
 import type { ShellState } from "../state/state.ts";
+import { abbreviateHome } from "./tilde.ts";
 
 const CLOCKS: Readonly<Record<string, Bytes>> = { d: "%a %b %d", t: "%T", T: "%I:%M:%S", "@": "%I:%M %p", A: "%R" };
 // biome-ignore format: a table
@@ -39,9 +40,4 @@ function fact(state: ShellState, letter: Bytes): Bytes | undefined {
     $: uid === 0 ? "#" : "$",
   };
   return facts[letter];
-}
-
-export function abbreviateHome(state: ShellState, path: Bytes): Bytes {
-  const home = state.variables.text("HOME") ?? "";
-  return home.length > 1 && isWithin(home, path) ? `~${path.slice(home.length)}` : path;
 }

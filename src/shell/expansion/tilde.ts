@@ -1,6 +1,8 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
+import { isWithin } from "../../kernel/path.ts";
+import type { ShellState } from "../state/state.ts";
 import type { Context } from "./context.ts";
 
 /** A prefix that names nothing stays as it is. */
@@ -20,4 +22,9 @@ async function homeOf({ process }: Context, user: Bytes): Promise<Bytes> {
   if (account) return account.split(":")[5] ?? "";
   if (user === "root") return "/root";
   return user === process.system.identity.user ? `/home/${user}` : `~${user}`;
+}
+
+export function abbreviateHome(state: ShellState, path: Bytes): Bytes {
+  const home = state.variables.text("HOME") ?? "";
+  return home.length > 1 && isWithin(home, path) ? `~${path.slice(home.length)}` : path;
 }

@@ -4,6 +4,7 @@ import { compileGlob, escapeGlob, type Glob } from "../../pattern/glob.ts";
 import type { Word, WordPart } from "../../syntax/ast.ts";
 import { compileArithmetic } from "../arithmetic/evaluate.ts";
 import { FatalError, ShellError } from "../errors.ts";
+import { compileBytewiseGlob } from "./bytewise.ts";
 import type { Context, Expander } from "./context.ts";
 import { compileParameter } from "./parameter.ts";
 import { Items, joinPiece, joinPieces, joinProtected, Phrase, type Piece, type Quoting } from "./pieces.ts";
@@ -126,12 +127,18 @@ export interface Pattern {
 /** Trimming ignores nocasematch, and only in `[[` is extglob always on. */
 export function compilePattern(word: Word, use: "trim" | "match" | "conditional"): Expander<Pattern> {
   const expand = compileProtected(word, escapeGlob);
-  let last: (Pattern & { extglob: boolean; ignoreCase: boolean }) | undefined;
-  const compile = ({ state: { options } }: Context, source: Bytes): Pattern => {
+  let last: (Pattern & { extglob: boolean; ignoreCase: boolean; utf8: boolean }) | undefined;
+  const compile = ({ state: { options, utf8 } }: Context, source: Bytes): Pattern => {
     const extglob = options.extglob || use === "conditional";
     const ignoreCase = options.nocasematch && use !== "trim";
-    if (last?.source !== source || last.extglob !== extglob || last.ignoreCase !== ignoreCase) {
-      last = { source, extglob, ignoreCase, glob: compileGlob(source, { extglob, ignoreCase }) };
+    if (last?.source !== source || last.extglob !== extglob || last.ignoreCase !== ignoreCase || last.utf8 !== utf8) {
+      last = {
+        source,
+        extglob,
+        ignoreCase,
+        utf8,
+        glob: (utf8 ? compileGlob : compileBytewiseGlob)(source, { extglob, ignoreCase }),
+      };
     }
     return last;
   };

@@ -94,6 +94,7 @@ export const STANDARD_VARIABLES: ReadonlyMap<Bytes, Variable> = new Map(
     ),
     BASH_CMDS: computed(hashedPaths, ASSOCIATIVE),
     BASH_COMMAND: computed((state) => (state.command ? printCommand(state.command) : "")),
+    BASH_EXECUTION_STRING: computed((state) => state.argumentScript),
     BASH_LINENO: list((state) => framesOf(state).map(({ callLine }) => callLine)),
     BASH_SOURCE: list((state) => framesOf(state).map(({ source }) => source)),
     BASH_SUBSHELL: computed((state) => state.subshellLevel),

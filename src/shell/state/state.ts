@@ -1,6 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
+import type { Signal } from "../../kernel/signals.ts";
 import type { System } from "../../kernel/system.ts";
 import type { Command, Statement } from "../../syntax/ast.ts";
 import type { Shell } from "../evaluation/shell.ts";
@@ -38,11 +39,13 @@ export interface Job {
   number: number;
   readonly statement: Statement | undefined;
   /** The stages of a pipeline; the last gives `$!`. */
-  readonly pids: readonly number[];
+  pids: readonly number[];
   /** Empty once it has ended, so that a shared shell does not keep old runs alive. */
   processes: readonly Process[];
   /** A number once it has ended. */
   status: Maybe<number>;
+  /** What ended it, if a signal did. */
+  signal?: Signal | undefined;
 }
 
 /** All that a shell remembers from one command to the next. Plain fields hold values that are never changed in place. */
@@ -63,6 +66,8 @@ export class ShellState {
   name: Bytes = "bash";
   /** The letter that ends `$-`: how the script came in. */
   invocation: "c" | "s" | "" = "c";
+  /** BASH_EXECUTION_STRING */
+  argumentScript: Bytes | undefined;
   params: readonly Bytes[] = [];
   /** Whether `set` has replaced them since a file was last sourced. */
   paramsWereSet = false;
@@ -91,9 +96,10 @@ export class ShellState {
   /** Undefined until the script sets one. */
   umask: number | undefined;
   /** What `ulimit` has set, by option letter. */
-  resourceLimits: ReadonlyMap<Bytes, { readonly soft: number; readonly hard: number }> | undefined;
+  resourceLimits: ReadonlyMap<Bytes, ResourceLimit> | undefined;
   /** What `hash` remembers, and the PATH for which that holds. */
   hashed: { readonly path: Bytes | undefined; readonly programs: ReadonlyMap<Bytes, HashedProgram> } | undefined;
+  startingPath: Bytes | undefined;
   disabledBuiltins: ReadonlySet<Bytes> | undefined;
 
   /** Undefined until a script seeds RANDOM. */
@@ -152,12 +158,17 @@ export class ShellState {
     return this.variables.text("IFS") ?? " \t\n";
   }
 
-  /** Characters are UTF-8, unless the script asks for the C locale. */
+  /** Characters are UTF-8, unless the script names a locale that is not. */
   get utf8(): boolean {
     const { variables } = this;
     const locale = variables.text("LC_ALL") || variables.text("LC_CTYPE") || variables.text("LANG");
-    return locale !== "C" && locale !== "POSIX";
+    return !locale || locale === "C.UTF-8" || /utf-?8/i.test(locale);
   }
+}
+
+export interface ResourceLimit {
+  readonly soft: number;
+  readonly hard: number;
 }
 
 export interface HashedProgram {

@@ -22,6 +22,9 @@ export const UPPERCASE = 1 << 9;
 /** Made by an assignment in front of a command. */
 export const TEMPORARY = 1 << 10;
 
+/** Temporary, and in front of `declare` or one of its kin, which may make it last. */
+export const PASSING = 1 << 11;
+
 export const ARRAY = INDEXED | ASSOCIATIVE;
 export const CASED = CAPITALIZED | LOWERCASE | UPPERCASE;
 

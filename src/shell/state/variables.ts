@@ -10,6 +10,7 @@ import {
   INDEXED,
   type Key,
   NAMEREF,
+  PASSING,
   scalarOf,
   TEMPORARY,
   type Value,
@@ -203,13 +204,22 @@ export class Variables {
   unset(name: Bytes): void {
     const variable = this.find(name);
     if (!variable) return;
-    const staysLocal = variable.depth === this.functionDepth || this.#state.options.localvar_unset;
+    const staysLocal = variable.depth >= this.functionDepth || this.#state.options.localvar_unset;
     if (variable.depth > 0 && staysLocal && !variable.is(TEMPORARY)) {
       const local = this.writable(name);
       this.store(local, undefined);
       this.setAttributes(local, 0);
     } else this.remove(name);
     variable.hooks?.set?.(this.#state, "", 0);
+  }
+
+  /** Drops a temporary binding, and gives its value and attributes to the variable that it hid. */
+  lower(name: Bytes): void {
+    const { value, attributes = 0 } = this.find(name) ?? {};
+    this.remove(name);
+    const variable = this.writable(name);
+    this.store(variable, value);
+    this.setAttributes(variable, variable.attributes | (attributes & ~(TEMPORARY | PASSING)));
   }
 
   /** Drops the innermost binding. */

@@ -1,0 +1,29 @@
+import { type Bytes, countChars, encode } from "../../kernel/bytes.ts";
+import { compileGlob, type Glob, type GlobOptions } from "../../pattern/glob.ts";
+
+const PRIVATE_USE = 0xe000;
+
+/** Makes a character of each byte past ASCII, one that belongs to no class. */
+function widen(text: Bytes): Bytes {
+  return text.replace(/[\x80-\xff]/g, (byte) => encode(String.fromCharCode(PRIVATE_USE + byte.charCodeAt(0))));
+}
+
+/** A glob for the C locale, in which `?` matches one byte. */
+export function compileBytewiseGlob(pattern: Bytes, options: GlobOptions): Glob {
+  const glob = compileGlob(widen(pattern), options);
+  const offsetIn = (wide: Bytes, offset: number): number => (offset < 0 ? offset : countChars(wide.slice(0, offset)));
+  return {
+    matches: (subject) => glob.matches(widen(subject)),
+    prefix: (subject, longest) => offsetIn(widen(subject), glob.prefix(widen(subject), longest)),
+    suffix: (subject, longest) => offsetIn(widen(subject), glob.suffix(widen(subject), longest)),
+    *search(subject) {
+      const wide = widen(subject);
+      let [wideEnd, end] = [0, 0];
+      for (const [from, to] of glob.search(wide)) {
+        const start = end + countChars(wide.slice(wideEnd, from));
+        [wideEnd, end] = [to, start + countChars(wide.slice(from, to))];
+        yield [start, end];
+      }
+    },
+  };
+}
