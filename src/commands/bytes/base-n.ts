@@ -20,6 +20,8 @@ interface Codec {
   readonly garbage: RegExp;
   /** Matches a whole group that ends in padding. */
   readonly padded: RegExp;
+  /** Whether a last group that lacks its padding gives no bytes at all. */
+  readonly dropsShortGroup: boolean;
   encode(data: Bytes): Bytes;
   /** Takes digits alone, and gives as many whole bytes as they hold. */
   decode(digits: Bytes): Bytes;
@@ -31,6 +33,7 @@ export const base64 = codecCommand({
   name: "base64",
   groupBytes: 3,
   groupDigits: 4,
+  dropsShortGroup: false,
   garbage: /[^A-Za-z0-9+/=]/g,
   padded: /^[A-Za-z0-9+/]{2,3}=+$/,
   encode: (data) => toBuffer(data).toString("base64"),
@@ -41,6 +44,7 @@ export const base32 = codecCommand({
   name: "base32",
   groupBytes: 5,
   groupDigits: 8,
+  dropsShortGroup: true,
   garbage: /[^A-Z2-7=]/g,
   padded: /^(?:[A-Z2-7]{2}|[A-Z2-7]{4,5}|[A-Z2-7]{7})=+$/,
   encode(data) {
@@ -117,7 +121,8 @@ async function decodeAll(codec: Codec, input: Input, output: Output, lenient: bo
     for (let at = 0; at < text.length; ) {
       const padding = valid.indexOf("=", at);
       const end = padding < 0 ? valid.length : padding;
-      await output.write(codec.decode(text.slice(at, end)));
+      const lastIsShort = codec.dropsShortGroup && end - (end % size) + size > text.length;
+      await output.write(codec.decode(text.slice(at, lastIsShort ? end - (end % size) : end)));
       at = end - (end % size);
       if (at === text.length) break;
       const group = text.slice(at, at + size);

@@ -4,7 +4,7 @@ import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Regex } from "../../pattern/regex.ts";
 import { parseCount, requireCount } from "../shared/counts.ts";
-import { explain, requireOperands } from "../shared/failures.ts";
+import { explain, requireOperands, survive } from "../shared/failures.ts";
 import { lineChunks, openOperand } from "../shared/inputs.ts";
 import { flag, type OptionValues, quoteValue, value } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
@@ -45,13 +45,12 @@ export const csplit = utility({
     const splitter = new Splitter(process, options);
     const rules = await parseRules(process, patterns);
     for await (const chunk of lineChunks(input)) splitter.load(chunk);
-    try {
-      await splitter.split(rules);
-      return 0;
-    } catch (error) {
-      if (!options.keep && error instanceof Failure) for (const path of splitter.made) await process.fs.unlink(path);
-      throw error;
+    const done = await survive(process, () => splitter.split(rules));
+    for (const { path, size } of splitter.made) {
+      if (!options.quiet) await process.stdout.write(`${size}\n`);
+      if (!done && !options.keep) await process.fs.unlink(path);
     }
+    return done ? 0 : 1;
   },
 });
 
@@ -116,7 +115,7 @@ function namer({ prefix = "xx", format, digits = "2" }: Options): (number: numbe
 }
 
 class Splitter {
-  readonly made: Bytes[] = [];
+  readonly made: { path: Bytes; size: number }[] = [];
   readonly #process: Process;
   readonly #options: Options;
   readonly #name: (number: number) => Bytes;
@@ -174,13 +173,13 @@ class Splitter {
     if (end <= this.#unwritten && this.#options.elide) return this.#process.tick();
     const path = this.#name(this.made.length);
     const output = await explain(this.#process.openOutput(path), quoteIfNeeded(path));
-    this.made.push(path);
+
     let size = 0;
     for (let at = this.#unwritten; at < end; at++) {
       size += this.#lines[at].length;
       await output.write(this.#lines[at]);
     }
     await output.close();
-    if (!this.#options.quiet) await this.#process.stdout.write(`${size}\n`);
+    this.made.push({ path, size });
   }
 }

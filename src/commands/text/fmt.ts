@@ -3,7 +3,7 @@ import { Failure } from "../../kernel/unwind.ts";
 import { requireCount } from "../shared/counts.ts";
 import { eachInput, lineBatches } from "../shared/inputs.ts";
 import { cannotRead } from "../shared/operands.ts";
-import { flag, type OptionValues, quoteValue, value } from "../shared/options.ts";
+import { flag, type OptionValues, quoteValue, UsageError, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
 import { planLines, splitPoint, type Word } from "./fmt-breaks.ts";
 
@@ -13,7 +13,8 @@ const OPTIONS = {
   splitOnly: flag("-s, --split-only", "break long lines, but join none"),
   tagged: flag("-t, --tagged-paragraph", "the first line is indented differently from the second"),
   uniform: flag("-u, --uniform-spacing", "one space between words, and two between sentences"),
-  width: value("-w, -NUM, --width=WIDTH", "the widest line (75)"),
+  width: value("-w, --width=WIDTH", "the widest line (75)"),
+  misplaced: value("-NUM", "as the first argument, the same as -w NUM"),
   goal: value("-g, --goal=WIDTH", "the width to aim for (93% of the widest)"),
 };
 type Options = OptionValues<typeof OPTIONS>;
@@ -34,7 +35,13 @@ export const fmt = utility({
   usage: "[OPTION]... [FILE]...",
   summary: "Fill each paragraph, choosing the breaks that give the most even lines.",
   options: OPTIONS,
+  rewrite: (args) => args.map((arg, i) => (i === 0 ? arg.replace(/^-(?=\d)/, "-w") : arg)),
   run(process, { options, operands }) {
+    if (options.misplaced !== undefined) {
+      throw new UsageError(
+        `invalid option -- ${options.misplaced[0]}; -WIDTH is recognized only when it is the first\noption; use -w N instead`,
+      );
+    }
     const widest = bounded(options.width ?? "75", WIDEST);
     const goal = options.goal === undefined ? Math.floor((widest * 187) / 200) : bounded(options.goal, widest);
     const width = options.goal !== undefined && options.width === undefined ? goal + 10 : widest;

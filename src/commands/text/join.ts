@@ -50,6 +50,7 @@ export const join = utility({
     const keyFields = [options.field1, options.field2].map((text) => fieldNumber(text ?? options.field ?? "1"));
     const unpaired = new Set([...options.also, ...options.only].map(fileNumber));
     const separator = separatorOf(options.separator);
+    const layoutFor = layout(options, keyFields);
     requireOperands(operands, 2, 2);
     if (operands[0] === "-" && operands[1] === "-") throw new Failure("both files cannot be standard input");
     const order = new OrderCheck(process, args.last("check", "noCheck"));
@@ -69,7 +70,7 @@ export const join = utility({
     const sides = (await openReaders(process, operands, lineEnd(options))).map(side);
     for (const each of sides) await each.advance();
     const [left, right] = sides;
-    const fieldsOf = layout(options, keyFields, [left.row, right.row]);
+    const fieldsOf = layoutFor([left.row, right.row]);
     const joiner = separator === undefined || options.separator === "" ? " " : separator;
     const print = async (pair: Pair): Promise<void> => {
       const fields = fieldsOf(pair).map((field) => field || (options.empty ?? ""));
@@ -147,16 +148,19 @@ async function takeGroup(process: Process, side: Side): Promise<Row[]> {
 }
 
 /** Gives the fields to print for a pair of rows, either of which may be missing. */
-function layout(options: Options, keyFields: number[], firstRows: Pair): (pair: Pair) => (Bytes | undefined)[] {
+type Layout = (pair: Pair) => (Bytes | undefined)[];
+
+/** With `-o auto`, the layout depends on the first rows. */
+function layout(options: Options, keyFields: number[]): (firstRows: Pair) => Layout {
   const key = ([a, b]: Pair): Bytes | undefined => (a ? a.fields[keyFields[0]] : b?.fields[keyFields[1]]);
   const specs = options.formats.filter((format) => format !== "auto").flatMap((format) => format.split(/[, \t]/));
   const pickers = specs.map((spec) => (spec === "0" ? key : fieldPicker(spec)));
-  if (pickers.length > 0) return (pair) => pickers.map((pick) => pick(pair));
-  const others = (pair: Pair, file: number): (Bytes | undefined)[] => {
+  if (pickers.length > 0) return () => (pair) => pickers.map((pick) => pick(pair));
+  const others = (pair: Pair, firstRows: Pair, file: number): (Bytes | undefined)[] => {
     const model = (options.formats.length > 0 ? firstRows : pair)[file]?.fields ?? [];
     return model.map((_, i) => pair[file]?.fields[i]).filter((_, i) => i !== keyFields[file]);
   };
-  return (pair) => [key(pair)].concat(others(pair, 0), others(pair, 1));
+  return (firstRows) => (pair) => [key(pair)].concat(others(pair, firstRows, 0), others(pair, firstRows, 1));
 }
 
 function fieldPicker(spec: Bytes): (pair: Pair) => Bytes | undefined {

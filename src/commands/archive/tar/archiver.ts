@@ -61,7 +61,7 @@ export class Archiver {
     }
     if (names.all.length === 0 || names.unused.length === 0) return;
     await report.error(
-      "The following options were used after non-option arguments.  These options are positional and affect only arguments that follow them.  Please, rearrange them properly.",
+      "The following options were used after any non-optional arguments in archive create or update mode.  These options are positional and affect only arguments that follow them.  Please, rearrange them properly.",
     );
     for (const option of names.unused) await report.error(`${option} has no effect`);
   }
@@ -123,15 +123,16 @@ export class Archiver {
   }
 
   async #describe(path: Bytes, stat: Stat, { stamp }: Times): Promise<Member> {
-    const { process, options, report, rename } = this.#job;
+    const { process, options, names, report, rename } = this.#job;
     const { identity } = process.system;
     const { kind } = stat;
-    const relative = await report.relative(path, "member names");
-    const name = await rename(relative, "r");
+    const name = await rename(await report.relative(path, "member names"), "r");
     const inode = `${stat.dev}:${stat.ino}`;
-    const shared = kind !== "directory" && (stat.nlink > 1 || options.dereference) && !options.hardDereference;
+    // A file that is met twice is stored as a link too.
+    const mayRecur = stat.nlink > 1 || options.dereference || names.all.length > 1;
+    const shared = kind !== "directory" && mayRecur && !options.hardDereference;
     const first = shared ? this.#linked.get(inode) : undefined;
-    if (shared && first === undefined) this.#linked.set(inode, relative);
+    if (shared && first === undefined) this.#linked.set(inode, path);
     const [user, uid] = account(
       options.owner,
       stat.uid,
@@ -149,7 +150,7 @@ export class Archiver {
     return {
       name: kind === "directory" ? joinPath(name, "") : name,
       type: first === undefined && kind !== "socket" ? TYPES[kind] : TYPES.hardLink,
-      link: first === undefined ? link : await rename(first, "h"),
+      link: first === undefined ? link : await rename(await report.relative(first, "hard link targets"), "h"),
       size: kind === "file" && first === undefined ? stat.size : 0,
       mode: this.#changeMode?.(stat.mode, kind === "directory", process.umask) ?? stat.mode,
       mtime: options.clamp ? Math.min(mtime, stamp ?? mtime) : (stamp ?? mtime),
@@ -166,6 +167,8 @@ export class Archiver {
     if (!(await this.#writer.start(member))) return;
     const original = member.type === TYPES.directory ? joinPath(path, "") : path;
     await report.list(member, options.showTransformed ? member.name : original);
+    if (member.type !== TYPES.directory && this.#job.names.all.length > 1)
+      await report.relative(path, "hard link targets");
     let missing = 0;
     for (let left = member.size; left > 0; ) {
       const size = Math.min(left, CHUNK_SIZE);

@@ -20,6 +20,7 @@ import { unrecoverable } from "./options.ts";
 /** Bounds what a crafted archive can make it keep, and work on in one step. */
 const LARGEST_EXTENSION = 256 * 1024;
 const LONGEST_NAME = 8192;
+const TRUNCATED = "Unexpected EOF in archive";
 
 /** Reads the members of a plain archive one after another. */
 export class ArchiveReader {
@@ -66,7 +67,10 @@ export class ArchiveReader {
   async copyData(write?: (data: Bytes) => Maybe<void>): Promise<void> {
     for (let left = this.#unreadData + padding(this.#offset + this.#unreadData).length; left > 0; ) {
       const chunk = await this.#input.read(Math.min(left, CHUNK_SIZE));
-      if (chunk === "") throw unrecoverable("Unexpected EOF in archive");
+      if (chunk === "") {
+        if (write) await this.#job.report.error(TRUNCATED);
+        throw unrecoverable(TRUNCATED);
+      }
       const data = chunk.slice(0, this.#unreadData);
       left -= chunk.length;
       this.#offset += chunk.length;

@@ -1,20 +1,17 @@
 import { instantFromMs, strftime } from "../../../format/strftime.ts";
 import { UTC, type Zone, zoneFor } from "../../../format/zone.ts";
-import { type Bytes, splitChars } from "../../../kernel/bytes.ts";
+import type { Bytes } from "../../../kernel/bytes.ts";
 import { systemError } from "../../../kernel/errno.ts";
 import type { Maybe } from "../../../kernel/maybe.ts";
 import type { Process } from "../../../kernel/process.ts";
-import { escapedByte } from "../../bytes/notation.ts";
+import { backslashed } from "../../files/quoting-styles.ts";
 import { modeString } from "../../shared/modes.ts";
 import { kindOf, type Member, TYPES } from "./header.ts";
 import { FATAL, type Options } from "./options.ts";
 
 /** A name as tar shows it: with C escapes for what is not printable. */
 export function shown(name: Bytes): Bytes {
-  if (!/[^ -~]|\\/.test(name)) return name;
-  const show = (char: Bytes): Bytes =>
-    char === "\\" ? "\\\\" : char.length > 1 ? char : escapedByte(char.charCodeAt(0));
-  return splitChars(name).map(show).join("");
+  return /[^ -~]|\\/.test(name) ? backslashed(name, "") : name;
 }
 
 /** All that tar says, and the status that follows from it. */

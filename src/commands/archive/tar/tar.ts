@@ -35,11 +35,10 @@ and multi-volume archives are not supported.`,
   async run(process, args) {
     const { options } = args;
     const chosen = (Object.keys(ACTIONS) as Operation[]).filter((operation) => options[operation]);
-    if (chosen.length !== 1) {
-      const [demand, noun] =
-        chosen.length > 1 ? ["may not specify more than one", " option"] : ["must specify one of the", "options"];
-      throw wrongUsage(`You ${demand} '-Acdtrux', '--delete' or '--test-label' ${noun}`);
-    }
+    if (chosen.length === 0)
+      throw wrongUsage("You must specify one of the '-Acdtrux', '--delete' or '--test-label' options");
+    if (chosen.length > 1)
+      throw wrongUsage("You may not specify more than one '-Acdtrux', '--delete' or  '--test-label' option");
     const archive = options.file ?? process.env.get("TAPE") ?? "-";
     const report = new Reporter(process, options, options.toStdout || (options.create && archive === "-"));
     const rename = renamer(process, options.transform);
