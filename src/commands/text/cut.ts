@@ -114,17 +114,21 @@ function byteCutter(ranges: readonly Range[], joiner: Bytes, eol: Bytes): Cutter
   };
 }
 
+/** Where `char` comes next, or the end of the chunk. */
+function find(chunk: Bytes, char: Bytes, from: number): number {
+  const at = chunk.indexOf(char, from);
+  return at < 0 ? chunk.length : at;
+}
+
 function fieldCutter(ranges: readonly Range[], delimiter: Bytes, joiner: Bytes, eol: Bytes, strict: boolean): Cutter {
   return (chunk) => {
-    // One more delimiter at the very end lets every search succeed.
-    const text = chunk + delimiter;
     let result = "";
     let next = -1;
     for (let start = 0, end = 0; start < chunk.length; start = end + 1) {
-      end = delimiter === eol ? chunk.length - 1 : text.indexOf(eol, start);
-      if (next < start) next = text.indexOf(delimiter, start);
+      end = delimiter === eol ? chunk.length - 1 : chunk.indexOf(eol, start);
+      if (next < start) next = find(chunk, delimiter, start);
       if (next >= end) {
-        if (!strict) result += text.slice(start, end + 1);
+        if (!strict) result += chunk.slice(start, end + 1);
         continue;
       }
       let field = 1;
@@ -132,11 +136,11 @@ function fieldCutter(ranges: readonly Range[], delimiter: Bytes, joiner: Bytes, 
         const { first, last } = ranges[i];
         for (; field < first && next < end; field++) {
           start = next + 1;
-          next = text.indexOf(delimiter, start);
+          next = find(chunk, delimiter, start);
         }
         if (field < first) break;
-        for (; field < last && next < end && last !== OPEN_END; field++) next = text.indexOf(delimiter, next + 1);
-        const part = text.slice(start, last === OPEN_END ? end : Math.min(next, end));
+        for (; field < last && next < end && last !== OPEN_END; field++) next = find(chunk, delimiter, next + 1);
+        const part = chunk.slice(start, last === OPEN_END ? end : Math.min(next, end));
         if (i > 0) result += joiner;
         result += joiner === delimiter ? part : part.split(delimiter).join(joiner);
       }

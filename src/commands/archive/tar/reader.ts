@@ -20,6 +20,7 @@ import { unrecoverable } from "./options.ts";
 /** Bounds what a crafted archive can make it keep, and work on in one step. */
 const LARGEST_EXTENSION = 256 * 1024;
 const LONGEST_NAME = 8192;
+export const NOT_AN_ARCHIVE = "This does not look like a tar archive";
 const TRUNCATED = "Unexpected EOF in archive";
 
 /** Reads the members of a plain archive one after another. */
@@ -37,7 +38,11 @@ export class ArchiveReader {
     this.#input = input;
   }
 
-  /** The next member, or undefined at the end. The data of the one before is passed over if it was not read. */
+  get sawNothing(): boolean {
+return this.#offset === 0;
+}
+
+/** The next member, or undefined at the end. The data of the one before is passed over if it was not read. */
   async next(): Promise<Member | undefined> {
     let overrides: Partial<Member> = {};
     for (;;) {
@@ -92,7 +97,7 @@ export class ArchiveReader {
       }
       const header = block.length === BLOCK ? decodeHeader(block) : undefined;
       if (header || block === "") return header;
-      if (first) await report.error("This does not look like a tar archive");
+      if (first) await report.error(NOT_AN_ARCHIVE);
       if (block.length < BLOCK) return undefined;
       if (!lost) await report.error("Skipping to next header");
       lost = true;

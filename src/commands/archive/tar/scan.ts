@@ -6,7 +6,7 @@ import { expanding, finishFilter } from "./compression.ts";
 import type { Member } from "./header.ts";
 import { type Job, mustOpen } from "./job.ts";
 import type { Name } from "./names.ts";
-import { ArchiveReader } from "./reader.ts";
+import { ArchiveReader, NOT_AN_ARCHIVE } from "./reader.ts";
 import { shown } from "./reporter.ts";
 
 /** Picks the members that the operands name: all, if there are none. */
@@ -65,5 +65,6 @@ export async function scan(
   // Whoever writes into the pipe is let finish, so that it does not die of SIGPIPE.
   if (input.file.kind === "fifo") while ((await input.read()) !== "");
   await finishFilter(filter);
+if (reader.sawNothing) await job.report.error(NOT_AN_ARCHIVE);
   await selection.reportMissing();
 }

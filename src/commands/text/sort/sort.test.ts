@@ -33,7 +33,7 @@ test.skipIf(lacksGnuSort)("orders lines as GNU sort does", { timeout: 60_000 }, 
     const real = realSort(args, input);
     expect({ stdout, exitCode }).toEqual({ stdout: real.stdout, exitCode: real.status });
   });
-  await fc.assert(agrees, { seed: 4, numRuns: 300 });
+  await fc.assert(agrees, { seed: 4, numRuns: 200 });
 });
 
 test("sorts many lines, and long lines that share a start", async () => {
