@@ -213,7 +213,7 @@ export class Regex {
   ): Maybe<Match | undefined> {
     const tree = this.#tree;
     this.#machine ??= {
-      program: new Program(tree, this.groupCount),
+      program: new Program(tree, this.groupCount, this.#longest),
       first: firstChars(tree),
       anchored: isAnchored(tree),
     };

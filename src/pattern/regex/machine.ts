@@ -63,6 +63,8 @@ class Machine {
   #forksUntilRemembering: number;
   #stepsLeft = STEPS_PER_TICK;
   #depth = 0;
+  #origin = 0;
+  #skipTo = 0;
 
   constructor(process: Process, program: Program, subject: Bytes, encoding: Encoding) {
     this.#encoding = encoding;
@@ -76,6 +78,7 @@ class Machine {
 
   *search({ from, lastStart, longest, first }: Search): Steps<Match | undefined> {
     const subject = this.#subject;
+    this.#origin = from;
     for (
       let start = from;
       start <= lastStart;
@@ -83,6 +86,7 @@ class Machine {
     ) {
       const turn = --this.#stepsLeft < 0 && this.#tick();
       if (turn) yield turn;
+      if (start < this.#skipTo) continue;
       if (first && (start === subject.length || !first.has(this.#encoding.codeAt(subject, start)))) continue;
       if (this.#tried.size > 0) this.#tried.delete((start >> PAGE_BITS) - 1);
       this.#slots[0] = start;
@@ -142,6 +146,8 @@ class Machine {
             at = holds(step.node.edge, step.node.set, subject, at, this.#encoding) ? at : FAILED;
           else if (step.node?.kind === "backreference")
             at = this.#repeatGroup(step.node.index, step.node.ignoreCase, at);
+          else if (step.node?.kind === "origin") at = at === this.#origin ? at : FAILED;
+          else if (step.node?.kind === "skip") this.#skip(at, targets, values);
           else at = yield* this.#runWithin(step, at, assign);
           break;
         case "accept":
@@ -161,6 +167,13 @@ class Machine {
       }
       step = next;
     }
+  }
+
+  /** Turns each choice that is left into a failure. */
+  #skip(at: number, targets: readonly (Instruction | number)[], values: number[]): void {
+    this.#skipTo = at;
+    this.#stepsLeft -= targets.length;
+    for (const [index, target] of targets.entries()) if (typeof target !== "number") values[index] = FAILED;
   }
 
   #wasTried(fork: number, at: number): boolean {

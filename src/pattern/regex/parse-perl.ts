@@ -136,7 +136,8 @@ class PerlParser extends ClassScanner {
     if (this.take("R")) return LINE_BREAK;
     if (this.take("N")) return NOT_NEWLINE;
     if (this.take("E")) return EMPTY;
-    if (this.take("G") || this.take("X")) throw new RegexError(`\\${this.source[this.at - 1]} is not supported`);
+    if (this.take("G")) return { kind: "origin" };
+    if (this.take("X")) throw new RegexError("\\X is not supported");
     const reference = this.takeToken(/^(?:([1-9])(?!\d\d)|g(-?\d+)|[gk]\{(-?\w+)\}|k[<'](\w+)[>'])/);
     return reference ? this.#backreference(reference.slice(1).join("")) : undefined;
   }
@@ -156,7 +157,7 @@ class PerlParser extends ClassScanner {
     const start = this.at - 1;
     const name = this.takeToken(this.rust ? /^\?P<(\w+)>/ : /^\?(?:P?<|')(\w+)[>']/);
     if (name || !this.take("?")) {
-      if (!this.rust && this.sees("*")) throw new RegexError("verbs such as (*SKIP) are not supported");
+      if (!this.rust && this.take("*")) return this.#verb();
       const index = ++this.#groupCount;
       if (name) this.#names.set(name[1], index);
       return { kind: "group", body: this.#body(start), index };
@@ -170,6 +171,12 @@ class PerlParser extends ClassScanner {
       return { kind: "look", body, behind: look[1] === "<", negated: look[2] === "!" };
     }
     return (this.rust ? undefined : this.#perlGroup(start)) ?? this.#flagGroup(start);
+  }
+
+  #verb(): Node {
+    if (this.take("SKIP)")) return { kind: "skip" };
+    if (this.take("F)") || this.take("FAIL)")) return choice([]);
+    throw new RegexError("the only verbs supported are (*SKIP) and (*FAIL)");
   }
 
   #perlGroup(start: number): Node | undefined {

@@ -24,20 +24,23 @@ export class Program {
   readonly groupCount: number;
   readonly #accept: Instruction;
   readonly #tree: Node;
+  /** In POSIX a group keeps what it last matched, and a final empty turn does not overwrite that. */
+  readonly #dropsEmptyTurns: boolean;
   readonly #callees = new Map<number, Instruction>();
   slotCount: number;
   forkCount = 0;
   /** Whether a failure depends on nothing but the instruction and the position, and so can be remembered. */
   readonly isRegular: boolean;
 
-  constructor(tree: Node, groupCount: number) {
+  constructor(tree: Node, groupCount: number, posix: boolean) {
     this.#tree = tree;
     this.groupCount = groupCount;
     this.slotCount = 3 * (groupCount + 1);
     const accept = { op: "accept", next: {}, other: {}, index: 0, set: NO_CHAR, node: undefined } as Instruction;
     accept.next = accept.other = this.#accept = accept;
+    this.isRegular = !contains(tree, ({ kind }) => kind === "backreference" || kind === "skip");
+    this.#dropsEmptyTurns = posix && this.isRegular;
     this.start = this.#compile(tree, accept);
-    this.isRegular = !contains(tree, ({ kind }) => kind === "backreference");
     contains(tree, (node) => node.kind === "call" && !this.callee(node.index));
   }
 
@@ -111,7 +114,10 @@ export class Program {
   #turn(body: Node, again: Instruction, exit: Instruction): Instruction {
     if (lengthRange(body)[0] > 0) return this.#compile(body, again);
     const slot = this.slotCount++;
-    const turn = this.#compile(body, this.#step("progress", again, exit, slot));
+    const turn = this.#compile(
+      body,
+      this.#step("progress", again, this.#dropsEmptyTurns ? this.#step("char", exit) : exit, slot),
+    );
     return this.#step("save", turn, turn, slot);
   }
 }

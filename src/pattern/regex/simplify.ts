@@ -36,7 +36,7 @@ export function shareWordPrefixes(tree: Node): Node {
 }
 
 function trie(words: readonly (readonly Node[])[], from: number, depth: number): Node {
-  if (words.length === 1 || depth > DEEPEST_NESTING) return choice(words.map((word) => sequence(word.slice(from))));
+  if (words.length <= 1 || depth > DEEPEST_NESTING) return choice(words.map((word) => sequence(word.slice(from))));
   let fork = from;
   while (words.every((word) => fork < word.length && keyOf(word[fork]) === keyOf(words[0][fork]))) fork++;
   const groups = new Map<unknown, (readonly Node[])[]>();

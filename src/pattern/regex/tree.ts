@@ -29,7 +29,11 @@ export type Node =
   /** `(?1)`: the pattern of a group, again. */
   | { readonly kind: "call"; readonly index: number }
   /** `\K`: the match is said to start here. */
-  | { readonly kind: "keep" };
+  | { readonly kind: "keep" }
+  /** `\G`: where the search began. */
+  | { readonly kind: "origin" }
+  /** `(*SKIP)`: if what follows fails, the search starts afresh from here. */
+  | { readonly kind: "skip" };
 
 export interface Repeat {
   readonly kind: "repeat";

@@ -5,8 +5,10 @@ export const OPTIONS = {
   normal: flag("--normal", "the plain format (the default)"),
   brief: flag("-q, --brief", "only say whether files differ"),
   reportSame: flag("-s, --report-identical-files", "also say when they are the same"),
-  context: value("-c, -C NUM, --context[=NUM]", "the context format, with NUM lines of context (3)"),
-  unified: value("-u, -U NUM, --unified[=NUM]", "the unified format, likewise"),
+  context: flag("-c", "the context format, with 3 lines of context"),
+  contextLines: value("-C NUM, --context[=NUM]", "the same, with NUM lines"),
+  unified: flag("-u", "the unified format, with 3 lines of context"),
+  unifiedLines: value("-U NUM, --unified[=NUM]", "the same, with NUM lines"),
   digits: value("-NUM", "with -c or -u, NUM lines of context"),
   ed: flag("-e, --ed", "a script for ed"),
   forwardEd: flag("-f, --forward-ed", "the same, in the order of the file"),
@@ -94,14 +96,16 @@ function numberOf(what: string, text: Bytes, least = 0, most = Infinity): number
 }
 
 export function settle({ options, given, last }: DiffArguments): Settings {
-  const styles: Style[] = STYLES.filter((style) => last(style));
+  const styles: Style[] = STYLES.filter((style) => given.some(({ key }) => key === style || key === `${style}Lines`));
   if (last(...MERGING)) styles.push("merged");
   if (styles.length > 1) throw new UsageError("conflicting output style options");
   if (options.label.length > 2) throw new UsageError("too many file label options");
   if (!["", "always", "never", "auto"].includes(options.color ?? ""))
     throw new UsageError(`invalid color '${options.color}'`);
   const [style = options.showFunction ? "context" : "normal"] = styles;
-  const lengths = given.filter(({ key }) => key === style).map(({ value: text }) => text || options.digits || "3");
+  const lengths = given
+    .filter(({ key }) => key.startsWith(style))
+    .map(({ value: text }) => text || options.digits || "3");
   const shown = style === "context" || style === "unified";
   const context = shown
     ? Math.max(...(lengths.length > 0 ? lengths : ["3"]).map((text) => numberOf("context length", text)))

@@ -56,7 +56,7 @@ export class Job {
     const source = target ?? (await this.#chooseFile());
     if (source === undefined) return this.#giveUp(this.#notFound());
     if (target === undefined && (await this.#setup.files.escapes(source))) {
-      return this.#giveUp(`Invalid file name ${quoteIfNeeded(source)} -- skipping patch\n`);
+      return this.#refuseName(source);
     }
     if (this.#patch.git === "binary")
       return this.#giveUp(`File ${quoteIfNeeded(source)}: git binary diffs are not supported.\n`);
@@ -73,7 +73,7 @@ export class Job {
     if (this.#skipping) return this.#giveUp("");
     const destination = this.#options.output ?? this.#movedTo() ?? source;
     if (this.#movedTo() && (await this.#setup.files.escapes(destination))) {
-      return this.#giveUp(`Invalid file name ${quoteIfNeeded(destination)} -- skipping patch\n`);
+      return this.#refuseName(destination);
     }
     await this.#announce(source, destination);
     const lines = stat ? await explain(this.#read(source), `**** Can't open file ${source} `, 2) : [];
@@ -142,6 +142,11 @@ export class Job {
     return (silent ? "" : problem) + leadingText(this.#patch) + outcome;
   }
 
+  async #refuseName(path: Bytes): Promise<false> {
+    await this.#setup.say(`Invalid file name ${quoteIfNeeded(path)} -- skipping patch\n`);
+    return false;
+  }
+
   async #giveUp(reason: Bytes): Promise<false> {
     const { length } = this.#hunks;
     await this.#setup.say(
@@ -154,7 +159,8 @@ export class Job {
     const [before, after] = this.#versions;
     const filled = stat !== undefined && stat.size > 0;
     const creates = before.absent && this.#isEmpty(0);
-    if (filled ? !creates : this.#isEmpty(0) || !this.#isEmpty(1)) return;
+    const removesNothing = !this.#isEmpty(0) && this.#isEmpty(1) && (!stat || this.#hunks.length > 0);
+    if (!(filled ? creates : removesNothing)) return;
     const action = filled ? "create" : after.absent ? "delete" : "empty out";
     const state = filled ? "already exists" : stat ? "is already empty" : "does not exist";
     const subject = `The next patch${this.#reverse ? ", when reversed," : ""}`;
@@ -185,6 +191,7 @@ export class Job {
       origin = ` (already ${how} from ${stripName(this.#versions[0].name, this.#setup.strip)})`;
     const what = `${dryRun ? "checking" : "patching"} ${this.#isLink ? "symbolic link" : "file"}`;
     if (!silent) await this.#setup.say(`${what} ${quoteIfNeeded(destination)}${origin}\n`);
+    if (this.#options.verbose) await this.#setup.say("Using Plan A...\n");
   }
 
   async #read(path: Bytes): Promise<Bytes[]> {

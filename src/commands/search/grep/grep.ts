@@ -34,7 +34,7 @@ function grepWith(...preset: Bytes[]): Command {
     usageStatus: TROUBLE,
     options: OPTIONS,
     notes:
-      "Differences:\nDirectories are searched in name order. -P lacks conditional groups, verbs such as (*SKIP), \\G and \\X.",
+      "Differences:\nDirectories are searched in name order. -P lacks conditional groups, \\X, and verbs but for (*SKIP) and (*FAIL).",
     rewrite: (args) => [...preset, ...args],
     run,
   });
@@ -108,7 +108,7 @@ class Grep {
     for (const path of paths.length > 0 ? paths : [implicit ? "." : "-"]) {
       this.#showsNames = paths.length > 1;
       if (path === "-") await this.#searchFile(undefined, this.#args.options.label ?? "(standard input)");
-      else await this.#searchTree(path, implicit);
+      else await this.#searchTree(path.replace(/(?<=[^/])\/+$/, "/"), implicit);
       if (this.#satisfied) return 0;
     }
     return this.#troubled ? TROUBLE : this.#matched ? 0 : 1;

@@ -1,4 +1,5 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
+import type { Environment } from "../../../kernel/system.ts";
 import { choiceOption, type RgArguments, RgError } from "./options.ts";
 
 type Part = "path" | "line" | "column" | "match";
@@ -13,9 +14,10 @@ export class Palette {
   /** Keyed as in `match:fg` and `match:bold`. */
   readonly #settings = new Map<string, string>();
 
-  constructor({ options }: RgArguments) {
+  constructor({ options }: RgArguments, env: Environment) {
     const when = choiceOption("color <WHEN>", options.color, ["always", "ansi", "auto", "never"]);
-    this.enabled = when === "always" || when === "ansi" || (options.pretty && when !== "never");
+    const colorsWanted = (env.get("TERM") ?? "dumb") !== "dumb" && !env.has("NO_COLOR");
+    this.enabled = when === "always" || when === "ansi" || (options.pretty && when !== "never" && colorsWanted);
     for (const spec of [...DEFAULTS, ...options.colors]) {
       const [, part, kind, setting] = /^(path|line|column|match):(?:none|(fg|bg|style):(.+))$/.exec(spec) ?? [];
       if (!part)

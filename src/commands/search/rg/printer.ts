@@ -3,7 +3,7 @@ import { type Bytes, splitChars } from "../../../kernel/bytes.ts";
 import type { Match, Regex } from "../../../pattern/regex.ts";
 import type { Line } from "../line-search.ts";
 import { contextOf, numberOption, type RgArguments } from "./options.ts";
-import { Palette } from "./palette.ts";
+import type { Palette } from "./palette.ts";
 import { expandReplacement } from "./patterns.ts";
 import type { Totals } from "./totals.ts";
 
@@ -43,11 +43,11 @@ export class TextPrinter implements Printer {
   #files = 0;
   #atTop = true;
 
-  constructor(args: RgArguments, regex: Regex) {
+  constructor(args: RgArguments, regex: Regex, palette: Palette) {
     const { options, last } = args;
     this.#options = options;
     this.#regex = regex;
-    this.#palette = new Palette(args);
+    this.#palette = palette;
     this.#columns = (options.column || options.vimgrep) && last("column", "noColumn") !== "noColumn";
     this.numbered =
       (options.lineNumber || options.pretty || this.#columns) && last("lineNumber", "noLineNumber") !== "noLineNumber";

@@ -7,6 +7,7 @@ import { type Line, LineSearch, type Selection } from "../line-search.ts";
 import type { Content } from "./content.ts";
 import { JsonPrinter } from "./json.ts";
 import { contextOf, numberOption, type RgArguments } from "./options.ts";
+import { Palette } from "./palette.ts";
 import type { Matcher } from "./patterns.ts";
 import { type Printer, TextPrinter } from "./printer.ts";
 import { Totals } from "./totals.ts";
@@ -50,7 +51,7 @@ export class Searcher {
     this.#content = content;
     const report = chooseReport(args);
     this.#report = report === "count" && matcher.spansLines && !options.invert ? "countMatches" : report;
-    this.text = new TextPrinter(args, matcher.regex);
+    this.text = new TextPrinter(args, matcher.regex, new Palette(args, process.env));
     this.#printer = options.json ? new JsonPrinter() : this.text;
     const printsLines = report === "lines";
     this.#needsMatches =
@@ -122,7 +123,11 @@ export class Searcher {
 
   async #take(lines: readonly Line[], target: Target, totals: Totals): Promise<void> {
     const { regex, spansLines } = this.#matcher;
-    for (const line of lines) {
+    for (let line of lines) {
+      // Past the last match that -m allows, one in the trailing context is still shown as a match.
+      if (!line.selected && totals.matchedLines >= this.#selection.maxCount) {
+        line = { ...line, selected: (await regex.test(this.#process, line.text)) !== this.#options.invert };
+      }
       let finding: Maybe<Match[]> = [];
       if (this.#needsMatches && line.selected !== this.#options.invert) {
         finding = regex.all(this.#process, spansLines ? line.text + line.ending : line.text);

@@ -132,9 +132,11 @@ function compileMove(editor: Editor, name: string): Action {
     },
     G: () => {
       editor.pattern = editor.join(editor.pattern, editor.hold);
+      editor.patternTerminated = editor.holdTerminated;
     },
     H: () => {
       editor.hold = editor.join(editor.hold, editor.pattern);
+      editor.holdTerminated = editor.patternTerminated;
     },
     x: () => {
       [editor.pattern, editor.hold] = [editor.hold, editor.pattern];

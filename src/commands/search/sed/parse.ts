@@ -34,7 +34,7 @@ class Parser extends ScriptScanner {
     if (open) throw this.fault("unmatched `{'", open.at, false);
     for (const statement of statements.filter(({ name }) => "btT".includes(name))) {
       const target = statement.text === "" ? statements.length : this.#labels.get(statement.text);
-      if (target === undefined) throw new Failure(`can't find label for jump to \`${statement.text}'`);
+      if (target === undefined) throw new Failure(`can't find label for jump to \`${statement.text}'`, PANIC);
       statement.target = target;
     }
     return statements;
