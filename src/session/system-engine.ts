@@ -21,7 +21,6 @@ const UNENFORCED: readonly (keyof Limits)[] = [
 ];
 
 // Far above the descriptors that scripts name, and those that bash picks.
-const STDERR_FD = 196;
 const SCRIPT_FD = 197;
 const RESTORE_FD = 198;
 const SAVE_FD = 199;
@@ -53,20 +52,26 @@ const SAVE_STATE = `{ [[ \${__nacre_saved-} ]] || ( ${[
   'builtin printf "\\0"',
 ].join(" || :; ")} ) >&${SAVE_FD} || :; } >/dev/null 2>&1`;
 
+/** The trap sees to `exit` and `set -e`. */
+const SHARED_PRELUDE = `unset BASH_ENV; shopt -s expand_aliases; trap '${SAVE_STATE}' EXIT`;
+
 // Each is one line, so that the script's own lines are numbered from 1.
 const FRESH_DRIVER = `${READ_SCRIPT}; ${RUN_SCRIPT}`;
 const SHARED_DRIVER = [
   READ_SCRIPT,
   read("__nacre_state", RESTORE_FD),
-  "shopt -s expand_aliases",
-  // The trap sees to `exit` and `set -e`; the line after the script, to a script that sets a trap of its own.
-  `trap '${SAVE_STATE}' EXIT`,
-  // With `set -x` carried over, the script is traced and this is not.
-  `{ eval "unset __nacre_state; $__nacre_state"; builtin ${RUN_SCRIPT} 2>&${STDERR_FD} ${STDERR_FD}>&-`,
-  "__nacre_status=$?",
-  `${SAVE_STATE}; __nacre_saved=1; builtin set +x; } ${STDERR_FD}>&2 2>/dev/null`,
+  'eval "unset __nacre_state; $__nacre_state" 2>/dev/null',
+  `builtin ${RUN_SCRIPT}`,
+  // For a script that has set an EXIT trap of its own.
+  `{ __nacre_status=$?; ${SAVE_STATE}; __nacre_saved=1; builtin set +x; } 2>/dev/null`,
   'builtin exit "$__nacre_status"',
 ].join("; ");
+
+/**
+ * Under `eval`, `$0` and messages are as with `bash -c`, but a trace shows one `+` too many. So a script that
+ * may be traced is read as a file, whose name then shows in their place.
+ */
+const TRACING = /\bset\s+(-\w+\s+){0,4}-\w*x|o\s+xtrace/;
 
 interface Engine {
   readonly host: HostPrograms;
@@ -129,12 +134,15 @@ class SystemShell implements Shell {
         process.system.memory.require(saved.length + data.length);
         saved += data;
       };
-      process.fds.set(RESTORE_FD, new Source(this.#state ?? ""));
+      process.fds.set(RESTORE_FD, new Source(`${SHARED_PRELUDE}\n${this.#state ?? ""}`));
       process.fds.set(SAVE_FD, new Sink(receive));
     }
     // The state holds the exported variables too, and lacks those that were unset.
     const env = new Map(this.#state === undefined ? this.#engine.env : []).set("PWD", this.cwd);
-    const argv = ["bash", "--noprofile", "--norc", "-c", shared ? SHARED_DRIVER : FRESH_DRIVER];
+    const asFile = TRACING.test(script) || this.#state?.endsWith("set -o xtrace");
+    if (asFile && shared) env.set("BASH_ENV", `/dev/fd/${RESTORE_FD}`);
+    const source = asFile ? [`/dev/fd/${SCRIPT_FD}`] : ["-c", shared ? SHARED_DRIVER : FRESH_DRIVER];
+    const argv = ["bash", "--noprofile", "--norc", ...source];
     const status = await host.run(process, { file: bash, argv, env }, { abrupt: true });
     this.#keep(saved);
     return status;
