@@ -8,6 +8,9 @@ import type { Platform } from "../platform.ts";
 /** The variable by which a descendant is known after it has left its session and lost its parent. */
 export const MARKER = "NACRE_RUN";
 
+/** Trying this many pids costs less than listing them all. */
+const FEW_PIDS = 12;
+
 /** A process of the host that has not ended. */
 export interface Resident {
   readonly pid: number;
@@ -23,7 +26,10 @@ export function* residents(platform: Platform, since?: number): Generator<Reside
   if (!platform.procfs) return yield* askPs();
   const last = since === undefined ? undefined : lastPid();
   const narrow = since !== undefined && last !== undefined && last >= since;
-  const pids = narrow && last === since ? [since] : (tryHost(() => readdirSync("/proc")) ?? []).map(Number);
+  const pids =
+    narrow && last - since < FEW_PIDS
+      ? Array.from({ length: last - since + 1 }, (_, offset) => since + offset)
+      : (tryHost(() => readdirSync("/proc")) ?? []).map(Number);
   for (const pid of pids) {
     const resident = pid >= (narrow ? since : 1) ? describe(pid) : undefined;
     if (resident) yield resident;

@@ -21,7 +21,7 @@ export class Supervisor {
 
   constructor(platform: Platform, temporary: TemporaryDirectory) {
     // On Windows, Node puts its children in a job object, which ends them when it dies.
-    const watchdog = platform.posix ? new Watchdog() : undefined;
+    const watchdog = platform.posix ? new Watchdog(platform.procfs) : undefined;
     const pipes = platform.posix ? new PipeSupply(temporary, platform.procfs ? watchdog : undefined) : undefined;
     this.#services = { platform, watchdog, pipes, nodeUmask: process.umask() };
   }

@@ -7,6 +7,9 @@ import { MARKER } from "./census.ts";
 /** The descriptors at which the watchdog holds fresh pipes: all that every `sh` can name. */
 const PIPE_FDS = [3, 4, 5, 6, 7, 8, 9];
 
+/** Most programs end sooner than this, and are not worth waking the watchdog for. Until then, their mark covers them. */
+const SHORT_LIFE_MS = 25;
+
 // Its input ends when this process dies, however it dies. A here-document is a pipe that costs no fork.
 const SCRIPT = `trap '' PIPE
 groups=' '
@@ -32,14 +35,27 @@ export class Watchdog {
   /** What the marker of each of the session's programs begins with. */
   readonly mark = randomUUID().slice(0, 13);
   readonly #groups = new Set<number>();
+  readonly #untold = new Map<number, NodeJS.Timeout>();
+  readonly #findsMarks: boolean;
   #shell: ChildProcess | undefined;
 
+  constructor(findsMarks: boolean) {
+    this.#findsMarks = findsMarks;
+  }
+
   watch(group: number): void {
-    this.#tell(`add ${group}`);
-    this.#groups.add(group);
+    const add = (): void => {
+      this.#untold.delete(group);
+      this.#tell(`add ${group}`);
+      this.#groups.add(group);
+    };
+    if (this.#findsMarks && this.#shell) this.#untold.set(group, setTimeout(add, SHORT_LIFE_MS));
+    else add();
   }
 
   forget(group: number): void {
+    clearTimeout(this.#untold.get(group));
+    this.#untold.delete(group);
     if (this.#groups.delete(group)) this.#shell?.stdin?.write(`drop ${group}\n`);
   }
 
