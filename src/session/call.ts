@@ -41,7 +41,6 @@ export class Call {
   #cwd: Bytes;
   #inBackground = false;
   #turn: Turn | undefined;
-  #runningSince: number | undefined;
   #deadline: NodeJS.Timeout | undefined;
   #killed: Halt | undefined;
 
@@ -73,7 +72,7 @@ export class Call {
 
   /** Settles when the script starts, past its turn and its approval, or when it is clear that it will not. */
   started(): Promise<unknown> {
-    if (this.#runningSince !== undefined) return Promise.resolve();
+    if (this.job.runningSince !== undefined) return Promise.resolve();
     return Promise.race([this.#admitted.next(), this.job.done]);
   }
 
@@ -153,7 +152,7 @@ export class Call {
         const { description, approve = settings.options.approve } = this.#options;
         root.guard = await root.wait(approvals.admit(root, { script, description, approve }));
       }
-      this.#runningSince = performance.now();
+      this.job.runningSince = performance.now();
       this.#setDeadline(this.#options.timeoutMs);
       this.#admitted.notify();
       return await shell.run(root, script);
@@ -179,6 +178,7 @@ export class Call {
   #adopt(exitCode: number): void {
     const job = this.#newJob(this.job.script, "left running by an earlier command");
     if (!this.#enlist(job)) return;
+    job.runningSince = this.job.runningSince;
     this.adopted = job;
     this.#report(exitCode, undefined);
     this.#capture.job = job;
@@ -209,11 +209,11 @@ export class Call {
 
   #setDeadline(timeoutMs = Infinity): void {
     clearTimeout(this.#deadline);
-    if (this.#runningSince === undefined) return;
+    if (this.job.runningSince === undefined) return;
     const limit = this.#inBackground ? "maxJobTimeSecs" : "maxExecutionTimeSecs";
     const limitMs = this.#run.budget.limits[limit] * 1000;
     const ms = Math.min(timeoutMs, limitMs);
-    this.#deadline = startTimer(this.#runningSince + ms - performance.now(), () => {
+    this.#deadline = startTimer(this.job.runningSince + ms - performance.now(), () => {
       const advice = ms === limitMs ? ` (raise it with limits.${limit})` : "";
       this.halt(new Halt("timeout", `timed out after ${ms / 1000} s${advice}`));
     });

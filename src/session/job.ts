@@ -41,7 +41,8 @@ export class JobRecord implements Job {
   readonly log: OutputLog;
   /** Notified when there is more output, and at the end. */
   readonly changed = new Condition();
-  readonly startedAt = performance.now();
+  /** When the script began, past its turn and its approval. */
+  runningSince: number | undefined;
   result: Result | undefined;
   /** Why it was stopped, if it was. */
   halt: Halt | undefined;
@@ -63,6 +64,10 @@ export class JobRecord implements Job {
 
   get status(): Job["status"] {
     return this.result?.status ?? "running";
+  }
+
+  get elapsedMs(): number {
+    return this.result?.durationMs ?? (this.runningSince === undefined ? 0 : performance.now() - this.runningSince);
   }
 
   read(cursor = 0): JobOutput {
@@ -111,7 +116,7 @@ export class JobRecord implements Job {
       exitCode: halt?.exitCode ?? exitCode,
       status: halt?.status ?? "exited",
       cwd: decode(cwd),
-      durationMs: performance.now() - this.startedAt,
+      durationMs: this.elapsedMs,
       droppedBytes: this.log.droppedBytes,
     };
     this.#terminate = undefined;

@@ -39,7 +39,7 @@ export class JobReports {
   /** Telling the status of a job that has ended counts as its announcement. */
   status(job: JobRecord): string {
     const { result, halt } = job;
-    if (!result) return `running for ${Math.round((performance.now() - job.startedAt) / 1000)} s`;
+    if (!result) return `running for ${Math.round(job.elapsedMs / 1000)} s`;
     this.readingOf(job).endKnown = true;
     return halt ? `stopped with exit code ${result.exitCode}: ${halt.reason}` : `exited with code ${result.exitCode}`;
   }

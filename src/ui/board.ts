@@ -87,6 +87,6 @@ export function summaryOf(key: string, { job, session }: Entry): RunSummary {
     description: job.description && secrets.maskText(job.description),
     status: job.status,
     exitCode: job.result?.exitCode,
-    durationMs: job.result?.durationMs ?? performance.now() - job.startedAt,
+    durationMs: job.elapsedMs,
   };
 }

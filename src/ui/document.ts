@@ -110,6 +110,7 @@ button.danger { color: var(--bad); }
 .question h3 span { margin-left: 10px; font-weight: 400; color: var(--muted); }
 .question pre { padding: 8px 11px; border: 1px solid var(--line); border-radius: 6px; background: var(--surface); font: var(--mono); white-space: pre-wrap; overflow-wrap: anywhere; }
 .question ul { padding-left: 18px; font-size: 13px; color: var(--muted); overflow-wrap: anywhere; }
+.question code { font: var(--mono); color: var(--text); }
 .question div { display: flex; gap: 8px; }
 
 #box { display: flex; align-items: end; gap: 8px; margin: 12px 20px 16px; padding: 6px 6px 6px 14px; border: 1px solid var(--line); border-radius: 10px; background: var(--surface); }
@@ -129,8 +130,8 @@ h2 { margin-bottom: 8px; font-size: 12px; letter-spacing: 0.06em; text-transform
 #branch { margin-bottom: 10px; }
 #diff details { margin-bottom: 10px; border: 1px solid var(--line); border-radius: 8px; overflow: hidden; font: var(--mono); }
 #diff summary { padding: 6px 10px; background: var(--page); cursor: pointer; overflow-wrap: anywhere; }
-#diff pre { display: grid; overflow-x: auto; font: inherit; font-size: 12px; }
-#diff pre > * { padding: 0 10px; text-decoration: none; }
+#diff pre { display: grid; font: inherit; font-size: 12px; white-space: pre-wrap; overflow-wrap: anywhere; }
+#diff pre > * { padding: 0 10px 0 calc(10px + 4ch); text-indent: -4ch; text-decoration: none; }
 #diff ins { background: color-mix(in srgb, var(--good) 14%, transparent); }
 #diff del { background: color-mix(in srgb, var(--bad) 14%, transparent); }
 #diff .hunk { color: var(--muted); }

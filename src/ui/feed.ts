@@ -42,13 +42,15 @@ class PageState {
     this.showsRunning = false;
     for (const [key, entry] of this.#board.runs) {
       const { job, session } = entry;
+      this.showsRunning ||= !job.result;
+      // One that waits for approval is on the page as a question.
+      if (job.runningSince === undefined && !job.result) continue;
       const told = this.#runs.get(key);
       const stage = job.result ? "ended" : session.jobs.get(job.id) ? "background" : "foreground";
       if (stage !== told?.stage) yield { type: "run", ...summaryOf(key, entry) };
       const { output, cursor } = job.read(told?.cursor);
       if (output !== "") yield { type: "output", key, text: output };
       this.#runs.set(key, { cursor, stage });
-      this.showsRunning ||= !job.result;
     }
   }
 }

@@ -35,7 +35,11 @@ function card({ id, script, description, cwd, reasons }: Question): HTMLElement 
       {},
       script.replace(INVISIBLE, (char) => `\\u{${char.charCodeAt(0).toString(16)}}`),
     ),
-    make("ul", {}, ...[...reasons, `It runs in ${cwd}`].map((reason) => make("li", {}, reason))),
+    make("ul", {}, ...[...reasons, `It runs in ${cwd}`].map((reason) => make("li", {}, ...withCode(reason)))),
     make("div", {}, ...buttons),
   );
+}
+
+function withCode(text: string): (Node | string)[] {
+  return text.split("`").map((part, index) => (index % 2 ? make("code", {}, part) : part));
 }
