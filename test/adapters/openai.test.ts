@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Agent, Runner, RunState, Usage } from "@openai/agents-core";
+import { expect, test, vi } from "vitest";
+import { openaiShellTools, openaiTools, runResponsesCall } from "../../src/adapters/openai.ts";
+import { session, temporaryDirectory } from "../support/run.ts";
+
+const runner = new Runner({ tracingDisabled: true });
+const shellCall = (...commands) => ({
+  type: "shell_call",
+  callId: "call-1",
+  status: "completed",
+  action: { commands },
+});
+const functionCall = (command) => ({
+  type: "function_call",
+  callId: "call-1",
+  name: "bash",
+  arguments: JSON.stringify({ command }),
+});
+const DONE = {
+  type: "message",
+  role: "assistant",
+  status: "completed",
+  content: [{ type: "output_text", text: "done" }],
+};
+
+function scriptedAgent(tools, call) {
+  const getResponse = async ({ input }) => ({ usage: new Usage(), output: [input.at(-1).callId ? DONE : call] });
+  return new Agent({ name: "scripted", tools, model: { getResponse } });
+}
+
+test("the shell tool gives each command's streams and outcome", async () => {
+  const call = shellCall("echo out; echo err >&2; exit 2", "echo so far; sleep 30", "echo never");
+  call.action.timeoutMs = 300;
+  const { history, finalOutput } = await runner.run(scriptedAgent(openaiShellTools(await session()), call), "go");
+  expect(finalOutput).toBe("done");
+  expect(history.at(-2).output).toMatchObject([
+    { stdout: "out\n", stderr: "err\n", outcome: { type: "exit", exitCode: 2 } },
+    { stdout: "so far\n", outcome: { type: "timeout" } },
+  ]);
+});
+
+test("a function tool gives its text, and stops with the run", async () => {
+  const stopped = vi.fn();
+  const controller = new AbortController();
+  const hang = ({ signal }) => {
+    signal.addEventListener("abort", stopped);
+    controller.abort();
+    return new Promise(() => {});
+  };
+  const tools = openaiTools(await session({ customCommands: { hang } }));
+  const { history } = await runner.run(scriptedAgent(tools, functionCall("echo hi")), "go");
+  expect(history.at(-2).output.text).toBe("hi\n\n<cwd>/home/agent</cwd>");
+  await expect(
+    runner.run(scriptedAgent(tools, functionCall("hang")), "go", { signal: controller.signal }),
+  ).rejects.toThrow();
+  expect(stopped).toHaveBeenCalled();
+});
+
+test.each([
+  ["shell", openaiShellTools, shellCall],
+  ["function", openaiTools, functionCall],
+])("a %s call waits for approval, also when the run is saved and taken up again", async (_, toolsFor, callFor) => {
+  const workspace = temporaryDirectory();
+  const bash = await session({ workspace });
+  const agent = scriptedAgent(toolsFor(bash), callFor("touch made"));
+  const saved = (await runner.run(agent, "go")).state.toString();
+  for (const verdict of ["reject", "approve"]) {
+    expect(existsSync(join(workspace, "made"))).toBe(false);
+    const state = await RunState.fromString(agent, saved);
+    state[verdict](state.getInterruptions()[0]);
+    await runner.run(agent, state);
+  }
+  expect(existsSync(join(workspace, "made"))).toBe(true);
+});
+
+test("calls of the Responses API are answered in its own spelling", async () => {
+  const bash = await session();
+  const action = { commands: ["seq 100"], timeout_ms: null, max_output_length: 8 };
+  expect(await runResponsesCall(bash, { type: "shell_call", call_id: "1", action })).toEqual({
+    type: "shell_call_output",
+    call_id: "1",
+    max_output_length: 8,
+    output: [
+      { stdout: "1\n2\n\n[284 characters left out]\n100\n", stderr: "", outcome: { type: "exit", exit_code: 0 } },
+    ],
+  });
+  const { output } = await runResponsesCall(bash, {
+    type: "function_call",
+    call_id: "2",
+    name: "bash",
+    arguments: "{",
+  });
+  expect(output).toContain("not JSON");
+});
