@@ -1,0 +1,105 @@
+import { describe, expect, test } from "vitest";
+import { session, temporaryDirectory } from "../../test/support/run.ts";
+
+describe("input", () => {
+  test.each([
+    [0, { command: "  " }, "The command is empty"],
+    [0, {}, '"command" is required'],
+    [0, { command: "ls", working_directory: "x" }, 'did you mean "working_dir"?'],
+    [0, { command: "ls", timeout: "soon" }, '"timeout" must be a number'],
+    [0, { command: "ls", working_dir: "/nowhere" }, "cannot use /nowhere as the working directory"],
+    [1, { shell_id: "9" }, 'There is no job with the ID "9"'],
+    [2, { shell_id: 9 }, "There are no jobs"],
+  ])("tool %d explains what is wrong with %j", async (index, input, message) => {
+    const { tools } = await session();
+    expect(await tools[index].call(input)).toMatchObject({ isError: true, text: expect.stringContaining(message) });
+  });
+
+  test("null, an empty string and 0 mean that an optional field was left out", async () => {
+    const [bash] = (await session()).tools;
+    const input = { command: "echo hi", working_dir: "", timeout: 0, description: null, auto_background_after: 0 };
+    expect((await bash.call(input)).text).toBe("hi\n\n<cwd>/home/agent</cwd>");
+  });
+
+  test("Claude's names can be used", async () => {
+    const { tools } = await session({ toolNames: "claude" });
+    expect(tools.map(({ name }) => name)).toEqual(["Bash", "BashOutput", "KillShell"]);
+    const { text, jobId } = await tools[0].call({ command: "sleep 30", auto_background_after: 0.01 });
+    expect(text).toContain("BashOutput");
+    expect((await tools[1].call({ bash_id: jobId })).text).toContain("running");
+  });
+});
+
+describe("jobs", () => {
+  test("one that fails at once gives its failure in place of an ID", async () => {
+    const [bash] = (await session()).tools;
+    const { text, isError } = await bash.call({ command: "echo no port >&2; exit 4", run_in_background: true });
+    expect({ text, isError }).toEqual({ text: "no port\nExit code 4\n\n<cwd>/home/agent</cwd>", isError: true });
+  });
+
+  test("a filter hides lines and loses none", async () => {
+    const bash = await session();
+    const job = bash.start("printf 'ok 1\\nERROR 2\\nok 3\\n'");
+    const read = async (input) =>
+      (await bash.tools[1].call({ shell_id: job.id, wait: true, ...input })).text.split("\n").slice(1);
+    expect(await read({ filter: "^ERR" })).toEqual(["ERROR 2"]);
+    expect(await read({})).toEqual(["ok 1", "ok 3"]);
+    expect(await read({})).toEqual(["no new output"]);
+    expect(await read({ from_start: true })).toEqual(["ok 1", "ERROR 2", "ok 3"]);
+  });
+
+  test("wait_for finds a line that came with the ID, and every wait is bounded", async () => {
+    const [bash, output] = (await session({ autoBackgroundSecs: 0.2 })).tools;
+    const { jobId } = await bash.call({ command: "printf 'listening on 3000'; sleep 30" });
+    expect((await output.call({ shell_id: jobId, wait_for: "on \\d+" })).text).toContain("Matched: listening on 3000");
+    expect((await output.call({ shell_id: jobId, wait_for: "never", timeout: 1e9 })).text).toContain("No line matched");
+    expect((await output.call({ shell_id: jobId, wait: true })).text).toContain("The wait ran out");
+    expect(await output.call({ shell_id: jobId, filter: "(" })).toMatchObject({ isError: true });
+    expect((await output.call({})).text).toMatch(/ID \d+ \(printf .*\): running/);
+  });
+
+  test("a pattern that backtracks cannot hang a read", async () => {
+    const bash = await session();
+    const job = bash.start("printf 'a%.0s' {1..200}; echo '!'");
+    expect((await bash.tools[1].call({ shell_id: job.id, wait: true, filter: "^(a+)+$" })).text).toContain(
+      "no new output",
+    );
+  });
+
+  test("a call that has become a job outlives its caller's signal", async () => {
+    const bash = await session();
+    const controller = new AbortController();
+    const { jobId } = await bash.tools[0].call(
+      { command: "sleep 30", auto_background_after: 0.01 },
+      { signal: controller.signal },
+    );
+    controller.abort();
+    await bash.exec("sleep 0.02");
+    expect(bash.jobs.get(jobId).status).toBe("running");
+  });
+});
+
+describe("the description", () => {
+  const describeWith = async (options) => (await session(options)).tools[0].description;
+
+  test("of a sandbox lists its commands, mounts, network and limits", async () => {
+    const plain = await describeWith({});
+    expect(plain).toMatch(/ awk .*There is no network.*fresh shell.*30 s, 10000 commands/s);
+    expect(plain).not.toMatch(/ curl |git commit|Banned|becomes a background job/);
+    const configured = await describeWith({
+      shared: true,
+      customCommands: { deploy: () => 0 },
+      filesystem: { mounts: [{ path: "/docs", backend: { kind: "read_only", inner: { kind: "memory" } } }] },
+      network: { policy: { allow: [{ protocol: "https", hostname: "*.example.com" }], methods: ["GET"] } },
+    });
+    expect(configured).toMatch(/ deploy .*\/docs \(read-only\).*https:\/\/\*\.example\.com \(GET\).*carry over/s);
+  });
+
+  test("of a workspace names the bans and teaches git", async () => {
+    const workspace = temporaryDirectory();
+    const description = await describeWith({ workspace, policy: { unban: ["ssh"], deny: ["git push"] } });
+    expect(description).toMatch(/Banned.*sudo.*after 60 s becomes a background job.*git commit -m "\$\(cat <<'EOF'/s);
+    expect(description).toContain("git push");
+    expect(description).not.toMatch(/\bssh\b/);
+  });
+});

@@ -1,0 +1,83 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { printed, startCli } from "./support/clients.ts";
+import { CLI, temporaryDirectory } from "./support/run.ts";
+
+function nacre(args, options = {}) {
+  return spawnSync(process.execPath, [CLI, ...args], { encoding: "latin1", cwd: temporaryDirectory(), ...options });
+}
+
+describe("nacre run", () => {
+  test("passes on stdin, both streams and the exit code, byte for byte", () => {
+    const result = nacre(["run", "cat; echo err >&2; exit 7"], { input: Buffer.from([0, 0xff, 0xc3]) });
+    expect(result).toMatchObject({ stdout: "\0\xff\xc3", stderr: "err\n", status: 7 });
+  });
+
+  test("runs a file, and prints the result as JSON", () => {
+    const cwd = temporaryDirectory({ "a.sh": "echo $GREETING $PASSED" });
+    const env = { ...process.env, PASSED: "there" };
+    const { stdout } = nacre(["run", "-f", "a.sh", "--json", "--env", "GREETING=hi", "--env", "PASSED"], { cwd, env });
+    expect(JSON.parse(stdout)).toMatchObject({ stdout: "hi there\n", status: "exited", cwd: "/home/agent" });
+  });
+
+  test("binds directories, read-only too", () => {
+    const cwd = temporaryDirectory({ "in/a": "text\n", "out/.keep": "" });
+    const { stderr } = nacre(["run", "--bind", "in:/in:ro", "--bind", "out:/out", "cp /in/a /out; rm /in/a"], { cwd });
+    expect(stderr).toContain("Read-only file system");
+    expect([readdirSync(join(cwd, "in")), readdirSync(join(cwd, "out"))]).toEqual([["a"], [".keep", "a"]]);
+  });
+
+  test("needs no approval, and keeps the bans", () => {
+    const cwd = temporaryDirectory();
+    expect(nacre(["run", "--workspace", ".", "touch made"], { cwd }).status).toBe(0);
+    expect(existsSync(join(cwd, "made"))).toBe(true);
+    expect(nacre(["run", "--workspace", ".", "sudo --version"], { cwd }).status).toBe(126);
+  });
+
+  test("shows output live, and ends at Ctrl-C though stdin stays open", async () => {
+    const { child, exited } = startCli(["run", "echo up; cat"]);
+    await printed(child.stdout, /up/);
+    child.kill("SIGINT");
+    expect(await exited).toEqual([130, null]);
+  });
+
+  test("ends when its reader does", async () => {
+    const { child, exited } = startCli(["run", "yes"]);
+    await printed(child.stdout, /y/);
+    child.stdout.destroy();
+    expect(await exited).toEqual([141, null]);
+  });
+});
+
+test.each([
+  [["git status"], 0, "allow"],
+  [["npm test"], 1, "ask"],
+  [["--allow", "npm test", "npm test"], 0, "allow"],
+  [["--allow-edits", "touch x"], 0, "allow"],
+  [["curl localhost"], 2, "deny"],
+])("nacre check %j exits with %d", (args, status, verdict) => {
+  expect(nacre(["check", ...args])).toMatchObject({
+    status,
+    stdout: expect.stringMatching(new RegExp(`^${verdict}\n`)),
+  });
+});
+
+test("nacre bash answers one request", () => {
+  const { stdout } = nacre(["bash"], { input: '{"files":{"hi.txt":"hello"},"command":"cat hi.txt"}' });
+  expect(stdout).toBe('{"content":"hello","exit_code":0}\n');
+});
+
+test.each([
+  [["rum"], "", 'did you mean "run"?'],
+  [["run", "--workspce", ".", "ls"], "", "did you mean --workspace?"],
+  [["run", "echo", "hi"], "", "put the whole script in quotes"],
+  [["run", "--bind", "a", "ls"], "", "HOST:VIRTUAL"],
+  [["run", "--engine", "fast", "ls"], "", '"builtin", "system"'],
+  [["mcp", "--http", "web"], "", "needs a port number"],
+  [["bash"], "{", "stdin must hold JSON"],
+  [["bash"], '{"files":{"../x":""},"command":"true"}', "outside"],
+])("nacre %j says what is wrong", (args, input, message) => {
+  expect(nacre(args, { input })).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(message) });
+});
