@@ -25,6 +25,8 @@ const MOST_LOST_LINES = 3;
 const UNIFIED_HEADER = /^@@ -(\d+)(?:,(\d+))? ?\+(\d+)(?:,(\d+))? ?@@?(.*)/s;
 export const NORMAL_HEADER = /^(\d+)(?:,(\d+))?([acd])(\d+)(?:,(\d+))?\r?\n/;
 
+export const CUT_SHORT = "patch unexpectedly ends in middle of line\n";
+
 export function fatal(message: Bytes): Failure {
   return new Failure(`**** ${message}`, 2);
 }
@@ -61,8 +63,13 @@ export class HunkReader {
   indent = 0;
   stripsReturns = false;
 
+  /** The last line has no newline, and so is left out. `overran` says that a hunk wanted it. */
+  readonly unfinished: boolean;
+  overran = false;
+
   constructor(lines: readonly Bytes[]) {
-    this.lines = lines;
+    this.unfinished = lines.at(-1)?.endsWith("\n") === false;
+    this.lines = this.unfinished ? lines.slice(0, -1) : lines;
   }
 
   /** "" at the end. */
@@ -84,7 +91,8 @@ export class HunkReader {
 
   #next(): Bytes {
     const line = this.peek();
-    this.at = Math.min(this.at + 1, this.lines.length);
+    if (this.at < this.lines.length) this.at++;
+    else this.overran = this.unfinished;
     return line;
   }
 
@@ -167,7 +175,7 @@ export class HunkReader {
 }
 
 /** A hunk as it goes into a file of rejects, `shift` lines further down. */
-export function formatReject(hunk: Hunk, shift: number, unified: boolean): Bytes {
+export function formatReject(hunk: Hunk, shift: number, notation: string | undefined): Bytes {
   const sides = [0, 1].map((side) => linesOf(hunk, side));
   const [old, next] = sides.map(({ length }, side) => ({
     start: hunk.starts[side] + shift,
@@ -175,11 +183,13 @@ export function formatReject(hunk: Hunk, shift: number, unified: boolean): Bytes
   }));
   const show = (lines: readonly HunkLine[], markOf: (line: HunkLine) => string): Bytes =>
     lines.map((line) => markOf(line) + line.text).join("");
-  if (unified)
+  if (notation === "unified")
     return `@@ -${unifiedRange(old)} +${unifiedRange(next)} @@${hunk.heading}\n${show(interleave(sides[0], sides[1]), ({ mark }) => mark)}`;
-  const replaced = replacedLines(hunk.lines);
+  const replaced = replacedLines(notation === "normal" ? [] : hunk.lines);
   const [before, after] = sides.map((lines) => show(lines, (line) => `${replaced.has(line) ? "!" : line.mark} `));
-  return `***************${hunk.heading}\n*** ${numbers(old)} ****\n${before}--- ${numbers(next)} ----\n${after}`;
+  const [from, to] = [old, next].map((range) => (range.start === range.end ? "0" : numbers(range)));
+  const [stars, dashes] = notation === "normal" ? ["", " -----"] : [" ****", " ----"];
+  return `***************${hunk.heading}\n*** ${from}${stars}\n${before}--- ${to}${dashes}\n${after}`;
 }
 
 /** The lines of those runs that both remove and add. */

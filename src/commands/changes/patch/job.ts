@@ -8,9 +8,9 @@ import { complete } from "../../shared/steps.ts";
 import { readAllLines, release } from "../lines.ts";
 import { contextOf, Draft } from "./apply.ts";
 import { type Files, isDangerous, isLinkMode, stripName } from "./files.ts";
-import { formatReject, type Hunk, linesOf, reversed } from "./hunks.ts";
+import { CUT_SHORT, formatReject, type Hunk, linesOf, reversed } from "./hunks.ts";
 import type { PatchOptions } from "./options.ts";
-import type { FilePatch, Version } from "./parse.ts";
+import type { Body, FilePatch, Version } from "./parse.ts";
 
 /** What all the patches of one run share. */
 export interface Setup {
@@ -36,17 +36,19 @@ export class Job {
   readonly #setup: Setup;
   readonly #options: PatchOptions;
   readonly #patch: FilePatch;
+  readonly #body: Body;
   readonly #hunks: readonly Hunk[];
   readonly #rejects: Bytes[] = [];
   #reverse: boolean;
   #skipping = false;
   #inexact = false;
 
-  constructor(setup: Setup, patch: FilePatch, hunks: readonly Hunk[]) {
+  constructor(setup: Setup, patch: FilePatch, body: Body) {
     this.#setup = setup;
     this.#options = setup.options;
     this.#patch = patch;
-    this.#hunks = hunks;
+    this.#body = body;
+    this.#hunks = body.hunks;
     this.#reverse = setup.options.reverse;
   }
 
@@ -149,9 +151,9 @@ export class Job {
 
   async #giveUp(reason: Bytes): Promise<false> {
     const { length } = this.#hunks;
-    await this.#setup.say(
-      length > 0 ? `${reason}${length} out of ${length} hunk${length === 1 ? "" : "s"} ignored\n` : reason,
-    );
+    await this.#setup.say(reason);
+    if (this.#body.fault) throw this.#body.fault;
+    if (length > 0) await this.#setup.say(`${length} out of ${length} hunk${length === 1 ? "" : "s"} ignored\n`);
     return false;
   }
 
@@ -201,8 +203,10 @@ export class Job {
 
   async #applyHunks(lines: readonly Bytes[]): Promise<readonly Bytes[]> {
     const { silent, verbose, loose } = this.#options;
+    const { cutShort, fault } = this.#body;
     const draft = new Draft(lines, loose);
     for (const [index, written] of this.#hunks.entries()) {
+      if (cutShort && !fault && index === this.#hunks.length - 1) await this.#setup.say(CUT_SHORT);
       const found = this.#skipping ? undefined : await this.#locate(draft, written, index === 0);
       const hunk = this.#oriented(written);
       const { growth } = draft;
@@ -215,7 +219,7 @@ export class Job {
         outcome = `succeeded at ${found.start + growth + 1}${fuzz}${offset === 0 ? "" : ` (offset ${offset} line${offset === 1 ? "" : "s"})`}`;
       } else {
         this.#inexact = true;
-        this.#rejects.push(formatReject(hunk, growth, this.#rejectsUnified));
+        this.#rejects.push(formatReject(hunk, growth, this.#rejectNotation));
         if (this.#skipping && !verbose) continue;
         const endings = [lines[Math.min(hunk.starts[0], lines.length - 1)], linesOf(hunk, 0)[0]?.text].map((line) =>
           line?.endsWith("\r\n"),
@@ -225,6 +229,8 @@ export class Job {
       }
       if (!silent) await this.#setup.say(`Hunk #${index + 1} ${outcome}.\n`);
     }
+    if (fault && cutShort) await this.#setup.say(CUT_SHORT);
+    if (fault) throw fault;
     return draft.finish();
   }
 
@@ -279,8 +285,8 @@ export class Job {
     return !undeletable;
   }
 
-  get #rejectsUnified(): boolean {
-    return (this.#options.rejectFormat ?? this.#patch.notation) === "unified";
+  get #rejectNotation(): string | undefined {
+    return this.#options.rejectFormat ?? this.#patch.notation;
   }
 
   async #reportRejects(path: Bytes): Promise<boolean> {
@@ -291,7 +297,7 @@ export class Job {
     const saves = !dryRun && rejectFile !== "-" && path !== "-";
     const tally = `${this.#rejects.length} out of ${length} hunk${length === 1 ? "" : "s"} ${this.#skipping ? "ignored" : "FAILED"}`;
     await say(`${tally}${saves ? ` -- saving rejects to file ${quoteIfNeeded(rejectFile)}` : ""}\n`);
-    const marks = this.#rejectsUnified ? ["---", "+++"] : ["***", "---"];
+    const marks = this.#rejectNotation === "unified" ? ["---", "+++"] : ["***", "---"];
     const header = this.#versions.map(
       ({ name, time = "" }, side) => `${marks[side]} ${stripName(name, strip) ?? "/dev/null"}${time}\n`,
     );

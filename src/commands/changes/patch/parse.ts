@@ -1,5 +1,6 @@
 import { expandAnsiC } from "../../../format/escapes.ts";
 import type { Bytes } from "../../../kernel/bytes.ts";
+import { Failure } from "../../../kernel/unwind.ts";
 import type { Steps } from "../../shared/steps.ts";
 import { type Hunk, type HunkReader, NORMAL_HEADER, type Notation } from "./hunks.ts";
 
@@ -98,11 +99,25 @@ function noteGitHeader(patch: FilePatch, line: Bytes): boolean {
   return Boolean(mode || move) || line.startsWith("index ");
 }
 
-export function* readHunks(reader: HunkReader, { notation }: FilePatch): Steps<Hunk[]> {
+/** The hunks for one file. What is amiss in them is told only once those before have been tried. */
+export interface Body {
+  readonly hunks: readonly Hunk[];
+  /** The last hunk ran into a final line with no newline, which does not count. */
+  readonly cutShort: boolean;
+  /** What is wrong with the hunk after the last. */
+  readonly fault?: Failure;
+}
+
+export function* readBody(reader: HunkReader, { notation }: FilePatch): Steps<Body> {
   const hunks: Hunk[] = [];
-  for (let hunk = notation && reader.read(notation); hunk; hunk = notation && reader.read(notation)) {
-    hunks.push(hunk);
-    yield hunk.lines.length;
+  try {
+    for (let hunk = notation && reader.read(notation); hunk; hunk = notation && reader.read(notation)) {
+      hunks.push(hunk);
+      yield hunk.lines.length;
+    }
+    return { hunks, cutShort: reader.overran };
+  } catch (fault) {
+    if (!(fault instanceof Failure)) throw fault;
+    return { hunks, cutShort: reader.overran, fault };
   }
-  return hunks;
 }

@@ -7,10 +7,10 @@ import { complete } from "../../shared/steps.ts";
 import { utility, versionText } from "../../shared/utility.ts";
 import { readAllLines } from "../lines.ts";
 import { Files } from "./files.ts";
-import { fatal, HunkReader } from "./hunks.ts";
+import { CUT_SHORT, fatal, HunkReader } from "./hunks.ts";
 import { Job, leadingText, type Setup } from "./job.ts";
 import { OPTIONS } from "./options.ts";
-import { readHeaders, readHunks } from "./parse.ts";
+import { readBody, readHeaders } from "./parse.ts";
 
 const FOLLOWS = "GNU patch 2.7.6";
 const TROUBLE = 2;
@@ -22,7 +22,7 @@ export const patch = utility({
   usageStatus: TROUBLE,
   options: OPTIONS,
   notes:
-    "Differences:\nIt asks nothing, and takes each default answer. A file whose patch is malformed is left untouched.\n" +
+    "Differences:\nIt asks nothing, and takes each default answer.\n" +
     "There are no ed scripts, --merge, --ifdef, --set-time or --get.",
   async run(process, { options, operands }) {
     if (options.version) {
@@ -62,13 +62,12 @@ async function enter(process: Process, directory: Bytes): Promise<void> {
 
 async function applyAll(setup: Setup, lines: Bytes[]): Promise<number> {
   const { process, options, target, say } = setup;
-  const cutShort = lines.at(-1)?.endsWith("\n") === false;
-  const reader = new HunkReader(cutShort ? lines.slice(0, -1) : lines);
+  const reader = new HunkReader(lines);
   let status = 0;
   for (let count = 0; ; count++) {
     const found = await complete(process, readHeaders(reader, target !== undefined));
     if (!found) {
-      if (cutShort) await say("patch unexpectedly ends in middle of line\n");
+      if (reader.unfinished && !reader.overran) await say(CUT_SHORT);
       if (count === 0 && lines.length > 0) throw fatal("Only garbage was found in the patch input.");
       if (options.verbose) await say("done\n");
       return status;
@@ -84,6 +83,6 @@ async function applyAll(setup: Setup, lines: Bytes[]): Promise<number> {
       await say(`(Patch is indented ${reader.indent} space${reader.indent === 1 ? "" : "s"}.)\n`);
     if (reader.stripsReturns && !options.silent)
       await say("(Stripping trailing CRs from patch; use --binary to disable.)\n");
-    if (!(await new Job(setup, found, await complete(process, readHunks(reader, found))).run())) status = 1;
+    if (!(await new Job(setup, found, await complete(process, readBody(reader, found))).run())) status = 1;
   }
 }
