@@ -12,25 +12,31 @@ const EXACT_PLACES = 16500;
 /** `%e %f %g %a` and their capitals, correctly rounded, of a double or a long double. */
 export function formatFloat(conversion: Conversion, value: Float): Bytes {
   const { letter, precision } = conversion;
-  const style = letter.toLowerCase();
-  const cased = (text: string): string => (style === letter ? text : text.toUpperCase());
+  const style = letter < "a" ? letter.toLowerCase() : letter;
   if (typeof value === "number" && !Number.isFinite(value)) return formatFloat(conversion, fromDouble(value));
   const sign = signOf(conversion, typeof value === "number" ? value < 0 || Object.is(value, -0) : value.negative);
-  if (typeof value !== "number" && value.special) return pad(conversion, sign + cased(value.special));
+  if (typeof value !== "number" && value.special) return pad(conversion, sign + cased(letter, value.special));
   const magnitude = typeof value === "number" ? Math.abs(value) : value;
   const keepPoint = conversion.flags.includes("#");
-  if (style === "a") return padNumber(conversion, sign + cased("0x"), cased(hexadecimal(value, precision, keepPoint)));
+  if (style === "a")
+    return padNumber(conversion, sign + cased(letter, "0x"), cased(letter, hexadecimal(value, precision, keepPoint)));
   const places = precision ?? 6;
   let digits: string;
   if (style === "f") digits = fixed(magnitude, places) + (keepPoint && places === 0 ? "." : "");
   else if (style === "e") digits = scientific(...significant(magnitude, places + 1), keepPoint);
   else digits = general(magnitude, places || 1, keepPoint);
-  return padNumber(conversion, sign, cased(digits));
+  return padNumber(conversion, sign, cased(letter, digits));
+}
+
+function cased(letter: string, text: string): string {
+  return letter < "a" ? text.toUpperCase() : text;
 }
 
 /** The engine rounds a value that lies exactly halfway upwards, where C rounds it to even. */
 function mayBeHalfway(value: number, places: number): boolean {
-  return places < 0 ? value % 5 === 0 : (value * 2 ** (places + 1)) % 2 === 1;
+  if (places < 0) return value % 5 === 0;
+  const halves = value * (places < 30 ? 2 << places : 2 ** (places + 1));
+  return Number.isInteger(halves) && !Number.isInteger(halves / 2);
 }
 
 /** The digits of value × 10^places, rounded to an integer. */

@@ -8,6 +8,7 @@ describe("endless work stops at the deadline, and the next call works", () => {
     "awk 'BEGIN { while (1); }'",
     "awk 'function f(n) { return n ? f(n - 1) + f(n - 1) : 0 } BEGIN { f(90) }'",
     "awk 'BEGIN { ARGC = 1e15 } 1'",
+    'awk \'BEGIN { s = sprintf("%2000000s", 1); while (1) n += s "a" == s "b" }\'',
     "yes | awk '{ n += NF }'",
     "jq -n 'last(repeat(1))'",
     "sleep 100 | jq .",

@@ -40,7 +40,7 @@ export const date = utility({
   notes: `FORMAT takes the directives of strftime, and %N for nanoseconds.
 
 Differences:
-  The clock is read to the millisecond, and cannot be set.
+  The clock is read to the millisecond, and cannot be set. There is no --debug.
   A zone whose abbreviation is little known shows its offset for %Z.`,
   async run(process, args) {
     const { options, operands } = args;

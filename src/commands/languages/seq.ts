@@ -2,6 +2,7 @@ import { resolveConversion, scanConversion } from "../../format/conversion.ts";
 import { formatFloat } from "../../format/float.ts";
 import { add, fromInteger, type LongDouble, multiply, scanLongDouble } from "../../format/long-double.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
+import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { flag, quoteValue, UsageError, value } from "../shared/options.ts";
@@ -19,7 +20,7 @@ interface Operand {
 /** Gives the text of the term at an index. */
 type Terms = (index: number) => Bytes;
 
-const BATCH_SIZE = 16 * 1024;
+const BATCH_TERMS = 512;
 const DECIMAL = /^\s*\+?(-?\d*)\.?(\d*)(?:e([-+]?\d+))?$/i;
 const MOST_PLACES = 5000;
 
@@ -31,6 +32,7 @@ export const seq = utility({
     separator: value("-s, --separator=STRING", "put STRING between the numbers, in place of a newline"),
     equalWidth: flag("-w, --equal-width", "pad with zeros to one width"),
   },
+  notes: "Differences:\n  Without -f the arithmetic is exact at any size, and -0 is printed as 0.",
   stopAtOperand: true,
   rewrite(args) {
     const takesValue = /^(?:-w*[fs]|--[fs][a-z]*)$/;
@@ -121,7 +123,9 @@ function parseFormat(process: Process, format: Bytes): (value: LongDouble) => By
 async function print(process: Process, terms: Terms, count: number, separator: Bytes): Promise<void> {
   for (let index = 0; index < count; ) {
     let batch = index === 0 ? terms(index++) : "";
-    while (index < count && batch.length < BATCH_SIZE) batch += separator + terms(index++);
-    await process.write(1, index < count ? batch : `${batch}\n`);
+    const end = Math.min(count, index + BATCH_TERMS);
+    while (index < end && batch.length < CHUNK_SIZE) batch += separator + terms(index++);
+    await process.stdout.write(index < count ? batch : `${batch}\n`);
+    await process.tick(BATCH_TERMS);
   }
 }

@@ -1,10 +1,14 @@
+import type { Bytes } from "../../../kernel/bytes.ts";
+import { usesBytes } from "../../../pattern/regex.ts";
 import { type Arguments, flag, list, UsageError, value } from "../../shared/options.ts";
 import { utility } from "../../shared/utility.ts";
+import { BUILTINS } from "./builtins/index.ts";
 import { InPlaceEditor } from "./in-place.ts";
 import { interpret } from "./interpreter.ts";
 import { Runtime } from "./runtime/runtime.ts";
 import { AwkError, StrNum } from "./runtime/values.ts";
 import { ProgramLoader } from "./sources.ts";
+import { KEYWORDS } from "./syntax/lexer.ts";
 
 const OPTIONS = {
   separator: value("-F, --field-separator=FS", "split fields at FS"),
@@ -13,6 +17,8 @@ const OPTIONS = {
   source: list("-e, --source=TEXT", "take TEXT as part of the program"),
   exec: value("-E, --exec=FILE", "the same as -f, for a script's first line"),
   include: list("-i, --include=FILE", "read a library; `-i inplace` makes the output replace each file"),
+  bytes: flag("-b, --characters-as-bytes", "count bytes, whatever the locale is"),
+  sandbox: flag("-S, --sandbox", "forbid system() and all redirections"),
   intervals: flag("-r, --re-interval", "allow {n,m} in regular expressions, as is the default"),
   posix: flag("-P, --posix", "accepted; the extensions stay available"),
   traditional: flag("-c, --traditional", "accepted; the extensions stay available"),
@@ -25,13 +31,14 @@ export const awk = utility({
   follows: "GNU Awk 5.2",
   options: OPTIONS,
   notes: `Differences:
-  rand() gives another sequence than gawk's for the same seed.
-  There are no binary extensions but inplace, and no namespaces, SYMTAB, FUNCTAB, network files or -M.
+  Of gawk's libraries and extensions there is only inplace. There are no namespaces, SYMTAB, FUNCTAB,
+  network files, -M, --lint or --pretty-print.
   A program that uses -i inplace replaces each file only once it has been read.`,
   stopAtOperand: true,
   rewrite: (args) => (/^-(?:V|W ?version)$/.test(args.join(" ")) ? ["--version"] : args),
   async run(process, args) {
-    const runtime = new Runtime(process);
+    const { bytes, sandbox } = args.options;
+    const runtime = new Runtime(process, { bytes: bytes || usesBytes(process.env), sandbox });
     try {
       return await start(runtime, args);
     } catch (error) {
@@ -43,6 +50,14 @@ export const awk = utility({
   },
 });
 
+async function preassign({ input }: Runtime, word: Bytes): Promise<void> {
+  const [name] = word.split("=", 1);
+  if (name === word) throw new UsageError(`\`${word}' argument to \`-v' not in \`var=value' form`);
+  if (BUILTINS.has(name) || KEYWORDS.has(name))
+    throw new AwkError(`cannot use gawk builtin \`${name}' as variable name`);
+  if (!(await input.assign(word))) throw new AwkError(`\`${name}' is not a legal variable name`);
+}
+
 async function start(runtime: Runtime, { given, operands, last }: Arguments<typeof OPTIONS>): Promise<number> {
   const { process, input } = runtime;
   const loader = new ProgramLoader(process);
@@ -51,10 +66,7 @@ async function start(runtime: Runtime, { given, operands, last }: Arguments<type
     else if (key === "file" || key === "exec") await loader.addFile(text);
     else if (key === "source") await loader.addText(text);
     else if (key === "include") await loader.include(text);
-    else if (key === "assign" && !(await input.assign(text))) {
-      if (text.includes("=")) throw new AwkError(`\`${text.split("=", 1)[0]}' is not a legal variable name`);
-      throw new UsageError(`\`${text}' argument to \`-v' not in \`var=value' form`);
-    }
+    else if (key === "assign") await preassign(runtime, text);
   }
   if (!last("file", "exec", "source")) {
     const text = operands.shift();

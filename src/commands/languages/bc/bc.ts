@@ -62,27 +62,21 @@ function loadLibrary(machine: Machine): void {
 /** Runs each line as soon as it is complete. */
 async function interpret(process: Process, machine: Machine, input: Input, name: Bytes): Promise<void> {
   const lexer = new Lexer();
-  for (;;) {
-    lexer.beginItem();
-    if (!lexer.open && lexer.kind === "end") return;
-    let item: ReturnType<typeof compileItem> | undefined;
-    while (!item) {
-      try {
-        item = compileItem(lexer);
-      } catch (fault) {
-        if (!(fault instanceof SyntaxFault)) throw fault;
-        if (!lexer.open || lexer.kind !== "end") {
-          await process.printError(skipFaultyLine(lexer, fault, name));
-          break;
-        }
-        const text = await input.readLines();
-        lexer.append(text);
-        lexer.open = text !== "";
-        if (!lexer.open && lexer.kind === "end") return;
+  while (lexer.open || lexer.size > 0) {
+    try {
+      const { code, defines } = compileItem(lexer);
+      if (defines) machine.functions.set(code.name, code);
+      else await machine.run(code);
+    } catch (fault) {
+      if (!(fault instanceof SyntaxFault)) throw fault;
+      if (lexer.open && lexer.kind === "end") {
+        if (lexer.size > process.budget.limits.maxScriptSize) process.budget.exceed("maxScriptSize");
+        lexer.append(await input.readLines());
+        continue;
       }
+      await process.printError(skipFaultyLine(lexer, fault, name));
     }
-    if (item?.defines) machine.functions.set(item.code.name, item.code);
-    else if (item) await machine.run(item.code);
+    lexer.beginItem();
     await process.tick();
   }
 }

@@ -29,11 +29,18 @@ export class Lexer {
   #at = 0;
   #token: { kind: string; text: Bytes } | undefined;
 
+  /** Starts the current item again, with more text. An empty one is the last. */
   append(text: Bytes): void {
+    this.open = text !== "";
     this.#firstLine += countOccurrences(this.#source.slice(0, this.#itemStart), "\n");
     this.#source = this.#source.slice(this.#itemStart) + text;
     this.#at = this.#itemStart = 0;
     this.#token = undefined;
+  }
+
+  /** How much text waits to be compiled. */
+  get size(): number {
+    return this.#source.length - this.#itemStart;
   }
 
   /** Marks the place to go back to when more text comes. */

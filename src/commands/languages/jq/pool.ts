@@ -4,9 +4,11 @@ import { encode } from "../../../kernel/bytes.ts";
 import type { Process } from "../../../kernel/process.ts";
 import type { Job, Reply, Request } from "./protocol.ts";
 
+/** So many threads are started without waiting. */
+const EAGER = 2;
 const MOST_IDLE = 4;
-/** A thread takes about this long to start, so it is worth waiting as long for one that is busy. */
-const PATIENCE_MS = 30;
+/** A thread takes about this long to start and warm up, so it is worth waiting as long for one that is busy. */
+const PATIENCE_MS = 100;
 const CRASH_STATUS = 134;
 
 /** A worker that runs one job at a time. It keeps the host alive only while it is in use. */
@@ -72,7 +74,7 @@ export class ThreadPool {
   #timer: NodeJS.Timeout | undefined;
 
   async borrow(process: Process): Promise<Thread> {
-    const ready = this.#idle.pop() ?? (this.#count < MOST_IDLE ? this.#create() : undefined);
+    const ready = this.#idle.pop() ?? (this.#count < EAGER ? this.#create() : undefined);
     if (ready) return ready;
     let lent: Thread | undefined;
     let receive = (_: Thread): void => {};

@@ -7,7 +7,7 @@ import type { Runtime } from "../runtime/runtime.ts";
 import { countedLoop } from "../runtime/slices.ts";
 import { byContent, byRegex, bySeparator, Fields, type Splitter } from "../runtime/splitters.ts";
 import { AwkArray, Cell } from "../runtime/storage.ts";
-import { RegexValue, StrNum, UNSET, type Value } from "../runtime/values.ts";
+import { NO_FIELD, RegexValue, StrNum, UNSET, type Value } from "../runtime/values.ts";
 import type { Expression } from "../syntax/ast.ts";
 import { arrayArgument, type Builtins, optionalArray } from "./define.ts";
 
@@ -91,7 +91,7 @@ function typeOf(given: Cell | Value): Bytes {
   if (value === undefined) return "untyped";
   if (value instanceof AwkArray) return "array";
   if (value instanceof RegexValue) return "regexp";
-  if (value === UNSET) return "unassigned";
+  if (value === UNSET || value === NO_FIELD) return "unassigned";
   if (value instanceof StrNum) return value.numeric ? "strnum" : "string";
   return typeof value;
 }

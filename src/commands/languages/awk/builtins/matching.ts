@@ -1,4 +1,4 @@
-import { type Bytes, countChars } from "../../../../kernel/bytes.ts";
+import type { Bytes } from "../../../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../../../kernel/maybe.ts";
 import type { Match, Regex } from "../../../../pattern/regex.ts";
 import { all, type Code, map } from "../compile/code.ts";
@@ -96,15 +96,15 @@ const gensub: Builtin = {
 };
 
 /** The position of a span, from 1, and its length, both in characters. */
-function measure(text: Bytes, start: number, end: number): [number, number] {
-  return [countChars(text.slice(0, start)) + 1, countChars(text.slice(start, end))];
+function measure({ characters }: Runtime, text: Bytes, start: number, end: number): [number, number] {
+  return [characters.count(text.slice(0, start)) + 1, characters.count(text.slice(start, end))];
 }
 
 function storeGroups(runtime: Runtime, array: AwkArray, text: Bytes, match: Match, groupCount: number): void {
   for (let group = 0; group <= groupCount; group++) {
     const span = match.span(group);
     if (!span) continue;
-    const [start, length] = measure(text, span[0], span[1]);
+    const [start, length] = measure(runtime, text, span[0], span[1]);
     array.cell(group).set(new StrNum(text.slice(span[0], span[1])));
     array.cell(`${group}${runtime.subscriptSeparator}start`).set(start);
     array.cell(`${group}${runtime.subscriptSeparator}length`).set(length);
@@ -124,7 +124,7 @@ const match: Builtin = {
       andThen(regex.exec(runtime.process, text), (found) => {
         array?.clear();
         if (array && found) storeGroups(runtime, array, text, found, regex.groupCount);
-        const [start, length] = found ? measure(text, found.start, found.end) : [0, -1];
+        const [start, length] = found ? measure(runtime, text, found.start, found.end) : [0, -1];
         startVariable.set(start);
         lengthVariable.set(length);
         return start;

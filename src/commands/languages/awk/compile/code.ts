@@ -2,9 +2,15 @@ import type { Maybe } from "../../../../kernel/maybe.ts";
 
 // A program compiles to closures that give a value, or a promise only when they block. These join them.
 
-export type Code<T> = () => Maybe<T>;
+export interface Code<T> {
+  (): Maybe<T>;
+  /** What it always gives, if that is known. It saves the closures that use it a call. */
+  readonly known?: T;
+}
 
 export function map<A, R>(code: Code<A>, use: (a: A) => Maybe<R>): Code<R> {
+  const { known } = code;
+  if (known !== undefined) return () => use(known);
   return () => {
     const a = code();
     return a instanceof Promise ? a.then(use) : use(a);
@@ -14,6 +20,13 @@ export function map<A, R>(code: Code<A>, use: (a: A) => Maybe<R>): Code<R> {
 export function map2<A, B, R>(first: Code<A>, second: Code<B>, use: (a: A, b: B) => Maybe<R>): Code<R> {
   const resume = async (a: A, b: Maybe<B>): Promise<R> => use(a, await b);
   const afterFirst = (a: A): Promise<R> => resume(a, second());
+  const { known } = second;
+  if (known !== undefined) {
+    return () => {
+      const a = first();
+      return a instanceof Promise ? a.then(afterFirst) : use(a, known);
+    };
+  }
   return () => {
     const a = first();
     if (a instanceof Promise) return a.then(afterFirst);
@@ -54,5 +67,5 @@ export function branch<T>(test: Code<boolean>, yes: Code<T>, no: Code<T>): Code<
 }
 
 export function constant<T>(value: T): Code<T> {
-  return () => value;
+  return Object.assign(() => value, { known: value });
 }

@@ -80,6 +80,10 @@ export class ExpressionCompiler {
         return this.number(node.items[0]);
       case "arithmetic":
         return map2(this.number(node.left), this.number(node.right), arithmetic(node.operator, ""));
+      case "variable":
+        return isFieldCount(node)
+          ? () => this.runtime.record.count()
+          : map(this.cell(node), (cell) => toNumber(cell.get()));
       case "negate":
         return map(this.number(node.operand), (value) => -value);
       case "plus":
@@ -104,9 +108,10 @@ export class ExpressionCompiler {
       const join = (left: Bytes, right: Bytes): Bytes => runtime.checked(left + right);
       return node.items.map((item) => this.text(item)).reduce((left, right) => map2(left, right, join));
     }
-    if (node.type === "field" && node.index.type === "constant" && !printed) {
-      const index = toNumber(node.index.value);
-      return () => record.fieldText(index);
+    if (node.type === "field") {
+      return map(this.number(node.index), (index) =>
+        record.fieldText(index, printed ? runtime.outputFormat : undefined),
+      );
     }
     return map(this.value(node), (value) => runtime.text(value, printed ? runtime.outputFormat : undefined));
   }
@@ -150,7 +155,12 @@ export class ExpressionCompiler {
 
   key(subscripts: readonly Expression[]): Code<Key> {
     const { runtime } = this;
-    if (subscripts.length === 1) return map(this.value(subscripts[0]), (value) => runtime.key(value));
+    const [first] = subscripts;
+    if (subscripts.length === 1) {
+      return first.type === "field"
+        ? map(this.text(first), keyOfText)
+        : map(this.value(first), (value) => runtime.key(value));
+    }
     const parts = all(subscripts.map((subscript) => this.text(subscript)));
     return map(parts, (texts) => keyOfText(texts.join(runtime.subscriptSeparator)));
   }
@@ -158,10 +168,10 @@ export class ExpressionCompiler {
   cell(node: Reference): Code<Cell> {
     const { runtime } = this;
     if (node.type === "element") {
-      return map2(this.array(node.array), this.key(node.subscripts), (array, key) => array.cell(key));
+      return map2(this.key(node.subscripts), this.cell(node.array), (key, holder) => holder.array().cell(key));
     }
     const index = this.#locals.indexOf(node.name);
-    return index < 0 ? constant(runtime.global(node.name)) : () => runtime.locals[index];
+    return index < 0 ? constant(this.#global(node.name)) : () => runtime.locals[index];
   }
 
   array(node: Reference): Code<AwkArray> {
@@ -179,12 +189,20 @@ export class ExpressionCompiler {
     return isReference(node) && !isFieldCount(node) ? this.cell(node) : this.value(node);
   }
 
+  #global(name: Bytes): Cell {
+    if (name === "SYMTAB" || name === "FUNCTAB") throw new AwkError(`${name} is not supported`);
+    if (!this.runtime.functions.has(name)) return this.runtime.global(name);
+    throw new AwkError(
+      `function \`${name}' called with space between name and \`(',\nor used as a variable or an array`,
+    );
+  }
+
   #variable(node: ExpressionOf<"variable">): Code<Value> {
     const { runtime } = this;
     if (isFieldCount(node)) return () => runtime.record.count();
     const index = this.#locals.indexOf(node.name);
     if (index >= 0) return () => runtime.locals[index].get();
-    const cell = runtime.global(node.name);
+    const cell = this.#global(node.name);
     return () => cell.get();
   }
 

@@ -9,21 +9,42 @@ import { AwkError, isNumeric, toNumber } from "./values.ts";
 // The order in which an array's elements are visited. People print `for (k in a)` unsorted, so it follows gawk's.
 
 const TABLE_SIZES = [13, 127, 1021, 8191, 131071, 1048573, 8388593];
+const MOST_UNUSED = 2048;
 
 /**
- * The first subscript decides how gawk keeps an array. After a string, all go in one hash table. After an
- * integer, those of its kind are kept apart, and come last.
+ * The first subscript decides how gawk keeps an array: in blocks of neighbouring integers, in a hash table of
+ * integers, or in one of strings. The subscripts that do not fit go in a second array, which is visited first.
  */
-async function naturalOrder(process: Process, keys: Key[]): Promise<Key[]> {
+async function naturalOrder(process: Process, keys: Key[], inBlocks = true): Promise<Key[]> {
   const [first] = keys;
   if (first === undefined) return keys;
   if (typeof first === "string") return tableOrder(process, keys, hashText, 1);
-  const isKept = (key: Key): key is number => typeof key === "number" && (first < 0 || key >= 0);
-  const kept = keys.filter(isKept);
-  const ordered = first < 0 ? await tableOrder(process, kept, hashInteger, 2) : await ascending(process, kept);
-  if (kept.length === keys.length) return ordered;
-  const others = keys.filter((key) => !isKept(key));
-  return (await naturalOrder(process, others)).concat(ordered);
+  const hashed = first < 0 || !inBlocks;
+  const fits = hashed ? () => true : blockAdmission();
+  const kept: number[] = [];
+  const others: Key[] = [];
+  await countedLoop(process, keys.length, (index) => {
+    const key = keys[index];
+    if (typeof key === "number" && fits(key)) kept.push(key);
+    else others.push(key);
+  });
+  const ordered = await (hashed ? tableOrder(process, kept, hashInteger, 2) : ascending(process, kept));
+  return others.length === 0 ? ordered : (await naturalOrder(process, others, false)).concat(ordered);
+}
+
+/** Says of each new integer whether it goes in a block. It does not if that might leave too much room unused. */
+function blockAdmission(): (key: number) => boolean {
+  const blocks = new Set<number>();
+  let unused = 0;
+  const halved = (bits: number, most: number): number => (bits > most ? halved((bits + 1) >> 1, most) : bits);
+  return (key) => {
+    const bits = Math.max(10, 31 - Math.clz32(key));
+    if (key < 0 || unused + (1 << halved(bits, 9)) > MOST_UNUSED) return false;
+    const size = 1 << halved((bits + 1) >> 1, 10);
+    const { size: before } = blocks;
+    unused += (blocks.add(key - (key % size)).size - before) * size - 1;
+    return true;
+  };
 }
 
 function ascending(process: Process, keys: number[]): Maybe<number[]> {

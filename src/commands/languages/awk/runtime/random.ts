@@ -1,26 +1,53 @@
-/** The numbers of `rand`: the same seed always gives the same sequence. */
+const DEGREE = 63;
+const SHUFFLED = 512;
+const RANGE = 2 ** 31;
+
+/** The numbers of `rand`. A seed gives the sequence that it gives in gawk: an additive generator, shuffled. */
 export class Random {
   #seed = 1;
-  #state = 1;
+  #state: Uint32Array | undefined;
+  #at = 0;
+  #table: number[] = [];
+  #last = 0;
 
   /** Gives the seed that it replaces. */
   seed(seed: number): number {
     const previous = this.#seed;
     this.#seed = Math.trunc(seed);
-    this.#state = seed | 0;
+    this.#state = undefined;
     return previous;
   }
 
   /** At least 0, and below 1. */
   next(): number {
-    return (this.#word() * 2 ** 21 + (this.#word() >>> 11)) / 2 ** 53;
+    const state = this.#state ?? this.#start();
+    const low = this.#shuffled(state);
+    return (0.5 + (low / RANGE + this.#shuffled(state)) / RANGE - 0.5) % 1;
   }
 
-  /** A counter, scrambled by multiplying and shifting. */
-  #word(): number {
-    this.#state = (this.#state + 0x9e3779b9) | 0;
-    let word = Math.imul(this.#state ^ (this.#state >>> 16), 0x85ebca6b);
-    word = Math.imul(word ^ (word >>> 13), 0xc2b2ae35);
-    return (word ^ (word >>> 16)) >>> 0;
+  #start(): Uint32Array {
+    const state = new Uint32Array(DEGREE);
+    state[0] = this.#seed;
+    for (let i = 1; i < DEGREE; i++) state[i] = (((state[i - 1] | 0 || 123459876) + RANGE - 1) * 16807) % (RANGE - 1);
+    this.#state = state;
+    this.#at = 0;
+    this.#table = Array.from({ length: SHUFFLED }, () => this.#step(state));
+    this.#last = this.#step(state);
+    for (let i = 0; i < 10 * DEGREE; i++) this.#shuffled(state);
+    return state;
+  }
+
+  #step(state: Uint32Array): number {
+    const behind = state[this.#at];
+    this.#at = (this.#at + 1) % DEGREE;
+    state[this.#at] += behind;
+    return state[this.#at] >>> 1;
+  }
+
+  #shuffled(state: Uint32Array): number {
+    const index = this.#last % SHUFFLED;
+    this.#last = this.#table[index];
+    this.#table[index] = this.#step(state);
+    return this.#last;
   }
 }

@@ -3,9 +3,10 @@ import { andThen, type Maybe } from "../../../../kernel/maybe.ts";
 import type { Runtime } from "./runtime.ts";
 import { Fields } from "./splitters.ts";
 import type { Slot } from "./storage.ts";
-import { AwkError, StrNum, toNumber, type Value } from "./values.ts";
+import { AwkError, NO_FIELD, StrNum, toNumber, type Value } from "./values.ts";
 
-const EMPTY = new StrNum("");
+/** What a field is counted as, which also bounds how many one step can make. */
+const FIELD_SIZE = 256;
 
 /** `$0` and its fields. They are split when one is read, and joined again when `$0` is read after a change. */
 export class CurrentRecord {
@@ -33,7 +34,7 @@ export class CurrentRecord {
   set(text: Bytes): void {
     this.#text = text;
     this.#values = undefined;
-    this.#fields.reset(text, this.#runtime.splitter);
+    this.#fields.reset(this.#runtime.scanned(text), this.#runtime.splitter);
   }
 
   /** Joins the fields if one has changed. It must happen before OFS changes. */
@@ -47,10 +48,11 @@ export class CurrentRecord {
     return text;
   }
 
-  fieldText(position: number): Maybe<Bytes> {
+  /** `format` is for a field that was assigned a number. */
+  fieldText(position: number, format?: Bytes): Maybe<Bytes> {
     const index = fieldIndex(position);
     if (index === 0) return this.text;
-    if (this.#values) return this.#runtime.text(this.#values[index - 1] ?? "");
+    if (this.#values) return this.#runtime.text(this.#values[index - 1] ?? "", format);
     const fields = this.#fields;
     const blocked = fields.reach(index);
     if (blocked) return blocked.then(() => this.fieldText(index));
@@ -58,9 +60,10 @@ export class CurrentRecord {
   }
 
   field(position: number): Maybe<Value> {
-    if (this.#values && position >= 1) return this.#values[fieldIndex(position) - 1] ?? EMPTY;
+    if (this.#values && position >= 1) return this.#values[fieldIndex(position) - 1] ?? NO_FIELD;
     const text = this.fieldText(position);
-    return typeof text === "string" ? new StrNum(text) : text.then(() => this.field(position));
+    if (typeof text !== "string") return text.then(() => this.field(position));
+    return text === "" && position >= this.#fields.count + 1 ? NO_FIELD : new StrNum(text);
   }
 
   count(): Maybe<number> {
@@ -71,13 +74,16 @@ export class CurrentRecord {
   fieldSlot(position: number): Maybe<Slot> {
     const index = fieldIndex(position);
     if (index === 0) return this.#whole;
-    return andThen(this.#editable(), (values) => ({
-      get: () => values[index - 1] ?? EMPTY,
-      set: (value) => {
-        this.#resize(values, Math.max(values.length, index));
-        values[index - 1] = value;
-      },
-    }));
+    return andThen(this.#editable(), (values) => {
+      this.#extend(values, index);
+      return {
+        get: () => values[index - 1],
+        set: (value) => {
+          values[index - 1] = value;
+          this.#text = undefined;
+        },
+      };
+    });
   }
 
   /** NF */
@@ -92,6 +98,7 @@ export class CurrentRecord {
     if (this.#values) return this.#values;
     return andThen(this.count(), (count) => {
       const values: Value[] = [];
+      this.#runtime.reserve(FIELD_SIZE * count);
       for (let index = 1; index <= count; index++) values.push(new StrNum(this.#fields.get(index)));
       this.#values = values;
       return values;
@@ -101,9 +108,13 @@ export class CurrentRecord {
   #resize(values: Value[], count: number): void {
     if (count < 0) throw new AwkError("NF set to negative value");
     if (count < values.length) values.length = count;
-    this.#runtime.process.system.memory.require(64 * (count - values.length));
-    while (values.length < count) values.push(EMPTY);
+    this.#extend(values, count);
     this.#text = undefined;
+  }
+
+  #extend(values: Value[], count: number): void {
+    if (count > values.length) this.#runtime.reserve(FIELD_SIZE * (count - values.length));
+    while (values.length < count) values.push(NO_FIELD);
   }
 }
 

@@ -52,7 +52,7 @@ export class Redirections {
   }
 
   async #openWriter(name: Bytes, mode: Mode): Promise<Writer> {
-    requireName(name, mode);
+    this.#check(name, mode);
     if (mode === "|&" && this.#written.has(name))
       throw new AwkError("print: attempt to write to closed write end of two-way pipe");
     if (mode[0] === "|") this.#start(name, true, mode === "|&");
@@ -66,7 +66,7 @@ export class Redirections {
   }
 
   async #openReader(name: Bytes, mode: Mode): Promise<RecordReader | undefined> {
-    requireName(name, mode);
+    this.#check(name, mode);
     if (mode[0] === "|") return this.#start(name, mode === "|&", true).reader;
     try {
       const reader = await this.#runtime.input.open(name);
@@ -76,6 +76,11 @@ export class Redirections {
       this.#runtime.global("ERRNO").set(systemError(error).message);
       return undefined;
     }
+  }
+
+  #check(name: Bytes, mode: Mode): void {
+    if (this.#runtime.modes.sandbox) throw new AwkError("redirection not allowed in sandbox mode");
+    if (name === "") throw new AwkError(`expression for \`${mode}' redirection has null string value`);
   }
 
   #start(command: Bytes, writes: boolean, reads: boolean): Stream {
@@ -107,8 +112,14 @@ export class Redirections {
   }
 
   async system(command: Bytes): Promise<number> {
+    if (this.#runtime.modes.sandbox) throw new AwkError("'system' function not allowed in sandbox mode");
     await this.#process.flush();
-    return this.#process.waitFor(this.#launch(command));
+    return this.#statusOf(this.#launch(command));
+  }
+
+  /** Death by a signal is 256 and the signal's number. */
+  async #statusOf(child: Process): Promise<number> {
+    return (await this.#process.waitFor(child)) + (child.stopped ? 128 : 0);
   }
 
   /** Gives 0, or -1 if nothing of that name is open. */
@@ -131,7 +142,7 @@ export class Redirections {
     if (writingEndOnly && stream.reader) return 0;
     stream.reader?.input.close();
     for (const streams of [this.#written, this.#read]) if (streams.get(name) === stream) streams.delete(name);
-    return stream.child ? this.#process.waitFor(stream.child) : 0;
+    return stream.child ? this.#statusOf(stream.child) : 0;
   }
 
   /** The newest first. As in gawk, what the commands then print comes before what is still buffered. */
@@ -142,8 +153,4 @@ export class Redirections {
       for (const name of [...streams.keys()].reverse()) await this.close(name);
     await stdout.write(buffered);
   }
-}
-
-function requireName(name: Bytes, mode: Mode): void {
-  if (name === "") throw new AwkError(`expression for \`${mode}' redirection has null string value`);
 }

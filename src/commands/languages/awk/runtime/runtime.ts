@@ -11,7 +11,7 @@ import { Redirections } from "./redirections.ts";
 import { byBlanks, byContent, bySeparator, byWidths, type Splitter } from "./splitters.ts";
 import { parseFormat, sprintf } from "./sprintf.ts";
 import { Cell, isIntegerKey, type Key, keyOfText, type Owner, WatchedCell } from "./storage.ts";
-import { lowerCase } from "./text.ts";
+import { BYTE_CHARACTERS, type Characters, UTF8_CHARACTERS } from "./text.ts";
 import { AwkError, isNumeric, isTrue, plainNumberText, StrNum, toNumber, UNSET, type Value } from "./values.ts";
 
 export type AwkFunction = (args: readonly (Cell | Value)[]) => Maybe<Value>;
@@ -21,9 +21,19 @@ const CHARGE_STEP = 64 * 1024;
 const DEFAULT_FORMAT = "%.6g";
 const INITIAL_VALUES = { NR: 0, FNR: 0, ARGIND: 0, RSTART: 0, RLENGTH: 0, RT: "", FILENAME: "", ERRNO: "" };
 
+/** What the command line chose. */
+export interface Modes {
+  /** Each byte is a character. */
+  readonly bytes: boolean;
+  /** No redirections and no commands. */
+  readonly sandbox: boolean;
+}
+
 /** The state of a running program. */
 export class Runtime {
   readonly process: Process;
+  readonly modes: Modes;
+  readonly characters: Characters;
   readonly record: CurrentRecord;
   readonly input: MainInput;
   readonly redirections: Redirections;
@@ -48,15 +58,19 @@ export class Runtime {
   ignoreCase = false;
 
   readonly #globals = new Map<Bytes, Cell>();
-  readonly #regexes = [false, true].map((ignoreCase) => new PatternCache((source) => compile(source, ignoreCase)));
+  readonly #regexes = [false, true].map(
+    (ignoreCase) => new PatternCache((source) => compile(source, ignoreCase, this.modes.bytes)),
+  );
   readonly #zones = new PatternCache(zoneFor);
   readonly #terminator: Cell;
   #splitBy: Bytes = "FS";
   #uncharged = 0;
   #scanned = 0;
 
-  constructor(process: Process) {
+  constructor(process: Process, modes: Modes) {
     this.process = process;
+    this.modes = modes;
+    this.characters = modes.bytes ? BYTE_CHARACTERS : UTF8_CHARACTERS;
     this.record = new CurrentRecord(this);
     for (const [name, value] of Object.entries(INITIAL_VALUES)) this.global(name).set(value);
     this.#terminator = this.global("RT");
@@ -106,7 +120,7 @@ export class Runtime {
     this.#splitBy = name;
     this.global("PROCINFO").array().cell("FS").set(name);
     if (name === "FS") this.splitter = bySeparator(this, text, this.recordSeparator === "");
-    else this.splitter = name === "FPAT" ? byContent(this, text) : byWidths(text);
+    else this.splitter = name === "FPAT" ? byContent(this, text) : byWidths(this, text);
   }
 
   // Variables
@@ -166,7 +180,7 @@ export class Runtime {
   /** Halts the run if a string that is being built has outgrown the memory limit. */
   checked(text: Bytes): Bytes {
     if (text.length > CHARGE_STEP) this.process.system.memory.require(text.length);
-    return text;
+    return this.scanned(text);
   }
 
   /** Notes that a string is about to be scanned, so that the next tick counts the work. */
@@ -175,8 +189,14 @@ export class Runtime {
     return text;
   }
 
+  /** Comes before making something of `size` bytes: it must fit, and the next tick counts the work. */
+  reserve(size: number): void {
+    this.process.system.memory.require(size);
+    this.#scanned += size;
+  }
+
   tick(): Maybe<void> {
-    const work = 1 + (this.#scanned >>> 8);
+    const work = 1 + this.#scanned / 256;
     this.#scanned = 0;
     return this.process.tick(work);
   }
@@ -190,11 +210,11 @@ export class Runtime {
   }
 
   key(value: Value): Key {
-    return typeof value === "number" && isIntegerKey(value) ? value : keyOfText(this.text(value));
+    return typeof value === "number" && isIntegerKey(value) ? value : keyOfText(this.scanned(this.text(value)));
   }
 
   fold(text: Bytes): Bytes {
-    return this.ignoreCase ? lowerCase(text) : text;
+    return this.scanned(this.ignoreCase ? this.characters.lower(text) : text);
   }
 
   /** Below, at or above zero; NaN if the two have no order. */
@@ -212,9 +232,9 @@ export class Runtime {
   }
 }
 
-function compile(source: Bytes, ignoreCase: boolean): Regex {
+function compile(source: Bytes, ignoreCase: boolean, bytes: boolean): Regex {
   try {
-    return compileRegex(source, { syntax: "awk", ignoreCase });
+    return compileRegex(source, { syntax: "awk", ignoreCase, bytes });
   } catch (error) {
     throw error instanceof RegexError ? new AwkError(`invalid regexp: ${error.message}: /${source}/`) : error;
   }

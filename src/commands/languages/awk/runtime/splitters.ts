@@ -1,4 +1,4 @@
-import { type Bytes, charLength } from "../../../../kernel/bytes.ts";
+import type { Bytes } from "../../../../kernel/bytes.ts";
 import { andThen, type Maybe, repeat } from "../../../../kernel/maybe.ts";
 import type { Process } from "../../../../kernel/process.ts";
 import type { Runtime } from "./runtime.ts";
@@ -68,6 +68,8 @@ export class Fields {
   }
 }
 
+const LONG_TEXT = 1024;
+
 function isBlank(code: number): boolean {
   return code <= 0x20 && (code === 0x20 || code === 0x09 || code === 0x0a);
 }
@@ -76,24 +78,31 @@ export function byBlanks(fields: Fields, wanted: number): void {
   const { text } = fields;
   const { length } = text;
   let { at } = fields;
+  // Mostly there are only spaces, and the engine finds those faster than a loop does.
+  const onlySpaces = length < LONG_TEXT && !text.includes("\t", at) && !text.includes("\n", at);
   while (fields.count < wanted) {
     while (at < length && isBlank(text.charCodeAt(at))) at++;
     if (at === length) break;
     const start = at++;
-    while (at < length && !isBlank(text.charCodeAt(at))) at++;
+    if (onlySpaces) at = text.indexOf(" ", at);
+    else while (at < length && !isBlank(text.charCodeAt(at))) at++;
+    if (at < 0) at = length;
     fields.add(start, at);
+    if (at < length) at++;
   }
   fields.at = at;
   fields.done = at === length;
 }
 
-function byCharacters(fields: Fields, wanted: number): void {
-  while (!fields.done && fields.count < wanted) {
-    const start = fields.at;
-    fields.at += charLength(fields.text, start);
-    fields.add(start, fields.at);
-    fields.done = fields.at === fields.text.length;
-  }
+function byCharacters({ characters }: Runtime): Splitter {
+  return (fields, wanted) => {
+    while (!fields.done && fields.count < wanted) {
+      const start = fields.at;
+      fields.at = characters.skip(fields.text, start, 1);
+      fields.add(start, fields.at);
+      fields.done = fields.at === fields.text.length;
+    }
+  };
 }
 
 function byLiteral(separator: Bytes): Splitter {
@@ -114,7 +123,7 @@ export function byRegex(runtime: Runtime, source: Bytes): Splitter {
     return repeat(() =>
       andThen(regex.exec(runtime.process, text, from), (match) => {
         if (!match || match.start === text.length) fields.addBefore(-1, 0);
-        else if (match.end === match.start) from = match.end + charLength(text, match.end);
+        else if (match.end === match.start) from = runtime.characters.skip(text, match.end, 1);
         else {
           fields.addBefore(match.start, match.end);
           from = match.end;
@@ -128,7 +137,7 @@ export function byRegex(runtime: Runtime, source: Bytes): Splitter {
 /** What a value of FS means. In paragraph mode a newline separates too. */
 export function bySeparator(runtime: Runtime, separator: Bytes, paragraphs = false): Splitter {
   if (separator === " ") return byBlanks;
-  if (separator === "") return byCharacters;
+  if (separator === "") return byCharacters(runtime);
   if (separator.length === 1) {
     return paragraphs ? byRegex(runtime, `[\n${separator.replace(/[\\\]]/, "\\$&")}]`) : byLiteral(separator);
   }
@@ -148,7 +157,7 @@ export function byContent(runtime: Runtime, source: Bytes): Splitter {
 }
 
 /** FIELDWIDTHS: each is `WIDTH` or `SKIP:WIDTH`, in characters, and the last may be `*`. */
-export function byWidths(description: Bytes): Splitter {
+export function byWidths({ characters }: Runtime, description: Bytes): Splitter {
   const columns = (description.match(/[^ \t]+/g) ?? []).map((word, index) => {
     const [, skip = "0", width] = /^(?:(\d+):)?(\d+|\*)$/.exec(word) ?? [];
     if (!width) throw new AwkError(`invalid FIELDWIDTHS value, for field ${index + 1}, near \`${word}'`);
@@ -158,7 +167,7 @@ export function byWidths(description: Bytes): Splitter {
     const { text } = fields;
     let at = 0;
     const advance = (chars: number): number => {
-      for (let left = chars; left > 0 && at < text.length; left--) at += charLength(text, at);
+      at = characters.skip(text, at, chars);
       return at;
     };
     for (const [skip, width] of columns) if (at < text.length) fields.add(advance(skip), advance(width));

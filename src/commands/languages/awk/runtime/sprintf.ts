@@ -6,15 +6,17 @@ import {
   scanConversion,
   type WrittenConversion,
 } from "../../../../format/conversion.ts";
-import { encodeCodePoint } from "../../../../format/escapes.ts";
 import { formatFloat } from "../../../../format/float.ts";
-import { type Bytes, charLength, countChars } from "../../../../kernel/bytes.ts";
+import type { Bytes } from "../../../../kernel/bytes.ts";
 import type { Runtime } from "./runtime.ts";
-import { substring } from "./text.ts";
 import { AwkError, isNumeric, plainNumberText, toNumber, type Value } from "./values.ts";
 
-/** `position` is the N of `%N$s`. */
-type Field = WrittenConversion & { readonly position: number | undefined };
+interface Field extends WrittenConversion {
+  /** The N of `%N$s`. */
+  readonly position: number | undefined;
+  /** The conversion, unless a `*` leaves it open. */
+  readonly plain: Conversion | undefined;
+}
 
 export interface Format {
   readonly source: Bytes;
@@ -32,7 +34,7 @@ export function parseFormat(source: Bytes): Format {
     const position = POSITION.exec(source)?.[0];
     const written = scanConversion(source, at + 1 + (position ? position.length + 1 : 0));
     from = written.end;
-    if (/[cdiouxXeEfFgGaAs]/.test(written.letter)) parts.push({ ...written, position: Number(position) || undefined });
+    if (/[cdiouxXeEfFgGaAs]/.test(written.letter)) parts.push(field(written, position));
     else parts.push(written.letter === "%" ? "%" : source.slice(at, from));
   }
   const styles = new Set(parts.flatMap((part) => (typeof part === "string" ? [] : part.position === undefined)));
@@ -40,17 +42,23 @@ export function parseFormat(source: Bytes): Format {
   return { source, parts: [...parts, source.slice(from)] };
 }
 
+function field(written: WrittenConversion, position: string | undefined): Field {
+  const plain = written.width === "*" || written.precision === "*" ? undefined : resolveConversion(written, () => 0);
+  return { ...written, plain, position: position ? Number(position) : undefined };
+}
+
 /** The arguments begin at `values[first]`. */
 export function sprintf(runtime: Runtime, format: Format, values: readonly Value[], first: number): Bytes {
   let used = first;
   let text = "";
+  const next = (field: Field): Value =>
+    values[field.position ? first + field.position - 1 : used++] ?? runOut(format, field);
   for (const part of format.parts) {
     if (typeof part === "string") text += part;
     else {
-      const next = (): Value => values[part.position ? first + part.position - 1 : used++] ?? runOut(format, part);
-      const conversion = resolveConversion(part, () => Math.trunc(toNumber(next())));
-      runtime.process.system.memory.require(text.length + conversion.width + (conversion.precision ?? 0));
-      text += convert(runtime, conversion, next());
+      const conversion = part.plain ?? resolveConversion(part, () => Math.trunc(toNumber(next(part))));
+      runtime.reserve(text.length + conversion.width + (conversion.precision ?? 0));
+      text += convert(runtime, conversion, next(part));
     }
   }
   return text;
@@ -64,8 +72,9 @@ function runOut({ source }: Format, { end }: Field): never {
 function convert(runtime: Runtime, conversion: Conversion, value: Value): Bytes {
   const { letter, width, precision } = conversion;
   if (letter === "s") {
-    const text = precision === undefined ? runtime.text(value) : substring(runtime.text(value), 0, precision);
-    return width === 0 ? text : pad(conversion, text, countChars(text));
+    const whole = runtime.text(value);
+    const text = precision === undefined ? whole : whole.slice(0, runtime.characters.skip(whole, 0, precision));
+    return width === 0 ? text : pad(conversion, text, runtime.characters.count(text));
   }
   if (letter === "c") return pad(conversion, character(runtime, value), 1);
   const number = toNumber(value);
@@ -78,10 +87,7 @@ function convert(runtime: Runtime, conversion: Conversion, value: Value): Bytes 
 }
 
 function character(runtime: Runtime, value: Value): Bytes {
-  if (isNumeric(value)) {
-    const code = Math.trunc(toNumber(value));
-    return code >= 0 && code <= 0x10ffff ? encodeCodePoint(code) : String.fromCharCode(code & 0xff);
-  }
+  if (isNumeric(value)) return runtime.characters.fromCode(Math.trunc(toNumber(value)));
   const text = runtime.text(value);
-  return text.slice(0, charLength(text, 0)) || "\0";
+  return text.slice(0, runtime.characters.skip(text, 0, 1)) || "\0";
 }

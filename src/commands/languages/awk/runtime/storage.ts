@@ -14,19 +14,18 @@ export interface Owner {
   charge(size: number): void;
 }
 
-/** A subscript. One that spells an integer is always kept as the number. */
+/** A subscript. One that spells a 32-bit integer is always kept as the number. */
 export type Key = number | Bytes;
 
 const ELEMENT_SIZE = 112;
-const INTEGER = /^(?:0|-?[1-9]\d{0,8})$/;
-const KEY_RANGE = 1e9;
+const INTEGER = /^(?:0|-?[1-9]\d{0,9})$/;
 
 export function keyOfText(text: Bytes): Key {
-  return text.charCodeAt(0) <= 0x39 && INTEGER.test(text) ? Number(text) : text;
+  return text.charCodeAt(0) <= 0x39 && INTEGER.test(text) && isIntegerKey(Number(text)) ? Number(text) : text;
 }
 
 export function isIntegerKey(value: number): boolean {
-  return Number.isInteger(value) && value < KEY_RANGE && value > -KEY_RANGE;
+  return (value | 0) === value;
 }
 
 function sizeOf(value: Value): number {

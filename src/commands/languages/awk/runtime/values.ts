@@ -40,6 +40,9 @@ export type Value = number | Bytes | StrNum;
 /** What a variable holds before it is assigned: both "" and 0. */
 export const UNSET: Value = new Unset("");
 
+/** A field past the last. Unlike an unset variable, it does not equal 0. */
+export const NO_FIELD = new StrNum("");
+
 const ZERO = 0x30;
 const NINE = 0x39;
 const EXACT_DIGITS = 15;

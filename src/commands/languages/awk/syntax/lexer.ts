@@ -15,7 +15,7 @@ export interface Context {
   warn(message: Bytes): void;
 }
 
-const KEYWORDS = new Set(
+export const KEYWORDS = new Set(
   `BEGIN END BEGINFILE ENDFILE function func if else while for do break continue next nextfile exit return delete in
   getline print printf switch case default`.split(/\s+/),
 );
@@ -130,11 +130,16 @@ export class Lexer {
     const lineStart = text.slice(0, this.#start).lastIndexOf("\n") + 1;
     const line = text.slice(lineStart).split("\n", 1)[0];
     const indent = line.slice(0, this.#start - lineStart + offset).replace(/[^\t]/g, " ");
-    throw new Failure(`${this.where}: ${line}\n${this.context.program}: ${this.where}: ${indent}^ ${message}`);
+    this.reject(`${line}\n${this.context.program}: ${this.#faultPlace}: ${indent}^ ${message}`);
   }
 
   reject(message: Bytes): never {
-    throw new Failure(`${this.where}: ${message}`);
+    throw new Failure(`${this.#faultPlace}: ${message}`);
+  }
+
+  /** gawk has counted a newline by the time that it complains of one. */
+  get #faultPlace(): Bytes {
+    return `${this.#source.name}:${this.#line + Number(this.kind === "\n")}`;
   }
 
   #failOn(char: Bytes): never {
