@@ -37,7 +37,9 @@ export const realpath = utility({
       return style === "strip" ? folded : process.fs.realpath(folded, MAY_LACK[strictness]);
     };
     const directory = async (path?: Bytes): Promise<Bytes | undefined> =>
-      path === undefined ? path : explain(resolve(path && `${path}/`), quoteIfNeeded(path));
+      path === undefined
+        ? path
+        : explain(resolve(path && strictness === "existing" ? `${path}/` : path), quoteIfNeeded(path));
     const from = await directory(options.relativeTo ?? options.relativeBase);
     const base = (await directory(options.relativeBase)) ?? "/";
     return printEach(process, operands, options.zero ? "\0" : "\n", options.quiet, async (operand) => {

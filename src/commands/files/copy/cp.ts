@@ -2,7 +2,7 @@ import type { Bytes } from "../../../kernel/bytes.ts";
 import { joinPath, trimTrailingSlashes } from "../../../kernel/path.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { Failure } from "../../../kernel/unwind.ts";
-import { BACKUP_OPTIONS, chooseBackup } from "../../shared/backup.ts";
+import { BACKUP_OPTIONS, backupName, chooseBackup } from "../../shared/backup.ts";
 import { eachOperand, explain } from "../../shared/failures.ts";
 import { type Arguments, choose, flag, UsageError, value } from "../../shared/options.ts";
 import { quoteName } from "../../shared/quote.ts";
@@ -45,13 +45,23 @@ export const cp = utility({
   options: OPTIONS,
   async run(process, args) {
     const { options } = args;
-    const copier = new Copier(process, rulesFrom(process, args));
+    const rules = rulesFrom(process, args);
+    const copier = new Copier(process, rules);
     const destination = await findDestination(process, args.operands, options);
     if (options.parents && !destination.isDirectory) {
       throw new UsageError("with --parents, the destination must be a directory");
     }
     return eachOperand(process, destination.sources, async (operand) => {
       const source = options.stripSlashes ? trimTrailingSlashes(operand) : operand;
+      // The idiom `cp -fb x x` makes a backup of x.
+      if (
+        options.force &&
+        rules.backup &&
+        source === destination.path &&
+        (await process.fs.tryStat(source))?.kind === "file"
+      ) {
+        return copier.copy(source, await backupName(process, source, rules.backup));
+      }
       if (!options.parents) return copier.copy(source, targetFor(destination, source));
       const parents = await copyParents(process, source, destination.path, options.verbose);
       const copied = await copier.copy(source, below(destination.path, source));

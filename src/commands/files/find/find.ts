@@ -31,7 +31,7 @@ Actions: -print -print0 -printf FORMAT -ls   -fprint -fprint0 -fls FILE -fprintf
   -exec -execdir -ok -okdir COMMAND ;   -exec -execdir COMMAND {} +
 
 Differences:
-A directory is searched in byte order. There are no birth times, file system types or -D, and -warn has no effect.
+A directory is searched in byte order. There are no birth times or file system types; -D and -warn have no effect.
 Every -regextype has intervals.`,
 };
 
@@ -64,10 +64,11 @@ export const find: Command = async (process) => {
 /** Gives the arguments that follow them. */
 function readLeadingOptions(args: readonly Bytes[], search: Search): Bytes[] {
   let at = 0;
-  for (; /^-([HLP]|O\d+)$/.test(args[at] ?? ""); at++) {
+  for (; /^-([HLP]|O\d+|D)$/.test(args[at] ?? ""); at++) {
+    if (args[at] === "-D" && ++at === args.length) throw new Failure("Missing argument after the -D option.");
     search.follow = LINK_OPTIONS[args[at] as keyof typeof LINK_OPTIONS] ?? search.follow;
   }
-  if (args[at] === "-D") throw new Failure("the option -D is not supported");
+
   return args.slice(args[at] === "--" ? at + 1 : at);
 }
 

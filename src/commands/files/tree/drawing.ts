@@ -10,8 +10,20 @@ import type { Options } from "./options.ts";
 import type { Style } from "./style.ts";
 
 const UTF8_LINES = ["├── ", "└── ", "│\u00a0\u00a0 "].map(encode);
+const CONSOLE_LINES = ["\xc3\xc4\xc4 ", "\xc0\xc4\xc4 ", "\xb3   "];
+const ANSI_LINES = ["tqq ", "mqq ", "x   "];
 const ASCII_LINES = ["|-- ", "`-- ", "|   "];
-const DEFAULT_COLORS = "fi=00:di=01;34:ln=01;36:pi=40;33:so=01;35:bd=40;33;01:cd=40;33;01:or=40;31;01:ex=01;32";
+const SUFFIX_COLORS = {
+  "01;31": "bz2 deb gz rpm tar tbz2 tgz z zip",
+  "01;32": "bat cmd com dll exe",
+  "01;35": "avi bmp flac gif jpeg jpg m4a mov mp3 mpeg mpg ogg ppm tif wav wmv",
+};
+const DEFAULT_COLORS = [
+  "fi=00:di=01;34:ln=01;36:pi=40;33:so=01;35:bd=40;33;01:cd=40;33;01:or=40;31;01:ex=01;32",
+  ...Object.entries(SUFFIX_COLORS).flatMap(([code, suffixes]) =>
+    suffixes.split(" ").map((suffix) => `*.${suffix}=${code}`),
+  ),
+].join(":");
 /** Negative to align left. */
 const WIDTHS: Partial<Record<DetailKey, number>> = { inode: 7, dev: 3, user: -8, group: -8 };
 
@@ -19,7 +31,12 @@ const WIDTHS: Partial<Record<DetailKey, number>> = { inode: 7, dev: 3, user: -8,
 export function drawing(options: Options, env: Environment, details: Details): Style {
   const asciiLocale = /^(C|POSIX)$/.test(env.get("LC_ALL") || env.get("LC_CTYPE") || env.get("LANG") || "");
   const charset = options.charset ?? env.get("TREE_CHARSET") ?? (asciiLocale ? "ascii" : "utf8");
-  const [branch, lastBranch, trunk] = /^utf-?8$/i.test(charset) ? UTF8_LINES : ASCII_LINES;
+  const charsetLines = /^utf-?8$/i.test(charset) ? UTF8_LINES : ASCII_LINES;
+  const [branch, lastBranch, trunk] = options.ansiLines
+    ? ANSI_LINES
+    : options.consoleLines
+      ? CONSOLE_LINES
+      : charsetLines;
   const colors = env.get("TREE_COLORS") || env.get("LS_COLORS") || DEFAULT_COLORS;
   const palette = options.color && env.has("TERM") ? new Palette(colors) : undefined;
 
@@ -41,7 +58,8 @@ export function drawing(options: Options, env: Environment, details: Details): S
       const lines = lasts.map((isLast, at) =>
         at < lasts.length - 1 ? (isLast ? "    " : trunk) : isLast ? lastBranch : branch,
       );
-      const indent = options.noIndent ? "" : lines.join("");
+      const drawn = options.noIndent ? "" : lines.join("");
+      const indent = options.ansiLines && drawn ? `\x1b(0${drawn}\x1b(B` : drawn;
       const name = label(
         options.fullPaths ? node.path : node.name,
         stat,

@@ -103,11 +103,11 @@ function identity(node: TreeNode): string {
   return `${stat?.dev}:${stat?.ino}`;
 }
 
-/** A pattern that ends in a slash matches only directories. */
+/** A pattern that ends in a slash matches only directories, and only ^ negates a bracket. */
 function matcher(patterns: readonly Bytes[], ignoreCase: boolean): Matcher {
   const alternatives = patterns.flatMap((pattern) => pattern.split("|"));
   const globs = alternatives.map((pattern) => ({
-    glob: compileGlob(pattern.replace(/\/$/, ""), { ignoreCase, pathname: true }),
+    glob: compileGlob(pattern.replace(/\/$/, "").replaceAll("[!", "[\\!"), { ignoreCase, pathname: true }),
     needsDirectory: pattern.endsWith("/"),
   }));
   return ({ name, isDirectory }) =>

@@ -45,6 +45,8 @@ export const OPTIONS = {
   filesFirst: flag("--filesfirst", "put files before directories"),
   sort: value("--sort=WORD", "name, version, size, mtime or ctime"),
   noIndent: flag("-i", "draw no lines"),
+  ansiLines: flag("-A", "draw with a terminal's graphic characters"),
+  consoleLines: flag("-S", "draw in code page 437"),
   noColor: flag("-n", "use no colours (the default)"),
   color: flag("-C", "use colours"),
   json: flag("-J", "print JSON"),

@@ -14,8 +14,7 @@ import { json, type Style, type Totals, xml } from "./style.ts";
 export const tree = utility({
   usage: "[OPTION]... [DIRECTORY]...",
   summary: "Draw the contents of directories as a tree.",
-  notes:
-    "Differences:\nThere is no HTML, --info, -A or -S. JSON and XML stay well-formed when a directory cannot be read.",
+  notes: "Differences:\nThere is no HTML or --info. JSON and XML stay well-formed when a directory cannot be read.",
   follows: "tree 2.1",
   options: OPTIONS,
   rewrite: unbundle,
