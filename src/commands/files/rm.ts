@@ -4,12 +4,12 @@ import { basename } from "../../kernel/path.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { eachOperand, explain, requireOperands } from "../shared/failures.ts";
+import { describeKind } from "../shared/kinds.ts";
 import { type Arguments, choose, flag, value } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { type Entry, type Problem, type Step, type Visitor, walk } from "../shared/walk.ts";
 import { confirm } from "./confirm.ts";
-import { describeKind } from "./kinds.ts";
 
 const OPTIONS = {
   force: flag("-f, --force", "ignore missing files, and never ask"),

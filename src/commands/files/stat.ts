@@ -7,13 +7,13 @@ import { dirname } from "../../kernel/path.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { eachOperand, explain, requireOperands } from "../shared/failures.ts";
+import { describeKind } from "../shared/kinds.ts";
 import { modeString } from "../shared/modes.ts";
 import { choose, flag, quoteValue, value } from "../shared/options.ts";
 import { groupName, userName } from "../shared/owners.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { BLOCK } from "./block-size.ts";
-import { describeKind } from "./kinds.ts";
 import { QUOTING_STYLES, type QuotingStyle } from "./quoting-styles.ts";
 import { FULL_ISO, timeFormatter } from "./times.ts";
 

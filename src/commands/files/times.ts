@@ -5,7 +5,7 @@ import type { Process } from "../../kernel/process.ts";
 import { parseDate } from "../shared/parse-date.ts";
 
 export type TimeField = "atimeMs" | "mtimeMs" | "ctimeMs";
-export type TimeFormatter = (format: Bytes, ms: number) => Bytes;
+type TimeFormatter = (format: Bytes, ms: number) => Bytes;
 
 export const FULL_ISO = "%Y-%m-%d %H:%M:%S.%N %z";
 export const LONG_ISO = "%Y-%m-%d %H:%M";

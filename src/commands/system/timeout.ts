@@ -64,6 +64,8 @@ async function endsWithin(process: Process, child: Process, ms: number): Promise
 /** The process and its live descendants, which stand for its process group. */
 function family(head: Process): Process[] {
   return head.system.processes.all().filter((process) => {
+    // It would get the signal twice.
+    if (process.parent?.forwardSignal) return false;
     let ancestor: Process | undefined = process;
     while (ancestor && ancestor !== head) ancestor = ancestor.parent;
     return ancestor !== undefined;

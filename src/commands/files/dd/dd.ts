@@ -20,6 +20,8 @@ There is no EBCDIC, and no report of progress. Flags that concern caches and hol
   options: {},
   async run(process, { operands }) {
     const plan = readPlan(operands);
+    // Each line of one chunk may grow to a whole record.
+    process.system.memory.require(plan.recordSize * Math.min(plan.inputBlock, CHUNK_SIZE));
     const input = await (plan.input === undefined ? process.stdin : opened(process.openInput(plan.input), plan.input));
     const transfer = new Transfer(process, plan, input, await openOutput(process, plan));
     const started = performance.now();

@@ -56,6 +56,7 @@ async function readTokens(args: readonly Bytes[], search: Search): Promise<Token
     if (/^--?(help|version)$/.test(word)) throw new Inquiry(word.endsWith("help") ? "help" : "version");
     const name = word.replace(/^-/, "");
     words.name = word;
+    await search.process.tick();
     const meaning = OPERATORS.get(name) ?? (await PRIMARIES.get(name)?.(words, search));
     if (meaning) tokens.push({ word, meaning });
     else if (/^newer..$/.test(name)) throw new Failure(`invalid predicate \`${word}'`);

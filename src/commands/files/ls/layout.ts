@@ -1,4 +1,5 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
+import type { Steps } from "../../shared/steps.ts";
 import type { Settings } from "./settings.ts";
 
 /** Some text, and the columns that it takes. */
@@ -11,11 +12,11 @@ const GAP = 2;
 const NARROWEST_COLUMN = 1 + GAP;
 
 /** Sets cells out in lines, as the format asks. */
-export function layOut(cells: readonly Cell[], settings: Settings): Bytes[] {
+export function* layOut(cells: readonly Cell[], settings: Settings): Steps<Bytes[]> {
   const { format, width } = settings;
   if (format === "long" || format === "single" || cells.length === 0) return cells.map(({ text }) => text);
   if (format === "commas") return fill(cells, ",", width);
-  return width === Infinity ? fill(cells, " ", width) : grid(cells, settings);
+  return width === Infinity ? fill(cells, " ", width) : yield* grid(cells, settings);
 }
 
 function fill(cells: readonly Cell[], separator: Bytes, limit: number): Bytes[] {
@@ -30,7 +31,7 @@ function fill(cells: readonly Cell[], separator: Bytes, limit: number): Bytes[] 
   return lines;
 }
 
-function grid(cells: readonly Cell[], { format, width, tabSize }: Settings): Bytes[] {
+function* grid(cells: readonly Cell[], { format, width, tabSize }: Settings): Steps<Bytes[]> {
   const place = (index: number, count: number): [row: number, column: number] => {
     const rows = Math.ceil(cells.length / count);
     return format === "across" ? [Math.floor(index / count), index % count] : [index % rows, Math.floor(index / rows)];
@@ -51,6 +52,7 @@ function grid(cells: readonly Cell[], { format, width, tabSize }: Settings): Byt
   let widths: number[] | undefined;
   for (let count = Math.min(cells.length, Math.ceil(width / NARROWEST_COLUMN)); count > 1 && !widths; count--) {
     widths = measure(count);
+    yield cells.length;
   }
   if (!widths) return cells.map(({ text }) => text);
 
@@ -61,6 +63,7 @@ function grid(cells: readonly Cell[], { format, width, tabSize }: Settings): Byt
     const [row, column] = place(index, widths.length);
     const { text, end } = lines[row] ?? { text: "", end: 0 };
     lines[row] = { text: text + indent(end, starts[column], tabSize) + cell.text, end: starts[column] + cell.width };
+    yield 1;
   }
   return lines.map(({ text }) => text);
 }

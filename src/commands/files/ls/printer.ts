@@ -1,12 +1,13 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
 import type { FileKind, Stat } from "../../../kernel/filesystem.ts";
 import type { Process } from "../../../kernel/process.ts";
+import { indicator } from "../../shared/kinds.ts";
 import { modeString } from "../../shared/modes.ts";
 import { groupName, userName } from "../../shared/owners.ts";
+import { complete } from "../../shared/steps.ts";
 import { displayWidth } from "../../shared/width.ts";
 import { BLOCK } from "../block-size.ts";
 import { paint } from "../colors.ts";
-import { indicator } from "../kinds.ts";
 import { hideUnprintable, QUOTING_STYLES } from "../quoting-styles.ts";
 import type { Item } from "./item.ts";
 import { type Cell, layOut } from "./layout.ts";
@@ -56,11 +57,14 @@ export class Printer {
       format !== "single" &&
       /^(shell|shell-escape|c-maybe)$/.test(quoting) &&
       all.some(isQuoted);
-    const cells = items.map((item, index) => {
+    const cells: Cell[] = [];
+    for (const [index, item] of items.entries()) {
       const fields = rows[index].map((text, at) => `${aligned(text, this.#columns[at], widths[at])} `);
-      return this.#cell(item, fields.join("") + (alignsQuotes && !isQuoted(item) ? " " : ""));
-    });
-    for (const line of layOut(cells, this.#settings)) await this.#process.stdout.write(line + lineEnd);
+      cells.push(this.#cell(item, fields.join("") + (alignsQuotes && !isQuoted(item) ? " " : "")));
+      await this.#process.tick();
+    }
+    for (const line of await complete(this.#process, layOut(cells, this.#settings)))
+      await this.#process.stdout.write(line + lineEnd);
   }
 
   #cell(item: Item, prefix: Bytes): Cell {

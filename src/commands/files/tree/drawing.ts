@@ -1,8 +1,8 @@
 import { type Bytes, encode } from "../../../kernel/bytes.ts";
 import type { Stat } from "../../../kernel/filesystem.ts";
 import type { Environment } from "../../../kernel/system.ts";
+import { indicator } from "../../shared/kinds.ts";
 import { Palette, paint } from "../colors.ts";
-import { indicator } from "../kinds.ts";
 import { backslashed, hideUnprintable, octalEscapes } from "../quoting-styles.ts";
 import { type DetailKey, type Details, padSize, showSize } from "./details.ts";
 import type { TreeNode } from "./node.ts";

@@ -103,9 +103,12 @@ function identity(node: TreeNode): string {
   return `${stat?.dev}:${stat?.ino}`;
 }
 
-/** A pattern that ends in a slash matches only directories, and only ^ negates a bracket. */
+/**
+ * A pattern that ends in a slash matches only directories, one with an empty alternative matches all,
+ * and only ^ negates a bracket.
+ */
 function matcher(patterns: readonly Bytes[], ignoreCase: boolean): Matcher {
-  const alternatives = patterns.flatMap((pattern) => pattern.split("|"));
+  const alternatives = patterns.flatMap((pattern) => (/^\||\|\||\|$/.test(pattern) ? "*" : pattern.split("|")));
   const globs = alternatives.map((pattern) => ({
     glob: compileGlob(pattern.replace(/\/$/, "").replaceAll("[!", "[\\!"), { ignoreCase, pathname: true }),
     needsDirectory: pattern.endsWith("/"),

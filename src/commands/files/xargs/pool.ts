@@ -5,7 +5,7 @@ import type { Process } from "../../../kernel/process.ts";
 import { type Outcome, start } from "../batch.ts";
 import { QUOTING_STYLES } from "../quoting-styles.ts";
 
-export interface PoolRules {
+interface PoolRules {
   readonly size: number;
   readonly verbose: boolean;
   readonly stdin: OpenFile | undefined;

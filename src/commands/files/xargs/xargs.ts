@@ -39,6 +39,7 @@ type Grouping =
   { readonly by: "args" | "lines"; readonly most: number } | { readonly by: "replace"; readonly marker: Bytes };
 
 const GROUPING_NAMES = { args: "--max-args", lines: "--max-lines", replace: "--replace" };
+const LARGEST_SIZE = 2 * 1024 * 1024;
 /** Leaves room under `maxProcesses` for what the commands start themselves. */
 const MOST_PROCESSES = 100;
 
@@ -52,7 +53,7 @@ export const xargs = utility({
   async run(process, args) {
     const { options, operands, last } = args;
     const grouping = await chooseGrouping(process, args);
-    const size = parseCount("s", options.size ?? String(COMMAND_LINE_SIZE), 1);
+    const size = Math.min(parseCount("s", options.size ?? String(COMMAND_LINE_SIZE), 1), LARGEST_SIZE);
     const delimiter = last("zero", "delimiter") === "zero" ? "\0" : parseDelimiter(options.delimiter);
     const endKey = last("end", "optionalEnd");
     const end = (delimiter === undefined && endKey && options[endKey]) || undefined;
@@ -136,10 +137,11 @@ async function* commandLines(
 }
 
 function substitute(command: readonly Bytes[], marker: Bytes, item: Bytes, size: number): Bytes[] {
-  const argv = command.map((word, at) => (at === 0 ? word : word.replaceAll(marker, () => item)));
-  if (marker === "" || sizeOf(argv) > size)
-    throw new Failure(marker === "" ? "command too long" : "argument line too long");
-  return argv;
+  if (item.length >= size) throw new Failure("argument line too long");
+  const markers = command.slice(1).reduce((sum, word) => sum + word.split(marker).length - 1, 0);
+  if (marker === "" || sizeOf(command) + markers * (item.length - marker.length) > size)
+    throw new Failure("argument list too long");
+  return command.map((word, at) => (at === 0 ? word : word.replaceAll(marker, () => item)));
 }
 
 /** -I, -L and -n exclude each other: the last one wins, except that -n1 agrees with -I. */
