@@ -46,6 +46,30 @@ function direct(limit: number): Charset {
   };
 }
 
+/** The upper halves of the DOS code pages, which the platform lacks. */
+const DOS_PAGES = new Map([
+  [
+    "437",
+    "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u00a0",
+  ],
+  [
+    "850",
+    "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒáíóúñÑªº¿®¬½¼¡«»░▒▓│┤ÁÂÀ©╣║╗╝¢¥┐└┴┬├─┼ãÃ╚╔╩╦╠═╬¤ðÐÊËÈıÍÎÏ┘┌█▄¦Ì▀ÓßÔÒõÕµþÞÚÛÙýÝ¯´\u00ad±‗¾¶§÷¸°¨·¹³²■\u00a0",
+  ],
+]);
+
+function withUpperHalf(chars: string): Charset {
+  return {
+    extendsAscii: true,
+    decode: (data, at) => [data[at] < "\x80" ? data.charCodeAt(at) : chars.charCodeAt(data.charCodeAt(at) - 0x80), 1],
+    encode(code) {
+      if (code < 0x80) return String.fromCharCode(code);
+      const place = chars.indexOf(String.fromCodePoint(code));
+      return place < 0 ? undefined : String.fromCharCode(0x80 + place);
+    },
+  };
+}
+
 /** UTF-16, UTF-32, or without `pairs` UCS-2. */
 function wide(size: number, bigEndian: boolean, pairs: boolean): Charset {
   const shifts = Array.from({ length: size }, (_, i) => 8 * (bigEndian ? size - 1 - i : i));
@@ -126,7 +150,7 @@ function legacy(label: string): Charset | undefined {
 }
 
 export const CHARSET_NAMES =
-  `ASCII BIG5 CP866 CP1250 CP1251 CP1252 CP1253 CP1254 CP1255 CP1256 CP1257 CP1258 EUC-JP EUC-KR GBK
+  `ASCII BIG5 CP437 CP850 CP866 CP1250 CP1251 CP1252 CP1253 CP1254 CP1255 CP1256 CP1257 CP1258 EUC-JP EUC-KR GBK
 ISO-8859-1 ISO-8859-2 ISO-8859-3 ISO-8859-4 ISO-8859-5 ISO-8859-6 ISO-8859-7 ISO-8859-8 ISO-8859-10 ISO-8859-13
 ISO-8859-14 ISO-8859-15 KOI8-R KOI8-U LATIN1 MACINTOSH SHIFT_JIS UCS-2 UCS-4 US-ASCII UTF-8 UTF-16 UTF-16BE UTF-16LE
 UTF-32 UTF-32BE UTF-32LE WINDOWS-1250 WINDOWS-1251 WINDOWS-1252`.split(/\s/);
@@ -137,6 +161,8 @@ export function findCharset(name: Bytes): Charset | undefined {
   if (key === "" || key === "UTF8") return UTF8;
   if (/^((US)?ASCII|ANSIX3\.41968|US)$/.test(key)) return direct(0x80);
   if (/^(ISO88591|LATIN1|L1|CP819)$/.test(key)) return direct(0x100);
+  const page = DOS_PAGES.get(key.replace(/^(CP|IBM)/, ""));
+  if (page) return withUpperHalf(page);
   const [, family, order] = /^(UTF16|UTF32|UCS2|UCS4)(BE|LE)?$/.exec(key) ?? [];
   if (family === undefined) return legacy(key === "LATIN9" ? "l9" : key === "CP932" ? "sjis" : name);
   const size = family === "UTF16" || family === "UCS2" ? 2 : 4;

@@ -23,17 +23,22 @@ export const TABLE_OPTIONS = {
 };
 type Options = OptionValues<typeof TABLE_OPTIONS>;
 
+/** Colour codes take no room. */
+export function cellWidth(text: Bytes): number {
+  return displayWidth(text.includes("\x1b") ? text.replace(/\x1b\[[\d;]*m/g, "") : text);
+}
+
 export function* tableLines(process: Process, lines: readonly Bytes[], options: Options): Steps<Iterable<Bytes>> {
   if (lines.length === 0) return [];
   const split = splitter(options);
   const names = options.names?.split(",").filter(Boolean) ?? [];
   const rows: Bytes[][] = [];
   const headed = names.length > 0 && !options.noHeadings;
-  const widths = names.map((name) => (headed ? displayWidth(name) : 0));
+  const widths = names.map(cellWidth);
   for (const line of lines) {
     const cells = split(line);
     process.hold(cells.length * LINE_OVERHEAD);
-    for (const [i, cell] of cells.entries()) widths[i] = Math.max(widths[i] ?? 0, displayWidth(cell));
+    for (const [i, cell] of cells.entries()) widths[i] = Math.max(widths[i] ?? 0, cellWidth(cell));
     rows.push(cells);
     yield cells.length + (line.length >> 5);
   }
@@ -90,7 +95,7 @@ function* alignedLines(
   for (const cells of rows) {
     const padded = shown.map((i) => {
       const cell = cells[i] ?? "";
-      const padding = " ".repeat(widths[i] - displayWidth(cell));
+      const padding = " ".repeat(widths[i] - cellWidth(cell));
       if (right.has(i) && cell !== "") return padding + cell;
       return i === last ? cell : cell + padding;
     });

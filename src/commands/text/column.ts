@@ -1,13 +1,13 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import { type Bytes, isAscii, splitChars } from "../../kernel/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";
 import { eachInput } from "../shared/inputs.ts";
 import { flag, value } from "../shared/options.ts";
 import { complete, type Steps } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
-import { displayWidth } from "../shared/width.ts";
-import { TABLE_OPTIONS, tableLines } from "./column-table.ts";
-import { holdLines } from "./line-reader.ts";
+
+import { cellWidth, TABLE_OPTIONS, tableLines } from "./column-table.ts";
+import { holdLines, LONGEST_LAID_OUT, requireShort } from "./line-reader.ts";
 
 const TAB = 8;
 
@@ -24,8 +24,10 @@ export const column = utility({
   },
   notes: `COLUMNS is a list of names or numbers, separated by commas.
 
-Differences: cells are never truncated or wrapped (-E, -T, -W), and there are no trees (-r, -i, -p).`,
+Differences: cells are never truncated or wrapped (-E, -T, -W), and there are no trees (-r, -i, -p).
+A line may have at most ${LONGEST_LAID_OUT} bytes.`,
   async run(process, { options, operands }) {
+    if (options.table && options.across) throw new Failure("mutually exclusive arguments: --table --fillrows");
     const tabular = options.table || options.json;
     const width = parseCount(options.width ?? "") ?? (parseCount(process.env.get("COLUMNS") ?? "") || 80);
     if (options.width !== undefined && parseCount(options.width) === undefined) {
@@ -55,18 +57,26 @@ Differences: cells are never truncated or wrapped (-E, -T, -W), and there are no
 function* withoutBlanks(lines: readonly Bytes[], keepEmpty: boolean): Steps<Bytes[]> {
   const kept: Bytes[] = [];
   for (const line of lines) {
-    if (/[^\t-\r ]/.test(line)) kept.push(line);
+    requireShort(line);
+    if (/[^\t-\r ]/.test(line)) kept.push(withValidCharacters(line));
     else if (keepEmpty) kept.push("");
-    yield 1;
+    yield 1 + (line.length >> 5);
   }
   return kept;
+}
+
+function withValidCharacters(line: Bytes): Bytes {
+  if (isAscii(line)) return line;
+  return splitChars(line)
+    .map((char) => (char.length === 1 && char > "\x7f" ? `\\x${char.charCodeAt(0).toString(16)}` : char))
+    .join("");
 }
 
 /** Columns of equal width, reached with tabs. */
 function* listLines(entries: readonly Bytes[], width: number, across: boolean): Steps<Iterable<Bytes>> {
   let widest = 0;
   for (const entry of entries) {
-    widest = Math.max(widest, displayWidth(entry));
+    widest = Math.max(widest, cellWidth(entry));
     yield 1 + (entry.length >> 5);
   }
   const tabsPerColumn = Math.floor(widest / TAB) + 1;
@@ -77,7 +87,7 @@ function* listLines(entries: readonly Bytes[], width: number, across: boolean): 
       const [first, step, end] = across ? [row * columns, 1, (row + 1) * columns] : [row, rows, Infinity];
       let line = entries[first];
       for (let at = first + step; at < Math.min(end, entries.length); at += step) {
-        line += "\t".repeat(tabsPerColumn - Math.floor(displayWidth(entries[at - step]) / TAB)) + entries[at];
+        line += "\t".repeat(tabsPerColumn - Math.floor(cellWidth(entries[at - step]) / TAB)) + entries[at];
       }
       yield line;
     }

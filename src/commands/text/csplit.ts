@@ -9,7 +9,7 @@ import { lineChunks, openOperand } from "../shared/inputs.ts";
 import { flag, type OptionValues, quoteValue, value } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { LINE_OVERHEAD } from "./line-reader.ts";
+import { LINE_OVERHEAD, terminatedLines } from "./line-reader.ts";
 import { requireRegex } from "./patterns.ts";
 
 const OPTIONS = {
@@ -131,7 +131,7 @@ class Splitter {
   }
 
   load(chunk: Bytes): void {
-    const lines = chunk.split(/(?<=\n)/);
+    const lines = terminatedLines(chunk);
     this.#process.hold(chunk.length + lines.length * LINE_OVERHEAD);
     for (const line of lines) this.#lines.push(line);
   }

@@ -3,17 +3,7 @@ import { eachInput } from "../shared/inputs.ts";
 import { lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
 import { flag, quoteValue, UsageError, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
-
-/** Positions count from 1, and both ends are included. */
-interface Range {
-  readonly first: number;
-  last: number;
-}
-
-/** Cuts a chunk of lines, each with its terminator. */
-type Cutter = (chunk: Bytes) => Bytes;
-
-const OPEN_END = 2 ** 30 - 1;
+import { byteCutter, FieldCutter, OPEN_END, type Range } from "./cutters.ts";
 
 export const cut = utility({
   usage: "OPTION... [FILE]...",
@@ -47,15 +37,14 @@ export const cut = utility({
     const eol = lineEnd(options);
     const delimiter = (options.delimiter ?? "\t") || "\0";
     const joiner = (options.joiner === "" ? "\0" : options.joiner) ?? (byFields ? delimiter : "");
-    const cutter = byFields
-      ? fieldCutter(ranges, delimiter, joiner, eol, options.onlyDelimited)
-      : byteCutter(ranges, joiner, eol);
+    const require = (size: number): void => process.system.memory.require(size);
+    const rules = { delimiter, joiner, eol, onlyDelimited: options.onlyDelimited, require };
     return eachInput(process, operands, async (input) => {
-      // Where the delimiter is the terminator too, the whole input is one line.
-      const read = byFields && delimiter === eol ? () => input.readAll() : () => input.readLines(eol);
-      for (let chunk = await read(); chunk !== ""; chunk = await read()) {
-        await process.stdout.write(cutter(chunk.endsWith(eol) ? chunk : chunk + eol));
+      const cutter = byFields ? new FieldCutter(ranges, rules) : byteCutter(ranges, joiner, eol);
+      for (let chunk = await input.read(); chunk !== ""; chunk = await input.read()) {
+        await process.stdout.write(cutter.cut(chunk));
       }
+      await process.stdout.write(cutter.finish());
     });
   },
 });
@@ -86,6 +75,9 @@ function parseRange(item: Bytes, list: Bytes, byFields: boolean): Range {
   const first = from === "" && dash ? 1 : Number(from);
   const last = dash ? Number(to || Infinity) : first;
   if (first === 0) throw new UsageError(`${byFields ? "fields" : "byte/character positions"} are numbered from 1`);
+  const huge = [from, to].find((digits) => Number(digits) >= 2 ** 64);
+  if (huge)
+    throw new UsageError(`${byFields ? "field number" : "byte/character offset"} ${quoteValue(huge)} is too large`);
   if (last < first) throw new UsageError("invalid decreasing range");
   return { first: Math.min(first, OPEN_END), last: Math.min(last, OPEN_END) };
 }
@@ -96,56 +88,4 @@ function complement(ranges: readonly Range[]): Range[] {
     last: i < ranges.length ? ranges[i].first - 1 : OPEN_END,
   }));
   return gaps.filter(({ first, last }) => first <= last);
-}
-
-function byteCutter(ranges: readonly Range[], joiner: Bytes, eol: Bytes): Cutter {
-  return (chunk) => {
-    let result = "";
-    for (let start = 0; start < chunk.length; ) {
-      const end = chunk.indexOf(eol, start);
-      for (let i = 0; i < ranges.length && ranges[i].first <= end - start; i++) {
-        if (i > 0) result += joiner;
-        result += chunk.slice(start + ranges[i].first - 1, Math.min(end, start + ranges[i].last));
-      }
-      result += eol;
-      start = end + 1;
-    }
-    return result;
-  };
-}
-
-/** Where `char` comes next, or the end of the chunk. */
-function find(chunk: Bytes, char: Bytes, from: number): number {
-  const at = chunk.indexOf(char, from);
-  return at < 0 ? chunk.length : at;
-}
-
-function fieldCutter(ranges: readonly Range[], delimiter: Bytes, joiner: Bytes, eol: Bytes, strict: boolean): Cutter {
-  return (chunk) => {
-    let result = "";
-    let next = -1;
-    for (let start = 0, end = 0; start < chunk.length; start = end + 1) {
-      end = delimiter === eol ? chunk.length - 1 : chunk.indexOf(eol, start);
-      if (next < start) next = find(chunk, delimiter, start);
-      if (next >= end) {
-        if (!strict) result += chunk.slice(start, end + 1);
-        continue;
-      }
-      let field = 1;
-      for (let i = 0; i < ranges.length && start <= end; i++) {
-        const { first, last } = ranges[i];
-        for (; field < first && next < end; field++) {
-          start = next + 1;
-          next = find(chunk, delimiter, start);
-        }
-        if (field < first) break;
-        for (; field < last && next < end && last !== OPEN_END; field++) next = find(chunk, delimiter, next + 1);
-        const part = chunk.slice(start, last === OPEN_END ? end : Math.min(next, end));
-        if (i > 0) result += joiner;
-        result += joiner === delimiter ? part : part.split(delimiter).join(joiner);
-      }
-      result += eol;
-    }
-    return result;
-  };
 }

@@ -57,7 +57,7 @@ export const fmt = utility({
         }
         await process.stdout.write(filler.endParagraph());
       },
-      cannotRead,
+      (name, error, opened) => (opened ? "read error" : cannotRead(name, error, opened)),
     );
   },
 });

@@ -27,8 +27,10 @@ export const head = utility({
       args.operands,
       async (input, name) => {
         await stdout.write(heading(name, input));
-        if (portion.sign === "-") await takeLast(process, input, portion, (data) => stdout.write(data));
-        else await takeFirst(input, portion, stdout);
+        if (portion.sign !== "-") return takeFirst(input, portion, stdout);
+        const left = await takeLast(process, input, portion, (data) => stdout.write(data));
+        const { file } = input;
+        if (file.kind === "file") file.seek(left.reduce((at, data) => at - data.length, file.position ?? 0));
       },
       cannotRead,
     );

@@ -26,6 +26,9 @@ const OPTIONS = {
 };
 type Options = OptionValues<typeof OPTIONS>;
 
+/** Joining a line is one step, which must stay short. */
+const MOST_FIELDS = 65536;
+
 interface Row {
   readonly fields: readonly Bytes[];
   readonly key: Bytes;
@@ -44,6 +47,7 @@ export const join = utility({
   usage: "[OPTION]... FILE1 FILE2",
   summary: "Print a line for each pair of lines with the same key. Both files must be sorted by it.",
   options: OPTIONS,
+  notes: `Differences: a line may have at most ${MOST_FIELDS} fields.`,
   rewrite: rewriteTraditional,
   async run(process, args) {
     const { options, operands } = args;
@@ -129,7 +133,8 @@ function separatorOf(text: Bytes | undefined): Bytes | undefined {
 
 function parseRow(line: Bytes, separator: Bytes | undefined, keyField: number, ignoreCase: boolean): Row {
   const text = separator === undefined ? line.replace(/^[ \t\n]+/, "") : line;
-  const fields = text === "" ? [] : text.split(separator ?? /[ \t\n]+/);
+  const fields = text === "" ? [] : text.split(separator ?? /[ \t\n]+/, MOST_FIELDS + 1);
+  if (fields.length > MOST_FIELDS) throw new Failure(`a line has more than ${MOST_FIELDS} fields`);
   const key = fields[keyField] ?? "";
   return { fields, key: ignoreCase ? upperCase(key) : key, size: line.length + LINE_OVERHEAD * (2 + fields.length) };
 }

@@ -10,6 +10,23 @@ import { quoteIfNeeded } from "../shared/quote.ts";
 /** What a line costs in memory beyond its bytes. */
 export const LINE_OVERHEAD = 40;
 
+/** Laying out a line is one step, which must stay short. */
+export const LONGEST_LAID_OUT = 64 * 1024;
+
+export function requireShort(line: Bytes): void {
+  if (line.length > LONGEST_LAID_OUT) throw new Failure(`cannot lay out a line of more than ${LONGEST_LAID_OUT} bytes`);
+}
+
+/** The lines of a chunk, each with its terminator. */
+export function terminatedLines(chunk: Bytes, eol: Bytes = "\n"): Bytes[] {
+  const lines: Bytes[] = [];
+  for (let start = 0, end = 0; start < chunk.length; start = end) {
+    end = chunk.indexOf(eol, start) + 1 || chunk.length;
+    lines.push(chunk.slice(start, end));
+  }
+  return lines;
+}
+
 /** Lines on demand, for utilities that read several inputs in step. */
 export class LineReader {
   readonly #process: Process;

@@ -1,4 +1,5 @@
 import type { Bytes } from "../../kernel/bytes.ts";
+import { LONGEST_LAID_OUT, requireShort } from "./line-reader.ts";
 import { caretNotation } from "./visible.ts";
 
 /** A character and a width, as `-e`, `-i` and `-n` take them. */
@@ -63,7 +64,8 @@ function cellText({ text, number }: Cell, layout: Layout): Bytes {
     if (layout.rowNumberWidth === 0 && layout.columnWidth !== undefined) column = numberWidth(numbers);
   }
   if (!inputTabs && !controls && columnWidth === Infinity) return result + text;
-  for (const char of text) {
+  requireShort(columnWidth === Infinity ? text : text.slice(0, columnWidth));
+  for (const char of text.slice(0, LONGEST_LAID_OUT)) {
     let shown = char;
     let width = char >= " " && char <= "~" ? 1 : 0;
     if (char === "\t" || char === inputTabs?.char) {
@@ -103,6 +105,7 @@ class Line {
       this.text += text;
       return;
     }
+    requireShort(text);
     for (const char of text) {
       if (char !== " ") {
         this.flush();

@@ -9,7 +9,7 @@ import { openOperand } from "../shared/inputs.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { displayWidth } from "../shared/width.ts";
-import { LINE_OVERHEAD, LineReader } from "./line-reader.ts";
+import { LINE_OVERHEAD, LineReader, LONGEST_LAID_OUT } from "./line-reader.ts";
 import { type Cell, formatRow, type Layout } from "./pr-layout.ts";
 import { layoutOf, PR_OPTIONS, type PrOptions, pageRangeOf, pageWidthOf } from "./pr-options.ts";
 
@@ -20,6 +20,7 @@ export const pr = utility({
   usage: "[OPTION]... [FILE]...",
   summary: "Arrange files in pages and columns.",
   options: PR_OPTIONS,
+  notes: `Differences: a line whose tabs or control characters are converted may have at most ${LONGEST_LAID_OUT} bytes.`,
   rewrite: (args) =>
     args.map((arg, i) => (/^\+\d/.test(arg) && !/^-[Dh]$/.test(args[i - 1] ?? "") ? `--pages=${arg.slice(1)}` : arg)),
   async run(process, { options, operands }) {

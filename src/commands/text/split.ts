@@ -10,6 +10,7 @@ import { flag, type OptionValues, quoteValue, UsageError, value } from "../share
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { isSameFile } from "../shared/walk.ts";
+import { terminatedLines } from "./line-reader.ts";
 import { type Portion, takeFirst } from "./portion.ts";
 import { filePiece, filterPiece, type Piece, type Suffixes, suffixes } from "./split-pieces.ts";
 
@@ -183,10 +184,10 @@ async function deal({ process, input, eol, next }: Job, { only, count }: Chunks,
   while (only === undefined && !elide && pieces.length < count) pieces.push(await next());
   let turn = 0;
   for await (const chunk of lineChunks(input, eol)) {
-    for (let start = 0, end = 0; start < chunk.length; start = end, turn = (turn + 1) % count) {
-      end = chunk.indexOf(eol, start) + 1 || chunk.length;
+    for (const line of terminatedLines(chunk, eol)) {
       if (only === undefined) pieces[turn] ??= await next();
-      await (turn === only ? process.stdout : pieces[turn])?.write(chunk.slice(start, end));
+      await (turn === only ? process.stdout : pieces[turn])?.write(line);
+      turn = (turn + 1) % count;
     }
   }
   for (const piece of pieces) await piece.close();

@@ -2,7 +2,9 @@ import type { Bytes } from "../../kernel/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { chunks, eachInput, lineChunks } from "../shared/inputs.ts";
 import { flag, list, quoteValue } from "../shared/options.ts";
+import { complete, type Steps } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
+import { terminatedLines } from "./line-reader.ts";
 
 /** The first tab stop after a column, if there is one. */
 type TabStops = (column: number) => number | undefined;
@@ -52,8 +54,10 @@ export const unexpand = utility({
     const all = (options.all || options.tabs.length > 0) && !options.firstOnly;
     return eachInput(process, operands, async (input) => {
       for await (const chunk of lineChunks(input)) {
-        const lines = chunk.split("\n").map((line) => (/^ | {2}| \t|\t /.test(line) ? entab(line, stops, all) : line));
-        await process.stdout.write(lines.join("\n"));
+        for (const line of terminatedLines(chunk)) {
+          const converted = /^ | {2}| \t|\t /.test(line) ? await complete(process, entab(line, stops, all)) : line;
+          await process.stdout.write(converted);
+        }
       }
     });
   },
@@ -81,13 +85,14 @@ function parseStops(lists: readonly Bytes[]): TabStops {
 }
 
 /** Blanks become a tab wherever they reach a stop, except for a single space between words. */
-function entab(line: Bytes, stops: TabStops, all: boolean): Bytes {
+function* entab(line: Bytes, stops: TabStops, all: boolean): Steps<Bytes> {
   let result = "";
   let pending = "";
   let column = 0;
   let at = 0;
   const isBlank = (char: Bytes | undefined): boolean => char === " " || char === "\t";
   for (; at < line.length; at++) {
+    if (at % 1024 === 1023) yield 64;
     const char = line[at];
     if (!isBlank(char)) {
       if (!all) break;

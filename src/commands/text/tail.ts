@@ -8,6 +8,7 @@ import { requireCount } from "../shared/counts.ts";
 import { openOperand } from "../shared/inputs.ts";
 import { cannotRead } from "../shared/operands.ts";
 import { choose, flag, quoteValue, value } from "../shared/options.ts";
+import { quoteIfNeeded } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { headings, PORTION_OPTIONS, type Portion, portionOf, takeFirst, takeLast } from "./portion.ts";
 import { follow, type Watched } from "./tail-follow.ts";
@@ -44,6 +45,12 @@ export const tail = utility({
       intervalMs: Math.min(POLL_MS, seconds(options.interval ?? "1") * 1000),
       heading: headings(args),
     };
+    if (options.retry && !settings.byName) {
+      await process.warn(
+        `warning: --retry ${following ? "only effective for the initial open" : "ignored; --retry is useful only when following"}`,
+      );
+    }
+    if (settings.pid && !following) await process.warn("warning: PID ignored; --pid=PID is useful only when following");
     if (!following && portion.count === 0 && portion.sign !== "+") return 0;
     const watched: Watched[] = [];
     let status = 0;
@@ -59,7 +66,11 @@ export const tail = utility({
         const error = systemError(caught);
         if (file.input && error.code !== "EISDIR") throw error;
         await process.warn(cannotRead(name, error, file.input !== undefined));
-        if (following && !file.input) watched.push(file);
+        if (following && file.input)
+          await process.warn(`${quoteIfNeeded(name)}: cannot follow end of this type of file; giving up on this name`);
+        file.input?.close();
+        file.input = undefined;
+        if (following) watched.push(file);
         status = 1;
       }
     }

@@ -33,6 +33,8 @@ export const uniq = utility({
   usage: "[OPTION]... [INPUT [OUTPUT]]",
   summary: "Print one line for each run of equal lines.",
   options: OPTIONS,
+  rewrite: (args) =>
+    args.map((arg, i) => (/^-[fsw-]$/.test(args[i - 1] ?? "") ? arg : arg.replace(/^\+(?=\d+$)/, "-s"))),
   async run(process, { options, operands }) {
     requireOperands(operands, 0, 2);
     const eol = lineEnd(options);

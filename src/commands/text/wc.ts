@@ -1,6 +1,7 @@
 import { type Bytes, charLength, countOccurrences, decode, incompleteTail, toBuffer } from "../../kernel/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
+import { usesBytes } from "../../pattern/regex.ts";
 import { eachInput } from "../shared/inputs.ts";
 import { listedNames } from "../shared/operands.ts";
 import { flag, value } from "../shared/options.ts";
@@ -39,15 +40,20 @@ export const wc = utility({
     };
     const total = new Counts();
     let sawDirectory = false;
-    const status = await eachInput(process, names, async (input, name) => {
-      const counts = new Counts();
-      if (input.file.kind === "directory") {
-        sawDirectory = true;
-        await process.warn(`${quoteIfNeeded(names.length > 0 ? name : "standard input")}: Is a directory`);
-      } else await countInput(input, counts, columns);
-      total.add(counts);
-      await process.stdout.write(row(counts, names.length > 0 ? name : undefined));
-    });
+    const status = await eachInput(
+      process,
+      names,
+      async (input, name) => {
+        const counts = new Counts();
+        if (input.file.kind === "directory") {
+          sawDirectory = true;
+          await process.warn(`${quoteIfNeeded(names.length > 0 ? name : "standard input")}: Is a directory`);
+        } else await countInput(input, counts, columns, usesBytes(process.env));
+        total.add(counts);
+        await process.stdout.write(row(counts, names.length > 0 ? name : undefined));
+      },
+      (name, error) => (name === "" ? "invalid zero-length file name" : `${quoteIfNeeded(name)}: ${error.message}`),
+    );
     if (names.length > 1) await process.stdout.write(row(total, "total"));
     return sawDirectory ? 1 : status;
   },
@@ -69,7 +75,12 @@ async function columnWidth(process: Process, names: readonly Bytes[]): Promise<n
   return Math.max(least, String(size).length);
 }
 
-async function countInput(input: Input, counts: Counts, columns: readonly Column[]): Promise<void> {
+async function countInput(
+  input: Input,
+  counts: Counts,
+  columns: readonly Column[],
+  singleBytes: boolean,
+): Promise<void> {
   const scans = columns.some((column) => column !== "lines" && column !== "bytes");
   const countsLines = columns.includes("lines");
   let partial = "";
@@ -77,7 +88,7 @@ async function countInput(input: Input, counts: Counts, columns: readonly Column
     counts.bytes += chunk.length;
     if (countsLines) counts.lines += countOccurrences(chunk, "\n");
     if (!scans) continue;
-    const text = partial + chunk;
+    const text = singleBytes ? chunk.replace(/[\x80-\xff]/g, "\0") : partial + chunk;
     const whole = text.length - incompleteTail(text);
     counts.scan(text.slice(0, whole));
     partial = text.slice(whole);

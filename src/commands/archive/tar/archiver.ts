@@ -103,10 +103,11 @@ export class Archiver {
     let input: Input | undefined;
     let stat: Stat;
     try {
-      stat = await entry.stat();
+      // A link that is still one, though links are followed, leads nowhere.
+      stat = await (kind === "symlink" && options.dereference ? process.fs.stat(path) : entry.stat());
       if (kind === "file") input = await process.openInput(path);
     } catch (caught) {
-      await this.#unreadable("open", path, caught);
+      await this.#unreadable(kind === "file" ? "open" : "stat", path, caught);
       return "skip";
     }
     const changedMs = options.newerMtime === undefined ? Math.max(stat.mtimeMs, stat.ctimeMs) : stat.mtimeMs;

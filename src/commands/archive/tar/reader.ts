@@ -39,10 +39,10 @@ export class ArchiveReader {
   }
 
   get sawNothing(): boolean {
-return this.#offset === 0;
-}
+    return this.#offset === 0;
+  }
 
-/** The next member, or undefined at the end. The data of the one before is passed over if it was not read. */
+  /** The next member, or undefined at the end. The data of the one before is passed over if it was not read. */
   async next(): Promise<Member | undefined> {
     let overrides: Partial<Member> = {};
     for (;;) {

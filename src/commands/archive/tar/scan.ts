@@ -6,6 +6,7 @@ import { expanding, finishFilter } from "./compression.ts";
 import type { Member } from "./header.ts";
 import { type Job, mustOpen } from "./job.ts";
 import type { Name } from "./names.ts";
+import { unrecoverable } from "./options.ts";
 import { ArchiveReader, NOT_AN_ARCHIVE } from "./reader.ts";
 import { shown } from "./reporter.ts";
 
@@ -49,11 +50,11 @@ export async function scan(
   visit: (member: Member, reader: ArchiveReader, directory: string) => Promise<void>,
 ): Promise<void> {
   const { process, archive } = job;
-  const { file } = await mustOpen(archive, async () => {
-    const input = await openOperand(process, archive);
-    if (input.file.kind === "directory") await input.read();
-    return input;
-  });
+  const { file } = await mustOpen(archive, () => openOperand(process, archive));
+  if (file.kind === "directory") {
+    await job.report.error(`${shown(archive)}: Cannot read: Is a directory`);
+    throw unrecoverable("At beginning of tape, quitting now");
+  }
   const filter = await expanding(job, file);
   const input = new Input(process, filter?.file ?? file);
   const reader = new ArchiveReader(job, input);
@@ -65,6 +66,6 @@ export async function scan(
   // Whoever writes into the pipe is let finish, so that it does not die of SIGPIPE.
   if (input.file.kind === "fifo") while ((await input.read()) !== "");
   await finishFilter(filter);
-if (reader.sawNothing) await job.report.error(NOT_AN_ARCHIVE);
+  if (reader.sawNothing) await job.report.error(NOT_AN_ARCHIVE);
   await selection.reportMissing();
 }

@@ -73,6 +73,8 @@ Differences: the order is always that of the C locale. Everything is sorted in m
     const keying = await keyingOf(process, args);
     const check = checkMode(args);
     const listed = options.listFile === undefined ? operands : await listedNames(process, options.listFile, operands);
+    if (options.listFile !== undefined && listed.length === 0)
+      throw new Failure(`no input from ${quoteName(options.listFile)}`, SORT_FAILURE);
     const names = listed.length > 0 ? listed : ["-"];
     const eol = lineEnd(options);
     const { lines, ends } = await load(process, names, eol, check ? "open failed" : "cannot read");
