@@ -44,7 +44,7 @@ export interface RegexOptions {
   readonly warn?: (message: Bytes) => void;
 }
 
-const LARGEST_PATTERN = 2_000_000;
+const LARGEST_PATTERN = 250_000;
 const MOST_GROWTH = 150_000;
 
 /** Compiles a pattern, or several of which any may match. Throws a `RegexError`. */

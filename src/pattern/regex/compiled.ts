@@ -16,6 +16,8 @@ const MOST_NATIVE_STEPS = 12_000_000;
 /** It is also slow to compile big patterns, and decoding a long subject for it is one more step that cannot pause. */
 const LARGEST_NATIVE_PATTERN = 4000;
 const LONGEST_DECODED_SUBJECT = 1 << 20;
+/** On chunks it finds plain text quicker than `indexOf` does. */
+const SHORTEST_FOR_ENGINE = 1024;
 const STEPS_PER_WORK = 4096;
 const BYTES_PER_MATCH = 128;
 
@@ -37,6 +39,8 @@ export class Regex {
   #wide: Native | undefined;
   #machine: { program: Program; first: CharSet | undefined; anchored: boolean } | undefined;
   #subject: Subject | undefined;
+  /** The line of that subject which was searched last. */
+  #line: Subject | undefined;
 
   constructor({ tree, groupCount, names }: Parsed, longest: boolean, separator: Bytes | undefined, encoding: Encoding) {
     this.#encoding = encoding;
@@ -112,7 +116,12 @@ export class Regex {
   }
 
   #view(subject: Bytes): Subject {
-    if (this.#subject?.bytes !== subject) this.#subject = new Subject(subject, 0, this.#widthMatters, this.#encoding);
+    if (this.#subject?.bytes !== subject) {
+      this.#subject = new Subject(subject, 0, this.#widthMatters, this.#encoding);
+      this.#line = undefined;
+    }
+    // An equal string may still be another one, which it would take a scan to compare with each time.
+    this.#subject.bytes = subject;
     return this.#subject;
   }
 
@@ -137,7 +146,10 @@ export class Regex {
   }
 
   #search(process: Process, subject: Bytes, from: number, exact: boolean): Maybe<Match | undefined> {
-    if (this.#isText) {
+    if (
+      this.#isText &&
+      (subject.length < SHORTEST_FOR_ENGINE || subject.length > LONGEST_DECODED_SUBJECT || this.#widthMatters)
+    ) {
       const start = subject.indexOf(this.#required, from);
       if (start < from) return afterTick(process, subject.length - from, undefined);
       return afterTick(process, start - from, new OffsetMatch(subject, [start, start + this.#required.length]));
@@ -181,7 +193,6 @@ export class Regex {
     exact: boolean,
     separator: Bytes,
   ): Maybe<Match | undefined> {
-    const widthMatters = this.#view(subject).wide;
     let at = from;
     let found: Match | undefined;
     const take = (match: Match | undefined): boolean => {
@@ -191,17 +202,24 @@ export class Regex {
     const searchLine = (): Maybe<boolean> => {
       const hint = subject.indexOf(this.#required, at);
       if (hint < at) return false;
-      const start = hint === 0 ? 0 : subject.lastIndexOf(separator, hint - 1) + 1;
-      const next = subject.indexOf(separator, hint);
-      const end = next < 0 ? subject.length : next;
-      const first = Math.max(at, start);
+      const line = this.#lineAt(subject, hint, separator);
+      const end = line.base + line.bytes.length;
+      const first = Math.max(at, line.base);
       at = end + 1;
-      const line = new Subject(subject.slice(start, end), start, widthMatters, this.#encoding);
       const cost = this.#nativeCost(line);
       if (cost > MOST_NATIVE_STEPS) return andThen(this.#runMachine(process, subject, first, end, exact), take);
       return andThen(this.#searchNatively(process, subject, line, first, exact, cost), take);
     };
     return andThen(repeat(searchLine), () => found);
+  }
+
+  #lineAt(subject: Bytes, at: number, separator: Bytes): Subject {
+    const { wide } = this.#view(subject);
+    if (this.#line && at >= this.#line.base && at <= this.#line.base + this.#line.bytes.length) return this.#line;
+    const start = at === 0 ? 0 : subject.lastIndexOf(separator, at - 1) + 1;
+    const end = subject.indexOf(separator, at);
+    this.#line = new Subject(subject.slice(start, end < 0 ? subject.length : end), start, wide, this.#encoding);
+    return this.#line;
   }
 
   #runMachine(

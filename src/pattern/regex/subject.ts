@@ -3,7 +3,7 @@ import { type Encoding, widthOf } from "../chars.ts";
 
 /** Bytes to search, with what has been learnt of them, as one subject is often searched many times. */
 export class Subject {
-  readonly bytes: Bytes;
+  bytes: Bytes;
   /** Where `bytes` begin in what the caller gave. */
   readonly base: number;
   /** Whether characters past ASCII occur, and matter. If so `text` is decoded, and has offsets of its own. */

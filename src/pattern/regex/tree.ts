@@ -61,7 +61,14 @@ export const WORD = namedClass("word") ?? NO_CHAR;
 export const SPACE = namedClass("space") ?? NO_CHAR;
 export const DEEPEST_NESTING = 250;
 
+/** Shared, since making a set for each character is most of the cost of parsing. */
+const ASCII_LITERALS = Array.from({ length: 0x80 }, (_, code) => makeLiteral(code, false));
+
 export function literal(code: number, ignoreCase = false): Node {
+  return (ignoreCase ? undefined : ASCII_LITERALS[code]) ?? makeLiteral(code, ignoreCase);
+}
+
+function makeLiteral(code: number, ignoreCase: boolean): Node {
   const alone = CharSet.range(code);
   const set = ignoreCase ? CharSet.foldedRange(code) : alone;
   return set.ascii === alone.ascii && set.wide === alone.wide ? { kind: "char", set, code } : { kind: "char", set };

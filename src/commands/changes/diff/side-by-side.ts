@@ -61,8 +61,10 @@ class Columns {
   #half(line: Bytes, indent: number): [Bytes, number] {
     let text = "";
     let shown = 0;
+    const lastReturn = line.lastIndexOf("\r");
     for (let at = 0, wanted = 0; at < line.length && line[at] !== "\n"; at += charLength(line, at)) {
       const char = line.slice(at, at + charLength(line, at));
+      if (wanted > this.#halfWidth && at > lastReturn) break;
       if (char === "\r") {
         text += char + this.#pad(0, indent);
         shown = wanted = 0;

@@ -5,7 +5,7 @@ import type { Process } from "../../../kernel/process.ts";
 import type { Input } from "../../../kernel/streams.ts";
 import type { Command } from "../../../kernel/system.ts";
 import { Failure } from "../../../kernel/unwind.ts";
-import { type Regex, usesBytes } from "../../../pattern/regex.ts";
+import { usesBytes } from "../../../pattern/regex.ts";
 import { utility, versionText } from "../../shared/utility.ts";
 import { type Entry, isSameFile, type Step, walk } from "../../shared/walk.ts";
 import { type Line, LineSearch, type Selection } from "../line-search.ts";
@@ -18,7 +18,7 @@ import {
   OPTIONS,
   TROUBLE,
 } from "./options.ts";
-import { compileExclusion, compilePatterns, type Exclusion } from "./patterns.ts";
+import { compileExclusion, compilePatterns, type Exclusion, type Matcher } from "./patterns.ts";
 import { Printer } from "./printer.ts";
 
 const USAGE = "[OPTION]... PATTERNS [FILE]...";
@@ -34,7 +34,7 @@ function grepWith(...preset: Bytes[]): Command {
     usageStatus: TROUBLE,
     options: OPTIONS,
     notes:
-      "Differences:\nDirectories are searched in name order. -P lacks conditional groups, \\X, and verbs but for (*SKIP) and (*FAIL).",
+      "Differences:\nDirectories are searched in name order. Patterns may take 250 KB in all, unless they are plain words.\n-P lacks conditional groups, \\X, and verbs but for (*SKIP) and (*FAIL).",
     rewrite: (args) => [...preset, ...args],
     run,
   });
@@ -62,7 +62,7 @@ async function run(process: Process, args: GrepArguments): Promise<number> {
 class Grep {
   readonly #process: Process;
   readonly #args: GrepArguments;
-  readonly #regex: Regex;
+  readonly #regex: Matcher;
   readonly #excludes: Exclusion;
   readonly #printer: Printer;
   readonly #report: "quiet" | "listMatching" | "listOthers" | "count" | "lines";
@@ -75,7 +75,7 @@ class Grep {
   #matched = false;
   #troubled = false;
 
-  constructor(process: Process, args: GrepArguments, regex: Regex, excludes: Exclusion) {
+  constructor(process: Process, args: GrepArguments, regex: Matcher, excludes: Exclusion) {
     const { options, last } = args;
     this.#process = process;
     this.#args = args;
@@ -212,10 +212,11 @@ class Grep {
     const suspect = this.#checksEncoding && !this.#args.options.onlyMatching && !isUtf8(chunk);
     const printable = suspect ? lines.filter((line) => isUtf8(line.text)) : lines;
     for (const line of printable) {
-      const finding = this.#printer.showsMatches(line) ? this.#regex.all(this.#process, line.text) : undefined;
-      const matches = finding instanceof Promise ? await finding : finding;
-      const writing = this.#process.stdout.write(this.#printer.line(line, matches));
-      if (writing) await writing;
+      const finding = this.#printer.showsMatches(line) ? this.#regex.all(this.#process, line.text) : [];
+      for (const piece of this.#printer.line(line, finding instanceof Promise ? await finding : finding)) {
+        const writing = this.#process.stdout.write(piece);
+        if (writing) await writing;
+      }
     }
     return printable.length === lines.length;
   }

@@ -3,10 +3,20 @@ import { trimTrailingSlashes } from "../../../kernel/path.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import { compileGlob, type Glob } from "../../../pattern/glob.ts";
-import { CLASS_OUTSIDE_BRACKETS, compileRegex, type Regex, RegexError, usesBytes } from "../../../pattern/regex.ts";
+import {
+  CLASS_OUTSIDE_BRACKETS,
+  compileRegex,
+  type Regex,
+  RegexError,
+  type RegexOptions,
+  usesBytes,
+} from "../../../pattern/regex.ts";
 import { explain } from "../../shared/failures.ts";
 import { openOperand, splitLines } from "../../shared/inputs.ts";
 import { type GrepArguments, TROUBLE } from "./options.ts";
+import { WordList } from "./word-list.ts";
+
+export type Matcher = Pick<Regex, "locate" | "all">;
 
 const SYNTAXES = ["egrep", "fixed", "basic", "perl"] as const;
 
@@ -19,7 +29,7 @@ export async function compilePatterns(
   process: Process,
   { options, last }: GrepArguments,
   given: Bytes[],
-): Promise<Regex> {
+): Promise<Matcher> {
   let patterns = [...given, ...options.regexp].flatMap((text) => text.split("\n"));
   for (const path of options.file) patterns = patterns.concat(await readList(process, path));
   patterns = [...new Set(patterns)];
@@ -28,16 +38,17 @@ export async function compilePatterns(
   if (syntax === "perl" && patterns.length > 1)
     throw new Failure("the -P option only supports a single pattern", TROUBLE);
   const warnings: Bytes[] = [];
+  const settings: RegexOptions = {
+    syntax,
+    ignoreCase: last("ignoreCase", "matchCase") === "ignoreCase",
+    whole: options.whole,
+    words: options.words,
+    lines: options.nullData ? "\0" : "\n",
+    bytes: usesBytes(process.env),
+    warn: (message) => warnings.push(message),
+  };
   try {
-    const regex = compileRegex(patterns, {
-      syntax,
-      ignoreCase: last("ignoreCase", "matchCase") === "ignoreCase",
-      whole: options.whole,
-      words: options.words,
-      lines: options.nullData ? "\0" : "\n",
-      bytes: usesBytes(process.env),
-      warn: (message) => warnings.push(message),
-    });
+    const regex = (await WordList.from(process, patterns, settings)) ?? compileRegex(patterns, settings);
     if (warnings.includes(CLASS_OUTSIDE_BRACKETS)) throw new RegexError(CLASS_OUTSIDE_BRACKETS);
     for (const warning of warnings) await process.warn(`warning: ${warning}`);
     return regex;

@@ -42,19 +42,22 @@ export class Printer {
     return (this.#options.onlyMatching || this.#colors !== undefined) && line.selected !== this.#options.invert;
   }
 
-  line(line: Line, matches: readonly Match[] | undefined): Bytes {
-    const gap = line.afterGap && this.#printedBefore ? this.#groupSeparator : undefined;
-    let text = gap === undefined ? "" : `${this.#paint("se", gap)}\n`;
+  /** In pieces, since one line may hold millions of matches. */
+  line(line: Line, matches: readonly Match[]): Iterable<Bytes> {
+    const separator = line.afterGap && this.#printedBefore ? this.#groupSeparator : undefined;
+    const gap = separator === undefined ? "" : `${this.#paint("se", separator)}\n`;
     this.#printedBefore = true;
-    if (!this.#options.onlyMatching) {
-      return text + this.#head(line, 0) + (this.#colors ? this.#highlight(line, matches ?? []) : line.text) + this.#end;
+    if (this.#options.onlyMatching) return this.#onlyMatches(gap, line, matches);
+    const head = gap + this.#head(line, 0);
+    return this.#colors ? this.#highlight(head, line, matches) : [head + line.text + this.#end];
+  }
+
+  *#onlyMatches(gap: Bytes, line: Line, matches: readonly Match[]): Iterable<Bytes> {
+    yield gap;
+    const style = line.selected ? "ms" : "mc";
+    for (const { start, end } of matches) {
+      if (start < end) yield this.#head(line, start) + this.#paint(style, line.text.slice(start, end)) + this.#end;
     }
-    for (const { start, end } of matches ?? []) {
-      if (end === start) continue;
-      text +=
-        this.#head(line, start) + this.#paint(line.selected ? "ms" : "mc", line.text.slice(start, end)) + this.#end;
-    }
-    return text;
   }
 
   count(count: number): Bytes {
@@ -83,17 +86,17 @@ export class Printer {
     return this.#paint(style, String(number).padStart(this.numberWidth)) + this.#paint("se", mark);
   }
 
-  #highlight({ text, selected }: Line, matches: readonly Match[]): Bytes {
+  *#highlight(head: Bytes, { text, selected }: Line, matches: readonly Match[]): Iterable<Bytes> {
     const plain = selected !== (this.#options.invert && this.#colors?.has("rv") === true) ? "sl" : "cx";
-    let result = "";
+    yield head;
     let at = 0;
     for (const { start, end } of matches) {
       if (end === start) continue;
-      result += this.#open(plain) + text.slice(at, start) + this.#paint(selected ? "ms" : "mc", text.slice(start, end));
+      yield this.#open(plain) + text.slice(at, start) + this.#paint(selected ? "ms" : "mc", text.slice(start, end));
       at = end;
     }
     const tail = text.endsWith("\r") && at < text.length ? text.length - 1 : text.length;
-    return result + (at < tail ? this.#paint(plain, text.slice(at, tail)) : "") + text.slice(tail);
+    yield (at < tail ? this.#paint(plain, text.slice(at, tail)) : "") + text.slice(tail) + this.#end;
   }
 
   #open(name: string): Bytes {

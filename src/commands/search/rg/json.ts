@@ -13,8 +13,8 @@ export class JsonPrinter implements Printer {
     return message("begin", { path: this.#path });
   }
 
-  line(line: Line, matches: readonly Match[]): Bytes {
-    return message(line.selected ? "match" : "context", {
+  *line(line: Line, matches: readonly Match[]): Iterable<Bytes> {
+    yield message(line.selected ? "match" : "context", {
       path: this.#path,
       lines: data(line.text + line.ending),
       line_number: line.number,

@@ -13,7 +13,7 @@ export interface Printer {
   readonly needsMatches: boolean;
   /** Comes before the first line of a file. */
   begin(path: Bytes, showsName: boolean): Bytes;
-  line(line: Line, matches: readonly Match[]): Bytes;
+  line(line: Line, matches: readonly Match[]): Iterable<Bytes>;
   /** Comes after the last. `binaryAt` is the offset of a NUL, and `notice` what to say of it. */
   end(totals: Totals, binaryAt: number | undefined, notice: Bytes): Bytes;
 }
@@ -82,31 +82,27 @@ export class TextPrinter implements Printer {
     return notice && `${this.#name === undefined ? "" : this.path(this.#name, ": ")}${notice}\n`;
   }
 
-  line(line: Line, matches: readonly Match[]): Bytes {
+  *line(line: Line, matches: readonly Match[]): Iterable<Bytes> {
     const { onlyMatching, vimgrep } = this.#options;
-    let result = line.afterGap && !this.#atTop ? this.#gap : "";
+    if (line.afterGap && !this.#atTop) yield this.#gap;
     this.#atTop = false;
     const [text, marks] = this.#replace(line.text, matches);
     const rows = this.#rows(text);
     for (const [index, row] of rows.entries()) {
       const own =
-        rows.length === 1
-          ? marks.map((mark) => clip(mark, row))
-          : marks.map((mark) => clip(mark, row)).filter(({ start, end }) => start < end);
+        rows.length === 1 ? marks : marks.map((mark) => clip(mark, row)).filter(({ start, end }) => start < end);
       const content = text.slice(row.start, row.end);
       if (marks.length === 0 || !(onlyMatching || vimgrep)) {
-        result += this.#head(line, index, marks[0]?.start, row.start) + this.#body(content, own, line.selected);
+        yield this.#head(line, index, marks[0]?.start, row.start) + this.#body(content, own, line.selected);
         continue;
       }
       for (const mark of own) {
         const [part, within] = onlyMatching
           ? [content.slice(mark.start, mark.end), { start: 0, end: mark.end - mark.start }]
           : [content, mark];
-        result +=
-          this.#head(line, index, mark.start, row.start + mark.start) + this.#body(part, [within], line.selected);
+        yield this.#head(line, index, mark.start, row.start + mark.start) + this.#body(part, [within], line.selected);
       }
     }
-    return result;
   }
 
   /** The lines of a match that spans several. */

@@ -138,11 +138,13 @@ export class Searcher {
         totals.matches += matches.length;
       }
       if (this.#report !== "lines") continue;
-      const opening = totals.bytesPrinted === 0 ? this.#printer.begin(target.name, target.showsName) : "";
-      const printed = opening + this.#printer.line(line, matches);
-      totals.bytesPrinted += printed.length;
-      const writing = this.#process.stdout.write(printed);
-      if (writing) await writing;
+      let opening = totals.bytesPrinted === 0 ? this.#printer.begin(target.name, target.showsName) : "";
+      for (const piece of this.#printer.line(line, matches)) {
+        totals.bytesPrinted += opening.length + piece.length;
+        const writing = this.#process.stdout.write(opening + piece);
+        if (writing) await writing;
+        opening = "";
+      }
     }
   }
 

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../../kernel/maybe.ts";
+import { type Bytes, incompleteTail } from "../../../kernel/bytes.ts";
+import { andThen, type Maybe, repeat } from "../../../kernel/maybe.ts";
 import { chunks } from "../../shared/inputs.ts";
 import { compileAddress, Range } from "./addresses.ts";
 import { DELETE, type Editor, END_CYCLE, type Step } from "./editor.ts";
@@ -7,6 +7,8 @@ import { CONTROLS } from "./escapes.ts";
 import type { Statement } from "./script.ts";
 import { LineReader, type LineWriter, openQuietly } from "./streams.ts";
 import { compileSubstitution } from "./substitute.ts";
+
+const PIECE_SIZE = 16 * 1024;
 
 type Action = () => Maybe<unknown>;
 
@@ -88,9 +90,9 @@ function compileControl(editor: Editor, statement: Statement, next: number, rang
 
 function compileAction(editor: Editor, statement: Statement, readers: Map<Bytes, LineReader>): Action {
   const { name, text, number, substitution, translation } = statement;
-  const { separator, lineLength, bytes } = editor.settings;
+  const { separator, lineLength } = editor.settings;
   if (substitution) return compileSubstitution(editor, substitution);
-  if (translation) return () => translate(editor, translation, bytes);
+  if (translation) return compileTranslation(editor, translation);
   switch (name) {
     case "a":
       return () => editor.append(() => editor.output.write(text));
@@ -101,7 +103,7 @@ function compileAction(editor: Editor, statement: Statement, readers: Map<Bytes,
     case "F":
       return () => editor.output.line(editor.input.name);
     case "l":
-      return () => editor.output.line(unambiguous(editor.pattern, number ?? lineLength));
+      return () => printUnambiguously(editor, number ?? lineLength);
     case "p":
     case "w":
       return () => editor.print(editor.files.get(text));
@@ -176,9 +178,27 @@ function appendLine(editor: Editor, name: Bytes, readers: Map<Bytes, LineReader>
   });
 }
 
-function translate(editor: Editor, translation: ReadonlyMap<Bytes, Bytes>, bytes: boolean): void {
-  const chars = bytes ? /./gs : /[\xc2-\xf4][\x80-\xbf]{1,3}|./gs;
-  editor.pattern = editor.pattern.replace(chars, (char) => translation.get(char) ?? char);
+/** Converts a text piece by piece, each of whole characters, so that a huge one does not hold the event loop. */
+function convert(editor: Editor, text: Bytes, change: (piece: Bytes) => Bytes): Maybe<Bytes> {
+  let result = "";
+  let at = 0;
+  const step = (): Maybe<boolean> => {
+    let piece = text.slice(at, at + PIECE_SIZE);
+    if (at + PIECE_SIZE < text.length) piece = piece.slice(0, PIECE_SIZE - incompleteTail(piece));
+    at += piece.length;
+    result += change(piece);
+    return andThen(editor.process.tick(piece.length >> 4), () => at < text.length);
+  };
+  return andThen(repeat(step), () => result);
+}
+
+function compileTranslation(editor: Editor, translation: ReadonlyMap<Bytes, Bytes>): Action {
+  const chars = editor.settings.bytes ? /./gs : /[\xc2-\xf4][\x80-\xbf]{1,3}|./gs;
+  const translate = (piece: Bytes): Bytes => piece.replace(chars, (char) => translation.get(char) ?? char);
+  return () =>
+    andThen(convert(editor, editor.pattern, translate), (translated) => {
+      editor.pattern = translated;
+    });
 }
 
 const ESCAPES: ReadonlyMap<Bytes, string> = new Map([
@@ -187,19 +207,16 @@ const ESCAPES: ReadonlyMap<Bytes, string> = new Map([
   ["\\", "\\\\"],
 ]);
 
-/** The form that `l` prints, folded at `width` unless that is 0. */
-function unambiguous(text: Bytes, width: number): Bytes {
-  let result = "";
+/** Prints the pattern space with escapes, folded at `width` unless that is 0. */
+function printUnambiguously(editor: Editor, width: number): Maybe<void> {
   let column = 0;
-  for (const char of text) {
+  const show = (char: Bytes): Bytes => {
     const printable = char >= " " && char <= "~";
     const shown = ESCAPES.get(char) ?? (printable ? char : `\\${char.charCodeAt(0).toString(8).padStart(3, "0")}`);
-    if (width > 0 && column + shown.length >= width) {
-      result += "\\\n";
-      column = 0;
-    }
-    result += shown;
-    column += shown.length;
-  }
-  return `${result}$`;
+    const folds = width > 0 && column + shown.length >= width;
+    column = (folds ? 0 : column) + shown.length;
+    return folds ? `\\\n${shown}` : shown;
+  };
+  const converting = convert(editor, editor.pattern, (piece) => piece.replace(/./gs, show));
+  return andThen(converting, (text) => editor.output.line(`${text}$`));
 }
