@@ -62,7 +62,7 @@ function loadLibrary(machine: Machine): void {
 /** Runs each line as soon as it is complete. */
 async function interpret(process: Process, machine: Machine, input: Input, name: Bytes): Promise<void> {
   const lexer = new Lexer();
-  while (lexer.open || lexer.size > 0) {
+  while (lexer.open || lexer.kind !== "end") {
     try {
       const { code, defines } = compileItem(lexer);
       if (defines) machine.functions.set(code.name, code);
