@@ -4,7 +4,7 @@ import type { Access, FileKind, Stat } from "../../../kernel/filesystem.ts";
 import { andThen } from "../../../kernel/maybe.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import { compileGlob } from "../../../pattern/glob.ts";
-import { compileRegex, RegexError } from "../../../pattern/regex.ts";
+
 import { parseMode } from "../../shared/modes.ts";
 import { quoteValue } from "../../shared/options.ts";
 import { groupName, parseGroup, parseUser, userName } from "../../shared/owners.ts";
@@ -108,7 +108,8 @@ function linkTest(ignoreCase: boolean): Primary {
 }
 
 function regexTest(ignoreCase: boolean): Primary {
-  return (words, { process, regexSyntax }) => {
+  return async (words, { process, regexSyntax }) => {
+    const { compileRegex, RegexError } = await import("../../../pattern/regex.ts");
     const pattern = words.take();
     try {
       const regex = compileRegex(pattern, { syntax: regexSyntax, ignoreCase, whole: true });

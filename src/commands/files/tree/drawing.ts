@@ -1,6 +1,7 @@
 import { type Bytes, encode } from "../../../kernel/bytes.ts";
 import type { Stat } from "../../../kernel/filesystem.ts";
 import type { Environment } from "../../../kernel/system.ts";
+import { usesBytes } from "../../../pattern/regex.ts";
 import { indicator } from "../../shared/kinds.ts";
 import { Palette, paint } from "../colors.ts";
 import { backslashed, hideUnprintable, octalEscapes } from "../quoting-styles.ts";
@@ -29,7 +30,7 @@ const WIDTHS: Partial<Record<DetailKey, number>> = { inode: 7, dev: 3, user: -8,
 
 /** The usual picture of a tree. */
 export function drawing(options: Options, env: Environment, details: Details): Style {
-  const asciiLocale = /^(C|POSIX)$/.test(env.get("LC_ALL") || env.get("LC_CTYPE") || env.get("LANG") || "");
+  const asciiLocale = usesBytes(env);
   const charset = options.charset ?? env.get("TREE_CHARSET") ?? (asciiLocale ? "ascii" : "utf8");
   const charsetLines = /^utf-?8$/i.test(charset) ? UTF8_LINES : ASCII_LINES;
   const [branch, lastBranch, trunk] = options.ansiLines
