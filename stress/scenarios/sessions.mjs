@@ -1,0 +1,170 @@
+// Many sessions, many calls and many jobs: right answers, fair turns, and nothing left behind.
+import assert from "node:assert/strict";
+import { existsSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { clocks } from "../probe.mjs";
+import { UNCOUNTED } from "./scripts.mjs";
+
+const MIB = 2 ** 20;
+/** Compiled code and caches settle within this. */
+const MEMORY_SLACK_MB = 3;
+/** Far less than the runs below would take if each left a few bytes on the meter. */
+const TIGHT_MEMORY = { maxMemorySize: 512 * 1024 };
+
+function descendants(pid) {
+  const path = `/proc/${pid}/task/${pid}/children`;
+  const children = existsSync(path) ? readFileSync(path, "utf8").split(" ").filter(Boolean) : [];
+  return children.flatMap((child) => [child, ...descendants(child)]);
+}
+
+async function census() {
+  await setTimeout(200);
+  gc();
+  await setImmediate();
+  gc();
+  const { heapUsed, external } = process.memoryUsage();
+  return {
+    memoryMb: (heapUsed + external) / MIB,
+    descriptors: readdirSync("/dev/fd").length,
+    processes: descendants(process.pid).length,
+    files: readdirSync(tmpdir(), { recursive: true }).length,
+  };
+}
+
+/** Does `step` a tenth of `count` times to warm up, then `count` times, after which all must be as it was. */
+function leakless(name, count, makeOptions, step) {
+  return {
+    name: `leaks: ${count} ${name}`,
+    capSecs: 240,
+    async run(probe) {
+      const bash = await probe.session(makeOptions());
+      const repeat = async (times) => {
+        for (let i = 0; i < times; i++) await step(bash, i, probe);
+        return census();
+      };
+      const before = await repeat(Math.max(count / 10, 110));
+      const after = await repeat(count);
+      const growth = after.memoryMb - before.memoryMb;
+      probe.note = `memory ${growth.toFixed(1)} MB`;
+      assert.ok(growth < MEMORY_SLACK_MB, "memory grew");
+      for (const kind of ["descriptors", "processes", "files"]) {
+        assert.ok(after[kind] <= before[kind], `${kind} went from ${before[kind]} to ${after[kind]}`);
+      }
+    },
+  };
+}
+
+async function echoes(bash, script, i) {
+  const { output } = await bash.exec(script.replaceAll("NUMBER", i));
+  assert.equal(output, `${i}\n`);
+}
+
+async function startAndKill(bash, script) {
+  const job = bash.start(script);
+  for await (const _ of job) break;
+  assert.equal((await job.kill()).status, "interrupted");
+}
+
+const MIXED = [
+  "echo NUMBER",
+  "x=NUMBER; a=(1 2 $x); f() { local y=$1; echo $y; }; f ${a[2]}",
+  "echo NUMBER > f; cat f | sort; rm f",
+  "cat <(echo $(cat <<< NUMBER))",
+  "echo NUMBER & wait",
+  "nothing 2>/dev/null; yes NUMBER | head -1",
+  "echo aNUMBER | grep aNUMBER | sed s/aNUMBER/NUMBER/ | awk '/NUMBER/'",
+];
+const sandbox = () => ({ limits: TIGHT_MEMORY });
+const shared = () => ({ ...sandbox(), shared: true });
+const workspace = () => ({ workspace: mkdtempSync(join(tmpdir(), "workspace-")), policy: false });
+const mixed = (bash, i) => echoes(bash, MIXED[i % MIXED.length], i);
+
+const thousandSessions = {
+  name: "sessions: 1000 at once see nothing of each other",
+  capSecs: 60,
+  async run(probe) {
+    const sessions = [];
+    for (let i = 0; i < 1000; i++) sessions.push(await probe.session({ shared: true }));
+    const script = (i) => `
+      v${i}=${i}; f() { echo ${i}; }; echo ${i} > /tmp/${i}; sleep 0.2
+      for n in {1..200}; do ((sum += v${i})); done
+      echo \${!v*} $(f) $(cat /tmp/*) $sum $(seq ${i} 2000 | sort -n | awk 'NR == 1')`;
+    const results = await probe.watch(async () => {
+      const calls = [];
+      for (const [i, bash] of sessions.entries()) {
+        calls.push(bash.exec(script(i)));
+        // As requests reach a server: each in an event of its own.
+        if (i % 10 === 0) await setImmediate();
+      }
+      return Promise.all(calls);
+    });
+    for (const [i, { output }] of results.entries()) assert.equal(output, `v${i} ${i} ${i} ${200 * i} ${i}\n`);
+  },
+};
+
+function fairness(busyCount, script) {
+  return {
+    name: `sessions: one is not starved by ${busyCount} that run ${script}`,
+    async run(probe) {
+      const quiet = await probe.session();
+      const ask = () => echoes(quiet, "echo NUMBER | sort | cat", 7);
+      await ask();
+      const busy = [];
+      for (let i = 0; i < busyCount; i++) busy.push(await probe.session({ limits: UNCOUNTED }));
+      let slowest = 0;
+      await probe.watch(async () => {
+        for (const bash of busy) bash.start(script);
+        for (let i = 0; i < 20; i++) {
+          await setTimeout(10);
+          const start = clocks().fair;
+          await ask();
+          slowest = Math.max(slowest, clocks().fair - start);
+        }
+      });
+      probe.note = `slowest answer ${slowest.toFixed(0)} ms`;
+      assert.ok(slowest < 250, "starved");
+    },
+  };
+}
+
+export const SESSION_SCENARIOS = [
+  thousandSessions,
+  fairness(1, "while :; do :; done"),
+  fairness(1, "for i in {1..400}; do while :; do :; done & done; wait"),
+  fairness(1000, "while :; do :; done"),
+  fairness(200, "yes | wc"),
+  leakless("calls", 100_000, sandbox, mixed),
+  leakless("calls in a shared shell", 100_000, shared, mixed),
+  leakless("tool calls", 20_000, shared, (bash, i) => bash.tools[0].call({ command: `echo ${i}` })),
+  leakless(
+    "tool calls whose output is cut",
+    1000,
+    () => ({}),
+    (bash) => bash.tools[0].call({ command: "seq 50000" }),
+  ),
+  leakless(
+    "checks",
+    20_000,
+    () => ({ policy: true }),
+    (bash, i) => bash.check(`cat a${i} | grep ${i} > b${i}`),
+  ),
+  leakless("calls that time out", 1000, shared, (bash) => bash.exec("x=$(yes | sort)", { timeoutMs: 1 })),
+  leakless("calls that meet a limit", 1000, shared, (bash) => bash.exec("s=x; f() { local t=$s; s=$s$s; f; }; f")),
+  leakless(
+    "calls of jq",
+    300,
+    () => ({}),
+    (bash, i) => echoes(bash, "jq -n NUMBER", i),
+  ),
+  leakless("sessions opened and closed", 5000, sandbox, async (_, i, probe) => {
+    await mixed(await probe.session(), i);
+    await probe.closeSessions();
+  }),
+  leakless("jobs started and killed", 1000, sandbox, (bash) => startAndKill(bash, "sleep 9 & echo up; yes | sleep 9")),
+  leakless("host jobs started and killed", 1000, workspace, (bash) =>
+    startAndKill(bash, "sh -c 'echo up; exec sleep 9' | cat"),
+  ),
+  leakless("host pipelines", 500, workspace, (bash, i) => echoes(bash, "cat <<< NUMBER | cat", i)),
+];

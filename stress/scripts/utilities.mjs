@@ -1,0 +1,15 @@
+/** Commands that read stdin. Each is given an endless stream, and files of every awkward shape. */
+// biome-ignore format: a table
+export const FILTERS = [
+  "cat -nA", "tac", "tac -r -s '[ ,]'", "rev", "head -n -1", "tail -n 1", "tail -c 5", "wc", "wc -L", "tee f",
+  "cut -f2", "cut -c2-", "tr -s a-z A-Z", "sort", "sort -k2 -n", "sort -V", "sort -fu", "sort -R", "uniq -ci -f1",
+  "shuf", "nl", "paste -s", "paste - -", "join - /dev/null -a1", "comm - /dev/null", "fold -s", "fmt", "pr -2",
+  "column", "column -t", "expand", "unexpand -a", "tsort", "strings", "iconv -f latin1 -t utf-16", "split -C 1M",
+  "csplit - /x/", "base64", "base32", "base64 -di", "od -c", "xxd", "xxd -r -p", "hexdump -C", "sha256sum", "cksum",
+  "sum", "md5sum -c", "gzip -9", "tar t", "dd conv=ucase,swab", "file -", "numfmt --field=- --invalid=ignore",
+  "date -f -", "xargs", "xargs -0 -I{} true {}", "cmp -l - /dev/zero", "diff -aw - <(echo a)", "patch",
+  "grep -ac .", "grep -aio '[a-z]'", "grep -aw --color=always a", "grep -aE '[a-z]+[0-9]x'", "grep -f - /dev/null",
+  "rg -a --json .", "rg -a -r x o", "sed 's/./&&/g'", "sed y/a/b/", "sed -n l", "sed 's/.*/\\U&/'", "sed -f - /dev/null",
+  "awk '{ print NF }'", "awk '{ $1 = $1; print toupper($0) }'", "awk '{ gsub(/./, \"x\") } 1'", "awk -F '' '{ print $NF }'",
+  "awk -v RS='[ ,]+' 'END { print NR }'", "awk '{ a[$0] } END { n = asorti(a); for (k in a) n++ }'", "jq -R length", "bc",
+];
