@@ -1,7 +1,8 @@
-import { type Bytes, decode } from "../../../kernel/bytes.ts";
+import type { Bytes } from "../../../kernel/bytes.ts";
 import { joinPath } from "../../../kernel/path.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { compileGlob } from "../../../pattern/glob.ts";
+import { parseIgnoreFile } from "../../shared/ignore-rules.ts";
 import type { Order, TreeNode } from "./node.ts";
 import type { Options } from "./options.ts";
 import type { Source } from "./sources.ts";
@@ -91,10 +92,13 @@ export class Grower {
   async #readIgnores(path: Bytes, base: TreeNode): Promise<Matcher[]> {
     const { fs } = this.#process;
     if ((await fs.tryStat(path))?.kind !== "file") return [];
-    const { default: ignore } = await import("ignore");
-    const rules = ignore({ ignorecase: false, allowRelativePaths: true }).add(decode(await fs.readFile(path)));
+    const rules = parseIgnoreFile(await fs.readFile(path), false);
     const start = joinPath(base.path, "").length;
-    return [(node) => rules.ignores(decode(node.path.slice(start)) + (node.isDirectory ? "/" : ""))];
+    const ignores: Matcher = (node) => {
+      const names = node.path.slice(start).split("/");
+      return rules.findLast((rule) => rule.matches(names, node.isDirectory))?.negated === false;
+    };
+    return [ignores];
   }
 }
 

@@ -3,8 +3,8 @@ import { SystemError } from "../../../kernel/errno.ts";
 import { Sink, Source } from "../../../kernel/open-file.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { Input } from "../../../kernel/streams.ts";
+import { Rule } from "../../shared/ignore-rules.ts";
 import { type RgArguments, RgError } from "./options.ts";
-import { Rule } from "./rules.ts";
 
 const DECOMPRESSORS: ReadonlyMap<string, string> = new Map(
   Object.entries({ gz: "gzip", tgz: "gzip", bz2: "bzip2", xz: "xz", lz4: "lz4", zst: "zstd", br: "brotli" }),

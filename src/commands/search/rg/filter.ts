@@ -2,9 +2,9 @@ import type { Bytes } from "../../../kernel/bytes.ts";
 import { systemError } from "../../../kernel/errno.ts";
 import { dirname, joinPath } from "../../../kernel/path.ts";
 import type { Process } from "../../../kernel/process.ts";
+import { parseIgnoreFile, Rule } from "../../shared/ignore-rules.ts";
 import type { Entry } from "../../shared/walk.ts";
 import { type RgArguments, RgError } from "./options.ts";
-import { parseIgnoreFile, Rule } from "./rules.ts";
 import { fileTypes, globsOfType } from "./types.ts";
 
 /** The rules of one ignore file. */

@@ -2,6 +2,7 @@ import type { Bytes } from "../../../kernel/bytes.ts";
 import { type Errno, type SystemError, systemError } from "../../../kernel/errno.ts";
 import type { Stat } from "../../../kernel/filesystem.ts";
 import type { Process } from "../../../kernel/process.ts";
+import { RuleError } from "../../shared/ignore-rules.ts";
 import { openOperand, splitLines } from "../../shared/inputs.ts";
 import { helpText, utility, versionText } from "../../shared/utility.ts";
 import { type Entry, isSameFile, type Step, walk } from "../../shared/walk.ts";
@@ -42,7 +43,7 @@ export const rg = utility({
       else return await run(process, args);
       return 0;
     } catch (error) {
-      if (!(error instanceof RgError)) throw error;
+      if (!(error instanceof RgError || error instanceof RuleError)) throw error;
       await process.printError(`${error.message}\n`);
       return TROUBLE;
     }

@@ -1,11 +1,18 @@
-import type { Bytes } from "../../../kernel/bytes.ts";
-import { compileGlob, type Glob } from "../../../pattern/glob.ts";
-import { RgError } from "./options.ts";
+import type { Bytes } from "../../kernel/bytes.ts";
+import { compileGlob, type Glob } from "../../pattern/glob.ts";
 
 const MOST_ALTERNATIVES = 4096;
 
 /** A glob for each name of a path. `undefined` is `**`: any number of names. */
 type PathGlob = readonly (Glob | undefined)[];
+
+export class RuleError {
+  readonly message: Bytes;
+
+  constructor(message: Bytes) {
+    this.message = message;
+  }
+}
 
 /** A line of a .gitignore, or the value of a -g. */
 export class Rule {
@@ -17,7 +24,7 @@ export class Rule {
 
   constructor(source: Bytes, ignoreCase: boolean) {
     if (/\[[^\]]*$/.test(source.replace(/\\./g, ""))) {
-      throw new RgError(`error parsing glob '${source}': unclosed character class; missing ']'`);
+      throw new RuleError(`error parsing glob '${source}': unclosed character class; missing ']'`);
     }
     this.negated = source.startsWith("!");
     this.#directoriesOnly = source.endsWith("/");
@@ -44,7 +51,7 @@ export function parseIgnoreFile(text: Bytes, ignoreCase: boolean): Rule[] {
     try {
       return new Rule(line.slice(0, end), ignoreCase);
     } catch (error) {
-      if (error instanceof RgError) return [];
+      if (error instanceof RuleError) return [];
       throw error;
     }
   });
@@ -54,12 +61,12 @@ function expandBraces(pattern: Bytes, source: Bytes): Bytes[] {
   let results = [""];
   for (const [token] of pattern.matchAll(/\\.|\[[^\]]*\]|\{[^{}]*\}|./gs)) {
     if (token === "{")
-      throw new RgError(
+      throw new RuleError(
         `error parsing glob '${source}': unclosed alternate group; missing '}' (maybe escape '{' with '[{]'?)`,
       );
     const options = token[0] === "{" ? token.slice(1, -1).split(",") : [token];
     if (results.length * options.length > MOST_ALTERNATIVES)
-      throw new RgError(`error parsing glob '${source}': too many alternatives`);
+      throw new RuleError(`error parsing glob '${source}': too many alternatives`);
     results = results.flatMap((start) => options.map((option) => start + option));
   }
   return results;
