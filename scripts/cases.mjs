@@ -32,7 +32,7 @@ function runOnBash(script) {
     const environment = {
       ...CASE_ENVIRONMENT,
       HOME: "/home/agent",
-     
+
       PATH: "/usr/local/bin:/usr/bin:/bin",
     };
     const confinement = [

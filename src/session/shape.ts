@@ -150,7 +150,7 @@ export function union(...branches: Shape[]): Shape {
     suits: (value) => branches.some((branch) => branch.suits(value)),
     checkParts: (value, path) => branches.find((branch) => branch.suits(value))?.checkParts?.(value, path),
     schema(): JsonSchema | undefined {
-      const schemas = branches.flatMap((branch) => branch.schema() ?? []);
+      const schemas = branches.map((branch) => branch.schema()).filter((schema) => schema !== undefined);
       return schemas.length > 1 ? { anyOf: schemas } : schemas[0];
     },
   };
