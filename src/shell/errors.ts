@@ -35,6 +35,9 @@ export class ArithmeticError extends ShellError {}
 /** Only fails the command, where that is a builtin, a loop or `((`. */
 export class AssignmentError extends ShellError {}
 
+/** In POSIX mode, an assignment in front of a command failed. Unlike other errors there, it does not end the shell. */
+export class BindingError extends ShellError {}
+
 export function unboundVariable(name: Bytes): FatalError {
   return new FatalError(`${name}: unbound variable`);
 }

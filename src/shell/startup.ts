@@ -6,7 +6,7 @@ import { ParseError, parseScript } from "../syntax/index.ts";
 import { compileDefinition } from "./evaluation/functions.ts";
 import { runToExit } from "./evaluation/life.ts";
 import { type Runner, Shell } from "./evaluation/shell.ts";
-import { setTrap } from "./evaluation/traps.ts";
+import { listenFor } from "./evaluation/traps.ts";
 import { DEFAULT_OPTIONS, type Options, SET_OPTIONS, SHOPT_OPTIONS, withOption } from "./state/options.ts";
 import { ShellState } from "./state/state.ts";
 import { EXPORTED, INTEGER, READONLY } from "./state/variable.ts";
@@ -57,7 +57,6 @@ function importOptions(state: ShellState, env: Environment): void {
     const enabled = env.get(variable)?.split(":");
     if (enabled) for (const name of names) if (enabled.includes(name)) state.setOption(name, true);
   }
-  if (env.has("POSIXLY_CORRECT")) state.setOption("posix", true);
 }
 
 /** Runs `body` as the main shell of `process`, and then the EXIT trap. The state stays usable. */
@@ -66,7 +65,7 @@ export function runMain(state: ShellState, process: Process, body: Runner): Mayb
   state.pid ||= process.pid;
   state.ownPid = state.pid;
   if (state.umask !== undefined) process.umask = state.umask;
-  if (state.traps.size > 0) for (const [name, action] of state.traps.entries()) setTrap(shell, name, action);
+  if (state.traps.size > 0) for (const [name, action] of state.traps.entries()) listenFor(shell, name, action);
   return runToExit(shell, () => andThen(importFunctions(shell), () => body(shell)));
 }
 

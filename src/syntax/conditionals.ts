@@ -1,6 +1,6 @@
 import type { Command, Test, Word } from "./ast.ts";
 import { PATTERN, REGEX, WORD } from "./contexts.ts";
-import { ParseError } from "./errors.ts";
+import { noting, ParseError } from "./errors.ts";
 import { skipNewlines } from "./lists.ts";
 import { readText } from "./parts.ts";
 import type { Reader } from "./reader.ts";
@@ -13,7 +13,11 @@ const UNARY = /^-[a-hknoprstuvwxzGLNORS]$/;
 const BINARY = /^(?:==?|!=|=~|[<>]|-(?:eq|ne|lt|le|gt|ge|nt|ot|ef))$/;
 
 /** Reads what follows `[[`. */
-export function* readConditional(reader: Reader): Steps<Command> {
+export function readConditional(reader: Reader): Steps<Command> {
+  return noting("conditional", readUpToBrackets(reader));
+}
+
+function* readUpToBrackets(reader: Reader): Steps<Command> {
   const start = reader.line;
   const test = yield* readChain(reader, "or");
   if (acceptKeyword(reader, "]]")) return { type: "conditional", line: reader.line, redirects: [], test };

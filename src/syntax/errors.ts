@@ -1,4 +1,5 @@
 import type { Bytes } from "../kernel/bytes.ts";
+import type { Steps } from "./steps.ts";
 
 /** A syntax error, in bash's words. */
 export class ParseError {
@@ -8,6 +9,8 @@ export class ParseError {
   readonly lines: readonly Bytes[];
   /** More input could have completed the command. */
   readonly incomplete: boolean;
+  /** The outermost construct that it arose in, of those after which bash does something other than exit with 2. */
+  within: "conditional" | "array" | "substitution" | undefined;
 
   constructor(message: Bytes, line: number, details: { sequel?: Bytes; incomplete?: boolean } = {}) {
     this.message = message;
@@ -19,6 +22,16 @@ export class ParseError {
 
 export function unmatched(closer: string, line: number): ParseError {
   return new ParseError(`unexpected EOF while looking for matching \`${closer}'`, line, { incomplete: true });
+}
+
+export function* noting<T>(within: ParseError["within"], steps: Steps<T>): Steps<T> {
+  try {
+    return yield* steps;
+  } catch (caught) {
+    const error = parseError(caught);
+    if (!error.incomplete) error.within = within;
+    throw error;
+  }
 }
 
 /** Narrows what was caught, and lets anything else unwind. */

@@ -15,7 +15,7 @@ import { readArrayElements } from "./words.ts";
 
 /** Parses one complete command at a time, since running one may change how the next is read. Throws `ParseError`. */
 export class Parser {
-  readonly #reader: Reader;
+  #reader: Reader;
   readonly #size: number;
   readonly #padding: number;
 
@@ -29,6 +29,12 @@ export class Parser {
   /** The next complete command, or nothing at the end. */
   next(): Maybe<List | undefined> {
     return run(readCompleteCommand(this.#reader), this.#reader.options.tick);
+  }
+
+  /** After an error, gives up the rest of the line. */
+  skipLine(): void {
+    const { text, line, options } = this.#reader;
+    this.#reader = new Reader(text.slice(this.#reader.lineEnd() + 1), { ...options, line: line + 1 });
   }
 
   /** How many bytes of the source have been read. */

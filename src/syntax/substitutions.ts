@@ -1,5 +1,6 @@
 import type { List, Word, WordPart } from "./ast.ts";
 import { ARITHMETIC, BRACKET_ARITHMETIC, type Context, DOUBLE } from "./contexts.ts";
+import { noting } from "./errors.ts";
 import { readList } from "./lists.ts";
 import { readEscapedUpTo, readText } from "./parts.ts";
 import { printSubstitution } from "./printer.ts";
@@ -62,7 +63,7 @@ function* readCommands(reader: Reader): Steps<List> {
     return known.body;
   }
   const waiting = reader.heredocs.length;
-  const body = yield* readNewCommands(reader);
+  const body = yield* noting("substitution", readNewCommands(reader));
   if (reader.trials > 0 && reader.heredocs.length === waiting) {
     reader.tried.set(place, { body, end: reader.place, text: reader.textFrom(start) });
   }

@@ -1,7 +1,7 @@
 import type { Bytes } from "../kernel/bytes.ts";
 import type { Argument, ArrayElement, Assignment, Subscript, Word, WordPart } from "./ast.ts";
 import { ARGUMENT_SUBSCRIPT, type Context, SUBSCRIPT, WORD } from "./contexts.ts";
-import { unmatched } from "./errors.ts";
+import { noting, unmatched } from "./errors.ts";
 import { skipNewlines } from "./lists.ts";
 import { subscriptOf } from "./parameters.ts";
 import { append, appendAll, readText } from "./parts.ts";
@@ -74,7 +74,7 @@ function* readAfterName(
   const appends = acceptInto(word, reader, "+=");
   if (!appends && !acceptInto(word, reader, "=")) return { word: extend(word, yield* readText(reader, WORD)) };
   const takesList = position === "prefix" || position === "declaration";
-  const elements = takesList && reader.peek() === "(" ? yield* readArrayElements(reader) : undefined;
+  const elements = takesList && reader.peek() === "(" ? yield* noting("array", readArrayElements(reader)) : undefined;
   const rest = yield* readText(reader, WORD);
   const scalar = elements ? extend(spellList(elements), rest) : markAssignedTildes(rest);
   extend(word, scalar);

@@ -1,6 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, attempt, type Maybe } from "../../kernel/maybe.ts";
 import type { Word } from "../../syntax/ast.ts";
+import { Abort, ArithmeticError } from "../errors.ts";
 import type { Context, Expander } from "../expansion/context.ts";
 import { joinPiece } from "../expansion/pieces.ts";
 import { compilePieces, constantText } from "../expansion/word.ts";
@@ -17,6 +18,15 @@ export function evaluate(context: Context, text: Bytes): Maybe<Int> {
   const small = smallNatural(negative ? text.slice(1) : text);
   if (small >= 0) return negative ? 0 - small : small;
   return parse(context, text)(context);
+}
+
+/** For subscripts and integer variables, where a fault is not only that of the command around them. */
+export function abort(error: unknown): never {
+  throw error instanceof ArithmeticError ? new Abort(error.message) : error;
+}
+
+export function evaluateOrAbort(context: Context, text: Bytes): Maybe<Int> {
+  return attempt(() => evaluate(context, text), abort);
 }
 
 /** Evaluates texts for one place in a script, which mostly sees the same one again. */

@@ -70,8 +70,14 @@ class ExpressionParser {
   parse(): Expression {
     if (this.#accept("end")) return () => 0;
     const expression = this.#sequence();
-    if (!this.#accept("end")) throw this.#scanner.error("syntax error in expression");
-    return expression;
+    if (this.#accept("end")) return expression;
+    // bash evaluates as it reads, so what comes before the stray token has had its effects.
+    const error = this.#scanner.error("syntax error in expression");
+    return chain(expression, [
+      () => {
+        throw error;
+      },
+    ]);
   }
 
   #accept(token: string): boolean {

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import type { FileSystem } from "../../kernel/filesystem.ts";
-import { dirname, isAbsolute, joinPath } from "../../kernel/path.ts";
+import { dirname, isAbsolute, joinPath, resolvePath } from "../../kernel/path.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { isName } from "../../syntax/index.ts";
 import type { Shell } from "../evaluation/shell.ts";
@@ -41,7 +41,7 @@ async function enter(shell: Shell, path: Bytes, physical: boolean): Promise<Syst
   const { fs } = process;
   const logical = physical ? undefined : await foldDots(fs, isAbsolute(path) ? path : joinPath(state.cwd, path));
   try {
-    const real = await fs.realpath(logical ?? (path || "."));
+    const real = await fs.realpath(logical ?? (await escapeFromRemoved(shell, path || ".")));
     if ((await fs.stat(real)).kind !== "directory") return new SystemError("ENOTDIR");
     if (!(await fs.allows(real, "execute"))) return new SystemError("EACCES");
     process.cwd = real;
@@ -52,6 +52,11 @@ async function enter(shell: Shell, path: Bytes, physical: boolean): Promise<Syst
   state.cwd = logical ?? process.cwd;
   await assign(shell, "OLDPWD", previous);
   await assign(shell, "PWD", state.cwd);
+}
+
+/** On Linux, `..` still leads out of a directory that has been removed. */
+async function escapeFromRemoved({ process: { fs, cwd } }: Shell, path: Bytes): Promise<Bytes> {
+  return path.startsWith("..") && !(await fs.tryStat(cwd)) ? resolvePath(cwd, path) : path;
 }
 
 /** Takes `..` by the text of the path. Undefined if that would step out of, or end at, no directory. */

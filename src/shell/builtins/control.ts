@@ -25,7 +25,7 @@ export function exit(shell: Shell, args: readonly Bytes[], name: Bytes): never {
 
 export function returnFrom(shell: Shell, args: readonly Bytes[], name: Bytes): number {
   const status = statusArgument(shell, args, name);
-  if (shell.state.functionLevel === 0 && !shell.sourced) {
+  if (shell.state.functionLevel === 0 && shell.state.frame?.name !== "source") {
     throw new Failure("can only `return' from a function or sourced script", USAGE_STATUS);
   }
   shell.jump = "return";

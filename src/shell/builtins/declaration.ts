@@ -13,6 +13,7 @@ import {
   asArray,
   EXPORTED,
   INDEXED,
+  LASTING,
   NAMEREF,
   PASSING,
   READONLY,
@@ -60,7 +61,7 @@ export function declareVariable(shell: Shell, declaration: Declaration, operand:
   const { name } = target;
   if (target.circular) return;
   check(shell, declaration, operand, target);
-  const isOnlyClearing = declaration.add === 0 && declaration.remove !== 0 && declaration.scope === "visible";
+  const isOnlyClearing = declaration.add === 0 && declaration.onlyMarks;
   if (isOnlyClearing && !target.variable && operand.value === undefined) return;
   const variable = prepare(shell, declaration, target);
 
@@ -76,7 +77,7 @@ export function declareVariable(shell: Shell, declaration: Declaration, operand:
 
   const assigned = assignOperand(shell, declaration, operand, { name, variable, selector: target.selector });
   if (!(declaration.add & (READONLY | EXPORTED))) return assigned;
-  return andThen(assigned, () => seal(shell, name, variable.depth, declaration.add & READONLY));
+  return andThen(assigned, () => seal(shell, name, variable.depth, declaration));
 }
 
 function check(shell: Shell, declaration: Declaration, operand: Operand, { name, variable }: Target): void {
@@ -159,8 +160,8 @@ function assignOperand(shell: Shell, declaration: Declaration, operand: Operand,
 }
 
 /** Marks it readonly, last of all. And `x=1 export x` makes the assignment in front of the builtin last. */
-function seal({ state: { variables } }: Shell, name: Bytes, depth: number, readonly: number): void {
+function seal({ state: { variables } }: Shell, name: Bytes, depth: number, { add, onlyMarks }: Declaration): void {
   const variable = variables.declare(name, depth);
-  variables.setAttributes(variable, variable.attributes | readonly);
-  if (variable.is(PASSING)) variables.lower(name);
+  const lasts = variable.is(PASSING) || (onlyMarks && variable.is(TEMPORARY) && depth === variables.functionDepth);
+  variables.setAttributes(variable, variable.attributes | (add & READONLY) | (lasts ? LASTING : 0));
 }

@@ -40,7 +40,7 @@ export function list(shell: Shell, name: Bytes, parsed: Flags, declaration: Decl
     const variable = find(variableName);
     return variable && isName(variableName) && isWanted(variable) ? [describe(variableName, variable)] : [];
   });
-  return printLines(shell, lines);
+  return printLines(shell, name === "local" && shell.state.optionsToRestore ? ["local -", ...lines] : lines);
 }
 
 /** What `set` prints. */

@@ -1,15 +1,19 @@
+import { quoteSingle } from "../../format/quoting.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, each, lazy, type Maybe } from "../../kernel/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { closingBracket } from "../arithmetic/scanner.ts";
-import { Exit, notIdentifier } from "../errors.ts";
+import { notIdentifier } from "../errors.ts";
 import type { Shell } from "../evaluation/shell.ts";
-import type { ArrayItem } from "../expansion/array-literal.ts";
+import { quoteForTrace, trace } from "../evaluation/trace.ts";
+import { type ArrayItem, itemText } from "../expansion/array-literal.ts";
 import { ASSOCIATIVE, attributesFor, CASED, EXPORTED, INDEXED, READONLY } from "../state/variable.ts";
 import { type ArrayArguments, type Flags, forEachOperand, parseFlags } from "./builtin.ts";
 import { type Declaration, declareVariable, findDeclared, type Operand } from "./declaration.ts";
 
 const loadListing = lazy(() => import("./declare-listing.ts"));
+
+type Lists = ReadonlyMap<Bytes, ArrayItem[]>;
 
 const NAME = /^[A-Za-z_]\w*/;
 
@@ -39,12 +43,27 @@ export function declare(shell: Shell, args: readonly Bytes[], name: Bytes, array
     const associative = ((declaration.add | (existing?.attributes ?? 0)) & ASSOCIATIVE) !== 0;
     return andThen(itemsIn(shell, associative), (items) => lists?.set(text, items));
   };
-  const status = lists ? andThen(each(operands, expandList), declareAll) : declareAll();
-  if (!onlyMarks || !state.options.posix) return status;
-  return andThen(status, (code) => {
-    if (code !== 0) throw new Exit(code);
-    return code;
-  });
+  if (!lists && !(onlyMarks && state.options.xtrace)) return declareAll();
+  const traced = (): Maybe<void> =>
+    state.options.xtrace ? traceDeclaration(shell, [name, ...args], lists, onlyMarks) : undefined;
+  return andThen(each(operands, expandList), () => andThen(traced(), declareAll));
+}
+
+/** xtrace shows a list, once it is expanded, as an assignment before the command; and `export x=1` as one after it. */
+function traceDeclaration(
+  shell: Shell,
+  argv: readonly Bytes[],
+  lists: Lists | undefined,
+  onlyMarks: boolean,
+): Maybe<void> {
+  const leftOf = (word: Bytes): Bytes => word.slice(0, word.indexOf("=") + 1);
+  const lines = [...(lists ?? [])].map(
+    ([word, items]) => `${leftOf(word)}(${items.map((item) => itemText(item, quoteSingle)).join(" ")})`,
+  );
+  if (lists) lines.push(argv.map((word) => (lists.has(word) ? NAME.exec(word)?.[0] : quoteForTrace(word))).join(" "));
+  const scalars = argv.filter((word) => onlyMarks && word.includes("=") && !lists?.has(word));
+  for (const word of scalars) lines.push(leftOf(word) + quoteForTrace(word.slice(leftOf(word).length)));
+  return each(lines, (line) => trace(shell, line));
 }
 
 function marking(name: Bytes, { flags }: Flags): Declaration {
@@ -73,7 +92,7 @@ function declaring({ state }: Shell, { flags, cleared }: Flags): Declaration {
 }
 
 /** `name`, `name=value`, `name[subscript]+=value`… */
-function readOperand(text: Bytes, lists: ReadonlyMap<Bytes, ArrayItem[]> | undefined): Operand {
+function readOperand(text: Bytes, lists: Lists | undefined): Operand {
   const name = NAME.exec(text)?.[0] ?? "";
   const end = text[name.length] === "[" ? closingBracket(text, name.length) + 1 : name.length;
   const append = text[end] === "+";

@@ -4,6 +4,8 @@ import type { Maybe } from "../../kernel/maybe.ts";
 import type { Shell } from "../evaluation/shell.ts";
 
 export function echo(shell: Shell, args: readonly Bytes[]): Maybe<number> {
+  if (shell.state.isSh)
+    return args[0] === "-n" ? printWords(shell, args, 1, true, "") : printWords(shell, args, 0, true, "\n");
   const { xpg_echo, posix } = shell.state.options;
   let escapes = xpg_echo;
   let ending = "\n";
@@ -18,6 +20,16 @@ export function echo(shell: Shell, args: readonly Bytes[]): Maybe<number> {
       else escapes = letter === "e";
     }
   }
+  return printWords(shell, args, first, escapes, ending);
+}
+
+function printWords(
+  shell: Shell,
+  args: readonly Bytes[],
+  first: number,
+  escapes: boolean,
+  ending: Bytes,
+): Maybe<number> {
   let output = "";
   for (let at = first; at < args.length; at++) {
     if (at > first) output += " ";

@@ -2,22 +2,29 @@ import type { Bytes } from "../../kernel/bytes.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
-import { parseSignal, SIGNALS, type Signal, signalNumber } from "../../kernel/signals.ts";
+import { parseSignal, SIGNALS, type Signal } from "../../kernel/signals.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseDecimal } from "../arithmetic/integer.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { forEachOperand, printLines, UsageFailure } from "./builtin.ts";
 import { findJob } from "./jobs.ts";
 
-/** What `kill -l` and `trap -l` print. Linux's real-time signals are listed, though none can be sent. */
+const FIRST_REAL_TIME = 34;
+const REAL_TIME = Array.from({ length: 31 }, (_, at) =>
+  (at <= 15 ? `RTMIN+${at}` : `RTMAX-${30 - at}`).replace(/[+-]0$/, ""),
+);
+
+/** By number. Linux's real-time signals have their names, though none can be sent. */
+const NAMES = new Map<number, Bytes>([
+  ...["EXIT", ...SIGNALS].entries(),
+  ...REAL_TIME.map((name, at) => [FIRST_REAL_TIME + at, name] as const),
+]);
+
+/** What `kill -l` and `trap -l` print. */
 export function signalTable(): Bytes {
-  const realTime = Array.from({ length: 31 }, (_, at) =>
-    (at <= 15 ? `RTMIN+${at}` : `RTMAX-${30 - at}`).replace(/[+-]0$/, ""),
-  );
-  const entries = [...SIGNALS, ...realTime].map((name, at) => {
-    const number = at < SIGNALS.length ? at + 1 : at + 3;
-    return `${String(number).padStart(2)}) SIG${name}${at % 5 === 4 ? "\n" : "\t"}`;
-  });
+  const entries = [...NAMES]
+    .slice(1)
+    .map(([number, name], at) => `${String(number).padStart(2)}) SIG${name}${at % 5 === 4 ? "\n" : "\t"}`);
   return `${entries.join("")}\n`;
 }
 
@@ -74,10 +81,10 @@ function processesFor({ state, process, root }: Shell, pid: number): readonly Pr
 function listSignals(shell: Shell, specs: readonly Bytes[], builtin: Bytes): Maybe<number> {
   if (specs.length === 0) return shell.print(signalTable());
   return forEachOperand(shell, builtin, specs, (spec) => {
-    const number = /^\d+$/.test(spec) ? Number(spec) : undefined;
-    if (number === 0 || spec === "EXIT") return printLines(shell, [number === 0 ? "EXIT" : "0"]);
-    const signal = parseSignal(number !== undefined && number > 128 ? String(number - 128) : spec);
-    if (!signal) throw new Failure(`${spec}: invalid signal specification`);
-    return printLines(shell, [number === undefined ? String(signalNumber(signal)) : signal]);
+    const answer = /^\d+$/.test(spec)
+      ? NAMES.get(Number(spec) > 128 ? Number(spec) - 128 : Number(spec))
+      : [...NAMES].find(([, name]) => name === spec.toUpperCase().replace(/^SIG/, ""))?.[0];
+    if (answer === undefined) throw new Failure(`${spec}: invalid signal specification`);
+    return printLines(shell, [String(answer)]);
   });
 }

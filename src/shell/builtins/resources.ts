@@ -103,7 +103,7 @@ function limitOf({ state }: Shell, letter: string): ResourceLimit {
 function setLimit(shell: Shell, letter: string, text: Bytes, switches: string): void {
   const [what, unit] = RESOURCES[letter];
   const old = limitOf(shell, letter);
-  const named = text === "unlimited" ? Infinity : text === "soft" || text === "hard" ? old[text] : undefined;
+  const named = text === "unlimited" ? Infinity : text === "soft" ? old.soft : text === "hard" ? old.hard : undefined;
   if (named === undefined && !/^\d+$/.test(text)) throw new Failure(`${text}: invalid number`);
   const value = named ?? Number(text);
   if (named === undefined && value * (unit === "blocks" || unit === "kbytes" ? 1024 : 1) >= 2 ** 64) {

@@ -1,7 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
 import { andThen, attempt, each, type Maybe } from "../../kernel/maybe.ts";
-import { joinPath } from "../../kernel/path.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { evaluate } from "../arithmetic/evaluate.ts";
 import { Exit } from "../errors.ts";
@@ -9,7 +8,7 @@ import { NO_BINDINGS } from "../evaluation/assignments.ts";
 import { reportArithmetic } from "../evaluation/command.ts";
 import { hideTraps, runInFrame } from "../evaluation/functions.ts";
 import { consultGuard, runBuiltin } from "../evaluation/invoke.ts";
-import { CANNOT_EXECUTE_STATUS, locate, NOT_FOUND_STATUS, runProgram } from "../evaluation/program.ts";
+import { CANNOT_EXECUTE_STATUS, findFileOnPath, locate, NOT_FOUND_STATUS, runProgram } from "../evaluation/program.ts";
 import { interpret, type Origin, readScript } from "../evaluation/script.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { lastOf, parseFlags, UsageFailure } from "./builtin.ts";
@@ -21,10 +20,14 @@ import { describeCommands } from "./type.ts";
 const STANDARD_PATH = "/usr/bin:/bin";
 
 function interpretNested(shell: Shell, text: Bytes, origin: Origin): Maybe<number> {
+  const { command } = shell.state;
   shell.traceLevel++;
   return shell.protect(
     () => interpret(shell, text, origin),
-    () => shell.traceLevel--,
+    () => {
+      shell.traceLevel--;
+      shell.state.command = command;
+    },
   );
 }
 
@@ -53,7 +56,7 @@ export async function source(shell: Shell, args: readonly Bytes[]): Promise<numb
   const { state } = shell;
   const [name, ...given] = parseFlags(args, "").operands;
   if (name === undefined) throw new UsageFailure("filename argument required");
-  const path = await findSourced(shell, name);
+  const path = (state.options.sourcepath && !name.includes("/") && (await findFileOnPath(shell, name))) || name;
   const text = await readScript(shell.process, path).catch((caught: unknown) => {
     const { code, message } = systemError(caught);
     if (code === "EISDIR") throw new Failure(`${name}: is a directory`);
@@ -83,18 +86,6 @@ export async function source(shell: Shell, args: readonly Bytes[]): Promise<numb
       restoreTraps();
     },
   );
-}
-
-async function findSourced({ state, process }: Shell, name: Bytes): Promise<Bytes> {
-  if (name.includes("/") || !state.options.sourcepath) return name;
-  const programs = await process.system.programs.locate(name, STANDARD_PATH, process);
-  for (const directory of state.variables.text("PATH")?.split(":") ?? []) {
-    const path = joinPath(directory || ".", name);
-    const stat = await process.fs.tryStat(path);
-    // The built-in programs are listed as empty files, and must not hide a script of the same name.
-    if (stat?.kind === "file" && !(stat.size === 0 && programs.length > 0)) return path;
-  }
-  return name;
 }
 
 export function builtin(shell: Shell, args: readonly Bytes[]): Maybe<number> {

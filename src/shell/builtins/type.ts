@@ -2,9 +2,10 @@ import { quoteSingle } from "../../format/quoting.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { printFunction } from "../../syntax/index.ts";
-import { hashedPrograms, locate, remember } from "../evaluation/program.ts";
+import { findFileOnPath, locate, remember } from "../evaluation/program.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { inBucketOrder } from "../state/arrays.ts";
+import type { HashedProgram } from "../state/state.ts";
 import { forEachOperand, lastOf, parseFlags, printLines } from "./builtin.ts";
 import { findBuiltin, SPECIAL_BUILTINS } from "./table.ts";
 
@@ -40,9 +41,15 @@ function meaningsInShell({ state }: Shell, name: Bytes): Meaning[] {
 }
 
 async function meaningsOnDisk(shell: Shell, name: Bytes, all: boolean, searchPath?: Bytes): Promise<Meaning[]> {
-  const hashed = all || searchPath ? undefined : hashedPrograms(shell.state).get(name);
+  const hashed = all || searchPath ? undefined : shell.state.hashed?.get(name);
   const paths = hashed?.path ? [hashed.path] : name === "" ? [] : await locate(shell, name, searchPath);
-  return paths.map((path) => ({ kind: "file", description: hashed ? `hashed (${path})` : path, reusable: path }));
+  // Failing all else, bash names a file that it could not run.
+  const unusable = paths.length > 0 || all || name.includes("/") ? undefined : await findFileOnPath(shell, name);
+  return (unusable ? [unusable] : paths).map((path) => ({
+    kind: "file",
+    description: hashed ? `hashed (${path})` : path,
+    reusable: path,
+  }));
 }
 
 export async function type(shell: Shell, args: readonly Bytes[], builtin: Bytes): Promise<number> {
@@ -91,7 +98,7 @@ export async function hash(shell: Shell, args: readonly Bytes[], builtin: Bytes)
   }
   return forEachOperand(shell, builtin, operands, async (name) => {
     if (flags.has("d") || flags.has("t")) {
-      if (!hashedPrograms(state).has(name)) throw new Failure(`${name}: not found`);
+      if (!state.hashed?.has(name)) throw new Failure(`${name}: not found`);
       if (flags.has("d")) return remember(state, name, undefined);
       const path = await hashedPath(shell, name);
       return printLines(shell, [
@@ -106,7 +113,7 @@ export async function hash(shell: Shell, args: readonly Bytes[], builtin: Bytes)
 }
 
 async function hashedPath(shell: Shell, name: Bytes): Promise<Bytes> {
-  return hashedPrograms(shell.state).get(name)?.path ?? (await locate(shell, name)).at(0) ?? name;
+  return shell.state.hashed?.get(name)?.path ?? (await locate(shell, name)).at(0) ?? name;
 }
 
 function hashCommand(name: Bytes, path: Bytes): Bytes {
@@ -114,7 +121,7 @@ function hashCommand(name: Bytes, path: Bytes): Bytes {
 }
 
 async function listHashed(shell: Shell, reusable: boolean): Promise<number> {
-  const programs = hashedPrograms(shell.state);
+  const programs = shell.state.hashed ?? new Map<Bytes, HashedProgram>();
   const lines = reusable ? [] : [programs.size === 0 ? "hash: hash table empty" : "hits\tcommand"];
   for (const name of inBucketOrder([...programs.keys()], HASH_BUCKETS)) {
     const path = await hashedPath(shell, name);

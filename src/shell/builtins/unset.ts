@@ -39,7 +39,6 @@ function unsetVariable(shell: Shell, target: Target): Maybe<void> {
   if (variable?.is(READONLY)) throw new Failure(`${name}: cannot unset: readonly variable`);
   if (selector) return unsetElement(shell, target, selector);
   shell.state.variables.unset(name);
-  if (name === "POSIXLY_CORRECT") shell.state.setOption("posix", false);
 }
 
 function unsetElement(shell: Shell, target: Target, selector: Selector): Maybe<void> {

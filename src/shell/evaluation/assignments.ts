@@ -1,16 +1,15 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
 import type { Assignment, Word } from "../../syntax/ast.ts";
-import { AssignmentError, FatalError, notIdentifier, readonlyVariable } from "../errors.ts";
+import { AssignmentError, BindingError, notIdentifier, readonlyVariable } from "../errors.ts";
 import { assignArray, compileArrayLiteral } from "../expansion/array-literal.ts";
 import { assign, assignTarget, convert } from "../expansion/assign.ts";
 import { resolve } from "../expansion/lookup.ts";
 import { compileTarget } from "../expansion/subject.ts";
 import { compileString } from "../expansion/word.ts";
-import { quoteIfNeeded } from "../state/describe.ts";
 import { ASSOCIATIVE, EXPORTED, READONLY, scalarOf, TEMPORARY } from "../state/variable.ts";
 import type { Shell } from "./shell.ts";
-import { trace } from "./trace.ts";
+import { quoteForTrace, trace } from "./trace.ts";
 
 /** The variables that are set for one command alone. */
 export type Bindings = readonly (readonly [name: Bytes, value: Bytes])[];
@@ -50,7 +49,7 @@ export function compileAssignment(assignment: Assignment): (shell: Shell) => May
 }
 
 function traceAssignment(shell: Shell, assignment: Assignment, value: Bytes): Maybe<void> {
-  if (shell.state.options.xtrace) return trace(shell, leftSide(assignment) + quoteIfNeeded(value));
+  if (shell.state.options.xtrace) return trace(shell, leftSide(assignment) + quoteForTrace(value));
 }
 
 /** Expands the assignments in front of a command. Each sees those before it, but none is left in force. */
@@ -63,7 +62,7 @@ export function compileBindings(assignments: readonly Assignment[]): (shell: She
       const { name, variable } = resolve(shell, assignment.name);
       if (assignment.subscript) return shell.warn(notIdentifier(leftSide(assignment).replace(/\+?=$/, "")));
       if (variable?.is(READONLY)) {
-        if (shell.state.options.posix) throw new FatalError(readonlyVariable(name).message);
+        if (shell.state.options.posix) throw new BindingError(readonlyVariable(name).message);
         return shell.warn(readonlyVariable(name).message);
       }
       const old = assignment.append ? scalarOf(variables.valueOf(variable)) : undefined;
@@ -98,11 +97,6 @@ export function bind({ state: { variables } }: Shell, bindings: Bindings, marks 
     variables.setAttributes(variable, TEMPORARY | EXPORTED | marks);
     variables.store(variable, value);
   }
-}
-
-/** Moves what is left of them out of the innermost scope, so that they outlast it. */
-export function keepBindings({ state: { variables } }: Shell, bindings: Bindings): void {
-  for (const [name] of bindings) if (variables.find(name)?.depth === variables.depth) variables.lower(name);
 }
 
 export function withBindings(shell: Shell, bindings: Bindings, body: () => Maybe<number>, marks = 0): Maybe<number> {

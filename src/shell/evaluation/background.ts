@@ -11,7 +11,7 @@ import { compileCommand } from "./command.ts";
 import { fatalSignalOf } from "./death.ts";
 import { runSubshell } from "./life.ts";
 import { compileStatement } from "./list.ts";
-import { pipelineStatus, stagesOf, startStages } from "./pipeline.ts";
+import { announceStages, pipelineStatus, stagesOf, startStages } from "./pipeline.ts";
 import type { Runner, Shell } from "./shell.ts";
 import { highFreeFd } from "./substitution.ts";
 
@@ -32,7 +32,7 @@ export function compileBackground(statement: Statement, nesting: number): Runner
     void startDetached(child, whole);
     return [child];
   };
-  return (shell) => {
+  const start: Runner = (shell) => {
     shell.state.line = first.line;
     const children = startAll(shell);
     const job = addJob(shell, children, statement);
@@ -41,6 +41,7 @@ export function compileBackground(statement: Statement, nesting: number): Runner
     shell.state.status = 0;
     return andThen(mayBeOnHost ? adoptHostPid(shell, job, last) : shell.process.tick(), () => 0);
   };
+  return (shell) => andThen(announceStages(shell, stages ?? []), () => start(shell));
 }
 
 /** Where the host's processes are in reach, `$!` is the program's real pid, which `ps` and pid files need. */
@@ -48,7 +49,7 @@ async function adoptHostPid({ state, process }: Shell, job: Job, child: Shell): 
   let timer: NodeJS.Timeout | undefined;
   const started = new Promise<Process | undefined>((resolve) => {
     child.onFinalCommand = resolve;
-    timer = setTimeout(resolve, LONGEST_START_MS);
+    timer = setTimeout(() => resolve(undefined), LONGEST_START_MS);
     void andThen(child.process.exited, () => resolve(undefined));
   });
   const pid = await process.wait(started.then((program) => program?.hostPid)).finally(() => clearTimeout(timer));

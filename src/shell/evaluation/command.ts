@@ -1,11 +1,13 @@
 import { andThen, attempt, ensure, type Maybe } from "../../kernel/maybe.ts";
 import type { ArithmeticCommand, Case, Command, Group, If, Word } from "../../syntax/ast.ts";
+import { printCommand } from "../../syntax/index.ts";
 import { compileArithmetic, compileArithmeticText, evaluate } from "../arithmetic/evaluate.ts";
 import type { Int } from "../arithmetic/integer.ts";
 import { ArithmeticError, AssignmentError } from "../errors.ts";
 import { compilePattern, compileString } from "../expansion/word.ts";
 import { compileCoproc } from "./background.ts";
 import { compileConditional } from "./conditional.ts";
+import { fatalSignalOf, reportDeath } from "./death.ts";
 import { compileDefinition } from "./functions.ts";
 import { awaitSubshell, finalCommandOf } from "./life.ts";
 import { asCondition, compileList } from "./list.ts";
@@ -92,6 +94,7 @@ function compileCompound(command: Exclude<Command, { type: "simple" }>, nesting:
 
 function compileSubshell(command: Group, nesting: number): Runner {
   const list = compileList(command.body, nesting);
+  const final = finalCommandOf(command.body);
   const body = command.redirects.length > 0 ? redirected(command, list) : list;
   return (shell) => {
     if (shell.runningTraps.length === 0) shell.state.command = command;
@@ -101,8 +104,13 @@ function compileSubshell(command: Group, nesting: number): Runner {
     const child = isAlone ? shell : shell.fork();
     child.loopDepth = 0;
     child.inheritedJobs = isAlone ? child.inheritedJobs : [];
-    child.finalCommand = finalCommandOf(command.body);
-    return isAlone ? body(shell) : awaitSubshell(shell, child, body);
+    child.finalCommand = final?.type === "simple" ? final : undefined;
+    if (isAlone) return body(shell);
+    return andThen(awaitSubshell(shell, child, body), (status) => {
+      const signal = fatalSignalOf(child.process);
+      if (signal) reportDeath(shell, child.process.pid, signal, printCommand(command));
+      return status;
+    });
   };
 }
 
@@ -125,6 +133,7 @@ function compileIf({ branches, otherwise }: If, nesting: number): Runner {
 
 function compileCase(command: Case, nesting: number): Runner {
   const { clauses } = command;
+  const heading = `case ${command.subject.text} in`;
   const subjectIn = compileString(command.subject);
   const bodies = clauses.map(({ body }) => compileList(body, nesting));
   const choices = clauses.flatMap(({ patterns }, clause) =>
@@ -158,10 +167,8 @@ function compileCase(command: Case, nesting: number): Runner {
     });
 
   return (shell) =>
-    andThen(announce(shell, command), () =>
-      andThen(trace(shell, `case ${command.subject.text} in`), () =>
-        andThen(subjectIn(shell), (subject) => matchFrom(shell, subject, 0, 0)),
-      ),
+    andThen(announce(shell, command, `${heading} `), () =>
+      andThen(trace(shell, heading), () => andThen(subjectIn(shell), (subject) => matchFrom(shell, subject, 0, 0))),
     );
 }
 
@@ -172,6 +179,7 @@ function compileArithmeticCommand(command: ArithmeticCommand): Runner {
 
 /** `((…))`, or one part of `for ((…))`. An error is reported, and gives undefined. */
 export function compileComputation(command: Command, word: Word): (shell: Shell) => Maybe<Int | undefined> {
+  const heading = `((${word.text}))`;
   const quiet = compileArithmetic(word);
   const traced = (shell: Shell): Maybe<Int> =>
     andThen(compileArithmeticText(word)(shell), (text) =>
@@ -183,8 +191,8 @@ export function compileComputation(command: Command, word: Word): (shell: Shell)
       (error) => void reportArithmetic(shell, "((", error),
     );
   return (shell) => {
-    const trapped = announce(shell, command);
-    return trapped ? trapped.then(() => compute(shell)) : compute(shell);
+    const trapped = announce(shell, command, heading);
+    return trapped === undefined ? compute(shell) : andThen(trapped, () => compute(shell));
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, attempt, lazy, type Maybe, repeat } from "../../kernel/maybe.ts";
 import type { Conditional, Test, Word } from "../../syntax/ast.ts";
-import { evaluator } from "../arithmetic/evaluate.ts";
+import { compileArithmeticText, evaluator } from "../arithmetic/evaluate.ts";
 import type { Expander } from "../expansion/context.ts";
 import { compilePattern, compileString } from "../expansion/word.ts";
 import { reportArithmetic } from "./command.ts";
@@ -19,7 +19,7 @@ export function compileConditional(command: Conditional): Runner {
   const run = compileTest(command.test, "");
   return (shell) => {
     const trapped = announce(shell, command);
-    return trapped ? trapped.then(() => run(shell)) : run(shell);
+    return trapped === undefined ? run(shell) : andThen(trapped, () => run(shell));
   };
 }
 
@@ -64,7 +64,7 @@ function traceTest(shell: Shell, negation: Bytes, ...words: Bytes[]): Maybe<void
 }
 
 function compileUnary(operator: Bytes, operand: Word, negation: Bytes): Runner {
-  const textIn = compileString(operand);
+  const textIn = operator === "-v" ? compileArithmeticText(operand) : compileString(operand);
   const holds = UNARY_TESTS.get(operator);
   return (shell) =>
     andThen(textIn(shell), (text) =>

@@ -6,7 +6,7 @@ import { smallNatural } from "../arithmetic/integer.ts";
 import { SPECIAL_BUILTINS } from "../builtins/table.ts";
 import { Exit, notIdentifier, ShellError } from "../errors.ts";
 import type { Frame, ShellFunction } from "../state/state.ts";
-import { READONLY, TRACED } from "../state/variable.ts";
+import { EXPORTED, READONLY, TRACED } from "../state/variable.ts";
 import { type Bindings, bind } from "./assignments.ts";
 import { compileCommand } from "./command.ts";
 import type { Runner, Shell } from "./shell.ts";
@@ -26,7 +26,7 @@ export function compileDefinition({ name, body, line }: FunctionDefinition, mark
       throw new Exit(shell.fail(isName(name) ? `\`${name}': is a special builtin` : notIdentifier(name), 2));
     }
     if (/[$`'"\\]/.test(name)) return shell.fail(notIdentifier(name));
-    const attributes = (state.functions.get(name)?.attributes ?? 0) | marks;
+    const attributes = (state.functions.get(name)?.attributes ?? 0) | (state.options.allexport ? EXPORTED : marks);
     if (attributes & READONLY) return shell.fail(`${name}: readonly function`);
     const source = state.frame?.source ?? (state.invocation === "c" ? "environment" : "main");
     state.functions.set(name, { body, run, length, source, line, sourced, attributes });
@@ -41,7 +41,7 @@ export function callFunction(
   bindings: Bindings,
 ): Maybe<number> {
   const { state, process, loopDepth } = shell;
-  const { variables, params, optionsToRestore } = state;
+  const { variables, params, optionsToRestore, optionOffset } = state;
   process.budget.countCommand();
   checkNesting(shell, argv[0]);
   const args = argv.slice(1);
@@ -64,7 +64,9 @@ export function callFunction(
     if (state.optionsToRestore) state.restoreSetOptions(state.optionsToRestore);
     state.optionsToRestore = optionsToRestore;
     state.params = params;
+    const hadOwnOptind = optionOffset !== 0 && variables.find("OPTIND")?.depth === variables.depth;
     variables.leaveScope();
+    if (hadOwnOptind) state.optionOffset = optionOffset;
     hidden?.();
   });
 }
@@ -85,13 +87,9 @@ export function runInFrame(
   body: () => Maybe<number>,
   leave: () => void,
 ): Maybe<number> {
-  const { state, process, sourced } = shell;
-  const { guard } = process;
+  const { state, sourced } = shell;
   state.frame = frame;
-  if (isSourced && !sourced) {
-    shell.sourced = true;
-    process.guard = guard?.forSourcedCode();
-  }
+  shell.sourced = isSourced;
   const finish = (result: number): Maybe<number> => {
     const status = takeReturn(shell, result);
     return state.traps.size === 0 ? status : andThen(runTrap(shell, "RETURN"), () => takeReturn(shell, status));
@@ -102,7 +100,6 @@ export function runInFrame(
       state.frame = frame.caller;
       state.line = frame.callLine;
       shell.sourced = sourced;
-      process.guard = guard;
       leave();
     },
   );

@@ -1,6 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { SystemError } from "../../kernel/errno.ts";
-import { andThen, ensure, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import {
   type ArrayArguments,
@@ -13,8 +13,9 @@ import {
 import { declare } from "../builtins/declare.ts";
 import { findBuiltin, SPECIAL_BUILTINS } from "../builtins/table.ts";
 import { AssignmentError, Exit } from "../errors.ts";
-import { PASSING } from "../state/variable.ts";
-import { type Bindings, keepBindings, withBindings } from "./assignments.ts";
+import type { ShellFunction, ShellState } from "../state/state.ts";
+import { LASTING, PASSING } from "../state/variable.ts";
+import { type Bindings, withBindings } from "./assignments.ts";
 import { callFunction } from "./functions.ts";
 import { environmentOf, runProgram } from "./program.ts";
 import type { Shell } from "./shell.ts";
@@ -28,6 +29,11 @@ export function consultGuard(shell: Shell, argv: readonly Bytes[], bindings: Bin
   return process.guard.command(process, argv, assigned);
 }
 
+/** In POSIX mode the special builtins come first. */
+export function findFunction({ functions, options }: ShellState, name: Bytes): ShellFunction | undefined {
+  return options.posix && SPECIAL_BUILTINS.has(name) ? undefined : functions.get(name);
+}
+
 /** Runs a function, a builtin or a program, whichever the name means first. */
 export function invoke(
   shell: Shell,
@@ -39,15 +45,14 @@ export function invoke(
   const { state } = shell;
   const name = argv[0];
   const isSpecial = state.options.posix && SPECIAL_BUILTINS.has(name);
-  const definition = isSpecial ? undefined : state.functions.get(name);
+  const definition = findFunction(state, name);
   const builtin = definition ? undefined : findBuiltin(state, name);
   if (isFinal && (definition || builtin)) shell.onFinalCommand?.();
   if (definition) return callFunction(shell, definition, argv, bindings);
   if (!builtin) return withBindings(shell, bindings, () => runProgram(shell, argv, { isFinal }));
   if (bindings.length === 0) return runBuiltin(shell, builtin, argv, arrays, isSpecial);
   const run = (): Maybe<number> => runBuiltin(shell, builtin, argv, arrays, isSpecial);
-  if (!isSpecial) return withBindings(shell, bindings, run, builtin === declare ? PASSING : 0);
-  return withBindings(shell, bindings, () => ensure(run, () => keepBindings(shell, bindings)));
+  return withBindings(shell, bindings, run, isSpecial ? LASTING : builtin === declare ? PASSING : 0);
 }
 
 /** In POSIX mode, the misuse of a special builtin is fatal. */

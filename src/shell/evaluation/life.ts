@@ -52,10 +52,12 @@ function statusAfter(shell: Shell, error: unknown): Maybe<number> {
     return dieAfterExitTrap(shell, error);
   if (!(error instanceof ShellError)) throw error;
   shell.report(error);
-  const { invocation, options } = shell.state;
-  return error instanceof FatalError && invocation === "c" && !shell.isSubshell && !options.errexit
-    ? FATAL_STATUS
-    : error.status;
+  return statusOfError(shell, error);
+}
+
+export function statusOfError({ state: { invocation, options, subshellLevel } }: Shell, error: ShellError): number {
+  const isOutermost = invocation === "c" && subshellLevel === 0;
+  return error instanceof FatalError && isOutermost && !options.errexit ? FATAL_STATUS : error.status;
 }
 
 function runExitTrap(shell: Shell, status: number): Maybe<number> {
@@ -72,9 +74,10 @@ function runExitTrap(shell: Shell, status: number): Maybe<number> {
 }
 
 /** A process that a signal has stopped can do nothing more, so the trap runs in a stand-in. */
-function dieAfterExitTrap({ state, process }: Shell, killed: Killed): Maybe<number> {
+function dieAfterExitTrap(shell: Shell, killed: Killed): Maybe<number> {
+  const { state, process } = shell;
   const standIn = new Process(process.run, process.argv, process.fds.fork(), process, process);
-  const trapped = standIn.live(() => runExitTrap(new Shell(state, standIn), state.status));
+  const trapped = standIn.live(() => runExitTrap(new Shell(state, standIn, shell), state.status));
   return andThen(trapped, () => {
     throw killed;
   });

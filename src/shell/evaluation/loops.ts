@@ -104,7 +104,8 @@ export function compileFor(loop: For, nesting: number): Runner {
   const overWords = (shell: Shell, words: readonly Bytes[]): Advance => {
     let at = 0;
     const next = (): Maybe<boolean | number> => setVariable(shell, name, words[at++]);
-    return () => at < words.length && andThen(announce(shell, loop), () => andThen(trace(shell, heading), next));
+    return () =>
+      at < words.length && andThen(announce(shell, loop, heading), () => andThen(trace(shell, heading), next));
   };
   const overChoices = (shell: Shell, words: readonly Bytes[]): Advance => {
     let showsMenu = true;

@@ -20,7 +20,6 @@ export function stagesOf(commands: readonly Command[], nesting: number): Stage[]
 export function compileStages(commands: readonly Command[], nesting: number): Runner {
   if (commands.length === 0) return () => 0;
   const stages = stagesOf(commands, nesting);
-  const simpleCommands = commands.filter(({ type }) => type === "simple");
 
   const run = (shell: Shell): Maybe<number> => {
     const { state, process } = shell;
@@ -39,11 +38,12 @@ export function compileStages(commands: readonly Command[], nesting: number): Ru
       });
     });
   };
-  return (shell) =>
-    andThen(
-      each(simpleCommands, (command) => announce(shell, command)),
-      () => run(shell),
-    );
+  return (shell) => andThen(announceStages(shell, stages), () => run(shell));
+}
+
+/** The DEBUG trap of a simple command runs before the fork. */
+export function announceStages(shell: Shell, stages: readonly Stage[]): Maybe<void> {
+  return each(stages, ({ command }) => command.type === "simple" && announce(shell, command));
 }
 
 export function pipelineStatus(statuses: readonly number[], pipefail: boolean): number {
@@ -73,7 +73,11 @@ export function startStages(
     if (pipe) fds.set(1, pipe.writer);
     output = pipe?.reader;
     child.finalCommand = command;
-    if (command.type === "simple") child.state.subshellLevel--;
+    if (command.type === "simple") {
+      child.state.subshellLevel--;
+      child.state.command = command;
+      child.state.line = command.line;
+    }
     void start(child, run);
   }
   return { children, output };

@@ -2,9 +2,11 @@ import type { Bytes } from "../../kernel/bytes.ts";
 import type { SystemError } from "../../kernel/errno.ts";
 import { launch, type SpawnOptions } from "../../kernel/gate.ts";
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { joinPath } from "../../kernel/path.ts";
 import type { Environment } from "../../kernel/system.ts";
 import { Killed } from "../../kernel/unwind.ts";
-import { printCommand, printFunction } from "../../syntax/index.ts";
+import { printFunction } from "../../syntax/index.ts";
+import { describeCommand } from "../state/standard-variables.ts";
 import type { HashedProgram, ShellState } from "../state/state.ts";
 import { EXPORTED } from "../state/variable.ts";
 import { NO_BINDINGS } from "./assignments.ts";
@@ -32,7 +34,7 @@ export function environmentOf({ variables, functions }: ShellState): Environment
       `BASH_FUNC_${name}%%`,
       printFunction(name, body)
         .slice(name.length + 1)
-        .replace("\n", ""),
+        .replace(/\n(?:(\{ )\n {3})?/, "$1"),
     );
   }
   return environment;
@@ -60,11 +62,21 @@ export function locate(
   return process.system.programs.locate(name, searchPath, process);
 }
 
+/** The first plain file of that name, executable or not. */
+export async function findFileOnPath({ state, process }: Shell, name: Bytes): Promise<Bytes | undefined> {
+  for (const directory of state.variables.text("PATH")?.split(":") ?? []) {
+    const path = joinPath(directory || ".", name);
+    const stat = await process.fs.tryStat(path);
+    // The built-in programs are listed as empty files, and must not hide a script of the same name.
+    if (stat?.kind === "file" && (stat.size > 0 || !/^(\/usr)?\/bin$/.test(directory))) return path;
+  }
+}
+
 function startProgram(shell: Shell, argv: readonly Bytes[], options: ProgramOptions): Maybe<number> {
   const { state, process } = shell;
   const [name] = argv;
   const searchPath = state.variables.text("PATH");
-  const program = hashedPrograms(state).get(name)?.path;
+  const program = state.hashed?.get(name)?.path;
   const complain = ({ code, message }: SystemError): Bytes => {
     const path = program ?? name;
     return shell.locate(`${path}: ${code === "ENOENT" && !path.includes("/") ? "command not found" : message}`);
@@ -78,7 +90,7 @@ function startProgram(shell: Shell, argv: readonly Bytes[], options: ProgramOpti
     const signal = fatalSignalOf(child);
     process.forwardSignal = undefined;
     if (signal && isReplaced) process.stop(new Killed(signal));
-    else if (signal) reportDeath(shell, child.pid, signal, state.command ? printCommand(state.command) : name);
+    else if (signal) reportDeath(shell, child.pid, signal, describeCommand(state.command));
     return isReplaced || status === NOT_FOUND_STATUS ? status : andThen(countRun(shell, name), () => status);
   });
 }
@@ -87,24 +99,17 @@ function startProgram(shell: Shell, argv: readonly Bytes[], options: ProgramOpti
 function countRun(shell: Shell, name: Bytes): Maybe<void> {
   const { state } = shell;
   if (!state.options.hashall || name.includes("/")) return;
-  const known = hashedPrograms(state).get(name);
+  const known = state.hashed?.get(name);
   if (known || state.variables.text("PATH") === state.startingPath) {
     return remember(state, name, { path: known?.path, hits: (known?.hits ?? 0) + 1 });
   }
   return locate(shell, name).then(([path]) => remember(state, name, { path, hits: 1 }));
 }
 
-const NO_PROGRAMS: ReadonlyMap<Bytes, HashedProgram> = new Map();
-
-/** What `hash` lists. A change of PATH empties it. */
-export function hashedPrograms({ hashed, variables }: ShellState): ReadonlyMap<Bytes, HashedProgram> {
-  return hashed && hashed.path === variables.text("PATH") ? hashed.programs : NO_PROGRAMS;
-}
-
 /** With no entry, it forgets. */
 export function remember(state: ShellState, name: Bytes, entry: HashedProgram | undefined): void {
-  const programs = new Map(hashedPrograms(state));
+  const programs = new Map(state.hashed);
   if (entry) programs.set(name, entry);
   else programs.delete(name);
-  state.hashed = { path: state.variables.text("PATH"), programs };
+  state.hashed = programs;
 }

@@ -66,13 +66,21 @@ export function compileRedirects(redirects: readonly Redirect[]): Redirector {
 function compileRedirect(redirect: Redirect): Step {
   const { operator, heredoc, target } = redirect;
   if (heredoc || operator === "<<<") {
-    const textIn = heredoc ? compileString(heredoc.body, true) : compileString(target);
+    const textIn = heredoc ? compileString(withSpacedStar(heredoc.body), true) : compileString(target);
     const ending = heredoc ? "" : "\n";
     return (shell, undo) => andThen(textIn(shell), (text) => install(shell, redirect, new Source(text + ending), undo));
   }
   const targetIn = compileTargetWord(target);
   const perform = operator === "<&" || operator === ">&" ? duplicate : openFile;
   return (shell, undo) => andThen(targetIn(shell), (text) => perform(shell, redirect, text, undo));
+}
+
+/** In a here-document, `$*` joins with spaces whatever IFS holds. */
+function withSpacedStar(body: Word): Word {
+  const parts = body.parts.map((part) =>
+    part.type === "parameter" && part.name === "*" ? { ...part, name: "@" } : part,
+  );
+  return { ...body, parts };
 }
 
 function compileTargetWord(word: Word): (shell: Shell) => Maybe<Bytes> {
@@ -116,7 +124,8 @@ async function openFile(shell: Shell, redirect: Redirect, path: Bytes, undo: Und
   const flags = FLAGS[operator] ?? OVERWRITE;
   await process.guard?.redirect(process, path, flags !== READ);
   const mayClobber = flags !== OVERWRITE || operator === ">|" || !state.options.noclobber;
-  if (!mayClobber && (await process.fs.tryStat(path))?.kind === "file") {
+  const existing = mayClobber ? undefined : ((await process.fs.tryStat(path)) ?? (await process.fs.tryLstat(path)));
+  if (existing?.kind === "file" || existing?.kind === "symlink") {
     throw new RedirectError(path, "cannot overwrite existing file");
   }
   const file = await process.fs.open(path, flags).catch((caught: unknown) => {

@@ -3,14 +3,14 @@ import { SystemError } from "../../kernel/errno.ts";
 import { andThen, attempt, type Maybe, repeat } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { List } from "../../syntax/ast.ts";
-import { ParseError, type ParseOptions, Parser } from "../../syntax/index.ts";
-import { Abort, ArithmeticError, Exit, FatalError, ShellError } from "../errors.ts";
+import { type ParseError, type ParseOptions, Parser, parseError } from "../../syntax/index.ts";
+import { Abort, ArithmeticError, BindingError, Exit, FatalError, ShellError } from "../errors.ts";
 import { finalCommandOf } from "./life.ts";
 import { compileList } from "./list.ts";
 import type { Shell } from "./shell.ts";
 import { compileFileRead } from "./substitution.ts";
 
-export const SYNTAX_STATUS = 2;
+const SYNTAX_STATUS = 2;
 
 export interface Origin {
   /** What a syntax error is said to be in, after the file: `-c`, `eval`, `trap`. */
@@ -18,6 +18,8 @@ export interface Origin {
   readonly line?: number;
   /** Whether the shell ends with this text. */
   readonly isWholeScript?: boolean;
+  /** More of that script is still to be read. */
+  readonly goesOn?: boolean;
   /** Whether a lone `< file` prints the file, as it does between backquotes. */
   readonly readsFile?: boolean;
 }
@@ -36,7 +38,7 @@ export function interpret(shell: Shell, source: Bytes, origin: Origin): Maybe<nu
     if (!list) return false;
     if (state.options.noexec || list.length === 0) return andThen(process.tick(), () => true);
     const isLast = parser.offset >= source.length;
-    if (origin.isWholeScript && isLast) shell.finalCommand = finalCommandOf(list);
+    if (origin.isWholeScript && !origin.goesOn && isLast) shell.finalCommand = finalCommandOf(list);
     const body = (origin.readsFile && isLast && compileFileRead(list)) || compileList(list);
     const outcome = attempt(
       () => body(shell),
@@ -47,11 +49,15 @@ export function interpret(shell: Shell, source: Bytes, origin: Origin): Maybe<nu
       return !shell.jump;
     });
   };
-  const refuse = (error: unknown): undefined => {
-    if (!(error instanceof ParseError)) throw error;
+  const refuse = (caught: unknown): List | undefined => {
+    const error = parseError(caught);
     reportSyntaxError(shell, error, origin.label);
-    status = state.status = SYNTAX_STATUS;
-    if (state.options.posix && origin.label === "eval") throw new Exit(status);
+    status = state.status = statusAfterSyntaxError(shell, error, origin);
+    if (error.within === "array" && !shell.isSubshell && !state.options.posix) {
+      parser.skipLine();
+      return [];
+    }
+    if (origin.isWholeScript || (state.options.posix && origin.label === "eval")) throw new Exit(status);
   };
   return andThen(
     repeat(() =>
@@ -105,6 +111,12 @@ function reportSyntaxError(shell: Shell, { lines, line }: ParseError, label: Byt
   shell.printError(lines.map((message) => `${place}: ${message}\n`).join(""));
 }
 
+function statusAfterSyntaxError({ state }: Shell, { within }: ParseError, origin: Origin): number {
+  if (within === "substitution" && state.invocation === "c") throw new FatalError("");
+  if (within === "conditional" && origin.isWholeScript) return state.status;
+  return within === "array" ? 1 : SYNTAX_STATUS;
+}
+
 /** After an error in an expansion the shell goes on with the next complete command, unless it has to end. */
 function abandon(shell: Shell, error: unknown, origin: Origin): number {
   const { state } = shell;
@@ -112,7 +124,7 @@ function abandon(shell: Shell, error: unknown, origin: Origin): number {
   if (error instanceof Abort && (state.invocation === "c" || !origin.isWholeScript)) throw error;
   shell.report(error);
   if (state.options.errexit && !(error instanceof ArithmeticError)) throw new Exit(error.status);
-  if (state.options.posix) throw new FatalError("");
+  if (state.options.posix && !(error instanceof BindingError)) throw new FatalError("");
   state.status = state.pipeStatus = error.status;
   return error.status;
 }

@@ -3,6 +3,7 @@ import { andThen, Condition, ensure, type Maybe } from "../../kernel/maybe.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Signal } from "../../kernel/signals.ts";
+import type { Guard } from "../../kernel/system.ts";
 import type { Command, CommandSubstitution, DeferredSubstitution, ProcessSubstitution } from "../../syntax/ast.ts";
 import { ShellError } from "../errors.ts";
 import type { Context } from "../expansion/context.ts";
@@ -36,8 +37,6 @@ export class Shell implements Context {
   patienceMs = 1000;
   /** Inside a condition, a failure neither ends the shell nor runs the ERR trap. */
   inCondition = false;
-  /** Whether the code comes from a sourced file. */
-  sourced = false;
   /** The last command that this shell will run. A program there takes its place, as if by `exec`. */
   finalCommand: Command | undefined;
   /** Told when that command is under way, and given its process if it is a program. */
@@ -69,13 +68,27 @@ export class Shell implements Context {
   /** Back-pressure on a message, which is waited for before the next command. */
   pendingWrite: Promise<void> | undefined;
 
+  /** The guard for the script's own code. */
+  readonly #guard: Guard | undefined;
+  #sourced = false;
   #separators = DEFAULT_SEPARATORS;
 
   constructor(state: ShellState, process: Process, parent?: Shell) {
     this.state = state;
     this.process = process;
     this.root = parent?.root ?? this;
+    this.#guard = parent ? parent.#guard : process.guard;
     this.originalStdin = parent ? parent.originalStdin : process.fds.find(0);
+  }
+
+  /** Whether the running code comes from a sourced file, which has a guard of its own. */
+  get sourced(): boolean {
+    return this.#sourced;
+  }
+
+  set sourced(sourced: boolean) {
+    if (sourced !== this.#sourced) this.process.guard = sourced ? this.#guard?.forSourcedCode() : this.#guard;
+    this.#sourced = sourced;
   }
 
   get isSubshell(): boolean {
@@ -93,7 +106,7 @@ export class Shell implements Context {
     child.inheritedJobs = this.state.jobs.length > 0 ? this.state.jobs : this.inheritedJobs;
     child.loopDepth = this.loopDepth;
     child.inCondition = this.inCondition;
-    child.sourced = this.sourced;
+    child.#sourced = this.#sourced;
     child.traceLevel = this.traceLevel;
     child.trapsAreInherited = this.state.traps.size > 0;
     child.runningTraps = this.runningTraps;

@@ -1,16 +1,17 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
-import type { Argument, SimpleCommand } from "../../syntax/ast.ts";
+import { andThen, attempt, each, type Maybe } from "../../kernel/maybe.ts";
+import type { Argument, SimpleCommand, Word } from "../../syntax/ast.ts";
 import { expandBraces } from "../../syntax/index.ts";
 import type { ArrayArguments } from "../builtins/builtin.ts";
-import { SPECIAL_BUILTINS } from "../builtins/table.ts";
-import { Exit } from "../errors.ts";
+import { findBuiltin, SPECIAL_BUILTINS } from "../builtins/table.ts";
+import { Exit, ShellError } from "../errors.ts";
 import { type ArrayLiteral, compileArrayLiteral } from "../expansion/array-literal.ts";
 import { compileFields, concatenate, type FieldExpander } from "../expansion/fields.ts";
 import { compileString } from "../expansion/word.ts";
 import { type Bindings, compileAssignment, compileBindings, NO_BINDINGS } from "./assignments.ts";
-import { consultGuard, invoke } from "./invoke.ts";
-import { compileRedirects } from "./redirect.ts";
+import { consultGuard, findFunction, invoke } from "./invoke.ts";
+import { statusOfError } from "./life.ts";
+import { compileRedirects, type Redirector } from "./redirect.ts";
 import type { Runner, Shell } from "./shell.ts";
 import { traceWords } from "./trace.ts";
 import { announce } from "./traps.ts";
@@ -18,46 +19,74 @@ import { announce } from "./traps.ts";
 const TAKES_ARRAYS = new Set(["declare", "typeset", "local", "export", "readonly"]);
 
 export function compileSimple(command: SimpleCommand): Runner {
-  const { words, assignments, redirects } = command;
-  const redirect = redirects.length > 0 ? compileRedirects(redirects) : undefined;
-  const bindingsIn = words.length > 0 && assignments.length > 0 ? compileBindings(assignments) : undefined;
-  const arrays = arrayArguments(words);
-  const argvIn = concatenate(words.map((word) => compileArgument(word, arrays)));
-  let assigners: ((shell: Shell) => Maybe<void>)[] | undefined;
-
-  const assignOnly = (shell: Shell): Maybe<number> => {
-    assigners ??= assignments.map(compileAssignment);
-    const assigned = assigners.length === 1 ? assigners[0](shell) : each(assigners, (assign) => assign(shell));
-    return assigned ? assigned.then(() => finishAssigning(shell)) : finishAssigning(shell);
+  const plain = compileExecution(command, command);
+  let withKeywords: Runner | undefined;
+  const run: Runner = (shell) => {
+    shell.substitutionStatus = undefined;
+    if (!shell.state.options.keyword) return plain(shell);
+    withKeywords ??= compileExecution(hoistAssignments(command), command);
+    return withKeywords(shell);
   };
-  const finishAssigning = (shell: Shell): Maybe<number> => {
+  const runUnlessStopped = (shell: Shell, verdict: number | undefined): Maybe<number> =>
+    shell.jump || (verdict && shell.state.options.extdebug) ? 0 : run(shell);
+  return (shell) => {
+    // The parent of a pipeline or a job has announced its commands.
+    const isAnnounced = shell.finalCommand === command && shell.state.command === command;
+    const verdict = isAnnounced ? undefined : announce(shell, command);
+    return verdict === undefined ? run(shell) : andThen(verdict, (late) => runUnlessStopped(shell, late));
+  };
+}
+
+/** `set -k` makes an assignment of every word that looks like one. */
+function hoistAssignments(command: SimpleCommand): SimpleCommand {
+  const words: Argument[] = [];
+  const assignments = [...command.assignments];
+  for (const word of command.words) {
+    const [first, ...rest] = word.parts;
+    const [, name, start] = (first?.type === "literal" && /^([A-Za-z_]\w*)=(.*)/s.exec(first.value)) || [];
+    const value: Word = { text: word.text, parts: [{ type: "literal", value: start }, ...rest] };
+    if (name === undefined) words.push(word);
+    else assignments.push({ text: word.text, name, append: false, value });
+  }
+  return { ...command, words, assignments };
+}
+
+/** What runs when no word is left after expansion. */
+function compileAssignmentsAlone({ assignments }: SimpleCommand, redirect: Redirector | undefined): Runner {
+  const assigners = assignments.map(compileAssignment);
+  const finish = (shell: Shell): Maybe<number> => {
     shell.state.lastArgument = "";
     return redirect ? redirect(shell, () => shell.substitutionStatus ?? 0) : (shell.substitutionStatus ?? 0);
   };
+  return (shell) => {
+    const assigned = assigners.length === 1 ? assigners[0](shell) : each(assigners, (assign) => assign(shell));
+    return assigned ? assigned.then(() => finish(shell)) : finish(shell);
+  };
+}
+
+/** `node` is the command as the tree has it. */
+function compileExecution(command: SimpleCommand, node: SimpleCommand): Runner {
+  const { words, assignments, redirects } = command;
+  const redirect = redirects.length > 0 ? compileRedirects(redirects) : undefined;
+  if (words.length === 0) return compileAssignmentsAlone(command, redirect);
+  const bindingsIn = assignments.length > 0 ? compileBindings(assignments) : undefined;
+  const arrays = arrayArguments(words);
+  const argvIn = concatenate(words.map((word) => compileArgument(word, arrays)));
 
   const perform = (shell: Shell, argv: Bytes[], bindings: Bindings): Maybe<number> => {
-    const { state } = shell;
-    const isFinal = shell.finalCommand === command;
+    const isFinal = shell.finalCommand === node;
     if (!redirect) return invoke(shell, argv, bindings, isFinal, arrays);
-    let started = false;
-    const body = (): Maybe<number> => {
-      started = true;
-      return invoke(shell, argv, bindings, isFinal, arrays);
-    };
-    return andThen(redirect(shell, body, isBareExec(shell, argv)), (status) => {
-      if (!started && state.options.posix && SPECIAL_BUILTINS.has(argv[0])) throw new Exit(status);
-      return status;
-    });
+    return runRedirected(shell, redirect, argv, () => invoke(shell, argv, bindings, isFinal, arrays));
   };
   const prepare = (shell: Shell, argv: Bytes[]): Maybe<number> =>
     andThen(bindingsIn ? bindingsIn(shell) : NO_BINDINGS, (bindings) =>
-      andThen(traceWords(shell, argv), () => {
-        const verdict = shell.state.functions.get(argv[0]) ? undefined : consultGuard(shell, argv, bindings);
+      andThen(arrays ? undefined : traceWords(shell, argv), () => {
+        const verdict = findFunction(shell.state, argv[0]) ? undefined : consultGuard(shell, argv, bindings);
         return andThen(verdict, () => perform(shell, argv, bindings));
       }),
     );
   const execute = (shell: Shell, argv: Bytes[]): Maybe<number> => {
-    if (argv.length === 0) return assignOnly(shell);
+    if (argv.length === 0) return compileAssignmentsAlone(command, redirect)(shell);
     const { state, process } = shell;
     const isBare = !bindingsIn && !process.guard && !state.options.xtrace;
     const status = isBare ? perform(shell, argv, NO_BINDINGS) : prepare(shell, argv);
@@ -67,19 +96,32 @@ export function compileSimple(command: SimpleCommand): Runner {
     state.lastArgument = last;
     return status;
   };
-
-  const run: Runner = (shell) => {
-    shell.substitutionStatus = undefined;
-    if (words.length === 0) return assignOnly(shell);
+  return (shell) => {
     const argv = argvIn(shell);
     return Array.isArray(argv) ? execute(shell, argv) : argv.then((late) => execute(shell, late));
   };
-  return (shell) => {
-    // The parent of a pipeline has announced its stages.
-    const isAnnounced = shell.finalCommand === command && shell.state.command === command;
-    const trapped = isAnnounced ? undefined : announce(shell, command);
-    return trapped ? trapped.then(() => (shell.jump ? 0 : run(shell))) : run(shell);
+}
+
+function runRedirected(shell: Shell, redirect: Redirector, argv: Bytes[], run: () => Maybe<number>): Maybe<number> {
+  const { state } = shell;
+  const [name] = argv;
+  let started = false;
+  const body = (): Maybe<number> => {
+    started = true;
+    return run();
   };
+  // bash expands the redirections of a program after it has forked, so a fault in them ends only that child.
+  const contain = (error: unknown): number => {
+    if (started || !(error instanceof ShellError) || findFunction(state, name) || findBuiltin(state, name)) throw error;
+    return statusOfError(shell, error);
+  };
+  return andThen(
+    attempt(() => redirect(shell, body, isBareExec(shell, argv)), contain),
+    (status) => {
+      if (!started && state.options.posix && SPECIAL_BUILTINS.has(name)) throw new Exit(status);
+      return status;
+    },
+  );
 }
 
 function finishLate(shell: Shell, lastArgument: Bytes, blocked: Promise<number>): Promise<number> {

@@ -1,26 +1,23 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { countOccurrences } from "../../kernel/bytes.ts";
-import { ParseError } from "../../syntax/index.ts";
-import { interpret, parserFor, SYNTAX_STATUS } from "./script.ts";
+import { parseError } from "../../syntax/index.ts";
+import { interpret, parserFor } from "./script.ts";
 import type { Shell } from "./shell.ts";
 
 /** Runs a script from stdin. What follows the present command stays there, for that command to read. */
 export async function interpretInput(shell: Shell): Promise<number> {
-  let status = 0;
   for (let line = 1; ; ) {
-    const { text, isValid } = await nextCommand(shell);
-    if (text === "") return status;
-    const ran = await interpret(shell, text, { line });
-    if (!isValid) return SYNTAX_STATUS;
-    if (!/^\s*(#.*\s*)*$/.test(text)) status = ran;
+    const text = await nextCommand(shell);
+    if (text === "") return shell.state.status;
+    await interpret(shell, text, { line, isWholeScript: true, goesOn: true });
     line += countOccurrences(text, "\n");
   }
 }
 
 /** Reads ahead until there is a complete command, and hands back the rest. Doubling keeps the parsing linear. */
-async function nextCommand(shell: Shell): Promise<{ text: Bytes; isValid: boolean }> {
+async function nextCommand(shell: Shell): Promise<Bytes> {
   const { process } = shell;
-  if (!process.fds.find(0)) return { text: "", isValid: true };
+  if (!process.fds.find(0)) return "";
   const { stdin } = process;
   let text = "";
   for (let atEnd = false; ; ) {
@@ -30,15 +27,15 @@ async function nextCommand(shell: Shell): Promise<{ text: Bytes; isValid: boolea
       atEnd = line === "";
       text += line.replaceAll("\0", "");
     } while (!atEnd && text.length < wanted && stdin.file.ready);
-    const { length, isValid } = await measure(shell, text);
+    const length = await measure(shell, text);
     if (length === undefined && !atEnd) continue;
     stdin.unread(text.slice(length ?? text.length));
-    return { text: text.slice(0, length), isValid };
+    return text.slice(0, length);
   }
 }
 
 /** The length of the first command, or undefined if more text could still belong to it. */
-async function measure(shell: Shell, text: Bytes): Promise<{ length: number | undefined; isValid: boolean }> {
+async function measure(shell: Shell, text: Bytes): Promise<number | undefined> {
   let lacksHeredocEnd = false;
   const parser = parserFor(shell, text, 1, () => {
     lacksHeredocEnd = true;
@@ -46,9 +43,8 @@ async function measure(shell: Shell, text: Bytes): Promise<{ length: number | un
   try {
     await parser.next();
     const isCut = lacksHeredocEnd || (parser.offset >= text.length && text.endsWith("\\\n"));
-    return { length: isCut ? undefined : parser.offset, isValid: true };
+    return isCut ? undefined : parser.offset;
   } catch (error) {
-    if (!(error instanceof ParseError)) throw error;
-    return { length: error.incomplete ? undefined : text.length, isValid: false };
+    return parseError(error).incomplete ? undefined : text.length;
   }
 }

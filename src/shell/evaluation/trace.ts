@@ -1,3 +1,4 @@
+import { hasMetacharacters, quoteSingle } from "../../format/quoting.ts";
 import { type Bytes, charLength } from "../../kernel/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
 import { andThen, attempt, ensure, type Maybe } from "../../kernel/maybe.ts";
@@ -21,7 +22,11 @@ export function trace(shell: Shell, text: Bytes): Maybe<void> {
 }
 
 export function traceWords(shell: Shell, words: readonly Bytes[]): Maybe<void> {
-  if (shell.state.options.xtrace) return trace(shell, words.map((word) => quoteIfNeeded(word) || "''").join(" "));
+  if (shell.state.options.xtrace) return trace(shell, words.map((word) => quoteForTrace(word) || "''").join(" "));
+}
+
+export function quoteForTrace(text: Bytes): Bytes {
+  return hasMetacharacters(text) ? quoteSingle(text) : quoteIfNeeded(text);
 }
 
 function tracePrefix(shell: Shell): Maybe<Bytes> {

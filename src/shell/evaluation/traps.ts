@@ -20,13 +20,22 @@ export function trapFor(shell: Shell, name: Bytes): Bytes | undefined {
 
 /** With no action, the trap goes back to the default. */
 export function setTrap(shell: Shell, name: Bytes, action: Bytes | undefined): void {
-  const { traps } = shell.state;
+  const { traps, lockedSignals } = shell.state;
+  if (lockedSignals.includes(name)) return;
   if (shell.trapsAreInherited) {
     for (const [other, old] of traps.entries()) if (old !== "" && !isPassedOn(shell, other)) traps.delete(other);
     shell.trapsAreInherited = false;
   }
   if (action === undefined) traps.delete(name);
   else traps.set(name, action);
+  shell.state.sourcedTraps = shell.state.sourcedTraps
+    .filter((other) => other !== name)
+    .concat(shell.sourced ? name : []);
+  listenFor(shell, name, action);
+}
+
+/** Has the process do what the trap says, if it is a signal's. */
+export function listenFor(shell: Shell, name: Bytes, action: Bytes | undefined): void {
   const signal = parseSignal(name);
   if (signal)
     shell.process.setDisposition(
@@ -41,25 +50,28 @@ function noteSignal(shell: Shell, signal: Signal): void {
   shell.signalled.notify();
 }
 
-/** Runs the action, and leaves `$?` and the place in the script as they were. */
-export function runTrap(shell: Shell, name: Bytes, action = trapFor(shell, name)): Maybe<void> {
-  if (action === undefined) return;
-  const { state, runningTraps, jump, jumpArgument, substitutionStatus } = shell;
+/** Runs the action and gives its status, but leaves `$?` and the place in the script as they were. */
+export function runTrap(shell: Shell, name: Bytes, action = trapFor(shell, name)): Maybe<number> | undefined {
+  if (action === undefined) return undefined;
+  const { state, runningTraps, jump, jumpArgument, substitutionStatus, sourced } = shell;
   const { status, pipeStatus, line, lastArgument } = state;
   shell.runningTraps = [...runningTraps, name];
   shell.jump = undefined;
+  shell.sourced = state.sourcedTraps.includes(name);
   const firstLine = name === "ERR" || name === "DEBUG" || name === "RETURN" ? line : 1;
   const label = name === "EXIT" ? "exit trap" : name === "ERR" ? "error trap" : "trap";
   const ran = shell.protect(
     () => shell.descend(() => interpret(shell, action, { label, line: firstLine })),
     () => {
       shell.runningTraps = runningTraps;
+      shell.sourced = sourced;
     },
   );
-  return andThen(ran, () => {
+  return andThen(ran, (result) => {
     Object.assign(state, { status, pipeStatus, line, lastArgument });
     shell.substitutionStatus = substitutionStatus;
     if (!shell.jump) Object.assign(shell, { jump, jumpArgument });
+    return result;
   });
 }
 
@@ -71,11 +83,11 @@ export function runPendingTraps(shell: Shell): Maybe<void> {
 }
 
 /** Notes the command that is about to run, for BASH_COMMAND, and runs the DEBUG trap. */
-export function announce(shell: Shell, command: Command): Maybe<void> {
+export function announce(shell: Shell, command: Command, heading?: Bytes): Maybe<number> | undefined {
   const { state } = shell;
   state.line = command.line;
-  if (shell.runningTraps.length === 0) state.command = command;
-  if (state.traps.size > 0) return runTrap(shell, "DEBUG");
+  if (shell.runningTraps.length === 0) state.command = heading ?? command;
+  return state.traps.size > 0 ? runTrap(shell, "DEBUG") : undefined;
 }
 
 /** What follows a command that failed: the ERR trap, and then `set -e`. */

@@ -2,7 +2,7 @@ import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
 import type { ArrayElement } from "../../syntax/ast.ts";
 import { expandBraces } from "../../syntax/index.ts";
-import { evaluate } from "../arithmetic/evaluate.ts";
+import { evaluateOrAbort } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
 import { AssignmentError, notIdentifier } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
@@ -98,7 +98,7 @@ class ArrayFiller {
     };
     return each(items, (item) => {
       if (typeof item === "string") return put(next, item, false);
-      return andThen(evaluate(context, item.subscript), (written) => {
+      return andThen(evaluateOrAbort(context, item.subscript), (written) => {
         const index = absoluteKey(refresh(context, this.#target).variable?.value, written);
         if (index === undefined || typeof index === "string" || item.subscript === "") return this.#refuse(item);
         return put(index, item.value, item.append);
@@ -108,11 +108,11 @@ class ArrayFiller {
 
   /** A list that does not begin with `[key]=` holds keys and values in turn. */
   addEntries(items: readonly ArrayItem[]): Maybe<void> {
-    return each(typeof items[0] === "string" ? inPairs(items.map(itemText)) : items, (item) => {
+    return each(typeof items[0] === "string" ? inPairs(items.map((item) => itemText(item))) : items, (item) => {
       if (typeof item !== "string") {
         return item.subscript === "" ? this.#refuse(item) : this.#put(item.subscript, item.value, item.append);
       }
-      this.#context.warn(`${this.#target.name}: ${item}: must use subscript when assigning associative array`);
+      this.#context.warn(`${this.#target.name}: '${item}': must use subscript when assigning associative array`);
     });
   }
 
@@ -127,8 +127,9 @@ class ArrayFiller {
   }
 }
 
-function itemText(item: ArrayItem): Bytes {
-  return typeof item === "string" ? item : `[${item.subscript}]${item.append ? "+=" : "="}${item.value}`;
+export function itemText(item: ArrayItem, quote = (text: Bytes): Bytes => text): Bytes {
+  if (typeof item === "string") return quote(item);
+  return `[${quote(item.subscript)}]${item.append ? "+=" : "="}${quote(item.value)}`;
 }
 
 function inPairs(words: readonly Bytes[]): ArrayItem[] {

@@ -1,6 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
-import { evaluate } from "../arithmetic/evaluate.ts";
+import { evaluateOrAbort } from "../arithmetic/evaluate.ts";
 import { add } from "../arithmetic/integer.ts";
 import { AssignmentError, notIdentifier, readonlyVariable } from "../errors.ts";
 import {
@@ -54,7 +54,6 @@ export function assignTarget(context: Context, target: Target, value: Bytes, app
     const writable = state.variables.writable(name, refresh(context, target).variable);
     state.variables.store(writable, converted);
     if (state.options.allexport) state.variables.setAttributes(writable, writable.attributes | EXPORTED);
-    if (name === "POSIXLY_CORRECT") state.setOption("posix", true);
   });
 }
 
@@ -103,8 +102,8 @@ function badSubscript(name: Bytes, subscript: Bytes): AssignmentError {
 /** What is stored for `value`, appended to `old` if there is one. */
 export function convert(context: Context, variable: Variable | undefined, value: Bytes, old?: Bytes): Maybe<Bytes> {
   if (variable?.is(INTEGER) && !variable.is(NAMEREF)) {
-    return andThen(evaluate(context, old ?? "0"), (base) =>
-      andThen(evaluate(context, value), (amount) => String(add(base, amount))),
+    return andThen(evaluateOrAbort(context, old ?? "0"), (base) =>
+      andThen(evaluateOrAbort(context, value), (amount) => String(add(base, amount))),
     );
   }
   const text = old === undefined ? value : old + value;

@@ -2,10 +2,10 @@ import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Subscript } from "../../syntax/ast.ts";
 import { ParseError, parseReference, parseSubscript } from "../../syntax/index.ts";
-import { compileArithmetic, evaluator } from "../arithmetic/evaluate.ts";
+import { abort, compileArithmetic, evaluator } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
 import type { Expression } from "../arithmetic/parse.ts";
-import { Abort, ArithmeticError, ShellError } from "../errors.ts";
+import { ShellError } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
 import {
   ASSOCIATIVE,
@@ -125,15 +125,10 @@ export function resolveKey(context: Context, { variable }: Target, selector: Sel
   if (variable?.is(ASSOCIATIVE)) return selector.key(context);
   try {
     const index = selector.index(context);
-    return typeof index === "object" ? index.catch(abortOnBadIndex) : index;
+    return typeof index === "object" ? index.catch(abort) : index;
   } catch (error) {
-    return abortOnBadIndex(error);
+    return abort(error);
   }
-}
-
-/** Even inside `((`, which outlives other faults. */
-export function abortOnBadIndex(error: unknown): never {
-  throw error instanceof ArithmeticError ? new Abort(error.message) : error;
 }
 
 /** A negative index counts from the end. Undefined if it lies before the start, or the key is empty. */

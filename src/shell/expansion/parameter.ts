@@ -3,7 +3,7 @@ import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Parameter, ParameterOperation } from "../../syntax/ast.ts";
 import { isName } from "../../syntax/index.ts";
 import { FatalError, ShellError, unboundVariable } from "../errors.ts";
-import { keysOf, NAMEREF, scalarOf } from "../state/variable.ts";
+import { keysOf, NAMEREF, type Value } from "../state/variable.ts";
 import { assignTarget } from "./assign.ts";
 import type { Context, Expander } from "./context.ts";
 import { readReference, readTarget, resolve, selectsAll } from "./lookup.ts";
@@ -16,17 +16,22 @@ import { compilePieces, compileString, quotingOf } from "./word.ts";
 
 /** `$name` and `${…}`. */
 export function compileParameter(parameter: Parameter, quoted: boolean): Expander<Piece> {
+  return parameter.indirect ? compileIndirect(parameter, quoted) : compileOperation(parameter, quoted);
+}
+
+function compileOperation(parameter: Parameter, quoted: boolean): Expander<Piece> {
   const { operation } = parameter;
-  if (parameter.indirect) return compileIndirect(parameter, quoted);
   if (!operation) return compilePlain(parameter);
   switch (operation.type) {
     case "length":
       return compileLength(parameter);
     case "names":
-      return ({ state: { variables } }) => {
+      return (context) => {
+        const { variables } = context.state;
         const isListed = (name: Bytes): boolean =>
           name.startsWith(parameter.name) && variables.valueOf(variables.find(name)) !== undefined;
-        return new Items(variables.names().filter(isListed), operation.selector === "*");
+        const names = new Items(variables.names().filter(isListed), operation.selector === "*");
+        return names.star ? joinPiece(context, names) : names;
       };
     case "keys":
       return (context) => {
@@ -57,10 +62,14 @@ function compilePlain(parameter: Parameter): Expander<Piece> {
 
 function compileLength(parameter: Parameter): Expander<Piece> {
   const { name, subscript } = parameter;
+  const arrayIn = (context: Context): Value | undefined => {
+    const value = context.state.variables.valueOf(resolve(context, name).variable);
+    if (value === undefined && context.state.options.nounset) throw new ShellError(unboundVariable(name).message);
+    return value;
+  };
   if (selectsAll(subscript)) {
     return (context) => {
-      const value = context.state.variables.valueOf(resolve(context, name).variable);
-      if (value === undefined && context.state.options.nounset) throw unboundVariable(displayName(parameter));
+      const value = arrayIn(context);
       return String(typeof value === "object" ? value.size : Number(value !== undefined));
     };
   }
@@ -68,8 +77,8 @@ function compileLength(parameter: Parameter): Expander<Piece> {
   return (context) =>
     andThen(read(context), (subject) => {
       if (subject instanceof Items) return String(subject.values.length);
-      const isElement = subscript && context.state.variables.find(name);
-      const text = (isElement ? subject : requireSet(context, parameter, subject)) ?? "";
+      if (subscript && subject === undefined) arrayIn(context);
+      const text = (subscript ? subject : requireSet(context, parameter, subject)) ?? "";
       const characters = countChars(text);
       return String(characters === text.length || context.state.utf8 ? characters : text.length);
     });
@@ -134,7 +143,8 @@ function complaining(parameter: Parameter, expand: Expander<Bytes>, colon: boole
 /** `${!x…}` is the same expansion of the parameter that `x` names. Of a nameref, it is the name that that holds. */
 function compileIndirect(parameter: Parameter, quoted: boolean): Expander<Piece> {
   const { name, subscript, operation } = parameter;
-  const read = compileSubject(parameter);
+  const read = compileSubject({ ...parameter, indirect: false });
+  let ofNameref: Expander<Piece> | undefined;
   let last: { reference: Bytes; expand: Expander<Piece> } | undefined;
   const follow = (context: Context, subject: Subject): Maybe<Piece> => {
     const isEmpty = subject === undefined || (subject instanceof Items && subject.values.length === 0);
@@ -152,12 +162,10 @@ function compileIndirect(parameter: Parameter, quoted: boolean): Expander<Piece>
     return last.expand(context);
   };
   return (context) => {
-    const variable = subscript || operation ? undefined : context.state.variables.find(name);
-    if (variable?.is(NAMEREF) && scalarOf(variable.value)) {
-      const { name: final, selector } = resolve(context, name);
-      return selector ? `${final}[${selector.text}]` : final;
-    }
-    return andThen(read(context), (subject) => follow(context, subject));
+    const variable = subscript ? undefined : context.state.variables.find(name);
+    if (!variable?.is(NAMEREF) || !variable.value) return andThen(read(context), (subject) => follow(context, subject));
+    ofNameref ??= compileOperation(parameter, quoted);
+    return ofNameref(context);
   };
 }
 

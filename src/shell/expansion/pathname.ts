@@ -17,7 +17,7 @@ const DOTS: readonly DirectoryEntry[] = [
 export async function expandPathname(context: Context, pattern: Bytes): Promise<Bytes[]> {
   const { options, variables } = context.state;
   const ignored = variables.text("GLOBIGNORE");
-  const search = new PathSearch(context, options.dotglob || Boolean(ignored));
+  const search = new PathSearch(context, options.dotglob);
   const paths = await search.find(splitOutsideGroups(pattern.replaceAll("\\/", "/"), "/"));
   return (ignored ? withoutIgnored(paths, ignored, options) : paths).sort(compareBytes);
 }

@@ -1,14 +1,14 @@
 import { type Bytes, charLength, countChars, detach, isAscii } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
-import type { Parameter, ParameterOperation } from "../../syntax/ast.ts";
+import { andThen, attempt, type Maybe } from "../../kernel/maybe.ts";
+import type { Parameter, ParameterOperation, Word } from "../../syntax/ast.ts";
 import { compileArithmetic } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
-import { ShellError } from "../errors.ts";
+import { ArithmeticError } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
 import type { Context, Expander } from "./context.ts";
 import { resolve } from "./lookup.ts";
 import { Items, type Piece } from "./pieces.ts";
-import { compileSubject, requireSet } from "./subject.ts";
+import { compileSubject, displayName, requireSet } from "./subject.ts";
 
 /** Characters, positional parameters or elements. */
 interface Sequence {
@@ -25,8 +25,8 @@ export function compileSlice(
   slice: Extract<ParameterOperation, { type: "slice" }>,
 ): Expander<Piece> {
   const read = compileSubject(parameter);
-  const offsetIn = compileArithmetic(slice.offset);
-  const lengthIn = slice.length && compileArithmetic(slice.length);
+  const offsetIn = blaming(parameter, slice.offset);
+  const lengthIn = slice.length && blaming(parameter, slice.length);
   const textIn = rememberingCharacters();
 
   const sequenceOf = (context: Context, subject: Bytes | Items): Sequence => {
@@ -49,7 +49,7 @@ export function compileSlice(
     if (!lengthIn) return sequence.cut(from, Infinity);
     return andThen(lengthIn(context), (length) => {
       const count = Number(length < 0 && sequence.isText ? Number(add(sequence.end, length)) - Number(from) : length);
-      if (count < 0) throw new ShellError(`${slice.length?.text}: substring expression < 0`);
+      if (count < 0) throw new ArithmeticError(`${slice.length?.text}: substring expression < 0`);
       return sequence.cut(from, count);
     });
   };
@@ -60,6 +60,15 @@ export function compileSlice(
       const sequence = sequenceOf(context, subject);
       return andThen(offsetIn(context), (offset) => cut(context, sequence, offset));
     });
+}
+
+/** An error in the expression names the parameter. */
+function blaming(parameter: Parameter, word: Word): Expander<Int> {
+  const expression = compileArithmetic(word);
+  const blame = (error: unknown): never => {
+    throw error instanceof ArithmeticError ? new ArithmeticError(`${displayName(parameter)}: ${error.message}`) : error;
+  };
+  return (context) => attempt(() => expression(context), blame);
 }
 
 function listOf(values: readonly Bytes[], star: boolean): Sequence {

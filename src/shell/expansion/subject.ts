@@ -20,8 +20,14 @@ const SPECIAL_PARAMETERS = new Map<Bytes, (state: ShellState) => Subject>([
   ["!", (state) => state.lastBackgroundPid?.toString()],
 ]);
 
+function describeTarget({ name, selector }: Target): Bytes {
+  return selector ? `${name}[${selector.text}]` : name;
+}
+
+/** An indirect parameter gets here only if it is a nameref, and stands for the name that it leads to. */
 export function compileSubject(parameter: Parameter): Expander<Subject> {
   const { name, subscript } = parameter;
+  if (parameter.indirect) return (context) => describeTarget(resolve(context, name));
   const special = SPECIAL_PARAMETERS.get(name);
   if (special) return (context) => special(context.state);
   if (name[0] >= "0" && name[0] <= "9") {

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import { type Bytes, isAscii } from "../../kernel/bytes.ts";
 import { andThen } from "../../kernel/maybe.ts";
 import type { Parameter, ParameterOperation } from "../../syntax/ast.ts";
 import type { Context, Expander } from "./context.ts";
@@ -45,7 +45,10 @@ function compileTrim({ operator, pattern }: Operation<"trim">): Expander<Edit> {
 function compileCase({ operator, pattern }: Operation<"case">): Expander<Edit> {
   const change = operator[0] === "^" ? "upper" : operator[0] === "," ? "lower" : "toggle";
   const apply = operator.length === 2 ? changeCase : changeFirst;
-  if (pattern.parts.length === 0) return () => (text) => apply(text, change);
+  if (pattern.parts.length === 0)
+    return ({ state }) =>
+      (text) =>
+        apply(text, change, state.utf8 ? undefined : isAscii);
   const patternIn = compilePattern(pattern, "trim");
   return (context) =>
     andThen(patternIn(context), ({ source, glob }): Edit => {
@@ -58,7 +61,10 @@ function compileReplace({
   pattern,
   replacement = { text: "", parts: [] },
 }: Operation<"replace">): Expander<Edit> {
-  const patternIn = compilePattern(pattern, "match");
+  const patternIn = compilePattern(
+    pattern,
+    operator === "/" && pattern.parts[0]?.type === "parameter" ? "anchorable" : "match",
+  );
   let templateIn: Expander<Bytes> | undefined;
   let textIn: Expander<Bytes> | undefined;
   const replacerIn: Expander<Edit> = (context) => {
@@ -73,7 +79,7 @@ function compileReplace({
     andThen(patternIn(context), (compiled) =>
       andThen(
         replacerIn(context),
-        (replacer) => (text) => replace(context, text, matchesOf(operator, compiled, text), replacer),
+        (replacer) => (text) => replace(context, text, matchesOf(operator + compiled.anchor, compiled, text), replacer),
       ),
     );
 }
@@ -86,7 +92,7 @@ function fillingIn(template: Bytes): Edit {
 
 type Spans = Iterable<readonly [start: number, end: number]>;
 
-function matchesOf(operator: Operation<"replace">["operator"], { source, glob }: Pattern, text: Bytes): Spans {
+function matchesOf(operator: string, { source, glob }: Pattern, text: Bytes): Spans {
   if (operator === "/#") {
     const end = glob.prefix(text, true);
     return end < 0 ? [] : [[0, end]];

@@ -121,23 +121,27 @@ export function compileProtected(word: Word, protect: (text: Bytes) => Bytes): E
 
 export interface Pattern {
   readonly source: Bytes;
+  /** The `#` or `%` that an expansion put in front of the pattern of `${x/$pattern}`; else empty. */
+  readonly anchor: Bytes;
   readonly glob: Glob;
 }
 
 /** Trimming ignores nocasematch, and only in `[[` is extglob always on. */
-export function compilePattern(word: Word, use: "trim" | "match" | "conditional"): Expander<Pattern> {
+export function compilePattern(word: Word, use: "trim" | "match" | "anchorable" | "conditional"): Expander<Pattern> {
   const expand = compileProtected(word, escapeGlob);
   let last: (Pattern & { extglob: boolean; ignoreCase: boolean; utf8: boolean }) | undefined;
   const compile = ({ state: { options, utf8 } }: Context, source: Bytes): Pattern => {
     const extglob = options.extglob || use === "conditional";
     const ignoreCase = options.nocasematch && use !== "trim";
     if (last?.source !== source || last.extglob !== extglob || last.ignoreCase !== ignoreCase || last.utf8 !== utf8) {
+      const anchor = use === "anchorable" && /^[#%]/.test(source) ? source[0] : "";
       last = {
+        anchor,
         source,
         extglob,
         ignoreCase,
         utf8,
-        glob: (utf8 ? compileGlob : compileBytewiseGlob)(source, { extglob, ignoreCase }),
+        glob: (utf8 ? compileGlob : compileBytewiseGlob)(source.slice(anchor.length), { extglob, ignoreCase }),
       };
     }
     return last;

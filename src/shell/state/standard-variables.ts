@@ -5,6 +5,7 @@ import { AssociativeArray, IndexedArray } from "./arrays.ts";
 import { enabledOptions, SET_OPTIONS, SHOPT_OPTIONS } from "./options.ts";
 import type { Frame, ShellState } from "./state.ts";
 import { ASSOCIATIVE, type Hooks, INDEXED, INTEGER, READONLY, type Value, Variable } from "./variable.ts";
+import { WATCHED } from "./watched.ts";
 
 export const BASH_VERSION = "5.2.15(1)-release";
 export const MACHINE_TYPE = "x86_64-pc-linux-gnu";
@@ -41,6 +42,11 @@ export function framesOf(state: ShellState): Frame[] {
   return frames;
 }
 
+/** Of a loop or a `case`, only the heading. */
+export function describeCommand(command: ShellState["command"]): Bytes {
+  return typeof command === "string" ? command : printCommand(command);
+}
+
 function functionNames(state: ShellState): Value | undefined {
   return state.variables.functionDepth > 0 ? new IndexedArray(framesOf(state).map(({ name }) => name)) : undefined;
 }
@@ -66,7 +72,7 @@ function epochRealtime(): Bytes {
 }
 
 function hashedPaths(state: ShellState): Value {
-  const programs = [...(state.hashed?.programs ?? [])];
+  const programs = [...(state.hashed ?? [])];
   return new AssociativeArray(programs.flatMap(([name, { path }]) => (path ? [[name, path] as const] : [])));
 }
 
@@ -93,7 +99,7 @@ export const STANDARD_VARIABLES: ReadonlyMap<Bytes, Variable> = new Map(
       },
     ),
     BASH_CMDS: computed(hashedPaths, ASSOCIATIVE),
-    BASH_COMMAND: computed((state) => (state.command ? printCommand(state.command) : "")),
+    BASH_COMMAND: computed((state) => describeCommand(state.command)),
     BASH_EXECUTION_STRING: computed((state) => state.argumentScript),
     BASH_LINENO: list((state) => framesOf(state).map(({ callLine }) => callLine)),
     BASH_SOURCE: list((state) => framesOf(state).map(({ source }) => source)),
@@ -117,11 +123,7 @@ export const STANDARD_VARIABLES: ReadonlyMap<Bytes, Variable> = new Map(
     LINENO: computed((state) => state.line),
     MACHTYPE: shared(MACHINE_TYPE),
     OPTERR: shared("1"),
-    OPTIND: shared("1", INTEGER, {
-      set(state) {
-        state.optionOffset = 0;
-      },
-    }),
+    OPTIND: shared("1", INTEGER, WATCHED.get("OPTIND")),
     OSTYPE: shared("linux-gnu"),
     PIPESTATUS: list((state) => [state.pipeStatus ?? []].flat()),
     PS4: shared("+ "),

@@ -58,6 +58,10 @@ export class ShellState {
   readonly aliases: SharedMap<Bytes>;
   /** Actions by signal name, or by EXIT, ERR, DEBUG or RETURN. An empty one ignores the signal. */
   readonly traps: SharedMap<Bytes>;
+  /** Those that sourced code set. */
+  sourcedTraps: readonly Bytes[] = [];
+  /** Signals that were ignored when the shell started, which it cannot trap or reset. */
+  lockedSignals: readonly Bytes[] = [];
   options: Options = DEFAULT_OPTIONS;
   /** What `local -` saved, for when the running function returns. */
   optionsToRestore: Options | undefined;
@@ -66,6 +70,8 @@ export class ShellState {
   name: Bytes = "bash";
   /** The letter that ends `$-`: how the script came in. */
   invocation: "c" | "s" | "" = "c";
+  /** Started as `sh`, which scripts expect to have the `echo` of dash. */
+  isSh = false;
   /** BASH_EXECUTION_STRING */
   argumentScript: Bytes | undefined;
   params: readonly Bytes[] = [];
@@ -85,7 +91,7 @@ export class ShellState {
 
   line = 0;
   /** BASH_COMMAND */
-  command: Command | undefined;
+  command: Command | Bytes = "";
   frame: Frame | undefined;
   functionLevel = 0;
 
@@ -97,8 +103,7 @@ export class ShellState {
   umask: number | undefined;
   /** What `ulimit` has set, by option letter. */
   resourceLimits: ReadonlyMap<Bytes, ResourceLimit> | undefined;
-  /** What `hash` remembers, and the PATH for which that holds. */
-  hashed: { readonly path: Bytes | undefined; readonly programs: ReadonlyMap<Bytes, HashedProgram> } | undefined;
+  hashed: ReadonlyMap<Bytes, HashedProgram> | undefined;
   startingPath: Bytes | undefined;
   disabledBuiltins: ReadonlySet<Bytes> | undefined;
 

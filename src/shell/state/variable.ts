@@ -24,6 +24,8 @@ export const TEMPORARY = 1 << 10;
 
 /** Temporary, and in front of `declare` or one of its kin, which may make it last. */
 export const PASSING = 1 << 11;
+/** Temporary, but handed to the variable below when its scope ends. */
+export const LASTING = 1 << 12;
 
 export const ARRAY = INDEXED | ASSOCIATIVE;
 export const CASED = CAPITALIZED | LOWERCASE | UPPERCASE;
@@ -48,6 +50,7 @@ export function attributesFor(letters: Iterable<Bytes>): number {
 export interface Hooks {
   get?(state: ShellState): Value | undefined;
   set?(state: ShellState, value: Bytes, key: Key): void;
+  changed?(state: ShellState, value: Bytes | undefined): void;
 }
 
 /** One binding of a name. Forked shells share it until one of them writes: only `Variables` changes one. */

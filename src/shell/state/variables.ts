@@ -9,6 +9,7 @@ import {
   EXPORTED,
   INDEXED,
   type Key,
+  LASTING,
   NAMEREF,
   PASSING,
   scalarOf,
@@ -17,6 +18,7 @@ import {
   Variable,
   weighValue,
 } from "./variable.ts";
+import { WATCHED } from "./watched.ts";
 
 /** Each name's innermost binding. Forked shells share a table until one of them writes. */
 interface Table {
@@ -128,8 +130,13 @@ export class Variables {
   leaveScope(): void {
     const scope = this.#scope;
     if (!scope) return;
-    for (const name of scope.names) if (this.find(name)?.depth === scope.depth) this.remove(name);
     this.#scope = scope.outer;
+    for (const name of scope.names) {
+      const variable = this.find(name);
+      if (variable?.depth !== scope.depth) continue;
+      this.#remove(name);
+      if (variable.is(LASTING) && variable.is(TEMPORARY)) this.#handDown(name, variable);
+    }
   }
 
   // Writing
@@ -142,8 +149,8 @@ export class Variables {
     const nameWeight = table.bindings.has(name) ? 0 : name.length;
     this.#memory.charge(weighValue(undefined) + nameWeight);
     table.weight += nameWeight;
-    const hooks = found?.hooks?.get ? undefined : found?.hooks;
-    const variable = new Variable(undefined, 0, depth, found, hooks);
+    const variable = new Variable(undefined, 0, depth, found, WATCHED.get(name));
+    variable.hooks?.changed?.(this.#state, undefined);
     this.#link(name, variable, depth);
     let scope = this.#scope;
     while (scope && scope.depth > depth) scope = scope.outer;
@@ -165,6 +172,7 @@ export class Variables {
   store(variable: Variable, value: Value | undefined): void {
     if (variable.hooks) {
       if (typeof value === "string") variable.hooks.set?.(this.#state, value, 0);
+      variable.hooks.changed?.(this.#state, scalarOf(value));
       if (variable.hooks.get) return;
     }
     this.#memory.charge(weighValue(value) - weighValue(variable.value));
@@ -209,21 +217,17 @@ export class Variables {
       const local = this.writable(name);
       this.store(local, undefined);
       this.setAttributes(local, 0);
-    } else this.remove(name);
-    variable.hooks?.set?.(this.#state, "", 0);
+    } else this.#remove(name);
   }
 
-  /** Drops a temporary binding, and gives its value and attributes to the variable that it hid. */
-  lower(name: Bytes): void {
-    const { value, attributes = 0 } = this.find(name) ?? {};
-    this.remove(name);
+  #handDown(name: Bytes, { value, attributes }: Variable): void {
     const variable = this.writable(name);
-    this.store(variable, value);
-    this.setAttributes(variable, variable.attributes | (attributes & ~(TEMPORARY | PASSING)));
+    this.store(variable, typeof value === "object" ? value.clone() : value);
+    this.setAttributes(variable, variable.attributes | (attributes & ~(TEMPORARY | PASSING | LASTING)));
   }
 
   /** Drops the innermost binding. */
-  remove(name: Bytes): void {
+  #remove(name: Bytes): void {
     const table = this.#ownTable();
     const variable = table.bindings.get(name);
     if (!variable) return;
@@ -238,6 +242,7 @@ export class Variables {
       this.#memory.charge(-nameWeight);
     }
     this.#release(variable);
+    variable.hooks?.changed?.(this.#state, scalarOf(variable.shadowed?.value));
   }
 
   #ownTable(): Table {

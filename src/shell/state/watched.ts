@@ -1,0 +1,24 @@
+import type { Bytes } from "../../kernel/bytes.ts";
+import type { Hooks } from "./variable.ts";
+
+/** Ordinary variables that the shell acts on whenever their visible value changes. Undefined is unset. */
+export const WATCHED: ReadonlyMap<Bytes, Hooks> = new Map(
+  Object.entries<Hooks>({
+    GLOBIGNORE: {
+      changed(state, value) {
+        if (value !== "") state.setOption("dotglob", value !== undefined);
+      },
+    },
+    OPTIND: {
+      changed(state) {
+        state.optionOffset = 0;
+      },
+    },
+    PATH: {
+      changed(state) {
+        state.hashed = undefined;
+      },
+    },
+    POSIXLY_CORRECT: { changed: (state, value) => state.setOption("posix", value !== undefined) },
+  }),
+);
