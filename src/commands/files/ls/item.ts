@@ -1,5 +1,8 @@
 import { type Bytes, compareBytes } from "../../../kernel/bytes.ts";
 import type { FileKind, Stat } from "../../../kernel/filesystem.ts";
+import type { Maybe } from "../../../kernel/maybe.ts";
+import type { Process } from "../../../kernel/process.ts";
+import { sortGradually } from "../../shared/gradual-sort.ts";
 import { compareVersions } from "../../shared/version-order.ts";
 import { displayWidth } from "../../shared/width.ts";
 import type { Settings, SortKey } from "./settings.ts";
@@ -18,7 +21,7 @@ export interface Item {
 
 type Order = (a: Item, b: Item) => number;
 
-export function sortItems(items: Item[], { sort, timeField, options }: Settings): Item[] {
+export function sortItems(process: Process, items: Item[], { sort, timeField, options }: Settings): Maybe<Item[]> {
   if (sort === "none") return items;
   const orders: Record<Exclude<SortKey, "none">, Order> = {
     name: () => 0,
@@ -32,7 +35,11 @@ export function sortItems(items: Item[], { sort, timeField, options }: Settings)
   const sign = options.reverse ? -1 : 1;
   const group = ({ kind, targetStat }: Item): number =>
     Number(options.directoriesFirst && (targetStat?.kind ?? kind) !== "directory");
-  return items.sort((a, b) => group(a) - group(b) || sign * (order(a, b) || compareBytes(a.name, b.name)));
+  return sortGradually(
+    process,
+    items,
+    (a, b) => group(a) - group(b) || sign * (order(a, b) || compareBytes(a.name, b.name)),
+  );
 }
 
 function extension({ name }: Item): Bytes {

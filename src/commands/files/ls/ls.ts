@@ -66,8 +66,9 @@ class Listing {
       if (stat) items.push(await this.#describe(path, path, stat));
     }
     const opens = ({ kind }: Item): boolean => kind === "directory" && !directory;
-    const directories = sortItems(items, this.#settings).filter(opens);
-    const files = items.filter((item) => !opens(item));
+    const sorted = await sortItems(this.#process, items, this.#settings);
+    const directories = sorted.filter(opens);
+    const files = sorted.filter((item) => !opens(item));
     await this.#printer.print(files, directories);
     if (files.length > 0 && directories.length > 0) await this.#process.stdout.write(this.#settings.lineEnd);
 
@@ -110,8 +111,9 @@ class Listing {
       const blocks = items.reduce((sum, { stat }) => sum + (stat?.blocks ?? 0), 0);
       await stdout.write(`total ${showBlocks(blocks * BLOCK)}${lineEnd}`);
     }
-    await this.#printer.print(sortItems(items, this.#settings));
-    return items;
+    const sorted = await sortItems(this.#process, items, this.#settings);
+    await this.#printer.print(sorted);
+    return sorted;
   }
 
   async #examine(directory: Bytes, { name, kind }: DirectoryEntry): Promise<Item> {

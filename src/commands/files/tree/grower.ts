@@ -2,6 +2,7 @@ import type { Bytes } from "../../../kernel/bytes.ts";
 import { joinPath } from "../../../kernel/path.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { compileGlob } from "../../../pattern/glob.ts";
+import { sortGradually } from "../../shared/gradual-sort.ts";
 import { parseIgnoreFile } from "../../shared/ignore-rules.ts";
 import type { Order, TreeNode } from "./node.ts";
 import type { Options } from "./options.ts";
@@ -51,7 +52,7 @@ export class Grower {
       this.incomplete ||= level > 1;
       return;
     }
-    for (const node of entries.sort(this.#order)) {
+    for (const node of await sortGradually(this.#process, entries, this.#order)) {
       await this.#process.tick();
       if (this.#opens(node, directory, level)) await this.#fill(node, source, level + 1, ignores);
       const isBare = node.isDirectory && node.children.length === 0 && !this.#matchesDirectory(node, node.name);
@@ -59,7 +60,7 @@ export class Grower {
       directory.children.push(node);
       if (du) directory.size += node.size;
     }
-    if (du) directory.children.sort(this.#order);
+    if (du) directory.children = await sortGradually(this.#process, directory.children, this.#order);
   }
 
   #shows(node: TreeNode, directory: TreeNode): boolean {
