@@ -1,4 +1,4 @@
-import { readlinkSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { type Bytes, decode } from "../../kernel/bytes.ts";
 import { isWithin } from "../../kernel/path.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -13,6 +13,8 @@ import type { View } from "./view.ts";
 
 // No --die-with-parent: what a program leaves running lives on as a job. No --new-session: it has one already.
 const NAMESPACES = ["--unshare-all", "--cap-drop", "ALL"];
+
+const CLOSE_ON_EXEC = 0o2000000;
 
 /** A bubblewrap that has been seen to work. */
 export interface Bubblewrap {
@@ -37,6 +39,7 @@ export class Isolator implements Launcher {
   readonly #map: MountMap;
   readonly #view: View;
   readonly #network: boolean;
+  readonly #withheld = inheritableDescriptors();
 
   constructor(bubblewrap: Bubblewrap, map: MountMap, view: View, network: boolean) {
     this.#bubblewrap = bubblewrap;
@@ -65,6 +68,7 @@ export class Isolator implements Launcher {
     ];
     const confinement = {
       settings: settings.map((word) => `${untilNul(word)}\0`).join(""),
+      withheld: this.#withheld,
       settingsArguments: (fd: number) => ["--args", String(fd)],
       mayHold: (fd: number) => this.#isWritable(tryHost(() => readlinkSync(`/proc/self/fd/${fd}`, "latin1"))),
     };
@@ -82,4 +86,12 @@ export class Isolator implements Launcher {
     const longest = Math.max(...holders.map(({ source }) => source?.length ?? 0));
     return holders.length > 0 && holders.every(({ source, writable }) => writable || source?.length !== longest);
   }
+}
+
+/** Node closes its own descriptors for a child, but not all of those that it was started with. */
+function inheritableDescriptors(): number[] {
+  return (tryHost(() => readdirSync("/proc/self/fdinfo")) ?? []).map(Number).filter((fd) => {
+    const flags = /^flags:\s*(\d+)/m.exec(tryHost(() => readFileSync(`/proc/self/fdinfo/${fd}`, "latin1")) ?? "")?.[1];
+    return fd > 2 && flags !== undefined && (Number.parseInt(flags, 8) & CLOSE_ON_EXEC) === 0;
+  });
 }

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { hasCode } from "../../kernel/errno.ts";
+
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "../../kernel/open-file.ts";
-import { Pump } from "./pump.ts";
+import { type OnFailure, Pump } from "./pump.ts";
 
 /** The most that a pipe can be made to hold. What comes after that much was written after the program's exit. */
 const LARGEST_PIPE = 1024 * 1024 + CHUNK_SIZE;
@@ -26,13 +26,11 @@ export class Drain {
   #owed = 0;
   #onCaughtUp: (() => void) | undefined;
 
-  /** Takes over `outlet`. `onFailure` hears why the file could not be written, unless it is a pipe that nobody reads. */
-  constructor(outlet: Outlet, file: OpenFile, onFailure: (error: unknown) => void) {
+  /** Takes over `outlet`.  */
+  constructor(outlet: Outlet, file: OpenFile, onFailure: OnFailure) {
     this.#outlet = outlet;
     this.done = this.#carry(file.retain())
-      .catch((error: unknown) => {
-        if (!hasCode(error, "EPIPE")) onFailure(error);
-      })
+      .catch((error: unknown) => onFailure(error, "write"))
       .finally(() => {
         this.#open = false;
         outlet.release();

@@ -2,7 +2,7 @@ import type { Bytes } from "../../kernel/bytes.ts";
 import { CHUNK_SIZE, OpenFile, type Waiter } from "../../kernel/open-file.ts";
 import type { PipeEnds } from "../../kernel/pipe.ts";
 import type { HostStream } from "../stream.ts";
-import { Pump } from "./pump.ts";
+import { type OnFailure, Pump } from "./pump.ts";
 
 /**
  * Offers programs, through a real pipe, a file that they cannot inherit: a here-document, say. It stands in for the
@@ -18,13 +18,13 @@ export class Feed extends OpenFile {
   #ending: Promise<void> | undefined;
   #ended = false;
 
-  constructor(source: OpenFile, { reader, writer }: PipeEnds<HostStream>) {
+  constructor(source: OpenFile, { reader, writer }: PipeEnds<HostStream>, onFailure: OnFailure) {
     super();
     this.pipe = reader;
     this.#source = source.retain();
     source.standIn = this;
     if (source instanceof Feed) source.join();
-    this.#pumped = this.#pump.copy(source, writer);
+    this.#pumped = this.#pump.copy(source, writer, onFailure);
   }
 
   /** Set once the last program has left: nobody can join then. */

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { existsSync } from "node:fs";
+import { closeSync, existsSync, openSync } from "node:fs";
 import type { Duplex } from "node:stream";
 import { type Bytes, decode, encode, isAscii, toBuffer } from "../../kernel/bytes.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
@@ -24,6 +24,8 @@ export interface Confinement {
   readonly settings: Bytes;
   /** The arguments that name that descriptor. They go before the others. */
   settingsArguments(fd: number): Bytes[];
+  /** Descriptors of this process that every child inherits, and that this one must not. */
+  readonly withheld: readonly number[];
   /** Whether the program may hold this descriptor of a file, which it could open again for writing. */
   mayHold(fd: number): boolean;
 }
@@ -44,10 +46,23 @@ export function startProgram(
   const { confinement } = launch;
   if (!confinement) return spawnExactly(launch, slots, umask, platform);
   const argv = launch.argv.toSpliced(1, 0, ...confinement.settingsArguments(slots.length));
-  const child = spawnExactly({ ...launch, argv }, [...slots, "pipe"], umask, platform);
-  const channel = child.stdio?.[slots.length] as Duplex | undefined;
-  channel?.on("error", () => undefined).end(toBuffer(confinement.settings), () => channel.destroy());
-  return child;
+  const stdio: Slot[] = [...slots, "pipe"];
+  // `spawn` cannot close a descriptor for the child, only put another in its place.
+  const nothing = hostCall(() => openSync("/dev/null", "r"));
+  for (const fd of confinement.withheld) if ((stdio[fd] ?? "ignore") === "ignore") stdio[fd] = nothing;
+  try {
+    const child = spawnExactly(
+      { ...launch, argv },
+      Array.from(stdio, (slot) => slot ?? "ignore"),
+      umask,
+      platform,
+    );
+    const channel = child.stdio?.[slots.length] as Duplex | undefined;
+    channel?.on("error", () => undefined).end(toBuffer(confinement.settings), () => channel.destroy());
+    return child;
+  } finally {
+    closeSync(nothing);
+  }
 }
 
 function spawnExactly(wanted: Launch, stdio: Slot[], umask: number | undefined, platform: Platform): ChildProcess {

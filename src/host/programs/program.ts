@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
-import { existsSync } from "node:fs";
+import { closeSync, existsSync } from "node:fs";
 import { toBuffer } from "../../kernel/bytes.ts";
-import { SystemError, systemError } from "../../kernel/errno.ts";
+import { hasCode, type SystemError, systemError } from "../../kernel/errno.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
 import { Sink } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -12,6 +12,7 @@ import type { Platform } from "../platform.ts";
 import { MARKER } from "./census.ts";
 import { type Launch, startProgram } from "./launch.ts";
 import type { PipeSupply } from "./pipes.ts";
+import { openRemovedDirectory } from "./removed-directory.ts";
 import { ProcessTree, send } from "./tree.ts";
 import type { Watchdog } from "./watchdog.ts";
 import { Wiring } from "./wiring.ts";
@@ -51,7 +52,7 @@ export class Program {
   readonly #launch: Launch;
   readonly #options: ProgramOptions;
   readonly #onGone: () => void;
-  #writeError: SystemError | undefined;
+  #pumpFailure: Failure | undefined;
   #killed = false;
 
   constructor(services: Services, launch: Launch, options: ProgramOptions, onGone: () => void) {
@@ -66,9 +67,10 @@ export class Program {
     const wiring = new Wiring(process.fds, {
       pipes: this.#services.pipes,
       mayHold: this.#launch.confinement?.mayHold,
-      onFailure: (error) => {
+      onFailure: (error, action) => {
         if (error instanceof Halt) process.run.halt(error);
-        else this.#writeError = error instanceof SystemError ? error : new SystemError("EIO");
+        else if (!hasCode(error, "EPIPE"))
+          this.#pumpFailure = new Failure(`${action} error: ${(error as Error).message}`);
       },
     });
     let tree: ProcessTree | undefined;
@@ -89,7 +91,7 @@ export class Program {
       await reportCrash(process, child);
       handedOn = (wiring.flowing || (await tree.survives())) && this.#handOn(process, tree, wiring);
       settled = true;
-      if (this.#writeError) throw new Failure(`write error: ${this.#writeError.message}`);
+      if (this.#pumpFailure) throw this.#pumpFailure;
       return status;
     } catch (error) {
       throw this.#failure(systemError(error));
@@ -103,11 +105,14 @@ export class Program {
     const launch = this.#launch;
     const env = platform.procfs ? new Map(launch.env).set(MARKER, mark) : launch.env;
     const umask = process.umask === nodeUmask ? undefined : process.umask;
+    const removed = platform.procfs ? openRemovedDirectory(launch.cwd) : undefined;
+    const cwd = removed === undefined ? launch.cwd : `/proc/self/fd/${removed}`;
     let child: ChildProcess | undefined;
     try {
-      child = startProgram({ ...launch, env }, wiring.connect(), umask, platform);
+      child = startProgram({ ...launch, env, cwd }, wiring.connect(), umask, platform);
       return child;
     } finally {
+      if (removed !== undefined) closeSync(removed);
       wiring.started(child);
     }
   }

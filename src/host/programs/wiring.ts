@@ -15,7 +15,7 @@ import { Drain } from "./drain.ts";
 import { Feed } from "./feed.ts";
 import { NodePipe } from "./node-pipe.ts";
 import type { PipeSupply } from "./pipes.ts";
-import { Pump } from "./pump.ts";
+import { type OnFailure, Pump } from "./pump.ts";
 
 /** Node's own pipes cannot be asked whether they are empty, so the end of their output is given this long to come. */
 const NODE_PIPE_DRAIN_MS = 100;
@@ -27,7 +27,7 @@ export interface WiringOptions {
   readonly pipes: PipeSupply | undefined;
   /** Whether the program may hold this descriptor of a file that is open only for reading. */
   readonly mayHold: ((fd: number) => boolean) | undefined;
-  readonly onFailure: (error: unknown) => void;
+  readonly onFailure: OnFailure;
 }
 
 /** Gives a program the descriptors of a process: the real thing where there is one, and otherwise a pipe with a pump. */
@@ -140,7 +140,7 @@ export class Wiring {
     const pipe = pipes.take();
     let slot: number | undefined;
     if (isInput(file, fd)) {
-      const feed = new Feed(file, pipe);
+      const feed = new Feed(file, pipe, onFailure);
       slot = this.#copy(feed.pipe.reopen());
       this.#enter(feed);
     } else {
@@ -154,8 +154,9 @@ export class Wiring {
   }
 
   #pumpNodePipe(file: OpenFile, fd: number, pipe: NodePipe): void {
-    if (isInput(file, fd)) this.#nodePump.copy(file.retain(), pipe).finally(() => file.release());
-    else this.#drains.push(new Drain(pipe, file, this.#options.onFailure));
+    const { onFailure } = this.#options;
+    if (isInput(file, fd)) this.#nodePump.copy(file.retain(), pipe, onFailure).finally(() => file.release());
+    else this.#drains.push(new Drain(pipe, file, onFailure));
   }
 
   #join(feed: Feed): number | undefined {
