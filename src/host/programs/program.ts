@@ -2,10 +2,9 @@ import type { ChildProcess } from "node:child_process";
 import { closeSync, existsSync } from "node:fs";
 import { toBuffer } from "../../kernel/bytes.ts";
 import { hasCode, type SystemError, systemError } from "../../kernel/errno.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
-import { Sink } from "../../kernel/open-file.ts";
+
 import type { Process } from "../../kernel/process.ts";
-import { parseSignal, type Signal, signalStatus } from "../../kernel/signals.ts";
+import { parseSignal, type Signal } from "../../kernel/signals.ts";
 import { Failure, Halt, Killed } from "../../kernel/unwind.ts";
 import { fromNodeError } from "../errors.ts";
 import type { Platform } from "../platform.ts";
@@ -22,15 +21,6 @@ const GRACE_MS = 150;
 const LONGEST_POLL_MS = 200;
 /** These ask a program to end, and go to its whole tree. The others are messages, and go to the program alone. */
 const ENDING_SIGNALS: ReadonlySet<Signal> = new Set(["INT", "QUIT", "TERM", "KILL"]);
-
-const CRASHES: ReadonlyMap<string | null, string> = new Map([
-  ["SIGSEGV", "Segmentation fault"],
-  ["SIGABRT", "Aborted"],
-  ["SIGBUS", "Bus error"],
-  ["SIGILL", "Illegal instruction"],
-  ["SIGFPE", "Floating point exception"],
-  ["SIGKILL", "Killed"],
-]);
 
 /** What the session lends to each of its programs. */
 export interface Services {
@@ -81,17 +71,18 @@ export class Program {
       process.checkAlive();
       const child = this.#spawn(process, wiring, mark);
       const exit = exitOf(child);
-      if (child.pid === undefined) return await exit;
+      if (child.pid === undefined) throw await exit;
       tree = new ProcessTree(child.pid, this.#services.platform, { mark, outlets: () => wiring.openOutlets() });
       this.#services.watchdog?.watch(child.pid);
       this.#represent(process, tree);
       this.#options.onStart?.(child.pid);
       const status = await process.wait(exit);
       await process.wait(wiring.catchUp());
-      await reportCrash(process, child);
+
       handedOn = (wiring.flowing || (await tree.survives())) && this.#handOn(process, tree, wiring);
       settled = true;
       if (this.#pumpFailure) throw this.#pumpFailure;
+      if (status instanceof Killed) throw status;
       return status;
     } catch (error) {
       throw this.#failure(systemError(error));
@@ -168,22 +159,12 @@ export class Program {
   }
 }
 
-/** bash says this on its own stderr. Where that is redirected just now, it is left unsaid, so that it spoils no data. */
-function reportCrash(process: Process, { pid, signalCode }: ChildProcess): Maybe<void> {
-  const crash = CRASHES.get(signalCode);
-  let shell = process;
-  while (shell.parent) shell = shell.parent;
-  const stderr = shell.fds.find(2);
-  if (crash && !shell.stopped && stderr instanceof Sink && stderr !== shell.fds.find(1))
-    return shell.warn(`${pid} ${crash}  ${process.name}`);
-}
-
-function exitOf(child: ChildProcess): Promise<number> {
+function exitOf(child: ChildProcess): Promise<number | Killed> {
   return new Promise((resolve, reject) => {
     child.on("error", (error) => reject(fromNodeError(error)));
-    child.on("exit", (code, name) => {
-      const signal = parseSignal(name ?? "");
-      resolve(code === null ? (signal ? signalStatus(signal) : 128) : code & 0xff || Math.min(code, 1));
-    });
+    // Windows has codes above 255, and none of them may pass for success.
+    child.on("exit", (code, name) =>
+      resolve(code === null ? new Killed(parseSignal(name ?? "") ?? "KILL") : code & 0xff || Math.min(code, 1)),
+    );
   });
 }

@@ -1,0 +1,57 @@
+import { expect, test } from "vitest";
+import { createBash } from "../../src/index.ts";
+import { workspace } from "../support/host.ts";
+import { temporaryDirectory } from "../support/run.ts";
+
+const engine = "system";
+
+test.each([false, true])(
+  "the script runs as under bash -c, and no list of processes shows it (shared: %s)",
+  async (shared) => {
+    const { bash } = await workspace({ engine, shared });
+    const result = await bash.exec(
+      "echo $0 $# $LINENO\nno-such\ntrap 'echo trapped' ERR\nps -o args= -p $$ | grep -c 'no.such'",
+    );
+    expect(result).toMatchObject({ stdout: "bash 0 1\n0\ntrapped\n", exitCode: 1 });
+    expect(result.stderr).toBe("bash: line 2: no-such: command not found\n");
+  },
+);
+
+test("a shared shell carries variables, functions, aliases, options and the directory", async () => {
+  const { bash, directory } = await workspace({ engine, shared: true, env: { set: { GONE: "x" } } }, { "d/f": "" });
+  await bash.exec(`s=$'a\\n\\xff"'; export E=1; declare -A m=([k]=v); unset GONE; shopt -s extglob; set -o pipefail; umask 027
+    alias hi='echo hello'; cd d; f() { echo "f $1"; }; export -f f`);
+  const result = await bash.exec(`printf %q\\\\n "$s"; printenv E GONE; echo \${m[k]} @(f); hi; bash -c 'f 1'; umask
+    false | true || echo failed; cd - > /dev/null; pwd; cd d`);
+  expect(result).toMatchObject({ stderr: "", cwd: `${directory}/d` });
+  expect(result.stdout).toBe(`$'a\\n\\377"'\n1\nv f\nhello\nf 1\n0027\nfailed\n${directory}\n`);
+});
+
+test.each(["x=1; exit 3", "x=1; set -e; false", "x=1; trap 'echo bye' EXIT", "x=1; exec > /dev/null; IFS=:; set -fu"])(
+  "state outlasts %s",
+  async (script) => {
+    const { bash } = await workspace({ engine, shared: true });
+    await bash.exec(script);
+    expect(await bash.exec("echo $x")).toMatchObject({ output: "1\n", exitCode: 0 });
+  },
+);
+
+test("tracing shows the script alone", async () => {
+  const { bash } = await workspace({ engine, shared: true });
+  expect((await bash.exec("set -x")).stderr).toBe("");
+  expect((await bash.exec("echo a; exit 2")).stderr).toBe("+ echo a\n+ exit 2\n");
+  expect((await bash.exec("x=1; set +x")).stderr).toBe("+ x=1\n+ set +x\n");
+  expect((await bash.exec("echo $x $0 $BASH_ENV")).output).toBe("1 bash\n");
+});
+
+test("a fresh shell carries nothing", async () => {
+  const { bash, directory } = await workspace({ engine });
+  await bash.exec("x=1; cd /");
+  expect((await bash.exec('echo "$x$PWD"')).stdout).toBe(`${directory}\n`);
+});
+
+test("what it cannot honour is an error", async () => {
+  const options = { engine, workspace: temporaryDirectory() };
+  await expect(createBash({ ...options, limits: { maxLoopIterations: 5 } })).rejects.toThrow(/maxLoopIterations/);
+  await expect(createBash({ engine, isolation: "off" })).rejects.toThrow(/workspace or isolation/);
+});
