@@ -8,6 +8,8 @@ import { parseSize } from "../shared/sizes.ts";
 export type SizeFormat = (bytes: number) => string;
 
 export const BLOCK = 512;
+/** The size in which files are best read and written, as stat reports it. */
+export const IO_BLOCK = 4096;
 
 export const inUnitsOf =
   (unit: number, suffix = ""): SizeFormat =>

@@ -13,7 +13,7 @@ import { choose, flag, quoteValue, value } from "../shared/options.ts";
 import { groupName, userName } from "../shared/owners.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { BLOCK } from "./block-size.ts";
+import { BLOCK, IO_BLOCK } from "./block-size.ts";
 import { QUOTING_STYLES, type QuotingStyle } from "./quoting-styles.ts";
 import { FULL_ISO, timeFormatter } from "./times.ts";
 
@@ -148,7 +148,7 @@ function factsOf({ system: { identity } }: Process, path: Bytes, stat: Stat): Re
     h: stat.nlink,
     i: stat.ino,
     n: path,
-    o: 4096,
+    o: IO_BLOCK,
     s: stat.size,
     u: uid,
     U: userName(identity, uid) ?? "UNKNOWN",

@@ -5,8 +5,8 @@ import { flag, quoteValue, UsageError, value } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { parseSize } from "../shared/sizes.ts";
 import { utility } from "../shared/utility.ts";
+import { IO_BLOCK } from "./block-size.ts";
 
-const IO_BLOCK = 4096;
 const RELATIVE = /^[-+<>/%]/;
 const ADJUSTMENTS: Readonly<Record<string, (size: number, amount: number) => number>> = {
   "": (_, amount) => amount,

@@ -1,4 +1,5 @@
 import { type Bytes, splitChars } from "../../kernel/bytes.ts";
+import { charWidth } from "./width.ts";
 
 const PLAIN_NAME = /^[\w%+,./@\]{}\x80-\xff-][\w%+,./@\]{}#~\x80-\xff-]*$/;
 const CONTROL_ESCAPES: Readonly<Record<string, string>> = {
@@ -37,5 +38,18 @@ function isPrintable(char: Bytes): boolean {
 }
 
 function escapeByte(byte: Bytes): string {
-  return CONTROL_ESCAPES[byte] ?? `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
+  return CONTROL_ESCAPES[byte] ?? octalEscapes(byte);
+}
+
+/** Escapes as C does, and the characters of `also` too. */
+export function backslashed(name: Bytes, also: Bytes): Bytes {
+  const chars = splitChars(name).map((char) => {
+    if (char === "\\" || also.includes(char)) return `\\${char}`;
+    return charWidth(char) < 0 ? escapeByte(char) : char;
+  });
+  return chars.join("");
+}
+
+export function octalEscapes(bytes: Bytes): Bytes {
+  return bytes.replace(/./gs, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`);
 }

@@ -3,8 +3,7 @@ import type { Process } from "../../kernel/process.ts";
 import { flag, list, type OptionValues, UsageError } from "../shared/options.ts";
 import { parseUser } from "../shared/owners.ts";
 import { utility } from "../shared/utility.ts";
-
-type Row = Pick<Process, "pid" | "parent" | "system" | "argv" | "name">;
+import { commandLine, items, listProcesses, type Row } from "./process-list.ts";
 
 interface Column {
   readonly title: Bytes;
@@ -14,7 +13,6 @@ interface Column {
 }
 
 const column = (title: Bytes, width: number, show: Column["show"]): Column => ({ title, width, show });
-const commandLine = ({ argv }: Row): Bytes => argv.join(" ").replace(/[\0-\x1f]/g, " ");
 const state = ({ argv }: Row, self: Process): Bytes => (argv === self.argv ? "R" : "S");
 
 const COLUMNS: ReadonlyMap<Bytes, Column> = new Map([
@@ -77,27 +75,6 @@ export const ps = utility({
     return chosen.length > 0 ? 0 : 1;
   },
 });
-
-/** A subshell that only waits for one program is shown as that program, which in bash would have replaced it. */
-function listProcesses({ system }: Process): Row[] {
-  const all = system.processes.all();
-  const isSubshell = ({ argv, parent }: Process): boolean => argv === parent?.argv;
-  const replacements = new Map<Process | undefined, Process>();
-  for (const process of all.filter(isSubshell)) {
-    const children = all.filter(({ parent }) => parent === process);
-    if (children.length === 1 && !isSubshell(children[0])) replacements.set(process, children[0]);
-  }
-  return all
-    .filter(({ parent }) => !replacements.has(parent))
-    .map((process) => {
-      const { argv, name } = replacements.get(process) ?? process;
-      return { pid: process.pid, parent: process.parent, system, argv, name };
-    });
-}
-
-function items(lists: readonly Bytes[]): Bytes[] {
-  return lists.flatMap((text) => text.split(/[ ,]+/));
-}
 
 function chooseColumns({ formats, full, userFormat }: Options): Column[] {
   let usual = "pid,tty=TTY,time,comm=CMD";

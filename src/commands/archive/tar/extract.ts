@@ -128,7 +128,7 @@ class Extractor {
       return false;
     }
     if (options.keepNewer && existing.mtimeMs >= member.mtime * 1000) {
-      await report.warn(`Current ${quoteValue(shown(member.name))} is newer or same age`);
+      await report.warn(`Current ${quoteValue(member.name)} is newer or same age`);
       return false;
     }
     try {
@@ -173,8 +173,8 @@ class Extractor {
 }
 
 function actionFor(member: Member): Bytes {
-  if (member.type === TYPES.hardLink) return `hard link to ${quoteValue(shown(member.link))}`;
+  if (member.type === TYPES.hardLink) return `hard link to ${quoteValue(member.link)}`;
   const kind = kindOf(member);
-  if (kind === "symlink") return `create symlink to ${quoteValue(shown(member.link))}`;
+  if (kind === "symlink") return `create symlink to ${quoteValue(member.link)}`;
   return kind === "file" ? "open" : kind === "directory" ? "mkdir" : kind === "fifo" ? "mkfifo" : "mknod";
 }

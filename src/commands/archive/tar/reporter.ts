@@ -4,8 +4,8 @@ import type { Bytes } from "../../../kernel/bytes.ts";
 import { systemError } from "../../../kernel/errno.ts";
 import type { Maybe } from "../../../kernel/maybe.ts";
 import type { Process } from "../../../kernel/process.ts";
-import { backslashed } from "../../files/quoting-styles.ts";
 import { modeString } from "../../shared/modes.ts";
+import { backslashed } from "../../shared/quote.ts";
 import { kindOf, type Member, TYPES } from "./header.ts";
 import { FATAL, type Options } from "./options.ts";
 

@@ -2,8 +2,8 @@ import type { Bytes } from "../../../kernel/bytes.ts";
 import { systemError } from "../../../kernel/errno.ts";
 import { andThen, type Maybe } from "../../../kernel/maybe.ts";
 import type { Output } from "../../../kernel/streams.ts";
+import { quoteValue } from "../../shared/options.ts";
 import type { Entry } from "../../shared/walk.ts";
-import { quoteForMessage } from "../quoting-styles.ts";
 import { commandAction } from "./exec.ts";
 import { longListing } from "./listing.ts";
 import { compileFormat } from "./printf.ts";
@@ -64,8 +64,7 @@ async function remove(search: Search, { path, kind }: Entry): Promise<boolean> {
   } catch (caught) {
     const { code, message } = systemError(caught);
     return (
-      (code === "ENOENT" && search.ignoresVanished) ||
-      search.complain(`cannot delete ${quoteForMessage(path)}: ${message}`)
+      (code === "ENOENT" && search.ignoresVanished) || search.complain(`cannot delete ${quoteValue(path)}: ${message}`)
     );
   }
 }

@@ -7,7 +7,6 @@ import { quoteValue } from "../../shared/options.ts";
 import type { Entry } from "../../shared/walk.ts";
 import { Batch, start } from "../batch.ts";
 import { confirm } from "../confirm.ts";
-import { quoteForMessage } from "../quoting-styles.ts";
 import type { Predicate, Primary, Search, Words } from "./search.ts";
 
 interface Manner {
@@ -82,7 +81,7 @@ async function run(
   cwd: Bytes | undefined,
   { asks }: Manner,
 ): Promise<boolean> {
-  const name = quoteForMessage(argv[0]);
+  const name = quoteValue(argv[0]);
   const { status, signal } = await process.wait(
     start(process, argv, name, { cwd, stdin: asks ? new Source("") : undefined }),
   );

@@ -4,10 +4,9 @@ import { andThen, attempt, type Maybe } from "../../../kernel/maybe.ts";
 import type { Command } from "../../../kernel/system.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import { listedNames } from "../../shared/operands.ts";
-import { flag, value } from "../../shared/options.ts";
+import { flag, quoteValue, value } from "../../shared/options.ts";
 import { helpText, versionText } from "../../shared/utility.ts";
 import { type Entry, type Problem, type Step, type Visitor, walk } from "../../shared/walk.ts";
-import { quoteForMessage } from "../quoting-styles.ts";
 import { compileExpression, Inquiry } from "./expression.ts";
 import { type Predicate, Search } from "./search.ts";
 
@@ -75,9 +74,7 @@ function readLeadingOptions(args: readonly Bytes[], search: Search): Bytes[] {
 async function rootsOf(paths: Bytes[], { process, rootsFile }: Search): Promise<Bytes[]> {
   if (rootsFile === undefined) return paths.length > 0 ? paths : ["."];
   if (paths.length === 0) return listedNames(process, rootsFile, []);
-  throw new Failure(
-    `extra operand ${quoteForMessage(paths[0])}\nfind: file operands cannot be combined with -files0-from`,
-  );
+  throw new Failure(`extra operand ${quoteValue(paths[0])}\nfind: file operands cannot be combined with -files0-from`);
 }
 
 function visitorFor(predicate: Predicate, search: Search): Visitor {
@@ -85,7 +82,7 @@ function visitorFor(predicate: Predicate, search: Search): Visitor {
   const report = (path: Bytes, depth: number, caught: unknown): Maybe<boolean> => {
     const { code, message } = systemError(caught);
     if (code === "ENOENT" && depth > 0 && search.ignoresVanished) return false;
-    return search.complain(`${quoteForMessage(path)}: ${message}`);
+    return search.complain(`${quoteValue(path)}: ${message}`);
   };
   const visit = (entry: Entry, evaluates: boolean): Maybe<Step> => {
     search.pruned = false;
@@ -108,7 +105,7 @@ function visitorFor(predicate: Predicate, search: Search): Visitor {
     leave: depthFirst ? (directory) => visit(directory, true) : undefined,
     fail(problem: Problem) {
       if (problem.stage !== "loop") return report(problem.path, problem.depth, problem.error);
-      const [path, ancestor] = [problem.path, problem.ancestor.path].map(quoteForMessage);
+      const [path, ancestor] = [problem.path, problem.ancestor.path].map(quoteValue);
       return search.complain(`File system loop detected; ${path} is part of the same file system loop as ${ancestor}.`);
     },
   };

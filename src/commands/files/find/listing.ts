@@ -2,8 +2,8 @@ import type { Bytes } from "../../../kernel/bytes.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { modeString } from "../../shared/modes.ts";
 import { groupName, userName } from "../../shared/owners.ts";
+import { backslashed, octalEscapes } from "../../shared/quote.ts";
 import type { Entry } from "../../shared/walk.ts";
-import { backslashed, octalEscapes } from "../quoting-styles.ts";
 import { timeFormatter } from "../times.ts";
 import { DAY_MS } from "./search.ts";
 

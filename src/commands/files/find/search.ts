@@ -6,8 +6,8 @@ import type { Output } from "../../../kernel/streams.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import type { RegexSyntax } from "../../../pattern/regex.ts";
 import { explain } from "../../shared/failures.ts";
+import { quoteValue } from "../../shared/options.ts";
 import { type Entry, type Follow, statOrDangling } from "../../shared/walk.ts";
-import { quoteForMessage } from "../quoting-styles.ts";
 
 export type Predicate = (entry: Entry) => Maybe<boolean>;
 
@@ -78,13 +78,13 @@ export class Search {
   /** Describes a file that a test compares with. */
   statReference(path: Bytes): Promise<Stat> {
     const { fs } = this.process;
-    return explain(this.follow === "never" ? fs.lstat(path) : statOrDangling(fs, path), quoteForMessage(path));
+    return explain(this.follow === "never" ? fs.lstat(path) : statOrDangling(fs, path), quoteValue(path));
   }
 
   /** Actions that name the same file share it. */
   async outputTo(path: Bytes): Promise<Output> {
     if (path === "/dev/stdout") return this.process.stdout;
-    const output = this.#outputs.get(path) ?? (await explain(this.process.openOutput(path), quoteForMessage(path)));
+    const output = this.#outputs.get(path) ?? (await explain(this.process.openOutput(path), quoteValue(path)));
     this.#outputs.set(path, output);
     return output;
   }
