@@ -1,6 +1,19 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "tsdown";
 
+const MAIN = fileURLToPath(new URL("src/index.ts", import.meta.url));
 const browser = { platform: "browser", target: "es2023", tsconfig: "tsconfig.browser.json", fixedExtension: false };
+
+/** Whether importing the package loads a module at once. */
+function loadsAtStart(id, graph, seen = new Set()) {
+  if (id === MAIN) return true;
+  if (seen.has(id)) return false;
+  seen.add(id);
+  return graph.getModuleInfo(id).importers.some((importer) => loadsAtStart(importer, graph, seen));
+}
+
+/** Node spends longer on finding and linking a small file than on running it, so what always loads is one file. */
+const core = { name: (id, graph) => (id !== MAIN && loadsAtStart(id, graph) ? "core" : null) };
 
 export default defineConfig([
   {
@@ -22,6 +35,7 @@ export default defineConfig([
     target: "node20",
     fixedExtension: false,
     dts: true,
+    outputOptions: { comments: { jsdoc: false }, codeSplitting: { groups: [core] } },
   },
   // Each is one file, for a page to load as it is.
   { ...browser, entry: { element: "src/element/index.ts" }, dts: true },

@@ -12,6 +12,8 @@ export type Text = string & { readonly encoding?: "utf16" };
 const NON_ASCII = /[^\0-\x7f]/;
 const ESCAPED_BYTES = /([\udc80-\udcff])/u;
 const ESCAPE_BASE = 0xdc00;
+/** As a literal it would make the bundle a string of two bytes a character, which is slower to load. */
+const REPLACEMENT = String.fromCharCode(0xfffd);
 
 export function isAscii(data: string): boolean {
   return !NON_ASCII.test(data);
@@ -29,7 +31,7 @@ export function decode(data: Bytes): Text {
 /** Bytes that are not UTF-8 become lone surrogates, which `encodeLossless` turns back. */
 export function decodeLossless(data: Bytes): Text {
   const text = decode(data);
-  if (!text.includes("\ufffd")) return text;
+  if (!text.includes(REPLACEMENT)) return text;
   let result = "";
   let validFrom = 0;
   for (let at = 0; at < data.length; ) {
