@@ -1,39 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { generateText, simulateReadableStream, stepCountIs, streamText } from "ai";
-import { MockLanguageModelV3 } from "ai/test";
+import { generateText, stepCountIs, streamText } from "ai";
 import { expect, test, vi } from "vitest";
 import { aiTools } from "../../src/adapters/ai.ts";
+import { aiModel } from "../support/models.mjs";
 import { session, temporaryDirectory } from "../support/run.ts";
 
-const usage = { inputTokens: {}, outputTokens: {} };
-const toolCall = (command) => ({
-  type: "tool-call",
-  toolCallId: "call-1",
-  toolName: "bash",
-  input: JSON.stringify({ command }),
-});
-
-/** Calls the tool once, and then says "done". */
-function scriptedModel(command) {
-  const hasResult = ({ prompt }) => prompt.at(-1).role === "tool";
-  return new MockLanguageModelV3({
-    doGenerate: async (call) => ({
-      content: [hasResult(call) ? { type: "text", text: "done" } : toolCall(command)],
-      finishReason: { unified: hasResult(call) ? "stop" : "tool-calls" },
-      usage,
-      warnings: [],
-    }),
-    doStream: async () => ({
-      stream: simulateReadableStream({
-        chunks: [toolCall(command), { type: "finish", finishReason: { unified: "tool-calls" }, usage }],
-      }),
-    }),
-  });
-}
-
 test("the model gets the tools, and their text", async () => {
-  const model = scriptedModel("echo hi; exit 3");
+  const model = aiModel("echo hi; exit 3");
   const { text } = await generateText({
     model,
     tools: aiTools(await session()),
@@ -53,14 +27,14 @@ test("an approval given in the conversation is not asked for again", async () =>
   const approve = vi.fn(() => "deny");
   const bash = await session({ workspace, approve });
   const messages = [{ role: "user", content: "go" }];
-  const first = await generateText({ model: scriptedModel("touch made"), tools: aiTools(bash), messages });
+  const first = await generateText({ model: aiModel("touch made"), tools: aiTools(bash), messages });
   const { approvalId } = first.content.find(({ type }) => type === "tool-approval-request");
   expect(existsSync(join(workspace, "made"))).toBe(false);
   messages.push(...first.response.messages, {
     role: "tool",
     content: [{ type: "tool-approval-response", approvalId, approved: true }],
   });
-  await generateText({ model: scriptedModel(""), tools: aiTools(bash), messages });
+  await generateText({ model: aiModel(""), tools: aiTools(bash), messages });
   expect(existsSync(join(workspace, "made"))).toBe(true);
   expect(approve).not.toHaveBeenCalled();
 });
@@ -71,7 +45,7 @@ test("output comes live as preliminary results, and an abort stops the script", 
   const tools = aiTools(await session({ customCommands: { hang } }));
   const controller = new AbortController();
   const { fullStream } = streamText({
-    model: scriptedModel("echo live; hang"),
+    model: aiModel("echo live; hang"),
     tools,
     prompt: "go",
     abortSignal: controller.signal,

@@ -1,26 +1,13 @@
-import Anthropic from "@anthropic-ai/sdk";
 import { expect, test } from "vitest";
 import { anthropicBashTools, anthropicTools, runToolUse } from "../../src/adapters/anthropic.ts";
+import { anthropicClient } from "../support/models.mjs";
 import { session } from "../support/run.ts";
 
 /** Runs the SDK's own loop against a model that sends each input in turn. Gives the requests that the model saw. */
 async function converse(tools, inputs) {
   const requests = [];
-  const fetch = async (_url, { body }) => {
-    const input = inputs[requests.push(JSON.parse(body)) - 1];
-    const content = [
-      input ? { type: "tool_use", id: `use-${requests.length}`, name: "bash", input } : { type: "text", text: "done" },
-    ];
-    return Response.json({
-      type: "message",
-      role: "assistant",
-      content,
-      stop_reason: input ? "tool_use" : "end_turn",
-      usage: {},
-    });
-  };
   const messages = [{ role: "user", content: "go" }];
-  await new Anthropic({ apiKey: "none", fetch }).beta.messages.toolRunner({
+  await anthropicClient(inputs, requests).beta.messages.toolRunner({
     model: "scripted",
     max_tokens: 100,
     tools,

@@ -1,18 +1,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Command, interrupt, MemorySaver } from "@langchain/langgraph";
-import { createAgent, FakeToolCallingModel } from "langchain";
+import { createAgent } from "langchain";
 import { expect, test } from "vitest";
 import { langchainTools } from "../../src/adapters/langchain.ts";
+import { langchainModel } from "../support/models.mjs";
 import { session, temporaryDirectory } from "../support/run.ts";
 
 const START = { messages: [{ role: "user", content: "go" }] };
-const scriptedModel = (command) =>
-  new FakeToolCallingModel({ toolCalls: [[{ id: "call-1", name: "bash", args: { command } }], []] });
 
 test("an agent gets the text, with the status of a failure", async () => {
   const { messages } = await createAgent({
-    model: scriptedModel("echo hi; false"),
+    model: langchainModel("echo hi; false"),
     tools: langchainTools(await session()),
   }).invoke(START);
   expect(messages[2]).toMatchObject({
@@ -25,7 +24,7 @@ test("an agent gets the text, with the status of a failure", async () => {
 test("an approval can be an interrupt of the graph", async () => {
   const workspace = temporaryDirectory();
   const tools = langchainTools(await session({ workspace }), { approve: interrupt });
-  const agent = createAgent({ model: scriptedModel("touch made"), tools, checkpointer: new MemorySaver() });
+  const agent = createAgent({ model: langchainModel("touch made"), tools, checkpointer: new MemorySaver() });
   const thread = { configurable: { thread_id: "1" } };
   expect((await agent.invoke(START, thread)).__interrupt__[0].value.script).toBe("touch made");
   expect(existsSync(join(workspace, "made"))).toBe(false);
@@ -42,7 +41,7 @@ test("an abort stops the script", async () => {
     return new Promise(() => {});
   };
   const agent = createAgent({
-    model: scriptedModel("hang"),
+    model: langchainModel("hang"),
     tools: langchainTools(await session({ customCommands: { hang } })),
   });
   await expect(agent.invoke(START, { signal: controller.signal })).rejects.toThrow();

@@ -1,34 +1,19 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Agent, Runner, RunState, Usage } from "@openai/agents-core";
+import { Agent, Runner, RunState } from "@openai/agents-core";
 import { expect, test, vi } from "vitest";
 import { openaiShellTools, openaiTools, runResponsesCall } from "../../src/adapters/openai.ts";
+import { openaiModel, shellCall } from "../support/models.mjs";
 import { session, temporaryDirectory } from "../support/run.ts";
 
 const runner = new Runner({ tracingDisabled: true });
-const shellCall = (...commands) => ({
-  type: "shell_call",
-  callId: "call-1",
-  status: "completed",
-  action: { commands },
-});
 const functionCall = (command) => ({
   type: "function_call",
   callId: "call-1",
   name: "bash",
   arguments: JSON.stringify({ command }),
 });
-const DONE = {
-  type: "message",
-  role: "assistant",
-  status: "completed",
-  content: [{ type: "output_text", text: "done" }],
-};
-
-function scriptedAgent(tools, call) {
-  const getResponse = async ({ input }) => ({ usage: new Usage(), output: [input.at(-1).callId ? DONE : call] });
-  return new Agent({ name: "scripted", tools, model: { getResponse } });
-}
+const scriptedAgent = (tools, call) => new Agent({ name: "scripted", tools, model: openaiModel(call) });
 
 test("the shell tool gives each command's streams and outcome", async () => {
   const call = shellCall("echo out; echo err >&2; exit 2", "echo so far; sleep 30", "echo never");
