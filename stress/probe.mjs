@@ -3,6 +3,7 @@ import { createBash } from "../dist/index.js";
 
 const MAX_HELD_MS = 50;
 const MAX_LATE_MS = 100;
+const NOISE = 3;
 const SCHEDULER_STATS = "/proc/thread-self/schedstat";
 const HAS_SCHEDULER_STATS = existsSync(SCHEDULER_STATS);
 
@@ -16,6 +17,8 @@ export function clocks() {
     const { user, system } = process.cpuUsage();
     return { wall, cpu: (user + system) / 1000, fair: wall };
   }
+  // This brings the kernel's count up to date, which otherwise moves only at its ticks.
+  process.cpuUsage();
   const [running, queued] = readFileSync(SCHEDULER_STATS, "latin1").split(" ");
   return { wall, cpu: running / 1e6, fair: wall - queued / 1e6 };
 }
@@ -24,6 +27,7 @@ export function clocks() {
 export class Probe {
   note;
   #faults = [];
+  #nearMisses = 0;
   #sessions = [];
   #heldMs;
   #lateMs;
@@ -42,6 +46,13 @@ export class Probe {
 
   fault(text) {
     if (!this.#faults.includes(text)) this.#faults.push(text);
+  }
+
+  /** Judges a time. Even CPU time swells on a busy machine, so a near miss earns the scenario another try. */
+  atMost(bound, measured, fault) {
+    if (!(measured > bound)) return;
+    this.fault(fault);
+    if (measured < bound * NOISE) this.#nearMisses++;
   }
 
   /** Awaits `work`, and notes the longest that the event loop was held meanwhile. `onBeat` gets the clocks. */
@@ -100,8 +111,9 @@ export class Probe {
   }
 
   report() {
-    if (this.#heldMs > MAX_HELD_MS) this.fault("held the event loop");
-    if (this.#lateMs > MAX_LATE_MS) this.fault("stopped late");
-    return { faults: this.#faults, note: this.note, heldMs: this.#heldMs, lateMs: this.#lateMs, peakMb: this.peakMb };
+    this.atMost(MAX_HELD_MS, this.#heldMs, "held the event loop");
+    this.atMost(MAX_LATE_MS, this.#lateMs, "stopped late");
+    const figures = { heldMs: this.#heldMs, lateMs: this.#lateMs, peakMb: this.peakMb };
+    return { faults: this.#faults, mayBeNoise: this.#faults.length === this.#nearMisses, note: this.note, ...figures };
   }
 }

@@ -58,7 +58,7 @@ function linear([script, size]) {
       const small = await time(size);
       const growth = (await time(size * 10)) / small;
       probe.note = `${growth.toFixed(1)} times ${small.toFixed(0)} ms`;
-      assert.ok(growth < MOST_GROWTH, "grew faster than the job");
+      probe.atMost(MOST_GROWTH, growth, "grew faster than the job");
     },
   };
 }

@@ -7,8 +7,8 @@ import { FILTERS } from "../scripts/utilities.mjs";
 
 /** With the counters lifted, only time and memory stand in a script's way. */
 export const UNCOUNTED = { maxCommandCount: Infinity, maxLoopIterations: Infinity, maxExecutionTimeSecs: Infinity };
-const DEADLINE_MS = 500;
-const SMALL_MEMORY = 32 * 2 ** 20;
+const DEADLINE_MS = 300;
+const SMALL_MEMORY = 16 * 2 ** 20;
 /** Node itself, the limit, and garbage that is not collected yet. */
 const SMALL_MEMORY_PEAK_MB = 350;
 
@@ -61,7 +61,21 @@ function greedy(script) {
       const result = await probe.watch(() => bash.exec(script));
       assert.match(result.stderr, /limits\.maxMemorySize/, ending(result));
       assert.ok(probe.peakMb < SMALL_MEMORY_PEAK_MB, "grew far past its limit");
-      await bash.exec("cd; rm -rf ~");
+      await bash.exec("rm -rf ~; mkdir ~");
+      await assertUnharmed(bash, result);
+    },
+  };
+}
+
+/** With the session's own limit lifted, the run must still end before the process does. */
+function boundless(script) {
+  return {
+    name: `heap: ${script}`,
+    heapMb: 256,
+    async run(probe) {
+      const bash = await probe.session({ limits: { ...UNCOUNTED, maxMemorySize: Infinity } });
+      const result = await bash.exec(script);
+      assert.match(result.stderr, /heap .* nearly full/, ending(result));
       await assertUnharmed(bash, result);
     },
   };
@@ -98,6 +112,7 @@ export const SCRIPT_SCENARIOS = [
   ...ENDLESS.map(endless),
   ...BOTTOMLESS.map(bottomless),
   ...GREEDY.map(greedy),
+  ...["grep x /dev/zero", "seq inf | awk '{ a[$0] = $0 }'"].map(boundless),
   ...LARGE_VALUES.map(([setup, script]) => harmless(`large: ${`${setup} ${script}`.trim()}`, () => script, setup)),
   ...giants.map(([name, make]) => harmless(`giant: ${name}`, () => make(1))),
   ...giants.map(([name, make]) => judged(name, () => make(0.1))),

@@ -124,7 +124,7 @@ function fairness(busyCount, script) {
         }
       });
       probe.note = `slowest answer ${slowest.toFixed(0)} ms`;
-      assert.ok(slowest < 250, "starved");
+      probe.atMost(250, slowest, "starved");
     },
   };
 }

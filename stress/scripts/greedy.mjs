@@ -17,7 +17,7 @@ export const GREEDY = [
   `${MEGABYTE} while :; do exec {fd}<<< "\${s^^}"; done`,
   `${MEGABYTE} while :; do echo "\${s^^}" | sleep 100 & done`,
   `${MEGABYTE} while :; do (x=\${s^^}; sleep 100) & done`,
-  `${MEGABYTE} a=({1..1000}); : "\${a[@]/*/\${s^^}}"`,
+  `${MEGABYTE} a=({1..1000}); : "\${a[@]/#/$s}"`,
   `${MEGABYTE} echo "\${s^^}"{1..1000} | wc`,
   `${MEGABYTE} printf "$s%s" {1..1000} > f`,
   `${MEGABYTE} : "\${s//x/$s}"`,
