@@ -24,6 +24,8 @@ describe("exec", () => {
   });
 
   test("keeps the output at a time-out, which no trap can catch", async () => {
+    // Loading the builtin must not use up the time.
+    await run("trap");
     const result = await run("trap 'echo caught' EXIT TERM; echo one; sleep 30", {}, { timeoutMs: 200 });
     expect(result).toMatchObject({
       stdout: "one\n",

@@ -249,7 +249,8 @@ export class Files implements FileSystem {
       let posix = this.#spelling?.(path) ?? path;
       if (posix.startsWith(HOST_DESCRIPTORS)) posix = DESCRIPTORS + posix.slice(HOST_DESCRIPTORS.length);
       const namesDirectory = posix.endsWith("/") && mode !== "lenient";
-      let place = await this.#table.walk(user.cwd, posix, namesDirectory ? "follow" : mode, user);
+      const walking = this.#table.walk(user.cwd, posix, namesDirectory ? "follow" : mode, user);
+      let place = walking instanceof Promise ? await walking : walking;
       if (place.path.startsWith(DESCRIPTORS)) place = { ...place, stat: await this.#findDescriptor(place)?.stat() };
       if (namesDirectory && place.stat && place.stat.kind !== "directory") throw new SystemError("ENOTDIR");
       const result = act(place);

@@ -3,7 +3,7 @@ import { SystemError } from "../kernel/errno.ts";
 import type { Access, DirectoryEntry, OpenFlags, Stat, Store } from "../kernel/filesystem.ts";
 import type { Maybe } from "../kernel/maybe.ts";
 import type { MemoryMeter } from "../kernel/memory.ts";
-import type { OpenFile, Waiter } from "../kernel/open-file.ts";
+import { CHUNK_SIZE, type OpenFile, type Waiter } from "../kernel/open-file.ts";
 import { isWithin } from "../kernel/path.ts";
 import { RegularFile } from "../kernel/regular-file.ts";
 import { DirectoryNode, FifoNode, FileNode, type Inode, LinkNode } from "./inode.ts";
@@ -190,6 +190,7 @@ export class MemoryStore implements Store {
 }
 
 function entryCost(node: Inode): number {
+  if (node.kind === "fifo") return ENTRY_COST + CHUNK_SIZE;
   return ENTRY_COST + (node.kind === "symlink" ? node.target.length : 0);
 }
 

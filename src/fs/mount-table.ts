@@ -28,6 +28,8 @@ export class MountTable {
   /** Longest path first. */
   readonly mounts: readonly Mount[];
   #knownDirectory: Bytes = "/";
+  /** How the last walk wrote the way to that directory, slash and all. */
+  #knownSpelling: Bytes | undefined;
   #knownUntil = 0;
 
   /** One mount must be at `/`. Of two with the same path, the later wins. */
@@ -38,7 +40,9 @@ export class MountTable {
 
   /** The mount that holds a path with no link in it. */
   mountOf(path: Bytes): Mount {
-    return this.mounts.find((mount) => isWithin(mount.path, path)) ?? this.mounts[this.mounts.length - 1];
+    let index = 0;
+    while (!isWithin(this.mounts[index].path, path)) index++;
+    return this.mounts[index];
   }
 
   /** Whether a mount lies at `path` or below it. */
@@ -52,10 +56,29 @@ export class MountTable {
   }
 
   /** Follows `path` from `cwd`. The last name may be missing; any other that is, or that is no directory, is an error. */
-  async walk(cwd: Bytes, path: Bytes, mode: WalkMode, waiter: Waiter): Promise<Place> {
+  walk(cwd: Bytes, path: Bytes, mode: WalkMode, waiter: Waiter): Maybe<Place> {
     if (path === "" || path.includes("\0")) throw new SystemError("ENOENT");
     if (path.length > MAX_PATH) throw new SystemError("ENAMETOOLONG");
-    const pending = namesOf(isAbsolute(path) ? path : `${cwd}/${path}`);
+    const whole = isAbsolute(path) ? path : joinPath(cwd, path);
+    const sibling = this.#besideLast(whole);
+    if (sibling === undefined) return this.#walkNames(whole, mode, waiter);
+    const found = this.#look(sibling);
+    return andThen(found instanceof Promise ? waiter.wait(found) : found, (place) =>
+      place.stat?.kind === "symlink" && mode !== "stay" ? this.#walkNames(whole, mode, waiter) : place,
+    );
+  }
+
+  /** Where `whole` leads, if it differs from the path just walked in its last name alone. */
+  #besideLast(whole: Bytes): Bytes | undefined {
+    const nameStart = whole.lastIndexOf("/") + 1;
+    if (whole.slice(0, nameStart) !== this.#knownSpelling || performance.now() >= this.#knownUntil) return undefined;
+    const name = whole.slice(nameStart);
+    const path = joinPath(this.#knownDirectory, name);
+    return name === "" || name === "." || name === ".." || isTooLong(name, path) ? undefined : path;
+  }
+
+  async #walkNames(whole: Bytes, mode: WalkMode, waiter: Waiter): Promise<Place> {
+    const pending = namesOf(whole);
     let directory: Bytes = "/";
     let links = 0;
     for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
@@ -65,8 +88,10 @@ export class MountTable {
         continue;
       }
       const next = joinPath(directory, name);
-      if (name.length > MAX_NAME || next.length > MAX_PATH) throw new SystemError("ENAMETOOLONG");
+      if (isTooLong(name, next)) throw new SystemError("ENAMETOOLONG");
       const isLast = pending.length === 0;
+      if (isLast && links === 0 && mode !== "lenient" && directory === this.#knownDirectory && whole.endsWith(name))
+        this.#knownSpelling = whole.slice(0, -name.length);
       if (!isLast && isWithin(next, this.#knownDirectory) && performance.now() < this.#knownUntil) {
         directory = next;
         continue;
@@ -114,6 +139,7 @@ export class MountTable {
     const now = performance.now();
     // What is known of the parents is not renewed by looking at a child.
     this.#knownDirectory = directory;
+    this.#knownSpelling = undefined;
     if (now >= this.#knownUntil) this.#knownUntil = now + TRUST_MS;
   }
 
@@ -127,10 +153,17 @@ export class MountTable {
   }
 }
 
+function isTooLong(name: Bytes, path: Bytes): boolean {
+  return name.length > MAX_NAME || path.length > MAX_PATH;
+}
+
 /** Last name first, as a stack. */
 function namesOf(path: Bytes): Bytes[] {
-  return path
-    .split("/")
-    .filter((name) => name !== "")
-    .reverse();
+  const names: Bytes[] = [];
+  for (let end = path.length; end > 0; ) {
+    const start = path.lastIndexOf("/", end - 1) + 1;
+    if (start < end) names.push(path.slice(start, end));
+    end = start - 1;
+  }
+  return names;
 }

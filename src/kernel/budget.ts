@@ -1,3 +1,4 @@
+import { HeapWatch } from "./heap-watch.ts";
 import type { Limits } from "./limits.ts";
 import { limitReached } from "./unwind.ts";
 
@@ -5,7 +6,9 @@ const TURN_MS = 5;
 const FIRST_SLICE_MS = 1;
 const SHORTEST_SLICE_MS = 0.02;
 /** Work done between two looks at the clock. A unit is about one simple command, or 256 bytes scanned. */
-const WORK_PER_CHECK = 128;
+const WORK_PER_CHECK = 32;
+/** Most runs end within these, and so never pay for watching the heap. */
+const UNWATCHED_SLICES = 8;
 
 /** The counters and the time slice that all the processes of one run share. */
 export class Budget {
@@ -15,7 +18,9 @@ export class Budget {
   #credit = WORK_PER_CHECK;
   #sliceMs = FIRST_SLICE_MS;
   #sliceEnd = performance.now() + FIRST_SLICE_MS;
-  #waiting: (() => void)[] = [];
+  #slices = 0;
+  #heap: HeapWatch | undefined;
+  readonly #waiting: (() => void)[] = [];
 
   constructor(limits: Readonly<Limits>) {
     this.limits = limits;
@@ -48,6 +53,8 @@ export class Budget {
 
   /** Lets timers and I/O run, which `await` alone never does. Busy processes get a slice each in turn. */
   yield(): Promise<void> {
+    if (++this.#slices === UNWATCHED_SLICES) this.#heap = new HeapWatch();
+    this.#heap?.check();
     return new Promise((resume) => {
       if (this.#waiting.push(resume) === 1) this.#scheduleSlice();
     });

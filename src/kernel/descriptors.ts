@@ -46,6 +46,10 @@ export class DescriptorTable {
     return fd;
   }
 
+  holds(file: OpenFile): boolean {
+    return this.#files.includes(file);
+  }
+
   numbers(): number[] {
     return this.#files.flatMap((file, fd) => (file ? [fd] : []));
   }

@@ -42,7 +42,8 @@ export function launch(parent: Process, argv: readonly Bytes[], options: SpawnOp
   child.live(async () => {
     // Always awaited: the child starts on a fresh stack, after what its parent has printed.
     await parent.flush();
-    if (!options.guarded) await child.guard?.command(child, argv, changedNames(parent.env, child.env));
+    child.hold(argv.reduce((size, argument) => size + argument.length, 0));
+    if (!options.guarded && child.guard) await child.guard.command(child, argv, changedNames(parent.env, child.env));
     let command: Command;
     try {
       command = await system.programs.load(name, child, options.searchPath);
@@ -50,7 +51,8 @@ export function launch(parent: Process, argv: readonly Bytes[], options: SpawnOp
       const error = systemError(caught);
       const missing = error.code === "ENOENT";
       const line = options.complain?.(error) ?? `${parent.name}: '${name}': ${error.message}`;
-      const advice = missing ? system.programs.advice(name) : "";
+      // A script that captures the message gets it as bash words it.
+      const advice = missing && child.fds.find(2) === child.run.stderr ? system.programs.advice(name) : "";
       await child.printError(advice === "" ? `${line}\n` : `${line}\n${advice}\n`);
       return missing ? 127 : 126;
     }

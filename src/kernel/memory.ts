@@ -1,4 +1,9 @@
-import { limitReached } from "./unwind.ts";
+import { Halt, limitReached } from "./unwind.ts";
+
+/** Up to this length, any step on a string is short enough for the event loop. */
+const SAFE_LENGTH = 32 * 2 ** 20;
+/** Past that, one value may take this share of the limit, so that raising the limit still makes room. */
+const VALUE_SHARE = 1 / 16;
 
 /** Counts the bytes that a session holds in files, variables and buffers, against `maxMemorySize`. */
 export class MemoryMeter {
@@ -16,6 +21,14 @@ export class MemoryMeter {
   /** Halts the run if `size` more bytes would not fit. Call it before building something large. */
   require(size: number): void {
     if (size > 0 && this.#used + size > this.limit) throw limitReached("maxMemorySize", this.limit);
+  }
+
+  /** The same for one string that a script builds, which the engine can only copy or scan without a pause. */
+  requireValue(length: number): void {
+    this.require(length);
+    if (length <= SAFE_LENGTH || length <= this.limit * VALUE_SHARE) return;
+    const reason = `memory limit of ${this.limit} exceeded: one value may take a sixteenth of it, or 32 MiB`;
+    throw new Halt("limit", `${reason} (raise it with limits.maxMemorySize)`);
   }
 
   /** Takes `size` bytes, or gives them back if it is negative. */

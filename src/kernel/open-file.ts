@@ -2,6 +2,7 @@ import type { Bytes } from "./bytes.ts";
 import { SystemError } from "./errno.ts";
 import { type FileKind, SANDBOX_UID, type Stat } from "./filesystem.ts";
 import type { Maybe } from "./maybe.ts";
+import type { MemoryMeter } from "./memory.ts";
 
 /** The size of a read, and the capacity of a pipe. */
 export const CHUNK_SIZE = 64 * 1024;
@@ -82,11 +83,15 @@ export function syntheticStat(kind: FileKind, mode: number, ino = 0): Stat {
 export class Source extends OpenFile {
   readonly kind = "fifo";
   readonly #data: Bytes;
+  readonly #meter: MemoryMeter | undefined;
   #at = 0;
 
-  constructor(data: Bytes) {
+  /** With a meter, the bytes count against it for as long as the file is open. */
+  constructor(data: Bytes, meter?: MemoryMeter) {
     super();
+    meter?.charge(data.length);
     this.#data = data;
+    this.#meter = meter;
   }
 
   override read(size: number): Bytes {
@@ -97,6 +102,10 @@ export class Source extends OpenFile {
 
   override unread(data: Bytes): void {
     this.#at -= data.length;
+  }
+
+  protected override close(): void {
+    this.#meter?.charge(-this.#data.length);
   }
 }
 

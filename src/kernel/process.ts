@@ -5,7 +5,7 @@ import { hasCode, SystemError, systemError } from "./errno.ts";
 import { type FileSystem, type OpenFlags, OVERWRITE, READ } from "./filesystem.ts";
 import { launch, type SpawnOptions } from "./gate.ts";
 import { andThen, attempt, each, type Maybe } from "./maybe.ts";
-import type { OpenFile, Waiter } from "./open-file.ts";
+import { CHUNK_SIZE, type OpenFile, type Waiter } from "./open-file.ts";
 import { basename } from "./path.ts";
 import type { Run } from "./run.ts";
 import { type Disposition, isFatal, type Signal } from "./signals.ts";
@@ -255,6 +255,7 @@ export class Process implements Waiter {
 
   /** Counts `size` bytes against the memory limit until the process ends. A negative size gives some back. */
   hold(size: number): void {
+    if (size === 0 || this.ended) return;
     this.system.memory.charge(size);
     this.#heldBytes += size;
   }
@@ -282,14 +283,14 @@ export class Process implements Waiter {
 
   outputTo(file: OpenFile): Output {
     const output = new Output(this, file);
-    this.#outputs = [...(this.#outputs ?? []), output];
+    this.#outputs = this.#outputs ? [...this.#outputs, output] : [output];
     return output;
   }
 
   /** Takes over a reference, and releases it at `disown` or when the process ends. */
   own(file: OpenFile): OpenFile {
     // `/dev/stdin` opens as a file that a descriptor holds already, and that reference outlasts this one.
-    if (this.#ownedFiles?.has(file) || this.fds.numbers().some((fd) => this.fds.find(fd) === file)) file.release();
+    if (this.#ownedFiles?.has(file) || this.fds.holds(file)) file.release();
     else this.#ownedFiles = (this.#ownedFiles ?? new Set()).add(file);
     return file;
   }
@@ -315,10 +316,17 @@ export class Process implements Waiter {
     }
     const work = 1 + (data.length >> 8);
     if (!blocked) return this.tick(work);
-    return blocked.then(
-      () => this.tick(work),
-      (error: unknown) => this.#failWrite(error),
-    );
+    const written = blocked.catch((error: unknown) => this.#failWrite(error));
+    return data.length > CHUNK_SIZE ? this.#holdUntil(written, data.length) : written.then(() => this.tick(work));
+  }
+
+  /** A large write that its reader has yet to take counts against the memory limit. */
+  async #holdUntil(written: Promise<void>, size: number): Promise<void> {
+    // If the limit is met, nobody else will wait for it.
+    written.catch(() => undefined);
+    this.hold(size);
+    await written.finally(() => this.hold(-size));
+    await this.tick(size >> 8);
   }
 
   #failWrite(error: unknown): never {

@@ -1,6 +1,7 @@
 import { Budget } from "./budget.ts";
 import type { Limits } from "./limits.ts";
 import { Condition, type Maybe } from "./maybe.ts";
+import type { OpenFile } from "./open-file.ts";
 import type { Process } from "./process.ts";
 import type { Signal } from "./signals.ts";
 import type { System } from "./system.ts";
@@ -11,6 +12,8 @@ export class Run {
   readonly system: System;
   readonly budget: Budget;
   readonly processes = new Set<Process>();
+  /** The stderr that the caller reads. */
+  stderr: OpenFile | undefined;
   readonly #emptied = new Condition();
   readonly #halting = new Condition();
   #halted: Halt | undefined;

@@ -52,21 +52,24 @@ export class Input {
 
   #readUpTo(findEnd: (chunk: Bytes) => number, firstSize: number): Maybe<Bytes> {
     let text = "";
+    let held = 0;
     const take = (chunk: Bytes): boolean => {
       const end = findEnd(chunk) + 1;
       if (end === 0) {
         text += chunk;
-        this.#process.system.memory.require(text.length);
+        this.#process.hold(chunk.length);
+        held += chunk.length;
         return chunk !== "";
       }
       text += chunk.slice(0, end);
       this.unread(chunk.slice(end));
       return false;
     };
-    return andThen(
-      repeat(() => andThen(this.read(text === "" ? firstSize : CHUNK_SIZE), take)),
-      () => text,
-    );
+    const reading = repeat(() => andThen(this.read(text === "" ? firstSize : CHUNK_SIZE), take));
+    return andThen(reading, () => {
+      this.#process.hold(-held);
+      return text;
+    });
   }
 }
 

@@ -120,11 +120,8 @@ export class Call {
     let shell: Shell | undefined;
     let exitCode = 0;
     try {
-      const fds = new DescriptorTable([
-        openStdin(this.#options.stdin),
-        this.#capture.open("stdout"),
-        this.#capture.open("stderr"),
-      ]);
+      this.#run.stderr = this.#capture.open("stderr");
+      const fds = new DescriptorTable([openStdin(this.#options.stdin), this.#capture.open("stdout"), this.#run.stderr]);
       const inheritance = { cwd: this.#cwd, umask: this.#session.parts.umask, env: environment, guard: undefined };
       exitCode = await new Process(this.#run, ["bash"], fds, inheritance).live(async (root) => {
         if (this.#turn?.ready) await root.wait(this.#turn.ready);
@@ -153,9 +150,12 @@ export class Call {
         root.guard = await root.wait(approvals.admit(root, { script, description, approve }));
       }
       this.job.runningSince = performance.now();
-      this.#setDeadline(this.#options.timeoutMs);
       this.#admitted.notify();
-      return await shell.run(root, script);
+      const status = shell.run(root, script);
+      // No timer could have fired in a script that never paused.
+      if (!(status instanceof Promise) && root.run.processes.size === 1) return status;
+      this.#setDeadline(this.#options.timeoutMs);
+      return await status;
     } finally {
       const moved = shell.cwd !== this.#cwd;
       if (this.#turn) this.#cwd = shell.cwd;

@@ -1,0 +1,26 @@
+import { lazy } from "./maybe.ts";
+import { Halt } from "./unwind.ts";
+
+const NEARLY_FULL = 3 / 4;
+/** A run is not blamed for a heap that has grown by less than this share while it computed. */
+const NOTABLE_GROWTH = 1 / 16;
+
+const loadV8 = lazy(() => import("node:v8"));
+
+/**
+ * The last defence of the host. The memory meter knows one session, and only what it is told. When the heap that
+ * all sessions share with the app runs out, the whole process dies: so a run that is filling it is halted first.
+ */
+export class HeapWatch {
+  #lowest = Infinity;
+
+  check(): void {
+    const v8 = loadV8();
+    if (v8 instanceof Promise) return;
+    const { used_heap_size: used, heap_size_limit: limit } = v8.getHeapStatistics();
+    this.#lowest = Math.min(this.#lowest, used);
+    if (used > limit * NEARLY_FULL && used - this.#lowest > limit * NOTABLE_GROWTH) {
+      throw new Halt("limit", `Node's heap of ${limit} bytes is nearly full (raise it with --max-old-space-size)`);
+    }
+  }
+}
