@@ -46,6 +46,8 @@ type Args = Arguments<typeof OPTIONS>;
 export const du = utility({
   usage: "[OPTION]... [FILE]...",
   summary: "Show the space that files and directories take.",
+  notes:
+    "Differences:\nDirectories are read in byte order. In memory, space is counted in blocks of 4096 bytes, as on ext4.",
   options: OPTIONS,
   async run(process, args) {
     const { options } = args;

@@ -7,6 +7,7 @@ import { parseMode } from "../shared/modes.ts";
 import { flag, quoteValue, value } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
+import { SECURITY_CONTEXT } from "./contexts.ts";
 
 export const mkdir = utility({
   usage: "[OPTION]... DIRECTORY...",
@@ -15,6 +16,7 @@ export const mkdir = utility({
     mode: value("-m, --mode=MODE", "give them this mode, as chmod reads it"),
     parents: flag("-p, --parents", "create missing parents; an existing directory is no error"),
     verbose: flag("-v, --verbose", "name each directory created"),
+    context: SECURITY_CONTEXT,
   },
   run(process, { options, operands }) {
     requireOperands(operands, 1);

@@ -4,11 +4,12 @@ import { parseMode } from "../shared/modes.ts";
 import { value } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
+import { SECURITY_CONTEXT } from "./contexts.ts";
 
 export const mkfifo = utility({
   usage: "[OPTION]... NAME...",
   summary: "Create named pipes.",
-  options: { mode: value("-m, --mode=MODE", "give them this mode, as chmod reads it") },
+  options: { mode: value("-m, --mode=MODE", "give them this mode, as chmod reads it"), context: SECURITY_CONTEXT },
   run(process, { options, operands }) {
     requireOperands(operands, 1);
     const mode = options.mode === undefined ? undefined : parseMode(options.mode)?.(0o666, false, process.umask);

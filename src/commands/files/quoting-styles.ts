@@ -27,6 +27,11 @@ function quoteForShell(name: Bytes): Bytes {
   return name.includes("'") && !/["$`\\!]/.test(name) ? `"${name}"` : `'${name.replaceAll("'", "'\\''")}'`;
 }
 
+/** Percent-encodes all but slashes and what a URL leaves unreserved. */
+export function escapeUrlPath(path: Bytes): Bytes {
+  return path.replace(/[^\w~./-]/g, (byte) => `%${byte.charCodeAt(0).toString(16).padStart(2, "0")}`);
+}
+
 export function hideUnprintable(name: Bytes, standIn: (char: Bytes) => Bytes = () => "?"): Bytes {
   if (!/[^ -~]/.test(name)) return name;
   return splitChars(name)

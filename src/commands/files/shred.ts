@@ -16,8 +16,8 @@ export const shred = utility({
   usage: "[OPTION]... FILE...",
   summary: "Overwrite files with random bytes, and remove them if asked.",
   notes: `Differences:
-- Nothing is forced to disk between passes, and a name is not obscured before it is removed.
-- Under an overlay only the upper copy is overwritten.`,
+Nothing is forced to disk between passes, and a name is not obscured before it is removed.
+Under an overlay only the upper copy is overwritten.`,
   options: {
     force: flag("-f, --force", "make the file writable if need be"),
     passes: value("-n, --iterations=N", "overwrite N times, in place of 3"),

@@ -16,6 +16,7 @@ const zero = flag("-0, --null", "end each line with NUL");
 export const env = utility({
   usage: "[OPTION]... [-] [NAME=VALUE]... [COMMAND [ARG]...]",
   summary: "Run a command in a changed environment, or print the environment.",
+  notes: "Differences:\nThere is no --debug, --block-signal or --list-signal-handling.",
   ...WRAPPER,
   options: {
     empty: flag("-i, --ignore-environment", "start with no variables; a lone - does the same"),

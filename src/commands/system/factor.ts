@@ -13,7 +13,7 @@ const MAX_DIGITS = 500;
 export const factor = utility({
   usage: "[NUMBER]...",
   summary: "Print the prime factors of each NUMBER, or of the numbers on stdin.",
-  notes: `Differences:\n- A number has at most ${MAX_DIGITS} digits, and a factor of over 24 digits is only a probable prime.`,
+  notes: `Differences:\nA number has at most ${MAX_DIGITS} digits, and a factor of over 24 digits is only a probable prime.`,
   options: {},
   async run(process, { operands }) {
     const show = async (text: Bytes): Promise<void> => {

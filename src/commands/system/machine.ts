@@ -61,12 +61,14 @@ export const arch = utility({
 export const hostname = utility({
   usage: "[OPTION]",
   summary: "Print the host name.",
+  notes: "Differences:\nThere is no NIS, and no -A.",
   follows: "hostname 3.23",
   usageStatus: 255,
   options: {
     short: flag("-s, --short", "up to the first dot"),
     long: flag("-f, --fqdn, --long", "the whole name"),
     domain: flag("-d, --domain", "after the first dot"),
+    aliases: flag("-a, --alias", "the other names, of which there are none"),
     address: flag("-i, --ip-address", "the address of the name"),
     addresses: flag("-I, --all-ip-addresses", "all addresses but loopback, of which there are none"),
   },
@@ -74,8 +76,15 @@ export const hostname = utility({
     if (operands.length > 0) throw new Failure("you must be root to change the host name");
     const long = process.system.identity.hostname;
     const [short] = long.split(".");
-    const forms = { short, long, domain: long.slice(short.length + 1), address: "127.0.0.1", addresses: "" };
-    const form = last("short", "long", "domain", "address", "addresses") ?? "long";
+    const forms = {
+      short,
+      long,
+      domain: long.slice(short.length + 1),
+      address: "127.0.0.1",
+      addresses: "",
+      aliases: "",
+    };
+    const form = last("short", "long", "domain", "address", "addresses", "aliases") ?? "long";
     return form === "domain" && forms.domain === "" ? 0 : answer(process, forms[form]);
   },
 });

@@ -15,7 +15,7 @@ const withoutStartCommands = (args: readonly Bytes[]): Bytes[] => args.filter((a
 export const less = utility({
   usage: "[OPTION]... [FILE]...",
   summary: "Copy files to stdout, as less does when that is no terminal.",
-  notes: "Differences:\n- A file that cannot be read is reported on stderr, and the exit code is 1 if none can.",
+  notes: "Differences:\nA file that cannot be read is reported on stderr, and the exit code is 1 if none can.",
   follows: "less 590",
   options: {
     style: flag("-c, -e, -E, -f, -F, -g, -G, -i, -I, -K, -m, -M, -n, -N, -q, -Q, -r, -R, -s, -S, -X", NO_EFFECT),
@@ -35,7 +35,7 @@ export const less = utility({
 export const more = utility({
   usage: "[OPTION]... [FILE]...",
   summary: "Copy stdin and then each file, under its name, to stdout, as more does when that is no terminal.",
-  notes: "Differences:\n- There is no -s, and +LINE and +/PATTERN have no effect.",
+  notes: "Differences:\nThere is no -s, and +LINE and +/PATTERN have no effect.",
   follows: "util-linux 2.38",
   options: {
     style: flag("-c, -d, -e, -f, -l, -p, -u", NO_EFFECT),

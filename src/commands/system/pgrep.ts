@@ -12,7 +12,7 @@ import { commandLine, items, listProcesses, type Row } from "./process-list.ts";
 const USAGE_STATUS = 2;
 const COMMON = {
   usage: "[OPTION]... PATTERN",
-  notes: "Differences:\n- It sees only the processes of the session, and never matches the shell that runs it.",
+  notes: "Differences:\nIt sees only the processes of the session, and never matches the shell that runs it.",
   follows: "procps 4.0",
   usageStatus: USAGE_STATUS,
 };

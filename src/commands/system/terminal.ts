@@ -11,7 +11,7 @@ const OPTIONS = {
   keepHistory: flag("-x", "when clearing, keep the scrollback"),
 };
 const FOLLOWS = "ncurses 6.4";
-const DIFFERENCES = "Differences:\n- Every terminal but dumb is driven as an xterm.";
+const DIFFERENCES = "Differences:\nEvery terminal but dumb is driven as an xterm.";
 const ANSI_TERMINAL = /^(xterm|screen|tmux|rxvt|linux|ansi|vt\d+)\b/;
 
 /** What follows the escape character. */
@@ -45,7 +45,7 @@ const WITH_PARAMETERS: ReadonlyMap<Bytes, Motion> = new Map<Bytes, Motion>([
 export const tput = utility({
   usage: "[-T TYPE] CAPABILITY [NUMBER]...",
   summary: "Print a terminal's size, or the sequence that makes it do something.",
-  notes: `${DIFFERENCES}\n- It knows only cols lines colors clear bel ${[...SEQUENCES.keys(), ...WITH_PARAMETERS.keys()].join(" ")}.`,
+  notes: `${DIFFERENCES}\nIt knows only cols lines colors clear bel ${[...SEQUENCES.keys(), ...WITH_PARAMETERS.keys()].join(" ")}.`,
   follows: FOLLOWS,
   usageStatus: 2,
   options: OPTIONS,

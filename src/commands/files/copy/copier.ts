@@ -24,6 +24,8 @@ import {
 export interface CopyRules extends OverwriteRules {
   readonly follow: Follow;
   readonly recursive?: boolean;
+  /** Read special files even when recursive. */
+  readonly copyContents?: boolean;
   readonly oneFileSystem?: boolean;
   /** Make links in place of copies. */
   readonly link?: "hard" | "symbolic";
@@ -135,7 +137,8 @@ export class Copier {
     if (earlier === source.path && !rules.backup) {
       return process.warn(`warning: source file ${quoteName(source.path)} specified more than once`);
     }
-    const writesData = !rules.link && (source.stat.kind === "file" || !(rules.recursive || isLink(source)));
+    const readsSpecial = !isLink(source) && (!rules.recursive || rules.copyContents === true);
+    const writesData = !rules.link && (source.stat.kind === "file" || readsSpecial);
     const stat = await statIfPresent(path, process.fs.lstat(path));
     let backup: Bytes | undefined;
     if (stat) {

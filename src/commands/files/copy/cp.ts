@@ -8,6 +8,7 @@ import { type Arguments, choose, flag, UsageError, value } from "../../shared/op
 import { quoteName } from "../../shared/quote.ts";
 import { utility } from "../../shared/utility.ts";
 import { statReference } from "../attributes.ts";
+import { SECURITY_CONTEXT } from "../contexts.ts";
 import { ancestorsOf } from "../mkdir.ts";
 import { Copier, type CopyRules } from "./copier.ts";
 import { type Located, OVERWRITE_OPTIONS } from "./overwrite.ts";
@@ -17,6 +18,7 @@ const OPTIONS = {
   archive: flag("-a, --archive", "the same as -dR --preserve=all"),
   attributesOnly: flag("--attributes-only", "copy no data"),
   ...BACKUP_OPTIONS,
+  copyContents: flag("--copy-contents", "with -R, read named pipes and devices in place of making new ones"),
   keepLinks: flag("-d", "the same as -P --preserve=links"),
   force: flag("-f, --force", "remove a destination that cannot be opened"),
   ...OVERWRITE_OPTIONS,
@@ -34,6 +36,7 @@ const OPTIONS = {
   sparse: value("--sparse=WHEN", "auto, always or never: holes are not made"),
   ...TARGET_OPTIONS,
   verbose: flag("-v, --verbose", "name each file copied"),
+  context: SECURITY_CONTEXT,
   oneFileSystem: flag("-x, --one-file-system", "stay on the mount of each source"),
 };
 
@@ -42,6 +45,7 @@ const ATTRIBUTES = ["mode", "timestamps", "ownership", "links", "context", "xatt
 export const cp = utility({
   usage: "[OPTION]... SOURCE DEST  or  [OPTION]... SOURCE... DIRECTORY",
   summary: "Copy files and directories.",
+  notes: "Differences:\nCopies have no holes, owners or extended attributes to keep, and -R makes no device or socket.",
   options: OPTIONS,
   async run(process, args) {
     const { options } = args;
@@ -90,6 +94,7 @@ function rulesFrom(process: Process, { options, given, last }: Arguments<typeof 
   return {
     follow: links === "roots" || links === "always" ? links : "never",
     recursive,
+    copyContents: options.copyContents,
     oneFileSystem: options.oneFileSystem,
     link: options.hardLink ? "hard" : options.symbolicLink ? "symbolic" : undefined,
     attributesOnly: options.attributesOnly,

@@ -9,6 +9,7 @@ import { flag, quoteValue, UsageError, value } from "../../shared/options.ts";
 import { parseGroup, parseUser } from "../../shared/owners.ts";
 import { quoteName } from "../../shared/quote.ts";
 import { utility } from "../../shared/utility.ts";
+import { SECURITY_CONTEXT } from "../contexts.ts";
 import { makeDirectory, makeParents } from "../mkdir.ts";
 import { Copier } from "./copier.ts";
 import { findDestination, TARGET_OPTIONS, targetFor } from "./targets.ts";
@@ -16,6 +17,7 @@ import { findDestination, TARGET_OPTIONS, targetFor } from "./targets.ts";
 export const install = utility({
   usage: "[OPTION]... SOURCE... DEST  or  [OPTION]... -d DIRECTORY...",
   summary: "Copy files and set their mode, or create directories.",
+  notes: "Differences:\nThere is no --strip.",
   options: {
     ...BACKUP_OPTIONS,
     ignored: flag("-c", "has no effect"),
@@ -28,6 +30,7 @@ export const install = utility({
     preserveTimes: flag("-p, --preserve-timestamps", "keep the times of each source"),
     ...TARGET_OPTIONS,
     verbose: flag("-v, --verbose", "name each file and directory created"),
+    context: SECURITY_CONTEXT,
   },
   async run(process, { options, operands }) {
     if (operands.length === 0) throw new UsageError("missing file operand");

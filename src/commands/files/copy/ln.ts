@@ -16,6 +16,7 @@ import { findDestination, TARGET_OPTIONS, targetFor } from "./targets.ts";
 
 interface LinkRules {
   readonly symbolic: boolean;
+  readonly directories: boolean;
   readonly relative: boolean;
   readonly verbose: boolean;
   readonly follow: boolean;
@@ -28,6 +29,7 @@ export const ln = utility({
   summary: "Make hard or symbolic links.",
   options: {
     ...BACKUP_OPTIONS,
+    directories: flag("-d, -F, --directory", "try to hard link directories, which is never permitted"),
     force: flag("-f, --force", "replace what has the link's name"),
     ask: flag("-i, --interactive", "ask before replacing"),
     logical: flag("-L, --logical", "follow a TARGET that is a symbolic link"),
@@ -86,9 +88,10 @@ async function symbolicTarget({ fs }: Process, source: Bytes, path: Bytes, rules
     : source;
 }
 
-async function hardTarget({ fs }: Process, source: Bytes, { follow }: LinkRules): Promise<Bytes> {
+async function hardTarget({ fs }: Process, source: Bytes, { follow, directories }: LinkRules): Promise<Bytes> {
   const stat = await explain(follow ? fs.stat(source) : fs.lstat(source), `failed to access ${quoteName(source)}`);
-  if (stat.kind === "directory") throw new Failure(`${quoteIfNeeded(source)}: hard link not allowed for directory`);
+  if (stat.kind === "directory" && !directories)
+    throw new Failure(`${quoteIfNeeded(source)}: hard link not allowed for directory`);
   return follow ? fs.realpath(source) : source;
 }
 

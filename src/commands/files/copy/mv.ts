@@ -9,6 +9,7 @@ import { flag, UsageError } from "../../shared/options.ts";
 import { quoteName } from "../../shared/quote.ts";
 import { utility } from "../../shared/utility.ts";
 import { isSameFile } from "../../shared/walk.ts";
+import { SECURITY_CONTEXT } from "../contexts.ts";
 import { removeTree } from "../rm.ts";
 import { Copier } from "./copier.ts";
 import {
@@ -34,6 +35,7 @@ export const mv = utility({
     ...OVERWRITE_OPTIONS,
     ...TARGET_OPTIONS,
     verbose: flag("-v, --verbose", "name each file moved"),
+    context: SECURITY_CONTEXT,
   },
   async run(process, { options, operands, last }) {
     const { fs } = process;

@@ -1,4 +1,5 @@
-import type { Bytes } from "../../../kernel/bytes.ts";
+import { constants, gunzipSync } from "node:zlib";
+import { type Bytes, toBuffer } from "../../../kernel/bytes.ts";
 import { systemError } from "../../../kernel/errno.ts";
 import type { FileKind } from "../../../kernel/filesystem.ts";
 import { CHUNK_SIZE } from "../../../kernel/open-file.ts";
@@ -6,7 +7,7 @@ import type { Process } from "../../../kernel/process.ts";
 import type { Input } from "../../../kernel/streams.ts";
 import { explain } from "../../shared/failures.ts";
 import { openOperand, splitLines } from "../../shared/inputs.ts";
-import { flag, list, type OptionValues, UsageError, value } from "../../shared/options.ts";
+import { type Arguments, flag, list, type OptionValues, UsageError, value } from "../../shared/options.ts";
 import { octalEscapes } from "../../shared/quote.ts";
 import { utility } from "../../shared/utility.ts";
 import { displayWidth } from "../../shared/width.ts";
@@ -28,16 +29,24 @@ const OPTIONS = {
   follow: flag("-L, --dereference", "follow links"),
   unbuffered: flag("-n, --no-buffer", "has no effect"),
   noPad: flag("-N, --no-pad", "do not align the descriptions"),
+  keepTimes: flag("-p, --preserve-date", "has no effect"),
+  raw: flag("-r, --raw", "do not escape what is not printable"),
+  noSandbox: flag("-S, --no-sandbox", "has no effect"),
   special: flag("-s, --special-files", "read devices too"),
+  uncompress: flag("-z, --uncompress", "look inside gzip files"),
+  onlyInside: flag("-Z, --uncompress-noreport", "the same, and tell only what is inside"),
   zero: flag("-0, --print0", "put NUL after each name"),
 };
 type Options = OptionValues<typeof OPTIONS>;
 
 interface Finding extends Verdict {
   readonly charset?: string;
+  /** The compressed file in which this was found. */
+  readonly wrapper?: Verdict;
 }
 
 const MOST_READ = 1024 * 1024;
+const MOST_EXPANDED = 4096;
 const SPECIAL_FILES: Partial<Record<FileKind, Verdict>> = {
   directory: { description: "directory", mime: "inode/directory" },
   fifo: { description: "fifo (named pipe)", mime: "inode/fifo" },
@@ -49,58 +58,68 @@ const SPECIAL_FILES: Partial<Record<FileKind, Verdict>> = {
 export const file = utility({
   usage: "[OPTION]... FILE...",
   summary: "Tell what kind of data each file holds.",
-  notes:
-    "Differences:\nIt knows only common kinds of text, script, archive and image, and guesses languages from fewer clues.",
+  notes: `Differences:
+It knows only common kinds of text, script, archive and image, and guesses languages from fewer clues.
+It reads no magic files, and has no -e, -k or --extension. Devices are shown without their numbers.`,
   follows: "file 5.44",
   options: OPTIONS,
-  async run(process, { options, operands, last }) {
+  async run(process, { options, operands, given, last }) {
     if (operands.length + options.lists.length === 0) throw new UsageError("missing file operand");
-    const groups: Bytes[][] = [];
-    for (const path of options.lists) {
-      groups.push(
-        splitLines(await explain(async () => (await openOperand(process, path)).readAll(), `Cannot open \`${path}'`)),
-      );
-    }
+    const resolved = { ...options, follow: last("follow", "noFollow") === "follow" };
     let status = 0;
-    for (const paths of [...groups, operands]) {
-      const widest = paths.reduce((most, path) => Math.max(most, displayWidth(showName(path))), 0);
-      for (const path of paths) {
-        let answer: Bytes;
-        try {
-          answer = present(
-            await examine(process, path, last("follow", "noFollow") === "follow", options.special),
-            options,
-          );
-        } catch (caught) {
-          answer = `${options.strict ? "ERROR: cannot stat" : "cannot open"} \`${path}' (${systemError(caught).message})`;
-          if (options.strict) status = 1;
-        }
-        await process.stdout.write(`${options.brief ? "" : heading(path, widest, options)}${answer}\n`);
-      }
+    for (const [at, { key, value: path }] of given.entries()) {
+      if (key !== "lists") continue;
+      const names = await explain(async () => (await openOperand(process, path)).readAll(), `Cannot open \`${path}'`);
+      status |= await report(process, splitLines(names), without(resolved, given.slice(at + 1)));
     }
-    return status;
+    return status | (await report(process, operands, resolved));
   },
 });
 
-function showName(path: Bytes): Bytes {
-  return hideUnprintable(path, octalEscapes);
+/** A list of names is dealt with at once, before the options that come `later`. */
+function without(options: Options, later: Arguments<typeof OPTIONS>["given"]): Options {
+  return { ...options, ...Object.fromEntries(later.map(({ key }) => [key, undefined])) };
 }
 
-function heading(path: Bytes, widest: number, { zero, separator = ":", noPad }: Options): Bytes {
-  const padding = " ".repeat(noPad ? 0 : widest - displayWidth(showName(path)));
-  return `${path === "-" ? "/dev/stdin" : showName(path)}${zero ? "\0" : ""}${separator}${padding} `;
+async function report(process: Process, paths: readonly Bytes[], options: Options): Promise<number> {
+  const widest = paths.reduce((most, path) => Math.max(most, displayWidth(showName(path, options.raw))), 0);
+  let status = 0;
+  for (const path of paths) {
+    let answer: Bytes;
+    try {
+      answer = present(await examine(process, path, options), options);
+    } catch (caught) {
+      answer = `${options.strict ? "ERROR: cannot stat" : "cannot open"} \`${path}' (${systemError(caught).message})`;
+      if (options.strict) status = 1;
+    }
+    await process.stdout.write(`${options.brief ? "" : heading(path, widest, options)}${answer}\n`);
+  }
+  return status;
 }
 
-function present({ description, mime, charset = "binary" }: Finding, options: Options): Bytes {
+function showName(path: Bytes, raw: boolean): Bytes {
+  return raw ? path : hideUnprintable(path, octalEscapes);
+}
+
+function heading(path: Bytes, widest: number, { zero, separator = ":", noPad, raw }: Options): Bytes {
+  const name = showName(path, raw);
+  const padding = " ".repeat(noPad ? 0 : widest - displayWidth(name));
+  return `${path === "-" ? "/dev/stdin" : name}${zero ? "\0" : ""}${separator}${padding} `;
+}
+
+function present({ description, mime, charset = "binary", wrapper }: Finding, options: Options): Bytes {
   const [wantsType, wantsCharset] = [options.mime || options.mimeType, options.mime || options.mimeEncoding];
+  if (wrapper && wantsType && wantsCharset)
+    return `${mime}; charset=${charset} compressed-encoding=${wrapper.mime}; charset=binary`;
   if (wantsType) return wantsCharset && charset ? `${mime}; charset=${charset}` : mime;
-  return wantsCharset ? charset || "binary" : description;
+  if (wantsCharset) return charset || "binary";
+  return wrapper ? `${description} (${wrapper.description})` : description;
 }
 
-async function examine(process: Process, path: Bytes, follow: boolean, readsDevices: boolean): Promise<Finding> {
+async function examine(process: Process, path: Bytes, options: Options): Promise<Finding> {
   const { fs } = process;
-  if (path === "-") return classify(process.stdin);
-  const { kind, mode } = await (follow ? fs.stat(path) : fs.lstat(path));
+  if (path === "-") return classifyInput(process.stdin, options);
+  const { kind, mode } = await (options.follow ? fs.stat(path) : fs.lstat(path));
   if (kind === "symlink") {
     const description = `symbolic link to ${await fs.readlink(path)}`;
     const mime = "inode/symlink";
@@ -108,18 +127,34 @@ async function examine(process: Process, path: Bytes, follow: boolean, readsDevi
       ? { description, mime }
       : { description: `broken ${description}`, mime, charset: "" };
   }
-  const special = readsDevices && kind !== "directory" ? undefined : SPECIAL_FILES[kind];
+  const special = options.special && kind !== "directory" ? undefined : SPECIAL_FILES[kind];
   if (!special && !(await fs.allows(path, "read"))) {
     const description = `${(await fs.allows(path, "write")) ? "writable, " : ""}regular file, no read permission`;
     return { description, mime: description, charset: "" };
   }
-  const finding = special ?? (await classify(await process.openInput(path)));
+  const finding = special ?? (await classifyInput(await process.openInput(path), options));
   const bits = ["setuid", "setgid", "sticky"].filter((_, at) => mode & (0o4000 >> at)).join(", ");
   return { ...finding, description: (bits && bits + (special ? ", " : " ")) + finding.description };
 }
 
-async function classify(input: Input): Promise<Finding> {
+async function classifyInput(input: Input, { uncompress, onlyInside }: Options): Promise<Finding> {
   const { data, tail } = await sample(input).finally(() => input.close());
+  const inside = uncompress || onlyInside ? expandStart(data) : undefined;
+  if (inside === undefined) return classify(data, tail);
+  return { ...classify(inside), wrapper: onlyInside ? undefined : classify(data) };
+}
+
+/** What the first bytes of gzip data stand for. So few are taken that they cannot expand past a few MiB. */
+function expandStart(data: Bytes): Bytes | undefined {
+  try {
+    const start = toBuffer(data.slice(0, MOST_EXPANDED));
+    return gunzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH }).toString("latin1");
+  } catch {
+    return undefined;
+  }
+}
+
+function classify(data: Bytes, tail?: Bytes): Finding {
   if (data === "") return { description: "empty", mime: "inode/x-empty" };
   const head = data.slice(0, CHUNK_SIZE);
   const encoding = detectEncoding(head);

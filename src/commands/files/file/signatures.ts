@@ -7,7 +7,7 @@ import type { Verdict } from "./verdict.ts";
 // Formats that the first bytes of a file give away.
 
 /** `bytes` is `head` padded with zeros, so that a cut file can be read like a whole one. `tail` is the last four bytes. */
-type Describe = (bytes: Buffer, head: Bytes, tail: Bytes) => Bytes;
+type Describe = (bytes: Buffer, head: Bytes, tail?: Bytes) => Bytes;
 
 const HEADER_SIZE = 512;
 const PNG_COLORS: Readonly<Record<number, string>> = {
@@ -66,7 +66,7 @@ const SIGNATURES: readonly [RegExp, mime: string, Bytes | Describe][] = [
   [/^-----BEGIN CERTIFICATE-----/, "text/plain", "PEM certificate"],
 ];
 
-export function bySignature(head: Bytes, tail: Bytes): Verdict | undefined {
+export function bySignature(head: Bytes, tail?: Bytes): Verdict | undefined {
   const found = SIGNATURES.find(([pattern]) => pattern.test(head));
   if (!found) return undefined;
   const [, mime, describe] = found;
@@ -77,7 +77,7 @@ export function bySignature(head: Bytes, tail: Bytes): Verdict | undefined {
   };
 }
 
-function describeGzip(bytes: Buffer, head: Bytes, tail: Bytes): Bytes {
+function describeGzip(bytes: Buffer, head: Bytes, tail?: Bytes): Bytes {
   const seconds = bytes.readUInt32LE(4);
   const facts = [
     "gzip compressed data",
@@ -85,7 +85,7 @@ function describeGzip(bytes: Buffer, head: Bytes, tail: Bytes): Bytes {
     seconds > 0 && `last modified: ${strftime("%c", instantFromMs(seconds * 1000), UTC)}`,
     bytes[8] === 2 ? "max compression" : bytes[8] === 4 && "max speed",
     bytes[9] === 3 && "from Unix",
-    `original size modulo 2^32 ${toBuffer(tail.padEnd(4, "\0")).readUInt32LE()}`,
+    tail !== undefined && `original size modulo 2^32 ${toBuffer(tail.padEnd(4, "\0")).readUInt32LE()}`,
   ];
   return facts.filter(Boolean).join(", ");
 }

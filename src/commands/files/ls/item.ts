@@ -11,6 +11,8 @@ import type { Settings, SortKey } from "./settings.ts";
 export interface Item {
   readonly name: Bytes;
   readonly path: Bytes;
+  /** With --hyperlink, the absolute path that it leads to. */
+  readonly realPath?: Bytes;
   readonly kind: FileKind;
   /** Missing where the options need none, or where it could not be had. */
   readonly stat?: Stat;

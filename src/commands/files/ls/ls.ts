@@ -7,7 +7,6 @@ import type { Command } from "../../../kernel/system.ts";
 import { quoteIfNeeded, quoteName } from "../../shared/quote.ts";
 import { utility } from "../../shared/utility.ts";
 import { isSameFile } from "../../shared/walk.ts";
-import { BLOCK } from "../block-size.ts";
 import { type Item, sortItems } from "./item.ts";
 import { OPTIONS } from "./options.ts";
 import { Printer } from "./printer.ts";
@@ -21,7 +20,7 @@ function lister(summary: string, defaults: Defaults): Command {
   return utility({
     usage: "[OPTION]... [FILE]...",
     summary,
-    notes: "Differences:\nUnsorted means byte order. There are no birth times, device numbers, --dired or --hyperlink.",
+    notes: "Differences:\nUnsorted means byte order. There are no birth times or device numbers.",
     usageStatus: SERIOUS_TROUBLE,
     options: OPTIONS,
     run: (process, args) => new Listing(process, readSettings(process, args, defaults)).run(args.operands),
@@ -45,7 +44,6 @@ class Listing {
   readonly #printer: Printer;
   readonly #needsStat: boolean;
   #status = 0;
-  #separator = "";
 
   constructor(process: Process, settings: Settings) {
     const { format, sort, indicators, palette, follow, options } = settings;
@@ -55,7 +53,8 @@ class Listing {
     const showsStat =
       format === "long" || options.inode || options.blocks || indicators === "classify" || palette !== undefined;
     const needsKind = options.recursive || options.directoriesFirst || indicators !== "none";
-    this.#needsStat = showsStat || sort === "size" || sort === "time" || (follow === "followAll" && needsKind);
+    this.#needsStat =
+      showsStat || settings.hyperlinks || sort === "size" || sort === "time" || (follow === "followAll" && needsKind);
   }
 
   async run(operands: readonly Bytes[]): Promise<number> {
@@ -70,7 +69,7 @@ class Listing {
     const directories = sorted.filter(opens);
     const files = sorted.filter((item) => !opens(item));
     await this.#printer.print(files, directories);
-    if (files.length > 0 && directories.length > 0) await this.#process.stdout.write(this.#settings.lineEnd);
+    if (files.length > 0 && directories.length > 0) await this.#printer.write(this.#settings.lineEnd);
 
     const stack: Pending[] = directories.reverse().map((item) => ({ item }));
     for (let next = stack.pop(); next; next = stack.pop()) {
@@ -79,6 +78,7 @@ class Listing {
         if (item.kind === "directory" && item.name !== "." && item.name !== "..") stack.push({ item, parent: next });
       }
     }
+    await this.#printer.finish();
     return this.#status;
   }
 
@@ -92,8 +92,8 @@ class Listing {
   }
 
   async #listDirectory(pending: Pending, heading: boolean): Promise<Item[]> {
-    const { fs, stdout } = this.#process;
-    const { format, options, shows, showBlocks, lineEnd } = this.#settings;
+    const { fs } = this.#process;
+    const { format, options, shows } = this.#settings;
     const { path } = pending.item;
     if (isLoop(pending)) {
       await this.#process.warn(`${quoteIfNeeded(path)}: not listing already-listed directory`);
@@ -103,13 +103,12 @@ class Listing {
     const severity = pending.parent ? 1 : SERIOUS_TROUBLE;
     const entries = await this.#report(fs.list(path), `cannot open directory ${quoteName(path)}`, severity);
     if (!entries) return [];
-    if (heading) await stdout.write(`${this.#separator}${this.#printer.quote(path)}:\n`);
-    this.#separator = "\n";
+    if (heading) await this.#printer.printHeading(pending.item);
     const items: Item[] = [];
     for (const entry of DOTS.concat(entries)) if (shows(entry.name)) items.push(await this.#examine(path, entry));
     if (format === "long" || options.blocks) {
       const blocks = items.reduce((sum, { stat }) => sum + (stat?.blocks ?? 0), 0);
-      await stdout.write(`total ${showBlocks(blocks * BLOCK)}${lineEnd}`);
+      await this.#printer.printTotal(blocks);
     }
     const sorted = await sortItems(this.#process, items, this.#settings);
     await this.#printer.print(sorted);
@@ -129,7 +128,8 @@ class Listing {
 
   async #describe(name: Bytes, path: Bytes, stat: Stat): Promise<Item> {
     const { fs } = this.#process;
-    const item = { name, path, kind: stat.kind, stat };
+    const realPath = this.#settings.hyperlinks ? await fs.realpath(path, "any") : undefined;
+    const item = { name, path, realPath, kind: stat.kind, stat };
     return stat.kind === "symlink"
       ? { ...item, target: await fs.readlink(path), targetStat: await fs.tryStat(path) }
       : item;

@@ -1,14 +1,17 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
 import type { FileKind, Stat } from "../../../kernel/filesystem.ts";
+import type { Maybe } from "../../../kernel/maybe.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { indicator } from "../../shared/kinds.ts";
 import { modeString } from "../../shared/modes.ts";
 import { groupName, userName } from "../../shared/owners.ts";
+import { octalEscapes } from "../../shared/quote.ts";
 import { complete } from "../../shared/steps.ts";
 import { displayWidth } from "../../shared/width.ts";
 import { BLOCK } from "../block-size.ts";
 import { paint } from "../colors.ts";
-import { hideUnprintable, QUOTING_STYLES } from "../quoting-styles.ts";
+import { escapeUrlPath, hideUnprintable, QUOTING_STYLES } from "../quoting-styles.ts";
+import { DiredIndex } from "./dired.ts";
 import type { Item } from "./item.ts";
 import { type Cell, layOut } from "./layout.ts";
 import type { Settings } from "./settings.ts";
@@ -19,24 +22,51 @@ interface Column {
   show(item: Item): Bytes;
 }
 
+interface NameCell extends Cell {
+  readonly name: readonly [start: number, length: number];
+}
+
 const RESET = "\x1b[0m";
+const NOT_ASCII = /[\x80-\xff]/g;
 
 /** Turns items into the lines of a listing. */
 export class Printer {
   readonly #process: Process;
   readonly #settings: Settings;
   readonly #columns: Column[];
+  readonly #index = new DiredIndex();
+  /** What begins each line. */
+  readonly #margin: Bytes;
   #painted = false;
+  #headed = false;
 
   constructor(process: Process, settings: Settings) {
     this.#process = process;
     this.#settings = settings;
     this.#columns = chooseColumns(process, settings);
+    this.#margin = settings.dired ? "  " : "";
   }
 
-  quote(name: Bytes): Bytes {
-    const quoted = QUOTING_STYLES[this.#settings.quoting](name);
-    return this.#settings.hideControls ? hideUnprintable(quoted) : quoted;
+  write(text: Bytes): Maybe<void> {
+    this.#index.advance(text.length);
+    return this.#process.stdout.write(text);
+  }
+
+  async printHeading(directory: Item): Promise<void> {
+    const start = (this.#headed ? "\n" : "") + this.#margin;
+    const name = this.#quote(directory.path);
+    this.#headed = true;
+    if (this.#settings.dired) this.#index.mark("SUBDIRED", start.length, name.length);
+    await this.write(`${start}${this.#link(name, directory)}:\n`);
+  }
+
+  printTotal(blocks: number): Maybe<void> {
+    const { showBlocks, lineEnd } = this.#settings;
+    return this.write(`${this.#margin}total ${showBlocks(blocks * BLOCK)}${lineEnd}`);
+  }
+
+  finish(): Maybe<void> {
+    if (this.#settings.dired) return this.write(this.#index.report(this.#settings.quoting));
   }
 
   /** `others` are not printed, but the columns are wide enough for them too. */
@@ -57,27 +87,43 @@ export class Printer {
       format !== "single" &&
       /^(shell|shell-escape|c-maybe)$/.test(quoting) &&
       all.some(isQuoted);
-    const cells: Cell[] = [];
+    const cells: NameCell[] = [];
     for (const [index, item] of items.entries()) {
       const fields = rows[index].map((text, at) => `${aligned(text, this.#columns[at], widths[at])} `);
-      cells.push(this.#cell(item, fields.join("") + (alignsQuotes && !isQuoted(item) ? " " : "")));
+      cells.push(this.#cell(item, this.#margin + fields.join("") + (alignsQuotes && !isQuoted(item) ? " " : "")));
       await this.#process.tick();
     }
-    for (const line of await complete(this.#process, layOut(cells, this.#settings)))
-      await this.#process.stdout.write(line + lineEnd);
+    for (const [at, line] of (await complete(this.#process, layOut(cells, this.#settings))).entries()) {
+      if (this.#settings.dired) this.#index.mark("DIRED", ...cells[at].name);
+      await this.write(line + lineEnd);
+    }
   }
 
-  #cell(item: Item, prefix: Bytes): Cell {
+  #quote(name: Bytes): Bytes {
+    const { quoting, hideControls, asciiLocale } = this.#settings;
+    const quoted = QUOTING_STYLES[quoting](name);
+    if (asciiLocale && (quoting === "c" || quoting === "escape")) return quoted.replace(NOT_ASCII, octalEscapes);
+    return hideControls ? hideUnprintable(asciiLocale ? quoted.replace(NOT_ASCII, "?") : quoted) : quoted;
+  }
+
+  #link(text: Bytes, { realPath }: Item): Bytes {
+    if (realPath === undefined) return text;
+    return `\x1b]8;;file://${this.#process.system.identity.hostname}${escapeUrlPath(realPath)}\x07${text}\x1b]8;;\x07`;
+  }
+
+  #cell(item: Item, prefix: Bytes): NameCell {
     const { name, kind, stat, target, targetStat } = item;
-    const quoted = this.quote(name);
-    const shown = prefix + this.#paint(quoted, this.#nameColor(item));
+    const quoted = this.#quote(name);
+    const shown = prefix + this.#paint(this.#link(quoted, item), this.#nameColor(item));
+    const span = [prefix.length, quoted.length] as const;
     if (this.#settings.format === "long" && target !== undefined) {
       const mark =
         targetStat && this.#settings.indicators !== "slash" ? this.#mark(targetStat.kind, targetStat.mode) : "";
-      return { text: `${shown} -> ${this.#paint(this.quote(target), this.#targetColor(item))}${mark}`, width: 0 };
+      const shownTarget = this.#paint(this.#link(this.#quote(target), item), this.#targetColor(item));
+      return { text: `${shown} -> ${shownTarget}${mark}`, width: 0, name: span };
     }
     const mark = this.#mark(kind, stat?.mode ?? 0);
-    return { text: shown + mark, width: prefix.length + displayWidth(quoted) + mark.length };
+    return { text: shown + mark, width: prefix.length + displayWidth(quoted) + mark.length, name: span };
   }
 
   #mark(kind: FileKind, mode: number): string {

@@ -3,6 +3,7 @@ import type { Process } from "../../../kernel/process.ts";
 import type { Environment } from "../../../kernel/system.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import { compileGlob } from "../../../pattern/glob.ts";
+import { usesBytes } from "../../../pattern/regex.ts";
 import { type Arguments, choose, quoteValue, UsageError } from "../../shared/options.ts";
 import {
   blockSizeFromEnvironment,
@@ -34,6 +35,10 @@ export interface Settings extends Defaults {
   readonly follow: "never" | "followOperands" | "followDirectories" | "followAll";
   readonly indicators: "none" | "slash" | "file-type" | "classify";
   readonly hideControls: boolean;
+  /** In the C locale, bytes beyond ASCII are not printable. */
+  readonly asciiLocale: boolean;
+  readonly hyperlinks: boolean;
+  readonly dired: boolean;
   readonly palette: Palette | undefined;
   readonly width: number;
   readonly tabSize: number;
@@ -70,6 +75,7 @@ export function readSettings(process: Process, args: Args, defaults: Defaults): 
   const indicators = chooseIndicators(args);
   const showsLinks = options.directory || indicators === "classify" || format === "long";
   const palette = isAlways("--color", options.color) ? choosePalette(env) : undefined;
+  const hyperlinks = isAlways("--hyperlink", options.hyperlink);
   return {
     options,
     format,
@@ -79,6 +85,9 @@ export function readSettings(process: Process, args: Args, defaults: Defaults): 
     follow: last("followOperands", "followDirectories", "followAll") ?? (showsLinks ? "never" : "followDirectories"),
     indicators,
     hideControls: last("hideControls", "showControls", "zero") === "hideControls",
+    asciiLocale: usesBytes(env),
+    hyperlinks,
+    dired: options.dired && format === "long" && !hyperlinks,
     palette,
     width: (parseColumns(options.width, "line width") ?? (Number(env.get("COLUMNS")) || 80)) || Infinity,
     tabSize: palette ? 0 : (parseColumns(options.tabSize, "tab size") ?? 8),

@@ -9,7 +9,7 @@ import { hideUnprintable } from "../quoting-styles.ts";
 import { type DetailKey, type Details, padSize, showSize } from "./details.ts";
 import type { TreeNode } from "./node.ts";
 import type { Options } from "./options.ts";
-import type { Style } from "./style.ts";
+import type { Style, Totals } from "./style.ts";
 
 const UTF8_LINES = ["├── ", "└── ", "│\u00a0\u00a0 "].map(encode);
 const CONSOLE_LINES = ["\xc3\xc4\xc4 ", "\xc0\xc4\xc4 ", "\xb3   "];
@@ -32,13 +32,7 @@ const WIDTHS: Partial<Record<DetailKey, number>> = { inode: 7, dev: 3, user: -8,
 /** The usual picture of a tree. */
 export function drawing(options: Options, env: Environment, details: Details): Style {
   const asciiLocale = usesBytes(env);
-  const charset = options.charset ?? env.get("TREE_CHARSET") ?? (asciiLocale ? "ascii" : "utf8");
-  const charsetLines = /^utf-?8$/i.test(charset) ? UTF8_LINES : ASCII_LINES;
-  const [branch, lastBranch, trunk] = options.ansiLines
-    ? ANSI_LINES
-    : options.consoleLines
-      ? CONSOLE_LINES
-      : charsetLines;
+  const indenting = indenter(options, env);
   const colors = env.get("TREE_COLORS") || env.get("LS_COLORS") || DEFAULT_COLORS;
   const palette = options.color && env.has("TERM") ? new Palette(colors) : undefined;
 
@@ -57,11 +51,7 @@ export function drawing(options: Options, env: Environment, details: Details): S
   return {
     open(node, lasts) {
       const { stat, link, problem } = node;
-      const lines = lasts.map((isLast, at) =>
-        at < lasts.length - 1 ? (isLast ? "    " : trunk) : isLast ? lastBranch : branch,
-      );
-      const drawn = options.noIndent ? "" : lines.join("");
-      const indent = options.ansiLines && drawn ? `\x1b(0${drawn}\x1b(B` : drawn;
+      const indent = indenting(lasts);
       const name = label(
         options.fullPaths ? node.path : node.name,
         stat,
@@ -73,13 +63,33 @@ export function drawing(options: Options, env: Environment, details: Details): S
     },
     close: () => "",
     frame: ["", ""],
-    report({ directories, files, size }) {
-      const total = showSize(size, options);
-      const used = options.du ? ` ${padSize(total)}${typeof total === "number" ? " bytes" : ""} used in ` : "";
-      const fileCount = options.directoriesOnly ? "" : `, ${files} file${files === 1 ? "" : "s"}`;
-      return `\n${used}${directories} director${directories === 1 ? "y" : "ies"}${fileCount}\n`;
-    },
+    report: (totals) => summary(totals, options),
   };
+}
+
+/** Draws the lines that lead to a node. */
+export function indenter(options: Options, env: Environment, blank = "    "): (lasts: readonly boolean[]) => Bytes {
+  const charset = options.charset ?? env.get("TREE_CHARSET") ?? (usesBytes(env) ? "ascii" : "utf8");
+  const charsetLines = /^utf-?8$/i.test(charset) ? UTF8_LINES : ASCII_LINES;
+  const [branch, lastBranch, trunk] = options.ansiLines
+    ? ANSI_LINES
+    : options.consoleLines
+      ? CONSOLE_LINES
+      : charsetLines;
+  return (lasts) => {
+    const lines = lasts.map((isLast, at) =>
+      at < lasts.length - 1 ? (isLast ? blank : trunk) : isLast ? lastBranch : branch,
+    );
+    const drawn = options.noIndent ? "" : lines.join("");
+    return options.ansiLines && drawn ? `\x1b(0${drawn}\x1b(B` : drawn;
+  };
+}
+
+export function summary({ directories, files, size }: Totals, options: Options): Bytes {
+  const total = showSize(size, options);
+  const used = options.du ? ` ${padSize(total)}${typeof total === "number" ? " bytes" : ""} used in ` : "";
+  const fileCount = options.directoriesOnly ? "" : `, ${files} file${files === 1 ? "" : "s"}`;
+  return `\n${used}${directories} director${directories === 1 ? "y" : "ies"}${fileCount}\n`;
 }
 
 function showName(name: Bytes, { literal, hideControls, quote }: Options, asciiLocale: boolean): Bytes {
@@ -89,7 +99,7 @@ function showName(name: Bytes, { literal, hideControls, quote }: Options, asciiL
   return quote ? `"${shown}"` : shown;
 }
 
-function bracketed(details: Details, node: TreeNode): Bytes {
+export function bracketed(details: Details, node: TreeNode): Bytes {
   const facts = details(node).flatMap(([key, fact]) => {
     if (key === "mode") return [];
     const width = WIDTHS[key] ?? 0;

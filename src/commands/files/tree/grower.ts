@@ -14,6 +14,8 @@ type Matcher = (node: TreeNode) => boolean;
 export class Grower {
   /** Whether some directory below a root could not be shown. */
   incomplete = false;
+  /** The directories at the depth where -L stopped. */
+  readonly unopened: TreeNode[] = [];
   readonly #process: Process;
   readonly #options: Options;
   readonly #order: Order;
@@ -82,8 +84,11 @@ export class Grower {
 
   #opens(node: TreeNode, parent: TreeNode, level: number): boolean {
     const { follow, oneFileSystem } = this.#options;
-    if (!node.isDirectory || (node.link && !follow) || level >= Number.parseInt(this.#options.level ?? "", 10))
+    if (!node.isDirectory || (node.link && !follow)) return false;
+    if (level >= Number.parseInt(this.#options.level ?? "", 10)) {
+      if (!node.link) this.unopened.push(node);
       return false;
+    }
     if (oneFileSystem && node.stat?.dev !== parent.stat?.dev) return false;
     if (node.link && this.#visited.has(identity(node))) node.problem = "recursive, not followed";
     return node.problem === undefined;

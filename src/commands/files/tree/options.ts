@@ -9,6 +9,7 @@ export const OPTIONS = {
   fullPaths: flag("-f", "show whole paths"),
   oneFileSystem: flag("-x", "stay on one mount"),
   level: value("-L LEVEL", "go at most LEVEL directories down"),
+  rerun: flag("-R", "with -L, write the tree of each deepest directory to 00Tree.html in it"),
   include: list("-P PATTERN", "show only matching files; | separates alternatives"),
   exclude: list("-I PATTERN", "leave out matching files and directories"),
   gitignore: flag("--gitignore", "leave out what .gitignore files name"),
@@ -51,6 +52,11 @@ export const OPTIONS = {
   color: flag("-C", "use colours"),
   json: flag("-J", "print JSON"),
   xml: flag("-X", "print XML"),
+  base: value("-H BASE", "print HTML, with links that begin with BASE"),
+  title: value("-T TITLE", "the title of the page"),
+  noLinks: flag("--nolinks", "put no links in it"),
+  intro: value("--hintro=FILE", "begin the page with this file"),
+  outro: value("--houtro=FILE", "end it with this one"),
   fromFile: flag("--fromfile", "draw the paths that each operand lists; . is stdin"),
 };
 
@@ -66,7 +72,7 @@ export function unbundle(args: readonly Bytes[]): Bytes[] {
     else {
       for (const letter of arg.slice(1)) {
         words.push(`-${letter}`);
-        if (!"LPIo".includes(letter)) continue;
+        if (!"HLPITo".includes(letter)) continue;
         if (++at === args.length) throw new Failure(`Missing argument to -${letter} option.`);
         if (letter === "L" && !(Number.parseInt(args[at], 10) > 0))
           throw new Failure("Invalid level, must be greater than 0.");

@@ -22,6 +22,10 @@ export interface Style {
 const TYPE_NAMES: Partial<Record<FileKind, string>> = { symlink: "link", character: "char" };
 const XML_ENTITIES: Readonly<Record<string, string>> = { "<": "&lt;", ">": "&gt;", "&": "&amp;", '"': "&quot;" };
 
+export function escapeMarkup(text: Bytes): Bytes {
+  return text.replace(/[<>&"]/g, (char) => XML_ENTITIES[char]);
+}
+
 function typeOf({ stat }: TreeNode): string {
   return stat ? (TYPE_NAMES[stat.kind] ?? stat.kind) : "unknown";
 }
@@ -58,8 +62,7 @@ export function json(options: Options, details: Details): Style {
 
 export function xml(options: Options, details: Details): Style {
   const { newline, indent } = spacing(options);
-  const attribute = ([key, value]: [string, Bytes | number]): Bytes =>
-    ` ${key}="${String(value).replace(/[<>&"]/g, (char) => XML_ENTITIES[char])}"`;
+  const attribute = ([key, value]: [string, Bytes | number]): Bytes => ` ${key}="${escapeMarkup(String(value))}"`;
   return {
     frame: [`<?xml version="1.0" encoding="UTF-8"?>${newline}<tree>${newline}`, "</tree>\n"],
     open(node, { length }) {

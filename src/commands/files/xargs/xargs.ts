@@ -46,7 +46,7 @@ const MOST_PROCESSES = 100;
 export const xargs = utility({
   usage: "[OPTION]... [COMMAND [ARG]...]",
   summary: "Run COMMAND, or echo, with further arguments read from stdin.",
-  notes: `Differences:\nAt most ${MOST_PROCESSES} commands run at a time.`,
+  notes: `Differences:\nAt most ${MOST_PROCESSES} commands run at a time. There is no terminal, so -o and -p fail.`,
   follows: "GNU findutils 4.9",
   stopAtOperand: true,
   options: OPTIONS,
