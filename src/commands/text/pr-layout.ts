@@ -46,7 +46,7 @@ export function formatRow(cells: readonly Cell[], layout: Layout): Bytes {
     if (i > 0) {
       if (columnWidth !== undefined)
         line.moveTo(margin + rowNumberWidth + i * (columnWidth + separator.length) - separator.length);
-      line.add(separator);
+      line.add(separator, true);
       line.flush();
     }
     line.add(cellText(cell, layout));
@@ -100,7 +100,8 @@ class Line {
     this.#goal = Math.max(this.#column, column);
   }
 
-  add(text: Bytes): void {
+  /** In a separator every byte counts as one column, even a tab. */
+  add(text: Bytes, isSeparator = false): void {
     if (!this.#tabs) {
       this.text += text;
       return;
@@ -110,7 +111,7 @@ class Line {
       if (char !== " ") {
         this.flush();
         this.text += char;
-        if (char > " " && char <= "~") this.#goal = ++this.#column;
+        if (isSeparator || (char > " " && char <= "~")) this.#goal = ++this.#column;
       } else this.#goal++;
     }
   }
