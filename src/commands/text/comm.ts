@@ -6,6 +6,8 @@ import { utility } from "../shared/utility.ts";
 import { openReaders } from "./line-reader.ts";
 import { ORDER_OPTIONS, OrderCheck } from "./order-check.ts";
 
+const FILES_OF_COLUMN = [[0], [1], [0, 1]];
+
 export const comm = utility({
   usage: "[OPTION]... FILE1 FILE2",
   summary: "Compare two sorted files: print the lines of only the first, of only the second, and of both.",
@@ -30,14 +32,17 @@ export const comm = utility({
     const lines: (Bytes | undefined)[] = [await readers[0].next(), await readers[1].next()];
     const descended = [false, false];
     const totals = [0, 0, 0];
-    for (let [a, b] = lines; a !== undefined || b !== undefined; [a, b] = lines) {
-      const difference = a === undefined ? 1 : b === undefined ? -1 : compareBytes(a, b);
+    while (lines[0] !== undefined || lines[1] !== undefined) {
+      const [a, b] = lines;
+      const difference = a === undefined ? 1 : b === undefined ? -1 : a === b ? 0 : compareBytes(a, b);
       const column = difference < 0 ? 0 : difference > 0 ? 1 : 2;
       totals[column]++;
       order.sawUnpaired ||= difference !== 0;
-      if (shown[column]) await process.stdout.write(indents[column] + (column === 0 ? a : b) + eol);
-      for (const file of column === 2 ? [0, 1] : [column]) {
-        const line = await readers[file].next();
+      const blocked = shown[column] && process.stdout.write(indents[column] + (column === 0 ? a : b) + eol);
+      if (blocked) await blocked;
+      for (const file of FILES_OF_COLUMN[column]) {
+        const next = readers[file].next();
+        const line = next instanceof Promise ? await next : next;
         // The last two lines are judged again at the end, when an unpaired line may have been seen.
         if (line !== undefined) descended[file] = line < (lines[file] ?? "");
         if (descended[file]) await order.disorder(file, `file ${file + 1} is not in sorted order`);

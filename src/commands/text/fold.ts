@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import { type Bytes, toBuffer } from "../../kernel/bytes.ts";
 import { requireCount } from "../shared/counts.ts";
 import { chunks, eachInput } from "../shared/inputs.ts";
 import { flag, value } from "../shared/options.ts";
@@ -14,11 +14,10 @@ export const fold = utility({
   },
   run(process, { options, operands }) {
     const width = requireCount(options.width ?? "80", "invalid number of columns", 1);
-    const advance = options.bytes ? (column: number): number => column + 1 : columnAfter;
     return eachInput(process, operands, async (input) => {
       let unfinished = "";
       for await (const chunk of chunks(input)) {
-        const { folded, rest } = foldText(unfinished + chunk, width, options.spaces, advance);
+        const { folded, rest } = foldText(unfinished + chunk, width, options.spaces, options.bytes);
         process.system.memory.require(rest.length);
         unfinished = rest;
         await process.stdout.write(folded);
@@ -34,20 +33,21 @@ function columnAfter(column: number, byte: number): number {
 }
 
 /** `rest` is the last line, which more text may yet lengthen. */
-function foldText(
-  text: Bytes,
-  width: number,
-  atBlanks: boolean,
-  advance: typeof columnAfter,
-): { folded: Bytes; rest: Bytes } {
+function foldText(text: Bytes, width: number, atBlanks: boolean, countsBytes: boolean): { folded: Bytes; rest: Bytes } {
   let folded = "";
   let copied = 0;
   let start = 0;
   let afterBlank = 0;
   let column = 0;
-  for (let at = 0; at < text.length; ) {
-    const byte = text.charCodeAt(at);
-    column = byte === 0x0a ? 0 : advance(column, byte);
+  const bytes = toBuffer(text);
+  for (let at = 0, end = bytes.length; at < end; ) {
+    const byte = bytes[at];
+    if (byte > 0x20 && column < width) {
+      column++;
+      at++;
+      continue;
+    }
+    column = byte === 0x0a ? 0 : countsBytes ? column + 1 : columnAfter(column, byte);
     if (column > width && at > start) {
       if (atBlanks && afterBlank > start) at = afterBlank;
       folded += `${text.slice(copied, at)}\n`;

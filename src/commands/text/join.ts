@@ -1,4 +1,5 @@
 import type { Bytes } from "../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";
@@ -28,6 +29,8 @@ type Options = OptionValues<typeof OPTIONS>;
 
 /** Joining a line is one step, which must stay short. */
 const MOST_FIELDS = 65536;
+/** Without these, splitting at each space gives the same fields, and is much faster. */
+const IRREGULAR_BLANKS = /^ |[\t\n]| {2}/;
 
 interface Row {
   readonly fields: readonly Bytes[];
@@ -40,7 +43,7 @@ type Pair = readonly (Row | undefined)[];
 /** One of the two files, and the row that it has reached. */
 interface Side {
   row: Row | undefined;
-  advance(): Promise<void>;
+  advance(): Maybe<void>;
 }
 
 export const join = utility({
@@ -60,25 +63,25 @@ export const join = utility({
     const order = new OrderCheck(process, args.last("check", "noCheck"));
     const side = (reader: LineReader, file: number): Side => {
       let lineNumber = 0;
-      return {
-        row: undefined,
-        async advance() {
-          const line = await reader.next();
-          const previous = ++lineNumber === 2 && options.header ? undefined : this.row;
-          this.row = line === undefined ? undefined : parseRow(line, separator, keyFields[file], options.ignoreCase);
-          if (!previous || !this.row || previous.key <= this.row.key) return;
-          await order.disorder(file, `${operands[file]}:${lineNumber}: is not sorted: ${line}`);
-        },
+      const take = (line: Bytes | undefined): Maybe<void> => {
+        const previous = ++lineNumber === 2 && options.header ? undefined : self.row;
+        self.row = line === undefined ? undefined : parseRow(line, separator, keyFields[file], options.ignoreCase);
+        if (!previous || !self.row || previous.key <= self.row.key) return;
+        return order.disorder(file, `${operands[file]}:${lineNumber}: is not sorted: ${line}`);
       };
+      const self: Side = { row: undefined, advance: () => andThen(reader.next(), take) };
+      return self;
     };
     const sides = (await openReaders(process, operands, lineEnd(options))).map(side);
     for (const each of sides) await each.advance();
     const [left, right] = sides;
     const fieldsOf = layoutFor([left.row, right.row]);
     const joiner = separator === undefined || options.separator === "" ? " " : separator;
-    const print = async (pair: Pair): Promise<void> => {
-      const fields = fieldsOf(pair).map((field) => field || (options.empty ?? ""));
-      await process.stdout.write(fields.join(joiner) + lineEnd(options));
+    const print = (pair: Pair): Maybe<void> => {
+      const fields = fieldsOf(pair);
+      // An array joins a missing field as an empty one.
+      const filled = options.empty === undefined ? fields : fields.map((field) => field || options.empty);
+      return process.stdout.write(filled.join(joiner) + lineEnd(options));
     };
 
     if (options.header && (left.row || right.row)) {
@@ -132,8 +135,9 @@ function separatorOf(text: Bytes | undefined): Bytes | undefined {
 }
 
 function parseRow(line: Bytes, separator: Bytes | undefined, keyField: number, ignoreCase: boolean): Row {
-  const text = separator === undefined ? line.replace(/^[ \t\n]+/, "") : line;
-  const fields = text === "" ? [] : text.split(separator ?? /[ \t\n]+/, MOST_FIELDS + 1);
+  const spaced = separator === undefined && IRREGULAR_BLANKS.test(line);
+  const text = spaced ? line.replace(/^[ \t\n]+/, "") : line;
+  const fields = text === "" ? [] : text.split(spaced ? /[ \t\n]+/ : (separator ?? " "), MOST_FIELDS + 1);
   if (fields.length > MOST_FIELDS) throw new Failure(`a line has more than ${MOST_FIELDS} fields`);
   const key = fields[keyField] ?? "";
   return { fields, key: ignoreCase ? upperCase(key) : key, size: line.length + LINE_OVERHEAD * (2 + fields.length) };
@@ -147,7 +151,8 @@ async function takeGroup(process: Process, side: Side): Promise<Row[]> {
     size += side.row.size;
     process.system.memory.require(size);
     group.push(side.row);
-    await side.advance();
+    const blocked = side.advance();
+    if (blocked) await blocked;
   }
   return group;
 }
@@ -161,11 +166,14 @@ function layout(options: Options, keyFields: number[]): (firstRows: Pair) => Lay
   const specs = options.formats.filter((format) => format !== "auto").flatMap((format) => format.split(/[, \t]/));
   const pickers = specs.map((spec) => (spec === "0" ? key : fieldPicker(spec)));
   if (pickers.length > 0) return () => (pair) => pickers.map((pick) => pick(pair));
-  const others = (pair: Pair, firstRows: Pair, file: number): (Bytes | undefined)[] => {
-    const model = (options.formats.length > 0 ? firstRows : pair)[file]?.fields ?? [];
-    return model.map((_, i) => pair[file]?.fields[i]).filter((_, i) => i !== keyFields[file]);
+  return (firstRows) => (pair) => {
+    const fields = [key(pair)];
+    for (let file = 0; file < 2; file++) {
+      const count = (options.formats.length > 0 ? firstRows : pair)[file]?.fields.length ?? 0;
+      for (let i = 0; i < count; i++) if (i !== keyFields[file]) fields.push(pair[file]?.fields[i]);
+    }
+    return fields;
   };
-  return (firstRows) => (pair) => [key(pair)].concat(others(pair, firstRows, 0), others(pair, firstRows, 1));
 }
 
 function fieldPicker(spec: Bytes): (pair: Pair) => Bytes | undefined {

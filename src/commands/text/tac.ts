@@ -1,11 +1,15 @@
 import type { Bytes } from "../../kernel/bytes.ts";
+import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
+import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Regex } from "../../pattern/regex.ts";
-import { eachInput } from "../shared/inputs.ts";
+import { readExactly } from "../archive/read-exactly.ts";
+import { chunks, eachInput } from "../shared/inputs.ts";
 import { flag, value } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
+import { LINE_OVERHEAD } from "./line-reader.ts";
 import { requireRegex } from "./patterns.ts";
 
 type Span = readonly [start: number, end: number];
@@ -25,23 +29,10 @@ export const tac = utility({
     return eachInput(
       process,
       operands,
-      async (input) => {
-        const text = await input.readAll();
-        let end = text.length;
-        let searchEnd = end;
-        for (;;) {
-          const span = regex
-            ? await lastMatch(process, regex, text, searchEnd)
-            : lastText(separator || "\0", text, searchEnd);
-          const start = span ? span[options.before ? 0 : 1] : 0;
-          const blocked = process.stdout.write(text.slice(start, end)) ?? process.tick();
-          if (blocked) await blocked;
-          if (!span) break;
-          end = start;
-          searchEnd = span[0];
-        }
-        process.hold(-text.length);
-      },
+      (input) =>
+        regex || options.before || separator.length !== 1
+          ? reverseRecords(process, input, regex ?? (separator || "\0"), options.before)
+          : reverseLines(process, input, separator),
       (name, error, opened) =>
         opened
           ? `${quoteIfNeeded(name)}: read error: Invalid argument`
@@ -49,6 +40,72 @@ export const tac = utility({
     );
   },
 });
+
+/** The usual case, which takes a chunk at a time. */
+async function reverseLines(process: Process, input: Input, eol: Bytes): Promise<void> {
+  /** The end of a line that starts in an earlier chunk. */
+  let rest = "";
+  for await (const chunk of lastChunkFirst(process, input)) {
+    const start = chunk.indexOf(eol) + 1;
+    if (start === 0) {
+      rest = chunk + rest;
+      process.system.memory.require(rest.length);
+      continue;
+    }
+    const lines = chunk.slice(start).split(eol).reverse();
+    await process.stdout.write(lines.shift() + rest);
+    if (lines.length > 0) await process.stdout.write(lines.join(eol) + eol);
+    rest = chunk.slice(0, start);
+  }
+  await process.stdout.write(rest);
+}
+
+/** A large regular file is read backwards. Anything else has to be kept. */
+async function* lastChunkFirst(process: Process, input: Input): AsyncGenerator<Bytes> {
+  const { file } = input;
+  const start = file.position ?? 0;
+  let end = file.kind === "file" ? Math.max(start, (await file.stat()).size - CHUNK_SIZE) : start;
+  if (end > start) file.seek(end);
+  const kept: Bytes[] = [];
+  for await (const chunk of chunks(input)) {
+    process.hold(chunk.length + LINE_OVERHEAD);
+    kept.push(chunk);
+  }
+  for (const chunk of kept.reverse()) {
+    process.hold(-chunk.length - LINE_OVERHEAD);
+    yield chunk;
+  }
+  while (end > start) {
+    const size = Math.min(CHUNK_SIZE, end - start);
+    end -= size;
+    file.seek(end);
+    yield await readExactly(input, size);
+  }
+}
+
+async function reverseRecords(
+  process: Process,
+  input: Input,
+  separator: Regex | Bytes,
+  before: boolean,
+): Promise<void> {
+  const text = await input.readAll();
+  let end = text.length;
+  let searchEnd = end;
+  for (;;) {
+    const span =
+      typeof separator === "string"
+        ? lastText(separator, text, searchEnd)
+        : await lastMatch(process, separator, text, searchEnd);
+    const start = span ? span[before ? 0 : 1] : 0;
+    const blocked = process.stdout.write(text.slice(start, end)) ?? process.tick();
+    if (blocked) await blocked;
+    if (!span) break;
+    end = start;
+    searchEnd = span[0];
+  }
+  process.hold(-text.length);
+}
 
 function lastText(separator: Bytes, text: Bytes, end: number): Span | undefined {
   const start = end < separator.length ? -1 : text.lastIndexOf(separator, end - separator.length);

@@ -36,6 +36,8 @@ export const tail = utility({
     const { options, operands } = args;
     if (options.misplaced !== undefined) throw new Failure(`option used in invalid context -- ${options.misplaced[0]}`);
     const portion = portionOf(args);
+    // As in GNU's, one + is enough, even in a count that a later one replaces.
+    const fromStart = args.given.some(({ key, value }) => (key === "bytes" || key === "lines") && value[0] === "+");
     const following = options.followName || options.follow !== undefined;
     const how = choose("--follow", options.follow || "descriptor", ["descriptor", "name"]);
     const settings = {
@@ -51,7 +53,7 @@ export const tail = utility({
       );
     }
     if (settings.pid && !following) await process.warn("warning: PID ignored; --pid=PID is useful only when following");
-    if (!following && portion.count === 0 && portion.sign !== "+") return 0;
+    if (!following && portion.count === 0 && !fromStart) return 0;
     const watched: Watched[] = [];
     let status = 0;
     for (const name of operands.length > 0 ? operands : ["-"]) {
@@ -59,7 +61,7 @@ export const tail = utility({
       try {
         file.input = await openOperand(process, name);
         await process.stdout.write(settings.heading(name, file));
-        await printEnd(process, file.input, portion, portion.sign === "+");
+        await printEnd(process, file.input, portion, fromStart);
         if (following && (name !== "-" || file.input.file.kind === "file")) watched.push(file);
         else file.input.close();
       } catch (caught) {

@@ -1,9 +1,10 @@
-import { type Bytes, toBuffer } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../kernel/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { requireOperands } from "../shared/failures.ts";
 import { flag, type OptionValues, quoteValue, UsageError } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
+import { deleting, type Edit, editor, squeezing, translating } from "./tr-edits.ts";
 import { ALL_BYTES, type Element, parseSet } from "./tr-sets.ts";
 
 const OPTIONS = {
@@ -13,8 +14,6 @@ const OPTIONS = {
   truncate: flag("-t, --truncate-set1", "cut SET1 to the length of SET2"),
 };
 type Options = OptionValues<typeof OPTIONS>;
-
-const DELETED = -1;
 
 export const tr = utility({
   usage: "[OPTION]... SET1 [SET2]",
@@ -62,18 +61,13 @@ function compile(sets: readonly Bytes[], options: Options): (chunk: Bytes) => By
   if (first.some(isFill)) throw new Failure("the [c*] repeat construct may not appear in string1");
   const listed = first.flatMap((element) => element.bytes);
   const sources = options.complement ? ALL_BYTES.filter((byte) => !listed.includes(byte)) : listed;
-  const mapping = Int16Array.from(ALL_BYTES);
+  const edits: Edit[] = [];
   if (options.delete) {
     if (second?.some(isFill)) throw new Failure("the [c*] construct may appear in string2 only when translating");
-    for (const byte of sources) mapping[byte] = DELETED;
-  } else if (second) {
-    const targets = expandTargets(first, second, sources.length, options);
-    for (let i = 0; i < Math.min(sources.length, targets.length); i++) mapping[sources[i]] = targets[i];
-  }
-  if (!options.delete && !options.squeeze) return (chunk) => translate(chunk, mapping);
-  const squeezed = new Uint8Array(256);
-  if (options.squeeze) for (const byte of second?.flatMap((element) => element.bytes) ?? sources) squeezed[byte] = 1;
-  return filter(mapping, squeezed);
+    edits.push(deleting(sources));
+  } else if (second) edits.push(translating(sources, expandTargets(first, second, sources.length, options)));
+  if (options.squeeze) edits.push(squeezing(second?.flatMap((element) => element.bytes) ?? sources));
+  return editor(edits);
 }
 
 function isFill(element: Element): boolean {
@@ -131,26 +125,4 @@ function caseOffsets(set: readonly Element[]): number[] {
     at += element.bytes.length;
   }
   return offsets;
-}
-
-function translate(chunk: Bytes, mapping: Int16Array): Bytes {
-  const bytes = toBuffer(chunk);
-  for (let at = 0, end = bytes.length; at < end; at++) bytes[at] = mapping[bytes[at]];
-  return bytes.toString("latin1");
-}
-
-function filter(mapping: Int16Array, squeezed: Uint8Array): (chunk: Bytes) => Bytes {
-  let carried = DELETED;
-  return (chunk) => {
-    const bytes = toBuffer(chunk);
-    let previous = carried;
-    let length = 0;
-    for (let at = 0, end = bytes.length; at < end; at++) {
-      const byte = mapping[bytes[at]];
-      if (byte === DELETED || (byte === previous && squeezed[byte] === 1)) continue;
-      bytes[length++] = previous = byte;
-    }
-    carried = previous;
-    return bytes.toString("latin1", 0, length);
-  };
 }

@@ -1,4 +1,5 @@
 import { type Bytes, charLength, countOccurrences, decode, incompleteTail, toBuffer } from "../../kernel/bytes.ts";
+import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { usesBytes } from "../../pattern/regex.ts";
@@ -83,6 +84,13 @@ async function countInput(
 ): Promise<void> {
   const scans = columns.some((column) => column !== "lines" && column !== "bytes");
   const countsLines = columns.includes("lines");
+  const { file } = input;
+  if (!scans && !countsLines && file.kind === "file") {
+    // The last stretch is still read, for files such as those of /proc, whose size says nothing.
+    const start = file.position ?? 0;
+    counts.bytes = Math.max(0, (await file.stat()).size - start - CHUNK_SIZE);
+    if (counts.bytes > 0) file.seek(start + counts.bytes);
+  }
   let partial = "";
   for (let chunk = await input.read(); chunk !== ""; chunk = await input.read()) {
     counts.bytes += chunk.length;

@@ -22,18 +22,22 @@ function compare({ lines, keys, byLine, reverse }: Sortable, a: number, b: numbe
 }
 
 /** The line numbers in sorted order. */
-export function* sorted({ lines, count, keys, byLine, reverse }: Sortable): Steps<Uint32Array> {
+export function* sorted(sortable: Sortable): Steps<Uint32Array> {
+  const { lines, count, keys, byLine, reverse } = sortable;
   const order = new Uint32Array(count);
   for (let row = 0; row < count; row++) {
     order[row] = row;
     if (row % (64 * STRIDE) === 0) yield STRIDE >> 4;
   }
+  // Logs and the like often come in order, and other input shows within a few lines that it does not.
+  if ((yield* firstDisorder(sortable, false)) === undefined) return order;
   const sorter = new RadixSorter(order);
-  if (keys) yield* sorter.sort(keys, 0, count);
+  const ties = keys && byLine ? new Uint8Array(count + 1) : undefined;
+  if (keys) yield* sorter.sort(keys, 0, count, ties);
   if (!byLine) return order;
   for (let start = 0, end = keys ? 1 : count; end <= count; end++) {
     if (end % STRIDE === 0) yield STRIDE >> 4;
-    if (keys && end < count && compareRows(keys, order[start], order[end]) === 0) continue;
+    if (ties?.[end]) continue;
     if (end - start > 1) {
       yield* sorter.sort(lines, start, end);
       if (reverse) order.subarray(start, end).reverse();

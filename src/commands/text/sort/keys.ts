@@ -4,7 +4,7 @@ import type { KeySpec } from "./key-spec.ts";
 import { KeyWriter } from "./key-writer.ts";
 import * as orderings from "./orderings.ts";
 import { isBlank, isDigit, isLetter, type Ordering, skipBlanks } from "./orderings.ts";
-import { concatenate, type Table } from "./table.ts";
+import { type Table, tableOf } from "./table.ts";
 
 const BATCH_BYTES = 32 * 1024;
 
@@ -35,7 +35,7 @@ export function* makeKeys(lines: Table, keying: Keying, hold: (size: number) => 
     batches.push(key.take());
     yield BATCH_BYTES >> 8;
   }
-  return { bytes: yield* concatenate(batches), starts };
+  return yield* tableOf(batches, starts);
 }
 
 function encoder(spec: KeySpec, { separator, salt }: Keying): Ordering {

@@ -6,8 +6,8 @@ const STRIDE = 8192;
 const FEW_ROWS = 12;
 const LONGEST_SKIP = 64;
 
-/** Memory for each row: its start, its place in the order, a spare place, and its bucket. */
-export const BYTES_PER_ROW = 14;
+/** Memory for each row: its start, its place in the order, a spare place, its bucket, and its mark as a tie. */
+export const BYTES_PER_ROW = 15;
 
 /** A stable radix sort of row numbers, from the first byte on. It can pause anywhere, which a native sort cannot. */
 export class RadixSorter {
@@ -25,7 +25,8 @@ export class RadixSorter {
     this.#buckets = new Uint16Array(order.length);
   }
 
-  *sort(table: Table, from: number, to: number): Steps {
+  /** In `ties`, it sets each place whose row equals the one before. */
+  *sort(table: Table, from: number, to: number, ties?: Uint8Array): Steps {
     const pending = [{ start: from, end: to, depth: 0 }];
     let work = 0;
     for (let range = pending.pop(); range; range = pending.pop()) {
@@ -36,6 +37,9 @@ export class RadixSorter {
       }
       if (end - start <= FEW_ROWS) {
         work += this.#insertionSort(table, start, end, range.depth);
+        for (let at = start + 1; ties && at < end; at++) {
+          if (compareRows(table, this.order[at - 1], this.order[at], range.depth) === 0) ties[at] = 1;
+        }
         continue;
       }
       let shared = LONGEST_SKIP;
@@ -54,6 +58,7 @@ export class RadixSorter {
       for (let bucket = this.#lowest, place = start; bucket <= this.#highest; bucket++) {
         const size = this.#places[bucket];
         if (size > 1 && bucket > 0) pending.push({ start: place, end: place + size, depth: depth + 1 });
+        else if (size > 1) ties?.fill(1, place + 1, place + size);
         this.#places[bucket] = place;
         place += size;
       }
@@ -69,7 +74,7 @@ export class RadixSorter {
 
   /** How many bytes from `depth` on, up to `limit`, all these rows share with `model`. */
   #sharedLength(
-    { bytes, starts }: Table,
+    { bytes, words, starts }: Table,
     model: number,
     from: number,
     to: number,
@@ -82,6 +87,8 @@ export class RadixSorter {
       const start = starts[this.order[at]] + depth;
       const most = Math.min(shared, starts[this.order[at] + 1] - 1 - start);
       shared = 0;
+      while (shared + 4 <= most && words.getInt32(start + shared, true) === words.getInt32(reference + shared, true))
+        shared += 4;
       while (shared < most && bytes[start + shared] === bytes[reference + shared]) shared++;
     }
     return shared;
