@@ -1,7 +1,7 @@
 import { accessSync, closeSync, constants, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { resolve } from "node:path";
-import { type Bytes, decode, toBuffer } from "../kernel/bytes.ts";
+import { type Bytes, decode, isAscii, toBuffer } from "../kernel/bytes.ts";
 import { basename, dirname, isWithin, joinPath } from "../kernel/path.ts";
 import { tryHost } from "./errors.ts";
 import { SCRATCH } from "./file.ts";
@@ -21,12 +21,11 @@ export function findExecutable(name: Bytes, platform: Platform): Bytes | undefin
     .find((path) => !platform.isNamesake(path) && isExecutable(path, platform));
 }
 
-function isExecutable(path: Bytes, platform: Platform): boolean {
-  const check = (): boolean => {
-    accessSync(platform.toHost(path), constants.X_OK);
-    return statSync(platform.toHost(path)).isFile();
-  };
-  return tryHost(check) ?? false;
+/** Whether a file of the host may be run. Gives undefined if there is no regular file at `path`. */
+export function isExecutable(path: Bytes, platform: Platform): boolean | undefined {
+  const file = tryHost(() => (platform.posix && !isAscii(path) ? toBuffer(path) : platform.toHost(path)));
+  if (file === undefined || !tryHost(() => statSync(file, { throwIfNoEntry: false }))?.isFile()) return undefined;
+  return tryHost(() => accessSync(file, constants.X_OK) ?? true) ?? false;
 }
 
 /** Whether the host can run the file itself. Text with no `#!` line is left to bash, as is every script on Windows. */

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { temporaryDirectory } from "../../test/support/run.ts";
@@ -30,6 +30,26 @@ describe.each([...new Set([process.platform, "darwin"])])("as on %s", (os) => {
     ];
     for (const attempt of attempts) expect(attempt).toThrow(/Permission denied|symbolic links/);
     expect(readdirSync(outside)).toEqual(["key"]);
+  });
+
+  test("a directory that is replaced between two reads gives its new file, and a link in its place nothing", () => {
+    const [root, outside] = [temporaryDirectory({ "d/f": "old", "e/f": "new" }), temporaryDirectory({ f: "secret" })];
+    const store = new HostStore(root);
+    const read = () => {
+      store.stat("/d/f");
+      const file = store.open("/d/f", READ);
+      onTestFinished(() => file.release());
+      return file.read(10);
+    };
+    const replace = (make) => {
+      renameSync(join(root, "d"), join(root, crypto.randomUUID()));
+      make(join(root, "d"));
+    };
+    expect(read()).toBe("old");
+    replace((path) => renameSync(join(root, "e"), path));
+    expect(read()).toBe("new");
+    replace((path) => symlinkSync(outside, path));
+    expect(read).toThrow("Permission denied");
   });
 
   test("modes are exact, whatever Node's umask", () => {

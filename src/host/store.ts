@@ -10,13 +10,12 @@ import { basename, dirname, type HostPath, isWithin, joinPath } from "../kernel/
 import { hostCall, tryHost } from "./errors.ts";
 import { HostFile } from "./file.ts";
 import { toolPath } from "./helper.ts";
+import { KeptPin, Pin } from "./pin.ts";
 import { hostPlatform, type Platform } from "./platform.ts";
 import { kindOf, toStat } from "./stat.ts";
 import { accessMode, HostStream, POLL_MS } from "./stream.ts";
 
 const { O_APPEND, O_CREAT, O_EXCL, O_TRUNC, O_NOCTTY = 0, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants;
-/** Linux's flag for holding a file without opening it. */
-const O_PATH = 0o10000000;
 const ACCESS_BITS = { read: fs.constants.R_OK, write: fs.constants.W_OK, execute: fs.constants.X_OK } as const;
 const IF_PRESENT = { throwIfNoEntry: false } as const;
 
@@ -35,6 +34,9 @@ export class HostStore implements Store {
   /** The root, as a virtual path of the whole host. */
   readonly #base: Bytes;
   readonly #confined: boolean;
+  readonly #kept = new KeptPin();
+  /** The mount table looks at a file just before it has it opened. */
+  #lastSeen: { readonly path: Bytes; readonly stat: Stat | undefined } | undefined;
 
   /** Throws a `SystemError` if `root` is not a directory. */
   constructor(root: HostPath, { followSymlinks = false, platform = hostPlatform() }: HostStoreOptions = {}) {
@@ -48,7 +50,9 @@ export class HostStore implements Store {
   }
 
   stat(path: Bytes): Stat | undefined {
-    return this.#isDriveList(path) ? syntheticStat("directory", 0o555) : this.#describe(path, fs.lstatSync);
+    const stat = this.#isDriveList(path) ? syntheticStat("directory", 0o555) : this.#describe(path, fs.lstatSync);
+    this.#lastSeen = { path, stat };
+    return stat;
   }
 
   allows(path: Bytes, access: Access): boolean {
@@ -61,14 +65,16 @@ export class HostStore implements Store {
       const drives = [..."abcdefghijklmnopqrstuvwxyz"].filter((drive) => this.allows(`/${drive}`, "read"));
       return drives.map((name) => ({ name, kind: "directory" }));
     }
-    const entries = this.#pin(path, (at) =>
-      fs.readdirSync(this.#spell(at), { withFileTypes: true, encoding: "buffer" }),
-    );
-    return entries.map((entry) => ({ name: fromBuffer(entry.name), kind: kindOf(entry) }));
+    if (!this.#confined || !this.#platform.procfs) return this.#pin(path, (at) => readDirectory(this.#spell(at)));
+    return hostCall(() => readDirectory(this.#keepPin(path).path));
   }
 
   open(path: Bytes, flags: OpenFlags, waiter: Waiter): Maybe<OpenFile> {
     if (flags.write || flags.create || flags.truncate) this.checkChange(path, false);
+    else {
+      const file = this.#openAsSeen(path, flags);
+      if (file) return file;
+    }
     const kind = (this.follow ? this.follow(path) : this.stat(path))?.kind;
     if (kind === "directory" && !flags.exclusive) throw new SystemError("EISDIR");
     return kind === "fifo" ? this.#connect(path, flags, waiter) : this.#open(path, flags, kind === undefined);
@@ -165,6 +171,31 @@ export class HostStore implements Store {
     }
   }
 
+  /** The short way to read a regular file. Gives nothing unless it finds the very one that was just looked at. */
+  #openAsSeen(path: Bytes, flags: OpenFlags): HostFile | undefined {
+    const seen = this.#lastSeen?.path === path ? this.#lastSeen.stat : undefined;
+    if (seen?.kind !== "file" || (this.#confined && !this.#platform.procfs)) return undefined;
+    const at = this.#confined ? tryHost(() => this.#throughKeptPin(path)) : this.#locate(path);
+    if (at === undefined) return undefined;
+    const fd = tryHost(() => fs.openSync(at, openBits(flags) | O_NOFOLLOW));
+    if (fd === undefined) return undefined;
+    const stats = tryHost(() => fs.fstatSync(fd));
+    if (stats?.isFile() && stats.ino === seen.ino && stats.dev === seen.dev)
+      return new HostFile(fd, at, flags, this.#platform);
+    fs.closeSync(fd);
+    return undefined;
+  }
+
+  #throughKeptPin(path: Bytes): PathLike {
+    const slash = path.lastIndexOf("/");
+    const directory = path.slice(0, slash || 1);
+    return this.#spell((this.#kept.find(directory) ?? this.#keepPin(directory)).path + path.slice(slash));
+  }
+
+  #keepPin(directory: Bytes): Pin {
+    return this.#kept.keep(directory, new Pin(this.#locate(directory), this.#base));
+  }
+
   #open(path: Bytes, flags: OpenFlags, isNew: boolean): HostFile | HostStream {
     const mode = flags.mode ?? 0o666;
     const bits = openBits(flags) | (this.#confined ? O_NOFOLLOW : 0);
@@ -221,20 +252,28 @@ export class HostStore implements Store {
   #pin<T>(path: Bytes, act: (whole: Bytes) => T): T {
     return hostCall(() => {
       if (!this.#confined) return act(this.#whole(path));
-      const fd = this.#platform.procfs ? fs.openSync(this.#locate(path), O_PATH) : undefined;
-      try {
-        const pinned = fd === undefined ? this.#whole(path) : `/proc/${process.pid}/fd/${fd}`;
-        const real =
-          fd === undefined
-            ? this.#platform.toVirtual(fs.realpathSync.native(this.#locate(path)))
-            : fs.readlinkSync(pinned, "latin1");
+      if (!this.#platform.procfs) {
+        const real = this.#platform.toVirtual(fs.realpathSync.native(this.#locate(path)));
         if (!isWithin(this.#base, real)) throw new SystemError("EACCES");
-        return act(pinned);
+        return act(this.#whole(path));
+      }
+      const pin = new Pin(this.#locate(path), this.#base);
+      try {
+        return act(pin.path);
       } finally {
-        if (fd !== undefined) fs.closeSync(fd);
+        pin.release();
       }
     });
   }
+}
+
+/** Names come much faster as strings, but only ASCII ones are then sure to be the bytes on the disk. */
+function readDirectory(path: PathLike): DirectoryEntry[] {
+  const plain = tryHost(() => fs.readdirSync(path, { withFileTypes: true }));
+  if (plain?.every(({ name }) => isAscii(name)))
+    return plain.map((entry) => ({ name: entry.name, kind: kindOf(entry) }));
+  const entries = fs.readdirSync(path, { withFileTypes: true, encoding: "buffer" });
+  return entries.map((entry) => ({ name: fromBuffer(entry.name), kind: kindOf(entry) }));
 }
 
 function openBits(flags: OpenFlags): number {

@@ -71,6 +71,16 @@ export class HostStream extends OpenFile {
     return fd;
   }
 
+  /** A blocking descriptor for the other end of a pipe that is open for reading here. The caller closes it. */
+  openWriter(): number | undefined {
+    return tryHost(() => openSync(this.#origin.path, O_WRONLY));
+  }
+
+  /** Whether the event loop has seen the last writer go, and will watch for no other. */
+  get hungUp(): boolean {
+    return this.#hungUp;
+  }
+
   override get ready(): boolean {
     const data = tryHost(() => this.readNow(1));
     if (data) this.unread(data);

@@ -1,5 +1,5 @@
 import type { MountTable } from "../fs/mount-table.ts";
-import { findExecutable, runsNatively } from "../host/executables.ts";
+import { findExecutable, isExecutable, runsNatively } from "../host/executables.ts";
 import { writeGitIdentity } from "../host/git-identity.ts";
 import type { Launch, Launcher } from "../host/programs/launch.ts";
 import type { ProgramOptions } from "../host/programs/program.ts";
@@ -24,6 +24,11 @@ export interface HostPrograms {
   readonly signaller: HostSignaller | undefined;
   /** Variables that the shell must start with, over those of the host. */
   readonly variables: Environment;
+  /**
+   * Present where scripts see the host's files just as they are. It spares a search of PATH the walk to each directory,
+   * and gives undefined for an absolute path at which there is no regular file.
+   */
+  readonly isExecutable: ((path: Bytes) => boolean | undefined) | undefined;
   /** In a workspace, runs an executable file. Without a command, the file is taken for a script of the built-in shell. */
   executable(path: Bytes, process: Process): Maybe<Command | undefined>;
   /** Runs a program as `process`, which gives it its directory, descriptors and signals. */
@@ -72,7 +77,15 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
     return command(platform.posix && (isolated || file === real) ? path : file);
   };
   const registered = new Map([...programs].map(([name, file]) => [name, command(file)]));
-  return { registered, isolated, variables, signaller: showsPids ? signalHost : undefined, executable, run };
+  return {
+    registered,
+    isolated,
+    variables,
+    signaller: showsPids ? signalHost : undefined,
+    isExecutable: launcher || !platform.posix ? undefined : (path) => isExecutable(path, platform),
+    executable,
+    run,
+  };
 }
 
 function findPrograms({ settings, platform }: Setup): Map<Bytes, Bytes> {

@@ -2,7 +2,8 @@ import { CommandStore } from "../fs/command-store.ts";
 import type { MountTable } from "../fs/mount-table.ts";
 import type { Bytes } from "../kernel/bytes.ts";
 import { SystemError } from "../kernel/errno.ts";
-import { basename, joinPath } from "../kernel/path.ts";
+import type { Maybe } from "../kernel/maybe.ts";
+import { basename, isAbsolute, joinPath } from "../kernel/path.ts";
 import type { Process } from "../kernel/process.ts";
 import type { Command, Programs } from "../kernel/system.ts";
 import { sandboxAdvice } from "./advice.ts";
@@ -12,6 +13,9 @@ import { scriptCommand } from "./script-files.ts";
 import type { Setup } from "./setup.ts";
 
 const STANDARD_DIRECTORIES: readonly Bytes[] = ["/usr/bin", "/bin"];
+/** Such a path means one thing to a script, and another to the process that runs it. */
+const PER_PROCESS = /^\/(dev|proc)\//;
+const LOOKUP_WORK = 16;
 
 interface Candidate {
   readonly path: Bytes;
@@ -63,7 +67,10 @@ export class ProgramSearch implements Programs {
     let usable = 0;
     for (const directory of directories) {
       const path = joinPath(directory || ".", name);
-      const candidate = this.#listsCommands(directory) ? this.#listed(path) : await this.#atPath(path, process);
+      const looking = this.#listsCommands(directory) ? this.#listed(path) : this.#atPath(path, process);
+      const candidate = looking instanceof Promise ? await looking : looking;
+      const turn = process.tick(LOOKUP_WORK);
+      if (turn) await turn;
       if (candidate) found.push(candidate);
       if (candidate && candidate.kind !== "forbidden" && ++usable >= wanted) break;
     }
@@ -89,7 +96,14 @@ export class ProgramSearch implements Programs {
     return this.#commands.has(basename(path)) ? { path, kind: "named" } : undefined;
   }
 
-  async #atPath(given: Bytes, { fs }: Process): Promise<Candidate | undefined> {
+  #atPath(path: Bytes, process: Process): Maybe<Candidate | undefined> {
+    const isExecutable = this.#host?.isExecutable;
+    if (!isExecutable || !isAbsolute(path) || PER_PROCESS.test(path)) return this.#inMounts(path, process);
+    const mayRun = isExecutable(path);
+    return mayRun === undefined ? undefined : { path, kind: mayRun ? "file" : "forbidden" };
+  }
+
+  async #inMounts(given: Bytes, { fs }: Process): Promise<Candidate | undefined> {
     const { platform, workspace } = this.#setup;
     for (const path of workspace ? platform.executableNames(given) : [given]) {
       if ((await fs.tryStat(path))?.kind !== "file" || platform.isNamesake(path)) continue;

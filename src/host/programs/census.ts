@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { tryHost } from "../errors.ts";
 import { SCRATCH } from "../file.ts";
 import { toolPath } from "../helper.ts";
@@ -28,7 +28,9 @@ export function* residents(platform: Platform, since?: number): Generator<Reside
   const narrow = since !== undefined && last !== undefined && last >= since;
   const pids =
     narrow && last - since < FEW_PIDS
-      ? Array.from({ length: last - since + 1 }, (_, offset) => since + offset)
+      ? Array.from({ length: last - since + 1 }, (_, offset) => since + offset).filter((pid) =>
+          existsSync(`/proc/${pid}`),
+        )
       : (tryHost(() => readdirSync("/proc")) ?? []).map(Number);
   for (const pid of pids) {
     const resident = pid >= (narrow ? since : 1) ? describe(pid) : undefined;

@@ -1,5 +1,4 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "../../kernel/open-file.ts";
 import { type OnFailure, Pump } from "./pump.ts";
 
@@ -26,7 +25,7 @@ export class Drain {
   #owed = 0;
   #onCaughtUp: (() => void) | undefined;
 
-  /** Takes over `outlet`.  */
+  /** Takes over `outlet`. */
   constructor(outlet: Outlet, file: OpenFile, onFailure: OnFailure) {
     this.#outlet = outlet;
     this.done = this.#carry(file.retain())

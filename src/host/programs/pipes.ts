@@ -11,12 +11,14 @@ import { SCRATCH } from "../file.ts";
 import { toolPath } from "../helper.ts";
 import { HostStream, type StreamOrigin } from "../stream.ts";
 import type { TemporaryDirectory } from "../temporary.ts";
+import { OutputPipe } from "./output-pipe.ts";
 import type { Watchdog } from "./watchdog.ts";
 
 const { O_RDONLY, O_WRONLY, O_NONBLOCK } = constants;
 const FIFOS_PER_BATCH = 16;
 /** With fewer left, more are ordered, so that the next program need not wait. */
 const LOW_STOCK = 4;
+const MOST_USED_PIPES = 8;
 
 /**
  * A stock of real pipes. What Node calls a pipe is a socket, which `/dev/stderr` cannot reopen and which raises no
@@ -27,6 +29,8 @@ export class PipeSupply {
   #watchdog: Watchdog | undefined;
   /** The reading end of an unnamed pipe, or the path of a FIFO. */
   #stock: (number | string)[] = [];
+  /** Reading ends with nothing in them and no writer. */
+  readonly #used: HostStream[] = [];
   #order: Promise<void> | undefined;
 
   /** Without a watchdog to make unnamed pipes, they are FIFOs in the temporary directory. */
@@ -63,7 +67,27 @@ export class PipeSupply {
     }
   }
 
+  takeForOutput(): OutputPipe {
+    for (let used = this.#used.pop(); used; used = this.#used.pop()) {
+      const writer = used.openWriter();
+      if (writer !== undefined) return new OutputPipe(used, writer, this.#reuse);
+      used.release();
+    }
+    const { reader, writer: unfit } = this.take();
+    const writer = reader.openWriter();
+    unfit.release();
+    if (writer !== undefined) return new OutputPipe(reader, writer, this.#reuse);
+    reader.release();
+    throw new SystemError("EMFILE");
+  }
+
+  readonly #reuse = (reader: HostStream): void => {
+    if (this.#used.length < MOST_USED_PIPES) this.#used.push(reader);
+    else reader.release();
+  };
+
   async clear(): Promise<void> {
+    for (const used of this.#used.splice(0)) used.release();
     await this.#order?.catch(() => undefined);
     for (const pipe of this.#stock.splice(0)) discard(pipe);
   }

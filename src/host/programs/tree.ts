@@ -8,6 +8,8 @@ import { carriesMark, isLatest, isStillThere, type Resident, residents, writesTo
 
 /** For this long the pids cannot have come full circle, so only those after the leader's need a look. */
 const YOUNG_MS = 2000;
+/** A member may seem this much older than its leader: the two clocks differ. */
+const BIRTH_SLACK_SECS = 60;
 const RESIDENTS_PER_TURN = 128;
 /** A process that is stuck in the kernel, or belongs to another user, is given up on. */
 const KILL_PATIENCE_MS = 3000;
@@ -25,8 +27,7 @@ export class ProcessTree {
   readonly #platform: Platform;
   readonly #kinship: Kinship;
   readonly #bornAt = performance.now();
-  /** Before this, in the hundredths of a second that `/proc` counts, no member was born. */
-  readonly #earliestBirth = (uptime() - 60) * 100;
+  #earliestBirth: number | undefined;
   #known: Resident[] = [];
 
   constructor(leader: number, platform: Platform, kinship: Kinship) {
@@ -118,6 +119,8 @@ export class ProcessTree {
   #isStray({ pid, parent, birth }: Resident): boolean {
     const { mark, outlets } = this.#kinship;
     if (!this.#platform.procfs || parent === process.pid || pid === process.pid) return false;
+    // In the hundredths of a second that `/proc` counts.
+    this.#earliestBirth ??= (uptime() - BIRTH_SLACK_SECS) * 100 - (performance.now() - this.#bornAt) / 10;
     if (Number(birth) < this.#earliestBirth) return false;
     return (carriesMark(pid, mark) && !carriesMark(parent, mark)) || writesTo(pid, outlets?.() ?? []);
   }

@@ -14,6 +14,7 @@ import { HostStream } from "../stream.ts";
 import { Drain } from "./drain.ts";
 import { Feed } from "./feed.ts";
 import { NodePipe } from "./node-pipe.ts";
+import type { OutputPipe } from "./output-pipe.ts";
 import type { PipeSupply } from "./pipes.ts";
 import { type OnFailure, Pump } from "./pump.ts";
 
@@ -39,7 +40,7 @@ export class Wiring {
   readonly #files: HostFile[] = [];
   readonly #feeds: Feed[] = [];
   readonly #drains: Drain[] = [];
-  readonly #outlets: HostStream[] = [];
+  readonly #outlets: { readonly pipe: OutputPipe; readonly file: OpenFile; readonly drain: Drain }[] = [];
   readonly #nodePump = new Pump();
   #slots: Slot[] = [];
 
@@ -73,6 +74,8 @@ export class Wiring {
 
   started(child: ChildProcess | undefined): void {
     for (const fd of this.#copies.splice(0)) closeSync(fd);
+    // Nobody waits for the end of a sink, as the next command of a pipeline does for that of its input.
+    for (const { pipe, file } of this.#outlets) if (!(file instanceof Sink)) pipe.seal();
     if (child?.pid === undefined) return;
     for (const [fd, slot] of this.#slots.entries()) {
       const file = this.#fds.find(fd);
@@ -84,13 +87,14 @@ export class Wiring {
 
   /** The inodes of the pipes that only this program and its descendants write to. */
   openOutlets(): number[] {
-    return this.#outlets.filter((_, index) => this.#drains[index].open).map((outlet) => outlet.stat().ino);
+    return this.#outlets.filter(({ drain }) => drain.open).map(({ pipe }) => pipe.inode);
   }
 
   /** After the program's exit: settles once what it wrote is delivered. */
   async catchUp(): Promise<void> {
     if (!this.#options.pipes) await Promise.race([this.ended(), delay(NODE_PIPE_DRAIN_MS, undefined, { ref: false })]);
     for (const file of this.#files) file.catchUp();
+    for (const { pipe } of this.#outlets) pipe.seal();
     await Promise.all(this.#drains.map((drain) => drain.catchUp()));
   }
 
@@ -137,18 +141,16 @@ export class Wiring {
   #pumped(file: OpenFile, fd: number): Slot {
     const { pipes, onFailure } = this.#options;
     if (!pipes) return "pipe";
-    const pipe = pipes.take();
-    let slot: number | undefined;
-    if (isInput(file, fd)) {
-      const feed = new Feed(file, pipe, onFailure);
-      slot = this.#copy(feed.pipe.reopen());
-      this.#enter(feed);
-    } else {
-      slot = this.#copy(pipe.writer.reopen());
-      pipe.writer.release();
-      this.#outlets.push(pipe.reader);
-      this.#drains.push(new Drain(pipe.reader, file, onFailure));
+    if (!isInput(file, fd)) {
+      const pipe = pipes.takeForOutput();
+      const drain = new Drain(pipe, file, onFailure);
+      this.#outlets.push({ pipe, file, drain });
+      this.#drains.push(drain);
+      return pipe.writer;
     }
+    const feed = new Feed(file, pipes.take(), onFailure);
+    const slot = this.#copy(feed.pipe.reopen());
+    this.#enter(feed);
     if (slot === undefined) throw new SystemError("EMFILE");
     return slot;
   }
