@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { temporaryDirectory } from "../../test/support/run.ts";
 import { OVERWRITE, READ } from "../kernel/filesystem.ts";
 import { hostPlatform } from "./platform.ts";

@@ -66,12 +66,17 @@ export class ProcessTree {
   async destroy(graceMs: number, spareLeader: boolean): Promise<void> {
     const start = performance.now();
     if (graceMs > 0 || !this.#platform.posix) await this.signal("TERM", spareLeader);
-    for (let members = await this.members(); members.length > 0; members = await this.members()) {
+    for (let members = await this.members(); this.#hasAny(members); members = await this.members()) {
       const waited = performance.now() - start;
       if (waited > KILL_PATIENCE_MS) return;
-      if (waited >= graceMs) this.#signalAll(members, "KILL");
+      if (waited >= graceMs && members.length > 0) this.#signalAll(members, "KILL");
       await delay(Math.min(2 + waited / 4, 50));
     }
+  }
+
+  /** Windows lists no members, but the leader's end shows that its killer has done its work. */
+  #hasAny(members: readonly Resident[]): boolean {
+    return this.#platform.posix ? members.length > 0 : send(this.leader, 0);
   }
 
   get #young(): boolean {
