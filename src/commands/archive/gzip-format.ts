@@ -1,10 +1,8 @@
 import { Buffer } from "node:buffer";
-import { crc32, createDeflateRaw, createInflateRaw, type DeflateRaw, type InflateRaw } from "node:zlib";
 import { type Bytes, toBuffer } from "../../kernel/bytes.ts";
-import { Condition, type Maybe } from "../../kernel/maybe.ts";
-import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
+import { Corrupt, deflate, inflate, type Tally, TRUNCATED, type Writer } from "./deflate.ts";
 import { readExactly } from "./read-exactly.ts";
 
 const MAGIC = "\x1f\x8b";
@@ -13,7 +11,6 @@ const UNIX = 3;
 const [HAS_CRC, HAS_EXTRA, HAS_NAME, HAS_COMMENT] = [2, 4, 8, 16];
 const HEADER_SIZE = 10;
 const TRAILER_SIZE = 8;
-const TRUNCATED = "unexpected end of file";
 
 /** What a member says about the file that it was made from. */
 export interface Origin {
@@ -22,23 +19,9 @@ export interface Origin {
   readonly mtime: number;
 }
 
-export interface Totals {
-  plain: number;
-  /** The compressed data alone, and what frames it. */
-  packed: number;
+export interface Totals extends Tally {
+  /** The size of the headers and trailers. */
   framing: number;
-  crc: number;
-}
-
-export type Writer = (data: Bytes) => Maybe<void>;
-
-/** The input is not sound gzip data. */
-export class Corrupt {
-  readonly message: string;
-
-  constructor(message: string) {
-    this.message = message;
-  }
 }
 
 export async function compress(
@@ -64,17 +47,9 @@ export async function compress(
   fixed.writeUInt32LE(origin.mtime >>> 0, 4);
   const header = fixed.toString("latin1") + (origin.name ? `${origin.name}\0` : "");
   await write(header);
-  const totals = { plain: 0, packed: 0, framing: header.length + TRAILER_SIZE, crc: 0 };
-  const see = (data: Buffer): void => {
-    totals.plain += data.length;
-    totals.crc = crc32(data, totals.crc);
-  };
-  for await (const data of pump(process, createDeflateRaw({ level, chunkSize: CHUNK_SIZE }), input, see)) {
-    totals.packed += data.length;
-    await write(data.toString("latin1"));
-  }
-  await write(trailer(totals.crc, totals.plain));
-  return totals;
+  const tally = await deflate(process, input, write, level);
+  await write(trailer(tally.crc, tally.plain));
+  return { ...tally, framing: header.length + TRAILER_SIZE };
 }
 
 function trailer(crc: number, size: number): Bytes {
@@ -115,68 +90,16 @@ export async function readHeader(input: Input): Promise<(Origin & { readonly siz
 export async function expand(process: Process, input: Input, write: Writer, headerSize: number): Promise<Totals> {
   const totals = { plain: 0, packed: 0, framing: 0, crc: 0 };
   for (let size: number | undefined = headerSize; size !== undefined; size = (await readHeader(input))?.size) {
-    const engine = createInflateRaw({ chunkSize: CHUNK_SIZE });
-    const before = totals.plain;
-    totals.crc = 0;
-    for await (const data of pump(process, engine, input)) {
-      totals.plain += data.length;
-      totals.crc = crc32(data, totals.crc);
-      await write(data.toString("latin1"));
-    }
-    totals.packed += engine.bytesWritten;
+    const { plain, packed, crc } = await inflate(process, input, write);
+    totals.plain += plain;
+    totals.packed += packed;
+    totals.crc = crc;
     totals.framing += size + TRAILER_SIZE;
-    const [found, expected] = [await readExactly(input, TRAILER_SIZE), trailer(totals.crc, totals.plain - before)];
+    const [found, expected] = [await readExactly(input, TRAILER_SIZE), trailer(crc, plain)];
     if (found.length < TRAILER_SIZE) throw new Corrupt(TRUNCATED);
     if (found !== expected) {
       throw new Corrupt(`invalid compressed data--${found.startsWith(expected.slice(0, 4)) ? "length" : "crc"} error`);
     }
   }
   return totals;
-}
-
-/**
- * Runs the input through zlib, which works off the main thread and only as fast as its output is taken.
- * What follows the end of a compressed stream goes back to the input.
- */
-async function* pump(
-  process: Process,
-  engine: DeflateRaw | InflateRaw,
-  input: Input,
-  see?: (data: Buffer) => void,
-): AsyncGenerator<Buffer> {
-  const changed = new Condition();
-  const notify = (): void => changed.notify();
-  engine.on("readable", notify).on("end", notify).on("error", notify);
-  let chunk = "";
-  let fed = 0;
-  let busy = false;
-  try {
-    for (;;) {
-      const data: Buffer | null = engine.read();
-      if (data) yield data;
-      else if (engine.errored) {
-        throw new Corrupt(
-          engine.errored.message === TRUNCATED ? TRUNCATED : "invalid compressed data--format violated",
-        );
-      } else if (engine.readableEnded) break;
-      else if (busy || engine.writableEnded || engine.bytesWritten < fed) await process.wait(changed.next());
-      else {
-        chunk = await input.read();
-        fed += chunk.length;
-        const bytes = toBuffer(chunk);
-        see?.(bytes);
-        busy = true;
-        if (chunk === "") engine.end();
-        else {
-          engine.write(bytes, () => {
-            busy = false;
-            notify();
-          });
-        }
-      }
-    }
-    input.unread(chunk.slice(chunk.length - (fed - engine.bytesWritten)));
-  } finally {
-    engine.destroy();
-  }
 }

@@ -7,7 +7,8 @@ import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { chunks } from "../shared/inputs.ts";
 import { flag, type OptionValues, value } from "../shared/options.ts";
-import { Corrupt, compress, expand, readHeader, type Totals, type Writer } from "./gzip-format.ts";
+import { Corrupt, type Writer } from "./deflate.ts";
+import { compress, expand, readHeader, type Totals } from "./gzip-format.ts";
 import { Listing, savings } from "./gzip-list.ts";
 import { readExactly } from "./read-exactly.ts";
 

@@ -13,7 +13,8 @@ function variant(summary: string, implied: readonly string[]): Command {
     summary,
     follows: "gzip 1.12",
     options: GZIP_OPTIONS,
-    notes: "Differences: zlib does the work, so the compressed bytes may differ. Only the gzip format is read.",
+    notes:
+      "Differences:\n- zlib does the work, so the compressed bytes and their size may differ.\n- Only the gzip format is read.",
     rewrite: (args) => [...implied, ...args],
     async run(process, args) {
       const { suffix } = args.options;

@@ -1,6 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import { signalStatus } from "../../kernel/signals.ts";
+import type { Command } from "../../kernel/system.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { explain } from "../shared/failures.ts";
 import { startFilter } from "../shared/filter.ts";
@@ -19,12 +20,16 @@ const HELP = {
   options: {},
 };
 
+export const zgrep: Command = (process) => search(process, "grep");
+export const zegrep: Command = (process) => search(process, "egrep");
+export const zfgrep: Command = (process) => search(process, "fgrep");
+
 /** Its options are grep's, so it only tells them from the operands and hands them on. */
-export async function zgrep(process: Process): Promise<number> {
+async function search(process: Process, grep: Bytes): Promise<number> {
   const { options, operands, hasPattern } = await sortArguments(process);
   if (options.includes("--help") || options.includes("--version")) {
     await process.stdout.write(
-      options.includes("--help") ? helpText("zgrep", HELP) : versionText("zgrep", "gzip 1.12"),
+      options.includes("--help") ? helpText(process.name, HELP) : versionText(process.name, "gzip 1.12"),
     );
     return 0;
   }
@@ -35,7 +40,7 @@ export async function zgrep(process: Process): Promise<number> {
   for (const name of names.length > 0 ? names : ["-"]) {
     const labels = [`--label=${name}`, ...(names.length > 1 ? ["-H"] : [])];
     const gzip = startFilter(process, ["gzip", "-cdfq", "--", name], "stdout");
-    const found = await process.spawn(["grep"].concat(labels, options, pattern), { stdin: gzip.file });
+    const found = await process.spawn([grep].concat(labels, options, pattern), { stdin: gzip.file });
     const expanded = [0, GZIP_WARNING, signalStatus("PIPE")].includes(await gzip.finish());
     const status = expanded ? found : TROUBLE;
     result = Math.max(status, result) > 1 ? Math.max(status, result) : Math.min(status, result);

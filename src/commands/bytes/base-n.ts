@@ -1,97 +1,69 @@
-import { Buffer } from "node:buffer";
-import { type Bytes, toBuffer } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../kernel/bytes.ts";
+import type { Process } from "../../kernel/process.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
 import type { Command } from "../../kernel/system.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { requireCount } from "../shared/counts.ts";
 import { explain, requireOperands } from "../shared/failures.ts";
 import { chunks, openOperand } from "../shared/inputs.ts";
-import { flag, value } from "../shared/options.ts";
+import { flag, type OptionValues, UsageError, value } from "../shared/options.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { inUnits } from "./blocks.ts";
+import { CODECS, type Codec } from "./codecs.ts";
 
-interface Codec {
-  readonly name: string;
-  /** So many bytes become so many digits. */
-  readonly groupBytes: number;
-  readonly groupDigits: number;
-  /** Finds what is neither a digit nor padding. */
-  readonly garbage: RegExp;
-  /** Matches a whole group that ends in padding. */
-  readonly padded: RegExp;
-  /** Whether a last group that lacks its padding gives no bytes at all. */
-  readonly dropsShortGroup: boolean;
-  encode(data: Bytes): Bytes;
-  /** Takes digits alone, and gives as many whole bytes as they hold. */
-  decode(digits: Bytes): Bytes;
-}
+const OPTIONS = {
+  decode: flag("-d, --decode", "decode"),
+  lenient: flag("-i, --ignore-garbage", "when decoding, pass over what is not in the alphabet"),
+  wrap: value("-w, --wrap=COLS", "break lines after COLS characters (76); 0 for never"),
+};
 
-const BASE32_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
+export const base64 = codecCommand("base64");
+export const base32 = codecCommand("base32");
 
-export const base64 = codecCommand({
-  name: "base64",
-  groupBytes: 3,
-  groupDigits: 4,
-  dropsShortGroup: false,
-  garbage: /[^A-Za-z0-9+/=]/g,
-  padded: /^[A-Za-z0-9+/]{2,3}=+$/,
-  encode: (data) => toBuffer(data).toString("base64"),
-  decode: (digits) => Buffer.from(digits, "base64").toString("latin1"),
-});
-
-export const base32 = codecCommand({
-  name: "base32",
-  groupBytes: 5,
-  groupDigits: 8,
-  dropsShortGroup: true,
-  garbage: /[^A-Z2-7=]/g,
-  padded: /^(?:[A-Z2-7]{2}|[A-Z2-7]{4,5}|[A-Z2-7]{7})=+$/,
-  encode(data) {
-    const digits = regroup(toBuffer(data), 8, 5).map((digit) => BASE32_DIGITS.charCodeAt(digit));
-    return Buffer.from(digits)
-      .toString("latin1")
-      .padEnd(Math.ceil(data.length / 5) * 8, "=");
+export const basenc = utility({
+  usage: "ENCODING [OPTION]... [FILE]",
+  summary: "Encode a file, or decode it.",
+  options: {
+    base64: flag("--base64", "as base64 does"),
+    base64url: flag("--base64url", "the same, with - and _ for + and /"),
+    base32: flag("--base32", "as base32 does"),
+    base32hex: flag("--base32hex", "the same, with the digits 0 to V"),
+    base16: flag("--base16", "in hexadecimal"),
+    base2msbf: flag("--base2msbf", "in binary, the highest bit first"),
+    ...OPTIONS,
   },
-  decode(digits) {
-    const values = toBuffer(digits).map((digit) => (digit >= 0x41 ? digit - 0x41 : digit - 0x32 + 26));
-    return Buffer.from(regroup(values, 5, 8)).toString("latin1", 0, (digits.length * 5) >> 3);
+  notes: "Differences:\n- There is no --base2lsbf or --z85.",
+  run(process, args) {
+    const name = args.last(...(Object.keys(CODECS) as (keyof typeof CODECS)[]));
+    if (name === undefined) throw new UsageError("missing encoding type");
+    return convert(process, CODECS[name], args.options, args.operands);
   },
 });
 
-/** Cuts a run of values of `from` bits into values of `to` bits; zeros fill the last. */
-function regroup(values: Uint8Array, from: number, to: number): Uint8Array {
-  const result = new Uint8Array(Math.ceil((values.length * from) / to));
-  let bits = 0;
-  let held = 0;
-  for (let read = 0, written = 0; written < result.length; written++) {
-    for (; held < to; held += from) bits = (bits << from) | (values[read++] ?? 0);
-    held -= to;
-    result[written] = (bits >> held) & ((1 << to) - 1);
-  }
-  return result;
-}
-
-function codecCommand(codec: Codec): Command {
+function codecCommand(name: keyof typeof CODECS): Command {
   return utility({
     usage: "[OPTION]... [FILE]",
-    summary: `Encode a file as ${codec.name}, or decode it.`,
-    options: {
-      decode: flag("-d, --decode", "decode"),
-      lenient: flag("-i, --ignore-garbage", "when decoding, pass over what is not in the alphabet"),
-      wrap: value("-w, --wrap=COLS", "break lines after COLS characters (76); 0 for never"),
-    },
-    async run(process, { options, operands }) {
-      const wrap = requireCount(options.wrap ?? "76", "invalid wrap size");
-      requireOperands(operands, 0, 1);
-      const [name = "-"] = operands;
-      const input = await explain(openOperand(process, name), quoteIfNeeded(name));
-      if (input.file.kind === "directory") throw new Failure("read error: Is a directory");
-      if (options.decode) await decodeAll(codec, input, process.stdout, options.lenient);
-      else await encodeAll(codec, input, process.stdout, wrap);
-      return 0;
-    },
+    summary: `Encode a file as ${name}, or decode it.`,
+    options: OPTIONS,
+    run: (process, { options, operands }) => convert(process, CODECS[name], options, operands),
   });
+}
+
+async function convert(
+  process: Process,
+  codec: Codec,
+  options: OptionValues<typeof OPTIONS>,
+  operands: readonly Bytes[],
+): Promise<number> {
+  const wrap = requireCount(options.wrap ?? "76", "invalid wrap size");
+  requireOperands(operands, 0, 1);
+  const [name = "-"] = operands;
+  const input = await explain(openOperand(process, name), quoteIfNeeded(name));
+  if (input.file.kind === "directory") throw new Failure("read error: Is a directory");
+  if (options.decode) await decodeAll(codec, input, process.stdout, options.lenient);
+  else await encodeAll(codec, input, process.stdout, wrap);
+  return 0;
 }
 
 async function encodeAll(codec: Codec, input: Input, output: Output, wrap: number): Promise<void> {
@@ -126,7 +98,8 @@ async function decodeAll(codec: Codec, input: Input, output: Output, lenient: bo
       at = end - (end % size);
       if (at === text.length) break;
       const group = text.slice(at, at + size);
-      if (group.length < size || !codec.padded.test(group)) throw new Failure("invalid input");
+      if (group.length < size || valid.length < at + size || !codec.padded.test(group))
+        throw new Failure("invalid input");
       at += size;
     }
   }

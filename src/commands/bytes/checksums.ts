@@ -18,6 +18,11 @@ const COMMON_OPTIONS = {
   quiet: flag("--quiet", "with -c: do not print OK"),
   strict: flag("--strict", "with -c: fail if a line is malformed"),
 };
+const MARK_OPTIONS = {
+  binary: flag("-b, --binary", "mark the names with *"),
+  text: flag("-t, --text", "do not mark them (the default)"),
+};
+const NO_LENGTH = "Differences:\n- There is no --length: BLAKE2b always has 512 bits.";
 const ONLY_FOR_CHECKING = ["ignore-missing", "status", "warn", "quiet", "strict"] as const;
 
 type CommonArguments = Pick<Arguments<typeof COMMON_OPTIONS>, "options" | "operands" | "last">;
@@ -28,21 +33,42 @@ export function digestCommand(algorithm: string): Command {
   return utility({
     usage: "[OPTION]... [FILE]...",
     summary: `Print or verify ${digest.tag} checksums.`,
-    options: {
-      binary: flag("-b, --binary", "mark the names with *"),
-      text: flag("-t, --text", "do not mark them (the default)"),
-      ...COMMON_OPTIONS,
-    },
+    options: { ...MARK_OPTIONS, ...COMMON_OPTIONS },
+    ...(algorithm === "blake2b" && { notes: NO_LENGTH }),
     run(process, args) {
       const mode = args.last("binary", "text", "tag");
       if (args.options.tag && mode === "text") throw new UsageError("--tag does not support --text mode");
       if (!args.options.check) return printDigests(process, args, digest, args.options.tag ? "tag" : (mode ?? "text"));
       if (args.options.tag) throw new UsageError("the --tag option is meaningless when verifying checksums");
       if (mode) throw new UsageError("the --binary and --text options are meaningless when verifying checksums");
-      return verifyLists(process, args, digest);
+      return verifyLists(process, args, [digest]);
     },
   });
 }
+
+const SHA_DIGESTS = new Map(["1", "224", "256", "384", "512"].map((bits) => [bits, DIGESTS[`sha${bits}`]]));
+
+export const shasum = utility({
+  usage: "[OPTION]... [FILE]...",
+  summary: "Print or verify SHA checksums.",
+  follows: "Digest::SHA 6.02",
+  options: {
+    algorithm: value("-a, --algorithm=BITS", "1 (the default), 224, 256, 384 or 512"),
+    ...MARK_OPTIONS,
+    ...COMMON_OPTIONS,
+    status: flag("-s, --status", COMMON_OPTIONS.status.help),
+    quiet: flag("-q, --quiet", COMMON_OPTIONS.quiet.help),
+  },
+  notes:
+    "Differences:\n- There is no SHA-512/224 or SHA-512/256, and no -U or -0.\n- The messages are those of sha1sum.",
+  run(process, args) {
+    const { algorithm, check, tag, binary } = args.options;
+    const digest = SHA_DIGESTS.get(algorithm ?? "1");
+    if (!digest) throw new UsageError("Unrecognized algorithm");
+    if (check) return verifyLists(process, args, algorithm === undefined ? [...SHA_DIGESTS.values()] : [digest]);
+    return printDigests(process, args, digest, tag ? "tag" : binary ? "binary" : "text");
+  },
+});
 
 export const cksum = utility({
   usage: "[OPTION]... [FILE]...",
@@ -52,14 +78,14 @@ export const cksum = utility({
     untagged: flag("--untagged", "print lines as md5sum does"),
     ...COMMON_OPTIONS,
   },
-  notes: "Differences: there is no --length for blake2b.",
+  notes: NO_LENGTH,
   run(process, args) {
     const { options, operands } = args;
     const algorithm = choose("--algorithm", options.algorithm ?? "crc", Object.keys({ ...CHECKSUMS, ...DIGESTS }));
     const digest: Digest | undefined = DIGESTS[algorithm];
     if (options.check) {
       if (options.algorithm && !digest) throw new Failure("--check is not supported with --algorithm={bsd,sysv,crc}");
-      return verifyLists(process, args, digest);
+      return verifyLists(process, args, digest && [digest]);
     }
     if (digest)
       return printDigests(process, args, digest, args.last("tag", "untagged") === "untagged" ? "text" : "tag");
@@ -96,11 +122,11 @@ function printDigests(process: Process, args: CommonArguments, digest: Digest, s
   });
 }
 
-function verifyLists(process: Process, args: CommonArguments, digest: Digest | undefined): Promise<number> {
+function verifyLists(process: Process, args: CommonArguments, digests: readonly Digest[] | undefined): Promise<number> {
   const { zero, strict, "ignore-missing": ignoreMissing } = args.options;
   if (zero) throw new UsageError("the --zero option is not supported when verifying checksums");
   return verify(process, args.operands, {
-    digest,
+    digests,
     report: args.last("status", "quiet", "warn"),
     ignoreMissing,
     strict,

@@ -5,7 +5,7 @@ import { Failure } from "../../kernel/unwind.ts";
 import { explain } from "../shared/failures.ts";
 import { type Arguments, flag, list, value } from "../shared/options.ts";
 import { parseSize } from "../shared/sizes.ts";
-import { utility } from "../shared/utility.ts";
+import { type Utility, utility } from "../shared/utility.ts";
 import { blocksOf, repeatMarker, Stretch } from "./blocks.ts";
 import { formatSize, parseFormat, render, stretched } from "./hexdump-format.ts";
 import { inDecimal } from "./notation.ts";
@@ -36,14 +36,16 @@ const BUILT_IN: Partial<Record<keyof typeof OPTIONS, Bytes[]>> = {
 /** One block is formatted in one step, so its size is bounded. */
 const LARGEST_COUNT = 65536;
 
-export const hexdump = utility({
+const HEXDUMP: Utility<typeof OPTIONS> = {
   usage: "[OPTION]... [FILE]...",
   summary: "Dump files in hexadecimal and other forms.",
   follows: "util-linux 2.38",
   options: OPTIONS,
   notes: `Beyond printf's conversions there are %_a[dox] and %_A[dox] (offsets), and %_c, %_p and %_u (characters).
 
-Differences: there are no colours. A format takes at most ${LARGEST_COUNT} bytes at a time.`,
+Differences:
+- There are no colours.
+- A format takes at most ${LARGEST_COUNT} bytes at a time.`,
   async run(process, args) {
     const { options, operands } = args;
     const formats = (await formatsOf(process, args)).map(parseFormat);
@@ -75,7 +77,10 @@ Differences: there are no colours. A format takes at most ${LARGEST_COUNT} bytes
     if (final && stretch.offset > 0) await process.stdout.write(render([final], bytes, Infinity, stretch.offset));
     return Number(stretch.failed);
   },
-});
+};
+
+export const hexdump = utility(HEXDUMP);
+export const hd = utility({ ...HEXDUMP, summary: "The same as hexdump -C.", rewrite: (args) => ["-C", ...args] });
 
 async function formatsOf(process: Process, { given }: Arguments<typeof OPTIONS>): Promise<Bytes[]> {
   let formats: Bytes[] = [];

@@ -5,9 +5,12 @@ const digest = (algorithm: string) => async (): Promise<Command> =>
   (await import("./checksums.ts")).digestCommand(algorithm);
 
 export const byteCommands: Catalogue = {
+  b2sum: digest("blake2b"),
   base32: async () => (await import("./base-n.ts")).base32,
   base64: async () => (await import("./base-n.ts")).base64,
+  basenc: async () => (await import("./base-n.ts")).basenc,
   cksum: async () => (await import("./checksums.ts")).cksum,
+  hd: async () => (await import("./hexdump.ts")).hd,
   hexdump: async () => (await import("./hexdump.ts")).hexdump,
   md5sum: digest("md5"),
   od: async () => (await import("./od.ts")).od,
@@ -16,6 +19,7 @@ export const byteCommands: Catalogue = {
   sha256sum: digest("sha256"),
   sha384sum: digest("sha384"),
   sha512sum: digest("sha512"),
+  shasum: async () => (await import("./checksums.ts")).shasum,
   sum: async () => (await import("./checksums.ts")).sum,
   xxd: async () => (await import("./xxd.ts")).xxd,
 };

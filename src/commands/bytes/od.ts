@@ -42,7 +42,7 @@ export const od = utility({
   usage: "[OPTION]... [FILE]... [[+]OFFSET[.][b]]",
   summary: "Dump files in octal and other forms.",
   options: OPTIONS,
-  notes: "Differences: there is no long double type, and no --traditional.",
+  notes: "Differences:\n- There is no long double type, and no --traditional.",
   async run(process, args) {
     const { options, given } = args;
     const { names, skip } = operandsOf(args);

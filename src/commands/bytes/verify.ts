@@ -7,8 +7,8 @@ import { quoteIfNeeded } from "../shared/quote.ts";
 import { DIGESTS, type Digest, digestOf } from "./digests.ts";
 
 export interface Verification {
-  /** Undefined where each line names its own. */
-  readonly digest: Digest | undefined;
+  /** Those that a line may be of, told apart by their lengths. Undefined where each line must name its own. */
+  readonly digests: readonly Digest[] | undefined;
   readonly report: "status" | "quiet" | "warn" | undefined;
   readonly ignoreMissing: boolean;
   readonly strict: boolean;
@@ -50,10 +50,12 @@ async function verifyList(process: Process, list: Input, title: Bytes, how: Veri
     for (const line of lines) {
       lineNumber++;
       if (/^(#|\r?$)/.test(line)) continue;
-      const claim = parseClaim(line.replace(/\r$/, ""), how.digest);
+      const claim = parseClaim(line.replace(/\r$/, ""), how.digests);
       tally[claim ? await verifyClaim(process, claim, how) : "malformed"]++;
       if (claim || how.report !== "warn") continue;
-      await process.warn(`${title}: ${lineNumber}: improperly formatted ${how.digest?.tag ?? "CRC"} checksum line`);
+      await process.warn(
+        `${title}: ${lineNumber}: improperly formatted ${how.digests?.[0].tag ?? "CRC"} checksum line`,
+      );
     }
   }
   if (tally.missing + tally.unreadable + tally.mismatched + tally.matched === 0) {
@@ -69,14 +71,16 @@ async function verifyList(process: Process, list: Input, title: Bytes, how: Veri
   return tally.matched > 0 && tally.unreadable + tally.mismatched + (how.strict ? tally.malformed : 0) === 0;
 }
 
-function parseClaim(line: Bytes, expected: Digest | undefined): Claim | undefined {
+function parseClaim(line: Bytes, expected: readonly Digest[] | undefined): Claim | undefined {
   const { escaped, tag, hex, name } =
     (
       /^[ \t]*(?<escaped>\\?)(?<tag>\w+) ?\((?<name>.*)\)[ \t]*=[ \t]*(?<hex>[\da-fA-F]+)$/s.exec(line) ??
       /^[ \t]*(?<escaped>\\?)(?<hex>[\da-fA-F]+)[ \t][ *]?(?<name>.+)$/s.exec(line)
     )?.groups ?? {};
-  const digest = tag === undefined ? expected : Object.values(DIGESTS).find((known) => known.tag === tag);
-  if (!digest || digest !== (expected ?? digest) || hex?.length !== digest.hexLength) return undefined;
+  const candidates =
+    tag === undefined ? expected : (expected ?? Object.values(DIGESTS)).filter((known) => known.tag === tag);
+  const digest = candidates?.find(({ hexLength }) => hexLength === hex?.length);
+  if (!digest) return undefined;
   const plain = (_: string, letter: string): string => (letter === "n" ? "\n" : letter === "r" ? "\r" : letter);
   return { digest, hex: hex.toLowerCase(), name: escaped ? name.replace(/\\(.)/gs, plain) : name };
 }

@@ -37,7 +37,7 @@ export const xxd = utility({
   summary: "Make a hex dump, or turn one back into bytes.",
   follows: "xxd 2022-01-14",
   options: OPTIONS,
-  notes: "Differences: there is no -E (EBCDIC).",
+  notes: "Differences:\n- There is no -E (EBCDIC).",
   rewrite: shortenOptions,
   stopAtOperand: true,
   async run(process, { options, operands }) {

@@ -40,8 +40,9 @@ export const date = utility({
   notes: `FORMAT takes the directives of strftime, and %N for nanoseconds.
 
 Differences:
-  The clock is read to the millisecond, and cannot be set. There is no --debug.
-  A zone whose abbreviation is little known shows its offset for %Z.`,
+- The clock is read to the millisecond, and cannot be set.
+- There is no --debug.
+- A zone whose abbreviation is little known shows its offset for %Z.`,
   async run(process, args) {
     const { options, operands } = args;
     const format = chooseFormat(args);

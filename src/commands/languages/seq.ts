@@ -32,7 +32,7 @@ export const seq = utility({
     separator: value("-s, --separator=STRING", "put STRING between the numbers, in place of a newline"),
     equalWidth: flag("-w, --equal-width", "pad with zeros to one width"),
   },
-  notes: "Differences:\n  Without -f the arithmetic is exact at any size, and -0 is printed as 0.",
+  notes: "Differences:\n- Without -f the arithmetic is exact at any size, and -0 is printed as 0.",
   stopAtOperand: true,
   rewrite(args) {
     const takesValue = /^(?:-w*[fs]|--[fs][a-z]*)$/;

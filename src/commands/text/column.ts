@@ -24,8 +24,9 @@ export const column = utility({
   },
   notes: `COLUMNS is a list of names or numbers, separated by commas.
 
-Differences: cells are never truncated or wrapped (-E, -T, -W), and there are no trees (-r, -i, -p).
-A line may have at most ${LONGEST_LAID_OUT} bytes.`,
+Differences:
+- Cells are never truncated or wrapped (-E, -T, -W), and there are no trees (-r, -i, -p).
+- A line may have at most ${LONGEST_LAID_OUT} bytes.`,
   async run(process, { options, operands }) {
     if (options.table && options.across) throw new Failure("mutually exclusive arguments: --table --fillrows");
     const tabular = options.table || options.json;

@@ -38,7 +38,9 @@ export const iconv = utility({
     output: value("-o, --output=FILE", "write to FILE"),
     silent: flag("-s, --silent", "ignored"),
   },
-  notes: "Differences: fewer character sets (see -l). //TRANSLIT knows Latin letters and common signs only.",
+  notes: `Differences:
+- There are fewer character sets: -l lists them. UTF-7 and EBCDIC are not among them.
+- //TRANSLIT knows only Latin letters and common signs.`,
   async run(process, { options, operands }) {
     if (options.list) {
       await process.stdout.write(CHARSET_NAMES.map((name) => `${name}//\n`).join(""));

@@ -5,7 +5,7 @@ import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";
 import { requireOperands } from "../shared/failures.ts";
 import { lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
-import { flag, list, type OptionValues, quoteValue, value } from "../shared/options.ts";
+import { type Arguments, flag, list, type OptionValues, quoteValue, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
 import { upperCase } from "./letter-case.ts";
 import { LINE_OVERHEAD, type LineReader, openReaders } from "./line-reader.ts";
@@ -50,11 +50,11 @@ export const join = utility({
   usage: "[OPTION]... FILE1 FILE2",
   summary: "Print a line for each pair of lines with the same key. Both files must be sorted by it.",
   options: OPTIONS,
-  notes: `Differences: a line may have at most ${MOST_FIELDS} fields.`,
+  notes: `Differences:\n- A line may have at most ${MOST_FIELDS} fields.`,
   rewrite: rewriteTraditional,
   async run(process, args) {
     const { options, operands } = args;
-    const keyFields = [options.field1, options.field2].map((text) => fieldNumber(text ?? options.field ?? "1"));
+    const keyFields = (["field1", "field2"] as const).map((option) => keyField(args, option));
     const unpaired = new Set([...options.also, ...options.only].map(fileNumber));
     const separator = separatorOf(options.separator);
     const layoutFor = layout(options, keyFields);
@@ -115,6 +115,15 @@ function rewriteTraditional(args: readonly Bytes[]): Bytes[] {
     else result.push(arg);
   }
   return result;
+}
+
+function keyField({ given }: Arguments<typeof OPTIONS>, option: "field1" | "field2"): number {
+  const [first = 0, ...others] = given
+    .filter(({ key }) => key === option || key === "field")
+    .map((each) => fieldNumber(each.value));
+  const other = others.find((field) => field !== first);
+  if (other !== undefined) throw new Failure(`incompatible join fields ${first + 1}, ${other + 1}`);
+  return first;
 }
 
 function fieldNumber(text: Bytes): number {

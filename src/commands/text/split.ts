@@ -49,6 +49,7 @@ export const split = utility({
   usage: "[OPTION]... [FILE [PREFIX]]",
   summary: "Write a file in pieces, named PREFIXaa, PREFIXab and so on. PREFIX is x by default.",
   options: OPTIONS,
+  notes: "Differences:\n- -n works on a pipe too, which is then kept in memory.",
   async run(process, { options, operands }) {
     if (
       [options.bytes, options.lineBytes, options.lines, options.chunks].filter((way) => way !== undefined).length > 1

@@ -37,7 +37,7 @@ export const strings = utility({
     ),
     separator: value("-s, --output-separator=STRING", "end each string with STRING"),
   },
-  notes: "Differences: object files are not parsed (-d, -T), and there is no --unicode.",
+  notes: "Differences:\n- Object files are not parsed (-d, -T).\n- There is no --unicode.",
   run(process, { options, operands }) {
     const least = parseCount(options.least ?? "4");
     if (least === undefined) throw new Failure(`invalid integer argument ${options.least}`);

@@ -22,6 +22,7 @@ export const tac = utility({
     regex: flag("-r, --regex", "the separator is a regular expression"),
     separator: value("-s, --separator=STRING", "records are separated by STRING, not newline"),
   },
+  notes: "Differences:\n- Standard input is read from its offset on, even if it is a regular file.",
   run(process, { options, operands }) {
     const separator = options.separator ?? "\n";
     if (options.regex && separator === "") throw new Failure("separator cannot be empty");

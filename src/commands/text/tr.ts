@@ -26,6 +26,11 @@ export const tr = utility({
     if (operands.some((set) => set.replace(/\\./gs, "").endsWith("\\"))) {
       await process.warn("warning: an unescaped backslash at end of string is not portable");
     }
+    for (const [, first, last] of operands.flatMap((set) => [...set.matchAll(/\\(?:([4-7][0-7])([0-7])|.)/gs)])) {
+      if (first === undefined) continue;
+      const reading = `interpreted as the 2-byte sequence \\0${first}, ${last}`;
+      await process.warn(`warning: the ambiguous octal escape \\${first}${last} is being\n\t${reading}`);
+    }
     const transform = compile(operands, options);
     const { stdin, stdout } = process;
     try {

@@ -27,6 +27,7 @@ export const wc = utility({
     words: flag("-w, --words", "count words"),
     listFile: value("--files0-from=FILE", "take the file names from FILE, each ended by NUL"),
   },
+  notes: "Differences:\n- With -c alone, it still moves the offset of standard input to the end.",
   async run(process, { options, operands }) {
     const { listFile } = options;
     const names = listFile === undefined ? operands : await listedNames(process, listFile, operands);

@@ -13,6 +13,7 @@ import { parseDate } from "../../shared/parse-date.ts";
 import { type Entry, isSameFile, type Step, walk } from "../../shared/walk.ts";
 import { type Member, TYPES } from "./header.ts";
 import { enter, type Job } from "./job.ts";
+import { Markers } from "./markers.ts";
 import type { Name } from "./names.ts";
 import { wrongUsage } from "./options.ts";
 import { shown } from "./reporter.ts";
@@ -31,6 +32,7 @@ export class Archiver {
   readonly #job: Job;
   readonly #writer: ArchiveWriter;
   readonly #self: Stat;
+  readonly #markers: Markers;
   readonly #changeMode: ModeChange | undefined;
   readonly #linked = new Map<string, Bytes>();
   readonly #stored: { path: Bytes; kind: string }[] = [];
@@ -40,6 +42,7 @@ export class Archiver {
     this.#job = job;
     this.#writer = writer;
     this.#self = self;
+    this.#markers = new Markers(job);
     const { mode } = job.options;
     this.#changeMode = mode === undefined ? undefined : parseMode(mode);
     if (mode !== undefined && !this.#changeMode) throw wrongUsage("Invalid mode given on option");
@@ -99,7 +102,7 @@ export class Archiver {
   async #visit(entry: Entry, name: Name, times: Times): Promise<Step> {
     const { process, options, report } = this.#job;
     const { path, kind } = entry;
-    if (name.excludes(path)) return "skip";
+    if (name.excludes(path) || (await this.#markers.excludes(entry))) return "skip";
     let input: Input | undefined;
     let stat: Stat;
     try {

@@ -11,13 +11,15 @@ import type { ArchiveReader } from "./reader.ts";
 import { shown } from "./reporter.ts";
 import { scan } from "./scan.ts";
 
-export function compare(job: Job): Promise<void> {
+/** `label` goes before each name that is listed. */
+export function compare(job: Job, label = ""): Promise<void> {
   const { process, report } = job;
   const localise = localiser(job);
   return scan(job, async (member, reader, directory) => {
     const local = await localise(member);
     const name = shown(trimTrailingSlashes(local.name));
     await enter(job, directory);
+    if (job.options.verbose) await report.print(label);
     await report.list(local, member.name);
     try {
       for (const difference of await differences(process, local, reader)) {

@@ -4,6 +4,7 @@ import type { OpenFile } from "../../../kernel/open-file.ts";
 import { Input } from "../../../kernel/streams.ts";
 import { openOperand } from "../../shared/inputs.ts";
 import { Archiver } from "./archiver.ts";
+import { compare } from "./compare.ts";
 import { chosenCompressor, compressing, detectCompressor, finishFilter } from "./compression.ts";
 import { enter, type Job, mustOpen } from "./job.ts";
 import { unrecoverable, wrongUsage } from "./options.ts";
@@ -17,6 +18,8 @@ export async function create(job: Job): Promise<void> {
   const { process, archive, names, options } = job;
   if (names.all.length === 0 && options.nameFile.length === 0)
     throw wrongUsage("Cowardly refusing to create an empty archive");
+  if (options.verify && archive === "-") throw unrecoverable("Cannot verify stdin/stdout archive");
+  if (options.verify && chosenCompressor(options) !== undefined) throw wrongUsage("Cannot verify compressed archives");
   const file =
     archive === "-"
       ? process.fds.get(1)
@@ -32,6 +35,10 @@ export async function create(job: Job): Promise<void> {
     throw caught;
   }
   await finishFilter(filter);
+  if (options.verify) {
+    process.cwd = job.home;
+    await compare(job, "Verify ");
+  }
   await archiver.removeStored();
 }
 

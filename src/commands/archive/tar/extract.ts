@@ -4,6 +4,7 @@ import { CREATE_NEW, type Stat } from "../../../kernel/filesystem.ts";
 import { basename, dirname, isWithin, joinPath, trimTrailingSlashes } from "../../../kernel/path.ts";
 import { parseCount } from "../../shared/counts.ts";
 import { quoteValue } from "../../shared/options.ts";
+import { confine } from "../confine.ts";
 import { stem } from "./compression.ts";
 import { kindOf, type Member, SPARSE, TYPES } from "./header.ts";
 import { enter, type Job } from "./job.ts";
@@ -11,6 +12,7 @@ import { wrongUsage } from "./options.ts";
 import type { ArchiveReader } from "./reader.ts";
 import { shown } from "./reporter.ts";
 import { scan } from "./scan.ts";
+import { pipeMember } from "./to-command.ts";
 import type { Role } from "./transform.ts";
 
 const OWNER_ACCESS = 0o700;
@@ -60,6 +62,7 @@ export async function extract(job: Job): Promise<void> {
     if (member.type === SPARSE)
       await report.error(`${shown(member.name)}: Cannot extract: sparse members are not supported`);
     else if (options.toStdout) await reader.copyData((data) => process.stdout.write(data));
+    else if (options.toCommand !== undefined) await pipeMember(job, options.toCommand, local, reader);
     else await extractor.extract({ ...local, name: trimTrailingSlashes(local.name) }, reader);
   });
   await extractor.settleDirectories();
@@ -79,13 +82,14 @@ class Extractor {
   }
 
   async extract(member: Member, reader: ArchiveReader): Promise<void> {
-    const { fs } = this.#job.process;
+    const { process } = this.#job;
+    const { fs } = process;
     try {
-      const path = await this.#confine(member.name);
+      const path = await confine(process, member.name);
       await fs.mkdirAll(dirname(path));
       const existing = await fs.tryLstat(path);
       if (member.type === TYPES.directory) return await this.#makeDirectory(path, member, existing);
-      const source = member.type === TYPES.hardLink ? await this.#confine(member.link) : undefined;
+      const source = member.type === TYPES.hardLink ? await confine(process, member.link) : undefined;
       if (source === path || (existing && !(await this.#clear(path, member, existing)))) return;
       if (source === undefined) await this.#make(path, member, reader);
       else await fs.link(source, path);
@@ -106,17 +110,6 @@ class Extractor {
         await report.cannot("utime", member.name, caught);
       }
     }
-  }
-
-  /** The absolute path for a name, with no link before its last part. */
-  async #confine(name: Bytes): Promise<Bytes> {
-    const { fs, cwd } = this.#job.process;
-    const last = basename(name);
-    const path = /^(\.\.?|\/)$/.test(last)
-      ? await fs.realpath(name, "any")
-      : joinPath(await fs.realpath(dirname(name), "any"), last);
-    if (!isWithin(cwd, path)) throw new SystemError("EPERM", name, "It leads outside the target directory");
-    return path;
   }
 
   /** Removes what is in a member's way, or gives false if that is to stay. */

@@ -62,8 +62,12 @@ export class Reporter {
   /** Lists a member under `name`, in as much detail as was asked for. */
   list(member: Member, name: Bytes): Maybe<void> {
     if (this.#detail === 0) return;
-    const line = `${this.#detail > 1 ? this.#describe(member, name) : shown(name)}\n`;
-    return this.#listsOnStderr ? this.#process.printError(line) : this.#process.stdout.write(line);
+    return this.print(`${this.#detail > 1 ? this.#describe(member, name) : shown(name)}\n`);
+  }
+
+  /** Writes where the listing goes. */
+  print(text: Bytes): Maybe<void> {
+    return this.#listsOnStderr ? this.#process.printError(text) : this.#process.stdout.write(text);
   }
 
   #describe(member: Member, name: Bytes): Bytes {

@@ -27,9 +27,11 @@ export const tar = utility({
   summary: "Make, list and extract archives. The first word may be letters with no dash: tar czf a.tgz src.",
   follows: "GNU tar 1.34",
   options: OPTIONS,
-  notes: `Differences: nothing is ever extracted outside the target directory, not with -P and not through a link that
-was there before. -j, -J and --zstd need those programs. Sparse members, devices, extended attributes, and incremental
-and multi-volume archives are not supported.`,
+  notes: `Differences:
+- Nothing is ever extracted outside the target directory, not with -P and not through a link that was there before.
+- Files are stored in the order of their names, and owners are never restored.
+- -j, -J and --zstd need those programs on the host.
+- Sparse members, devices, extended attributes, labels, and incremental and multi-volume archives are not supported.`,
   usageStatus: 64,
   rewrite: rewriteOldStyle,
   async run(process, args) {

@@ -21,8 +21,10 @@ export const bc = utility({
     quiet: flag("-q, --quiet", "print no greeting, as is the default"),
   },
   notes: `Differences:
-  A number may have ${MOST_DIGITS} digits. There is no limits or warranty statement.
-  The functions of -l use more guard digits, so the last digit of a result may differ.`,
+- A number may have ${MOST_DIGITS} digits.
+- There is no limits or warranty statement, and no -i, -s or -w.
+- The address in the message of a runtime error may differ.
+- The functions of -l use more guard digits, so the last digit of a result may differ.`,
   rewrite: (args) => args.map((arg) => (arg === "-v" ? "--version" : arg === "-h" ? "--help" : arg)),
   async run(process, { options, operands }) {
     const machine = new Machine(process, lineLength(process.env.get("BC_LINE_LENGTH")));

@@ -41,6 +41,7 @@ export const numfmt = utility({
   usage: "[OPTION]... [NUMBER]...",
   summary: "Convert numbers to and from forms such as 1.5K. Without a NUMBER, convert those in the input.",
   options: OPTIONS,
+  notes: "Differences:\n- There is no --debug.",
   async run(process, { options, operands }) {
     const converter = new LineConverter(process, options);
     const end = options.zero ? "\0" : "\n";

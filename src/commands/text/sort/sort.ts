@@ -65,7 +65,10 @@ export const sort = utility({
   options: OPTIONS,
   notes: `KEY is F[.C][OPTS][,F[.C][OPTS]]: the field and byte where it starts and ends, and letters from bdfgiMhnRrV.
 
-Differences: the order is always that of the C locale. Everything is sorted in memory. There is no --debug.`,
+Differences:
+- The order is always that of the C locale.
+- Everything is sorted in memory, so -S, -T and the like are ignored, and their values are not checked.
+- There is no --debug.`,
   usageStatus: SORT_FAILURE,
   rewrite: rewriteTraditional,
   async run(process, args) {
