@@ -27,6 +27,8 @@ export interface Platform {
   toHostArgument(path: Bytes): Bytes;
   /** Respells a path that a script gave in the host's manner, such as `C:/src` or `nul`. Others stay as they are. */
   acceptPath(path: Bytes): Bytes;
+  /** The same for `nul` alone, which a model writes in a sandbox too once it knows the host for Windows. */
+  acceptDevice(path: Bytes): Bytes;
   /** Converts a list of directories, such as PATH. */
   toVirtualList(list: Text): Bytes;
   toHostList(list: Bytes): Text;
@@ -49,6 +51,7 @@ export function hostPlatform(os: string = process.platform, env: Variables = pro
     toHost: (path) => decode(path) as string,
     toHostArgument: (path) => path,
     acceptPath: (path) => path,
+    acceptDevice: (path) => path,
     toVirtualList: encode,
     toHostList: decode,
     executableNames: (name) => [name],
@@ -77,7 +80,8 @@ function windows(env: Variables): Platform {
     toVirtual,
     toHost: toWindowsPath,
     toHostArgument: (path) => path.replace(/^\/([a-z])\//, (_, drive: string) => `${drive.toUpperCase()}:/`),
-    acceptPath: (path) => (/^nul:?$/i.test(path) ? "/dev/null" : fromWindowsPath(path)),
+    acceptPath: (path) => fromWindowsPath(fromWindowsDevice(path)),
+    acceptDevice: fromWindowsDevice,
     toVirtualList: (list) =>
       list
         .split(";")
@@ -98,6 +102,10 @@ function windows(env: Variables): Platform {
       /\.(cmd|bat)$/i.test(file) ? batchInvocation(`${systemRoot}\\System32\\cmd.exe`, file, args) : { file, args },
     treeKiller: (pid) => ({ file: `${systemRoot}\\System32\\taskkill.exe`, args: ["/pid", String(pid), "/t", "/f"] }),
   };
+}
+
+function fromWindowsDevice(path: Bytes): Bytes {
+  return /^nul:?$/i.test(path) ? "/dev/null" : path;
 }
 
 function fromWindowsPath(path: Bytes): Bytes {

@@ -6,7 +6,6 @@ import { Translator } from "../host/isolation/translation.ts";
 import { mountBinds, systemBinds, View } from "../host/isolation/view.ts";
 import { workspaceZones, ZonedStore, zoneBinds } from "../host/isolation/workspace.ts";
 import type { Launcher } from "../host/programs/launch.ts";
-
 import type { Bytes } from "../kernel/bytes.ts";
 import type { Store } from "../kernel/filesystem.ts";
 import { isWithin } from "../kernel/path.ts";

@@ -1,8 +1,10 @@
+import { UNSTOPPABLE } from "../fs/pace.ts";
 import { findExecutable } from "../host/executables.ts";
 import { ask } from "../host/helper.ts";
 import { MARKER } from "../host/programs/census.ts";
 import type { Bytes } from "../kernel/bytes.ts";
 import type { Limits } from "../kernel/limits.ts";
+import type { Maybe } from "../kernel/maybe.ts";
 import { Sink, Source } from "../kernel/open-file.ts";
 import type { Process } from "../kernel/process.ts";
 import type { Environment } from "../kernel/system.ts";
@@ -73,6 +75,9 @@ const SHARED_DRIVER = [
  */
 const TRACING = /\bset\s+(-\w+\s+){0,4}-\w*x|o\s+xtrace/;
 
+/** How the host says that there is no terminal. */
+const NO_TERMINAL = /\/dev\/tty'?: (No such device|Device not configured)/;
+
 interface Engine {
   readonly host: HostPrograms;
   readonly bash: Bytes;
@@ -109,6 +114,18 @@ async function findBash({ platform }: Setup): Promise<Bytes> {
   throw new OptionError(["engine"], `engine "system" needs a bash later than 4.0, and ${found}`);
 }
 
+/** Notes whether anything that is written to stderr from now on matches. */
+function watchErrors({ fds }: Process, pattern: RegExp): { matched: boolean } {
+  const watch = { matched: false };
+  const stderr = fds.get(2).retain();
+  const receive = (data: Bytes): Maybe<void> => {
+    watch.matched ||= pattern.test(data);
+    return stderr.write(data, UNSTOPPABLE);
+  };
+  fds.set(2, new Sink(receive, () => stderr.release()));
+  return watch;
+}
+
 /** Each call is a bash of its own. What a shared shell carries from one to the next is a script that restores it. */
 class SystemShell implements Shell {
   cwd: Bytes;
@@ -143,8 +160,10 @@ class SystemShell implements Shell {
     if (asFile && shared) env.set("BASH_ENV", `/dev/fd/${RESTORE_FD}`);
     const source = asFile ? [`/dev/fd/${SCRIPT_FD}`] : ["-c", shared ? SHARED_DRIVER : FRESH_DRIVER];
     const argv = ["bash", "--noprofile", "--norc", ...source];
+    const errors = watchErrors(process, NO_TERMINAL);
     const status = await host.run(process, { file: bash, argv, env }, { abrupt: true });
     this.#keep(saved);
+    if (status !== 0 && errors.matched) await process.printError("nacre: there is no terminal\n");
     return status;
   }
 

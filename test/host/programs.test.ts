@@ -50,6 +50,8 @@ const AS_IN_BASH = [
   "cat < .; echo $?",
   // Signals
   "sh -c 'kill -TERM $$' 2>/dev/null; echo $?; sh -c 'exit 255'; echo $?",
+  "trap '' TERM HUP; sh -c 'kill $$; kill -HUP $$; echo alive'; trap '' PIPE; yes | head -1; echo ${PIPESTATUS[0]}",
+  "node -e 'process.on(`SIGINT`, () => process.exit(4)); fs.writeFileSync(`up`, ``); setInterval(() => {}, 99)' & until [ -e up ]; do sleep 0.01; done; kill -INT $!; wait $!; echo $?",
   "sleep 30 & kill $!; wait $!; echo $?",
   "sleep 30 & kill -9 $!; wait $! 2>/dev/null; echo $?",
   "sleep 30 & echo $! > pid; sh -c 'kill $(cat pid)'; wait $!; echo $?",

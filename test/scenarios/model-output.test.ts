@@ -27,7 +27,7 @@ describe.each(Object.keys(FORMS))("%s", (form) => {
   });
 
   test("the error is not cut off", async () => {
-    const { text } = await (await open()).call("printf '%080000d\\n' 0; sleep 0.05; echo broke >&2; exit 3");
+    const { text } = await (await open()).call("printf '%080000d\\n' 0; echo broke >&2; exit 3");
     expect(text).toContain("broke\nExit code 3");
     expect(text.length).toBeLessThan(30_500);
   });

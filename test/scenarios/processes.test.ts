@@ -27,11 +27,11 @@ describe.each(ENGINES)("the %s engine", (engine) => {
       exitCode: 1,
       stderr: expect.stringContaining("no terminal"),
     });
-    for (const script of ["read -r w </dev/tty", "sh -c 'read -r w </dev/tty'"]) {
-      const { exitCode, stderr } = await bash.exec(script);
-      expect(exitCode).not.toBe(0);
-      expect(stderr).toMatch(/\/dev\/tty.*No such device/);
-    }
+    expect(await bash.exec("read -r w </dev/tty")).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining("no terminal"),
+    });
+    expect((await bash.exec("sh -c 'read -r w </dev/tty'")).stderr).toMatch(/\/dev\/tty.*No such device/);
   });
 
   test.each(["sleep 60 & echo $!", "sh -c 'sleep 60 & echo $!'", "sh -c 'sleep 60 >/dev/null 2>&1 & echo $!'"])(

@@ -2,12 +2,14 @@ import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { type Bytes, decode } from "../../kernel/bytes.ts";
 import { isWithin } from "../../kernel/path.ts";
 import type { Process } from "../../kernel/process.ts";
+import { Failure } from "../../kernel/unwind.ts";
 import { tryHost } from "../errors.ts";
 import { findExecutable } from "../executables.ts";
 import { ask } from "../helper.ts";
 import type { Platform } from "../platform.ts";
 import { MARKER } from "../programs/census.ts";
 import { type Launch, type Launcher, untilNul } from "../programs/launch.ts";
+import { REMOVED_DIRECTORY } from "../programs/removed-directory.ts";
 import { type MountMap, pathOperand, requireReachable } from "./operands.ts";
 import type { View } from "./view.ts";
 
@@ -50,6 +52,7 @@ export class Isolator implements Launcher {
 
   async prepare({ file, argv, cwd, env }: Launch, process: Process): Promise<Launch> {
     requireReachable(cwd, this.#map, true);
+    if (!(await process.fs.tryStat(cwd))) throw new Failure(REMOVED_DIRECTORY, 126);
     if (this.#map.mounts.some(({ store }) => !store.onHost)) {
       for (const word of argv.slice(1)) {
         const operand = await pathOperand(word, process, this.#map);

@@ -12,7 +12,6 @@ const SYSTEM_PATH = /^\/(usr|bin|sbin)(\/|$)/;
 export class Translator implements Launcher {
   readonly #map: MountMap;
   readonly #platform: Platform;
-
   readonly #hostVariables: Environment;
 
   /** `hostVariables` hold paths of the host already. They are set unless the script has set them. */

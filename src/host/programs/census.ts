@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
+import { type Signal, signalNumber } from "../../kernel/signals.ts";
 import { tryHost } from "../errors.ts";
 import { SCRATCH } from "../file.ts";
 import { toolPath } from "../helper.ts";
@@ -50,6 +51,12 @@ export function isStillThere(resident: Resident, platform: Platform): boolean {
 
 export function carriesMark(pid: number, mark: string): boolean {
   return tryHost(() => readFileSync(`/proc/${pid}/environ`, "latin1").includes(`${MARKER}=${mark}\0`)) ?? false;
+}
+
+/** Whether the process has a handler for the signal. Only Linux tells. */
+export function catches(pid: number, signal: Signal): boolean {
+  const mask = /^SigCgt:\s*(\w+)/m.exec(readSmall(`/proc/${pid}/status`) ?? "")?.[1] ?? "0";
+  return ((BigInt(`0x${mask}`) >> BigInt(signalNumber(signal) - 1)) & 1n) === 1n;
 }
 
 export function writesTo(pid: number, pipes: readonly number[]): boolean {

@@ -4,6 +4,7 @@ import type { Duplex } from "node:stream";
 import { type Bytes, decode, encode, isAscii, toBuffer } from "../../kernel/bytes.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
+import type { Signal } from "../../kernel/signals.ts";
 import type { Environment } from "../../kernel/system.ts";
 import { hostCall } from "../errors.ts";
 import type { Platform } from "../platform.ts";
@@ -36,15 +37,16 @@ export interface Launcher {
   prepare(program: Launch, process: Process): Maybe<Launch>;
 }
 
-/** Starts the program in a session of its own, which has no terminal. `umask` is given where it is not Node's. */
-export function startProgram(
-  launch: Launch,
-  slots: Slot[],
-  umask: number | undefined,
-  platform: Platform,
-): ChildProcess {
+/** What a program inherits from the shell, where that is not what Node would give it. */
+export interface Traits {
+  readonly umask: number | undefined;
+  readonly ignored: readonly Signal[];
+}
+
+/** Starts the program in a session of its own, which has no terminal. */
+export function startProgram(launch: Launch, slots: Slot[], traits: Traits, platform: Platform): ChildProcess {
   const { confinement } = launch;
-  if (!confinement) return spawnExactly(launch, slots, umask, platform);
+  if (!confinement) return spawnExactly(launch, slots, traits, platform);
   const argv = launch.argv.toSpliced(1, 0, ...confinement.settingsArguments(slots.length));
   const stdio: Slot[] = [...slots, "pipe"];
   // `spawn` cannot close a descriptor for the child, only put another in its place.
@@ -54,7 +56,7 @@ export function startProgram(
     const child = spawnExactly(
       { ...launch, argv },
       Array.from(stdio, (slot) => slot ?? "ignore"),
-      umask,
+      traits,
       platform,
     );
     const channel = child.stdio?.[slots.length] as Duplex | undefined;
@@ -65,10 +67,10 @@ export function startProgram(
   }
 }
 
-function spawnExactly(wanted: Launch, stdio: Slot[], umask: number | undefined, platform: Platform): ChildProcess {
+function spawnExactly(wanted: Launch, stdio: Slot[], traits: Traits, platform: Platform): ChildProcess {
   const words = [wanted.file, wanted.cwd, ...wanted.argv, ...wanted.env.values()];
-  const direct = !platform.posix || (umask === undefined && words.every(isUtf8));
-  const launch = direct ? wanted : throughShell(wanted, umask);
+  const isPlain = traits.umask === undefined && traits.ignored.length === 0 && words.every(isUtf8);
+  const launch = isPlain || !platform.posix ? wanted : throughShell(wanted, traits);
   const [argv0, ...args] = launch.argv.map(toText);
   const env: Record<string, string> = Object.create(null);
   for (const [name, value] of launch.env)
@@ -79,14 +81,15 @@ function spawnExactly(wanted: Launch, stdio: Slot[], umask: number | undefined, 
   return hostCall(() => spawn(call.file, call.args, { ...options, ...spelling }));
 }
 
-/** Node can neither give a child a umask nor pass it bytes that are not UTF-8. A shell can, and then gets out of the way. */
-function throughShell({ file, argv, cwd, env }: Launch, umask: number | undefined): Launch {
+/** Node can neither give a child these traits nor pass it bytes that are not UTF-8. A shell can, and then gets out of the way. */
+function throughShell({ file, argv, cwd, env }: Launch, { umask, ignored }: Traits): Launch {
   const isBash = existsSync("/bin/bash");
   const parameters: Bytes[] = [];
   const word = (value: Bytes): Bytes => (isUtf8(value) ? `"\${${parameters.push(value)}}"` : spellOut(value));
   const rawVariables = [...env].filter(([name, value]) => !isUtf8(value) && /^[A-Za-z_]\w*$/.test(name));
   const steps = [
     ...(umask === undefined ? [] : [`umask ${umask.toString(8)}`]),
+    ...(ignored.length === 0 ? [] : [`trap '' ${ignored.join(" ")}`]),
     ...(isUtf8(cwd) ? [] : [`cd ${spellOut(cwd)}`]),
     ...rawVariables.map(([name, value]) => `export ${name}=${spellOut(value)}`),
     `exec ${isBash ? `-a ${word(argv[0])} ` : ""}${word(file)}`,

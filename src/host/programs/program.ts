@@ -8,10 +8,10 @@ import { parseSignal, type Signal } from "../../kernel/signals.ts";
 import { Failure, Halt, Killed } from "../../kernel/unwind.ts";
 import { fromNodeError } from "../errors.ts";
 import type { Platform } from "../platform.ts";
-import { MARKER } from "./census.ts";
+import { catches, MARKER } from "./census.ts";
 import { type Launch, startProgram } from "./launch.ts";
 import type { PipeSupply } from "./pipes.ts";
-import { openRemovedDirectory } from "./removed-directory.ts";
+import { openRemovedDirectory, REMOVED_DIRECTORY } from "./removed-directory.ts";
 import { ProcessTree, send } from "./tree.ts";
 import type { Watchdog } from "./watchdog.ts";
 import { Wiring } from "./wiring.ts";
@@ -21,6 +21,8 @@ const GRACE_MS = 150;
 const LONGEST_POLL_MS = 200;
 /** These ask a program to end, and go to its whole tree. The others are messages, and go to the program alone. */
 const ENDING_SIGNALS: ReadonlySet<Signal> = new Set(["INT", "QUIT", "TERM", "KILL"]);
+/** Not INT and QUIT, which every `&` ignores: handing that down would cost each such program a shell of its own. */
+const INHERITED_IF_IGNORED: readonly Signal[] = ["HUP", "USR1", "USR2", "PIPE", "ALRM", "TERM"];
 
 /** What the session lends to each of its programs. */
 export interface Services {
@@ -78,7 +80,6 @@ export class Program {
       this.#options.onStart?.(child.pid);
       const status = await process.wait(exit);
       await process.wait(wiring.catchUp());
-
       handedOn = (wiring.flowing || (await tree.survives())) && this.#handOn(process, tree, wiring);
       settled = true;
       if (this.#pumpFailure) throw this.#pumpFailure;
@@ -96,11 +97,12 @@ export class Program {
     const launch = this.#launch;
     const env = platform.procfs ? new Map(launch.env).set(MARKER, mark) : launch.env;
     const umask = process.umask === nodeUmask ? undefined : process.umask;
+    const ignored = INHERITED_IF_IGNORED.filter((signal) => process.ignores(signal));
     const removed = platform.procfs ? openRemovedDirectory(launch.cwd) : undefined;
     const cwd = removed === undefined ? launch.cwd : `/proc/self/fd/${removed}`;
     let child: ChildProcess | undefined;
     try {
-      child = startProgram({ ...launch, env, cwd }, wiring.connect(), umask, platform);
+      child = startProgram({ ...launch, env, cwd }, wiring.connect(), { umask, ignored }, platform);
       return child;
     } finally {
       if (removed !== undefined) closeSync(removed);
@@ -113,13 +115,14 @@ export class Program {
     const { platform } = this.#services;
     const cwd = platform.posix ? toBuffer(this.#launch.cwd) : platform.toHost(this.#launch.cwd);
     if (existsSync(cwd)) return new Failure("cannot execute: required file not found", 127);
-    return new Failure("cannot run in a directory that has been removed", 126);
+    return new Failure(REMOVED_DIRECTORY, 126);
   }
 
   #represent(process: Process, tree: ProcessTree, leaderless = false): void {
     const confined = this.#launch.confinement !== undefined;
     process.forwardSignal = (signal) => {
-      if (signal !== "KILL" && process.ignores(signal)) return;
+      // A program may set a handler for a signal that it was started ignoring, as servers do for INT.
+      if (signal !== "KILL" && process.ignores(signal) && !catches(tree.leader, signal)) return;
       this.#killed ||= signal === "KILL";
       if (signal === "KILL") process.stop(new Killed(signal));
       else if (ENDING_SIGNALS.has(signal) || confined || leaderless) tree.signal(signal, confined);

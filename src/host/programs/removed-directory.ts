@@ -3,6 +3,8 @@ import { type Bytes, toBuffer } from "../../kernel/bytes.ts";
 import { dirname } from "../../kernel/path.ts";
 import { tryHost } from "../errors.ts";
 
+export const REMOVED_DIRECTORY = "cannot run in a directory that has been removed";
+
 /**
  * A shell can stay in a directory that has been removed, and start programs there. Ours holds only its path, so the
  * directory is made for a moment, opened, and removed again. Gives nothing if it exists or cannot be made.
