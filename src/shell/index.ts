@@ -13,7 +13,7 @@ export type { ShellState };
 export function runScript(state: ShellState, process: Process, script: Bytes): Maybe<number> {
   // One call's `set -n` would otherwise silence all that follow.
   state.setOption("noexec", false);
-  state.hashed = undefined;
+  state.hashed.clear();
   return runMain(state, process, (shell) => interpretArgument(shell, script));
 }
 

@@ -6,7 +6,7 @@ import type { Process } from "../kernel/process.ts";
 import { SIGNALS } from "../kernel/signals.ts";
 import { Failure } from "../kernel/unwind.ts";
 import { USAGE_STATUS } from "./builtins/builtin.ts";
-import { optionNamed } from "./builtins/set.ts";
+import { optionNamed, switchOption } from "./builtins/set.ts";
 import { NO_BINDINGS } from "./evaluation/assignments.ts";
 import { invoke } from "./evaluation/invoke.ts";
 import { CANNOT_EXECUTE_STATUS, locate, NOT_FOUND_STATUS } from "./evaluation/program.ts";
@@ -18,8 +18,8 @@ import { OPTION_LETTERS } from "./state/options.ts";
 import { BASH_VERSION, MACHINE_TYPE } from "./state/standard-variables.ts";
 import type { ShellState } from "./state/state.ts";
 
-/** They are about start-up files and line editing, of which there are none. */
-const IGNORED_LONG_OPTIONS = ["--login", "--noediting", "--noprofile", "--norc"];
+/** bash takes them with one dash as well. */
+const LONG_OPTION = /^--?(init-file|login|noediting|noprofile|norc|posix|rcfile|verbose)$/;
 const USAGE = `Usage: bash [OPTION]... [-c SCRIPT [NAME] | FILE | -s] [ARGUMENT]...
 Run a script. The options are those of \`set\`, and -O NAME for those of \`shopt\`, --posix and --version.
 `;
@@ -61,8 +61,12 @@ export async function runNestedShell(process: Process): Promise<number> {
     if (state.isSh) state.setOption("posix", true);
     state.lockedSignals = SIGNALS.filter((signal) => process.ignores(signal));
     for (const signal of state.lockedSignals) state.traps.set(signal, "");
-    const operands = applyOptions(state, process.argv.slice(1));
-    return runMain(state, process, (shell) => runOperands(shell, operands));
+    const { rcFile, rest } = applyLongOptions(state, process.argv.slice(1));
+    const operands = applyOptions(state, rest);
+    return runMain(state, process, async (shell) => {
+      await startUp(shell, rcFile);
+      return runOperands(shell, operands);
+    });
   });
 }
 
@@ -73,6 +77,45 @@ async function logicalCwd({ env, cwd, fs }: Process): Promise<Bytes> {
   return (await fs.realpath(given).catch(systemError)) === cwd ? given : cwd;
 }
 
+/** They come before all others. `rcFile` is what an interactive shell reads first. */
+function applyLongOptions(
+  state: ShellState,
+  args: readonly Bytes[],
+): { rcFile: Bytes | undefined; rest: readonly Bytes[] } {
+  let rcFile: Bytes | undefined = `${state.variables.text("HOME")}/.bashrc`;
+  let next = 0;
+  for (;;) {
+    const name = LONG_OPTION.exec(args[next] ?? "")?.[1];
+    if (name === undefined) return { rcFile, rest: args.slice(next) };
+    next++;
+    if (name === "posix" || name === "verbose") switchOption(state, name, true);
+    else if (name === "login") state.setOption("login_shell", true);
+    else if (name === "norc") rcFile = undefined;
+    else if (name === "rcfile" || name === "init-file") {
+      rcFile &&= args[next];
+      next++;
+    }
+  }
+}
+
+function becomeInteractive(state: ShellState): void {
+  state.isInteractive = true;
+  for (const option of ["emacs", "expand_aliases", "histexpand", "history"] as const) state.setOption(option, true);
+  const defaults = { HISTFILE: `${state.variables.text("HOME")}/.bash_history`, PS1: "\\s-\\v\\$ ", PS2: "> " };
+  for (const [name, value] of Object.entries(defaults))
+    if (!state.variables.find(name)) state.variables.set(name, value);
+}
+
+async function startUp(shell: Shell, rcFile: Bytes | undefined): Promise<void> {
+  const { state, process } = shell;
+  const previous = state.variables.text("OLDPWD");
+  if (previous !== undefined && (await process.fs.tryStat(previous))?.kind !== "directory")
+    state.variables.set("OLDPWD", undefined);
+  const file = state.isInteractive ? rcFile : state.variables.text("BASH_ENV");
+  if (file && !state.options.posix && (await process.fs.tryStat(file)))
+    await invoke(shell, ["source", file], NO_BINDINGS, false);
+}
+
 /** Gives the operands. */
 function applyOptions(state: ShellState, args: readonly Bytes[]): readonly Bytes[] {
   const invalid = (option: Bytes): Failure => new Failure(`${option}: invalid option`, USAGE_STATUS);
@@ -81,16 +124,13 @@ function applyOptions(state: ShellState, args: readonly Bytes[]): readonly Bytes
   while (/^[-+]/.test(args[next] ?? "")) {
     const word = args[next++];
     if (word === "--" || word === "-") break;
-    if (word === "--posix") state.setOption("posix", true);
-    else if (word === "--verbose") state.setOption("verbose", true);
-    else if (word === "--rcfile" || word === "--init-file") next++;
-    else if (word.startsWith("--") && !IGNORED_LONG_OPTIONS.includes(word)) throw invalid(word);
-    for (const letter of word.startsWith("--") ? "" : word.slice(1)) {
+    if (word.startsWith("--")) throw invalid(word);
+    for (const letter of word.slice(1)) {
       const takesName = (letter === "o" || letter === "O") && next < args.length;
       const option = takesName ? optionNamed(args[next++], letter === "o", USAGE_STATUS) : OPTION_LETTERS.get(letter);
-      if (option) state.setOption(option, word[0] === "-");
+      if (option) switchOption(state, option, word[0] === "-");
       else if (letter === "c" || letter === "s") state.invocation = state.invocation === "c" ? "c" : letter;
-      else if (letter === "i") state.setOption("expand_aliases", true);
+      else if (letter === "i") becomeInteractive(state);
       else if (letter === "l") state.setOption("login_shell", true);
       else throw invalid(word[0] + letter);
     }
@@ -102,9 +142,6 @@ function applyOptions(state: ShellState, args: readonly Bytes[]): readonly Bytes
 async function runOperands(shell: Shell, operands: readonly Bytes[]): Promise<number> {
   const { state } = shell;
   const [first, ...rest] = operands;
-  const startUp = state.options.posix ? undefined : state.variables.text("BASH_ENV");
-  if (startUp && (await shell.process.fs.tryStat(startUp)))
-    await invoke(shell, ["source", startUp], NO_BINDINGS, false);
   if (state.invocation === "s") {
     state.params = operands;
     return interpretInput(shell);

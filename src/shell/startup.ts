@@ -44,6 +44,7 @@ export function createShellState({ env, cwd, expandAliases, system }: ShellSetup
   define("PPID", "1", INTEGER | READONLY);
   define("PWD", cwd, EXPORTED);
   state.cwd = cwd;
+  state.defaultsToUtf8 = !state.locale;
   state.startingPath = variables.text("PATH");
   importOptions(state, env);
   return state;

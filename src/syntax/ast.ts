@@ -82,7 +82,8 @@ export type ParameterOperation =
   | { type: "case"; operator: "^" | "^^" | "," | ",," | "~" | "~~"; pattern: Word }
   /** Both words are arithmetic. */
   | { type: "slice"; offset: Word; length?: Word }
-  | { type: "transform"; operator: Transformation };
+  /** With no operator, bash knows none of that name, and objects only if the parameter is set. */
+  | { type: "transform"; operator: Transformation | undefined };
 
 export type Transformation = "Q" | "E" | "P" | "A" | "K" | "a" | "k" | "U" | "u" | "L";
 

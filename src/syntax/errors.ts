@@ -29,7 +29,7 @@ export function* noting<T>(within: ParseError["within"], steps: Steps<T>): Steps
     return yield* steps;
   } catch (caught) {
     const error = parseError(caught);
-    if (!error.incomplete) error.within = within;
+    if (!error.incomplete || within === "array") error.within = within;
     throw error;
   }
 }

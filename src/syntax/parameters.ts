@@ -108,8 +108,9 @@ function* readOperation(reader: Reader, context: Context): Steps<ParameterOperat
   if (replacement) return yield* readReplacement(reader, replacement);
   const change = acceptOneOf(reader, CASES);
   if (change) return { type: "case", operator: change, pattern: yield* readOperand(reader, OPERAND) };
-  const transformation = reader.accept("@") ? acceptOneOf(reader, TRANSFORMATIONS) : undefined;
-  return transformation && { type: "transform", operator: transformation };
+  if (!reader.accept("@")) return undefined;
+  const { text } = yield* readText(reader, OPERAND);
+  return { type: "transform", operator: TRANSFORMATIONS.find((known) => known === text) };
 }
 
 function* readOperand(reader: Reader, context: Context): Steps<Word> {

@@ -129,7 +129,7 @@ function* readDollar(reader: Reader, context: Context): Steps<WordPart[]> {
   if (next === "[") return [yield* reader.nested(readBracketArithmetic(reader))];
   const start = reader.at++;
   if (context.quoting !== "double" && !context.heredoc) {
-    if (next === "'") return [readAnsiC(reader, start)];
+    if (next === "'") return [readAnsiC(reader, context, start)];
     if (next === '"') {
       reader.rewrite(start, "");
       return [];
@@ -138,11 +138,13 @@ function* readDollar(reader: Reader, context: Context): Steps<WordPart[]> {
   return [readBareParameter(reader) ?? { type: context.quoting === "none" ? "literal" : "quoted", value: "$" }];
 }
 
-function readAnsiC(reader: Reader, start: number): WordPart {
+/** Bash turns it into single quotes, which arithmetic keeps. */
+function readAnsiC(reader: Reader, { quoting }: Context, start: number): WordPart {
   reader.skip(1);
   const value = expandAnsiC(readEscapedUpTo(reader, "'"));
-  reader.rewrite(start, `'${value.replaceAll("'", "'\\''")}'`);
-  return { type: "quoted", value };
+  const requoted = `'${value.replaceAll("'", "'\\''")}'`;
+  reader.rewrite(start, requoted);
+  return { type: "quoted", value: quoting === "arithmetic" ? requoted : value };
 }
 
 /** Reads raw text up to a `closer` that has no backslash before it, and skips that. */

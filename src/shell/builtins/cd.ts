@@ -48,9 +48,10 @@ async function enter(shell: Shell, path: Bytes, physical: boolean): Promise<Syst
   } catch (caught) {
     return systemError(caught);
   }
-  const previous = state.variables.text("PWD") ?? state.cwd;
+  const previous = state.variables.text("PWD");
   state.cwd = logical ?? process.cwd;
-  await assign(shell, "OLDPWD", previous);
+  if (previous === undefined) state.variables.set("OLDPWD", undefined);
+  else await assign(shell, "OLDPWD", previous);
   await assign(shell, "PWD", state.cwd);
 }
 

@@ -1,12 +1,16 @@
 import type { Bytes } from "../../kernel/bytes.ts";
+import type { Maybe } from "../../kernel/maybe.ts";
+import { andThen } from "../../kernel/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { and, type Int, parseDecimal } from "../arithmetic/integer.ts";
 import { Abort, Exit } from "../errors.ts";
+import { runExitTrap } from "../evaluation/life.ts";
 import type { Shell } from "../evaluation/shell.ts";
-import { USAGE_STATUS } from "./builtin.ts";
+import { HelpWanted, USAGE_STATUS } from "./builtin.ts";
 
 /** The one optional number that these builtins take. Undefined, after a message, if it is no number. */
 function numericArgument(shell: Shell, args: readonly Bytes[], name: Bytes, fallback: number): Int | undefined {
+  if (args[0] === "--help") throw new HelpWanted();
   const [text, extra] = args[0] === "--" ? args.slice(1) : args;
   const value = text === undefined ? fallback : parseDecimal(text);
   if (value === undefined) shell.warn(`${name}: ${text}: numeric argument required`);
@@ -19,8 +23,12 @@ function statusArgument(shell: Shell, args: readonly Bytes[], name: Bytes): numb
   return Number(and(numericArgument(shell, args, name, last) ?? USAGE_STATUS, 0xff));
 }
 
-export function exit(shell: Shell, args: readonly Bytes[], name: Bytes): never {
-  throw new Exit(statusArgument(shell, args, name));
+/** In a function, the EXIT trap runs before the call ends: `local tmp; trap 'rm "$tmp"' EXIT` relies on it. */
+export function exit(shell: Shell, args: readonly Bytes[], name: Bytes): Maybe<never> {
+  const given = statusArgument(shell, args, name);
+  return andThen(shell.state.functionLevel > 0 ? runExitTrap(shell, given) : given, (status) => {
+    throw new Exit(status);
+  });
 }
 
 export function returnFrom(shell: Shell, args: readonly Bytes[], name: Bytes): number {

@@ -23,6 +23,7 @@ import {
 
 /** What `declare` or one of its kin does to each operand. */
 export interface Declaration {
+  readonly builtin: Bytes;
   readonly add: number;
   readonly remove: number;
   /** `visible` is whichever variable the name means now, or else a new global. */
@@ -68,7 +69,9 @@ export function declareVariable(shell: Shell, declaration: Declaration, operand:
   const implied =
     (operand.subscript !== undefined || Array.isArray(operand.value)) && !variable.is(ARRAY) ? INDEXED : 0;
   const exported = options.allexport && typeof operand.value === "string" ? EXPORTED : 0;
-  const added = (declaration.add & ~READONLY) | (declaration.add & ARRAY ? 0 : implied) | exported;
+  // `readonly -a x` makes no array unless it assigns one.
+  const withheld = declaration.onlyMarks && operand.value === undefined ? READONLY | ARRAY : READONLY;
+  const added = (declaration.add & ~withheld) | (declaration.add & ARRAY ? 0 : implied) | exported;
   const removed = declaration.remove | (declaration.scope === "local" ? TEMPORARY : 0);
   variables.setAttributes(variable, (variable.attributes | added) & ~removed);
   if (variable.is(ARRAY) && typeof variable.value === "string") {
@@ -86,7 +89,7 @@ function check(shell: Shell, declaration: Declaration, operand: Operand, { name,
   if (subscript !== undefined && declaration.onlyMarks) {
     throw new Failure(notIdentifier(`${name}[${subscript}]`));
   }
-  if (add & NAMEREF) checkNameref(shell, operand, variable);
+  if (add & NAMEREF) checkNameref(shell, declaration, operand, variable);
   const global = scope === "local" && !variable ? shell.state.variables.find(name) : undefined;
   const changesReadonly = variable?.is(READONLY) && (value !== undefined || remove & READONLY);
   if (changesReadonly || (global?.depth === 0 && global.is(READONLY))) {
@@ -103,7 +106,12 @@ function check(shell: Shell, declaration: Declaration, operand: Operand, { name,
   }
 }
 
-function checkNameref(shell: Shell, { name, subscript, value }: Operand, variable: Variable | undefined): void {
+function checkNameref(
+  shell: Shell,
+  { builtin }: Declaration,
+  { name, subscript, value }: Operand,
+  variable: Variable | undefined,
+): void {
   if (subscript !== undefined || variable?.is(ARRAY) || Array.isArray(value)) {
     throw new Failure(`${name}: reference variable cannot be an array`);
   }
@@ -114,6 +122,7 @@ function checkNameref(shell: Shell, { name, subscript, value }: Operand, variabl
     throw new Failure(text === "" ? notIdentifier(text) : `\`${text}': invalid variable name for name reference`);
   if (reference.name !== name) return;
   if (shell.state.functionLevel === 0) throw new Failure(`${name}: nameref variable self references not allowed`);
+  shell.warn(`${builtin}: warning: ${name}: circular name reference`);
   shell.warn(`warning: ${name}: circular name reference`);
 }
 

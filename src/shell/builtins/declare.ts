@@ -24,7 +24,7 @@ export function declare(shell: Shell, args: readonly Bytes[], name: Bytes, array
   if (name === "local" && state.functionLevel === 0) throw new Failure("can only be used in a function");
   const parsed = parseFlags(args, onlyMarks ? "aAfnp" : "+aAcfFgiIlnprtux");
   const { flags, operands } = parsed;
-  const declaration = onlyMarks ? marking(name, parsed) : declaring(shell, parsed);
+  const declaration = onlyMarks ? marking(name, parsed) : declaring(shell, name, parsed);
   if (flags.has("f") || flags.has("F") || operands.length === 0 || (flags.has("p") && !onlyMarks)) {
     return andThen(loadListing(), ({ list }) => list(shell, name, parsed, declaration));
   }
@@ -71,6 +71,7 @@ function marking(name: Bytes, { flags }: Flags): Declaration {
   const kind = flags.has("A") ? ASSOCIATIVE : flags.has("a") ? INDEXED : 0;
   const removes = flags.has("n");
   return {
+    builtin: name,
     add: kind | (removes ? 0 : mark),
     remove: removes ? mark & EXPORTED : 0,
     scope: "visible",
@@ -79,7 +80,7 @@ function marking(name: Bytes, { flags }: Flags): Declaration {
   };
 }
 
-function declaring({ state }: Shell, { flags, cleared }: Flags): Declaration {
+function declaring({ state }: Shell, builtin: Bytes, { flags, cleared }: Flags): Declaration {
   let remove = cleared === "" ? 0 : attributesFor(cleared);
   let add = flags.size === 0 ? 0 : attributesFor(flags.keys()) & ~remove;
   const cases = add & CASED;
@@ -88,7 +89,7 @@ function declaring({ state }: Shell, { flags, cleared }: Flags): Declaration {
   if (cases & (cases - 1)) [add, remove] = [add & ~CASED, remove | CASED];
   if (add & ASSOCIATIVE) add &= ~INDEXED;
   const scope = flags.has("g") ? "global" : state.functionLevel > 0 ? "local" : "visible";
-  return { add, remove, scope, inherits: flags.has("I") || state.options.localvar_inherit, onlyMarks: false };
+  return { builtin, add, remove, scope, inherits: flags.has("I") || state.options.localvar_inherit, onlyMarks: false };
 }
 
 /** `name`, `name=value`, `name[subscript]+=value`… */

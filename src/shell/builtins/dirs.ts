@@ -32,10 +32,10 @@ function stackOf({ state }: Shell): Bytes[] {
   return [state.cwd, ...state.directories];
 }
 
-function indexOf(stack: readonly Bytes[], position: Bytes): number {
+function indexOf(stack: readonly Bytes[], position: Bytes, shown = position): number {
   const count = Number(position.slice(1));
   if (count < stack.length) return position[0] === "+" ? count : stack.length - 1 - count;
-  throw new Failure(stack.length === 1 ? "directory stack empty" : `${position}: directory stack index out of range`);
+  throw new Failure(stack.length === 1 ? "directory stack empty" : `${shown}: directory stack index out of range`);
 }
 
 export function dirs(shell: Shell, args: readonly Bytes[]): Maybe<number> {
@@ -49,7 +49,7 @@ export function dirs(shell: Shell, args: readonly Bytes[]): Maybe<number> {
     const shown = letters.includes("l") ? path : abbreviateHome(shell.state, path);
     return letters.includes("v") ? `${String(index).padStart(2)}  ${shown}` : shown;
   });
-  if (position) return printLines(shell, [entries[indexOf(entries, position)]]);
+  if (position) return printLines(shell, [entries[indexOf(entries, position, position.slice(1))]]);
   return printLines(shell, /[pv]/.test(letters) ? entries : [entries.join(" ")]);
 }
 

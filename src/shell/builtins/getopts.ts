@@ -37,7 +37,9 @@ export function getopts(shell: Shell, args: readonly Bytes[]): Maybe<number> {
   const result = fault === "option requires an argument" && isSilent ? ":" : fault || !letter ? "?" : letter;
   return andThen(assign(shell, "OPTIND", String(index)), () => {
     state.optionOffset = offset;
-    return andThen(value === undefined ? variables.unset("OPTARG") : assign(shell, "OPTARG", value), () => {
+    if (value === undefined) variables.unset("OPTARG");
+    if (value === undefined && letter && !fault) variables.writable("OPTARG");
+    return andThen(value === undefined ? undefined : assign(shell, "OPTARG", value), () => {
       if (!isName(name)) throw new Failure(notIdentifier(name));
       return andThen(assign(shell, name, result), () => (letter ? 0 : 1));
     });

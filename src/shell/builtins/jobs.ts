@@ -98,7 +98,7 @@ export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number
 
   if (flags.has("n")) {
     const named = operands.map((operand) => jobToWaitFor(shell, operand)).filter((job) => typeof job !== "number");
-    const candidates = operands.length > 0 ? named : state.jobs.filter(({ number }) => number > 0);
+    const candidates = (operands.length > 0 ? named : state.jobs).filter(({ number }) => number > 0);
     if (candidates.length === 0) return NOT_FOUND_STATUS;
     await reap(candidates);
     return status;
@@ -112,7 +112,7 @@ export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number
   // Of the process substitutions, only the one in `$!` is waited for.
   const isAwaited = (job: Job): boolean => job.number > 0 || job.pids.at(-1) === state.lastBackgroundPid;
   for (const job of state.jobs.filter(isAwaited)) if (!(await reap([job]))) return status;
-  state.jobs = state.jobs.filter((job) => !hasEnded(job) || job.pids.at(-1) === state.lastBackgroundPid);
+  state.jobs = state.jobs.filter((job) => !hasEnded(job));
   return 0;
 }
 

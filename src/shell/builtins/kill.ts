@@ -33,7 +33,8 @@ export function kill(shell: Shell, args: readonly Bytes[], builtin: Bytes): Mayb
   let next = 0;
   for (; /^-./.test(args[next] ?? ""); next++) {
     const word = args[next];
-    if (word === "-l" || word === "-L") return listSignals(shell, args.slice(next + 1), builtin);
+    if (word === "-l" || word === "-L")
+      return listSignals(shell, args.slice(next + (args[next + 1] === "--" ? 2 : 1)), builtin);
     if (word === "--") next++;
     if (word === "--" || spec !== undefined) break;
     spec = word === "-s" || word === "-n" ? args[++next] : word.replace(/^-(s(?=[A-Z])|n(?=\d))?/, "");

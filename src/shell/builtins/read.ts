@@ -20,7 +20,7 @@ export function read(shell: Shell, args: readonly Bytes[]): Maybe<number> {
   const { flags, operands } = parseFlags(args, "a:d:ei:n:N:p:rst:u:");
   const isExact = flags.has("N");
   const limit = countOption(flags.get("N") ?? flags.get("n"), "number");
-  const timeoutMs = timeoutOf(flags.get("t"));
+  const timeoutMs = timeoutOf(flags.get("t")) ?? (Number(shell.state.variables.text("TMOUT")) * 1000 || undefined);
   const file = inputFor(shell, flags);
   if (operands.length > 0 && !isName(operands[0]) && !resolveReference(shell, operands[0])) {
     throw new Failure(notIdentifier(operands[0]));

@@ -17,7 +17,7 @@ import { describeCommands } from "./type.ts";
 
 // The builtins that run other code.
 
-const STANDARD_PATH = "/usr/bin:/bin";
+const STANDARD_PATH = "/bin:/usr/bin";
 
 function interpretNested(shell: Shell, text: Bytes, origin: Origin): Maybe<number> {
   const { command } = shell.state;

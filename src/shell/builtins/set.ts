@@ -3,6 +3,7 @@ import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { OPTION_LETTERS, type OptionName, SET_OPTIONS, SHOPT_OPTIONS } from "../state/options.ts";
+import type { ShellState } from "../state/state.ts";
 import { forEachOperand, parseFlags, printLines, USAGE_STATUS, UsageFailure } from "./builtin.ts";
 import { listAssignments } from "./declare-listing.ts";
 
@@ -45,7 +46,20 @@ function stepFor(shell: Shell, letter: Bytes, name: Bytes | undefined, on: boole
   if (option) return () => shell.state.setOption(option, on);
   if (letter !== "o") throw new UsageFailure(`${on ? "-" : "+"}${letter}: invalid option`);
   if (name === undefined) return () => printOptions(shell, SET_OPTIONS, on ? "table" : "set");
-  return () => shell.state.setOption(optionNamed(name, true, USAGE_STATUS), on);
+  return () => switchOption(shell.state, optionNamed(name, true, USAGE_STATUS), on);
+}
+
+/** The options that a variable stands for, and the value that they give it. */
+const MIRRORS: Partial<Record<OptionName, readonly [name: Bytes, value: Bytes]>> = {
+  ignoreeof: ["IGNOREEOF", "10"],
+  posix: ["POSIXLY_CORRECT", "y"],
+};
+
+export function switchOption(state: ShellState, option: OptionName, on: boolean): void {
+  const mirror = MIRRORS[option];
+  if (mirror && !on) state.variables.unset(mirror[0]);
+  else if (mirror && !state.options[option]) state.variables.set(...mirror);
+  state.setOption(option, on);
 }
 
 export function optionNamed(name: Bytes, ofSet: boolean, failureStatus = 1): OptionName {
@@ -85,7 +99,7 @@ export function shopt(shell: Shell, args: readonly Bytes[], name: Bytes): Maybe<
   return forEachOperand(shell, name, operands, (operand) => {
     const option = optionNamed(operand, ofSet);
     if (wanted !== undefined)
-      return option === "login_shell" || option === "restricted_shell" || state.setOption(option, wanted);
+      return option === "login_shell" || option === "restricted_shell" || switchOption(state, option, wanted);
     return andThen(print([option]), () => {
       if (!state.options[option]) throw new Failure("");
     });

@@ -2,10 +2,9 @@ import { quoteSingle } from "../../format/quoting.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { printFunction } from "../../syntax/index.ts";
-import { findFileOnPath, locate, remember } from "../evaluation/program.ts";
+import { findFileOnPath, locate } from "../evaluation/program.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { inBucketOrder } from "../state/arrays.ts";
-import type { HashedProgram } from "../state/state.ts";
 import { forEachOperand, lastOf, parseFlags, printLines } from "./builtin.ts";
 import { findBuiltin, SPECIAL_BUILTINS } from "./table.ts";
 
@@ -41,7 +40,7 @@ function meaningsInShell({ state }: Shell, name: Bytes): Meaning[] {
 }
 
 async function meaningsOnDisk(shell: Shell, name: Bytes, all: boolean, searchPath?: Bytes): Promise<Meaning[]> {
-  const hashed = all || searchPath ? undefined : shell.state.hashed?.get(name);
+  const hashed = all || searchPath ? undefined : shell.state.hashed.get(name);
   const paths = hashed?.path ? [hashed.path] : name === "" ? [] : await locate(shell, name, searchPath);
   // Failing all else, bash names a file that it could not run.
   const unusable = paths.length > 0 || all || name.includes("/") ? undefined : await findFileOnPath(shell, name);
@@ -90,7 +89,7 @@ export async function hash(shell: Shell, args: readonly Bytes[], builtin: Bytes)
   const { state } = shell;
   const { flags, operands } = parseFlags(args, "dlp:rt");
   if (!state.options.hashall) throw new Failure("hashing disabled");
-  if (flags.has("r")) state.hashed = undefined;
+  if (flags.has("r")) state.hashed.clear();
   if (operands.length === 0) {
     const needsName = lastOf(flags, "dt");
     if (needsName) throw new Failure(`-${needsName}: option requires an argument`);
@@ -98,8 +97,8 @@ export async function hash(shell: Shell, args: readonly Bytes[], builtin: Bytes)
   }
   return forEachOperand(shell, builtin, operands, async (name) => {
     if (flags.has("d") || flags.has("t")) {
-      if (!state.hashed?.has(name)) throw new Failure(`${name}: not found`);
-      if (flags.has("d")) return remember(state, name, undefined);
+      if (!state.hashed.get(name)) throw new Failure(`${name}: not found`);
+      if (flags.has("d")) return state.hashed.delete(name);
       const path = await hashedPath(shell, name);
       return printLines(shell, [
         flags.has("l") ? hashCommand(name, path) : operands.length > 1 ? `${name}\t${path}` : path,
@@ -108,12 +107,13 @@ export async function hash(shell: Shell, args: readonly Bytes[], builtin: Bytes)
     if (name.includes("/") || (!flags.has("p") && (state.functions.get(name) || findBuiltin(state, name)))) return;
     const path = flags.get("p") ?? (await locate(shell, name)).at(0);
     if (path === undefined) throw new Failure(`${name}: not found`);
-    remember(state, name, { path, hits: 0 });
+    if ((await shell.process.fs.tryStat(path))?.kind === "directory") throw new Failure(`${path}: Is a directory`);
+    state.rememberProgram(name, path);
   });
 }
 
 async function hashedPath(shell: Shell, name: Bytes): Promise<Bytes> {
-  return shell.state.hashed?.get(name)?.path ?? (await locate(shell, name)).at(0) ?? name;
+  return shell.state.hashed.get(name)?.path ?? (await locate(shell, name)).at(0) ?? name;
 }
 
 function hashCommand(name: Bytes, path: Bytes): Bytes {
@@ -121,7 +121,7 @@ function hashCommand(name: Bytes, path: Bytes): Bytes {
 }
 
 async function listHashed(shell: Shell, reusable: boolean): Promise<number> {
-  const programs = shell.state.hashed ?? new Map<Bytes, HashedProgram>();
+  const programs = new Map(shell.state.hashed.entries());
   const lines = reusable ? [] : [programs.size === 0 ? "hash: hash table empty" : "hits\tcommand"];
   for (const name of inBucketOrder([...programs.keys()], HASH_BUCKETS)) {
     const path = await hashedPath(shell, name);

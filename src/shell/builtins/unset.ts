@@ -15,6 +15,8 @@ import { IndexedArray } from "../state/arrays.ts";
 import { ARRAY, INDEXED, NAMEREF, READONLY } from "../state/variable.ts";
 import { forEachOperand, parseFlags } from "./builtin.ts";
 
+const CALL_STACK_VARIABLES: readonly Bytes[] = ["BASH_ARGC", "BASH_ARGV", "BASH_LINENO", "BASH_SOURCE"];
+
 export function unset(shell: Shell, args: readonly Bytes[], name: Bytes): Maybe<number> {
   const { flags, operands } = parseFlags(args, "fnv");
   if (flags.has("f") && flags.has("v")) throw new Failure("cannot simultaneously unset a function and a variable");
@@ -37,6 +39,7 @@ function unsetFunction({ state: { functions } }: Shell, name: Bytes): void {
 function unsetVariable(shell: Shell, target: Target): Maybe<void> {
   const { name, variable, selector } = target;
   if (variable?.is(READONLY)) throw new Failure(`${name}: cannot unset: readonly variable`);
+  if (CALL_STACK_VARIABLES.includes(name)) throw new Failure(`${name}: cannot unset`);
   if (selector) return unsetElement(shell, target, selector);
   shell.state.variables.unset(name);
 }

@@ -1,8 +1,10 @@
 import type { Bytes } from "../../kernel/bytes.ts";
+import { splitChars } from "../../kernel/bytes.ts";
 import { andThen, attempt, lazy, type Maybe, repeat } from "../../kernel/maybe.ts";
 import type { Conditional, Test, Word } from "../../syntax/ast.ts";
 import { compileArithmeticText, evaluator } from "../arithmetic/evaluate.ts";
 import type { Expander } from "../expansion/context.ts";
+import type { Pattern } from "../expansion/word.ts";
 import { compilePattern, compileString } from "../expansion/word.ts";
 import { reportArithmetic } from "./command.ts";
 import { BINARY_TESTS, INTEGER_TESTS, UNARY_TESTS } from "./predicates.ts";
@@ -100,8 +102,16 @@ function compileBinary({ operator, left, right }: Extract<Test, { type: "binary"
       });
   }
   if (operator === "==" || operator === "=" || operator === "!=") {
+    const quiet = compilePattern(right, "conditional");
+    let traced: Expander<Pattern> | undefined;
+    const rightIn: Expander<Pattern> = (context) => {
+      if (!context.state.options.xtrace) return quiet(context);
+      // xtrace shows a backslash before every character that was quoted.
+      traced ??= compilePattern(right, "conditional", (text) => ["", ...splitChars(text)].join("\\"));
+      return traced(context);
+    };
     return using({
-      rightIn: compilePattern(right, "conditional"),
+      rightIn,
       show: ({ source }) => source,
       compare: (_, text, { glob }) => statusOf(glob.matches(text) !== (operator === "!=")),
     });

@@ -55,7 +55,7 @@ export function callFunction(
   const frame = { caller: state.frame, name: argv[0], source: definition.source, callLine: state.line, args };
   const body = (): Maybe<number> => {
     bind(shell, bindings);
-    state.line = definition.body.line;
+    state.line = definition.line;
     return state.traps.size > 0 ? andThen(runTrap(shell, "DEBUG"), () => definition.run(shell)) : definition.run(shell);
   };
   return runInFrame(shell, frame, definition.sourced, body, () => {

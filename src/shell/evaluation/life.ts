@@ -60,7 +60,8 @@ export function statusOfError({ state: { invocation, options, subshellLevel } }:
   return error instanceof FatalError && isOutermost && !options.errexit ? FATAL_STATUS : error.status;
 }
 
-function runExitTrap(shell: Shell, status: number): Maybe<number> {
+/** Gives the status to end with, which the trap may change. */
+export function runExitTrap(shell: Shell, status: number): Maybe<number> {
   const action = trapFor(shell, "EXIT");
   if (action === undefined) return status;
   shell.state.traps.delete("EXIT");

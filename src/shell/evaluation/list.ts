@@ -66,12 +66,13 @@ function compilePipeline(pipeline: Pipeline, nesting: number): Runner {
   const plain = isSingle ? compileCommand(commands[0], nesting) : compileStages(commands, nesting);
   const run = pipeline.timed ? timed(plain, pipeline.timed) : plain;
   const ownsStatus = commands.length > 1 || (isSingle && hasOwnStatus(commands[0]));
+  const negatesInside = commands[0]?.type === "conditional" || commands[0]?.type === "arithmetic";
   const tested = negated ? asCondition(run) : run;
 
   const finish = (shell: Shell, result: number, wasTrapped: boolean): Maybe<number> => {
     const { state } = shell;
     const status = negated && shell.jump !== "return" ? Number(result === 0) : result;
-    if (isSingle && ownsStatus) state.pipeStatus = result;
+    if (isSingle && ownsStatus) state.pipeStatus = negatesInside ? status : result;
     if (shell.jump !== "return") state.status = status;
     if (status === 0 || negated || !ownsStatus || shell.inCondition) return settle(shell, status);
     state.line = commands[commands.length - 1].line;

@@ -4,7 +4,8 @@ import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import { PipeEnd } from "../../kernel/pipe.ts";
 import type { ArithmeticFor, For, Loop } from "../../syntax/ast.ts";
 import { isName } from "../../syntax/index.ts";
-import { AssignmentError, notIdentifier } from "../errors.ts";
+import { USAGE_STATUS } from "../builtins/builtin.ts";
+import { AssignmentError, Exit, notIdentifier } from "../errors.ts";
 import { assign, assignTarget } from "../expansion/assign.ts";
 import { compileWords } from "../expansion/fields.ts";
 import { NAMEREF } from "../state/variable.ts";
@@ -118,6 +119,7 @@ export function compileFor(loop: For, nesting: number): Runner {
 
   return (shell) => {
     shell.state.line = loop.line;
+    if (!isName(name) && shell.state.options.posix) throw new Exit(shell.fail(notIdentifier(name), USAGE_STATUS));
     if (!isName(name)) return shell.fail(notIdentifier(name));
     return andThen(wordsIn(shell), (words) =>
       words.length === 0 ? 0 : runLoop(shell, (type === "for" ? overWords : overChoices)(shell, words), body),

@@ -7,7 +7,7 @@ import type { Environment } from "../../kernel/system.ts";
 import { Killed } from "../../kernel/unwind.ts";
 import { printFunction } from "../../syntax/index.ts";
 import { describeCommand } from "../state/standard-variables.ts";
-import type { HashedProgram, ShellState } from "../state/state.ts";
+import type { ShellState } from "../state/state.ts";
 import { EXPORTED } from "../state/variable.ts";
 import { NO_BINDINGS } from "./assignments.ts";
 import { fatalSignalOf, reportDeath } from "./death.ts";
@@ -42,6 +42,15 @@ export function environmentOf({ variables, functions }: ShellState): Environment
 
 /** The guard has seen the command already. */
 export function runProgram(shell: Shell, argv: readonly Bytes[], options: ProgramOptions): Maybe<number> {
+  const hashed = shell.state.options.checkhash && shell.state.hashed.get(argv[0])?.path;
+  if (!hashed) return runOrHandOver(shell, argv, options);
+  return shell.process.fs.tryStat(hashed).then((stat) => {
+    if (!stat) shell.state.hashed.delete(argv[0]);
+    return runOrHandOver(shell, argv, options);
+  });
+}
+
+function runOrHandOver(shell: Shell, argv: readonly Bytes[], options: ProgramOptions): Maybe<number> {
   const handler = shell.state.functions.get("command_not_found_handle");
   if (!handler || argv[0].includes("/") || options.program) return startProgram(shell, argv, options);
   return locate(shell, argv[0]).then((paths) => {
@@ -57,7 +66,7 @@ export function runProgram(shell: Shell, argv: readonly Bytes[], options: Progra
 export function locate(
   { state, process }: Shell,
   name: Bytes,
-  searchPath = state.variables.text("PATH"),
+  searchPath = state.variables.text("PATH") ?? "",
 ): Promise<Bytes[]> {
   return process.system.programs.locate(name, searchPath, process);
 }
@@ -75,11 +84,13 @@ export async function findFileOnPath({ state, process }: Shell, name: Bytes): Pr
 function startProgram(shell: Shell, argv: readonly Bytes[], options: ProgramOptions): Maybe<number> {
   const { state, process } = shell;
   const [name] = argv;
-  const searchPath = state.variables.text("PATH");
-  const program = state.hashed?.get(name)?.path;
+  const searchPath = state.variables.text("PATH") ?? "";
+  const program = state.hashed.get(name)?.path;
   const complain = ({ code, message }: SystemError): Bytes => {
     const path = program ?? name;
-    return shell.locate(`${path}: ${code === "ENOENT" && !path.includes("/") ? "command not found" : message}`);
+    if (code === "ENOEXEC") return shell.locate(`${path}: cannot execute binary file: ${message}`);
+    const wasSearchedFor = searchPath !== "" && !path.includes("/");
+    return shell.locate(`${path}: ${code === "ENOENT" && wasSearchedFor ? "command not found" : message}`);
   };
   const isReplaced = options.isFinal && (state.traps.size === 0 || shell.trapsAreInherited);
   const onStart = isReplaced ? shell.onFinalCommand : undefined;
@@ -99,17 +110,9 @@ function startProgram(shell: Shell, argv: readonly Bytes[], options: ProgramOpti
 function countRun(shell: Shell, name: Bytes): Maybe<void> {
   const { state } = shell;
   if (!state.options.hashall || name.includes("/")) return;
-  const known = state.hashed?.get(name);
+  const known = state.hashed.get(name);
   if (known || state.variables.text("PATH") === state.startingPath) {
-    return remember(state, name, { path: known?.path, hits: (known?.hits ?? 0) + 1 });
+    return state.rememberProgram(name, known?.path, (known?.hits ?? 0) + 1);
   }
-  return locate(shell, name).then(([path]) => remember(state, name, { path, hits: 1 }));
-}
-
-/** With no entry, it forgets. */
-export function remember(state: ShellState, name: Bytes, entry: HashedProgram | undefined): void {
-  const programs = new Map(state.hashed);
-  if (entry) programs.set(name, entry);
-  else programs.delete(name);
-  state.hashed = programs;
+  return locate(shell, name).then(([path]) => state.rememberProgram(name, path, 1));
 }

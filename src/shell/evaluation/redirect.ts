@@ -4,6 +4,7 @@ import { APPEND, type OpenFlags, OVERWRITE, READ, READ_WRITE } from "../../kerne
 import { andThen, attempt, each, type Maybe } from "../../kernel/maybe.ts";
 import { type OpenFile, Source } from "../../kernel/open-file.ts";
 import type { Redirect, RedirectOperator, Word } from "../../syntax/ast.ts";
+import type { WordPart } from "../../syntax/index.ts";
 import { AssignmentError } from "../errors.ts";
 import { assignTarget } from "../expansion/assign.ts";
 import { compileWords } from "../expansion/fields.ts";
@@ -63,6 +64,16 @@ export function compileRedirects(redirects: readonly Redirect[]): Redirector {
   };
 }
 
+/** Whether making the redirection may set a variable: `{fd}>file`, `> log$((n++))` or `<<< ${x:=1}`. */
+export function mayAssign({ variable, heredoc, target }: Redirect): boolean {
+  const assigns = (part: WordPart): boolean => {
+    if (part.type === "double") return part.parts.some(assigns);
+    if (part.type === "arithmetic") return /=|\+\+|--/.test(part.expression.text);
+    return part.type === "parameter" && part.operation?.type === "default" && part.operation.operator === "=";
+  };
+  return variable !== undefined || (heredoc?.body ?? target).parts.some(assigns);
+}
+
 function compileRedirect(redirect: Redirect): Step {
   const { operator, heredoc, target } = redirect;
   if (heredoc || operator === "<<<") {
@@ -99,8 +110,12 @@ function fdOf({ fd, operator }: Redirect): number {
 }
 
 /** Takes over `file`. */
-function replace({ process }: Shell, fd: number, file: OpenFile | undefined, undo: Undo): void {
+function replace({ process, state }: Shell, fd: number, file: OpenFile | undefined, undo: Undo): void {
   try {
+    if (file && fd >= (state.resourceLimits?.get("n")?.soft ?? Infinity)) {
+      file.release();
+      throw new SystemError("EBADF");
+    }
     undo.push([fd, process.fds.swap(fd, file)]);
   } catch (caught) {
     throw new RedirectError(fd, systemError(caught).message);

@@ -14,14 +14,15 @@ const BRACKETS_OR_QUOTED = /\\[^\0]|\[\^?\]?(?:\[:\w*:\]|\0.|[^\]\0])*\]|\0(.)/g
 /** `[[ text =~ regex ]]` */
 export function regexComparison(word: Word): Comparison<Bytes> {
   const markedIn = compileProtected(word, (text) => text.replace(/./gs, `${QUOTED}$&`));
-  let last: { marked: Bytes; ignoreCase: boolean; regex: Regex | undefined } | undefined;
+  let last: { marked: Bytes; ignoreCase: boolean; bytes: boolean; regex: Regex | undefined } | undefined;
   return {
     rightIn: markedIn,
     show: toSource,
     compare({ state, process }, text, marked) {
       const ignoreCase = state.options.nocasematch;
-      if (last?.marked !== marked || last.ignoreCase !== ignoreCase) {
-        last = { marked, ignoreCase, regex: tryCompile(toSource(marked), ignoreCase) };
+      const bytes = !state.utf8;
+      if (last?.marked !== marked || last.ignoreCase !== ignoreCase || last.bytes !== bytes) {
+        last = { marked, ignoreCase, bytes, regex: tryCompile(toSource(marked), ignoreCase, bytes) };
       }
       const { regex } = last;
       if (!regex) return BAD_REGEX_STATUS;
@@ -44,9 +45,9 @@ function toSource(marked: Bytes): Bytes {
   );
 }
 
-function tryCompile(source: Bytes, ignoreCase: boolean): Regex | undefined {
+function tryCompile(source: Bytes, ignoreCase: boolean, bytes: boolean): Regex | undefined {
   try {
-    return compileRegex(source, { syntax: "extended", ignoreCase });
+    return compileRegex(source, { syntax: "extended", ignoreCase, bytes });
   } catch (error) {
     if (error instanceof RegexError) return undefined;
     throw error;

@@ -120,7 +120,8 @@ function statusAfterSyntaxError({ state }: Shell, { within }: ParseError, origin
 /** After an error in an expansion the shell goes on with the next complete command, unless it has to end. */
 function abandon(shell: Shell, error: unknown, origin: Origin): number {
   const { state } = shell;
-  if (!(error instanceof ShellError) || error instanceof FatalError || shell.isSubshell) throw error;
+  if (!(error instanceof ShellError) || shell.isSubshell) throw error;
+  if (error instanceof FatalError && !state.isInteractive) throw error;
   if (error instanceof Abort && (state.invocation === "c" || !origin.isWholeScript)) throw error;
   shell.report(error);
   if (state.options.errexit && !(error instanceof ArithmeticError)) throw new Exit(error.status);

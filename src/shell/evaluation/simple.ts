@@ -8,10 +8,11 @@ import { Exit, ShellError } from "../errors.ts";
 import { type ArrayLiteral, compileArrayLiteral } from "../expansion/array-literal.ts";
 import { compileFields, concatenate, type FieldExpander } from "../expansion/fields.ts";
 import { compileString } from "../expansion/word.ts";
+import type { ShellState } from "../state/state.ts";
 import { type Bindings, compileAssignment, compileBindings, NO_BINDINGS } from "./assignments.ts";
 import { consultGuard, findFunction, invoke } from "./invoke.ts";
-import { statusOfError } from "./life.ts";
-import { compileRedirects, type Redirector } from "./redirect.ts";
+import { awaitSubshell, statusOfError } from "./life.ts";
+import { compileRedirects, mayAssign, type Redirector } from "./redirect.ts";
 import type { Runner, Shell } from "./shell.ts";
 import { traceWords } from "./trace.ts";
 import { announce } from "./traps.ts";
@@ -70,13 +71,18 @@ function compileExecution(command: SimpleCommand, node: SimpleCommand): Runner {
   const redirect = redirects.length > 0 ? compileRedirects(redirects) : undefined;
   if (words.length === 0) return compileAssignmentsAlone(command, redirect);
   const bindingsIn = assignments.length > 0 ? compileBindings(assignments) : undefined;
+  const redirectsAssign = redirects.some(mayAssign);
   const arrays = arrayArguments(words);
   const argvIn = concatenate(words.map((word) => compileArgument(word, arrays)));
 
   const perform = (shell: Shell, argv: Bytes[], bindings: Bindings): Maybe<number> => {
     const isFinal = shell.finalCommand === node;
     if (!redirect) return invoke(shell, argv, bindings, isFinal, arrays);
-    return runRedirected(shell, redirect, argv, () => invoke(shell, argv, bindings, isFinal, arrays));
+    const runIn = (host: Shell): Maybe<number> =>
+      runRedirected(host, redirect, argv, () => invoke(host, argv, bindings, isFinal, arrays));
+    if (!redirectsAssign || isFinal || !isProgram(shell.state, argv[0])) return runIn(shell);
+    const child = shell.fork();
+    return awaitSubshell(shell, child, runIn);
   };
   const prepare = (shell: Shell, argv: Bytes[]): Maybe<number> =>
     andThen(bindingsIn ? bindingsIn(shell) : NO_BINDINGS, (bindings) =>
@@ -102,6 +108,11 @@ function compileExecution(command: SimpleCommand, node: SimpleCommand): Runner {
   };
 }
 
+/** bash makes a program's redirections after it has forked, so their faults and assignments stay in that child. */
+function isProgram(state: ShellState, name: Bytes): boolean {
+  return !findFunction(state, name) && !findBuiltin(state, name);
+}
+
 function runRedirected(shell: Shell, redirect: Redirector, argv: Bytes[], run: () => Maybe<number>): Maybe<number> {
   const { state } = shell;
   const [name] = argv;
@@ -110,9 +121,9 @@ function runRedirected(shell: Shell, redirect: Redirector, argv: Bytes[], run: (
     started = true;
     return run();
   };
-  // bash expands the redirections of a program after it has forked, so a fault in them ends only that child.
+
   const contain = (error: unknown): number => {
-    if (started || !(error instanceof ShellError) || findFunction(state, name) || findBuiltin(state, name)) throw error;
+    if (started || !(error instanceof ShellError) || !isProgram(state, name)) throw error;
     return statusOfError(shell, error);
   };
   return andThen(

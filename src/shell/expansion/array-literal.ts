@@ -1,6 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
 import type { ArrayElement } from "../../syntax/ast.ts";
+import type { Word } from "../../syntax/index.ts";
 import { expandBraces } from "../../syntax/index.ts";
 import { evaluateOrAbort } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
@@ -43,7 +44,7 @@ export function compileArrayLiteral(elements: readonly ArrayElement[]): ArrayLit
 function compileElement({ word, keyed }: ArrayElement, associative: boolean): ItemExpander {
   if (keyed && (associative || !expandBraces(word))) {
     const expandSubscript = compileString(associative ? keyed.subscript.key : keyed.subscript.index);
-    const expandValue = compileString(keyed.value);
+    const expandValue = compileString(associative ? withoutTildes(keyed.value) : keyed.value);
     return (context, items) =>
       andThen(expandSubscript(context), (subscript) =>
         andThen(expandValue(context), (value) => items.push({ subscript, append: keyed.append, value })),
@@ -56,6 +57,14 @@ function compileElement({ word, keyed }: ArrayElement, associative: boolean): It
   const expand = compileFields(word);
   // It only ever adds to the list.
   return (context, items) => expand(context, items as Bytes[]);
+}
+
+/** bash 5.2 expands no tilde in the list of an associative array. */
+function withoutTildes({ text, parts }: Word): Word {
+  return {
+    text,
+    parts: parts.map((part) => (part.type === "tilde" ? { type: "quoted", value: `~${part.prefix}` } : part)),
+  };
 }
 
 /** `name=(…)`. It may take over `items`. */

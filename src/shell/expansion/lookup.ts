@@ -96,8 +96,8 @@ export function resolve(context: Context, start: Bytes, found = context.state.va
   for (let hops = 0; variable?.is(NAMEREF) && typeof variable.value === "string" && variable.value !== ""; hops++) {
     if (hops === MAX_NAMEREF_HOPS || variable.value === name) {
       context.warn(`warning: ${start}: circular name reference`);
-      const global = variable.depth > 0 ? variables.find(name, 0) : variable;
-      return global && !global.is(NAMEREF) ? { name, variable: global } : { name, variable: undefined, circular: true };
+      const global = variable.depth > 0 ? (variables.find(name, 0) ?? variables.declare(name, 0)) : variable;
+      return !global.is(NAMEREF) ? { name, variable: global } : { name, variable: undefined, circular: true };
     }
     const reference = variable.value.endsWith("]") ? readReference(variable.value) : undefined;
     if (reference?.subscript) {

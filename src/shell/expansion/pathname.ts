@@ -67,6 +67,7 @@ class PathSearch {
     for (const [at, name] of names.entries()) {
       const isLast = at === names.length - 1;
       const found: Bytes[] = [];
+      if (name === "" && afterGlob && !isLast) continue;
       if (globstar && name === "**") {
         if (names[at + 1] === "**") continue;
         for (const path of paths) await this.#addTree(path, names.slice(at + 1), afterGlob, found);

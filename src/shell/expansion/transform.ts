@@ -3,6 +3,7 @@ import { quoteForReuse } from "../../format/quoting.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
 import type { Parameter, Transformation } from "../../syntax/ast.ts";
+import { FatalError } from "../errors.ts";
 import { AssociativeArray } from "../state/arrays.ts";
 import { describeVariable, quotedEntries } from "../state/describe.ts";
 import { type ArrayValue, attributeLetters, keysOf } from "../state/variable.ts";
@@ -24,13 +25,14 @@ const EDITS: Readonly<Record<Exclude<Transformation, "P" | "A" | "a">, (text: By
 };
 
 /** `${x@Q}` and its kin. */
-export function compileTransformation(parameter: Parameter, operator: Transformation): Expander<Piece> {
+export function compileTransformation(parameter: Parameter, operator: Transformation | undefined): Expander<Piece> {
   const read = compileSubject(parameter);
   const transform = (context: Context, subject: Subject): Maybe<Piece> => {
     const target = resolve(context, parameter.name);
     if (operator === "a") return attributesOf(target, subject);
     if (operator === "A") return assignmentFor(context, target, subject);
     if (subject === undefined) return "";
+    if (!operator) throw new FatalError(`${parameter.text}: bad substitution`);
     if (operator === "P") return asPrompt(context, subject);
     if (typeof subject === "string") return EDITS[operator](subject);
     const value = context.state.variables.valueOf(target.variable);

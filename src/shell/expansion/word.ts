@@ -127,8 +127,12 @@ export interface Pattern {
 }
 
 /** Trimming ignores nocasematch, and only in `[[` is extglob always on. */
-export function compilePattern(word: Word, use: "trim" | "match" | "anchorable" | "conditional"): Expander<Pattern> {
-  const expand = compileProtected(word, escapeGlob);
+export function compilePattern(
+  word: Word,
+  use: "trim" | "match" | "anchorable" | "conditional",
+  protect = escapeGlob,
+): Expander<Pattern> {
+  const expand = compileProtected(word, protect);
   let last: (Pattern & { extglob: boolean; ignoreCase: boolean; utf8: boolean }) | undefined;
   const compile = ({ state: { options, utf8 } }: Context, source: Bytes): Pattern => {
     const extglob = options.extglob || use === "conditional";

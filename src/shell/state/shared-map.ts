@@ -8,7 +8,7 @@ interface Contents<V> {
   weight: number;
 }
 
-/** A table of functions, aliases or traps. Forked shells share it until one of them writes. */
+/** A table of functions, aliases, traps or programs. Forked shells share it until one of them writes. */
 export class SharedMap<V extends { readonly length: number }> {
   readonly #memory: MemoryMeter;
   #contents: Contents<V> | undefined;

@@ -72,7 +72,7 @@ function epochRealtime(): Bytes {
 }
 
 function hashedPaths(state: ShellState): Value {
-  const programs = [...(state.hashed ?? [])];
+  const programs = state.hashed.entries();
   return new AssociativeArray(programs.flatMap(([name, { path }]) => (path ? [[name, path] as const] : [])));
 }
 
@@ -98,7 +98,7 @@ export const STANDARD_VARIABLES: ReadonlyMap<Bytes, Variable> = new Map(
         state.name = value || state.name;
       },
     ),
-    BASH_CMDS: computed(hashedPaths, ASSOCIATIVE),
+    BASH_CMDS: computed(hashedPaths, ASSOCIATIVE, (state, path, name) => state.rememberProgram(String(name), path)),
     BASH_COMMAND: computed((state) => describeCommand(state.command)),
     BASH_EXECUTION_STRING: computed((state) => state.argumentScript),
     BASH_LINENO: list((state) => framesOf(state).map(({ callLine }) => callLine)),
@@ -106,6 +106,7 @@ export const STANDARD_VARIABLES: ReadonlyMap<Bytes, Variable> = new Map(
     BASH_SUBSHELL: computed((state) => state.subshellLevel),
     BASH_VERSINFO: shared(new IndexedArray(["5", "2", "15", "1", "release", MACHINE_TYPE]), INDEXED | READONLY),
     BASH_VERSION: shared(BASH_VERSION),
+    COMP_WORDBREAKS: shared(" \t\n\"'@><=;|&(:"),
     DIRSTACK: list(
       (state) => [state.cwd, ...state.directories],
       (state, value, key) => {
@@ -119,7 +120,7 @@ export const STANDARD_VARIABLES: ReadonlyMap<Bytes, Variable> = new Map(
     GROUPS: list((state) => [state.system.identity.gid]),
     HISTCMD: computed(() => 0, INTEGER),
     HOSTTYPE: shared("x86_64"),
-    IFS: shared(" \t\n"),
+    IFS: shared(" \t\n", 0, WATCHED.get("IFS")),
     LINENO: computed((state) => state.line),
     MACHTYPE: shared(MACHINE_TYPE),
     OPTERR: shared("1"),

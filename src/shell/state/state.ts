@@ -103,7 +103,7 @@ export class ShellState {
   umask: number | undefined;
   /** What `ulimit` has set, by option letter. */
   resourceLimits: ReadonlyMap<Bytes, ResourceLimit> | undefined;
-  hashed: ReadonlyMap<Bytes, HashedProgram> | undefined;
+  readonly hashed: SharedMap<HashedProgram>;
   startingPath: Bytes | undefined;
   disabledBuiltins: ReadonlySet<Bytes> | undefined;
 
@@ -114,6 +114,13 @@ export class ShellState {
   /** How far `getopts` has got within a bundle such as `-abc`. */
   optionOffset = 0;
 
+  /** Started with `-i`. There is no terminal, so this changes little but `$-`. */
+  isInteractive = false;
+  /** What holds while no variable names a locale: UTF-8, unless one did at the start and has been taken away. */
+  defaultsToUtf8 = true;
+  /** Read at nearly every expansion, so they are kept until the variables behind them change. */
+  knownIfs: Bytes | undefined;
+  knownUtf8: boolean | undefined;
   #disposed = false;
 
   constructor(system: System, parent?: ShellState) {
@@ -123,6 +130,7 @@ export class ShellState {
     this.functions = new SharedMap(system.memory, parent?.functions);
     this.aliases = new SharedMap(system.memory, parent?.aliases);
     this.traps = new SharedMap(system.memory, parent?.traps);
+    this.hashed = new SharedMap(system.memory, parent?.hashed);
   }
 
   /** An independent shell, which shares its data with this one until either changes it. */
@@ -138,6 +146,7 @@ export class ShellState {
     this.functions.clear();
     this.aliases.clear();
     this.traps.clear();
+    this.hashed.clear();
   }
 
   setCwd(path: Bytes): void {
@@ -149,6 +158,10 @@ export class ShellState {
     this.options = withOption(this.options, name, on);
   }
 
+  rememberProgram(name: Bytes, path: Bytes | undefined, hits = 0): void {
+    this.hashed.set(name, { path, hits, length: path?.length ?? 0 });
+  }
+
   restoreSetOptions(saved: Options): void {
     for (const name of SET_OPTIONS) this.setOption(name, saved[name]);
   }
@@ -156,18 +169,24 @@ export class ShellState {
   /** `$-` */
   get flags(): Bytes {
     const letters = [...OPTION_LETTERS].filter(([, name]) => this.options[name]).map(([letter]) => letter);
-    return letters.join("") + this.invocation;
+    const flags = letters.join("") + this.invocation;
+    return this.isInteractive ? flags.replace(/^[a-h]*/, "$&i") : flags;
   }
 
   get ifs(): Bytes {
-    return this.variables.text("IFS") ?? " \t\n";
+    this.knownIfs ??= this.variables.text("IFS") ?? " \t\n";
+    return this.knownIfs;
   }
 
-  /** Characters are UTF-8, unless the script names a locale that is not. */
-  get utf8(): boolean {
+  get locale(): Bytes | undefined {
     const { variables } = this;
-    const locale = variables.text("LC_ALL") || variables.text("LC_CTYPE") || variables.text("LANG");
-    return !locale || locale === "C.UTF-8" || /utf-?8/i.test(locale);
+    return variables.text("LC_ALL") || variables.text("LC_CTYPE") || variables.text("LANG");
+  }
+
+  /** Whether characters are UTF-8, or single bytes. */
+  get utf8(): boolean {
+    this.knownUtf8 ??= this.locale ? /utf-?8/i.test(this.locale) : this.defaultsToUtf8;
+    return this.knownUtf8;
   }
 }
 
@@ -180,4 +199,6 @@ export interface HashedProgram {
   /** Undefined for a program that has run, until someone asks where it lies. */
   readonly path: Bytes | undefined;
   readonly hits: number;
+  /** Of the path. */
+  readonly length: number;
 }

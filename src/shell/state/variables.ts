@@ -164,7 +164,7 @@ export class Variables {
   }
 
   /** For the variables that the shell itself keeps, such as PWD and BASH_REMATCH. */
-  set(name: Bytes, value: Value): void {
+  set(name: Bytes, value: Value | undefined): void {
     this.store(this.writable(name), value);
   }
 
@@ -201,6 +201,7 @@ export class Variables {
       else array.set(key, value);
     }
     this.#memory.charge(array.weight - before);
+    variable.hooks?.changed?.(this.#state, scalarOf(array));
   }
 
   setAttributes(variable: Variable, attributes: number): void {
