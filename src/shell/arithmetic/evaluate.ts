@@ -2,13 +2,35 @@ import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, attempt, type Maybe } from "../../kernel/maybe.ts";
 import type { Word } from "../../syntax/ast.ts";
 import { Abort, ArithmeticError } from "../errors.ts";
+import { BATCH_SIZE, BATCH_WORK } from "../expansion/batches.ts";
 import type { Context, Expander } from "../expansion/context.ts";
 import { joinPiece } from "../expansion/pieces.ts";
 import { compilePieces, constantText } from "../expansion/word.ts";
-import { type Int, smallNatural } from "./integer.ts";
+import { add, type Int, smallNatural } from "./integer.ts";
 import { type Expression, parseExpression } from "./parse.ts";
 
+/** Parsing an expression cannot pause. */
+const LONGEST_EXPRESSION = 64 * 1024;
+
+/** Only a sum may be longer, as in `$(( $(paste -sd+ numbers) ))`: it is taken some terms at a time. */
+function parseLongSum(text: Bytes): Expression {
+  const tooLong = new ArithmeticError(`expression too long (over ${LONGEST_EXPRESSION} bytes)`);
+  if (/[^\d\s+*-]/.test(text)) throw tooLong;
+  return async (context) => {
+    let sum: Int = 0;
+    for (let from = 0, to = 0; from < text.length; from = to) {
+      const plus = text.slice(from + BATCH_SIZE, from + LONGEST_EXPRESSION).search(/(?<=\d\s?)\+/);
+      to = plus < 0 ? text.length : from + BATCH_SIZE + plus;
+      if (to - from > LONGEST_EXPRESSION) throw tooLong;
+      sum = add(sum, await evaluate(context, text.slice(from, to)));
+      await context.process.tick(BATCH_WORK);
+    }
+    return sum;
+  };
+}
+
 function parse(context: Context, text: Bytes): Expression {
+  if (text.length > LONGEST_EXPRESSION) return parseLongSum(text);
   return parseExpression(text, (depth) => context.process.budget.checkDepth(depth));
 }
 

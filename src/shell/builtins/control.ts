@@ -58,8 +58,8 @@ export function shift(shell: Shell, args: readonly Bytes[], name: Bytes): number
   const { state } = shell;
   const count = numericArgument(shell, args, name, 1);
   if (count === undefined) return 1;
-  if (count >= 0 && count <= state.params.length) {
-    state.params = state.params.slice(Number(count));
+  if (count >= 0 && count <= state.params.count) {
+    state.params = state.params.shifted(Number(count));
     return 0;
   }
   return count < 0 || state.options.shift_verbose ? shell.fail(`shift: ${count}: shift count out of range`) : 1;

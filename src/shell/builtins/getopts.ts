@@ -26,7 +26,7 @@ export function getopts(shell: Shell, args: readonly Bytes[]): Maybe<number> {
   const from = Math.max(1, Number(parseDecimal(variables.text("OPTIND") ?? "") ?? 1));
   const { index, offset, letter, argument, fault } = scan(
     spec,
-    given.length > 0 ? given : state.params,
+    given.length > 0 ? given : state.params.all,
     from,
     state.optionOffset,
   );

@@ -1,6 +1,8 @@
 import { quoteSingle } from "../../format/quoting.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
 import { hasCode } from "../../kernel/errno.ts";
+import type { Maybe } from "../../kernel/maybe.ts";
+import { andThen, each } from "../../kernel/maybe.ts";
 import { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Shell } from "../evaluation/shell.ts";
@@ -27,26 +29,41 @@ export async function mapfile(shell: Shell, args: readonly Bytes[]): Promise<num
   const input = new Input(shell.process, inputFor(shell, flags));
   await storeArray(shell, name, [], origin !== undefined);
 
-  for (let count = -skipped; count < limit; count++) {
-    const line = await nextLine(input, delimiter);
-    if (line === "") break;
-    if (count < 0) continue;
-    const value = beforeNul(flags.has("t") && line.endsWith(delimiter) ? line.slice(0, -1) : line);
-    const index = (origin ?? 0) + count;
-    if (callback && (count + 1) % quantum === 0)
-      await evaluateArguments(shell, ["--", callback, String(index), quoteSingle(value)]);
-    const stored = assignElement(shell, resolve(shell, name), index, value, false, "");
-    if (stored) await stored;
+  const trims = flags.has("t");
+  let count = -skipped;
+  const store = (line: Bytes): Maybe<unknown> => {
+    if (++count <= 0) return;
+    const value = beforeNul(trims && line.endsWith(delimiter) ? line.slice(0, -1) : line);
+    const index = (origin ?? 0) + count - 1;
+    const isDue = callback && count % quantum === 0;
+    const called = isDue && evaluateArguments(shell, ["--", callback, String(index), quoteSingle(value)]);
+    return andThen(
+      called,
+      () => assignElement(shell, resolve(shell, name), index, value, false, "") ?? shell.process.tick(),
+    );
+  };
+  // Where nothing else is to read the input, it is taken in blocks.
+  const takesBlocks = limit === Infinity && !callback;
+  while (count < limit) {
+    const lines = await nextLines(input, delimiter, takesBlocks);
+    if (lines.length === 0) break;
+    await each(lines, store);
   }
   return 0;
 }
 
 /** As in bash, what cannot be read counts as empty. */
-async function nextLine(input: Input, delimiter: Bytes): Promise<Bytes> {
+async function nextLines(input: Input, delimiter: Bytes, takesBlock: boolean): Promise<Bytes[]> {
   try {
-    return await input.readLine(delimiter);
+    const text = await (takesBlock ? input.readLines(delimiter) : input.readLine(delimiter));
+    const lines: Bytes[] = [];
+    for (let start = 0, end = 0; start < text.length; start = end) {
+      end = text.indexOf(delimiter, start) + 1 || text.length;
+      lines.push(text.slice(start, end));
+    }
+    return lines;
   } catch (error) {
-    if (hasCode(error, "EISDIR", "EBADF")) return "";
+    if (hasCode(error, "EISDIR", "EBADF")) return [];
     throw error;
   }
 }

@@ -10,8 +10,8 @@ import { notIdentifier } from "../errors.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { assignArray } from "../expansion/array-literal.ts";
 import { assign, assignTarget } from "../expansion/assign.ts";
+import { inBatches } from "../expansion/batches.ts";
 import { resolve, resolveReference } from "../expansion/lookup.ts";
-import type { Separators } from "../expansion/separators.ts";
 import { ASSOCIATIVE } from "../state/variable.ts";
 import { type Flags, parseFlags } from "./builtin.ts";
 import { ESCAPE, type InputRecord, readRecord } from "./record-reader.ts";
@@ -68,8 +68,13 @@ function store(shell: Shell, text: Bytes, flags: Flags["flags"], names: readonly
   const array = flags.get("a");
   if (array === undefined && names.length === 0) return assign(shell, "REPLY", unescaped(text));
   const count = array === undefined ? names.length : Infinity;
-  const fields = flags.has("N") ? [unescaped(text)] : splitRecord(text, shell.separators, count);
-  if (array !== undefined) return storeArray(shell, array, fields);
+  const fields = flags.has("N") ? [unescaped(text)] : splitRecord(shell, text, count);
+  return andThen(fields, (values) =>
+    array === undefined ? storeEach(shell, names, values) : storeArray(shell, array, values),
+  );
+}
+
+function storeEach(shell: Shell, names: readonly Bytes[], fields: readonly Bytes[]): Maybe<void> {
   let at = 0;
   return each(names, (name) => {
     const field = fields[at++] ?? "";
@@ -92,14 +97,15 @@ function unescaped(text: Bytes): Bytes {
 }
 
 /** Into at most `count` fields, of which the last takes all that is left. */
-function splitRecord(text: Bytes, separators: Separators, count: number): Bytes[] {
+function splitRecord(shell: Shell, text: Bytes, count: number): Maybe<Bytes[]> {
+  const { separators } = shell;
   const skipBlanks = (from: number): number => {
     let at = from;
     while (separators.isBlank(text, at)) at++;
     return at;
   };
   const fields: Bytes[] = [];
-  for (let start = skipBlanks(0); start < text.length; ) {
+  const takeField = (start: number): number => {
     let end = separators.next(text, start);
     while (end < text.length && text[end - 1] === ESCAPE) end = separators.next(text, end + 1);
     const afterBlanks = skipBlanks(end);
@@ -107,7 +113,12 @@ function splitRecord(text: Bytes, separators: Separators, count: number): Bytes[
     const takesRest = fields.length + 1 === count && next < text.length;
     if (takesRest) for (end = text.length; separators.isBlank(text, end - 1); ) end--;
     fields.push(unescaped(text.slice(start, end)));
-    start = takesRest ? text.length : next;
-  }
-  return fields;
+    return takesRest ? text.length : next;
+  };
+  const split = inBatches(shell, text.length, (from, to) => {
+    let at = skipBlanks(from);
+    while (at < to) at = takeField(at);
+    return at;
+  });
+  return andThen(split, () => fields);
 }

@@ -11,6 +11,7 @@ import { consultGuard, runBuiltin } from "../evaluation/invoke.ts";
 import { CANNOT_EXECUTE_STATUS, findFileOnPath, locate, NOT_FOUND_STATUS, runProgram } from "../evaluation/program.ts";
 import { interpret, type Origin, readScript } from "../evaluation/script.ts";
 import type { Shell } from "../evaluation/shell.ts";
+import { Positionals } from "../state/positionals.ts";
 import { lastOf, parseFlags, UsageFailure } from "./builtin.ts";
 import { findBuiltin } from "./table.ts";
 import { describeCommands } from "./type.ts";
@@ -65,7 +66,7 @@ export async function source(shell: Shell, args: readonly Bytes[]): Promise<numb
     throw new Failure("");
   });
   const { params } = state;
-  if (given.length > 0) state.params = given;
+  if (given.length > 0) state.params = new Positionals(given);
   state.paramsWereSet = false;
   const frame = {
     caller: state.frame,

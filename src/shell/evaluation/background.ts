@@ -60,7 +60,7 @@ async function adoptHostPid({ state, process }: Shell, job: Job, child: Shell): 
 
 /** As after a real fork, the parent goes on first. */
 export function startLater(child: Shell, run: Runner): Maybe<number> {
-  return runSubshell(child, () => child.process.wait(Promise.resolve(child)).then(run));
+  return runSubshell(child, () => child.process.wait(Promise.resolve(child.process.tick())).then(() => run(child)));
 }
 
 /** Without job control, a job does not read the shell's own input, and the keyboard's signals pass it by. */

@@ -5,6 +5,8 @@ import { isName, printFunction } from "../../syntax/index.ts";
 import { smallNatural } from "../arithmetic/integer.ts";
 import { SPECIAL_BUILTINS } from "../builtins/table.ts";
 import { Exit, notIdentifier, ShellError } from "../errors.ts";
+import { weighAll } from "../state/arrays.ts";
+import { Positionals } from "../state/positionals.ts";
 import type { Frame, ShellFunction } from "../state/state.ts";
 import { EXPORTED, READONLY, TRACED } from "../state/variable.ts";
 import { type Bindings, bind } from "./assignments.ts";
@@ -45,10 +47,12 @@ export function callFunction(
   process.budget.countCommand();
   checkNesting(shell, argv[0]);
   const args = argv.slice(1);
+  const weight = weighAll(args);
+  process.hold(weight);
   const hidden = state.traps.size > 0 ? hideTraps(shell, CALLER_TRAPS, definition.attributes) : undefined;
   variables.enterScope();
   variables.claimScope();
-  state.params = args;
+  state.params = new Positionals(args);
   state.optionsToRestore = undefined;
   state.functionLevel++;
   shell.loopDepth = 0;
@@ -61,6 +65,7 @@ export function callFunction(
   return runInFrame(shell, frame, definition.sourced, body, () => {
     shell.loopDepth = loopDepth;
     state.functionLevel--;
+    process.hold(-weight);
     if (state.optionsToRestore) state.restoreSetOptions(state.optionsToRestore);
     state.optionsToRestore = optionsToRestore;
     state.params = params;

@@ -8,6 +8,7 @@ import { USAGE_STATUS } from "../builtins/builtin.ts";
 import { AssignmentError, Exit, notIdentifier } from "../errors.ts";
 import { assign, assignTarget } from "../expansion/assign.ts";
 import { compileWords } from "../expansion/fields.ts";
+import { weighAll } from "../state/arrays.ts";
 import { NAMEREF } from "../state/variable.ts";
 import { compileComputation } from "./command.ts";
 import { asCondition, compileList } from "./list.ts";
@@ -121,9 +122,15 @@ export function compileFor(loop: For, nesting: number): Runner {
     shell.state.line = loop.line;
     if (!isName(name) && shell.state.options.posix) throw new Exit(shell.fail(notIdentifier(name), USAGE_STATUS));
     if (!isName(name)) return shell.fail(notIdentifier(name));
-    return andThen(wordsIn(shell), (words) =>
-      words.length === 0 ? 0 : runLoop(shell, (type === "for" ? overWords : overChoices)(shell, words), body),
-    );
+    return andThen(wordsIn(shell), (words) => {
+      if (words.length === 0) return 0;
+      const weight = weighAll(words);
+      shell.process.hold(weight);
+      return ensure(
+        () => runLoop(shell, (type === "for" ? overWords : overChoices)(shell, words), body),
+        () => shell.process.hold(-weight),
+      );
+    });
   };
 }
 

@@ -79,7 +79,10 @@ function compileRedirect(redirect: Redirect): Step {
   if (heredoc || operator === "<<<") {
     const textIn = heredoc ? compileString(withSpacedStar(heredoc.body), true) : compileString(target);
     const ending = heredoc ? "" : "\n";
-    return (shell, undo) => andThen(textIn(shell), (text) => install(shell, redirect, new Source(text + ending), undo));
+    return (shell, undo) =>
+      andThen(textIn(shell), (text) =>
+        install(shell, redirect, new Source(text + ending, shell.state.system.memory), undo),
+      );
   }
   const targetIn = compileTargetWord(target);
   const perform = operator === "<&" || operator === ">&" ? duplicate : openFile;

@@ -6,6 +6,7 @@ import type { Signal } from "../../kernel/signals.ts";
 import type { Guard } from "../../kernel/system.ts";
 import type { Command, CommandSubstitution, DeferredSubstitution, ProcessSubstitution } from "../../syntax/ast.ts";
 import { ShellError } from "../errors.ts";
+import { BATCH_WORK } from "../expansion/batches.ts";
 import type { Context } from "../expansion/context.ts";
 import { DEFAULT_SEPARATORS, Separators } from "../expansion/separators.ts";
 import type { Job, ShellState } from "../state/state.ts";
@@ -16,6 +17,7 @@ export type Runner = (shell: Shell) => Maybe<number>;
 
 /** Calls, forks and nested commands move to a fresh JavaScript stack once in this many levels. */
 export const LEVELS_PER_STACK = 16;
+const WORK_PER_FORK = 16;
 
 /** A running shell or subshell: a state, the process that it runs in, and where control is. */
 export class Shell implements Context {
@@ -97,6 +99,7 @@ export class Shell implements Context {
 
   /** The caller must go on to `runSubshell`, which is what ends it. */
   fork(): Shell {
+    this.process.budget.spend(WORK_PER_FORK);
     const process = this.process.fork();
     const child = new Shell(this.state.copy(), process, this);
     child.state.ownPid = process.pid;
@@ -126,7 +129,9 @@ export class Shell implements Context {
   }
 
   withStack(body: () => Maybe<number>): Maybe<number> {
-    return this.process.depth % LEVELS_PER_STACK === LEVELS_PER_STACK - 1 ? Promise.resolve().then(body) : body();
+    if (this.process.depth % LEVELS_PER_STACK !== LEVELS_PER_STACK - 1) return body();
+    // On the way down a recursion no command ends, so nothing else would tick.
+    return Promise.resolve(this.process.tick(BATCH_WORK)).then(body);
   }
 
   get separators(): Separators {

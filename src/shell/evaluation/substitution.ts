@@ -67,6 +67,7 @@ class Capture {
 
   #receive(data: Bytes): void {
     if (this.#text === undefined) throw new SystemError("EPIPE");
+    this.#reader.system.memory.requireValue(this.#text.length + data.length);
     this.#reader.hold(data.length);
     this.#text += data;
   }

@@ -32,7 +32,8 @@ export function assign(context: Context, name: Bytes, value: Bytes, append = fal
   if (!variable || variable.is(AFFECTS_ASSIGNMENT) || options.allexport) {
     return assignTarget(context, resolve(context, name, variable), value, append);
   }
-  variables.store(variables.writable(name, variable), append ? (scalarOf(variable.value) ?? "") + value : value);
+  if (append) variables.append(variables.writable(name, variable), value);
+  else variables.store(variables.writable(name, variable), value);
 }
 
 export function assignTarget(context: Context, target: Target, value: Bytes, append = false): Maybe<void> {

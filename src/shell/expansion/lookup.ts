@@ -54,8 +54,11 @@ export function compileSubscript(subscript: Subscript): Selector {
       return key(context);
     },
     index(context) {
-      index ??= compileArithmetic(subscript.index);
-      return index(context);
+      if (index) return index(context);
+      const compiled = compileArithmetic(subscript.index);
+      index = compiled;
+      // Each level of nesting parses all the text within it once more.
+      return andThen(context.process.tick(subscript.text.length), () => compiled(context));
     },
   };
 }
@@ -167,7 +170,7 @@ export function readScalar(context: Context, name: Bytes): Maybe<Bytes | undefin
 
 /** `test -v` */
 export function isSet(context: Context, text: Bytes): Maybe<boolean> {
-  if (/^\d+$/.test(text)) return Number(text) <= context.state.params.length;
+  if (/^\d+$/.test(text)) return Number(text) <= context.state.params.count;
   const target = resolveReference(context, text);
   if (target?.selector && selectsAll(target.selector) && target.variable?.is(ASSOCIATIVE)) {
     return readElement(context, target, target.selector.text) !== undefined;

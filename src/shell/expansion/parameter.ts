@@ -5,11 +5,12 @@ import { isName } from "../../syntax/index.ts";
 import { FatalError, ShellError, unboundVariable } from "../errors.ts";
 import { keysOf, NAMEREF, type Value } from "../state/variable.ts";
 import { assignTarget } from "./assign.ts";
+import { forEachChunk } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
 import { readReference, readTarget, resolve, selectsAll } from "./lookup.ts";
 import { Items, joinPiece, Phrase, type Piece, type Quoting } from "./pieces.ts";
 import { compileSlice } from "./slice.ts";
-import { compileSubject, compileTarget, displayName, requireSet, type Subject } from "./subject.ts";
+import { compileSubject, compileTarget, displayName, isBytewise, requireSet, type Subject } from "./subject.ts";
 import { compileTextOperation } from "./text-operations.ts";
 import { compileTransformation } from "./transform.ts";
 import { compilePieces, compileString, quotingOf } from "./word.ts";
@@ -79,8 +80,12 @@ function compileLength(parameter: Parameter): Expander<Piece> {
       if (subject instanceof Items) return String(subject.values.length);
       if (subscript && subject === undefined) arrayIn(context);
       const text = (subscript ? subject : requireSet(context, parameter, subject)) ?? "";
-      const characters = countChars(text);
-      return String(characters === text.length || context.state.utf8 ? characters : text.length);
+      if (isBytewise(context, parameter, text)) return String(text.length);
+      let length = 0;
+      const counted = forEachChunk(context, text, (chunk) => {
+        length += countChars(chunk);
+      });
+      return andThen(counted, () => String(length));
     });
 }
 

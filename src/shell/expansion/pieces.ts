@@ -17,10 +17,6 @@ export class Items {
     this.values = values;
     this.star = star;
   }
-
-  map(change: (value: Bytes) => Bytes): Items {
-    return new Items(this.values.map(change), this.star);
-  }
 }
 
 /** A word within a word: what stands between double quotes, or the operand of `${x:-…}`. */

@@ -1,4 +1,4 @@
-import { type Bytes, charLength, countChars, detach, isAscii } from "../../kernel/bytes.ts";
+import { type Bytes, charLength, countChars, detach } from "../../kernel/bytes.ts";
 import { andThen, attempt, type Maybe } from "../../kernel/maybe.ts";
 import type { Parameter, ParameterOperation, Word } from "../../syntax/ast.ts";
 import { compileArithmetic } from "../arithmetic/evaluate.ts";
@@ -8,7 +8,7 @@ import { IndexedArray } from "../state/arrays.ts";
 import type { Context, Expander } from "./context.ts";
 import { resolve } from "./lookup.ts";
 import { Items, type Piece } from "./pieces.ts";
-import { compileSubject, displayName, requireSet } from "./subject.ts";
+import { compileSubject, displayName, isBytewise, requireSet } from "./subject.ts";
 
 /** Characters, positional parameters or elements. */
 interface Sequence {
@@ -27,7 +27,8 @@ export function compileSlice(
   const read = compileSubject(parameter);
   const offsetIn = blaming(parameter, slice.offset);
   const lengthIn = slice.length && blaming(parameter, slice.length);
-  const textIn = rememberingCharacters();
+  const textIn = (context: Context, text: Bytes): Sequence =>
+    isBytewise(context, parameter, text) ? bytesOf(text) : charactersOf(text);
 
   const sequenceOf = (context: Context, subject: Bytes | Items): Sequence => {
     if (typeof subject === "string") return textIn(context, subject);
@@ -76,25 +77,17 @@ function listOf(values: readonly Bytes[], star: boolean): Sequence {
   return { end: values.length, isText: false, cut };
 }
 
-/** A loop over the characters of one text would scan all of it at each turn, if the last were not remembered. */
-function rememberingCharacters(): (context: Context, text: Bytes) => Sequence {
-  let lastAscii: Bytes | undefined;
-  return (context, text) => {
-    const ascii = text === lastAscii || isAscii(text);
-    if (ascii && text.length < 1 << 16) lastAscii = text;
-    if (ascii || !context.state.utf8) {
-      return {
-        end: text.length,
-        isText: true,
-        cut: (from, count) => detach(text.slice(Number(from), Number(from) + count)),
-      };
-    }
-    const cut = (from: Int, count: number): Bytes => {
-      const start = skipChars(text, 0, Number(from));
-      return detach(text.slice(start, skipChars(text, start, count)));
-    };
-    return { end: countChars(text), isText: true, cut };
+function bytesOf(text: Bytes): Sequence {
+  const cut = (from: Int, count: number): Bytes => detach(text.slice(Number(from), Number(from) + count));
+  return { end: text.length, isText: true, cut };
+}
+
+function charactersOf(text: Bytes): Sequence {
+  const cut = (from: Int, count: number): Bytes => {
+    const start = skipChars(text, 0, Number(from));
+    return detach(text.slice(start, skipChars(text, start, count)));
   };
+  return { end: countChars(text), isText: true, cut };
 }
 
 function skipChars(text: Bytes, from: number, count: number): number {

@@ -1,8 +1,10 @@
 import type { Bytes } from "../../kernel/bytes.ts";
+import { isAscii } from "../../kernel/bytes.ts";
 import type { Parameter } from "../../syntax/ast.ts";
 import { unboundVariable } from "../errors.ts";
 import type { ShellState } from "../state/state.ts";
 import { NAMEREF, valuesOf } from "../state/variable.ts";
+import { BATCH_SIZE } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
 import { compileSubscript, readTarget, resolve, selectsAll, type Target } from "./lookup.ts";
 import { Items } from "./pieces.ts";
@@ -11,9 +13,9 @@ import { Items } from "./pieces.ts";
 export type Subject = Bytes | Items | undefined;
 
 const SPECIAL_PARAMETERS = new Map<Bytes, (state: ShellState) => Subject>([
-  ["@", (state) => new Items(state.params, false)],
-  ["*", (state) => new Items(state.params, true)],
-  ["#", (state) => String(state.params.length)],
+  ["@", (state) => new Items(state.params.all, false)],
+  ["*", (state) => new Items(state.params.all, true)],
+  ["#", (state) => String(state.params.count)],
   ["?", (state) => String(state.status)],
   ["-", (state) => state.flags],
   ["$", (state) => String(state.pid)],
@@ -32,7 +34,7 @@ export function compileSubject(parameter: Parameter): Expander<Subject> {
   if (special) return (context) => special(context.state);
   if (name[0] >= "0" && name[0] <= "9") {
     const index = Number(name) - 1;
-    return index < 0 ? (context) => context.state.name : (context) => context.state.params[index];
+    return index < 0 ? (context) => context.state.name : (context) => context.state.params.at(index);
   }
   const targetIn = compileTarget(parameter);
   const read: Expander<Subject> = (context) => {
@@ -43,7 +45,10 @@ export function compileSubject(parameter: Parameter): Expander<Subject> {
   if (subscript) return read;
   return (context) => {
     const variable = context.state.variables.find(name);
-    return typeof variable?.value === "string" && !variable.is(NAMEREF) ? variable.value : variable && read(context);
+    if (typeof variable?.value !== "string" || variable.is(NAMEREF)) return variable && read(context);
+    // Whatever is done with a long value takes time, which the next tick should know of.
+    if (variable.value.length > BATCH_SIZE) context.process.budget.spend(variable.value.length >> 8);
+    return variable.value;
   };
 }
 
@@ -65,6 +70,15 @@ export function displayName({ name, subscript, text }: Parameter): Bytes {
   if (text.startsWith("!")) return text;
   if (subscript) return `${name}[${subscript.text}]`;
   return text.startsWith("${") || /^\w/.test(name) !== /^\d/.test(name) ? name : text;
+}
+
+/** Whether each byte of `text`, which the parameter gave, is a character. */
+export function isBytewise({ state }: Context, { name }: Parameter, text: Bytes): boolean {
+  if (!state.utf8) return true;
+  const variable = state.variables.find(name);
+  if (variable?.value !== text) return isAscii(text);
+  variable.isAscii ??= isAscii(text);
+  return variable.isAscii;
 }
 
 /** Under `set -u`, an unset parameter ends the shell. */

@@ -1,6 +1,8 @@
-import { type Bytes, isAscii } from "../../kernel/bytes.ts";
-import { andThen } from "../../kernel/maybe.ts";
+import { type Bytes, detach, isAscii } from "../../kernel/bytes.ts";
+import type { Maybe } from "../../kernel/maybe.ts";
+import { andThen, repeat } from "../../kernel/maybe.ts";
 import type { Parameter, ParameterOperation } from "../../syntax/ast.ts";
+import { BATCH_SIZE, BATCH_WORK, mapChunks, mapItems } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
 import { changeCase, changeFirst } from "./letter-case.ts";
 import type { Piece } from "./pieces.ts";
@@ -8,7 +10,11 @@ import { compileSubject, requireSet } from "./subject.ts";
 import { compilePattern, compileProtected, compileString, type Pattern } from "./word.ts";
 
 type Operation<Type> = Extract<ParameterOperation, { type: Type }>;
-type Edit = (text: Bytes) => Bytes;
+type Edit = (text: Bytes) => Maybe<Bytes>;
+type Replacer = (match: Bytes) => Bytes;
+
+/** bash measures such a pattern wrongly, and so never finds it. */
+const NEVER_FOUND = /^[^*]*\[[!^]\][^*]*$/;
 
 /** The operators that take a pattern. On an array they work on each element. */
 export function compileTextOperation(
@@ -25,7 +31,9 @@ export function compileTextOperation(
   return (context) =>
     andThen(read(context), (subject) => {
       if (subject === undefined) return requireSet(context, parameter, subject) ?? "";
-      return andThen(editIn(context), (edit) => (typeof subject === "string" ? edit(subject) : subject.map(edit)));
+      return andThen(editIn(context), (edit) =>
+        typeof subject === "string" ? edit(subject) : mapItems(context, subject, edit),
+      );
     });
 }
 
@@ -44,16 +52,14 @@ function compileTrim({ operator, pattern }: Operation<"trim">): Expander<Edit> {
 
 function compileCase({ operator, pattern }: Operation<"case">): Expander<Edit> {
   const change = operator[0] === "^" ? "upper" : operator[0] === "," ? "lower" : "toggle";
-  const apply = operator.length === 2 ? changeCase : changeFirst;
-  if (pattern.parts.length === 0)
-    return ({ state }) =>
-      (text) =>
-        apply(text, change, state.utf8 ? undefined : isAscii);
+  const changer = (context: Context, matches: ((char: Bytes) => boolean) | undefined): Edit => {
+    if (operator.length === 1) return (text) => changeFirst(text, change, matches);
+    return (text) => mapChunks(context, text, (chunk) => changeCase(chunk, change, matches));
+  };
+  if (pattern.parts.length === 0) return (context) => changer(context, context.state.utf8 ? undefined : isAscii);
   const patternIn = compilePattern(pattern, "trim");
   return (context) =>
-    andThen(patternIn(context), ({ source, glob }): Edit => {
-      return (text) => apply(text, change, (char) => source === "" || glob.matches(char));
-    });
+    andThen(patternIn(context), ({ source, glob }) => changer(context, (char) => source === "" || glob.matches(char)));
 }
 
 function compileReplace({
@@ -67,7 +73,7 @@ function compileReplace({
   );
   let templateIn: Expander<Bytes> | undefined;
   let textIn: Expander<Bytes> | undefined;
-  const replacerIn: Expander<Edit> = (context) => {
+  const replacerIn: Expander<Replacer> = (context) => {
     if (context.state.options.patsub_replacement) {
       templateIn ??= compileProtected(replacement, (text) => text.replace(/[\\&]/g, "\\$&"));
       return andThen(templateIn(context), fillingIn);
@@ -85,9 +91,11 @@ function compileReplace({
 }
 
 /** In a replacement, `&` stands for what matched. */
-function fillingIn(template: Bytes): Edit {
+function fillingIn(template: Bytes): Replacer {
   if (!template.includes("&") && !template.includes("\\")) return () => template;
-  return (match) => template.replace(/\\[\\&]|&/g, (found) => (found === "&" ? match : found[1]));
+  // No value holds a NUL.
+  const around = template.replace(/\\[\\&]|&/g, (found) => found[1] ?? "\0").split("\0");
+  return (match) => around.join(match);
 }
 
 type Spans = Iterable<readonly [start: number, end: number]>;
@@ -101,7 +109,7 @@ function matchesOf(operator: string, { source, glob }: Pattern, text: Bytes): Sp
     const start = glob.suffix(text, true);
     return start < 0 ? [] : [[start, text.length]];
   }
-  if (source === "") return [];
+  if (source === "" || NEVER_FOUND.test(source)) return [];
   if (operator === "//") return withoutFinalEmpty(glob.search(text), text);
   const [first] = glob.search(text);
   return first ? [first] : [];
@@ -111,13 +119,25 @@ function* withoutFinalEmpty(spans: Spans, text: Bytes): Spans {
   for (const span of spans) if (span[0] < text.length || text === "") yield span;
 }
 
-function replace(context: Context, text: Bytes, spans: Spans, replacer: Edit): Bytes {
+function replace(context: Context, text: Bytes, spans: Spans, replacer: Replacer): Maybe<Bytes> {
+  const remaining = spans[Symbol.iterator]();
   let result = "";
   let from = 0;
-  for (const [start, end] of spans) {
-    result += text.slice(from, start) + replacer(text.slice(start, end));
-    context.state.system.memory.require(result.length);
-    from = end;
-  }
-  return result + text.slice(from);
+  const replaceBatch = (): Maybe<boolean> => {
+    let batch = "";
+    for (let count = 0; count < BATCH_SIZE; count++) {
+      const next = remaining.next();
+      if (next.done) {
+        result += batch + text.slice(from);
+        return false;
+      }
+      const [start, end] = next.value;
+      batch += text.slice(from, start) + replacer(text.slice(start, end));
+      context.state.system.memory.requireValue(result.length + batch.length);
+      from = end;
+    }
+    result += detach(batch);
+    return andThen(context.process.tick(BATCH_WORK), () => true);
+  };
+  return andThen(repeat(replaceBatch), () => result);
 }

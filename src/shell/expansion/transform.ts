@@ -1,12 +1,13 @@
 import { expandAnsiC } from "../../format/escapes.ts";
-import { quoteForReuse } from "../../format/quoting.ts";
+import { needsAnsiC, quoteAnsiC, quoteForReuse } from "../../format/quoting.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Parameter, Transformation } from "../../syntax/ast.ts";
 import { FatalError } from "../errors.ts";
 import { AssociativeArray } from "../state/arrays.ts";
 import { describeVariable, quotedEntries } from "../state/describe.ts";
 import { type ArrayValue, attributeLetters, keysOf } from "../state/variable.ts";
+import { BATCH_SIZE, forEachChunk, mapChunks, mapItems } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
 import { changeCase, changeFirst } from "./letter-case.ts";
 import { resolve, type Target } from "./lookup.ts";
@@ -14,15 +15,31 @@ import { Items, type Piece } from "./pieces.ts";
 import { expandPrompt } from "./prompt.ts";
 import { compileSubject, requireSet, type Subject } from "./subject.ts";
 
-const EDITS: Readonly<Record<Exclude<Transformation, "P" | "A" | "a">, (text: Bytes) => Bytes>> = {
-  Q: quoteForReuse,
-  K: quoteForReuse,
-  k: quoteForReuse,
+type Edit = (text: Bytes, context: Context) => Maybe<Bytes>;
+
+const EDITS: Readonly<Record<Exclude<Transformation, "A" | "a">, Edit>> = {
+  Q: quote,
+  K: quote,
+  k: quote,
   E: expandAnsiC,
-  U: (text) => changeCase(text, "upper"),
+  P: (text, context) => expandPrompt(context, text),
+  U: (text, context) => mapChunks(context, text, (chunk) => changeCase(chunk, "upper")),
   u: (text) => changeFirst(text, "upper"),
-  L: (text) => changeCase(text, "lower"),
+  L: (text, context) => mapChunks(context, text, (chunk) => changeCase(chunk, "lower")),
 };
+
+/** `quoteForReuse`, a chunk at a time. */
+function quote(text: Bytes, context: Context): Maybe<Bytes> {
+  if (text.length <= BATCH_SIZE) return quoteForReuse(text);
+  let isAnsiC = false;
+  const scanned = forEachChunk(context, text, (chunk) => {
+    isAnsiC ||= needsAnsiC(chunk);
+  });
+  const inside = (chunk: Bytes): Bytes => (isAnsiC ? quoteAnsiC(chunk).slice(2, -1) : chunk.replaceAll("'", "'\\''"));
+  return andThen(scanned, () =>
+    andThen(mapChunks(context, text, inside), (quoted) => `${isAnsiC ? "$" : ""}'${quoted}'`),
+  );
+}
 
 /** `${x@Q}` and its kin. */
 export function compileTransformation(parameter: Parameter, operator: Transformation | undefined): Expander<Piece> {
@@ -33,10 +50,10 @@ export function compileTransformation(parameter: Parameter, operator: Transforma
     if (operator === "A") return assignmentFor(context, target, subject);
     if (subject === undefined) return "";
     if (!operator) throw new FatalError(`${parameter.text}: bad substitution`);
-    if (operator === "P") return asPrompt(context, subject);
-    if (typeof subject === "string") return EDITS[operator](subject);
+    const edit = (text: Bytes): Maybe<Bytes> => EDITS[operator](text, context);
+    if (typeof subject === "string") return edit(subject);
     const value = context.state.variables.valueOf(target.variable);
-    if (typeof value !== "object" || (operator !== "K" && operator !== "k")) return subject.map(EDITS[operator]);
+    if (typeof value !== "object" || (operator !== "K" && operator !== "k")) return mapItems(context, subject, edit);
     return new Items(operator === "K" ? quotedPairs(value) : pairs(value), subject.star);
   };
   return (context) => andThen(read(context), (subject) => transform(context, requireSet(context, parameter, subject)));
@@ -45,7 +62,10 @@ export function compileTransformation(parameter: Parameter, operator: Transforma
 function attributesOf({ variable }: Target, subject: Subject): Piece {
   const letters = attributeLetters(variable?.attributes ?? 0);
   return subject instanceof Items && (variable?.value !== undefined || !variable)
-    ? subject.map(() => letters)
+    ? new Items(
+        subject.values.map(() => letters),
+        subject.star,
+      )
     : letters;
 }
 
@@ -72,13 +92,4 @@ function pairs(array: ArrayValue): Bytes[] {
 function quotedPairs(array: ArrayValue): Bytes[] {
   const text = quotedEntries(array).flat().join(" ");
   return text === "" ? [] : [array instanceof AssociativeArray ? `${text} ` : text];
-}
-
-function asPrompt(context: Context, subject: Bytes | Items): Maybe<Piece> {
-  if (typeof subject === "string") return expandPrompt(context, subject);
-  const prompts: Bytes[] = [];
-  return andThen(
-    each(subject.values.slice(), (value) => andThen(expandPrompt(context, value), (prompt) => prompts.push(prompt))),
-    () => new Items(prompts, subject.star),
-  );
 }

@@ -8,6 +8,12 @@ export function weigh(value: Bytes | undefined): number {
   return value === undefined ? 0 : value.length + ENTRY_OVERHEAD;
 }
 
+export function weighAll(values: readonly Bytes[]): number {
+  let weight = 0;
+  for (const value of values) weight += weigh(value);
+  return weight;
+}
+
 /** An indexed array: a plain list until it gets a gap. */
 export class IndexedArray {
   /** Roughly the memory that it takes. */
@@ -20,7 +26,7 @@ export class IndexedArray {
   /** Takes over `values`. */
   constructor(values: Bytes[] = []) {
     this.#list = values;
-    for (const value of values) this.weight += weigh(value);
+    this.weight = weighAll(values);
   }
 
   get size(): number {

@@ -6,6 +6,7 @@ import type { System } from "../../kernel/system.ts";
 import type { Command, Statement } from "../../syntax/ast.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { DEFAULT_OPTIONS, OPTION_LETTERS, type OptionName, type Options, SET_OPTIONS, withOption } from "./options.ts";
+import { Positionals } from "./positionals.ts";
 import { SharedMap } from "./shared-map.ts";
 import { STANDARD_VARIABLES } from "./standard-variables.ts";
 import { Variables } from "./variables.ts";
@@ -74,7 +75,7 @@ export class ShellState {
   isSh = false;
   /** BASH_EXECUTION_STRING */
   argumentScript: Bytes | undefined;
-  params: readonly Bytes[] = [];
+  params = new Positionals([]);
   /** Whether `set` has replaced them since a file was last sourced. */
   paramsWereSet = false;
   status = 0;

@@ -65,6 +65,8 @@ export class Variable {
   shadowed: Variable | undefined;
   /** How many tables and shadowing variables point at it. */
   users = 1;
+  /** Whether its text is ASCII, once someone has asked. A loop over a long text would otherwise scan it at every turn. */
+  isAscii: boolean | undefined;
 
   constructor(value: Value | undefined, attributes: number, depth = 0, shadowed?: Variable, hooks?: Hooks) {
     this.value = value;

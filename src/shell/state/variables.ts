@@ -1,4 +1,5 @@
 import type { Bytes } from "../../kernel/bytes.ts";
+import { isAscii } from "../../kernel/bytes.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
 import { AssociativeArray, IndexedArray, weigh } from "./arrays.ts";
 import type { ShellState } from "./state.ts";
@@ -19,6 +20,8 @@ import {
   weighValue,
 } from "./variable.ts";
 import { WATCHED } from "./watched.ts";
+
+const LONG_VALUE = 1 << 20;
 
 /** Each name's innermost binding. Forked shells share a table until one of them writes. */
 interface Table {
@@ -175,12 +178,21 @@ export class Variables {
       variable.hooks.changed?.(this.#state, scalarOf(value));
       if (variable.hooks.get) return;
     }
+    if (typeof value === "string" && value.length > LONG_VALUE) this.#memory.requireValue(value.length);
     this.#memory.charge(weighValue(value) - weighValue(variable.value));
     variable.value = value;
+    variable.isAscii = undefined;
     if (typeof value === "object") {
       variable.attributes = (variable.attributes & ~ARRAY) | (value instanceof IndexedArray ? INDEXED : ASSOCIATIVE);
     }
     if (variable.is(EXPORTED)) this.#exported = undefined;
+  }
+
+  /** Adds to the text of a writable variable that is no array. */
+  append(variable: Variable, text: Bytes): void {
+    const wasAscii = variable.isAscii;
+    this.store(variable, (scalarOf(variable.value) ?? "") + text);
+    variable.isAscii = wasAscii && isAscii(text);
   }
 
   /** Sets one element of a writable variable, or with no value removes it. The variable becomes an array. */
