@@ -1,11 +1,13 @@
 import type { Bytes } from "../kernel/bytes.ts";
-import { SystemError } from "../kernel/errno.ts";
+import { type Errno, SystemError } from "../kernel/errno.ts";
 import type { Access, DirectoryEntry, OpenFlags, Stat, Store } from "../kernel/filesystem.ts";
 import type { Maybe } from "../kernel/maybe.ts";
 import type { OpenFile, Waiter } from "../kernel/open-file.ts";
 
-/** A store whose entries the system provides, and that nobody may change: `/dev` and `/bin`. */
+/** A store whose entries nobody may change: `/dev`, `/bin` or a read-only mount. */
 export abstract class FixedStore implements Store {
+  protected readonly refusal: Errno = "EACCES";
+
   abstract stat(path: Bytes): Maybe<Stat | undefined>;
   abstract allows(path: Bytes, access: Access): Maybe<boolean>;
   abstract list(path: Bytes): Maybe<DirectoryEntry[]>;
@@ -15,17 +17,17 @@ export abstract class FixedStore implements Store {
     throw new SystemError("EINVAL");
   }
 
-  mkdir = refuse;
-  mkfifo = refuse;
-  rmdir = refuse;
-  unlink = refuse;
-  rename = refuse;
-  link = refuse;
-  symlink = refuse;
-  chmod = refuse;
-  setTimes = refuse;
-}
+  protected refuse(): never {
+    throw new SystemError(this.refusal);
+  }
 
-function refuse(): never {
-  throw new SystemError("EACCES");
+  mkdir = this.refuse;
+  mkfifo = this.refuse;
+  rmdir = this.refuse;
+  unlink = this.refuse;
+  rename = this.refuse;
+  link = this.refuse;
+  symlink = this.refuse;
+  chmod = this.refuse;
+  setTimes = this.refuse;
 }

@@ -7,48 +7,52 @@ import type { OpenFile, Waiter } from "../kernel/open-file.ts";
 import { joinPath } from "../kernel/path.ts";
 import { type Handle, RegularFile } from "../kernel/regular-file.ts";
 import { Pace, UNSTOPPABLE } from "./pace.ts";
-import { StoreView } from "./store-view.ts";
 
 /**
  * Holds a directory that stands in for memory to the memory limit. What the shell writes is charged as it goes.
  * Host programs change the directory unseen, so before a write is refused, the charge is cut to what is really there.
  */
-export class MeteredStore extends StoreView implements Store {
+export class MeteredStore implements Store {
+  readonly #inner: Store;
   readonly #meter: MemoryMeter;
   readonly #writers = new Set<OpenFile>();
   #charged = 0;
 
   constructor(inner: Store, meter: MemoryMeter) {
-    super(inner);
+    this.#inner = inner;
     this.#meter = meter;
   }
 
   get onHost(): Store["onHost"] {
-    return this.inner.onHost;
+    return this.#inner.onHost;
   }
 
   async open(path: Bytes, flags: OpenFlags, waiter: Waiter): Promise<OpenFile> {
     const emptied = flags.truncate ? await this.stat(path) : undefined;
-    const file = await this.inner.open(path, flags, waiter);
+    const file = await this.#inner.open(path, flags, waiter);
     this.#refund(stored(emptied));
     return flags.write && file.kind === "file" ? new RegularFile(this.#handleFor(file), flags) : file;
   }
 
   unlink(path: Bytes): Promise<void> {
-    return this.#displacing(path, () => this.inner.unlink(path));
+    return this.#displacing(path, () => this.#inner.unlink(path));
   }
 
   async rename(from: Bytes, to: Bytes): Promise<void> {
-    await (from === to ? this.inner.rename(from, to) : this.#displacing(to, () => this.inner.rename(from, to)));
+    await (from === to ? this.#inner.rename(from, to) : this.#displacing(to, () => this.#inner.rename(from, to)));
   }
 
-  mkdir: Store["mkdir"] = (path, mode) => this.inner.mkdir(path, mode);
-  mkfifo: Store["mkfifo"] = (path, mode) => this.inner.mkfifo(path, mode);
-  rmdir: Store["rmdir"] = (path) => this.inner.rmdir(path);
-  link: Store["link"] = (existing, path) => this.inner.link(existing, path);
-  symlink: Store["symlink"] = (target, path) => this.inner.symlink(target, path);
-  chmod: Store["chmod"] = (path, mode) => this.inner.chmod(path, mode);
-  setTimes: Store["setTimes"] = (path, atimeMs, mtimeMs) => this.inner.setTimes(path, atimeMs, mtimeMs);
+  stat: Store["stat"] = (path) => this.#inner.stat(path);
+  allows: Store["allows"] = (path, access) => this.#inner.allows(path, access);
+  list: Store["list"] = (path) => this.#inner.list(path);
+  readlink: Store["readlink"] = (path) => this.#inner.readlink(path);
+  mkdir: Store["mkdir"] = (path, mode) => this.#inner.mkdir(path, mode);
+  mkfifo: Store["mkfifo"] = (path, mode) => this.#inner.mkfifo(path, mode);
+  rmdir: Store["rmdir"] = (path) => this.#inner.rmdir(path);
+  link: Store["link"] = (existing, path) => this.#inner.link(existing, path);
+  symlink: Store["symlink"] = (target, path) => this.#inner.symlink(target, path);
+  chmod: Store["chmod"] = (path, mode) => this.#inner.chmod(path, mode);
+  setTimes: Store["setTimes"] = (path, atimeMs, mtimeMs) => this.#inner.setTimes(path, atimeMs, mtimeMs);
 
   #handleFor(file: OpenFile): Handle {
     this.#writers.add(file);
