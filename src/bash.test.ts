@@ -35,6 +35,16 @@ describe("exec", () => {
     });
   });
 
+  test("masks values that no variable holds", async () => {
+    expect((await run("echo a hush; env | grep -c hush", { env: { masked: ["hush"] } })).stdout).toBe("a ***\n0\n");
+  });
+
+  test("advises on a missing command only where the caller reads it", async () => {
+    const { stdout, stderr } = await run("perl 2>&1 | wc -l; perl");
+    expect(stdout).toBe("1\n");
+    expect(stderr).toContain("use sed -E");
+  });
+
   test("streams output before the script ends, and keeps it at an abort", async () => {
     const controller = new AbortController();
     const onOutput = ({ text }) => text === "one\n" && controller.abort();

@@ -116,7 +116,7 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
     host,
     hasGit: commands.has("git") || (workspace !== undefined && (await isOnPath("git", setup, files, env))),
     environment: env,
-    secrets,
+    secrets: secrets.and(options.env?.masked),
     umask,
     startDirectory: cwd,
     restoreStartDirectory: () => makeIfInMemory(cwd),

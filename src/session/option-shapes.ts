@@ -98,6 +98,7 @@ export const BASH_OPTION_FIELDS = {
     vars: strings,
     set: variables,
     secrets: variables,
+    masked: strings,
   }),
   shared: boolean,
   limits: object(Object.fromEntries(Object.keys(WORKSPACE_LIMITS).map((name) => [name, limit]))),

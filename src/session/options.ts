@@ -64,6 +64,8 @@ export interface EnvOptions {
   set?: Readonly<Record<string, string>>;
   /** Set too, and their values are masked in results, streams and logs. */
   secrets?: Readonly<Record<string, string>>;
+  /** More values to mask, which no variable holds: a token in `network.headers` that a server may echo, say. */
+  masked?: readonly string[];
 }
 
 /** A rule is a command with its leading words, such as "git push". */

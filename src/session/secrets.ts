@@ -14,6 +14,10 @@ export class Secrets {
     this.#pattern = literals.length > 0 ? new RegExp(literals.join("|"), "g") : undefined;
   }
 
+  and(values: readonly Text[] | undefined): Secrets {
+    return values ? new Secrets([...this.#values, ...values.map(encode)]) : this;
+  }
+
   maskText(text: Text): Text {
     return this.#pattern ? decode(this.mask(encode(text))) : text;
   }
