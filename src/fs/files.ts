@@ -88,7 +88,7 @@ export class Files implements FileSystem {
     const file = await this.open(path, flags);
     try {
       for (let at = 0; at < data.length; at += CHUNK_SIZE) {
-        await file.write(data.slice(at, at + CHUNK_SIZE), this.#user);
+        await file.write(data.slice(at, at + CHUNK_SIZE), this.#user, at + CHUNK_SIZE < data.length);
         await this.#user.tick(CHUNK_SIZE >> 8);
       }
     } catch (error) {
@@ -106,6 +106,7 @@ export class Files implements FileSystem {
     try {
       const file = await this.open(draft, { ...CREATE_NEW, mode: 0o600 });
       const filled = await fill(file).finally(() => file.release());
+      await file.save(this.#user);
       if (filled === false) return;
       await this.chmod(draft, mode);
       await this.rename(draft, path);
@@ -180,7 +181,9 @@ export class Files implements FileSystem {
 
   async link(existingPath: Bytes, path: Bytes): Promise<void> {
     const source = await this.#at(existingPath, "stay", present);
-    await this.#create(path, (target) => this.#sharedStore(source, target).link(source.inner, target.inner));
+    await this.#create(path, (target) =>
+      this.#sharedStore(source, target).link(source.inner, target.inner, this.#user),
+    );
   }
 
   rmdir(path: Bytes): Promise<void> {
@@ -210,7 +213,7 @@ export class Files implements FileSystem {
       this.#requireMovable(source);
       const store = this.#sharedStore(source, target);
       this.#requireMovable(target);
-      await store.rename(source.inner, target.inner);
+      await store.rename(source.inner, target.inner, this.#user);
       this.#table.forget();
       for (const process of this.#user.system.processes.all()) {
         if (isWithin(source.path, process.cwd)) process.cwd = target.path + process.cwd.slice(source.path.length);
@@ -231,12 +234,12 @@ export class Files implements FileSystem {
   }
 
   chmod(path: Bytes, mode: number): Promise<void> {
-    return this.#at(path, "follow", (place) => present(place).store.chmod(place.inner, mode));
+    return this.#at(path, "follow", (place) => present(place).store.chmod(place.inner, mode, this.#user));
   }
 
   setTimes(path: Bytes, atimeMs: number, mtimeMs: number, followLink = true): Promise<void> {
     return this.#at(path, followLink ? "follow" : "stay", (place) => {
-      if (existing(place).kind !== "character") return place.store.setTimes(place.inner, atimeMs, mtimeMs);
+      if (existing(place).kind !== "character") return place.store.setTimes(place.inner, atimeMs, mtimeMs, this.#user);
     });
   }
 

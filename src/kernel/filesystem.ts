@@ -91,6 +91,7 @@ export interface FileSystem {
 /**
  * What a mount keeps its files in: storage only. Paths are absolute within the store and tidy, and the mount table
  * has already resolved every link in them, so a store follows none. A failure is a `SystemError`, as on Linux.
+ * A `waiter` can call off what may take long: waiting for the other end of a FIFO, or an overlay's copying.
  */
 export interface Store {
   /** Describes the entry itself, or gives undefined if there is none. */
@@ -98,18 +99,17 @@ export interface Store {
   allows(path: Bytes, access: Access): Maybe<boolean>;
   /** In any order. */
   list(path: Bytes): Maybe<DirectoryEntry[]>;
-  /** `waiter` is there for a FIFO, which blocks until its other end is open. */
   open(path: Bytes, flags: OpenFlags, waiter: Waiter): Maybe<OpenFile>;
   mkdir(path: Bytes, mode: number): Maybe<void>;
   mkfifo(path: Bytes, mode: number): Maybe<void>;
   rmdir(path: Bytes): Maybe<void>;
   unlink(path: Bytes): Maybe<void>;
-  rename(from: Bytes, to: Bytes): Maybe<void>;
-  link(existing: Bytes, path: Bytes): Maybe<void>;
+  rename(from: Bytes, to: Bytes, waiter?: Waiter): Maybe<void>;
+  link(existing: Bytes, path: Bytes, waiter?: Waiter): Maybe<void>;
   symlink(target: Bytes, path: Bytes): Maybe<void>;
   readlink(path: Bytes): Maybe<Bytes>;
-  chmod(path: Bytes, mode: number): Maybe<void>;
-  setTimes(path: Bytes, atimeMs: number, mtimeMs: number): Maybe<void>;
+  chmod(path: Bytes, mode: number, waiter?: Waiter): Maybe<void>;
+  setTimes(path: Bytes, atimeMs: number, mtimeMs: number, waiter?: Waiter): Maybe<void>;
   /** Present where the store follows its own links, wherever they lead: describes what the one at `path` stands for. */
   readonly follow?: ((path: Bytes) => Maybe<Stat | undefined>) | undefined;
   /** Where the store lies on the host, if a host program can use it directly. */

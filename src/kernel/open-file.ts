@@ -37,10 +37,21 @@ export abstract class OpenFile {
     return true;
   }
 
-  /** Takes all of `data`. A promise is back-pressure: wait for it before writing more. */
-  write(_data: Bytes, _waiter: Waiter): Maybe<void> {
+  /**
+   * Takes all of `data`. A promise is back-pressure: wait for it before writing more.
+   * A writer who says that it `willSave` lets a file that is costly to change gather its writes.
+   */
+  write(_data: Bytes, _waiter: Waiter, _willSave?: boolean): Maybe<void> {
     throw new SystemError("EBADF");
   }
+
+  /** Whether `save` may have anything to do. */
+  get gathersWrites(): boolean {
+    return false;
+  }
+
+  /** Stores what has been gathered, or says why it could not be. It may be called after the file is closed. */
+  save(_waiter: Waiter): Maybe<void> {}
 
   /** Where the next read or write happens; undefined if the file cannot seek. */
   get position(): number | undefined {

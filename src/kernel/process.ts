@@ -55,6 +55,7 @@ export class Process implements Waiter {
   #blocked: Set<(reason: unknown) => void> | undefined;
   #abort: AbortController | undefined;
   #ownedFiles: Set<OpenFile> | undefined;
+  #unsavedFiles: Set<OpenFile> | undefined;
   #outputs: Output[] | undefined;
   #stdout: Output | undefined;
   #fs: FileSystem | undefined;
@@ -106,7 +107,7 @@ export class Process implements Waiter {
   /** Runs `body` as the whole life of the process, then closes all that it holds. Never throws or rejects. */
   live(body: Command): Maybe<number> {
     const status = attempt(
-      () => andThen(body(this), (code) => andThen(this.flush(), () => code)),
+      () => andThen(body(this), (code) => andThen(this.#finishWriting(), () => code)),
       (error) => this.#statusAfter(error),
     );
     this.#status = andThen(status, (code) => this.#end(code));
@@ -135,6 +136,10 @@ export class Process implements Waiter {
     return status;
   }
 
+  #finishWriting(): Maybe<void> {
+    return andThen(this.flush(), () => this.#unsavedFiles && each([...this.#unsavedFiles], (file) => this.save(file)));
+  }
+
   #statusAfter(error: unknown): Maybe<number> {
     const reason = this.#stopped ?? (error instanceof RangeError ? this.#limitBehind(error) : error);
     if (reason instanceof Halt) this.run.halt(reason);
@@ -158,7 +163,7 @@ export class Process implements Waiter {
 
   #end(code: number): number {
     if (this.#ownedFiles) for (const file of this.#ownedFiles) file.release();
-    this.#ownedFiles = this.#outputs = undefined;
+    this.#ownedFiles = this.#unsavedFiles = this.#outputs = undefined;
     this.fds.closeAll();
     this.hold(-this.#heldBytes);
     this.system.processes.remove(this);
@@ -305,12 +310,13 @@ export class Process implements Waiter {
     return turn ? turn.then(() => file.front.read(size, this)) : file.front.read(size, this);
   }
 
-  /** Writes unbuffered. A pipe that nobody reads raises SIGPIPE. */
-  writeTo(file: OpenFile, data: Bytes): Maybe<void> {
+  /** Writes unbuffered, though the file may gather it until `save` or the end. A pipe that nobody reads raises SIGPIPE. */
+  writeTo(file: OpenFile, data: Bytes, willSave = file.gathersWrites): Maybe<void> {
     this.checkAlive();
+    if (willSave) this.#unsavedFiles = (this.#unsavedFiles ?? new Set()).add(file);
     let blocked: Maybe<void>;
     try {
-      blocked = file.write(data, this);
+      blocked = file.write(data, this, willSave);
     } catch (error) {
       this.#failWrite(error);
     }
@@ -336,7 +342,11 @@ export class Process implements Waiter {
   }
 
   write(fd: number, data: Bytes): Maybe<void> {
-    return this.writeTo(this.fds.get(fd), data);
+    return this.writeTo(this.fds.get(fd), data, false);
+  }
+
+  save(file: OpenFile): Maybe<void> {
+    if (this.#unsavedFiles?.delete(file)) return file.save(this);
   }
 
   flush(): Maybe<void> {

@@ -8,7 +8,9 @@ import { OpenFile, type Waiter } from "./open-file.ts";
 export interface Handle {
   read(position: number, size: number): Maybe<Bytes>;
   /** Writes at `position`, or at the end, and gives the position after the data. */
-  write(position: number | "end", data: Bytes): Maybe<number>;
+  write(position: number | "end", data: Bytes, willSave?: boolean): Maybe<number>;
+  /** Present where writes may be gathered. */
+  save?(): Maybe<void>;
   truncate(size: number): Maybe<void>;
   stat(): Maybe<Stat>;
   close(): void;
@@ -44,10 +46,18 @@ export class RegularFile extends OpenFile {
     this.#position -= data.length;
   }
 
-  override write(data: Bytes, waiter: Waiter): Maybe<void> {
+  override write(data: Bytes, waiter: Waiter, willSave?: boolean): Maybe<void> {
     if (!this.flags.write) throw new SystemError("EBADF");
-    const written = this.#handle.write(this.flags.append ? "end" : this.#position, data);
+    const written = this.#handle.write(this.flags.append ? "end" : this.#position, data, willSave);
     return andThen(stoppable(written, waiter), (end) => this.seek(end));
+  }
+
+  override get gathersWrites(): boolean {
+    return this.#handle.save !== undefined;
+  }
+
+  override save(waiter: Waiter): Maybe<void> {
+    return stoppable(this.#handle.save?.(), waiter);
   }
 
   override get position(): number {

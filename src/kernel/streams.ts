@@ -105,6 +105,7 @@ export class Output {
   async close(): Promise<void> {
     try {
       await this.flush();
+      await this.#process.save(this.file);
     } finally {
       this.#process.disown(this.file, this);
     }

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { run, session, temporaryDirectory } from "../../test/support/run.ts";
 import { filesOf, snapshot } from "../../test/support/stores.ts";
 import { HostStore } from "../host/store.ts";
@@ -183,6 +183,41 @@ describe("a volume", () => {
     volume[method] = () => new Promise(() => {});
     expect((await bash.exec(`cd /m; ${script}`, { timeoutMs: 200 })).status).toBe("timeout");
     expect((await bash.exec("echo well")).stdout).toBe("well\n");
+  });
+
+  test("without appendFile is handed a large file only a few times over", async () => {
+    const files = new Map();
+    const volume = flatVolume(files);
+    const writeFile = vi.spyOn(volume, "writeFile");
+    const script = "seq 500000 > a; cp a b; sed -i 1d b; cat b >> a; wc -l < a";
+    expect((await run(script, mounted(volume))).output).toBe("999999\n");
+    const handedOver = writeFile.mock.calls.reduce((sum, [, data]) => sum + data.length, 0);
+    expect(files.get("/a").length).toBe(3388895 + files.get("/b").length);
+    expect(handedOver).toBeLessThan(16 * 3388895);
+  });
+
+  test("that refuses the last of a large file fails the command that wrote it", async () => {
+    const volume = flatVolume(new Map());
+    const { writeFile } = volume;
+    volume.writeFile = (path, data) =>
+      data.length === 588895 ? Promise.reject(Object.assign(new Error(), { code: "ENOSPC" })) : writeFile(path, data);
+    const script = "seq 100000 | cat > a; echo $?; seq 100000 > /tmp/b; mv /tmp/b b; echo $?; ls /tmp";
+    const { stdout, stderr } = await run(script, mounted(volume));
+    expect(stdout).toBe("1\n1\nb\n");
+    expect(stderr).toMatch(/^cat: .*No space left.*\nmv: .*No space left/);
+  });
+
+  test("under an overlay is not copied up for a chmod that was stopped", async () => {
+    const lower = { ...flatVolume(new Map([["/a", "x"]])), timeoutMs: Infinity };
+    const controller = new AbortController();
+    lower.readFile = () => {
+      setImmediate(() => controller.abort());
+      return new Uint8Array(100_000_000);
+    };
+    const bash = await session(mounted({ kind: "overlay", upper: MEMORY, lower }));
+    const stopped = await bash.exec("chmod 600 a", { signal: controller.signal });
+    expect(stopped.status).toBe("interrupted");
+    expect(await bash.overlayChanges()).toEqual([]);
   });
 
   test("that lacks a required method is rejected", async () => {

@@ -107,7 +107,9 @@ export class Layers {
     if (kind !== "file") throw new SystemError("EPERM");
     const copy = await this.upper.open(path, { ...CREATE_NEW, mode: 0o600 }, pace.waiter);
     try {
-      if (withContents) for await (const chunk of pace.chunksOf(this.lower, path)) await copy.write(chunk, pace.waiter);
+      if (withContents)
+        for await (const chunk of pace.chunksOf(this.lower, path)) await copy.write(chunk, pace.waiter, true);
+      await copy.save(pace.waiter);
     } catch (error) {
       await this.upper.unlink(path);
       throw error;

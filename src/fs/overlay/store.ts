@@ -12,7 +12,7 @@ import { FollowedStore } from "./followed.ts";
 import { Layers } from "./layers.ts";
 
 const JOURNAL = "/.nacre-whiteouts";
-/** A rename copies at most this much up. Past it the answer is EXDEV, and `mv` copies in a way that can be stopped. */
+/** A rename copies at most this much up. Past it the answer is EXDEV, and `mv` copies without holding up other changes. */
 const RENAME_ALLOWANCE = 64 * 1024 * 1024;
 const ENTRY_WEIGHT = 32 * 1024;
 
@@ -90,10 +90,10 @@ export class OverlayStore implements Store {
     return this.#create(path, (upper) => upper.symlink(target, path));
   }
 
-  link(existing: Bytes, path: Bytes): Promise<void> {
+  link(existing: Bytes, path: Bytes, waiter?: Waiter): Promise<void> {
     return this.#create(path, async (upper) => {
-      await this.#layers.copyUp(existing);
-      await upper.link(existing, path);
+      await this.#layers.copyUp(existing, new Pace(waiter));
+      await upper.link(existing, path, waiter);
     });
   }
 
@@ -105,28 +105,28 @@ export class OverlayStore implements Store {
     return this.#remove(path, false);
   }
 
-  rename(from: Bytes, to: Bytes): Promise<void> {
+  rename(from: Bytes, to: Bytes, waiter?: Waiter): Promise<void> {
     const layers = this.#layers;
     return this.#queue.run(async () => {
       if (!(await checkRename(this, from, to))) return;
-      const pace = new Pace();
+      const pace = new Pace(waiter);
       await this.#prepareFor(to);
       for (const path of await this.#toCopyUp(from, pace)) {
         await layers.copyUp(path, pace);
         await pace.step();
       }
-      await layers.upper.rename(from, to);
+      await layers.upper.rename(from, to, waiter);
       await layers.whiteOut(to);
       await layers.whiteOut(from);
     });
   }
 
-  chmod(path: Bytes, mode: number): Promise<void> {
-    return this.#alter(path, (upper) => upper.chmod(path, mode));
+  chmod(path: Bytes, mode: number, waiter?: Waiter): Promise<void> {
+    return this.#alter(path, waiter, (upper) => upper.chmod(path, mode, waiter));
   }
 
-  setTimes(path: Bytes, atimeMs: number, mtimeMs: number): Promise<void> {
-    return this.#alter(path, (upper) => upper.setTimes(path, atimeMs, mtimeMs));
+  setTimes(path: Bytes, atimeMs: number, mtimeMs: number, waiter?: Waiter): Promise<void> {
+    return this.#alter(path, waiter, (upper) => upper.setTimes(path, atimeMs, mtimeMs, waiter));
   }
 
   #holder(path: Bytes): Maybe<Store> {
@@ -149,9 +149,9 @@ export class OverlayStore implements Store {
     });
   }
 
-  #alter(path: Bytes, change: (upper: Store) => Maybe<void>): Promise<void> {
+  #alter(path: Bytes, waiter: Waiter | undefined, change: (upper: Store) => Maybe<void>): Promise<void> {
     return this.#queue.run(async () => {
-      await this.#layers.copyUp(path);
+      await this.#layers.copyUp(path, new Pace(waiter));
       await change(this.#layers.upper);
     });
   }

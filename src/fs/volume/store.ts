@@ -136,7 +136,8 @@ export class VolumeStore implements Store {
     if (this.#caller.has("utimes")) await this.#caller.call("utimes", path, atimeMs, mtimeMs);
   }
 
-  #describe(path: Bytes, { kind, size = 0, mode, mtimeMs = this.#mountedAt }: VolumeStat): Stat {
+  #describe(path: Bytes, { kind, size: storedSize = 0, mode, mtimeMs = this.#mountedAt }: VolumeStat): Stat {
+    const size = this.#findCopy(path)?.unsavedSize ?? storedSize;
     const ino = createHash("sha1").update(path, "latin1").digest().readUIntBE(0, 6);
     const times = { atimeMs: mtimeMs, mtimeMs, ctimeMs: mtimeMs };
     const bits = (mode ?? DEFAULT_MODES.get(kind) ?? 0) & 0o7777;
@@ -174,7 +175,7 @@ export class VolumeStore implements Store {
 
   /** The caller closes it. */
   async #copyOf(path: Bytes, stat: Stat, startsEmpty: boolean): Promise<OpenCopy> {
-    const data = startsEmpty ? new Uint8Array() : await this.#contents(path, stat);
+    const data = startsEmpty || this.#findCopy(path) ? new Uint8Array() : await this.#contents(path, stat);
     const shared = this.#findCopy(path);
     if (shared) return shared.retain();
     const copy: OpenCopy = new OpenCopy(path, stat, this.#caller, this.#meter, () => this.#copies.delete(copy));

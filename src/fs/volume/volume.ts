@@ -25,7 +25,7 @@ export interface Volume {
 
   /** Creates or replaces a file. The volume may keep `data`. */
   writeFile?(path: string, data: Uint8Array): unknown;
-  /** Without it, each write hands `writeFile` the whole file, which is slow for large ones. */
+  /** Without it, `writeFile` gets the whole file each time, and the writes to a large one are gathered. */
   appendFile?(path: string, data: Uint8Array): unknown;
   mkdir?(path: string): unknown;
   /** Removes a file, a link or an empty directory. */
