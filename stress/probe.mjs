@@ -26,10 +26,10 @@ export function clocks() {
 /** What a scenario opens sessions with, measures with and reports to. */
 export class Probe {
   note;
-  #faults = [];
+  faults = [];
+  heldMs;
   #nearMisses = 0;
   #sessions = [];
-  #heldMs;
   #lateMs;
 
   /** A session that has answered once, and is closed when the scenario ends. */
@@ -45,7 +45,7 @@ export class Probe {
   }
 
   fault(text) {
-    if (!this.#faults.includes(text)) this.#faults.push(text);
+    if (!this.faults.includes(text)) this.faults.push(text);
   }
 
   /** Judges a time. Even CPU time swells on a busy machine, so a near miss earns the scenario another try. */
@@ -60,7 +60,7 @@ export class Probe {
     let last = clocks();
     const beat = () => {
       const now = clocks();
-      this.#heldMs = Math.max(this.#heldMs ?? 0, Math.min(now.wall - last.wall, now.cpu - last.cpu));
+      this.heldMs = Math.max(this.heldMs ?? 0, Math.min(now.wall - last.wall, now.cpu - last.cpu));
       onBeat?.(now, last);
       last = now;
     };
@@ -111,9 +111,9 @@ export class Probe {
   }
 
   report() {
-    this.atMost(MAX_HELD_MS, this.#heldMs, "held the event loop");
+    this.atMost(MAX_HELD_MS, this.heldMs, "held the event loop");
     this.atMost(MAX_LATE_MS, this.#lateMs, "stopped late");
-    const figures = { heldMs: this.#heldMs, lateMs: this.#lateMs, peakMb: this.peakMb };
-    return { faults: this.#faults, mayBeNoise: this.#faults.length === this.#nearMisses, note: this.note, ...figures };
+    const figures = { heldMs: this.heldMs, lateMs: this.#lateMs, peakMb: this.peakMb };
+    return { faults: this.faults, mayBeNoise: this.faults.length === this.#nearMisses, note: this.note, ...figures };
   }
 }

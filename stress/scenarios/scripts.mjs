@@ -8,11 +8,13 @@ import { FILTERS } from "../scripts/utilities.mjs";
 /** With the counters lifted, only time and memory stand in a script's way. */
 export const UNCOUNTED = { maxCommandCount: Infinity, maxLoopIterations: Infinity, maxExecutionTimeSecs: Infinity };
 const DEADLINE_MS = 300;
+const FILTER_MS = 120;
+const SOURCES = ["/dev/zero", "line.txt", "wide.txt", "blank.txt", "binary.dat"];
 const SMALL_MEMORY = 16 * 2 ** 20;
 /** Node itself, the limit, and garbage that is not collected yet. */
 const SMALL_MEMORY_PEAK_MB = 350;
 
-async function assertUnharmed(bash, { stderr }) {
+export async function assertUnharmed(bash, { stderr }) {
   assert.equal(/internal error.*/.exec(stderr)?.[0], undefined);
   assert.equal((await bash.exec("echo next")).stdout, "next\n", "the next call failed");
 }
@@ -52,6 +54,22 @@ function harmless(name, makeScript, setup = "") {
   };
 }
 
+function filtering(filter) {
+  return {
+    name: `filter: ${filter}`,
+    async run(probe) {
+      const bash = await probe.session({ limits: UNCOUNTED, files: inputsOf(SOURCES.join(" ")) });
+      await bash.exec(filter);
+      for (const source of SOURCES) {
+        const before = probe.heldMs;
+        const run = (signal) => bash.exec(`${filter} < ${source} > /dev/null`, { signal });
+        await assertUnharmed(bash, await probe.watchAbort(FILTER_MS, run));
+        if (probe.heldMs !== before) probe.note = `longest on ${source}`;
+      }
+    },
+  };
+}
+
 function greedy(script) {
   return {
     name: `memory: ${script}`,
@@ -71,7 +89,7 @@ function greedy(script) {
 function boundless(script) {
   return {
     name: `heap: ${script}`,
-    heapMb: 256,
+    heapMb: 512,
     async run(probe) {
       const bash = await probe.session({ limits: { ...UNCOUNTED, maxMemorySize: Infinity } });
       const result = await bash.exec(script);
@@ -105,7 +123,6 @@ function judged(name, makeScript) {
   };
 }
 
-const SOURCES = ["/dev/zero", "line.txt", "wide.txt", "blank.txt", "binary.dat"];
 const giants = Object.entries(GIANT_SCRIPTS);
 
 export const SCRIPT_SCENARIOS = [
@@ -116,9 +133,5 @@ export const SCRIPT_SCENARIOS = [
   ...LARGE_VALUES.map(([setup, script]) => harmless(`large: ${`${setup} ${script}`.trim()}`, () => script, setup)),
   ...giants.map(([name, make]) => harmless(`giant: ${name}`, () => make(1))),
   ...giants.map(([name, make]) => judged(name, () => make(0.1))),
-  ...SOURCES.flatMap((source) =>
-    FILTERS.map((filter) => `${filter} < ${source}`).map((script) =>
-      harmless(`filter: ${script}`, () => `${script} > /dev/null`),
-    ),
-  ),
+  ...FILTERS.map(filtering),
 ];

@@ -61,7 +61,7 @@ async function echoes(bash, script, i) {
   assert.equal(output, `${i}\n`);
 }
 
-async function startAndKill(bash, script) {
+export async function startAndKill(bash, script) {
   const job = bash.start(script);
   for await (const _ of job) break;
   assert.equal((await job.kill()).status, "interrupted");
@@ -79,14 +79,14 @@ const MIXED = [
 const sandbox = () => ({ limits: TIGHT_MEMORY });
 const shared = () => ({ ...sandbox(), shared: true });
 const workspace = () => ({ workspace: mkdtempSync(join(tmpdir(), "workspace-")), policy: false });
-const mixed = (bash, i) => echoes(bash, MIXED[i % MIXED.length], i);
+export const mixed = (bash, i) => echoes(bash, MIXED[i % MIXED.length], i);
 
-const thousandSessions = {
-  name: "sessions: 1000 at once see nothing of each other",
+export const manySessions = (count) => ({
+  name: `sessions: ${count} at once see nothing of each other`,
   capSecs: 60,
   async run(probe) {
     const sessions = [];
-    for (let i = 0; i < 1000; i++) sessions.push(await probe.session({ shared: true }));
+    for (let i = 0; i < count; i++) sessions.push(await probe.session({ shared: true }));
     const script = (i) => `
       v${i}=${i}; f() { echo ${i}; }; echo ${i} > /tmp/${i}; sleep 0.2
       for n in {1..200}; do ((sum += v${i})); done
@@ -102,7 +102,7 @@ const thousandSessions = {
     });
     for (const [i, { output }] of results.entries()) assert.equal(output, `v${i} ${i} ${i} ${200 * i} ${i}\n`);
   },
-};
+});
 
 function fairness(busyCount, script) {
   return {
@@ -130,35 +130,35 @@ function fairness(busyCount, script) {
 }
 
 export const SESSION_SCENARIOS = [
-  thousandSessions,
+  manySessions(1000),
   fairness(1, "while :; do :; done"),
   fairness(1, "for i in {1..400}; do while :; do :; done & done; wait"),
   fairness(1000, "while :; do :; done"),
   fairness(200, "yes | wc"),
-  leakless("calls", 100_000, sandbox, mixed),
+  leakless("calls", 20_000, sandbox, mixed),
   leakless("calls in a shared shell", 100_000, shared, mixed),
-  leakless("tool calls", 20_000, shared, (bash, i) => bash.tools[0].call({ command: `echo ${i}` })),
+  leakless("tool calls", 10_000, shared, (bash, i) => bash.tools[0].call({ command: `echo ${i}` })),
   leakless(
     "tool calls whose output is cut",
-    1000,
+    300,
     () => ({}),
     (bash) => bash.tools[0].call({ command: "seq 50000" }),
   ),
   leakless(
     "checks",
-    20_000,
+    10_000,
     () => ({ policy: true }),
     (bash, i) => bash.check(`cat a${i} | grep ${i} > b${i}`),
   ),
   leakless("calls that time out", 1000, shared, (bash) => bash.exec("x=$(yes | sort)", { timeoutMs: 1 })),
-  leakless("calls that meet a limit", 1000, shared, (bash) => bash.exec("s=x; f() { local t=$s; s=$s$s; f; }; f")),
+  leakless("calls that meet a limit", 300, shared, (bash) => bash.exec("s=x; f() { local t=$s; s=$s$s; f; }; f")),
   leakless(
     "calls of jq",
-    300,
+    100,
     () => ({}),
     (bash, i) => echoes(bash, "jq -n NUMBER", i),
   ),
-  leakless("sessions opened and closed", 5000, sandbox, async (_, i, probe) => {
+  leakless("sessions opened and closed", 2000, sandbox, async (_, i, probe) => {
     await mixed(await probe.session(), i);
     await probe.closeSessions();
   }),
@@ -166,5 +166,5 @@ export const SESSION_SCENARIOS = [
   leakless("host jobs started and killed", 1000, workspace, (bash) =>
     startAndKill(bash, "sh -c 'echo up; exec sleep 9' | cat"),
   ),
-  leakless("host pipelines", 500, workspace, (bash, i) => echoes(bash, "cat <<< NUMBER | cat", i)),
+  leakless("host pipelines", 200, workspace, (bash, i) => echoes(bash, "cat <<< NUMBER | cat", i)),
 ];

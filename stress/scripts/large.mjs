@@ -5,7 +5,11 @@ export const INPUTS = {
   "wide.txt": () => `${"é漢 ".repeat(1_700_000)}\n`,
   "blank.txt": () => "\n".repeat(5_000_000),
   "numbers.txt": () => Array.from({ length: 1_000_000 }, (_, i) => `${(i * 7919) % 1_000_003}\n`).join(""),
-  "binary.dat": () => Uint8Array.from({ length: 10_000_000 }, (_, i) => Math.imul(i, i + 0x9e3779b1) >>> 13),
+  "binary.dat": () =>
+    Buffer.alloc(
+      10_000_000,
+      Uint8Array.from({ length: 100_003 }, (_, i) => Math.imul(i, i + 0x9e3779b1) >>> 13),
+    ),
 };
 
 const LINE = "s=$(< line.txt);";
