@@ -1,6 +1,9 @@
 import type { Catalogue } from "../shared/catalogue.ts";
 
 export const archiveCommands: Catalogue = {
+  bunzip2: async () => (await import("./bzip2/bzip2.ts")).bunzip2,
+  bzcat: async () => (await import("./bzip2/bzip2.ts")).bzcat,
+  bzip2: async () => (await import("./bzip2/bzip2.ts")).bzip2,
   gunzip: async () => (await import("./gzip.ts")).gunzip,
   gzip: async () => (await import("./gzip.ts")).gzip,
   tar: async () => (await import("./tar/tar.ts")).tar,

@@ -38,7 +38,8 @@ const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
   return crc;
 });
 
-function addToCrc(start: number, bytes: Uint8Array): number {
+/** The CRC that takes the highest bit first. bzip2 uses it too. */
+export function addToCrc(start: number, bytes: Uint8Array): number {
   let crc = start;
   for (let at = 0; at < bytes.length; at++) crc = (crc << 8) ^ CRC_TABLE[(crc >>> 24) ^ bytes[at]];
   return crc;

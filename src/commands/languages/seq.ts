@@ -21,6 +21,7 @@ interface Operand {
 type Terms = (index: number) => Bytes;
 
 const BATCH_TERMS = 512;
+const LAST_DIGITS = ["", ...Array.from({ length: 100 }, (_, i) => String(i).padStart(2, "0"))];
 const DECIMAL = /^\s*\+?(-?\d*)\.?(\d*)(?:e([-+]?\d+))?$/i;
 const MOST_PLACES = 5000;
 
@@ -56,7 +57,8 @@ export const seq = utility({
     const formatted: Terms | undefined =
       render && ((index) => render(add(first.binary, multiply(step.binary, fromInteger(BigInt(index))))));
     const terms = formatted ?? (options.equalWidth ? padded(plain, first, step, last) : plain);
-    await print(process, terms, count, options.separator ?? "\n");
+    const counts = terms === plain && first.exact.scale === 0 && step.exact.toFixed() === "1";
+    await print(process, terms, count, options.separator ?? "\n", counts);
     return 0;
   },
 });
@@ -120,11 +122,18 @@ function parseFormat(process: Process, format: Bytes): (value: LongDouble) => By
   return (number) => prefix + formatFloat(conversion, number) + suffix;
 }
 
-async function print(process: Process, terms: Terms, count: number, separator: Bytes): Promise<void> {
+/** Where it `counts` in ones, each full hundred differs only in its last two digits, and is made in one go. */
+async function print(process: Process, terms: Terms, count: number, separator: Bytes, counts: boolean): Promise<void> {
+  const byHundreds = counts && separator.length < CHUNK_SIZE / BATCH_TERMS;
   for (let index = 0; index < count; ) {
     let batch = index === 0 ? terms(index++) : "";
     const end = Math.min(count, index + BATCH_TERMS);
-    while (index < end && batch.length < CHUNK_SIZE) batch += separator + terms(index++);
+    while (index < end && batch.length < CHUNK_SIZE) {
+      const term = terms(index);
+      const hundred = byHundreds && term.endsWith("00") && term[0] !== "-" && index + 100 <= count;
+      batch += hundred ? LAST_DIGITS.join(separator + term.slice(0, -2)) : separator + term;
+      index += hundred ? 100 : 1;
+    }
     await process.stdout.write(index < count ? batch : `${batch}\n`);
     await process.tick(BATCH_TERMS);
   }

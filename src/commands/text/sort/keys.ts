@@ -1,12 +1,16 @@
 import { Buffer } from "node:buffer";
+import { Failure } from "../../../kernel/unwind.ts";
 import type { Steps } from "../../shared/steps.ts";
-import type { KeySpec } from "./key-spec.ts";
+import { type KeySpec, SORT_FAILURE } from "./key-spec.ts";
 import { KeyWriter } from "./key-writer.ts";
 import * as orderings from "./orderings.ts";
 import { isBlank, isDigit, isLetter, type Ordering, skipBlanks } from "./orderings.ts";
 import { type Table, tableOf } from "./table.ts";
 
 const BATCH_BYTES = 32 * 1024;
+/** A key is made in one step, which must stay short. These letters make it several times as long. */
+const COSTLY = /[dfiRV]/;
+export const LONGEST_COSTLY_KEY = 2 * 1024 * 1024;
 
 export interface Keying {
   readonly specs: readonly KeySpec[];
@@ -41,6 +45,7 @@ export function* makeKeys(lines: Table, keying: Keying, hold: (size: number) => 
 function encoder(spec: KeySpec, { separator, salt }: Keying): Ordering {
   const order = filtered(orderingFor(spec.letters, salt), spec.letters);
   const reverse = spec.letters.includes("r");
+  const longest = COSTLY.test(spec.letters) ? LONGEST_COSTLY_KEY : Infinity;
   return (key, bytes, lineStart, lineEnd) => {
     const field = skipFields(bytes, lineStart, lineEnd, spec.startField, separator);
     const start = Math.min(
@@ -55,6 +60,8 @@ function encoder(spec: KeySpec, { separator, salt }: Keying): Ordering {
       else end = Math.min(end, (spec.endSkipsBlanks ? skipBlanks(bytes, last, end) : last) + spec.endLength);
     }
     end = Math.max(start, end);
+    if (end - start > longest)
+      throw new Failure(`a key for -d, -f, -i, -R or -V has more than ${longest} bytes`, SORT_FAILURE);
     const mark = key.length;
     key.reserve(8 * (end - start) + 64);
     order(key, bytes, start, end);
@@ -65,7 +72,7 @@ function encoder(spec: KeySpec, { separator, salt }: Keying): Ordering {
 function fieldEnd(bytes: Buffer, start: number, end: number, separator: number | undefined): number {
   let at = start;
   if (separator !== undefined) while (at < end && bytes[at] !== separator) at++;
-  else for (at = skipBlanks(bytes, at, end); at < end && !isBlank(bytes[at]); ) at++;
+  else for (at = skipBlanks(bytes, at, end); at < end && (bytes[at] > 0x20 || !isBlank(bytes[at])); ) at++;
   return at;
 }
 

@@ -10,7 +10,7 @@ import { complete } from "../../shared/steps.ts";
 import { utility } from "../../shared/utility.ts";
 import { firstDisorder, merged, type Sortable, sorted, withoutRepeats } from "./arrange.ts";
 import { parseKeys, rewriteTraditional, SORT_FAILURE } from "./key-spec.ts";
-import { type Keying, makeKeys } from "./keys.ts";
+import { type Keying, LONGEST_COSTLY_KEY, makeKeys } from "./keys.ts";
 import { BYTES_PER_ROW } from "./radix.ts";
 import { rowChunks, type Table, tabulate } from "./table.ts";
 
@@ -68,6 +68,7 @@ export const sort = utility({
 Differences:
 - The order is always that of the C locale.
 - Everything is sorted in memory, so -S, -T and the like are ignored, and their values are not checked.
+- With -d, -f, -i, -R or -V, a key may have at most ${LONGEST_COSTLY_KEY} bytes.
 - There is no --debug.`,
   usageStatus: SORT_FAILURE,
   rewrite: rewriteTraditional,
