@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decode, encode } from "../kernel/bytes.ts";
-import { compileRegex } from "./regex.ts";
+import { compileRegex, LineFinder } from "./regex.ts";
 
 /** A process that makes every 64th tick wait, and is stopped after `ticks`. */
 function processFor(ticks = Infinity) {
@@ -33,6 +33,9 @@ test.each([
   ["emacs", "\\(a\\|b\\)+", "ab", "ab,b"],
   ["perl", "a|ab", "ab", "a"],
   ["perl", "k=\\K\\d+", "k=12", "12"],
+  ["perl", "(.)=\\K(\\d)(x)?", "é=1 k=2x", "1,é,1,- 2x,k,2,x"],
+  ["perl", "a\\K(?:(b)|c)+", "abc", "bc,b"],
+  ["rust", "(?-u:\\w+)", "Köln", "K ln"],
   ["perl", '(?<=")(?i)A.*?(?=")', '"ab" "ac"', "ab ac"],
   ["perl", "(?<=a|bc)(.)\\1", "bcxx", "xx,x"],
   ["perl", "\\((?:[^()]++|(?R))*\\)", "f(a(b)c) (", "(a(b)c)"],
@@ -41,8 +44,21 @@ test.each([
   expect(await matches(syntax, pattern, subject)).toBe(expected);
 });
 
-test("in a chunk of lines, no match crosses a line's end", async () => {
-  expect(await matches("extended", "^a[^x]*$", "ab\r\nca\nad", { lines: "\n" })).toBe("ab\r ad");
+test.each([
+  ["^a[^x]*$", "ab\r|ad"],
+  ["[bc][^x]*a", "ca"],
+  ["a\\s*c", ""],
+  ["^$|d", "|ad"],
+])("in a chunk of lines, %s does not cross a line's end", async (pattern, expected) => {
+  const finder = new LineFinder(compileRegex(pattern, { syntax: "extended" }), "\n");
+  const chunk = `${"x\n".repeat(400)}ab\r\n\nca\nad\n`;
+  const lines = [];
+  for (let start = await finder.find(processFor(), chunk, 0); start >= 0; ) {
+    const end = chunk.indexOf("\n", start);
+    lines.push(chunk.slice(start, end));
+    start = await finder.find(processFor(), chunk, end + 1);
+  }
+  expect(lines.join("|")).toBe(expected);
 });
 
 test("groups have byte offsets", async () => {

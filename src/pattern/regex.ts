@@ -5,19 +5,10 @@ import { type Encoding, SINGLE_BYTES, UTF8 } from "./chars.ts";
 import { Regex } from "./regex/compiled.ts";
 import { parsePerl } from "./regex/parse-perl.ts";
 import { type PosixSyntax, parsePosix } from "./regex/parse-posix.ts";
-import { admitHighBytes, confineToLines, endLinesAtReturns, shareWordPrefixes } from "./regex/simplify.ts";
-import {
-  choice,
-  contains,
-  edge,
-  expandedSize,
-  type Node,
-  type Parsed,
-  RegexError,
-  sequence,
-  WORD,
-} from "./regex/tree.ts";
+import { admitHighBytes, endLinesAtReturns, shareWordPrefixes } from "./regex/simplify.ts";
+import { choice, edge, expandedSize, type Node, type Parsed, RegexError, sequence, WORD } from "./regex/tree.ts";
 
+export { LineFinder, startOfLine } from "./regex/lines.ts";
 export type { Match } from "./regex/match.ts";
 export { CLASS_OUTSIDE_BRACKETS } from "./regex/parse-posix.ts";
 export { type Regex, RegexError };
@@ -28,14 +19,12 @@ export type RegexSyntax = PosixSyntax | "perl" | "rust";
 export interface RegexOptions {
   readonly syntax: RegexSyntax;
   readonly ignoreCase?: boolean;
-  /** A match must be all of the subject, or with `lines` all of a line. */
+  /** A match must be all of the subject. */
   readonly whole?: boolean;
   /** A match must start at the start of the subject. */
   readonly anchored?: boolean;
   /** A match may have no word character on either side. */
   readonly words?: boolean;
-  /** The subject is many lines with this between them, and each is matched as if it were alone. */
-  readonly lines?: Bytes | undefined;
   /** `^` and `$` also hold beside this character, and `.` does not match it. For `perl` and `rust`: LF or CRLF. */
   readonly multiline?: Bytes | undefined;
   /** Each byte is a character, as in the C locale. */
@@ -52,19 +41,15 @@ export function compileRegex(source: Bytes | readonly Bytes[], options: RegexOpt
   const sources = typeof source === "string" ? [source] : source;
   const length = sources.reduce((sum, text) => sum + text.length + 1, 0);
   if (length > LARGEST_PATTERN) throw new RegexError("Regular expression too big");
-  const { syntax, lines } = options;
+  const { syntax } = options;
   const longest = syntax !== "perl" && syntax !== "rust";
   const encoding = options.bytes ? SINGLE_BYTES : UTF8;
   const parsed = longest ? parseAllPosix(sources, syntax, options, encoding) : parseAllPerl(sources, options, encoding);
   if (expandedSize(parsed.tree) > 2 * length + MOST_GROWTH) throw new RegexError("Regular expression too big");
   let tree = surround(longest ? shareWordPrefixes(parsed.tree) : parsed.tree, options);
   if (options.bytes) tree = admitHighBytes(tree);
-  if (syntax === "rust" && lines === "\n" && contains(tree, (node) => node.kind === "char" && node.code === 0x0a)) {
-    throw new RegexError(`the literal '"\\n"' is not allowed in a regex`);
-  }
   if (options.multiline === "\r\n") tree = endLinesAtReturns(tree);
-  if (lines !== undefined) tree = confineToLines(tree, CharSet.range(lines.charCodeAt(0)));
-  return new Regex({ ...parsed, tree }, longest, lines, encoding);
+  return new Regex({ ...parsed, tree }, longest, encoding);
 }
 
 /** Whether the environment asks for the C locale by name. With no locale at all, text is UTF-8. */

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import { type Bytes, countOccurrences } from "../../kernel/bytes.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 
@@ -16,9 +16,15 @@ export interface Line {
   readonly afterGap: boolean;
 }
 
+/** A match that may span lines. */
+export interface Block {
+  readonly start: number;
+  readonly end: number;
+}
+
 export interface Selection {
-  /** The first match at or after an offset in a chunk of lines. */
-  find(chunk: Bytes, from: number): Maybe<{ readonly start: number; readonly end: number } | undefined>;
+  /** Searches a chunk from the start of a line. Gives the start of the first line that matches, or -1, or a block. */
+  find(chunk: Bytes, from: number): Maybe<number | Block>;
   readonly separator: Bytes;
   readonly invert: boolean;
   readonly before: number;
@@ -26,6 +32,8 @@ export interface Selection {
   readonly after: number;
   readonly maxCount: number;
   readonly numbered: boolean;
+  /** Only the count is wanted. */
+  readonly silent: boolean;
 }
 
 /** Picks the lines of one input, and their context. It searches whole chunks, and only looks at lines near a match. */
@@ -36,6 +44,11 @@ export class LineSearch {
   readonly #selection: Selection;
   #lines: Line[] = [];
   #chunk: Bytes = "";
+  /** How far the chunk has been searched. */
+  #at = 0;
+  /** The last lines of the chunks before it, where they may yet be needed as context. */
+  readonly #earlier: { readonly text: Bytes; readonly count: number }[] = [];
+  #earlierCount = 0;
   /** The offset of the chunk in the input. */
   #base = 0;
   /** Where in the input the last line reported ends. */
@@ -63,40 +76,98 @@ export class LineSearch {
   }
 
   /** Takes the next whole lines of the input. */
-  async feed(lines: Bytes): Promise<Line[]> {
-    const { find, separator, invert, maxCount } = this.#selection;
-    let at = this.#append(lines);
+  feed(lines: Bytes): Maybe<Line[]> {
+    this.#append(lines);
+    const blocked = this.#search();
+    return blocked ? this.#searchAfter(blocked) : this.#lines;
+  }
+
+  /** Goes on to the end of the chunk. If a search has to pause, gives that search. */
+  #search(): Promise<number | Block> | undefined {
+    const { find, maxCount } = this.#selection;
     const chunk = this.#chunk;
-    const lastStart = chunk.endsWith(separator) ? chunk.length - 1 : chunk.length;
-    while (at < chunk.length && this.count < maxCount) {
-      const finding = find(chunk, at);
-      const match = finding instanceof Promise ? await finding : finding;
-      const found = match !== undefined && match.start <= lastStart;
-      const start = found ? this.#startOfLine(match.start) : chunk.length;
-      const end = found ? this.#endOfLine(Math.max(match.start, match.end - 1)) : chunk.length;
-      if (invert) {
-        while (at < start && this.count < maxCount) at = this.#select(at, this.#endOfLine(at));
-        this.#pass(at, end);
-      } else {
-        this.#pass(at, start);
-        if (found) this.#select(start, end);
-      }
-      at = end;
+    while (this.#at < chunk.length && this.count < maxCount) {
+      const found = find(chunk, this.#at);
+      if (typeof found !== "number" && found instanceof Promise) return found;
+      this.#take(found);
     }
-    this.#pass(at, chunk.length);
+    this.#pass(this.#at, chunk.length);
+  }
+
+  async #searchAfter(first: Promise<number | Block>): Promise<Line[]> {
+    for (let blocked: typeof first | undefined = first; blocked; blocked = this.#search()) this.#take(await blocked);
     return this.#lines;
   }
 
-  /** Keeps what may yet be needed as context. Gives where the new lines start. */
-  #append(lines: Bytes): number {
-    const kept = this.#startOfContext(this.#chunk.length);
-    this.#numberAt(kept);
-    this.#chunk = this.#chunk.slice(kept) + lines;
-    this.#process.system.memory.require(this.#chunk.length);
-    this.#base += kept;
-    this.#countedTo = 0;
+  #take(found: number | Block): void {
+    const { length } = this.#chunk;
+    if (typeof found !== "number") {
+      this.#advance(this.#startOfLine(found.start), this.#endOfLine(Math.max(found.start, found.end - 1)));
+    } else if (found < 0) this.#advance(length, length);
+    else this.#advance(found, this.#endOfLine(found));
+  }
+
+  /** Moves past the lines that do not match, and then those from `start` to `end` that do, if there are any. */
+  #advance(start: number, end: number): void {
+    const { invert, maxCount } = this.#selection;
+    let at = this.#at;
+    if (invert) {
+      while (at < start && this.count < maxCount) at = this.#select(at, this.#endOfLine(at));
+      this.#pass(at, end);
+    } else {
+      this.#pass(at, start);
+      if (start < end) this.#select(start, end);
+    }
+    this.#at = end;
+  }
+
+  /** Keeps what may yet be needed as context. */
+  #append(lines: Bytes): void {
+    if (this.#chunk !== "") this.#retire();
+    this.#chunk = lines;
+    this.#at = this.#countedTo = 0;
     this.#lines = [];
-    return this.#chunk.length - lines.length;
+  }
+
+  #retire(): void {
+    const { length } = this.#chunk;
+    const { before, separator } = this.#selection;
+    const unreported = this.#chunk.slice(this.#startOfContext(length));
+    if (unreported !== "") {
+      const count = countOccurrences(unreported, separator);
+      this.#process.hold(unreported.length);
+      this.#earlier.push({ text: unreported, count });
+      this.#earlierCount += count;
+      while (this.#earlierCount - this.#earlier[0].count >= before) this.#forgetOldest();
+    }
+    this.#numberAt(length);
+    this.#base += length;
+  }
+
+  #forgetOldest(): void {
+    const [{ text, count }] = this.#earlier.splice(0, 1);
+    this.#process.hold(-text.length);
+    this.#earlierCount -= count;
+  }
+
+  /** Reports the last `wanted` lines of earlier chunks as context. */
+  #reportEarlier(wanted: number): void {
+    const { separator, numbered } = this.#selection;
+    const texts =
+      wanted > 0 ? this.#earlier.flatMap(({ text }) => text.slice(0, -1).split(separator)).slice(-wanted) : [];
+    let offset = texts.reduce((start, text) => start - text.length - 1, this.#base);
+    let number = this.#numberAt(0) - texts.length;
+    for (const text of texts) {
+      const afterGap = offset !== this.#reportedTo;
+      this.#lines.push({ text, ending: separator, selected: false, number: numbered ? number++ : 0, offset, afterGap });
+      this.#reportedTo = offset += text.length + 1;
+    }
+    this.release();
+  }
+
+  /** Gives back the memory that is held for context. */
+  release(): void {
+    while (this.#earlier.length > 0) this.#forgetOldest();
   }
 
   #startOfLine(at: number): number {
@@ -124,11 +195,20 @@ export class LineSearch {
   }
 
   #select(start: number, end: number): number {
-    for (let at = this.#startOfContext(start); at < start; ) at = this.#report(at, this.#endOfLine(at), false);
+    if (this.#selection.before > 0) this.#reportContext(start);
     this.count++;
     this.#afterLeft = this.#selection.after;
     this.#selectedTo = this.#base + end;
-    return this.#report(start, end, true);
+    return this.#selection.silent ? end : this.#report(start, end, true);
+  }
+
+  #reportContext(line: number): void {
+    const { before, separator } = this.#selection;
+    const start = this.#startOfContext(line);
+    if (this.#earlier.length > 0) {
+      this.#reportEarlier(start > 0 ? 0 : before - countOccurrences(this.#chunk.slice(0, line), separator));
+    }
+    for (let at = start; at < line; ) at = this.#report(at, this.#endOfLine(at), false);
   }
 
   #pass(start: number, end: number): void {
@@ -139,7 +219,7 @@ export class LineSearch {
 
   #report(start: number, end: number, selected: boolean): number {
     const { separator } = this.#selection;
-    const ending = this.#chunk[end - 1] === separator ? separator : "";
+    const ending = end < this.#chunk.length || this.#chunk.endsWith(separator) ? separator : "";
     const text = this.#chunk.slice(start, end - ending.length);
     const offset = this.#base + start;
     this.#lines.push({

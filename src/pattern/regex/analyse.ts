@@ -1,7 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { ANY_CHAR, type CharSet, NO_CHAR } from "../char-set.ts";
 import { bytesOf } from "../chars.ts";
-import { contains, flatten, lengthRange, type Node, type Repeat } from "./tree.ts";
+import { childrenOf, contains, expandedSize, flatten, lengthRange, type Node, type Repeat } from "./tree.ts";
 
 /** The coefficients of a polynomial in the length of the subject, lowest power first. */
 export type Cost = readonly number[];
@@ -21,6 +21,8 @@ const HOPELESS: Rest = { first: ANY_CHAR, cost: [Infinity], ambiguous: true };
 const HIGHEST_DEGREE = 12;
 /** A repeat with more turns than this is reckoned as endless. */
 const FEW_TURNS = 16;
+/** The JavaScript engine is slow to compile bigger ones, and cannot pause while it does. */
+const LARGEST_NATIVE_PATTERN = 4000;
 
 /** Bounds the work of a backtracking matcher. Without `wide`, the subject is taken to be ASCII. */
 export function analyse(tree: Node, wide: boolean): Omit<Rest, "first"> {
@@ -137,7 +139,7 @@ export function firstChars(tree: Node): CharSet | undefined {
 }
 
 /** The longest text that every match holds. */
-export function requiredText(tree: Node): Bytes {
+function requiredText(tree: Node): Bytes {
   let longest = "";
   let run = "";
   for (const node of flatten(tree)) {
@@ -147,8 +149,32 @@ export function requiredText(tree: Node): Bytes {
   return longest;
 }
 
-/** Whether a match can only start at the start of the subject, or of a line if `separator` is given. */
-export function isAnchored(tree: Node, separator: CharSet = NO_CHAR): boolean {
-  const [head] = flatten(tree);
-  return head?.kind === "edge" && head.edge === "start" && head.set.ascii === separator.ascii;
+/** Whether a match can only start at the start of the subject. */
+export function isAnchored(tree: Node): boolean {
+  let head = tree;
+  while (head.kind === "group" || (head.kind === "sequence" && head.items.length > 0)) [head] = childrenOf(head);
+  return head.kind === "edge" && head.edge === "start" && head.set.ascii === 0n;
+}
+
+/** What decides how a pattern is best searched for. */
+export interface Shape {
+  readonly tree: Node;
+  /** Text that every match holds. With `isText`, it is all of the match. */
+  readonly required: Bytes;
+  readonly isText: boolean;
+  readonly anchored: boolean;
+  /** It can tell characters past ASCII from their bytes. */
+  readonly widthMatters: boolean;
+  readonly fitsNative: boolean;
+}
+
+export function shapeOf(tree: Node): Shape {
+  return {
+    tree,
+    required: requiredText(tree),
+    isText: !contains(tree, (node) => node.kind !== "sequence" && (node.kind !== "char" || node.code === undefined)),
+    anchored: isAnchored(tree),
+    widthMatters: contains(tree, (node) => "set" in node && node.set.wide !== ""),
+    fitsNative: expandedSize(tree) <= LARGEST_NATIVE_PATTERN,
+  };
 }

@@ -1,24 +1,19 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe, repeat } from "../../kernel/maybe.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
-import { CharSet } from "../char-set.ts";
+import type { CharSet } from "../char-set.ts";
 import { type Encoding, widthOf } from "../chars.ts";
-import { evaluate, firstChars, isAnchored, requiredText } from "./analyse.ts";
+import { evaluate, firstChars, type Shape, shapeOf } from "./analyse.ts";
 import { runMachine } from "./machine.ts";
 import { type Match, OffsetMatch } from "./match.ts";
-import { Native } from "./native.ts";
+import { afterTick, MOST_NATIVE_STEPS, Native } from "./native.ts";
 import { Program } from "./program.ts";
 import { Subject } from "./subject.ts";
-import { contains, expandedSize, lengthRange, type Node, type Parsed } from "./tree.ts";
+import { contains, lengthRange, type Parsed } from "./tree.ts";
 
-/** The JavaScript engine cannot be interrupted, so it only gets searches that take at most this many steps. */
-const MOST_NATIVE_STEPS = 12_000_000;
-/** It is also slow to compile big patterns, and decoding a long subject for it is one more step that cannot pause. */
-const LARGEST_NATIVE_PATTERN = 4000;
+/** Decoding a subject for the JavaScript engine is one more step that cannot pause. */
 const LONGEST_DECODED_SUBJECT = 1 << 20;
-/** On chunks it finds plain text quicker than `indexOf` does. */
-const SHORTEST_FOR_ENGINE = 1024;
-const STEPS_PER_WORK = 4096;
+const STEPS_TO_START_MACHINE = 32_768;
 const BYTES_PER_MATCH = 128;
 
 /** A compiled regular expression. Each search ticks the process, and gives a promise only if it had to pause. */
@@ -27,80 +22,90 @@ export class Regex {
   /** The numbers of named groups. */
   readonly names: ReadonlyMap<string, number>;
   readonly canBeEmpty: boolean;
-  readonly #tree: Node;
+  readonly shape: Shape;
   readonly #longest: boolean;
-  readonly #separator: Bytes | undefined;
   readonly #encoding: Encoding;
-  readonly #required: Bytes;
-  readonly #isText: boolean;
-  readonly #widthMatters: boolean;
-  readonly #fitsNative: boolean;
   #narrow: Native | undefined;
   #wide: Native | undefined;
-  #machine: { program: Program; first: CharSet | undefined; anchored: boolean } | undefined;
+  #machine: { program: Program; first: CharSet | undefined } | undefined;
   #subject: Subject | undefined;
-  /** The line of that subject which was searched last. */
-  #line: Subject | undefined;
 
-  constructor({ tree, groupCount, names }: Parsed, longest: boolean, separator: Bytes | undefined, encoding: Encoding) {
+  constructor({ tree, groupCount, names }: Parsed, longest: boolean, encoding: Encoding) {
     this.#encoding = encoding;
     this.groupCount = groupCount;
     this.names = names ?? new Map();
     this.canBeEmpty = lengthRange(tree)[0] === 0;
-    this.#tree = tree;
+    this.shape = shapeOf(tree);
     this.#longest = longest;
-    this.#separator = separator;
-    this.#required = requiredText(tree);
-    this.#isText = !contains(
-      tree,
-      (node) => node.kind !== "sequence" && (node.kind !== "char" || node.code === undefined),
-    );
-    this.#widthMatters = contains(tree, (node) => "set" in node && node.set.wide !== "");
-    this.#fitsNative = expandedSize(tree) <= LARGEST_NATIVE_PATTERN;
   }
 
   /** Whether a match could hold this ASCII character. */
   canMatch(char: Bytes): boolean {
-    return contains(this.#tree, (node) => node.kind === "char" && node.set.has(char.charCodeAt(0)));
+    return contains(this.shape.tree, (node) => node.kind === "char" && node.set.has(char.charCodeAt(0)));
   }
 
   test(process: Process, subject: Bytes): Maybe<boolean> {
-    if (this.#isText) return afterTick(process, subject.length, subject.includes(this.#required));
+    if (this.shape.isText) return afterTick(process, subject.length, subject.includes(this.shape.required));
     const view = this.#view(subject);
     const cost = this.#nativeCost(view);
     if (cost <= MOST_NATIVE_STEPS) return afterTick(process, cost, this.#native(view).test(view, 0));
-    return andThen(this.locate(process, subject, 0), (match) => match !== undefined);
+    return andThen(this.#searchSlowly(process, subject, 0, false), (match) => match !== undefined);
   }
 
   /** The first match that starts at `from` or later. Anchors and lookbehind still see what comes before. */
   exec(process: Process, subject: Bytes, from = 0): Maybe<Match | undefined> {
-    return this.#search(process, subject, from, true);
-  }
-
-  /** Quicker than `exec`, where it only matters in which line the first match lies. */
-  locate(process: Process, subject: Bytes, from: number): Maybe<Match | undefined> {
-    return this.#search(process, subject, from, false);
+    const { isText, required } = this.shape;
+    if (isText) {
+      const start = subject.indexOf(required, from);
+      if (start < from) return afterTick(process, subject.length - from, undefined);
+      return afterTick(process, start - from, new OffsetMatch(subject, [start, start + required.length]));
+    }
+    const view = this.#view(subject);
+    const cost = this.#nativeCost(view);
+    if (cost > MOST_NATIVE_STEPS) return this.#searchSlowly(process, subject, from, true);
+    const native = this.#native(view);
+    const match = native.exec(view, from);
+    if (match && (native.mayMisreport || (native.mayStopShort && match.end < subject.length))) {
+      return this.#matchAgain(process, subject, afterTick(process, cost, match.triedAt));
+    }
+    return afterTick(process, cost, match);
   }
 
   /** Every match from left to right, or the first `limit`. An empty match just after another is passed over. */
   all(process: Process, subject: Bytes, limit = Infinity): Maybe<Match[]> {
     const matches: Match[] = [];
-    let from = 0;
-    let lastEnd = -1;
-    const take = (match: Match | undefined): boolean => {
-      if (!match) return false;
-      if (match.end > lastEnd && matches.push(match) % 1024 === 0) {
-        process.system.memory.require(matches.length * BYTES_PER_MATCH);
-      }
-      lastEnd = match.end;
-      if (match.start === subject.length) return false;
-      from = match.end > match.start ? match.end : match.end + widthOf(this.#encoding.codeAt(subject, match.end));
-      return matches.length < limit;
-    };
-    return andThen(
-      repeat(() => andThen(this.#search(process, subject, from, true), take)),
-      () => matches,
-    );
+    const blocked = this.#gather(process, subject, limit, matches, this.exec(process, subject, 0));
+    return blocked ? this.#gatherAfter(process, subject, limit, matches, blocked) : matches;
+  }
+
+  /** Adds `first` and the matches that follow it. If a search has to pause, gives that search. */
+  #gather(
+    process: Process,
+    subject: Bytes,
+    limit: number,
+    matches: Match[],
+    first: Maybe<Match | undefined>,
+  ): Promise<Match | undefined> | undefined {
+    for (let match = first; match !== undefined; ) {
+      if (match instanceof Promise) return match;
+      const { start, end } = match;
+      const advances = matches.length === 0 || end > matches[matches.length - 1].end;
+      if (advances && matches.push(match) % 1024 === 0) process.system.memory.require(matches.length * BYTES_PER_MATCH);
+      if (start === subject.length || matches.length >= limit) return;
+      match = this.exec(process, subject, end > start ? end : end + widthOf(this.#encoding.codeAt(subject, end)));
+    }
+  }
+
+  async #gatherAfter(
+    process: Process,
+    subject: Bytes,
+    limit: number,
+    matches: Match[],
+    first: Promise<Match | undefined>,
+  ): Promise<Match[]> {
+    let blocked: typeof first | undefined = first;
+    while (blocked) blocked = this.#gather(process, subject, limit, matches, await blocked);
+    return matches;
   }
 
   /**
@@ -111,25 +116,26 @@ export class Regex {
     const view = this.#view(subject);
     const native = this.#native(view);
     if (this.canBeEmpty || view.wide || native.mayStopShort || native.mayMisreport) return undefined;
+    if (native.keptGroup < Infinity) return undefined;
     const cost = this.#nativeCost(view) + subject.length * template.length;
     return cost <= MOST_NATIVE_STEPS ? subject.replace(native.regExp, template) : undefined;
   }
 
   #view(subject: Bytes): Subject {
-    if (this.#subject?.bytes !== subject) {
-      this.#subject = new Subject(subject, 0, this.#widthMatters, this.#encoding);
-      this.#line = undefined;
+    const last = this.#subject;
+    if (last !== undefined && last.bytes === subject) {
+      // An equal string may still be another one, which it would take a scan to compare with each time.
+      last.bytes = subject;
+      return last;
     }
-    // An equal string may still be another one, which it would take a scan to compare with each time.
-    this.#subject.bytes = subject;
+    this.#subject = new Subject(subject, this.shape.widthMatters, this.#encoding);
     return this.#subject;
   }
 
   #native({ wide }: Subject): Native {
     const known = wide ? this.#wide : this.#narrow;
     if (known) return known;
-    const separator = this.#separator === undefined ? undefined : CharSet.range(this.#separator.charCodeAt(0));
-    const native = new Native(this.#tree, wide, this.#longest, separator);
+    const native = new Native(this.shape.tree, wide, this.#longest);
     if (wide) this.#wide = native;
     else this.#narrow = native;
     return native;
@@ -137,89 +143,18 @@ export class Regex {
 
   #nativeCost(view: Subject): number {
     const { length } = view.bytes;
-    if (!this.#fitsNative || (view.wide && length > LONGEST_DECODED_SUBJECT)) return Infinity;
-    const { costOfSearch } = this.#native(view);
-    const cost = evaluate(costOfSearch, length);
-    if (cost <= MOST_NATIVE_STEPS || this.#separator === undefined) return cost;
-    const line = view.longestLine(this.#separator);
-    return (length / line) * evaluate(costOfSearch, line);
+    if (!this.shape.fitsNative || (view.wide && length > LONGEST_DECODED_SUBJECT)) return Infinity;
+    return evaluate(this.#native(view).costOfSearch, length);
   }
 
-  #search(process: Process, subject: Bytes, from: number, exact: boolean): Maybe<Match | undefined> {
-    if (
-      this.#isText &&
-      (subject.length < SHORTEST_FOR_ENGINE || subject.length > LONGEST_DECODED_SUBJECT || this.#widthMatters)
-    ) {
-      const start = subject.indexOf(this.#required, from);
-      if (start < from) return afterTick(process, subject.length - from, undefined);
-      return afterTick(process, start - from, new OffsetMatch(subject, [start, start + this.#required.length]));
-    }
-    const view = this.#view(subject);
-    const cost = this.#nativeCost(view);
-    if (cost <= MOST_NATIVE_STEPS) return this.#searchNatively(process, subject, view, from, exact, cost);
-    if (this.#separator !== undefined) return this.#searchByLine(process, subject, from, exact, this.#separator);
-    if (!subject.includes(this.#required, from)) return afterTick(process, subject.length, undefined);
+  #searchSlowly(process: Process, subject: Bytes, from: number, exact: boolean): Maybe<Match | undefined> {
+    if (!subject.includes(this.shape.required, from)) return afterTick(process, subject.length, undefined);
     return this.#runMachine(process, subject, from, subject.length, exact);
   }
 
-  #searchNatively(
-    process: Process,
-    subject: Bytes,
-    view: Subject,
-    from: number,
-    exact: boolean,
-    cost: number,
-  ): Maybe<Match | undefined> {
-    const native = this.#native(view);
-    const match = native.exec(view, from);
-    if (match && exact) {
-      const mayGoOn = native.mayStopShort && match.end < subject.length && subject[match.end] !== this.#separator;
-      if (mayGoOn || native.mayMisreport) {
-        return andThen(afterTick(process, cost, match.start), (start) =>
-          this.#runMachine(process, subject, start, start, true),
-        );
-      }
-    }
-    // Each line bears its share of the cost, so that a search for the next match does not pay for the whole chunk.
-    const share = match && this.#separator !== undefined ? (match.end - from + 1) / (view.bytes.length + 1) : 1;
-    return afterTick(process, cost * share, match);
-  }
-
-  /** For a chunk that is too much to search at once. Most of its lines are not. */
-  #searchByLine(
-    process: Process,
-    subject: Bytes,
-    from: number,
-    exact: boolean,
-    separator: Bytes,
-  ): Maybe<Match | undefined> {
-    let at = from;
-    let found: Match | undefined;
-    const take = (match: Match | undefined): boolean => {
-      found = match;
-      return match === undefined;
-    };
-    const searchLine = (): Maybe<boolean> => {
-      const hint = subject.indexOf(this.#required, at);
-      if (hint < at) return false;
-      const line = this.#lineAt(subject, hint, separator);
-      const end = line.base + line.bytes.length;
-      const first = Math.max(at, line.base);
-      at = end + 1;
-      const cost = this.#nativeCost(line);
-      if (cost > MOST_NATIVE_STEPS) return andThen(this.#runMachine(process, subject, first, end, exact), take);
-      return andThen(this.#searchNatively(process, subject, line, first, exact, cost), take);
-    };
-    return andThen(repeat(searchLine), () => found);
-  }
-
-  #lineAt(subject: Bytes, at: number, separator: Bytes): Subject {
-    const { wide } = this.#view(subject);
-    if (this.#line && at >= this.#line.base && at <= this.#line.base + this.#line.bytes.length) return this.#line;
-    const start = at === 0 ? 0 : subject.lastIndexOf(separator, at - 1) + 1;
-    const end = subject.indexOf(separator, at);
-    this.#line = new Subject(subject.slice(start, end < 0 ? subject.length : end), start, wide, this.#encoding);
-    return this.#line;
+  /** For a match of which the engine only knows the start. */
+  #matchAgain(process: Process, subject: Bytes, start: Maybe<number>): Maybe<Match | undefined> {
+    return andThen(start, (at) => this.#runMachine(process, subject, at, at, true));
   }
 
   #runMachine(
@@ -229,13 +164,9 @@ export class Regex {
     lastStart: number,
     exact: boolean,
   ): Maybe<Match | undefined> {
-    const tree = this.#tree;
-    this.#machine ??= {
-      program: new Program(tree, this.groupCount, this.#longest),
-      first: firstChars(tree),
-      anchored: isAnchored(tree),
-    };
-    const { program, first, anchored } = this.#machine;
+    const { tree, anchored } = this.shape;
+    this.#machine ??= { program: new Program(tree, this.groupCount, this.#longest), first: firstChars(tree) };
+    const { program, first } = this.#machine;
     const search = {
       from,
       lastStart: anchored ? 0 : lastStart,
@@ -244,12 +175,7 @@ export class Regex {
       encoding: this.#encoding,
     };
     return andThen(runMachine(process, program, subject, search), (match) =>
-      afterTick(process, 8 * STEPS_PER_WORK, match),
+      afterTick(process, STEPS_TO_START_MACHINE, match),
     );
   }
-}
-
-function afterTick<T>(process: Process, steps: number, result: T): Maybe<T> {
-  const turn = process.tick(1 + steps / STEPS_PER_WORK);
-  return turn ? turn.then(() => result) : result;
 }

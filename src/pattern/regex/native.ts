@@ -1,34 +1,49 @@
 import { type Bytes, encodeLossless } from "../../kernel/bytes.ts";
+import type { Maybe } from "../../kernel/maybe.ts";
+import type { Process } from "../../kernel/process.ts";
 import type { CharSet } from "../char-set.ts";
 import { analyse, atEachPosition, type Cost, firstIsLongest, isAnchored } from "./analyse.ts";
 import type { Match } from "./match.ts";
 import type { Subject } from "./subject.ts";
-import { childrenOf, contains, type Edge, lengthRange, type Node, type Span, WORD } from "./tree.ts";
+import { childrenOf, contains, type Edge, lengthRange, type Node, type Span, sequence, WORD } from "./tree.ts";
+
+/** The JavaScript engine cannot be interrupted, so it only gets searches that take at most this many steps. */
+export const MOST_NATIVE_STEPS = 12_000_000;
+const STEPS_PER_WORK = 4096;
+
+/** Gives the result of a search, once its steps have been counted. */
+export function afterTick<T>(process: Process, steps: number, result: T): Maybe<T> {
+  const turn = process.tick(0.25 + steps / STEPS_PER_WORK);
+  return turn ? after(turn, result) : result;
+}
+
+async function after<T>(turn: Promise<void>, result: T): Promise<T> {
+  await turn;
+  return result;
+}
 
 /** A pattern as the JavaScript engine runs it: on ASCII bytes, or if `wide` on decoded text. */
 export class Native {
-  /** The most steps for a try at one position, and for a whole search. Infinite if the engine cannot run it. */
-  readonly costOfTry: Cost;
+  /** The most steps that a search takes. Infinite if the engine cannot run it. */
   readonly costOfSearch: Cost;
   /** The engine finds where a match starts, but may stop short of the longest. */
   readonly mayStopShort: boolean;
   /** The engine finds where a match starts, but may be wrong about its groups or `\K`. */
   readonly mayMisreport: boolean;
+  /** The number of the group that the engine is given for what follows `\K`. Infinite if there is none. */
+  readonly keptGroup: number;
   readonly #tree: Node;
   readonly #wide: boolean;
   #regExp: RegExp | undefined;
   #withIndices: RegExp | undefined;
 
-  constructor(tree: Node, wide: boolean, longest: boolean, separator: CharSet | undefined) {
+  constructor(tree: Node, wide: boolean, longest: boolean) {
     const { cost, ambiguous } = analyse(tree, wide);
-    this.#tree = tree;
+    [this.#tree, this.keptGroup] = groupAfterKeep(tree);
     this.#wide = wide;
-    this.costOfTry = cost;
-    this.costOfSearch = isAnchored(tree, separator)
-      ? [cost[0], (cost[1] ?? 0) + 1, ...cost.slice(2)]
-      : atEachPosition(cost);
+    this.costOfSearch = isAnchored(tree) ? [cost[0], (cost[1] ?? 0) + 1, ...cost.slice(2)] : atEachPosition(cost);
     this.mayStopShort = longest && !firstIsLongest(tree, ambiguous);
-    this.mayMisreport = contains(tree, (node) => node.kind === "keep" || repeatsUnlikeOthers(node));
+    this.mayMisreport = contains(this.#tree, (node) => node.kind === "keep" || repeatsUnlikeOthers(node));
   }
 
   get regExp(): RegExp {
@@ -42,7 +57,7 @@ export class Native {
     return regExp.test(subject.text);
   }
 
-  exec(subject: Subject, from: number): Match | undefined {
+  exec(subject: Subject, from: number): NativeMatch | undefined {
     const { regExp } = this;
     regExp.lastIndex = subject.indexAt(from);
     let found = regExp.exec(subject.text);
@@ -73,20 +88,44 @@ class NativeMatch implements Match {
     this.#native = native;
     this.#subject = subject;
     this.#found = found;
-    this.start = subject.offsetAt(found.index);
-    this.end = subject.offsetAt(found.index + found[0].length);
+    const end = found.index + found[0].length;
+    this.start = subject.offsetAt(native.keptGroup < Infinity ? end - found[native.keptGroup].length : found.index);
+    this.end = subject.offsetAt(end);
+  }
+
+  /** Where the engine began this match, which lies before `start` if it passed a `\K`. */
+  get triedAt(): number {
+    return this.#subject.offsetAt(this.#found.index);
   }
 
   group(index: number): Bytes | undefined {
-    const text = this.#found[index];
+    const text = this.#found[this.#numberOf(index)];
     return text && this.#subject.wide ? encodeLossless(text) : text;
   }
 
   span(index: number): Span | undefined {
     if (index === 0) return [this.start, this.end];
-    const indices = this.#native.indicesAt(this.#subject.text, this.#found.index)?.[index];
+    const indices = this.#native.indicesAt(this.#subject.text, this.#found.index)?.[this.#numberOf(index)];
     return indices && [this.#subject.offsetAt(indices[0]), this.#subject.offsetAt(indices[1])];
   }
+
+  #numberOf(index: number): number {
+    const { keptGroup } = this.#native;
+    return index >= keptGroup ? index + 1 : index === 0 && keptGroup < Infinity ? keptGroup : index;
+  }
+}
+
+/** The engine has no `\K`, but where every match passes it once, a group around the rest tells as much. */
+function groupAfterKeep(tree: Node): [Node, number] {
+  const at = tree.kind === "sequence" ? tree.items.findIndex(({ kind }) => kind === "keep") : -1;
+  if (at < 0) return [tree, Infinity];
+  const before = childrenOf(tree).slice(0, at);
+  const index = countGroups(sequence(before)) + 1;
+  return [sequence([...before, { kind: "group", index, body: sequence(childrenOf(tree).slice(at + 1)) }]), index];
+}
+
+function countGroups(node: Node): number {
+  return childrenOf(node).reduce((sum, child) => sum + countGroups(child), Number(node.kind === "group"));
 }
 
 /** JavaScript forgets the groups in a repeat at each turn, and refuses a turn that matches nothing. */

@@ -32,7 +32,7 @@ const END_OR_LAST_NEWLINE: Node = {
 
 /** PCRE, or with `rust` the part of it that Rust's regex has. `flags` are letters as in `(?im)`. */
 export function parsePerl(source: Bytes, rust: boolean, flags: string, encoding: Encoding): Parsed {
-  return new PerlParser(source, rust, flags, encoding).parse();
+  return new PerlParser(source, rust, rust ? `${flags}u` : flags, encoding).parse();
 }
 
 class PerlParser extends ClassScanner {

@@ -1,6 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { ANY_CHAR, type CharSet, NO_CHAR, namedClass } from "../char-set.ts";
-import { codeAt, codeOfByte, type Encoding, widthOf } from "../chars.ts";
+import { codeAt, type Encoding, widthOf } from "../chars.ts";
 import { CONTROL_ESCAPES, rangeOf, Scanner } from "./scanner.ts";
 import {
   choice,
@@ -179,7 +179,14 @@ class PosixParser extends Scanner {
     if (!found) return undefined;
     const [letter, octal, hex] = found;
     if (!octal && !hex) return CONTROL_ESCAPES.get(letter) ?? 8;
-    return codeOfByte((octal ? Number.parseInt(octal, 8) : Number.parseInt(hex, 16)) & 0xff);
+    const byte = (octal ? Number.parseInt(octal, 8) : Number.parseInt(hex, 16)) & 0xff;
+    // Several escapes in a row may spell one character.
+    const following =
+      /^(?:\\(?:x[\da-fA-F]{2}|[0-7]{3})){0,3}/.exec(this.source.slice(this.at))?.[0].match(/\w+/g) ?? [];
+    const more = following.map((text) => (text[0] === "x" ? Number(`0${text}`) : Number(`0o${text}`)));
+    const code = this.encoding.codeAt(String.fromCharCode(byte, ...more), 0);
+    this.at += (widthOf(code) - 1) * "\\x00".length;
+    return code;
   }
 
   #bracket(): CharSet {

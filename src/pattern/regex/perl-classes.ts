@@ -56,8 +56,12 @@ export class ClassScanner extends Scanner {
     return this.flags.includes("i");
   }
 
+  get #classes(): ReadonlyMap<string, CharSet> {
+    return this.rust && this.flags.includes("u") ? RUST_CLASSES : PERL_CLASSES;
+  }
+
   protected get wordChars(): CharSet {
-    return (this.rust ? RUST_CLASSES : PERL_CLASSES).get("w") ?? WORD;
+    return this.#classes.get("w") ?? WORD;
   }
 
   protected fault(name: keyof typeof FAULTS, start: number, end = this.at): RegexError {
@@ -86,7 +90,7 @@ export class ClassScanner extends Scanner {
       return this.encoding === SINGLE_BYTES && code <= 0xff ? codeOfByte(code) : code;
     }
     const code = this.takeCode();
-    const set = (this.rust ? RUST_CLASSES : PERL_CLASSES).get(letter.toLowerCase());
+    const set = this.#classes.get(letter.toLowerCase());
     if (set) return letter < "a" ? set.complement() : set;
     if (!this.rust && letter === "e") return 0x1b;
     if (!this.rust && letter === "c" && !this.done) return this.source[this.at++].toUpperCase().charCodeAt(0) ^ 0x40;

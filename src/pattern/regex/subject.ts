@@ -4,21 +4,17 @@ import { type Encoding, widthOf } from "../chars.ts";
 /** Bytes to search, with what has been learnt of them, as one subject is often searched many times. */
 export class Subject {
   bytes: Bytes;
-  /** Where `bytes` begin in what the caller gave. */
-  readonly base: number;
   /** Whether characters past ASCII occur, and matter. If so `text` is decoded, and has offsets of its own. */
   readonly wide: boolean;
   readonly #encoding: Encoding;
   #text: Text | undefined;
-  #longestLine: number | undefined;
   // One position, as an offset and as an index. Searches move forwards, so the next one asked for is near.
   #offset = 0;
   #index = 0;
 
-  constructor(bytes: Bytes, base: number, widthMatters: boolean, encoding: Encoding) {
+  constructor(bytes: Bytes, widthMatters: boolean, encoding: Encoding) {
     this.#encoding = encoding;
     this.bytes = bytes;
-    this.base = base;
     this.wide = widthMatters && !isAscii(bytes);
   }
 
@@ -28,22 +24,8 @@ export class Subject {
     return this.#text;
   }
 
-  longestLine(separator: Bytes): number {
-    if (this.#longestLine === undefined) {
-      const { bytes } = this;
-      let longest = 0;
-      for (let start = 0, end = 0; start < bytes.length; start = end) {
-        end = bytes.indexOf(separator, start) + 1 || bytes.length;
-        if (end - start > longest) longest = end - start;
-      }
-      this.#longestLine = longest;
-    }
-    return this.#longestLine;
-  }
-
-  /** From an offset in the caller's bytes to an index in `text`. */
-  indexAt(offset: number): number {
-    const wanted = offset - this.base;
+  /** From an offset in `bytes` to an index in `text`. */
+  indexAt(wanted: number): number {
     if (!this.wide) return wanted;
     while (this.#offset > wanted) this.#offset -= this.#bytesAt(--this.#index);
     while (this.#offset < wanted || this.#splitsPair()) this.#offset += this.#bytesAt(this.#index++);
@@ -51,10 +33,10 @@ export class Subject {
   }
 
   offsetAt(index: number): number {
-    if (!this.wide) return this.base + index;
+    if (!this.wide) return index;
     while (this.#index > index) this.#offset -= this.#bytesAt(--this.#index);
     while (this.#index < index) this.#offset += this.#bytesAt(this.#index++);
-    return this.base + this.#offset;
+    return this.#offset;
   }
 
   #splitsPair(): boolean {

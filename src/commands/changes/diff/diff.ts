@@ -31,7 +31,7 @@ export const diff = utility({
   follows: FOLLOWS,
   usageStatus: TROUBLE,
   options: OPTIONS,
-  notes: "Differences:\nThere is no --paginate.",
+  notes: "Differences:\n- There is no --paginate.",
   async run(process, args) {
     if (args.options.version) {
       await process.stdout.write(versionText("diff", FOLLOWS));

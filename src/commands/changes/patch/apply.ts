@@ -1,6 +1,5 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
 import type { Steps } from "../../shared/steps.ts";
-import { trimBlanks } from "../diff/options.ts";
 import { type Hunk, linesOf } from "./hunks.ts";
 
 /** How many unchanged lines a hunk has before its first change, and after its last. */
@@ -10,7 +9,7 @@ export function contextOf({ lines }: Hunk): [before: number, after: number] {
 }
 
 function squeezeBlanks(line: Bytes): Bytes {
-  return trimBlanks(line).replace(/[ \t]+/g, " ");
+  return line.replace(/[ \t]+/g, " ").replace(/ ?\n?$/, "");
 }
 
 /** A file that takes hunks from top to bottom. */

@@ -21,9 +21,10 @@ export const patch = utility({
   follows: FOLLOWS,
   usageStatus: TROUBLE,
   options: OPTIONS,
-  notes:
-    "Differences:\nIt asks nothing, and takes each default answer.\n" +
-    "There are no ed scripts, --merge, --ifdef, --set-time or --get.",
+  notes: `Differences:
+- It asks nothing, and takes each default answer.
+- There are no ed scripts, --merge, --ifdef, --set-time or --get.
+- With --verbose, it does not report the files that it removes.`,
   async run(process, { options, operands }) {
     if (options.version) {
       await process.stdout.write(versionText("patch", FOLLOWS));

@@ -17,6 +17,8 @@ const OPTIONS = {
   source: list("-e, --source=TEXT", "take TEXT as part of the program"),
   exec: value("-E, --exec=FILE", "the same as -f, for a script's first line"),
   include: list("-i, --include=FILE", "read a library; `-i inplace` makes the output replace each file"),
+  load: list("-l, --load=NAME", "load an extension: ordchr or readfile"),
+  anyBase: flag("-n, --non-decimal-data", "read numbers in the input as hexadecimal or octal where they look so"),
   bytes: flag("-b, --characters-as-bytes", "count bytes, whatever the locale is"),
   sandbox: flag("-S, --sandbox", "forbid system() and all redirections"),
   intervals: flag("-r, --re-interval", "allow {n,m} in regular expressions, as is the default"),
@@ -31,14 +33,16 @@ export const awk = utility({
   follows: "GNU Awk 5.2",
   options: OPTIONS,
   notes: `Differences:
-  Of gawk's libraries and extensions there is only inplace. There are no namespaces, SYMTAB, FUNCTAB,
-  network files, -M, --lint or --pretty-print.
-  A program that uses -i inplace replaces each file only once it has been read.`,
+- Of gawk's libraries and extensions there are only inplace, join, ordchr and readfile.
+- There are no namespaces, SYMTAB, FUNCTAB, network files, -M, --lint or --pretty-print.
+- With --posix or --traditional, the extensions stay on.
+- With -i inplace, each file is replaced only once it has been read.
+- Standard input has one buffer, whether it is read as - or as /dev/stdin.`,
   stopAtOperand: true,
   rewrite: (args) => (/^-(?:V|W ?version)$/.test(args.join(" ")) ? ["--version"] : args),
   async run(process, args) {
-    const { bytes, sandbox } = args.options;
-    const runtime = new Runtime(process, { bytes: bytes || usesBytes(process.env), sandbox });
+    const { bytes, sandbox, anyBase } = args.options;
+    const runtime = new Runtime(process, { bytes: bytes || usesBytes(process.env), sandbox, anyBase });
     try {
       return await start(runtime, args);
     } catch (error) {
@@ -60,12 +64,12 @@ async function preassign({ input }: Runtime, word: Bytes): Promise<void> {
 
 async function start(runtime: Runtime, { given, operands, last }: Arguments<typeof OPTIONS>): Promise<number> {
   const { process, input } = runtime;
-  const loader = new ProgramLoader(process);
+  const loader = new ProgramLoader(runtime);
   for (const { key, value: text } of given) {
     if (key === "separator") runtime.global("FS").set(await input.expand(text));
     else if (key === "file" || key === "exec") await loader.addFile(text);
     else if (key === "source") await loader.addText(text);
-    else if (key === "include") await loader.include(text);
+    else if (key === "include" || key === "load") await loader.include(text);
     else if (key === "assign") await preassign(runtime, text);
   }
   if (!last("file", "exec", "source")) {

@@ -4,6 +4,8 @@ import { joinPath } from "../../../kernel/path.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { openOperand } from "../../shared/inputs.ts";
 import { BUILTINS } from "./builtins/index.ts";
+import { LIBRARIES } from "./libraries.ts";
+import type { Runtime } from "./runtime/runtime.ts";
 import { AwkError } from "./runtime/values.ts";
 import type { Program } from "./syntax/ast.ts";
 import { emptyProgram, parseInto } from "./syntax/program.ts";
@@ -11,11 +13,13 @@ import { emptyProgram, parseInto } from "./syntax/program.ts";
 /** Gathers a program from the command line, from files, and from what those include. */
 export class ProgramLoader {
   readonly program: Program = emptyProgram();
+  readonly #runtime: Runtime;
   readonly #process: Process;
   readonly #included = new Set<Bytes>();
 
-  constructor(process: Process) {
-    this.#process = process;
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.#process = runtime.process;
   }
 
   get inPlace(): boolean {
@@ -48,7 +52,10 @@ export class ProgramLoader {
     const library = name.replace(/^(?:\/usr\/share\/awk\/)?inplace(?:\.awk)?$/, "inplace");
     if (this.#included.has(library)) return;
     this.#included.add(library);
-    if (library !== "inplace") await this.addFile(library);
+    const bundled = LIBRARIES.get(library.replace(/\.awk$/, ""));
+    if (typeof bundled === "string") await this.addText(bundled, library);
+    else if (bundled) bundled(this.#runtime);
+    else if (library !== "inplace") await this.addFile(library);
   }
 
   async #find(name: Bytes): Promise<Bytes> {

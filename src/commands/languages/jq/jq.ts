@@ -28,7 +28,7 @@ const HELP = {
     fileArg: flag("--rawfile, --slurpfile NAME FILE", "set $NAME to a file's text, or to an array of its values"),
     positional: flag("--args, --jsonargs", "put the remaining operands in $ARGS.positional"),
   },
-  notes: "Differences:\n  One run can use 256 MiB at most.",
+  notes: "Differences:\n- One run can use 256 MiB at most.",
 };
 
 const READ_SIZE = 256 * 1024;

@@ -1,11 +1,12 @@
-import { type Bytes, decodeLossless } from "../../../kernel/bytes.ts";
+import { type Bytes, decodeLossless, isAscii } from "../../../kernel/bytes.ts";
 import { systemError } from "../../../kernel/errno.ts";
 import type { Stat } from "../../../kernel/filesystem.ts";
+import { andThen, attempt, each, type Maybe } from "../../../kernel/maybe.ts";
 import type { Process } from "../../../kernel/process.ts";
-import type { Input } from "../../../kernel/streams.ts";
+import type { Input, Output } from "../../../kernel/streams.ts";
 import type { Command } from "../../../kernel/system.ts";
 import { Failure } from "../../../kernel/unwind.ts";
-import { usesBytes } from "../../../pattern/regex.ts";
+import { type Match, usesBytes } from "../../../pattern/regex.ts";
 import { utility, versionText } from "../../shared/utility.ts";
 import { type Entry, isSameFile, type Step, walk } from "../../shared/walk.ts";
 import { type Line, LineSearch, type Selection } from "../line-search.ts";
@@ -25,6 +26,8 @@ const USAGE = "[OPTION]... PATTERNS [FILE]...";
 const FOLLOWS = "GNU grep 3.8";
 /** The digits of the biggest offset there can be. */
 const WIDEST_NUMBER = 19;
+/** Checking the encoding of a line by itself costs as much as checking this many bytes of a chunk. */
+const BYTES_PER_CHECK = 512;
 
 function grepWith(...preset: Bytes[]): Command {
   return utility({
@@ -33,8 +36,10 @@ function grepWith(...preset: Bytes[]): Command {
     follows: FOLLOWS,
     usageStatus: TROUBLE,
     options: OPTIONS,
-    notes:
-      "Differences:\nDirectories are searched in name order. Patterns may take 250 KB in all, unless they are plain words.\n-P lacks conditional groups, \\X, and verbs but for (*SKIP) and (*FAIL).",
+    notes: `Differences:
+- Directories are searched in name order.
+- Patterns may take 250 KB in all, unless they are plain words.
+- -P lacks conditional groups and \\X, and has only the verbs (*SKIP) and (*FAIL).`,
     rewrite: (args) => [...preset, ...args],
     run,
   });
@@ -65,6 +70,7 @@ class Grep {
   readonly #regex: Matcher;
   readonly #excludes: Exclusion;
   readonly #printer: Printer;
+  readonly #output: Output;
   readonly #report: "quiet" | "listMatching" | "listOthers" | "count" | "lines";
   readonly #selection: Selection;
   readonly #binary: Bytes;
@@ -82,26 +88,28 @@ class Grep {
     this.#regex = regex;
     this.#excludes = excludes;
     this.#printer = new Printer(args, process.env);
+    this.#output = process.stdout;
     this.#report = last("quiet") ?? last("listMatching", "listOthers") ?? last("count") ?? "lines";
     this.#binary = binaryTreatment(args);
     this.#directories = directoryTreatment(args);
-    this.#checksEncoding = this.#binary !== "text" && !usesBytes(process.env);
+    this.#checksEncoding = this.#binary !== "text" && !options.onlyMatching && !usesBytes(process.env);
     if (!["read", "skip"].includes(options.devices ?? "read")) throw new Failure("unknown devices method", TROUBLE);
     const printsLines = this.#report === "lines";
     const [before, after] = [options.before, options.after].map((own) => contextLength(own ?? options.context) ?? 0);
     this.#selection = {
-      find: (chunk, from) => regex.locate(process, chunk, from),
+      find: regex.find,
       separator: options.nullData ? "\0" : "\n",
       invert: options.invert,
       before: printsLines ? before : 0,
       after: printsLines ? after : 0,
       maxCount: Math.min(maxCount(options.maxCount), printsLines || this.#report === "count" ? Infinity : 1),
       numbered: printsLines && options.lineNumber,
+      silent: !printsLines,
     };
   }
 
   async search(paths: readonly Bytes[]): Promise<number> {
-    if (this.#selection.maxCount === 0 && this.#report !== "listOthers") return 1;
+    if ((this.#selection.maxCount === 0 || this.#regex.futile) && this.#report !== "listOthers") return 1;
     const output = await this.#process.stdout.file.stat();
     if (output.kind === "file" && this.#report === "lines" && this.#selection.maxCount > 1) this.#outputFile = output;
     const implicit = paths.length === 0 && this.#directories === "recurse";
@@ -178,13 +186,11 @@ class Grep {
     return kind === "file" ? String(size + Number(this.#args.options.lineNumber)).length : WIDEST_NUMBER;
   }
 
-  async #read(input: Input, name: Bytes): Promise<Bytes> {
-    try {
-      return await input.readLines(this.#selection.separator);
-    } catch (caught) {
-      await this.#complain(name, systemError(caught).message);
-      return "";
-    }
+  #read(input: Input, name: Bytes): Maybe<Bytes> {
+    return attempt(
+      () => input.readLines(this.#selection.separator),
+      (caught) => this.#complain(name, systemError(caught).message).then(() => ""),
+    );
   }
 
   /** Gives how many lines were selected. */
@@ -194,34 +200,53 @@ class Grep {
     let binary = false;
     let withheld = false;
     while (!search.finished && !(binary && withheld)) {
-      const chunk = await this.#read(input, name);
+      const reading = this.#read(input, name);
+      const chunk = typeof reading === "string" ? reading : await reading;
       if (chunk === "") break;
       binary ||= detectsBinary && chunk.includes("\0");
-      if (binary && this.#binary === "without-match") return 0;
-      const lines = await search.feed(binary ? chunk.replaceAll("\0", "\n") : chunk);
-      if (this.#report !== "lines" || lines.length === 0) continue;
-      if (binary ? lines.some((line) => line.selected) : !(await this.#print(lines, chunk))) withheld = true;
+      if (binary && this.#binary === "without-match") break;
+      const feeding = search.feed(binary ? chunk.replaceAll("\0", "\n") : chunk);
+      const lines = feeding instanceof Promise ? await feeding : feeding;
+      if (lines.length === 0) continue;
+      const printable = binary ? [] : this.#printable(lines, chunk);
+      withheld ||= binary ? lines.some((line) => line.selected) : printable.length < lines.length;
+      await each(printable, this.#print);
     }
+    search.release();
+    if (binary && this.#binary === "without-match") return 0;
     if (search.finished && input.file.kind === "file" && !binary) input.unread(search.rest);
     if (withheld && this.#binary === "binary") await this.#process.warn(`${name}: binary file matches`);
     return search.count;
   }
 
-  /** Gives false if a line was left out because it is not UTF-8. */
-  async #print(lines: readonly Line[], chunk: Bytes): Promise<boolean> {
-    const suspect = this.#checksEncoding && !this.#args.options.onlyMatching && !isUtf8(chunk);
-    const printable = suspect ? lines.filter((line) => isUtf8(line.text)) : lines;
-    for (const line of printable) {
-      const finding = this.#printer.showsMatches(line) ? this.#regex.all(this.#process, line.text) : [];
-      for (const piece of this.#printer.line(line, finding instanceof Promise ? await finding : finding)) {
-        const writing = this.#process.stdout.write(piece);
-        if (writing) await writing;
-      }
-    }
-    return printable.length === lines.length;
+  /** Leaves out the lines that are not UTF-8. */
+  #printable(lines: readonly Line[], chunk: Bytes): readonly Line[] {
+    if (!this.#checksEncoding || (lines.length * BYTES_PER_CHECK > chunk.length && isUtf8(chunk))) return lines;
+    return lines.filter((line) => isUtf8(line.text));
+  }
+
+  readonly #print = (line: Line): Maybe<void> => {
+    const printer = this.#printer;
+    if (printer.showsMatches(line)) return andThen(this.#regex.all(line.text), (all) => this.#printMatches(line, all));
+    return printer.colored ? this.#printMatches(line, []) : this.#output.write(printer.line(line));
+  };
+
+  #printMatches(line: Line, matches: readonly Match[]): Maybe<void> {
+    const printer = this.#printer;
+    const output = this.#output;
+    if (!printer.onlyMatching) return writePieces(output, printer.highlight(line, matches));
+    const printAll = (): Maybe<void> => each(matches, (match) => output.write(printer.match(line, match)));
+    return andThen(output.write(printer.gap(line)), printAll);
+  }
+}
+
+async function writePieces(output: Output, pieces: Iterable<Bytes>): Promise<void> {
+  for (const piece of pieces) {
+    const writing = output.write(piece);
+    if (writing) await writing;
   }
 }
 
 function isUtf8(data: Bytes): boolean {
-  return decodeLossless(data).isWellFormed();
+  return isAscii(data) || decodeLossless(data).isWellFormed();
 }

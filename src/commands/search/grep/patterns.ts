@@ -1,4 +1,5 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
+import type { Maybe } from "../../../kernel/maybe.ts";
 import { trimTrailingSlashes } from "../../../kernel/path.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { Failure } from "../../../kernel/unwind.ts";
@@ -6,6 +7,8 @@ import { compileGlob, type Glob } from "../../../pattern/glob.ts";
 import {
   CLASS_OUTSIDE_BRACKETS,
   compileRegex,
+  LineFinder,
+  type Match,
   type Regex,
   RegexError,
   type RegexOptions,
@@ -13,15 +16,39 @@ import {
 } from "../../../pattern/regex.ts";
 import { explain } from "../../shared/failures.ts";
 import { openOperand, splitLines } from "../../shared/inputs.ts";
+import { complete } from "../../shared/steps.ts";
 import { type GrepArguments, TROUBLE } from "./options.ts";
 import { WordList } from "./word-list.ts";
 
-export type Matcher = Pick<Regex, "locate" | "all">;
+export interface Matcher {
+  /** The start of the first line of a chunk that matches, from the start of a line on. -1 if there is none. */
+  find(chunk: Bytes, from: number): Maybe<number>;
+  all(line: Bytes): Maybe<Match[]>;
+  /** It is plain without reading that no line will be selected. */
+  readonly futile?: boolean;
+}
+
+function matcherOf(process: Process, regex: Regex, separator: Bytes): Matcher {
+  const finder = new LineFinder(regex, separator);
+  return { find: (chunk, from) => finder.find(process, chunk, from), all: (line) => regex.all(process, line) };
+}
 
 const SYNTAXES = ["egrep", "fixed", "basic", "perl"] as const;
+/** The memory that a pattern takes besides its text. */
+const PATTERN_SIZE = 128;
 
-async function readList(process: Process, path: Bytes): Promise<Bytes[]> {
-  return splitLines(await explain(async () => (await openOperand(process, path)).readAll(), path, TROUBLE));
+/** The distinct lines of a file. */
+async function readList(process: Process, path: Bytes, into = new Set<Bytes>()): Promise<Set<Bytes>> {
+  const input = await explain(openOperand(process, path), path, TROUBLE);
+  for (;;) {
+    const chunk = await explain(async () => input.readLines(), path, TROUBLE);
+    if (chunk === "") return into;
+    const known = into.size;
+    const lines = splitLines(chunk);
+    for (const line of lines) into.add(line);
+    process.hold(chunk.length + (into.size - known) * PATTERN_SIZE);
+    await process.tick(lines.length);
+  }
 }
 
 /** Compiles the patterns of -e and -f, together with `given`. */
@@ -30,9 +57,9 @@ export async function compilePatterns(
   { options, last }: GrepArguments,
   given: Bytes[],
 ): Promise<Matcher> {
-  let patterns = [...given, ...options.regexp].flatMap((text) => text.split("\n"));
-  for (const path of options.file) patterns = patterns.concat(await readList(process, path));
-  patterns = [...new Set(patterns)];
+  const distinct = new Set([...given, ...options.regexp].flatMap((text) => text.split("\n")));
+  for (const path of options.file) await readList(process, path, distinct);
+  const patterns = [...distinct];
   const [syntax = "basic", conflicting] = SYNTAXES.filter((name) => options[name]);
   if (conflicting) throw new Failure("conflicting matchers specified", TROUBLE);
   if (syntax === "perl" && patterns.length > 1)
@@ -43,15 +70,17 @@ export async function compilePatterns(
     ignoreCase: last("ignoreCase", "matchCase") === "ignoreCase",
     whole: options.whole,
     words: options.words,
-    lines: options.nullData ? "\0" : "\n",
     bytes: usesBytes(process.env),
     warn: (message) => warnings.push(message),
   };
+  const separator = options.nullData ? "\0" : "\n";
+  if (WordList.suits(patterns, settings)) return complete(process, WordList.of(process, patterns, settings, separator));
   try {
-    const regex = (await WordList.from(process, patterns, settings)) ?? compileRegex(patterns, settings);
+    const regex = compileRegex(patterns, settings);
     if (warnings.includes(CLASS_OUTSIDE_BRACKETS)) throw new RegexError(CLASS_OUTSIDE_BRACKETS);
     for (const warning of warnings) await process.warn(`warning: ${warning}`);
-    return regex;
+    const takesAll = patterns.length === 1 && patterns[0] === "" && !options.whole && !options.words;
+    return { ...matcherOf(process, regex, separator), futile: options.invert ? takesAll : patterns.length === 0 };
   } catch (error) {
     throw error instanceof RegexError ? new Failure(error.message, TROUBLE) : error;
   }

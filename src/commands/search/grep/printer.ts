@@ -22,42 +22,51 @@ export class Printer {
   name: Bytes | undefined;
   /** How wide numbers are, under -T. */
   numberWidth = 0;
+  readonly onlyMatching: boolean;
   readonly #options: GrepArguments["options"];
   readonly #colors: Map<Bytes, Bytes> | undefined;
   readonly #end: Bytes;
   readonly #groupSeparator: Bytes | undefined;
+  readonly #showsNumbers: boolean;
   #printedBefore = false;
 
   constructor({ options, last }: GrepArguments, env: Environment) {
     this.#options = options;
     this.#colors = wantsColor(options.color) ? readColors(env) : undefined;
     this.#end = options.nullData ? "\0" : "\n";
+    this.#showsNumbers = options.lineNumber || options.byteOffset;
+    this.onlyMatching = options.onlyMatching;
     const grouped =
       last("before", "after", "context") && last("groupSeparator", "noGroupSeparator") !== "noGroupSeparator";
     this.#groupSeparator = grouped ? (options.groupSeparator ?? "--") : undefined;
   }
 
+  get colored(): boolean {
+    return this.#colors !== undefined;
+  }
+
   /** Whether `line` needs to be told where the matches are. */
   showsMatches(line: Line): boolean {
-    return (this.#options.onlyMatching || this.#colors !== undefined) && line.selected !== this.#options.invert;
+    return (this.onlyMatching || this.#colors !== undefined) && line.selected !== this.#options.invert;
   }
 
-  /** In pieces, since one line may hold millions of matches. */
-  line(line: Line, matches: readonly Match[]): Iterable<Bytes> {
+  /** A line that shows no matches. */
+  line(line: Line): Bytes {
+    if (this.onlyMatching) return this.gap(line);
+    return this.gap(line) + this.#head(line, 0) + line.text + this.#end;
+  }
+
+  /** What parts a line from the group before it. */
+  gap(line: Line): Bytes {
     const separator = line.afterGap && this.#printedBefore ? this.#groupSeparator : undefined;
-    const gap = separator === undefined ? "" : `${this.#paint("se", separator)}\n`;
     this.#printedBefore = true;
-    if (this.#options.onlyMatching) return this.#onlyMatches(gap, line, matches);
-    const head = gap + this.#head(line, 0);
-    return this.#colors ? this.#highlight(head, line, matches) : [head + line.text + this.#end];
+    return separator === undefined ? "" : `${this.#paint("se", separator)}\n`;
   }
 
-  *#onlyMatches(gap: Bytes, line: Line, matches: readonly Match[]): Iterable<Bytes> {
-    yield gap;
-    const style = line.selected ? "ms" : "mc";
-    for (const { start, end } of matches) {
-      if (start < end) yield this.#head(line, start) + this.#paint(style, line.text.slice(start, end)) + this.#end;
-    }
+  /** For -o. */
+  match(line: Line, { start, end }: Match): Bytes {
+    if (start === end) return "";
+    return this.#head(line, start) + this.#paint(line.selected ? "ms" : "mc", line.text.slice(start, end)) + this.#end;
   }
 
   count(count: number): Bytes {
@@ -74,6 +83,7 @@ export class Printer {
   }
 
   #head(line: Line, column: number): Bytes {
+    if (this.name === undefined && !this.#showsNumbers) return "";
     const { lineNumber, byteOffset, initialTab } = this.#options;
     const mark = line.selected ? ":" : "-";
     let head = this.#namePrefix(mark);
@@ -83,12 +93,17 @@ export class Printer {
   }
 
   #number(style: string, number: number, mark: Bytes): Bytes {
-    return this.#paint(style, String(number).padStart(this.numberWidth)) + this.#paint("se", mark);
+    return (
+      this.#paint(style, this.numberWidth > 0 ? String(number).padStart(this.numberWidth) : String(number)) +
+      this.#paint("se", mark)
+    );
   }
 
-  *#highlight(head: Bytes, { text, selected }: Line, matches: readonly Match[]): Iterable<Bytes> {
+  /** In pieces, since one line may hold millions of matches. */
+  *highlight(line: Line, matches: readonly Match[]): Iterable<Bytes> {
+    const { text, selected } = line;
     const plain = selected !== (this.#options.invert && this.#colors?.has("rv") === true) ? "sl" : "cx";
-    yield head;
+    yield this.gap(line) + this.#head(line, 0);
     let at = 0;
     for (const { start, end } of matches) {
       if (end === start) continue;

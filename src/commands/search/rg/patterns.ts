@@ -1,4 +1,5 @@
 import { type Bytes, decode } from "../../../kernel/bytes.ts";
+import { contains, type Node } from "../../../pattern/regex/tree.ts";
 import { compileRegex, escapeRegex, type Match, type Regex, RegexError } from "../../../pattern/regex.ts";
 import { choiceOption, type RgArguments, RgError } from "./options.ts";
 
@@ -47,12 +48,17 @@ function compileAs(syntax: "perl" | "rust", sources: readonly Bytes[], { options
     syntax,
     ignoreCase: casing === "ignoreCase" || (casing === "smartCase" && !sources.some(hasCapital)),
     words: bounds === "words",
-    multiline: options.crlf ? "\r\n" : "\n",
+    // In a single line, `^` can only hold at the start, which is quicker to search for.
+    multiline: options.crlf ? "\r\n" : options.multiline || options.nullData ? "\n" : undefined,
     bytes: options.noUnicode,
   };
-  const spanning = options.multiline ? compileRegex(adjusted, settings) : undefined;
-  if (spanning?.canMatch(separator)) return { regex: spanning, spansLines: true };
-  return { regex: compileRegex(adjusted, { ...settings, lines: separator }), spansLines: false };
+  const regex = compileRegex(adjusted, settings);
+  if (options.multiline && regex.canMatch(separator)) return { regex, spansLines: true };
+  const spellsNewline = (node: Node): boolean => node.kind === "char" && node.code === 0x0a;
+  if (syntax === "rust" && separator === "\n" && contains(regex.shape.tree, spellsNewline)) {
+    throw new RegexError(`the literal '"\\n"' is not allowed in a regex`);
+  }
+  return { regex, spansLines: false };
 }
 
 function hasCapital(source: Bytes): boolean {

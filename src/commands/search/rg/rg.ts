@@ -27,9 +27,11 @@ const DESCRIPTION = {
   follows: "ripgrep 13.0.0",
   usageStatus: TROUBLE,
   options: OPTIONS,
-  notes:
-    "Differences:\nFiles are searched in name order. Only the common file types are built in.\n" +
-    "There is no --debug and no configuration file, and mistakes in options are worded as GNU words them.",
+  notes: `Differences:
+- Files are searched in name order.
+- Only the common file types are built in.
+- There is no --debug and no configuration file.
+- Mistakes in options are worded as GNU words them.`,
 };
 
 export const rg = utility({

@@ -2,8 +2,8 @@ import { type Bytes, countOccurrences } from "../../../kernel/bytes.ts";
 import type { Maybe } from "../../../kernel/maybe.ts";
 import type { Process } from "../../../kernel/process.ts";
 import type { Input } from "../../../kernel/streams.ts";
-import type { Match } from "../../../pattern/regex.ts";
-import { type Line, LineSearch, type Selection } from "../line-search.ts";
+import { LineFinder, type Match } from "../../../pattern/regex.ts";
+import { type Block, type Line, LineSearch, type Selection } from "../line-search.ts";
 import type { Content } from "./content.ts";
 import { JsonPrinter } from "./json.ts";
 import { contextOf, numberOption, type RgArguments } from "./options.ts";
@@ -58,15 +58,17 @@ export class Searcher {
       (printsLines && this.#printer.needsMatches) || options.stats || this.#report === "countMatches";
     const [before, after] = printsLines ? contextOf(args) : [0, 0];
     const oneIsEnough = !printsLines && !report.startsWith("count") && !options.stats;
+    const separator = options.nullData ? "\0" : "\n";
+    const finder = new LineFinder(matcher.regex, separator);
     this.#selection = {
-      find: (chunk, from) =>
-        matcher.spansLines ? this.#findBlock(chunk, from) : matcher.regex.locate(process, chunk, from),
-      separator: options.nullData ? "\0" : "\n",
+      find: (chunk, from) => (matcher.spansLines ? this.#findBlock(chunk, from) : finder.find(process, chunk, from)),
+      separator,
       invert: options.invert,
       before,
       after,
       maxCount: Math.min(numberOption("max-count", options.maxCount) ?? Infinity, oneIsEnough ? 1 : Infinity),
       numbered: printsLines && (this.text.numbered || options.json),
+      silent: !printsLines && !this.#needsMatches && !matcher.spansLines,
     };
   }
 
@@ -89,6 +91,8 @@ export class Searcher {
       if (!withheld && lines.length > 0) await this.#take(lines, target, totals);
       if (withheld || search.finished) break;
     }
+    search.release();
+    if (this.#selection.silent) totals.matchedLines = search.count;
     const skipped = binaryAt !== undefined && givesUp;
     totals.searches = 1;
     totals.searchesWithMatch = Number(search.count > 0);
@@ -108,10 +112,10 @@ export class Searcher {
   }
 
   /** The next match, stretched over those that start in the line where it ends. */
-  async #findBlock(chunk: Bytes, from: number): Promise<{ start: number; end: number } | undefined> {
+  async #findBlock(chunk: Bytes, from: number): Promise<Block | number> {
     const { regex } = this.#matcher;
     const first = await regex.exec(this.#process, chunk, from);
-    if (!first) return undefined;
+    if (!first) return -1;
     let { end } = first;
     for (;;) {
       const lineEnd = chunk.indexOf(this.#selection.separator, Math.max(first.start, end - 1));

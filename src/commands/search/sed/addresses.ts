@@ -43,7 +43,13 @@ export class Range {
   }
 
   test(): Maybe<boolean> {
-    return this.active ? this.#continues() : andThen(this.#starts(), (starts) => starts && this.#open());
+    if (this.active) return this.#continues();
+    const starts = this.#starts();
+    return starts !== false && this.#openIf(starts);
+  }
+
+  #openIf(starts: Maybe<boolean>): Maybe<boolean> {
+    return andThen(starts, (started) => started && this.#open());
   }
 
   #open(): Maybe<boolean> {

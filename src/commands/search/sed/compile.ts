@@ -1,4 +1,4 @@
-import { type Bytes, incompleteTail } from "../../../kernel/bytes.ts";
+import { type Bytes, incompleteTail, toBuffer } from "../../../kernel/bytes.ts";
 import { andThen, type Maybe, repeat } from "../../../kernel/maybe.ts";
 import { chunks } from "../../shared/inputs.ts";
 import { compileAddress, Range } from "./addresses.ts";
@@ -29,7 +29,10 @@ export function compileScript(editor: Editor, statements: readonly Statement[]):
     if (!from) return negated ? () => otherwise : body;
     const test = range ? () => range.test() : compileAddress(editor, from);
     const decide = (selected: boolean): Maybe<number> => (selected !== negated ? body() : otherwise);
-    return () => andThen(test(), decide);
+    return () => {
+      const selected = test();
+      return typeof selected === "boolean" ? decide(selected) : selected.then(decide);
+    };
   });
 }
 
@@ -180,6 +183,7 @@ function appendLine(editor: Editor, name: Bytes, readers: Map<Bytes, LineReader>
 
 /** Converts a text piece by piece, each of whole characters, so that a huge one does not hold the event loop. */
 function convert(editor: Editor, text: Bytes, change: (piece: Bytes) => Bytes): Maybe<Bytes> {
+  if (text.length < PIECE_SIZE) return change(text);
   let result = "";
   let at = 0;
   const step = (): Maybe<boolean> => {
@@ -192,13 +196,25 @@ function convert(editor: Editor, text: Bytes, change: (piece: Bytes) => Bytes): 
   return andThen(repeat(step), () => result);
 }
 
+function translatorFor(translation: ReadonlyMap<Bytes, Bytes>, bytes: boolean): (piece: Bytes) => Bytes {
+  if ([...translation].some(([from, to]) => from.length > 1 || to.length > 1 || (!bytes && from > "\x7f"))) {
+    return (piece) => piece.replace(/[\xc2-\xf4][\x80-\xbf]{1,3}|./gs, (char) => translation.get(char) ?? char);
+  }
+  const table = Uint8Array.from({ length: 0x100 }, (_, byte) => byte);
+  for (const [from, to] of translation) table[from.charCodeAt(0)] = to.charCodeAt(0);
+  return (piece) => {
+    const data = toBuffer(piece);
+    for (let at = 0; at < data.length; at++) data[at] = table[data[at]];
+    return data.toString("latin1");
+  };
+}
+
 function compileTranslation(editor: Editor, translation: ReadonlyMap<Bytes, Bytes>): Action {
-  const chars = editor.settings.bytes ? /./gs : /[\xc2-\xf4][\x80-\xbf]{1,3}|./gs;
-  const translate = (piece: Bytes): Bytes => piece.replace(chars, (char) => translation.get(char) ?? char);
-  return () =>
-    andThen(convert(editor, editor.pattern, translate), (translated) => {
-      editor.pattern = translated;
-    });
+  const translate = translatorFor(translation, editor.settings.bytes);
+  const keep = (translated: Bytes): void => {
+    editor.pattern = translated;
+  };
+  return () => andThen(convert(editor, editor.pattern, translate), keep);
 }
 
 const ESCAPES: ReadonlyMap<Bytes, string> = new Map([

@@ -4,6 +4,7 @@ import { Sink } from "../../../kernel/open-file.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import type { Regex } from "../../../pattern/regex.ts";
+import { Ropes } from "../ropes.ts";
 import type { Dialect } from "./script.ts";
 import type { LineReader, LineWriter } from "./streams.ts";
 
@@ -40,6 +41,7 @@ export class Editor {
   substituted = false;
   /** Set by `q` and `Q`. */
   exitCode: number | undefined;
+  readonly #ropes: Ropes;
   #appendices: Appendix[] = [];
   #lastRegex: Regex | undefined;
 
@@ -48,6 +50,7 @@ export class Editor {
     this.settings = settings;
     this.input = input;
     this.output = output;
+    this.#ropes = new Ropes(process.system.memory);
   }
 
   /** Runs the script over each line of `input`. */
@@ -99,8 +102,7 @@ export class Editor {
 
   /** Two spaces as one. */
   join(first: Bytes, second: Bytes): Bytes {
-    this.process.system.memory.require(first.length + second.length);
-    return first + this.settings.separator + second;
+    return this.#ropes.grown(first + (this.settings.separator + second));
   }
 
   /** Notes the regex in use, or for an empty one gives the one used last. */

@@ -41,7 +41,7 @@ export const sed = utility({
   summary: "Edit a stream of lines with a script.",
   follows: "GNU sed 4.9",
   options: OPTIONS,
-  notes: "Differences:\nThere is no --debug, and --posix leaves GNU's extensions on.",
+  notes: "Differences:\n- There is no --debug.\n- With --posix, GNU's extensions stay on.",
   async run(process, args) {
     const { options, operands } = args;
     const pieces = await readScript(process, args);

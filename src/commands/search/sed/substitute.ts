@@ -1,4 +1,4 @@
-import { type Bytes, charLength, decodeLossless, encodeLossless } from "../../../kernel/bytes.ts";
+import { type Bytes, charLength, decodeLossless, encodeLossless, isAscii } from "../../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../../kernel/maybe.ts";
 import type { Match } from "../../../pattern/regex.ts";
 import type { Editor } from "./editor.ts";
@@ -23,7 +23,7 @@ export function compileSubstitution(editor: Editor, substitution: Substitution):
       result += pattern.slice(at, matches[index].start) + expand(replacement, matches[index]);
       at = matches[index].end;
     }
-    process.system.memory.require(result.length);
+    process.system.memory.requireValue(result.length + pattern.length - at);
     if (stop < matches.length)
       return Promise.resolve(process.tick(MATCHES_PER_TICK)).then(() => replace(matches, stop, result));
     editor.pattern = result + pattern.slice(at);
@@ -43,7 +43,7 @@ export function compileSubstitution(editor: Editor, substitution: Substitution):
       return andThen(compiled.all(process, editor.pattern, global ? Infinity : occurrence), replaceAll);
     }
     editor.pattern = replaced;
-    return andThen(finish(), () => process.tick(16));
+    return finish() ?? process.tick(16);
   };
 }
 
@@ -86,12 +86,12 @@ export function expandWithCase(parts: readonly ReplacementPart[], match: Match):
   for (const part of parts) {
     if (typeof part === "object") {
       if (part.convert === "l" || part.convert === "u") once = part.convert.toUpperCase();
-      else lasting = part.convert;
+      else [lasting, once] = [part.convert, undefined];
       continue;
     }
     const text = typeof part === "number" ? (match.group(part) ?? "") : part;
     if (text === "") continue;
-    const head = charLength(text, 0);
+    const head = once ? charLength(text, 0) : 0;
     result += convertCase(text.slice(0, head), once ?? lasting) + convertCase(text.slice(head), lasting);
     once = undefined;
   }
@@ -99,7 +99,8 @@ export function expandWithCase(parts: readonly ReplacementPart[], match: Match):
 }
 
 function convertCase(text: Bytes, mode: string): Bytes {
-  if (mode === "E") return text;
+  if (mode === "E" || text === "") return text;
+  if (isAscii(text)) return mode === "U" ? text.toUpperCase() : text.toLowerCase();
   const convert = (chars: string): string => {
     const converted = mode === "U" ? chars.toUpperCase() : chars.toLowerCase();
     return converted.length === chars.length ? converted : chars;

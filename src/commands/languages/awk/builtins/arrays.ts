@@ -5,7 +5,7 @@ import type { Builtin, ExpressionCompiler } from "../compile/expressions.ts";
 import { orderedKeys } from "../runtime/order.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { countedLoop } from "../runtime/slices.ts";
-import { byContent, byRegex, bySeparator, Fields, type Splitter } from "../runtime/splitters.ts";
+import { byContent, byRegex, bySeparator, EVERY_FIELD, Fields, type Splitter } from "../runtime/splitters.ts";
 import { AwkArray, Cell } from "../runtime/storage.ts";
 import { NO_FIELD, RegexValue, StrNum, UNSET, type Value } from "../runtime/values.ts";
 import type { Expression } from "../syntax/ast.ts";
@@ -13,10 +13,16 @@ import { arrayArgument, type Builtins, optionalArray } from "./define.ts";
 
 function splitterFor(name: "split" | "patsplit", node: Expression, compiler: ExpressionCompiler): Code<Splitter> {
   const { runtime } = compiler;
-  return map(compiler.value(node.type === "regex" ? { ...node, typed: true } : node), (value) => {
+  const choose = (value: Value): Splitter => {
     const source = runtime.text(value);
     if (name === "patsplit") return byContent(runtime, source);
     return value instanceof RegexValue && source !== "" ? byRegex(runtime, source) : bySeparator(runtime, source);
+  };
+  let last: { value: Value; ignoreCase: boolean; splitter: Splitter } | undefined;
+  return map(compiler.value(node.type === "regex" ? { ...node, typed: true } : node), (value) => {
+    const { ignoreCase } = runtime;
+    if (last?.value !== value || last.ignoreCase !== ignoreCase) last = { value, ignoreCase, splitter: choose(value) };
+    return last.splitter;
   });
 }
 
@@ -39,11 +45,13 @@ function splitting(name: "split" | "patsplit", variable: Bytes): Builtin {
         optionalArray(compiler, between, `${name}: fourth`),
       ]);
       return map(args, ([text, array, splitter, separators]) => {
-        array.clear();
         separators?.clear();
         fields.reset(runtime.scanned(text), splitter);
         const store = (index: number): void => array.cell(index + 1).set(new StrNum(fields.get(index + 1)));
-        const stored = andThen(fields.reach(Infinity), () => countedLoop(runtime.process, fields.count, store));
+        const stored = andThen(fields.reach(EVERY_FIELD), () => {
+          array.keepList(fields.count);
+          return countedLoop(runtime.process, fields.count, store);
+        });
         const done = separators
           ? andThen(stored, () => storeSeparators(runtime, fields, separators, name === "patsplit"))
           : stored;

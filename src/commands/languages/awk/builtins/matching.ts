@@ -4,7 +4,7 @@ import type { Match, Regex } from "../../../../pattern/regex.ts";
 import { all, type Code, map } from "../compile/code.ts";
 import type { Builtin } from "../compile/expressions.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { countedLoop } from "../runtime/slices.ts";
+import { countedLoop, SLICE } from "../runtime/slices.ts";
 import type { AwkArray, Slot } from "../runtime/storage.ts";
 import { StrNum, toNumber } from "../runtime/values.ts";
 import { isAssignable, WHOLE_RECORD } from "../syntax/ast.ts";
@@ -41,6 +41,14 @@ function replace(runtime: Runtime, text: Bytes, matches: readonly Match[], templ
   return andThen(built, () => result + text.slice(from));
 }
 
+/** Gives `text` as it is if the engine cannot do that. */
+function replaceAtOnce(runtime: Runtime, regex: Regex, text: Bytes, template: Template): Bytes {
+  const [only] = template;
+  if (template.length !== 1 || typeof only !== "string" || only.includes("$") || text.length > SLICE) return text;
+  runtime.reserve(text.length * (8 + only.length));
+  return regex.tryReplaceAll(text, only) ?? text;
+}
+
 function firstMatch(runtime: Runtime, regex: Regex, text: Bytes): Maybe<Match[]> {
   return andThen(regex.exec(runtime.process, text), (match) => (match ? [match] : []));
 }
@@ -48,7 +56,7 @@ function firstMatch(runtime: Runtime, regex: Regex, text: Bytes): Maybe<Match[]>
 /** Parses a replacement again only when it changes. */
 function templateOf(replacement: Code<Bytes>, parse: (replacement: Bytes) => Template): Code<Template> {
   let source = "";
-  let template: Template = [];
+  let template = parse(source);
   return map(replacement, (text) => {
     if (text !== source) template = parse(text);
     source = text;
@@ -59,13 +67,19 @@ function templateOf(replacement: Code<Bytes>, parse: (replacement: Bytes) => Tem
 function substitution(everywhere: boolean): Builtin {
   return {
     arity: [2, 3],
-    compile([pattern, replacement, target = WHOLE_RECORD], compiler, runtime) {
+    compile([pattern, replacement, target = WHOLE_RECORD], compiler, runtime, unused) {
       const place: Code<Slot> = isAssignable(target)
         ? compiler.slot(target)
         : map(compiler.value(target), (value) => ({ get: () => value, set: () => {} }));
       const args = all([compiler.regex(pattern), templateOf(compiler.text(replacement), subTemplate), place]);
       return map(args, ([regex, template, slot]) => {
         const text = runtime.text(slot.get());
+        // In one step the matches are not counted, and an unchanged text does not tell whether there was one.
+        const replaced = everywhere && unused ? replaceAtOnce(runtime, regex, text, template) : text;
+        if (replaced !== text) {
+          slot.set(replaced);
+          return 1;
+        }
         return andThen(everywhere ? regex.all(runtime.process, text) : firstMatch(runtime, regex, text), (matches) => {
           if (matches.length === 0) return 0;
           return andThen(replace(runtime, text, matches, template), (result) => {

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../../../kernel/bytes.ts";
 import { map } from "../compile/code.ts";
 import type { Builtin } from "../compile/expressions.ts";
-import { AwkError, isTrue, parseNumber, toNumber } from "../runtime/values.ts";
+import { AwkError, fromAnyBase, isTrue, toNumber } from "../runtime/values.ts";
 import { type Builtins, scalar } from "./define.ts";
 
 function unary(apply: (value: number) => number): Builtin {
@@ -30,11 +30,6 @@ function bitwise(name: Bytes, least: number, most: number, apply: (values: bigin
 function fitDouble(value: bigint): number {
   const lowestBit = value & -value;
   return value === 0n ? 0 : Number(BigInt.asUintN(53, value / lowestBit) * lowestBit);
-}
-
-function fromAnyBase(text: Bytes): number {
-  const [, hex, octal] = /^[ \t]*(?:0[xX]([\da-fA-F]+)|0([0-7]+)(?![\d.eE]))/.exec(text) ?? [];
-  return hex ? Number.parseInt(hex, 16) : octal ? Number.parseInt(octal, 8) : parseNumber(text);
 }
 
 export const NUMBER_FUNCTIONS: Builtins = {

@@ -1,8 +1,7 @@
-import { map } from "../compile/code.ts";
+import { map, map2 } from "../compile/code.ts";
 import type { Builtin } from "../compile/expressions.ts";
 import { sprintf } from "../runtime/sprintf.ts";
 import { Cell } from "../runtime/storage.ts";
-import { toNumber } from "../runtime/values.ts";
 import { WHOLE_RECORD } from "../syntax/ast.ts";
 import { type Builtins, scalar } from "./define.ts";
 
@@ -24,13 +23,19 @@ export const STRING_FUNCTIONS: Builtins = {
         return runtime.characters.count(runtime.scanned(runtime.text(given instanceof Cell ? given.get() : given)));
       }),
   },
-  substr: scalar(2, 3, ([value, start, length = Infinity], runtime) => {
-    const { characters } = runtime;
-    const text = runtime.scanned(runtime.text(value));
-    const from = characters.skip(text, 0, Math.max(1, Math.trunc(toNumber(start)) || 1) - 1);
-    const count = Math.trunc(toNumber(length));
-    return count > 0 ? text.slice(from, characters.skip(text, from, count)) : "";
-  }),
+  substr: {
+    arity: [2, 3],
+    compile([subject, start, length], compiler, runtime) {
+      const { characters } = runtime;
+      const tail = map2(compiler.text(subject), compiler.number(start), (text, first) =>
+        text.slice(characters.skip(runtime.scanned(text), 0, first >= 2 ? Math.trunc(first) - 1 : 0)),
+      );
+      if (!length) return tail;
+      return map2(tail, compiler.number(length), (text, count) =>
+        count >= 1 ? text.slice(0, characters.skip(text, 0, Math.trunc(count))) : "",
+      );
+    },
+  },
   index: scalar(2, 2, ([within, sought], runtime) => {
     const text = runtime.fold(runtime.text(within));
     const at = text.indexOf(runtime.fold(runtime.text(sought)));

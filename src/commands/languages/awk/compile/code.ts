@@ -8,12 +8,17 @@ export interface Code<T> {
   readonly known?: T;
 }
 
+/** Most values are numbers and strings, which `typeof` rules out at less cost than `instanceof`. */
+export function isBlocked<T>(value: Maybe<T>): value is Promise<T> {
+  return typeof value === "object" && value instanceof Promise;
+}
+
 export function map<A, R>(code: Code<A>, use: (a: A) => Maybe<R>): Code<R> {
   const { known } = code;
   if (known !== undefined) return () => use(known);
   return () => {
     const a = code();
-    return a instanceof Promise ? a.then(use) : use(a);
+    return isBlocked(a) ? a.then(use) : use(a);
   };
 }
 
@@ -24,14 +29,14 @@ export function map2<A, B, R>(first: Code<A>, second: Code<B>, use: (a: A, b: B)
   if (known !== undefined) {
     return () => {
       const a = first();
-      return a instanceof Promise ? a.then(afterFirst) : use(a, known);
+      return isBlocked(a) ? a.then(afterFirst) : use(a, known);
     };
   }
   return () => {
     const a = first();
-    if (a instanceof Promise) return a.then(afterFirst);
+    if (isBlocked(a)) return a.then(afterFirst);
     const b = second();
-    return b instanceof Promise ? resume(a, b) : use(a, b);
+    return isBlocked(b) ? resume(a, b) : use(a, b);
   };
 }
 
@@ -51,7 +56,7 @@ export function all(codes: readonly Code<unknown>[]): Code<unknown[]> {
     const results: unknown[] = [];
     for (const code of codes) {
       const result = code();
-      if (result instanceof Promise) return resume(results, result);
+      if (isBlocked(result)) return resume(results, result);
       results.push(result);
     }
     return results;

@@ -1,7 +1,7 @@
 import { type Bytes, detach } from "../../../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../../../kernel/maybe.ts";
 import type { Regex } from "../../../../pattern/regex.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { AwkFunction, Runtime } from "../runtime/runtime.ts";
 import { type AwkArray, type Cell, type Key, keyOfText, type Slot } from "../runtime/storage.ts";
 import { AwkError, isTrue, RegexValue, StrNum, toNumber, type Value } from "../runtime/values.ts";
 import {
@@ -18,7 +18,8 @@ import { arithmetic, COMPARISONS } from "./operators.ts";
 export interface Builtin {
   /** The least and the most arguments. */
   readonly arity: readonly [number, number];
-  compile(args: readonly Expression[], compiler: ExpressionCompiler, runtime: Runtime): Code<Value>;
+  /** If its value is `unused`, it may give any. */
+  compile(args: readonly Expression[], compiler: ExpressionCompiler, runtime: Runtime, unused: boolean): Code<Value>;
 }
 
 /** Compiles the expressions of one scope. Each method gives an expression as one type, by the shortest way. */
@@ -61,29 +62,38 @@ export class ExpressionCompiler {
       case "getline":
         return this.#getline(node);
       case "builtin":
-        return (this.#builtins.get(node.name) as Builtin).compile(node.args, this, runtime);
+        return this.#builtin(node.name, node.args, false);
       case "call":
-        return this.#call(constant(node.name), node.args);
+        return this.#call(node.name, node.args);
       case "indirect":
-        return this.#call(this.text({ type: "variable", name: node.name }), node.args);
+        return this.#indirect(node.name, node.args);
       default:
         if (node.type === "regex" && node.typed) return constant(new RegexValue(node.source));
         return map(this.condition(node), Number);
     }
   }
 
+  /** For an expression whose value is not used. */
+  effect(node: Expression): Code<unknown> {
+    return node.type === "builtin" ? this.#builtin(node.name, node.args, true) : this.value(node);
+  }
+
   number(node: Expression): Code<number> {
+    const { runtime } = this;
+    const { record } = runtime;
+    const convert = (value: Value): number => runtime.number(value);
     switch (node.type) {
       case "constant":
-        return constant(toNumber(node.value));
+        return constant(convert(node.value));
       case "group":
         return this.number(node.items[0]);
       case "arithmetic":
         return map2(this.number(node.left), this.number(node.right), arithmetic(node.operator, ""));
       case "variable":
-        return isFieldCount(node)
-          ? () => this.runtime.record.count()
-          : map(this.cell(node), (cell) => toNumber(cell.get()));
+        return isFieldCount(node) ? () => record.count() : map(this.cell(node), (cell) => runtime.number(cell.get()));
+      case "field":
+        if (runtime.modes.anyBase) return map(this.value(node), convert);
+        return map(this.number(node.index), (index) => record.fieldNumber(index));
       case "negate":
         return map(this.number(node.operand), (value) => -value);
       case "plus":
@@ -95,7 +105,7 @@ export class ExpressionCompiler {
           return node.prefix ? before + node.step : before;
         });
       default:
-        return map(this.value(node), toNumber);
+        return map(this.value(node), convert);
     }
   }
 
@@ -128,17 +138,13 @@ export class ExpressionCompiler {
       case "or":
         return branch(this.condition(node.left), constant(true), this.condition(node.right));
       case "regex":
-        return this.condition({ type: "match", left: WHOLE_RECORD, right: node });
+        return map(this.regex(node), (regex) => regex.test(runtime.process, runtime.record.text));
       case "match":
         return map2(this.text(node.left), this.regex(node.right), (text, regex) => regex.test(runtime.process, text));
       case "in":
         return map2(this.key(node.subscripts), this.array(node.array), (key, array) => array.cells.has(key));
-      case "compare": {
-        const holds = COMPARISONS[node.operator];
-        return map2(this.value(node.left), this.value(node.right), (a, b) =>
-          typeof a === "number" && typeof b === "number" ? holds(a, b) : holds(runtime.compare(a, b), 0),
-        );
-      }
+      case "compare":
+        return this.#compare(node);
       default:
         return map(this.value(node), isTrue);
     }
@@ -189,6 +195,39 @@ export class ExpressionCompiler {
     return isReference(node) && !isFieldCount(node) ? this.cell(node) : this.value(node);
   }
 
+  #compare({ left, operator, right }: ExpressionOf<"compare">): Code<boolean> {
+    const { runtime } = this;
+    const holds = COMPARISONS[operator];
+    if (right.type === "constant" && typeof right.value === "string" && (operator === "==" || operator === "!=")) {
+      const { value } = right;
+      const wanted = operator === "==";
+      return map(this.text(left), (text) => (runtime.fold(text) === runtime.fold(value)) === wanted);
+    }
+    return map2(this.value(left), this.value(right), (a, b) =>
+      typeof a === "number" && typeof b === "number" ? holds(a, b) : holds(runtime.compare(a, b), 0),
+    );
+  }
+
+  #builtin(name: Bytes, args: readonly Expression[], unused: boolean): Code<Value> {
+    return (this.#builtins.get(name) as Builtin).compile(args, this, this.runtime, unused);
+  }
+
+  /** `@f(…)`, where the variable may also name a built-in function. */
+  #indirect(variable: Bytes, args: readonly Expression[]): Code<Value> {
+    const calls = new Map<Bytes, Code<Value>>();
+    const compile = (name: Bytes): Code<Value> => {
+      const arity = this.#builtins.get(name)?.arity;
+      if (!arity) return this.#call(name, args);
+      if (args.length >= arity[0] && args.length <= arity[1]) return this.#builtin(name, args, false);
+      throw new AwkError(`${name}: called with ${args.length} arguments`);
+    };
+    return map(this.text({ type: "variable", name: variable }), (name) => {
+      const call = calls.get(name) ?? compile(name);
+      calls.set(name, call);
+      return call();
+    });
+  }
+
   #global(name: Bytes): Cell {
     if (name === "SYMTAB" || name === "FUNCTAB") throw new AwkError(`${name} is not supported`);
     if (!this.runtime.functions.has(name)) return this.runtime.global(name);
@@ -218,11 +257,12 @@ export class ExpressionCompiler {
     );
   }
 
-  #call(name: Code<Bytes>, args: readonly Expression[]): Code<Value> {
+  #call(name: Bytes, args: readonly Expression[]): Code<Value> {
     const { functions } = this.runtime;
-    return map2(name, all(args.map((arg) => this.argument(arg))), (called, values) => {
-      const call = functions.get(called);
-      if (!call) throw new AwkError(`function \`${called}' not defined`);
+    let call: AwkFunction | undefined;
+    return map(all(args.map((arg) => this.argument(arg))), (values) => {
+      call ??= functions.get(name);
+      if (!call) throw new AwkError(`function \`${name}' not defined`);
       return call(values);
     });
   }

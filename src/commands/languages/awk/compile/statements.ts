@@ -4,7 +4,7 @@ import { orderedKeys } from "../runtime/order.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { AwkError, UNSET } from "../runtime/values.ts";
 import type { Jump, Statement, StatementOf } from "../syntax/ast.ts";
-import { branch, type Code, constant, map, map2 } from "./code.ts";
+import { branch, type Code, constant, isBlocked, map, map2 } from "./code.ts";
 import type { ExpressionCompiler } from "./expressions.ts";
 
 /** How a statement ended, if it did not simply run to its end. */
@@ -37,6 +37,14 @@ export class StatementCompiler {
     const statements = body.flatMap((node) => (node.type === "block" ? node.body : node));
     const places = statements.map(({ where }) => where);
     const steps = statements.map((node) => this.#statement(node));
+    if (steps.length === 1) {
+      const [step] = steps;
+      const [place] = places;
+      return () => {
+        runtime.where = place;
+        return step();
+      };
+    }
     const resume = (blocked: Promise<Outcome>, next: number): Promise<Outcome> =>
       blocked.then((outcome) => outcome ?? runFrom(next));
     const runFrom = (first = 0): Maybe<Outcome> => {
@@ -55,7 +63,7 @@ export class StatementCompiler {
     runtime.where = node.where;
     switch (node.type) {
       case "expression":
-        return discard(expressions.value(node.expression));
+        return discard(expressions.effect(node.expression));
       case "print":
       case "printf":
         return this.#print(node);
@@ -189,7 +197,7 @@ export class StatementCompiler {
 function discard(code: Code<unknown>): Step {
   return () => {
     const result = code();
-    if (result instanceof Promise) return result.then(PROCEED);
+    if (isBlocked(result)) return result.then(PROCEED);
   };
 }
 

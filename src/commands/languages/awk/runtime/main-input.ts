@@ -52,8 +52,8 @@ export class MainInput {
   }
 
   #count(record: Bytes): Bytes {
-    this.#total.set(toNumber(this.#total.get()) + 1);
-    this.#inFile.set(toNumber(this.#inFile.get()) + 1);
+    this.#total.add(1);
+    this.#inFile.add(1);
     return record;
   }
 

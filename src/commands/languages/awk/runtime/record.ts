@@ -1,9 +1,10 @@
 import type { Bytes } from "../../../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../../../kernel/maybe.ts";
 import type { Runtime } from "./runtime.ts";
-import { Fields } from "./splitters.ts";
+import { countedLoop } from "./slices.ts";
+import { EVERY_FIELD, Fields } from "./splitters.ts";
 import type { Slot } from "./storage.ts";
-import { AwkError, NO_FIELD, StrNum, toNumber, type Value } from "./values.ts";
+import { AwkError, NO_FIELD, parseNumber, StrNum, toNumber, type Value } from "./values.ts";
 
 /** What a field is counted as, which also bounds how many one step can make. */
 const FIELD_SIZE = 256;
@@ -42,10 +43,9 @@ export class CurrentRecord {
     if (this.#text !== undefined) return this.#text;
     const runtime = this.#runtime;
     const values = this.#values ?? [];
-    let text = "";
-    for (let i = 0; i < values.length; i++) text += (i > 0 ? runtime.outputSeparator : "") + runtime.text(values[i]);
-    this.#text = runtime.checked(text);
-    return text;
+    runtime.reserve(values.length * runtime.outputSeparator.length);
+    this.#text = runtime.checked(values.map((value) => runtime.text(value)).join(runtime.outputSeparator));
+    return this.#text;
   }
 
   /** `format` is for a field that was assigned a number. */
@@ -55,20 +55,37 @@ export class CurrentRecord {
     if (this.#values) return this.#runtime.text(this.#values[index - 1] ?? "", format);
     const fields = this.#fields;
     const blocked = fields.reach(index);
-    if (blocked) return blocked.then(() => this.fieldText(index));
+    if (blocked) return this.#textAfter(blocked, index);
     return index <= fields.count ? fields.get(index) : "";
   }
 
   field(position: number): Maybe<Value> {
     if (this.#values && position >= 1) return this.#values[fieldIndex(position) - 1] ?? NO_FIELD;
     const text = this.fieldText(position);
-    if (typeof text !== "string") return text.then(() => this.field(position));
+    if (typeof text !== "string") return this.#fieldAfter(text, position);
     return text === "" && position >= this.#fields.count + 1 ? NO_FIELD : new StrNum(text);
+  }
+
+  fieldNumber(position: number): Maybe<number> {
+    const value = this.#values ? this.field(position) : this.fieldText(position);
+    return typeof value === "string" ? parseNumber(value) : andThen(value, toNumber);
+  }
+
+  // A closure in the methods above would cost them an allocation on every call.
+
+  async #textAfter(blocked: Promise<void>, index: number): Promise<Bytes> {
+    await blocked;
+    return this.fieldText(index);
+  }
+
+  async #fieldAfter(blocked: Promise<Bytes>, position: number): Promise<Value> {
+    await blocked;
+    return this.field(position);
   }
 
   count(): Maybe<number> {
     if (this.#values) return this.#values.length;
-    return this.#fields.reach(Infinity)?.then(() => this.count()) ?? this.#fields.count;
+    return this.#fields.reach(EVERY_FIELD)?.then(() => this.count()) ?? this.#fields.count;
   }
 
   fieldSlot(position: number): Maybe<Slot> {
@@ -99,9 +116,11 @@ export class CurrentRecord {
     return andThen(this.count(), (count) => {
       const values: Value[] = [];
       this.#runtime.reserve(FIELD_SIZE * count);
-      for (let index = 1; index <= count; index++) values.push(new StrNum(this.#fields.get(index)));
-      this.#values = values;
-      return values;
+      const add = (index: number): unknown => values.push(new StrNum(this.#fields.get(index + 1)));
+      return andThen(countedLoop(this.#runtime.process, count, add), () => {
+        this.#values = values;
+        return values;
+      });
     });
   }
 

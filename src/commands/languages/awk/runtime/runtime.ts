@@ -4,6 +4,7 @@ import type { Maybe } from "../../../../kernel/maybe.ts";
 import type { Process } from "../../../../kernel/process.ts";
 import { PatternCache } from "../../../../pattern/cache.ts";
 import { compileRegex, type Regex, RegexError } from "../../../../pattern/regex.ts";
+import { Ropes } from "../../../search/ropes.ts";
 import { MainInput } from "./main-input.ts";
 import { Random } from "./random.ts";
 import { CurrentRecord } from "./record.ts";
@@ -12,7 +13,17 @@ import { byBlanks, byContent, bySeparator, byWidths, type Splitter } from "./spl
 import { parseFormat, sprintf } from "./sprintf.ts";
 import { Cell, isIntegerKey, type Key, keyOfText, type Owner, WatchedCell } from "./storage.ts";
 import { BYTE_CHARACTERS, type Characters, UTF8_CHARACTERS } from "./text.ts";
-import { AwkError, isNumeric, isTrue, plainNumberText, StrNum, toNumber, UNSET, type Value } from "./values.ts";
+import {
+  AwkError,
+  fromAnyBase,
+  isNumeric,
+  isTrue,
+  plainNumberText,
+  StrNum,
+  toNumber,
+  UNSET,
+  type Value,
+} from "./values.ts";
 
 export type AwkFunction = (args: readonly (Cell | Value)[]) => Maybe<Value>;
 
@@ -27,6 +38,8 @@ export interface Modes {
   readonly bytes: boolean;
   /** No redirections and no commands. */
   readonly sandbox: boolean;
+  /** Text that is used as a number may be in hexadecimal or octal. */
+  readonly anyBase: boolean;
 }
 
 /** The state of a running program. */
@@ -63,6 +76,7 @@ export class Runtime {
   );
   readonly #zones = new PatternCache(zoneFor);
   readonly #terminator: Cell;
+  readonly #ropes: Ropes;
   #splitBy: Bytes = "FS";
   #uncharged = 0;
   #scanned = 0;
@@ -70,6 +84,7 @@ export class Runtime {
   constructor(process: Process, modes: Modes) {
     this.process = process;
     this.modes = modes;
+    this.#ropes = new Ropes(process.system.memory);
     this.characters = modes.bytes ? BYTE_CHARACTERS : UTF8_CHARACTERS;
     this.record = new CurrentRecord(this);
     for (const [name, value] of Object.entries(INITIAL_VALUES)) this.global(name).set(value);
@@ -179,8 +194,7 @@ export class Runtime {
 
   /** Halts the run if a string that is being built has outgrown the memory limit. */
   checked(text: Bytes): Bytes {
-    if (text.length > CHARGE_STEP) this.process.system.memory.require(text.length);
-    return this.scanned(text);
+    return this.scanned(this.#ropes.grown(text));
   }
 
   /** Notes that a string is about to be scanned, so that the next tick counts the work. */
@@ -196,7 +210,7 @@ export class Runtime {
   }
 
   tick(): Maybe<void> {
-    const work = 1 + this.#scanned / 256;
+    const work = 0.25 + this.#scanned / 256;
     this.#scanned = 0;
     return this.process.tick(work);
   }
@@ -207,6 +221,11 @@ export class Runtime {
     if (typeof value === "string") return value;
     if (typeof value !== "number") return value.text;
     return plainNumberText(value) ?? sprintf(this, this.formats.get(format), [value], 0);
+  }
+
+  number(value: Value): number {
+    if (typeof value === "number") return value;
+    return this.modes.anyBase ? fromAnyBase(this.text(value)) : toNumber(value);
   }
 
   key(value: Value): Key {
@@ -222,8 +241,8 @@ export class Runtime {
     if (typeof b === "string" || !isNumeric(a) || !isNumeric(b)) {
       return compareBytes(this.fold(this.text(a)), this.fold(this.text(b)));
     }
-    const x = toNumber(a);
-    const y = toNumber(b);
+    const x = this.number(a);
+    const y = this.number(b);
     return x === y ? 0 : x - y;
   }
 

@@ -1,12 +1,16 @@
 import type { Bytes } from "../../../../kernel/bytes.ts";
-import { andThen, type Maybe, repeat } from "../../../../kernel/maybe.ts";
+import { andThen, type Maybe } from "../../../../kernel/maybe.ts";
 import type { Process } from "../../../../kernel/process.ts";
+import type { Match } from "../../../../pattern/regex.ts";
 import type { Runtime } from "./runtime.ts";
 import { SLICE } from "./slices.ts";
 import { AwkError } from "./values.ts";
 
 /** Finds more fields, until there are `wanted` or the text is used up. It may stop short to be called again. */
 export type Splitter = (fields: Fields, wanted: number) => Maybe<void>;
+
+/** Stands for all the fields. Unlike Infinity, it keeps the arithmetic in small integers. */
+export const EVERY_FIELD = 2 ** 30 - 1;
 
 /** The fields of a text, found no further than they are asked for. */
 export class Fields {
@@ -15,6 +19,8 @@ export class Fields {
   /** Where the search goes on. */
   at = 0;
   done = true;
+  /** The text is known to hold no other blanks. */
+  onlySpaces = false;
   readonly #process: Process;
   #splitter: Splitter = byBlanks;
   /** The start and the end of each. */
@@ -46,6 +52,13 @@ export class Fields {
 
   /** Makes sure that the first `wanted` are known. */
   reach(wanted: number): Maybe<void> {
+    if (this.done || this.count >= wanted) return;
+    const blocked = this.text.length < SLICE ? this.#splitter(this, wanted) : undefined;
+    if (blocked || !(this.done || this.count >= wanted)) return this.#reachSlowly(blocked, wanted);
+  }
+
+  #reachSlowly(first: Maybe<void>, wanted: number): Maybe<void> {
+    if (first) return first.then(() => this.reach(wanted));
     while (!this.done && this.count < wanted) {
       let blocked = this.#splitter(this, Math.min(wanted, this.count + SLICE));
       if (!blocked && this.count >= SLICE) {
@@ -78,20 +91,35 @@ export function byBlanks(fields: Fields, wanted: number): void {
   const { text } = fields;
   const { length } = text;
   let { at } = fields;
-  // Mostly there are only spaces, and the engine finds those faster than a loop does.
-  const onlySpaces = length < LONG_TEXT && !text.includes("\t", at) && !text.includes("\n", at);
+  if (at === 0) fields.onlySpaces = length < LONG_TEXT && !text.includes("\t") && !text.includes("\n");
+  if (fields.onlySpaces) {
+    bySpaces(fields, wanted);
+    return;
+  }
   while (fields.count < wanted) {
     while (at < length && isBlank(text.charCodeAt(at))) at++;
     if (at === length) break;
     const start = at++;
-    if (onlySpaces) at = text.indexOf(" ", at);
-    else while (at < length && !isBlank(text.charCodeAt(at))) at++;
-    if (at < 0) at = length;
+    while (at < length && !isBlank(text.charCodeAt(at))) at++;
     fields.add(start, at);
-    if (at < length) at++;
   }
   fields.at = at;
   fields.done = at === length;
+}
+
+/** Mostly there are only spaces, and the engine finds those faster than a loop does. */
+function bySpaces(fields: Fields, wanted: number): void {
+  const { text } = fields;
+  const { length } = text;
+  let { at } = fields;
+  while (fields.count < wanted && at < length) {
+    const space = text.indexOf(" ", at);
+    const end = space < 0 ? length : space;
+    if (end > at) fields.add(at, end);
+    at = end + 1;
+  }
+  fields.at = at;
+  fields.done = at >= length;
 }
 
 function byCharacters({ characters }: Runtime): Splitter {
@@ -119,18 +147,17 @@ export function byRegex(runtime: Runtime, source: Bytes): Splitter {
   const regex = runtime.regex(source);
   return (fields, wanted) => {
     const { text } = fields;
-    let from = fields.at;
-    return repeat(() =>
-      andThen(regex.exec(runtime.process, text, from), (match) => {
-        if (!match || match.start === text.length) fields.addBefore(-1, 0);
-        else if (match.end === match.start) from = runtime.characters.skip(text, match.end, 1);
-        else {
-          fields.addBefore(match.start, match.end);
-          from = match.end;
-        }
-        return !fields.done && fields.count < wanted;
-      }),
-    );
+    const from = (first: Maybe<Match | undefined>): Maybe<void> => {
+      for (let match = first; ; ) {
+        if (match instanceof Promise) return match.then(from);
+        if (!match || match.start === text.length) return fields.addBefore(-1, 0);
+        const { start, end } = match;
+        if (end > start) fields.addBefore(start, end);
+        if (fields.count >= wanted) return;
+        match = regex.exec(runtime.process, text, end > start ? end : runtime.characters.skip(text, end, 1));
+      }
+    };
+    return from(regex.exec(runtime.process, text, fields.at));
   };
 }
 

@@ -77,7 +77,7 @@ function convert(runtime: Runtime, conversion: Conversion, value: Value): Bytes 
     return width === 0 ? text : pad(conversion, text, runtime.characters.count(text));
   }
   if (letter === "c") return pad(conversion, character(runtime, value), 1);
-  const number = toNumber(value);
+  const number = runtime.number(value);
   if (!Number.isFinite(number)) return pad(conversion, plainNumberText(number) ?? "");
   if (!"diouxX".includes(letter)) return formatFloat(conversion, number);
   const integer = Math.trunc(number);

@@ -1,5 +1,5 @@
 import { type Bytes, detach } from "../../../../kernel/bytes.ts";
-import { AwkError, StrNum, UNSET, type Value } from "./values.ts";
+import { AwkError, plainInteger, StrNum, toNumber, UNSET, type Value } from "./values.ts";
 
 /** Something that can be assigned: a variable, an element or a field. */
 export interface Slot {
@@ -18,10 +18,15 @@ export interface Owner {
 export type Key = number | Bytes;
 
 const ELEMENT_SIZE = 112;
-const INTEGER = /^(?:0|-?[1-9]\d{0,9})$/;
+const LONGEST_REUSED = 1024;
+const NEGATIVE_INTEGER = /^-[1-9]\d{0,9}$/;
 
 export function keyOfText(text: Bytes): Key {
-  return text.charCodeAt(0) <= 0x39 && INTEGER.test(text) && isIntegerKey(Number(text)) ? Number(text) : text;
+  const first = text === "" ? 0 : text.charCodeAt(0);
+  if (first > 0x39 || (first === 0x30 && text.length > 1)) return text;
+  if (first === 0x2d) return NEGATIVE_INTEGER.test(text) && isIntegerKey(Number(text)) ? Number(text) : text;
+  const value = plainInteger(text);
+  return value >= 0 && isIntegerKey(value) ? value | 0 : text;
 }
 
 export function isIntegerKey(value: number): boolean {
@@ -46,6 +51,13 @@ export class Cell implements Slot {
     if (typeof value === "number" || typeof value === "string" || value instanceof StrNum) return value;
     if (value) throw new AwkError(`attempt to use array \`${this.owner.name}' in a scalar context`);
     return UNSET;
+  }
+
+  /** Gives the number that it held before. */
+  add(amount: number): number {
+    const before = toNumber(this.get());
+    this.set(before + amount);
+    return before;
   }
 
   set(value: Value): void {
@@ -152,6 +164,18 @@ export class AwkArray implements Owner {
   delete(key: Key): void {
     this.cells.get(key)?.release();
     if (this.cells.delete(key)) this.charge(-ELEMENT_SIZE - sizeOf(key));
+  }
+
+  /** Drops all but the elements 1 to `count`, if those come first. Refilling them is quicker than making them anew. */
+  keepList(count: number): void {
+    let next = 1;
+    for (const [key, cell] of this.cells) {
+      if (key !== next++ || cell.value instanceof AwkArray || next > LONGEST_REUSED) {
+        this.clear();
+        return;
+      }
+    }
+    while (--next > count) this.delete(next);
   }
 
   clear(): void {

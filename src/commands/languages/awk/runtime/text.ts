@@ -27,7 +27,7 @@ export const BYTE_CHARACTERS: Characters = {
 };
 
 /** Up to this many characters, stepping over each is quicker than testing for ASCII. */
-const FEW = 16;
+const FEW = 6;
 
 export const UTF8_CHARACTERS: Characters = {
   count: countChars,

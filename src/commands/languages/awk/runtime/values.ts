@@ -18,7 +18,8 @@ export class StrNum {
   }
 
   get numeric(): boolean {
-    return this.text.charCodeAt(0) <= NINE && WHOLE_NUMBER.test(this.text);
+    const { text } = this;
+    return text !== "" && text.charCodeAt(0) <= NINE && (plainInteger(text) >= 0 || WHOLE_NUMBER.test(text));
   }
 }
 
@@ -33,6 +34,12 @@ export class RegexValue extends StrNum {
   override get numeric(): boolean {
     return false;
   }
+}
+
+/** Like `parseNumber`, but it also reads hexadecimal and octal. */
+export function fromAnyBase(text: Bytes): number {
+  const [, hex, octal] = /^[ \t]*(?:0[xX]([\da-fA-F]+)|0([0-7]+)(?![\d.eE]))/.exec(text) ?? [];
+  return hex ? Number.parseInt(hex, 16) : octal ? Number.parseInt(octal, 8) : parseNumber(text);
 }
 
 export type Value = number | Bytes | StrNum;
@@ -54,16 +61,23 @@ export function toNumber(value: Value): number {
   return typeof value === "number" ? value : parseNumber(typeof value === "string" ? value : value.text);
 }
 
-/** The number that the text begins with, or 0. */
-export function parseNumber(text: Bytes): number {
+/** The value of a text that is only a few digits, as most numbers are. Otherwise -1. */
+export function plainInteger(text: Bytes): number {
+  if (text.length > EXACT_DIGITS || text === "") return -1;
   let value = 0;
-  let at = 0;
-  for (; at < text.length && at < EXACT_DIGITS; at++) {
+  for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (code < ZERO || code > NINE) break;
+    if (code < ZERO || code > NINE) return -1;
     value = value * 10 + code - ZERO;
   }
-  if (at === text.length) return value;
+  return value;
+}
+
+/** The number that the text begins with, or 0. */
+export function parseNumber(text: Bytes): number {
+  const value = plainInteger(text);
+  if (value >= 0) return value;
+  if (text === "" || text.charCodeAt(0) > NINE) return 0;
   const prefix = NUMBER_PREFIX.exec(text);
   if (prefix) return Number(prefix[0]);
   if (!WHOLE_NUMBER.test(text)) return 0;

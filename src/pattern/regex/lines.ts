@@ -1,0 +1,109 @@
+import { type Bytes, isAscii } from "../../kernel/bytes.ts";
+import type { Maybe } from "../../kernel/maybe.ts";
+import type { Process } from "../../kernel/process.ts";
+import { CharSet } from "../char-set.ts";
+import { evaluate } from "./analyse.ts";
+import type { Regex } from "./compiled.ts";
+import { afterTick, MOST_NATIVE_STEPS, Native } from "./native.ts";
+import { confineToLines } from "./simplify.ts";
+
+/** Text as long as this is rare enough that looking for it first saves work. */
+const SHORTEST_HINT = 3;
+/** Within this distance, hopping forwards over lines is quicker than searching backwards, which the engine is slow at. */
+const NEAR = 320;
+const SHORTEST_WHOLE_CHUNK = 512;
+
+/** Where the line that holds `at` starts. `from` is the start of that line, or of one before it. */
+export function startOfLine(chunk: Bytes, separator: Bytes, from: number, at: number): number {
+  if (at - from > NEAR) return chunk.lastIndexOf(separator, at - 1) + 1;
+  for (let start = from; ; ) {
+    const end = chunk.indexOf(separator, start);
+    if (end < 0 || end >= at) return start;
+    start = end + 1;
+  }
+}
+
+function longestLine(chunk: Bytes, separator: Bytes): number {
+  let longest = 0;
+  for (let start = 0, end = 0; start < chunk.length; start = end) {
+    end = chunk.indexOf(separator, start) + 1 || chunk.length;
+    if (end - start > longest) longest = end - start;
+  }
+  return longest;
+}
+
+/** Finds the lines of a chunk that a regex matches, and looks at as few of the others as it can. */
+export class LineFinder {
+  readonly #regex: Regex;
+  readonly #separator: Bytes;
+  /** Whether the engine should be given whole chunks, in place of the lines that hold the required text. */
+  readonly #scansChunks: boolean;
+  readonly #textIsEnough: boolean;
+  #native: Native | undefined;
+  #chunk: Bytes = "";
+  /** What each byte of that chunk costs the engine. Infinite if it may not have it whole. */
+  #stepsPerByte = Infinity;
+
+  constructor(regex: Regex, separator: Bytes) {
+    const { isText, anchored, fitsNative, required } = regex.shape;
+    this.#regex = regex;
+    this.#separator = separator;
+    this.#scansChunks = fitsNative && !isText && !anchored && required.length < SHORTEST_HINT;
+    this.#textIsEnough = isText && !required.includes(separator);
+  }
+
+  /** The start of the first such line from `from` on, which must start a line. -1 if there is none. */
+  find(process: Process, chunk: Bytes, from: number): Maybe<number> {
+    if (!this.#scansChunks || chunk.length < SHORTEST_WHOLE_CHUNK) return this.#findByLine(process, chunk, from);
+    this.#native ??= this.#translate();
+    if (chunk !== this.#chunk) this.#stepsPerByte = this.#cost(this.#native, chunk) / chunk.length;
+    // An equal string may still be another one, which it would take a scan to compare with each time.
+    this.#chunk = chunk;
+    if (this.#stepsPerByte * chunk.length > MOST_NATIVE_STEPS) return this.#findByLine(process, chunk, from);
+    const { regExp } = this.#native;
+    regExp.lastIndex = from;
+    const start = regExp.test(chunk) ? startOfLine(chunk, this.#separator, from, regExp.lastIndex) : chunk.length;
+    return afterTick(process, (start - from) * this.#stepsPerByte, start < chunk.length ? start : -1);
+  }
+
+  #translate(): Native {
+    const tree = confineToLines(this.#regex.shape.tree, CharSet.range(this.#separator.charCodeAt(0)));
+    return new Native(tree, false, false);
+  }
+
+  #cost({ costOfSearch }: Native, chunk: Bytes): number {
+    if (this.#regex.shape.widthMatters && !isAscii(chunk)) return Infinity;
+    const cost = evaluate(costOfSearch, chunk.length);
+    if (cost <= MOST_NATIVE_STEPS) return cost;
+    const line = longestLine(chunk, this.#separator);
+    return (chunk.length / line) * evaluate(costOfSearch, line);
+  }
+
+  #findByLine(process: Process, chunk: Bytes, from: number): Maybe<number> {
+    const regex = this.#regex;
+    const separator = this.#separator;
+    const { required } = regex.shape;
+    for (let at = from; at < chunk.length; ) {
+      const hint = required === "" ? at : chunk.indexOf(required, at);
+      if (hint < 0) break;
+      const start = hint === at ? at : startOfLine(chunk, separator, at, hint);
+      if (this.#textIsEnough) return afterTick(process, hint - at, start);
+      const end = chunk.indexOf(separator, hint);
+      at = end < 0 ? chunk.length : end + 1;
+      const matches = regex.test(process, chunk.slice(start, end < 0 ? at : end));
+      if (matches === true) return start;
+      if (matches !== false) return this.#findAfter(matches, process, chunk, start, at);
+    }
+    return -1;
+  }
+
+  async #findAfter(
+    blocked: Promise<boolean>,
+    process: Process,
+    chunk: Bytes,
+    start: number,
+    next: number,
+  ): Promise<number> {
+    return (await blocked) ? start : this.#findByLine(process, chunk, next);
+  }
+}
