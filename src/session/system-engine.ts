@@ -39,7 +39,7 @@ const READ_SCRIPT = read("BASH_EXECUTION_STRING", SCRIPT_FD);
 const RUN_SCRIPT = 'eval -- "$BASH_EXECUTION_STRING"';
 
 /** Writes the directory, then two scripts, each ended by a NUL: the options, and everything else. */
-const SAVE_STATE = `{ [[ \${__nacre_saved-} ]] || ( ${[
+const DEFINE_SAVE = `__nacre_save() { [[ \${__nacre_saved-} ]] || ( ${[
   'builtin printf "%s\\0" "$PWD"',
   "builtin set +o",
   'builtin printf "\\0"',
@@ -49,13 +49,16 @@ const SAVE_STATE = `{ [[ \${__nacre_saved-} ]] || ( ${[
   "builtin shopt -s extglob",
   `builtin mapfile -t __nacre_names < <(builtin compgen -v -X "@(${NOT_CARRIED})")`,
   'builtin declare -p -- "${__nacre_names[@]}"',
+  "builtin unset -f __nacre_save",
   "builtin declare -f",
+  'for ((i = ${#DIRSTACK[@]} - 1; i > 0; i--)); do builtin printf "builtin pushd -n -- %q >&2\\n" "${DIRSTACK[i]}"; done',
   "builtin alias -p",
   'builtin printf "\\0"',
-].join(" || :; ")} ) >&${SAVE_FD} || :; } >/dev/null 2>&1`;
+].join(" || :; ")} ) >&${SAVE_FD} || :; }`;
+const SAVE_STATE = "{ __nacre_save; } >/dev/null 2>&1";
 
 /** The trap sees to `exit` and `set -e`. */
-const SHARED_PRELUDE = `unset BASH_ENV; shopt -s expand_aliases; trap '${SAVE_STATE}' EXIT`;
+const SHARED_PRELUDE = `unset BASH_ENV; ${DEFINE_SAVE}; shopt -s expand_aliases; trap '${SAVE_STATE}' EXIT`;
 
 // Each is one line, so that the script's own lines are numbered from 1.
 const FRESH_DRIVER = `${READ_SCRIPT}; ${RUN_SCRIPT}`;

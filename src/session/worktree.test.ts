@@ -86,6 +86,18 @@ test("what stands in the way is said plainly, and nothing is left or lost", asyn
   expect([stateOf(repository), readdirSync(state)]).toEqual([before, []]);
 });
 
+test("it runs no hook, has no ignored file, and tells the model so", async () => {
+  const repository = temporaryRepository({ ".gitignore": ".env\n" });
+  writeFileSync(join(repository, ".env"), "");
+  for (const hook of ["post-checkout", "reference-transaction"])
+    writeFileSync(join(repository, ".git/hooks", hook), `#!/bin/sh\n: > '${repository}/ran'`, { mode: 0o755 });
+  const bash = await open(repository);
+  expect((await bash.exec("ls -A")).stdout).toBe(".git\n.gitignore\n");
+  expect(bash.tools[0].description).toContain(".env");
+  await bash.close();
+  expect(existsSync(join(repository, "ran"))).toBe(false);
+});
+
 test("many can be made and closed at once", async () => {
   const repository = temporaryRepository();
   const before = stateOf(repository);

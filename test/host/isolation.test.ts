@@ -1,11 +1,11 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { createBash } from "../../src/index.ts";
-import { eventually, printed, workspace } from "../support/host.ts";
+import { catchWarnings, eventually, printed, programDirectory, stubEnv, workspace } from "../support/host.ts";
 import { CLI, lacks, run, session, temporaryDirectory, temporaryRepository } from "../support/run.ts";
 
 const host = (root) => ({ kind: "host", root });
@@ -13,15 +13,13 @@ const readOnly = (root) => ({ kind: "read_only", inner: host(root) });
 const overlay = (root) => ({ kind: "overlay", upper: { kind: "memory" }, lower: host(root) });
 const mounting = (backends) => ({ mounts: Object.entries(backends).map(([path, backend]) => ({ path, backend })) });
 
-function stubEnv(name, value) {
-  vi.stubEnv(name, value);
-  onTestFinished(() => vi.unstubAllEnvs());
-}
-
-function catchWarnings() {
-  const spy = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
-  onTestFinished(() => spy.mockRestore());
-  return spy;
+/** A script that prints "hello" if it can reach a server of this test's: on loopback, or else on the socket `path`. */
+async function callingAServer(path) {
+  const server = createServer((socket) => socket.end("hello")).listen(path ? { path } : { port: 0, host: "127.0.0.1" });
+  onTestFinished(() => server.close());
+  await once(server, "listening");
+  const address = path ? { path } : { port: server.address().port, host: "127.0.0.1" };
+  return `node -e 'net.connect(${JSON.stringify(address)}).pipe(process.stdout)'`;
 }
 
 test("a missing program is named", async () => {
@@ -31,6 +29,17 @@ test("a missing program is named", async () => {
 test("isolation that is required, and cannot be had, fails at the start", async () => {
   stubEnv("PATH", temporaryDirectory());
   await expect(createBash({ commands: [process.execPath], isolation: "required" })).rejects.toThrow(/bubblewrap|none/);
+});
+
+test.each([
+  ["is missing", {}],
+  ["cannot start", { bwrap: "#!/bin/sh\nexit 1" }],
+])("where bubblewrap %s, auto runs programs unconfined, with one warning", async (_, programs) => {
+  const warnings = catchWarnings();
+  stubEnv("PATH", programDirectory(programs));
+  const { stdout } = await run("uname; uname", { commands: ["/usr/bin/uname"] });
+  expect(stdout).toMatch(/^(\w+\n){2}$/);
+  expect(warnings.mock.calls).toEqual([[expect.stringContaining("not confined"), "NacreWarning"]]);
 });
 
 describe.each(["required", "off"])("a sandbox's programs with isolation %s", (isolation) => {
@@ -47,13 +56,52 @@ describe.each(["required", "off"])("a sandbox's programs with isolation %s", (is
     expect(await bash.exec(script)).toMatchObject({ stdout: "in3", stderr: "" });
   });
 
+  it("are found at the start, win over a built-in utility, and are the only ones", async () => {
+    stubEnv("PATH", `${programDirectory({ rev: "#!/bin/sh\necho the host" })}:${process.env.PATH}`);
+    const bash = await open({ commands: ["rev"] });
+    stubEnv("PATH", "");
+    expect(await bash.exec("rev; /usr/bin/rev; git")).toMatchObject({ stdout: "the host\nthe host\n", exitCode: 127 });
+  });
+
+  it("get the exported variables alone, and can follow one that is a path", async () => {
+    stubEnv("OF_THE_HOST", "secret");
+    const bash = await open({ commands: ["sh"], files: { "/data/f": "found\n" } });
+    const { stdout } = await bash.exec(`own=1; FILE=/data/f sh -c 'cat "$FILE"; echo "[$own$OF_THE_HOST$CI]"'`);
+    expect(stdout).toBe("found\n[]\n");
+  });
+
+  it("have memory in a temporary directory, until the session closes", async () => {
+    const temporary = temporaryDirectory();
+    stubEnv("TMPDIR", temporary);
+    const bash = await open({ commands: ["sh"], files: { "/tmp/mine": "" } });
+    expect(readdirSync(temporary, { recursive: true }).join()).toContain("tmp/mine");
+    await bash.close();
+    expect(readdirSync(temporary)).toEqual([]);
+  });
+
+  it("answer to the limits on time and output, and to no other", async () => {
+    const bash = await open({ commands: ["sh"], limits: { maxOutputSize: 100, maxLoopIterations: 5 } });
+    const counted = await bash.exec("sh -c 'for n in $(seq 1000); do echo $n; done'");
+    expect(counted).toMatchObject({ status: "exited", droppedBytes: 3793 });
+    const hasty = await open({ commands: ["sh"], limits: { maxExecutionTimeSecs: 0.2 } });
+    expect((await hasty.exec("sh -c 'while :; do :; done'")).status).toBe("timeout");
+  });
+
+  it("are refused in a volume of the app's", async () => {
+    const volume = { stat() {}, readdir: () => [], readFile() {} };
+    const bash = await open({ commands: ["touch"], filesystem: mounting({ "/v": volume }) });
+    expect(await bash.exec("touch /v/x")).toMatchObject({ exitCode: 126, stderr: expect.stringContaining("mount /v") });
+  });
+
   it("commit as the host's user, unless the repository says otherwise", async () => {
-    const home = temporaryDirectory({ ".gitconfig": '[user]\nname = "A \\"B\\" C"\nemail = a@example.com\n' });
+    const home = temporaryDirectory({
+      ".gitconfig": '[user]\nname = "A \\"B\\" C"\nemail = a@example.com\n[alias]\nmine = log\n',
+    });
     for (const name of ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_CONFIG_GLOBAL"]) stubEnv(name, undefined);
     stubEnv("HOME", home);
     const bash = await open({ commands: ["git"] });
     const { stdout } = await bash.exec(`git init -q repo && cd repo || exit; git commit -q --allow-empty -m 1
-      git config user.name Other; git commit -q --allow-empty -m 2; git log --format='%an %ae'`);
+      git config user.name Other; git commit -q --allow-empty -m 2; git log --format='%an %ae'; git config alias.mine`);
     expect(stdout).toBe('Other a@example.com\nA "B" C a@example.com\n');
   });
 
@@ -102,6 +150,43 @@ describe.skipIf(lacks("bwrap"))("an isolated sandbox", () => {
     expect((await run(script, options)).stdout).toBe("/workspace\nrefused\nalone\n");
   });
 
+  test("leaves a program no capability, and shows an overlay as empty", async () => {
+    const filesystem = mounting({ "/o": overlay(temporaryDirectory({ f: "" })) });
+    const script = "sh -c 'grep CapEff /proc/self/status; ls /o; touch /o/x || echo refused'";
+    expect((await run(script, { commands: ["sh"], filesystem })).stdout).toMatch(/^CapEff:\s0+\nrefused\n$/);
+  });
+
+  test("says so when the directory has been removed", async () => {
+    const result = await run("mkdir d; cd d; rmdir ../d; sh -c :", { commands: ["sh"] });
+    expect(result).toMatchObject({ exitCode: 126, stderr: expect.stringContaining("has been removed") });
+  });
+
+  test("shows only the file of a program in ~/.local/bin", async () => {
+    const home = programDirectory({
+      ".local/bin/tool": '#!/bin/sh\ncd "${0%/*}/.."; find . -type f',
+      ".local/key": "",
+    });
+    stubEnv("HOME", home);
+    expect((await run("tool", { commands: [`${home}/.local/bin/tool`] })).stdout).toBe("./bin/tool\n");
+  });
+
+  test("gives each program a loopback of its own", async () => {
+    const bash = await session({ commands: ["node"] });
+    const server = bash.start(`node -e 'net.createServer().listen(8000, "127.0.0.1", () => console.log("up"))'`);
+    await printed(server, /up/);
+    expect((await bash.exec(`node -e 'net.connect(8000, "127.0.0.1")'`)).stderr).toContain("ECONNREFUSED");
+  });
+
+  test("ends a daemon that has shed every mark", async () => {
+    const root = temporaryDirectory({ lock: "" });
+    const isFree = () => spawnSync("flock", ["-n", join(root, "lock"), "true"]).status === 0;
+    const bash = await session({ commands: ["sh"], filesystem: mounting({ "/m": host(root) }) });
+    await bash.exec("sh -c 'exec 3< /m/lock; flock 3; env -i setsid sleep 60 >/dev/null 2>&1 &'");
+    expect(isFree()).toBe(false);
+    await bash.close();
+    expect(isFree()).toBe(true);
+  });
+
   test("keeps a read-only mount so, also through a redirect", async () => {
     const root = temporaryDirectory({ f: "kept" });
     const script = "sh -c 'cat /ro/f; echo x > /ro/f; chmod 0 /ro/f; touch /ro/g'; sh -c 'echo x > /dev/stdin' < /ro/f";
@@ -136,12 +221,11 @@ describe.skipIf(lacks("bwrap"))("an isolated sandbox", () => {
   });
 
   test("shows a program its install root, read-only", async () => {
-    const prefix = temporaryDirectory({
+    const prefix = programDirectory({
       "tool/bin/tool": '#!/bin/sh\ncd "${0%/*}/.."; cat data ../key; touch x',
       "tool/data": "d",
       key: "k",
     });
-    chmodSync(join(prefix, "tool/bin/tool"), 0o755);
     stubEnv("PATH", `${prefix}/tool/bin:${process.env.PATH}`);
     expect(await run("tool", { commands: ["tool"] })).toMatchObject({
       stdout: "d",
@@ -160,10 +244,7 @@ describe.skipIf(lacks("bwrap"))("an isolated sandbox", () => {
   });
 
   test.each([false, true])("has the network only with hostPrograms (%s)", async (hostPrograms) => {
-    const server = createServer((socket) => socket.end("hello")).listen(0, "127.0.0.1");
-    onTestFinished(() => server.close());
-    await once(server, "listening");
-    const script = `node -e 'net.connect(${server.address().port}, "127.0.0.1").pipe(process.stdout)'`;
+    const script = await callingAServer();
     expect((await run(script, { commands: ["node"], network: { hostPrograms } })).stdout).toBe(
       hostPrograms ? "hello" : "",
     );
@@ -204,6 +285,36 @@ describe.skipIf(lacks("bwrap")).each(["builtin", "system"])("an isolated workspa
     const { stdout } = await bash.exec(`${attempts(refused)}
       echo a > a; cp a b; t=$(mktemp); cat b > "$t"; cat "$t" ${outside}/f`);
     expect([stdout, readdirSync(outside)]).toEqual(["a\nkept", ["f"]]);
+  });
+
+  test.each([false, true])("has the network only with hostPrograms (%s)", async (hostPrograms) => {
+    const { bash } = await workspace({ engine, isolation: "required", network: { hostPrograms } });
+    expect((await bash.exec(await callingAServer())).stdout).toBe(hostPrograms ? "hello" : "");
+    expect(bash.tools[0].description.includes("no network")).toBe(!hostPrograms);
+  });
+
+  test("does not hide a socket that lies in the filesystem", async () => {
+    const { bash } = await workspace({ engine, isolation: "required" });
+    expect((await bash.exec(await callingAServer(join(temporaryDirectory(), "socket")))).stdout).toBe("hello");
+  });
+
+  test("cannot change a submodule's hooks or configuration", async () => {
+    const repository = temporaryRepository();
+    const add = ["-c", "protocol.file.allow=always", "submodule", "--quiet", "add", temporaryRepository(), "sub"];
+    execFileSync("git", add, { cwd: repository });
+    const { bash } = await workspace({ engine, isolation: "required", workspace: repository });
+    const refused = attempts(["touch .git/modules/sub/hooks/x", ": >> .git/modules/sub/config"]);
+    expect((await bash.exec(`${refused}\ngit -C sub tag t; git -C sub tag`)).stdout).toBe("t\n");
+  });
+
+  test("commits in a worktree of Nacre's, and cannot change the checkout", async () => {
+    stubEnv("XDG_STATE_HOME", temporaryDirectory());
+    const repository = temporaryRepository();
+    const { bash } = await workspace({ engine, isolation: "required", workspace: repository, worktree: true });
+    const refused = attempts([`: > ${repository}/README.md`, `touch ${repository}/.git/hooks/x`, "git config a.b c"]);
+    const result = await bash.exec(`${refused}\necho a > a; git add a && git commit -qm Add`);
+    expect(result).toMatchObject({ output: "", exitCode: 0 });
+    expect(await bash.worktree.diff()).toContain("+a");
   });
 
   test.each([false, true])("commits, but cannot change what git runs (linked worktree: %s)", async (linked) => {

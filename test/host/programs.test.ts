@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { eventually, workspace } from "../support/host.ts";
+import { eventually, isRunning, pidsIn, stubEnv, workspace } from "../support/host.ts";
 import { lacks, temporaryDirectory } from "../support/run.ts";
 
 // biome-ignore format: one script to a line
@@ -101,12 +101,73 @@ test("a script may choose its own editor", async () => {
   expect(stdout).toBe("mine\n0\n");
 });
 
-test.skipIf(process.platform !== "linux")("an idle session holds no descriptor", async () => {
+test("the user's own pager and editor are set aside, and the app's are not", async () => {
+  for (const name of ["PAGER", "EDITOR", "VISUAL"]) stubEnv(name, "theirs");
+  const { bash } = await workspace({ env: { kind: "inherit", set: { GIT_PAGER: "chosen" } } });
+  expect((await bash.exec("printenv PAGER EDITOR VISUAL GIT_PAGER")).stdout).toBe("cat\nfalse\nchosen\n");
+});
+
+test("bash, sh and scripts are the host's", async () => {
   const { bash } = await workspace();
-  const held = () => readdirSync("/proc/self/fd").length;
-  const before = held();
-  await bash.exec("seq 3 | cat; cat <<< a; sleep 30", { timeoutMs: 300 });
-  await eventually(() => expect(held()).toBeLessThanOrEqual(before));
+  const script = "echo 'ps -o pid= -p $$' > s; bash s; sh s; sed '1i #!/bin/bash' s > t; chmod +x t; ./t";
+  expect((await bash.exec(script)).stdout).toMatch(/^( *\d+\n){3}$/);
+});
+
+test("TERM reaches a program's descendants, and USR1 the program alone", async () => {
+  const child = "trap 'echo child USR1' USR1; trap 'echo child TERM; exit' TERM; : > up; while :; do sleep 0.01; done";
+  const parent = "trap ': > got' USR1; trap : TERM; sh child & wait; wait; wait";
+  const { bash } = await workspace({}, { child, parent });
+  const { stdout } = await bash.exec(`await() { until [ -e $1 ]; do sleep 0.01; done; }
+    sh parent & await up; kill -USR1 %1; await got; kill %1; wait`);
+  expect(stdout).toBe("child TERM\n");
+});
+
+test("a closed descriptor is /dev/null to a program, and ulimit does not reach it", async () => {
+  const { bash } = await workspace();
+  const { stdout } = await bash.exec("cat <&-; echo $?; ulimit -n 77; sh -c 'ulimit -n'");
+  expect(stdout).toMatch(/^0\n(?!77\n)/);
+});
+
+test("the pid of a subshell is known to kill and wait, and not to ps", async () => {
+  const { bash } = await workspace();
+  const { stdout } = await bash.exec("while :; do :; done & ps -o pid= -p $!,$$; kill $!; wait $!; echo $?");
+  expect(stdout).toBe("143\n");
+});
+
+describe.skipIf(process.platform !== "linux")("on Linux", () => {
+  test.each([
+    ["its variable", "setsid sh -c 'echo $$ > pid; exec sleep 60' >/dev/null 2>&1"],
+    ["its output", "env -i setsid sh -c 'echo $$ > pid; exec sleep 60'"],
+  ])("a daemon is known by %s", async (_, daemon) => {
+    const { bash } = await workspace({}, { start: `${daemon} &\nuntil [ -s pid ]; do sleep 0.01; done` });
+    const pids = pidsIn((await bash.exec("sh start; cat pid")).stdout);
+    expect(pids.map(isRunning)).toEqual([true]);
+    await bash.close();
+    expect(pids.map(isRunning)).toEqual([false]);
+  });
+
+  test("two programs in a pipeline hold the same pipe", async () => {
+    const { bash } = await workspace();
+    const { stdout } = await bash.exec(`sh -c 'until [ -e up ]; do sleep 0.01; done; readlink /proc/self/fd/1' |
+      sh -c ': > up; cat; readlink /proc/self/fd/0'`);
+    expect(stdout).toMatch(/^(pipe:\[\d+\]\n)\1$/);
+  });
+
+  test("an idle session holds no descriptor and no process", async () => {
+    const { bash } = await workspace();
+    const children = () => readFileSync(`/proc/self/task/${process.pid}/children`, "latin1").split(" ").length;
+    const held = () => readdirSync("/proc/self/fd").length + children();
+    const before = held();
+    await bash.exec("seq 3 | cat; cat <<< a; sleep 30", { timeoutMs: 300 });
+    await eventually(() => expect(held()).toBeLessThanOrEqual(before));
+  });
+});
+
+test("what one program leaves running does not write into the next one's output", async () => {
+  const { bash } = await workspace();
+  await bash.exec("sh -c 'until [ -e go ]; do sleep 0.01; done && echo late && : > done &'");
+  const next = await bash.exec("sh -c ': > go; until [ -e done ]; do sleep 0.01; done; echo mine'");
+  expect([next.stdout, (await bash.jobs.list()[0].done).stdout]).toEqual(["mine\n", "late\n"]);
 });
 
 test("a session that is never closed does not keep Node alive", () => {

@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { readdirSync, readlinkSync } from "node:fs";
+import { expect, test } from "vitest";
 import { Tools } from "../../dist/sync.js";
-import { isRunning, pidsIn } from "../support/host.ts";
+import { tryHost } from "../../src/host/errors.ts";
+import { isRunning, pidsIn, stubEnv } from "../support/host.ts";
 import { CLI, temporaryDirectory } from "../support/run.ts";
 
 test("gives stdout, then stderr, untrimmed", () => {
@@ -10,8 +12,7 @@ test("gives stdout, then stderr, untrimmed", () => {
 });
 
 test("pins the directory, and passes no secret", () => {
-  vi.stubEnv("SOME_TOKEN", "secret");
-  onTestFinished(() => vi.unstubAllEnvs());
+  stubEnv("SOME_TOKEN", "secret");
   const directory = temporaryDirectory();
   const tools = new Tools(directory);
   tools.bash("cd /");
@@ -30,10 +31,20 @@ test("kills everything at the deadline, and keeps the output", () => {
   expect(pidsIn(content).map(isRunning)).toEqual([false]);
 });
 
+test.skipIf(process.platform !== "linux")("a pipeline that is late gives 124, and leaves no process", () => {
+  const directory = temporaryDirectory();
+  expect(new Tools(directory).bash("sleep 30 | cat", 300)).toMatchObject({ exit_code: 124, is_error: true });
+  const directories = readdirSync("/proc").map((pid) => tryHost(() => readlinkSync(`/proc/${pid}/cwd`)));
+  expect(directories).not.toContain(directory);
+});
+
+test("has no policy", () => {
+  expect(new Tools(temporaryDirectory({ "d/f": "" })).bash("rm -r d; ls")).toMatchObject({ content: "", exit_code: 0 });
+});
+
 test("uses the built-in shell where the host has no bash", () => {
   const tools = new Tools(temporaryDirectory());
-  vi.stubEnv("PATH", temporaryDirectory());
-  onTestFinished(() => vi.unstubAllEnvs());
+  stubEnv("PATH", temporaryDirectory());
   expect(tools.bash("echo ab | rev").content).toBe("ba\n");
 });
 

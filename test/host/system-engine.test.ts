@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createBash } from "../../src/index.ts";
-import { workspace } from "../support/host.ts";
+import { catchWarnings, programDirectory, stubEnv, workspace } from "../support/host.ts";
 import { temporaryDirectory } from "../support/run.ts";
 
 const engine = "system";
@@ -25,6 +25,43 @@ test("a shared shell carries variables, functions, aliases, options and the dire
     false | true || echo failed; cd - > /dev/null; pwd; cd d`);
   expect(result).toMatchObject({ stderr: "", cwd: `${directory}/d` });
   expect(result.stdout).toBe(`$'a\\n\\377"'\n1\nv f\nhello\nf 1\n0027\nfailed\n${directory}\n`);
+});
+
+test("a shared shell carries the directory stack", async () => {
+  const { bash, directory } = await workspace({ engine, shared: true }, { "a b/c/f": "" });
+  await bash.exec("pushd 'a b'; pushd c");
+  expect((await bash.exec("popd; popd")).output).toBe(`${directory}/a b ${directory}\n${directory}\n`);
+});
+
+test.each(["x=2; exec true", "x=2; trap : EXIT; exit", "x=2; sleep 30"])(
+  "%s leaves the state as it was",
+  async (script) => {
+    const { bash } = await workspace({ engine, shared: true });
+    await bash.exec("x=1");
+    await bash.exec(script, { timeoutMs: 300 });
+    expect((await bash.exec("echo $x")).output).toBe("1\n");
+  },
+);
+
+test("a syntax error names eval, and comes after what the lines before it print", async () => {
+  const { bash } = await workspace({ engine });
+  expect(await bash.exec("echo a\nfi")).toMatchObject({
+    stdout: "a\n",
+    stderr: expect.stringContaining("eval"),
+    exitCode: 2,
+  });
+});
+
+test("policy sees only the script's text", async () => {
+  const { bash } = await workspace({ engine, policy: { deny: ["touch"] }, approve: () => "once" });
+  expect((await bash.exec("touch a")).status).toBe("denied");
+  expect((await bash.exec("c=touch; $c b; ls")).stdout).toBe("b\n");
+});
+
+test("it needs a recent bash", async () => {
+  const bin = programDirectory({ bash: "#!/bin/sh\necho 3.2.57" });
+  stubEnv("PATH", bin);
+  await expect(createBash({ engine, workspace: bin })).rejects.toThrow("the one on PATH is 3.2.57");
 });
 
 test.each(["x=1; exit 3", "x=1; set -e; false", "x=1; trap 'echo bye' EXIT", "x=1; exec > /dev/null; IFS=:; set -fu"])(
@@ -52,6 +89,11 @@ test("a fresh shell carries nothing", async () => {
 
 test("what it cannot honour is an error", async () => {
   const options = { engine, workspace: temporaryDirectory() };
-  await expect(createBash({ ...options, limits: { maxLoopIterations: 5 } })).rejects.toThrow(/maxLoopIterations/);
+  for (const limit of ["maxCommandCount", "maxLoopIterations", "maxMemorySize", "maxDepth", "maxProcesses"])
+    await expect(createBash({ ...options, limits: { [limit]: 5_000_000 } })).rejects.toThrow(limit);
+  await expect(createBash({ ...options, customCommands: { mine: () => 0 } })).rejects.toThrow("customCommands");
+  const filesystem = { mounts: [{ path: "/m", backend: { kind: "memory" } }] };
+  catchWarnings();
+  await expect(createBash({ ...options, filesystem })).rejects.toThrow("needs isolation");
   await expect(createBash({ engine, isolation: "off" })).rejects.toThrow(/workspace or isolation/);
 });

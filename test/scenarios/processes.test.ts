@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { createServer } from "node:net";
@@ -76,6 +76,22 @@ describe.each(ENGINES)("the %s engine", (engine) => {
     expect(pidsIn(stdout).map(isRunning)).toEqual([false, false, false, false]);
   });
 
+  test("a time-out ends a pipeline that ignores TERM", async () => {
+    const { bash } = await workspace({ engine });
+    const result = await bash.exec(`sh -c 'trap "" TERM; echo $$; sleep 30 & echo $!; wait' | cat`, {
+      timeoutMs: 1000,
+    });
+    expect([result.status, pidsIn(result.stdout).filter(isRunning)]).toEqual(["timeout", []]);
+  });
+
+  test("a job that is killed gets TERM first, and KILL if it stays", async () => {
+    const { bash } = await workspace({ engine });
+    const job = bash.start(`sh -c 'trap "echo asked" TERM; echo $$; while :; do sleep 0.01; done' 2>/dev/null`);
+    const pids = pidsIn(await printed(job, /\d\n/));
+    expect((await job.kill()).stdout).toContain("asked");
+    expect(pids.filter(isRunning)).toEqual([]);
+  });
+
   test("a server's port is free when the kill answers", async () => {
     const files = {
       "package.json": '{"scripts":{"start":"node server.js"}}',
@@ -124,11 +140,17 @@ describe.each(ENGINES)("the %s engine", (engine) => {
     expect((await bash.exec("cat f")).stdout).toBe("up\n");
   });
 
-  test("a flood of output is bounded", async () => {
-    const { bash } = await workspace({ engine, limits: { maxOutputSize: 1000 } });
-    const { stdout, droppedBytes } = await bash.exec("yes filler | head -c 70000000");
-    expect(stdout.length).toBeLessThan(1200);
-    expect(droppedBytes).toBeGreaterThanOrEqual(70_000_000 - 1000);
+  test("a flood of output leaves memory flat, and a bounded log", () => {
+    const app = `const { createBash } = await import(${JSON.stringify(LIBRARY)});
+      const bash = await createBash(${JSON.stringify({ workspace: temporaryDirectory(), policy: false, engine })});
+      const { text, result } = await bash.tools[0].call({ command: "yes filler | head -c 700000000" });
+      const log = await bash.fs.stat(/: (\\S+\\.log)/.exec(text)[1]);
+      await bash.close();
+      console.log(JSON.stringify([result.droppedBytes, log.size, process.resourceUsage().maxRSS * 1024]));`;
+    const [dropped, logSize, peak] = JSON.parse(execFileSync(process.execPath, ["--input-type=module", "-e", app]));
+    expect(dropped).toBe(700_000_000 - 10_485_760);
+    expect(logSize).toBeLessThan(11_000_000);
+    expect(peak).toBeLessThan(400_000_000);
   });
 
   test("a character that is split over two writes arrives whole", async () => {

@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
-import { expect, vi } from "vitest";
+import { chmodSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, vi } from "vitest";
 import { session, temporaryDirectory } from "./run.ts";
 
 export const ENGINES = ["builtin", "system"];
@@ -8,6 +9,24 @@ export const ENGINES = ["builtin", "system"];
 export async function workspace(options = {}, files = {}) {
   const directory = options.workspace ?? temporaryDirectory(files);
   return { directory, bash: await session({ workspace: directory, policy: false, ...options }) };
+}
+
+/** A new directory that holds `files`, all of them executable. */
+export function programDirectory(files) {
+  const directory = temporaryDirectory(files);
+  for (const name of Object.keys(files)) chmodSync(join(directory, name), 0o755);
+  return directory;
+}
+
+export function stubEnv(name, value) {
+  vi.stubEnv(name, value);
+  onTestFinished(() => vi.unstubAllEnvs());
+}
+
+export function catchWarnings() {
+  const spy = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  onTestFinished(() => spy.mockRestore());
+  return spy;
 }
 
 /** A zombie counts as gone: a container may have nobody to reap it. */

@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { eventually, isRunning, pidsIn } from "../../../test/support/host.ts";
 import { temporaryDirectory } from "../../../test/support/run.ts";
@@ -15,6 +17,7 @@ import { hostPlatform } from "../platform.ts";
 import { HostStore } from "../store.ts";
 import { TemporaryDirectory } from "../temporary.ts";
 import { Supervisor } from "./supervisor.ts";
+import { ProcessTree } from "./tree.ts";
 
 // The ways of other systems, driven from this one: FIFOs and `ps` for macOS, Node's pipes and a killer for Windows.
 const unix = hostPlatform("darwin");
@@ -70,6 +73,15 @@ describe.each(Object.keys(PLATFORMS))("as on %s", (name) => {
     shell.run.halt(new Halt("timeout", "late"));
     expect([await status, pids.map(isRunning)]).toEqual([124, [false]]);
   });
+});
+
+test("a tree gets TERM while its grace lasts", async () => {
+  const script = "trap 'exit 7' TERM; echo up; while :; do sleep 0.01; done";
+  const child = spawn("/bin/sh", ["-c", script], { detached: true });
+  const exit = once(child, "exit");
+  await once(child.stdout, "data");
+  await new ProcessTree(child.pid, hostPlatform(), { mark: "none" }).destroy(60_000, false);
+  expect(await exit).toEqual([7, null]);
 });
 
 test("as on macOS, what a program leaves running is found and ended", async () => {
