@@ -33,6 +33,9 @@ const ISO_FORMATS = {
 };
 const RFC_3339_FORMATS = { date: "%Y-%m-%d", seconds: "%Y-%m-%d %H:%M:%S%:z", ns: "%Y-%m-%d %H:%M:%S.%N%:z" };
 
+/** A date is parsed in one step, which must stay short. */
+const LONGEST_DATE = 4096;
+
 export const date = utility({
   usage: "[OPTION]... [+FORMAT]",
   summary: "Show the current time, or another, in the given format.",
@@ -41,7 +44,7 @@ export const date = utility({
 
 Differences:
 - The clock is read to the millisecond, and cannot be set.
-- There is no --debug.
+- There is no --debug. With -f, a line may have at most ${LONGEST_DATE} bytes.
 - A zone whose abbreviation is little known shows its offset for %Z.`,
   async run(process, args) {
     const { options, operands } = args;
@@ -106,6 +109,7 @@ async function showLines(process: Process, name: Bytes, show: (line: Bytes) => P
     for await (const lines of lineBatches(input)) {
       status |= await eachOperand(process, lines, async (line) => {
         await process.tick(16);
+        if (line.length > LONGEST_DATE) throw new Failure(`invalid date: a line has more than ${LONGEST_DATE} bytes`);
         await show(line);
       });
     }

@@ -52,7 +52,8 @@ export const fmt = utility({
         const filler = new Filler(options, width, goal);
         for await (const lines of lineBatches(input)) {
           for (const line of lines) {
-            for (const text of filler.take(line)) await (process.stdout.write(text) ?? process.tick(text.length >> 3));
+            for (const text of filler.take(line))
+              await (process.stdout.write(text) ?? process.tick(1 + (text.length >> 3)));
           }
         }
         await process.stdout.write(filler.endParagraph());

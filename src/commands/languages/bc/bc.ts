@@ -3,6 +3,7 @@ import { systemError } from "../../../kernel/errno.ts";
 import type { Process } from "../../../kernel/process.ts";
 import type { Input } from "../../../kernel/streams.ts";
 import { flag } from "../../shared/options.ts";
+import { complete, type Steps } from "../../shared/steps.ts";
 import { utility } from "../../shared/utility.ts";
 import { Lexer, SyntaxFault } from "./lexer.ts";
 import { MATH_LIBRARY } from "./library.ts";
@@ -11,6 +12,8 @@ import { MOST_DIGITS } from "./numbers.ts";
 import { compileItem } from "./statements.ts";
 
 const USUAL_LINE_LENGTH = 70;
+/** The memory that a byte of a program takes once it is compiled. */
+const COMPILED_BYTES = 32;
 
 export const bc = utility({
   usage: "[OPTION]... [FILE]...",
@@ -23,12 +26,12 @@ export const bc = utility({
   notes: `Differences:
 - A number may have ${MOST_DIGITS} digits.
 - There is no limits or warranty statement, and no -i, -s or -w.
-- The address in the message of a runtime error may differ.
+- The address in the message of a runtime error may differ, and a syntax error within braces may be reported twice.
 - The functions of -l use more guard digits, so the last digit of a result may differ.`,
   rewrite: (args) => args.map((arg) => (arg === "-v" ? "--version" : arg === "-h" ? "--help" : arg)),
   async run(process, { options, operands }) {
     const machine = new Machine(process, lineLength(process.env.get("BC_LINE_LENGTH")));
-    if (options.library) loadLibrary(machine);
+    if (options.library) await complete(process, loadLibrary(machine));
     try {
       for (const name of operands) {
         const input = await process.openInput(name).catch((error) => void systemError(error));
@@ -51,11 +54,11 @@ function lineLength(setting: Bytes | undefined): number {
   return length < 3 && length !== 0 ? USUAL_LINE_LENGTH : length;
 }
 
-function loadLibrary(machine: Machine): void {
+function* loadLibrary(machine: Machine): Steps {
   const lexer = new Lexer();
   lexer.append(MATH_LIBRARY);
   while (lexer.kind !== "end") {
-    const { code, defines } = compileItem(lexer, 10);
+    const { code, defines } = yield* compileItem(lexer, 10);
     if (defines) machine.functions.set(code.name, code);
   }
   machine.settings.scale = 20;
@@ -66,7 +69,7 @@ async function interpret(process: Process, machine: Machine, input: Input, name:
   const lexer = new Lexer();
   while (lexer.open || lexer.kind !== "end") {
     try {
-      const { code, defines } = compileItem(lexer);
+      const { code, defines } = await complete(process, compileItem(lexer));
       if (defines) machine.functions.set(code.name, code);
       else await machine.run(code);
     } catch (fault) {
@@ -74,27 +77,27 @@ async function interpret(process: Process, machine: Machine, input: Input, name:
       if (lexer.open && lexer.kind === "end") {
         if (lexer.size > process.budget.limits.maxScriptSize) process.budget.exceed("maxScriptSize");
         lexer.append(await input.readLines());
+        process.system.memory.require(lexer.size * COMPILED_BYTES);
         continue;
       }
-      await process.printError(skipFaultyLine(lexer, fault, name));
+      await skipFaultyLine(process, lexer, fault, name);
     }
     lexer.beginItem();
     await process.tick();
   }
 }
 
-/** Gives the messages for the fault, and for each illegal character on the rest of its line. */
-function skipFaultyLine(lexer: Lexer, fault: SyntaxFault, name: Bytes): Bytes {
-  let messages = "";
+/** Reports the fault, and each illegal character on the rest of its line. */
+async function skipFaultyLine(process: Process, lexer: Lexer, fault: SyntaxFault, name: Bytes): Promise<void> {
   let unreported: Bytes | undefined = fault.message;
   for (let kind = ""; kind !== "\n" && kind !== "end"; ) {
     kind = lexer.kind;
     const text = lexer.take();
     const message: Bytes | undefined = kind === "illegal" ? `illegal character: ${visible(text)}` : unreported;
-    if (message) messages += `${name} ${lexer.line}: ${message}\n`;
+    const blocked = message ? process.printError(`${name} ${lexer.line}: ${message}\n`) : process.tick();
+    if (blocked) await blocked;
     if (kind !== "illegal" || lexer.kind === "\n" || lexer.kind === "end") unreported = undefined;
   }
-  return messages;
 }
 
 function visible(char: Bytes): Bytes {

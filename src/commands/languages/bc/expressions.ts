@@ -1,4 +1,5 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
+import type { Steps } from "../../shared/steps.ts";
 import { Decimal } from "../decimal.ts";
 import { type Lexer, SyntaxFault } from "./lexer.ts";
 import { digitCount, ONE, OPERATIONS, parseConstant, squareRoot, truth, ZERO } from "./numbers.ts";
@@ -30,7 +31,7 @@ const FUNCTIONS = new Map<string, (number: Decimal, scale: number) => Decimal>([
 ]);
 const WHOLE_ARRAY = /[ \t]*\[[ \t]*\]/y;
 
-/** Turns expressions into instructions as it reads them. */
+/** Turns expressions into instructions as it reads them. It pauses, since one line may add up a million numbers. */
 export class ExpressionCompiler {
   readonly #lexer: Lexer;
   readonly #code: Routine;
@@ -44,32 +45,33 @@ export class ExpressionCompiler {
   }
 
   /** Takes only operators that bind tighter than `floor`. */
-  expression(floor = 0): Shape {
-    let shape = this.#operand();
+  *expression(floor = 0): Steps<Shape> {
+    yield 1;
+    let shape = yield* this.#operand();
     for (;;) {
       const binding = BINDING.get(this.#lexer.kind) ?? 0;
       if (binding <= floor) return shape;
       const operator = this.#lexer.take();
-      if (binding < NOT) this.#logical(operator === "||", binding);
+      if (binding < NOT) yield* this.#logical(operator === "||", binding);
       else {
-        this.expression(operator === "^" ? binding - 1 : binding);
+        yield* this.expression(operator === "^" ? binding - 1 : binding);
         this.#operate(operator);
       }
       shape = "value";
     }
   }
 
-  enclosed(): void {
+  *enclosed(): Steps {
     this.#lexer.expect("(");
-    this.expression();
+    yield* this.expression();
     this.#lexer.expect(")");
   }
 
   /** `decisive` is the truth that makes the right side needless. */
-  #logical(decisive: boolean, binding: number): void {
+  *#logical(decisive: boolean, binding: number): Steps {
     const code = this.#code;
     const decided = code.jumpIf(decisive);
-    this.expression(binding);
+    yield* this.expression(binding);
     code.jumpIf(decisive, decided);
     this.#push(truth(!decisive));
     const end = code.jump();
@@ -95,21 +97,19 @@ export class ExpressionCompiler {
     });
   }
 
-  #operand(): Shape {
+  *#operand(): Steps<Shape> {
     const lexer = this.#lexer;
     const { kind } = lexer;
-    if (kind === "name" || FUNCTIONS.has(kind)) return this.#named(lexer.take());
-    if (kind === "(") this.enclosed();
+    if (kind === "name" || FUNCTIONS.has(kind)) return yield* this.#named(lexer.take());
+    if (kind === "(") yield* this.enclosed();
     else if (kind === "number") this.#constant(lexer.take());
     else if (kind === "!" || kind === "-") {
       lexer.take();
-      this.expression(kind === "!" ? NOT : NEGATION);
+      yield* this.expression(kind === "!" ? NOT : NEGATION);
       this.#apply(1, (number) => (kind === "!" ? truth(number.isZero) : number.negated()));
     } else if (kind === "++" || kind === "--") {
       lexer.take();
-      this.#update(this.#place(lexer.expect(lexer.kind === "scale" ? "scale" : "name")), kind[0], () =>
-        this.#push(ONE),
-      );
+      yield* this.#update(yield* this.#place(lexer.expect(lexer.kind === "scale" ? "scale" : "name")), kind[0]);
     } else {
       for (const token of ["read", "(", ")"]) lexer.expect(token);
       this.#code.emit(2, (machine) => machine.read());
@@ -126,33 +126,33 @@ export class ExpressionCompiler {
     });
   }
 
-  #named(name: Bytes): Shape {
+  *#named(name: Bytes): Steps<Shape> {
     const lexer = this.#lexer;
     const builtin = FUNCTIONS.get(name);
     if (builtin && (name !== "scale" || lexer.kind === "(")) {
-      this.enclosed();
+      yield* this.enclosed();
       this.#apply(2, builtin);
       return "value";
     }
-    if (lexer.accept("(")) return this.#call(name);
-    const place = this.#place(name);
+    if (lexer.accept("(")) return yield* this.#call(name);
+    const place = yield* this.#place(name);
     const { kind } = lexer;
     if (kind === "++" || kind === "--") {
       lexer.take();
-      this.#update(place, kind[0], () => this.#push(ONE));
+      yield* this.#update(place, kind[0]);
       this.#apply(0, (number) => (kind === "++" ? number.minus(ONE) : number.plus(ONE)));
     } else if (/^[-+*/%^]?=$/.test(kind)) {
       lexer.take();
-      this.#update(place, kind.slice(0, -1), () => this.expression(ASSIGNMENT));
+      yield* this.#update(place, kind.slice(0, -1), this.expression(ASSIGNMENT));
       return "assignment";
     } else this.#load(place, false);
     return "value";
   }
 
-  #place(name: Bytes): Place {
+  *#place(name: Bytes): Steps<Place> {
     const element = this.#lexer.accept("[");
     if (element) {
-      this.expression();
+      yield* this.expression();
       this.#lexer.expect("]");
     }
     return { name, element };
@@ -166,10 +166,11 @@ export class ExpressionCompiler {
     );
   }
 
-  /** Assigns, through `operator` unless that is "", and leaves the new value on the stack. */
-  #update(place: Place, operator: string, operand: () => unknown): void {
+  /** Assigns, through `operator` unless that is "", and leaves the new value on the stack. The operand is 1 by default. */
+  *#update(place: Place, operator: string, operand?: Steps<Shape>): Steps {
     if (operator) this.#load(place, true);
-    operand();
+    if (operand) yield* operand;
+    else this.#push(ONE);
     if (operator) this.#operate(operator);
     this.#code.emit(2, (machine) => {
       if (!place.element) return machine.store(place.name, machine.top);
@@ -179,7 +180,7 @@ export class ExpressionCompiler {
     });
   }
 
-  #call(name: Bytes): Shape {
+  *#call(name: Bytes): Steps<Shape> {
     const lexer = this.#lexer;
     const arrays: (Bytes | undefined)[] = [];
     while (!lexer.accept(")")) {
@@ -189,7 +190,7 @@ export class ExpressionCompiler {
         lexer.expect("[");
         lexer.expect("]");
       } else {
-        this.expression();
+        yield* this.expression();
         arrays.push(undefined);
       }
     }

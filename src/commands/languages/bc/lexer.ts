@@ -24,7 +24,8 @@ export class Lexer {
   /** Whether more text may come. If so, an unclosed string or comment is the `end` for now. */
   open = true;
   #source: Bytes = "";
-  #firstLine = 1;
+  /** The number of the line at an offset, which is where counting goes on from. */
+  #counted = { at: 0, line: 1 };
   #itemStart = 0;
   #at = 0;
   #token: { kind: string; text: Bytes } | undefined;
@@ -32,7 +33,7 @@ export class Lexer {
   /** Starts the current item again, with more text. An empty one is the last. */
   append(text: Bytes): void {
     this.open = text !== "";
-    this.#firstLine += countOccurrences(this.#source.slice(0, this.#itemStart), "\n");
+    this.#counted = { at: 0, line: this.#lineAt(this.#itemStart) };
     this.#source = this.#source.slice(this.#itemStart) + text;
     this.#at = this.#itemStart = 0;
     this.#token = undefined;
@@ -49,7 +50,7 @@ export class Lexer {
   }
 
   get line(): number {
-    return this.#firstLine + countOccurrences(this.#source.slice(0, this.#at), "\n");
+    return this.#lineAt(this.#at);
   }
 
   /** `number`, `name`, `string`, `illegal`, `end`, or the token itself. */
@@ -79,6 +80,13 @@ export class Lexer {
   precedes(pattern: RegExp): boolean {
     pattern.lastIndex = this.#at;
     return pattern.test(this.#source);
+  }
+
+  #lineAt(at: number): number {
+    const { at: from, line } = this.#counted;
+    const between = countOccurrences(this.#source.slice(Math.min(from, at), Math.max(from, at)), "\n");
+    this.#counted = { at, line: at < from ? line - between : line + between };
+    return this.#counted.line;
   }
 
   #scan(): { kind: string; text: Bytes } {

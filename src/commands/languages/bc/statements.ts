@@ -1,4 +1,5 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
+import type { Steps } from "../../shared/steps.ts";
 import { ExpressionCompiler } from "./expressions.ts";
 import { type Lexer, SyntaxFault } from "./lexer.ts";
 import { Quit } from "./machine.ts";
@@ -9,14 +10,14 @@ const ESCAPED = "abfnrtq\\";
 const MEANINGS = '\x07\b\f\n\r\t"\\';
 
 /** Compiles the next item: a function, which has a name, or a line to run. `base` overrides ibase for its constants. */
-export function compileItem(lexer: Lexer, base?: number): { code: Routine; defines: boolean } {
+export function* compileItem(lexer: Lexer, base?: number): Steps<{ code: Routine; defines: boolean }> {
   const defines = lexer.accept("define");
   const givesValue = !(defines && lexer.accept("void"));
   const code = new Routine(defines ? lexer.expect("name") : undefined);
   code.givesValue = givesValue;
   const compiler = new StatementCompiler(lexer, code, base, defines);
-  if (defines) compiler.definition();
-  else compiler.line();
+  if (defines) yield* compiler.definition();
+  else yield* compiler.line();
   return { code, defines };
 }
 
@@ -34,11 +35,11 @@ class StatementCompiler {
     this.#inFunction = inFunction;
   }
 
-  line(): void {
-    this.#statementsUntil("\n");
+  *line(): Steps {
+    yield* this.#statementsUntil("\n");
   }
 
-  definition(): void {
+  *definition(): Steps {
     const lexer = this.#lexer;
     lexer.expect("(");
     if (lexer.kind !== ")") this.#code.parameters = this.#locals();
@@ -47,8 +48,8 @@ class StatementCompiler {
     lexer.expect("{");
     this.#skipNewlines();
     if (lexer.accept("auto")) this.#code.autos = this.#locals();
-    this.#statementsUntil("}");
-    this.#return(false);
+    yield* this.#statementsUntil("}");
+    yield* this.#return(false);
   }
 
   #locals(): Local[] {
@@ -67,24 +68,25 @@ class StatementCompiler {
     while (this.#lexer.accept("\n"));
   }
 
-  #statementsUntil(closer: string): void {
+  *#statementsUntil(closer: string): Steps {
     const lexer = this.#lexer;
     while (!lexer.accept(closer)) {
+      yield 1;
       if (lexer.accept(";") || lexer.accept("\n")) continue;
-      this.#statement();
+      yield* this.#statement();
       if (![";", "\n", closer].includes(lexer.kind)) throw new SyntaxFault();
     }
   }
 
-  #statement(): void {
+  *#statement(): Steps {
     const lexer = this.#lexer;
     const { kind } = lexer;
     if (lexer.accept("quit")) throw new Quit();
-    if (lexer.accept("{")) this.#statementsUntil("}");
-    else if (lexer.accept("if")) this.#if();
-    else if (lexer.accept("while")) this.#while();
-    else if (lexer.accept("for")) this.#for();
-    else if (lexer.accept("print")) this.#print();
+    if (lexer.accept("{")) yield* this.#statementsUntil("}");
+    else if (lexer.accept("if")) yield* this.#if();
+    else if (lexer.accept("while")) yield* this.#while();
+    else if (lexer.accept("for")) yield* this.#for();
+    else if (lexer.accept("print")) yield* this.#print();
     else if (kind === "string") this.#text(lexer.take());
     else if (kind === "break" || kind === "continue") {
       const loop = this.#loops.at(-1);
@@ -93,13 +95,13 @@ class StatementCompiler {
       this.#code.jump(loop[kind]);
     } else if (lexer.accept("return")) {
       if (!this.#inFunction) throw new SyntaxFault("Return outside of a function.");
-      this.#return(![";", "\n", "}", "else"].includes(lexer.kind));
+      yield* this.#return(![";", "\n", "}", "else"].includes(lexer.kind));
     } else if (lexer.accept("halt")) this.#code.emit(1, () => Promise.reject(new Quit()));
-    else this.#expressionStatement();
+    else yield* this.#expressionStatement();
   }
 
-  #expressionStatement(): void {
-    const shape = this.#expressions.expression();
+  *#expressionStatement(): Steps {
+    const shape = yield* this.#expressions.expression();
     this.#code.emit(1, (machine) => {
       const silent =
         typeof shape === "string" ? shape === "assignment" : !machine.functions.get(shape.call)?.givesValue;
@@ -111,7 +113,7 @@ class StatementCompiler {
     this.#code.emit(text.length + 2, (machine) => machine.print(text));
   }
 
-  #print(): void {
+  *#print(): Steps {
     const lexer = this.#lexer;
     do {
       if (lexer.kind === "string") {
@@ -119,65 +121,66 @@ class StatementCompiler {
           lexer.take().replace(/\\(.?)/gs, (_, char: string) => (char && MEANINGS[ESCAPED.indexOf(char)]) ?? ""),
         );
       } else {
-        this.#expressions.expression();
+        yield* this.#expressions.expression();
         this.#code.emit(1, (machine) => machine.printNumber(""));
       }
     } while (lexer.accept(","));
   }
 
-  #return(withValue: boolean): void {
-    if (withValue) this.#expressions.expression();
+  *#return(withValue: boolean): Steps {
+    if (withValue) yield* this.#expressions.expression();
     else this.#code.emit(1, (machine) => machine.push(ZERO));
     this.#code.emit(1, (machine) => machine.leave());
   }
 
-  #body(): void {
+  *#body(): Steps {
     this.#skipNewlines();
-    this.#statement();
+    yield* this.#statement();
   }
 
-  #if(): void {
+  *#if(): Steps {
     const code = this.#code;
-    this.#expressions.enclosed();
+    yield* this.#expressions.enclosed();
     const otherwise = code.jumpIf(false);
-    this.#body();
+    yield* this.#body();
     const end = this.#lexer.accept("else") && code.jump();
     code.place(otherwise);
     if (!end) return;
-    this.#body();
+    yield* this.#body();
     code.place(end);
   }
 
-  #while(): void {
+  *#while(): Steps {
     const test = this.#code.place();
-    this.#expressions.enclosed();
-    this.#loopBody(test, this.#code.jumpIf(false));
+    yield* this.#expressions.enclosed();
+    yield* this.#loopBody(test, this.#code.jumpIf(false));
   }
 
-  #for(): void {
+  *#for(): Steps {
     const code = this.#code;
-    const clause = (closer: string, discard: boolean): void => {
-      if (this.#lexer.kind === closer) code.emit(1, (machine) => machine.push(ONE));
-      else this.#expressions.expression();
-      if (discard) code.emit(1, (machine) => machine.pop());
-      this.#lexer.expect(closer);
-    };
     this.#lexer.expect("(");
-    clause(";", true);
+    yield* this.#clause(";", true);
     const test = code.place();
-    clause(";", false);
+    yield* this.#clause(";", false);
     const body = code.jumpIf(true);
     const end = code.jump();
     const step = code.place();
-    clause(")", true);
+    yield* this.#clause(")", true);
     code.jump(test);
     code.place(body);
-    this.#loopBody(step, end);
+    yield* this.#loopBody(step, end);
   }
 
-  #loopBody(again: Label, end: Label): void {
+  *#clause(closer: string, discard: boolean): Steps {
+    if (this.#lexer.kind === closer) this.#code.emit(1, (machine) => machine.push(ONE));
+    else yield* this.#expressions.expression();
+    if (discard) this.#code.emit(1, (machine) => machine.pop());
+    this.#lexer.expect(closer);
+  }
+
+  *#loopBody(again: Label, end: Label): Steps {
     this.#loops.push({ break: end, continue: again });
-    this.#body();
+    yield* this.#body();
     this.#loops.pop();
     this.#code.jump(again);
     this.#code.place(end);

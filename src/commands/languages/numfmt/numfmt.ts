@@ -91,11 +91,13 @@ class LineConverter {
   async print(line: Bytes, terminator: Bytes): Promise<void> {
     const process = this.#process;
     const delimiter = this.#options.delimiter === "" ? "\0" : this.#options.delimiter;
-    const fields = delimiter ? line.split(delimiter) : line.split(/(?<=[^ \t\n])[ \t\n]/);
-    for (const [index, field] of fields.entries()) {
+    for (let index = 0, start = 0; start <= line.length; index++) {
+      const end = fieldEnd(line, start, delimiter);
+      const field = line.slice(start, end);
+      start = end + 1;
       const chosen = this.#ranges.some(([from, to]) => index + 1 >= from && index + 1 <= to);
       const text = chosen ? await this.#convert(field, index) : field;
-      await process.stdout.write(text + (index < fields.length - 1 ? (delimiter ?? " ") : terminator));
+      await process.stdout.write(text + (end < line.length ? (delimiter ?? " ") : terminator));
       await process.tick(4);
     }
   }
@@ -125,6 +127,13 @@ class LineConverter {
       return bare;
     }
   }
+}
+
+/** With no delimiter, a field is blanks and then anything else, and one blank ends it. */
+function fieldEnd(line: Bytes, start: number, delimiter: Bytes | undefined): number {
+  const rest = line.slice(start);
+  const length = delimiter ? rest.indexOf(delimiter) : (/^[ \t\n]*[^ \t\n]*/.exec(rest)?.[0].length ?? 0);
+  return length < 0 ? line.length : start + length;
 }
 
 function requireHeader(text: Bytes): number {
