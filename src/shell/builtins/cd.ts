@@ -6,7 +6,10 @@ import { Failure } from "../../kernel/unwind.ts";
 import { isName } from "../../syntax/index.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { assign } from "../expansion/assign.ts";
+import { printable } from "../state/describe.ts";
 import { type Flags, lastOf, parseFlags, printLines } from "./builtin.ts";
+
+const LONGEST_PATH = 4095;
 
 function isPhysical({ state }: Shell, flags: Flags["flags"]): boolean {
   return (lastOf(flags, "LP") ?? (state.options.physical ? "P" : "L")) === "P";
@@ -32,13 +35,14 @@ export async function changeDirectory(shell: Shell, path: Bytes, physical: boole
   if (!error) return false;
   const named = options.cdable_vars && isName(path) ? variables.text(path) : undefined;
   if (named && !(await enter(shell, named, physical))) return true;
-  throw new Failure(`${path}: ${error.message}`);
+  throw new Failure(`${printable(path)}: ${error.message}`);
 }
 
 /** Gives the reason if it cannot. */
 async function enter(shell: Shell, path: Bytes, physical: boolean): Promise<SystemError | undefined> {
   const { state, process } = shell;
   const { fs } = process;
+  if (path.length > LONGEST_PATH) return new SystemError("ENAMETOOLONG");
   const logical = physical ? undefined : await foldDots(fs, isAbsolute(path) ? path : joinPath(state.cwd, path));
   try {
     const real = await fs.realpath(logical ?? (await escapeFromRemoved(shell, path || ".")));

@@ -45,16 +45,18 @@ function compileNow(command: Command, nesting: number): Runner {
   return nesting % LEVELS_PER_STACK === 0 ? (shell) => Promise.resolve(shell).then(run) : run;
 }
 
-function redirected({ redirects, line, type }: Command, body: Runner): Runner {
+function redirected(command: Command, body: Runner): Runner {
+  const { redirects, line, type } = command;
   const redirect = compileRedirects(redirects);
   const failsByItself = type === "subshell" || type === "arithmetic" || type === "conditional";
   return (shell) => {
     let started = false;
     shell.state.line = line;
-    const outcome = redirect(shell, () => {
+    const start = (): Maybe<number> => {
       started = true;
       return body(shell);
-    });
+    };
+    const outcome = redirect(shell, start, type === "subshell" || shell.endsWith(command));
     return andThen(outcome, (status) => {
       if (started || failsByItself) return status;
       shell.state.status = status;
@@ -99,8 +101,7 @@ function compileSubshell(command: Group, nesting: number): Runner {
   return (shell) => {
     if (shell.runningTraps.length === 0) shell.state.command = command;
     // A shell that was forked just for this need not fork again, and signals then reach the right one.
-    const isAlone =
-      shell.finalCommand === command && shell.isSubshell && (shell.trapsAreInherited || shell.state.traps.size === 0);
+    const isAlone = shell.endsWith(command);
     const child = isAlone ? shell : shell.fork();
     child.loopDepth = 0;
     child.inheritedJobs = isAlone ? child.inheritedJobs : [];

@@ -6,6 +6,7 @@ import { joinPath } from "../../kernel/path.ts";
 import type { Environment } from "../../kernel/system.ts";
 import { Killed } from "../../kernel/unwind.ts";
 import { printFunction } from "../../syntax/index.ts";
+import { printable } from "../state/describe.ts";
 import { describeCommand } from "../state/standard-variables.ts";
 import type { ShellState } from "../state/state.ts";
 import { EXPORTED } from "../state/variable.ts";
@@ -90,7 +91,9 @@ function startProgram(shell: Shell, argv: readonly Bytes[], options: ProgramOpti
     const path = program ?? name;
     if (code === "ENOEXEC") return shell.locate(`${path}: cannot execute binary file: ${message}`);
     const wasSearchedFor = searchPath !== "" && !path.includes("/");
-    return shell.locate(`${path}: ${code === "ENOENT" && wasSearchedFor ? "command not found" : message}`);
+    return shell.locate(
+      code === "ENOENT" && wasSearchedFor ? `${printable(path)}: command not found` : `${path}: ${message}`,
+    );
   };
   const isReplaced = options.isFinal && (state.traps.size === 0 || shell.trapsAreInherited);
   const onStart = isReplaced ? shell.onFinalCommand : undefined;

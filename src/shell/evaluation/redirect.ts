@@ -46,6 +46,7 @@ export function compileRedirects(redirects: readonly Redirect[]): Redirector {
         each(steps, (step) => step(shell, undo)),
         () => {
           applied = true;
+          if (keep) for (const [, file] of undo.splice(0)) file?.release();
         },
       );
     const complain = (error: unknown): void => {
@@ -55,10 +56,7 @@ export function compileRedirects(redirects: readonly Redirect[]): Redirector {
     return shell.protect(
       () => andThen(attempt(apply, complain), () => (applied ? body() : 1)),
       () => {
-        for (const [fd, file] of undo.reverse()) {
-          if (keep && applied) file?.release();
-          else shell.process.fds.set(fd, file);
-        }
+        for (const [fd, file] of undo.reverse()) shell.process.fds.set(fd, file);
       },
     );
   };

@@ -97,6 +97,14 @@ export class Shell implements Context {
     return this.root !== this;
   }
 
+  /**
+   * Whether a subshell has nothing to do after `command`, not even a trap. It then has no use for the descriptors that
+   * the command's redirections displace, which `$(server >/dev/null &)` would wait for.
+   */
+  endsWith(command: Command): boolean {
+    return this.finalCommand === command && this.isSubshell && (this.trapsAreInherited || this.state.traps.size === 0);
+  }
+
   /** The caller must go on to `runSubshell`, which is what ends it. */
   fork(): Shell {
     this.process.budget.spend(WORK_PER_FORK);

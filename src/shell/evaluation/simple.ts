@@ -79,7 +79,7 @@ function compileExecution(command: SimpleCommand, node: SimpleCommand): Runner {
     const isFinal = shell.finalCommand === node;
     if (!redirect) return invoke(shell, argv, bindings, isFinal, arrays);
     const runIn = (host: Shell): Maybe<number> =>
-      runRedirected(host, redirect, argv, () => invoke(host, argv, bindings, isFinal, arrays));
+      runRedirected(host, redirect, argv, host.endsWith(node), () => invoke(host, argv, bindings, isFinal, arrays));
     if (!redirectsAssign || isFinal || !isProgram(shell.state, argv[0])) return runIn(shell);
     const child = shell.fork();
     return awaitSubshell(shell, child, runIn);
@@ -113,7 +113,13 @@ function isProgram(state: ShellState, name: Bytes): boolean {
   return !findFunction(state, name) && !findBuiltin(state, name);
 }
 
-function runRedirected(shell: Shell, redirect: Redirector, argv: Bytes[], run: () => Maybe<number>): Maybe<number> {
+function runRedirected(
+  shell: Shell,
+  redirect: Redirector,
+  argv: Bytes[],
+  isLast: boolean,
+  run: () => Maybe<number>,
+): Maybe<number> {
   const { state } = shell;
   const [name] = argv;
   let started = false;
@@ -127,7 +133,7 @@ function runRedirected(shell: Shell, redirect: Redirector, argv: Bytes[], run: (
     return statusOfError(shell, error);
   };
   return andThen(
-    attempt(() => redirect(shell, body, isBareExec(shell, argv)), contain),
+    attempt(() => redirect(shell, body, isLast || isBareExec(shell, argv)), contain),
     (status) => {
       if (!started && state.options.posix && SPECIAL_BUILTINS.has(name)) throw new Exit(status);
       return status;

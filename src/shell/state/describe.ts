@@ -5,6 +5,13 @@ import { type ArrayValue, attributeLetters, keysOf, type Value } from "./variabl
 
 // Variables as text that the shell can read back.
 
+const LONGEST_CHECKED = 4096;
+
+/** For messages, where a stray carriage return must show. */
+export function printable(text: Bytes): Bytes {
+  return text.length <= LONGEST_CHECKED && needsAnsiC(text) ? quoteAnsiC(text) : text;
+}
+
 /** Quotes only where it must, as `set` and xtrace do. */
 export function quoteIfNeeded(text: Bytes): Bytes {
   if (needsAnsiC(text)) return quoteAnsiC(text);
