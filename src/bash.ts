@@ -32,6 +32,8 @@ export interface Bash extends AsyncDisposable {
   close(): Promise<void>;
 }
 
+const NO_OPTIONS = {};
+
 export async function createBash(options: BashOptions = {}): Promise<Bash> {
   return new SessionBash(await openSession(options));
 }
@@ -50,12 +52,12 @@ export class SessionBash implements Bash {
     return (bash as SessionBash).#session;
   }
 
-  async exec(script: string, options: ExecOptions = {}): Promise<Result> {
+  async exec(script: string, options: ExecOptions = NO_OPTIONS): Promise<Result> {
     checkCall(script, EXEC_OPTIONS, options);
     return this.#session.begin(script, options).job.done;
   }
 
-  start(script: string, options: ExecOptions = {}): Job {
+  start(script: string, options: ExecOptions = NO_OPTIONS): Job {
     checkCall(script, EXEC_OPTIONS, options);
     return this.#session.begin(script, { ...options, background: true }).job;
   }
@@ -102,5 +104,5 @@ export class SessionBash implements Bash {
 
 function checkCall(script: unknown, shape: Shape, options: unknown): void {
   if (typeof script !== "string") throw new TypeError(`the script must be a string, not ${typeof script}`);
-  check(shape, options);
+  if (options !== NO_OPTIONS) check(shape, options);
 }

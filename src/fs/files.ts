@@ -160,7 +160,7 @@ export class Files implements FileSystem {
   async mkdirAll(path: Bytes): Promise<void> {
     if ((await this.tryStat(path))?.kind === "directory") return;
     const parent = dirname(path);
-    if (parent !== path && !(await this.tryStat(parent))) await this.mkdirAll(parent);
+    if (parent !== path && path.length <= MAX_PATH && !(await this.tryStat(parent))) await this.mkdirAll(parent);
     try {
       await this.mkdir(path);
     } catch (error) {

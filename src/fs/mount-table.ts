@@ -10,6 +10,7 @@ const MAX_NAME = 255;
 export const MAX_PATH = 4095;
 /** How long a directory that was found to be real is believed to stay so. Tree walks ask about one many times. */
 const TRUST_MS = 1;
+const UNTIDY = /\/\/|\/\.\.?(?:\/|$)/;
 
 /** A path with no link in it, and what lies there. */
 export interface Place {
@@ -60,12 +61,22 @@ export class MountTable {
     if (path === "" || path.includes("\0")) throw new SystemError("ENOENT");
     if (path.length > MAX_PATH) throw new SystemError("ENAMETOOLONG");
     const whole = isAbsolute(path) ? path : joinPath(cwd, path);
-    const sibling = this.#besideLast(whole);
-    if (sibling === undefined) return this.#walkNames(whole, mode, waiter);
-    const found = this.#look(sibling);
+    const direct = this.#inRootMemory(whole) ?? this.#besideLast(whole);
+    if (direct === undefined) return this.#walkNames(whole, mode, waiter);
+    const found = this.#look(direct);
     return andThen(found instanceof Promise ? waiter.wait(found) : found, (place) =>
       place.stat?.kind === "symlink" && mode !== "stay" ? this.#walkNames(whole, mode, waiter) : place,
     );
+  }
+
+  /** Where `whole` leads, if it is tidy and the root's store can vouch for its directory in one look. */
+  #inRootMemory(whole: Bytes): Bytes | undefined {
+    const root = this.mounts[this.mounts.length - 1];
+    if (!root.store.stopsAtLinks || whole.length > MAX_NAME || UNTIDY.test(whole)) return undefined;
+    const path = whole.endsWith("/") ? whole.slice(0, -1) : whole;
+    if (path === "" || this.mountOf(path) !== root) return undefined;
+    const parent = root.store.stat(path.slice(0, path.lastIndexOf("/") || 1));
+    return parent instanceof Promise || parent?.kind !== "directory" ? undefined : path;
   }
 
   /** Where `whole` leads, if it differs from the path just walked in its last name alone. */

@@ -1,9 +1,10 @@
-import { setImmediate } from "node:timers/promises";
 import type { Bytes } from "../kernel/bytes.ts";
 import { READ, type Store } from "../kernel/filesystem.ts";
 import { CHUNK_SIZE, type Waiter } from "../kernel/open-file.ts";
+import { Pacer } from "../kernel/pacer.ts";
 
-const SLICE_MS = 4;
+/** A step is a call to a store, or a chunk. */
+const STEP_WORK = 32;
 
 /** For work that no process can call off. */
 export const UNSTOPPABLE: Waiter = { wait: (promise) => promise };
@@ -11,16 +12,14 @@ export const UNSTOPPABLE: Waiter = { wait: (promise) => promise };
 /** Keeps long work from holding up the event loop, and ends it if its waiter is stopped. */
 export class Pace {
   readonly waiter: Waiter;
-  #sliceEnd = performance.now() + SLICE_MS;
+  readonly #pacer = new Pacer();
 
   constructor(waiter: Waiter = UNSTOPPABLE) {
     this.waiter = waiter;
   }
 
   async step(): Promise<void> {
-    if (performance.now() < this.#sliceEnd) return;
-    await this.waiter.wait(setImmediate());
-    this.#sliceEnd = performance.now() + SLICE_MS;
+    if (this.#pacer.spend(STEP_WORK)) await this.waiter.wait(this.#pacer.yield());
   }
 
   async *chunksOf(store: Store, path: Bytes): AsyncGenerator<Bytes> {

@@ -56,7 +56,8 @@ export function launch(parent: Process, argv: readonly Bytes[], options: SpawnOp
       await child.printError(advice === "" ? `${line}\n` : `${line}\n${advice}\n`);
       return missing ? 127 : 126;
     }
-    await child.tick();
+    const turn = child.tick();
+    if (turn) await turn;
     const status = command(child);
     options.onStart?.(child);
     return status;

@@ -17,7 +17,7 @@ export class HeapWatch {
   check(): void {
     const v8 = loadV8();
     if (v8 instanceof Promise) return;
-    const { used_heap_size: used, heap_size_limit: limit } = v8.getHeapStatistics();
+    const { total_heap_size: used, heap_size_limit: limit } = v8.getHeapStatistics();
     this.#lowest = Math.min(this.#lowest, used);
     if (used > limit * NEARLY_FULL && used - this.#lowest > limit * NOTABLE_GROWTH) {
       throw new Halt("limit", `Node's heap of ${limit} bytes is nearly full (raise it with --max-old-space-size)`);

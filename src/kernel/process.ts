@@ -230,7 +230,7 @@ export class Process implements Waiter {
     return new Promise((resolve, reject) => {
       this.#blocked ??= new Set();
       const blocked = this.#blocked.add(reject);
-      const flushed = attempt(() => this.flush(), reject);
+      const flushed = this.#outputs && attempt(() => this.flush(), reject);
       (flushed ? Promise.all([promise, flushed]).then(([value]) => value) : promise).then(
         (value) => {
           blocked.delete(reject);

@@ -1,6 +1,6 @@
 import { type Bytes, decode, encodeLossless } from "../kernel/bytes.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
-import { Condition } from "../kernel/maybe.ts";
+import { Condition, type Maybe } from "../kernel/maybe.ts";
 import { Process } from "../kernel/process.ts";
 import { Run } from "../kernel/run.ts";
 import { Halt, limitReached } from "../kernel/unwind.ts";
@@ -65,9 +65,9 @@ export class Call {
     return decode(this.#cwd);
   }
 
-  /** Whether it has been stopped, so that its result is about to come. */
+  /** Whether it has been stopped or has ended, so that its result is about to come. */
   get isEnding(): boolean {
-    return this.#run.halted !== undefined && !this.adopted;
+    return this.job.isClosed || this.#run.halted !== undefined;
   }
 
   /** Settles when the script starts, past its turn and its approval, or when it is clear that it will not. */
@@ -78,7 +78,7 @@ export class Call {
 
   /** The caller stops waiting. The run is not disturbed, but leaves a shared shell as it found it. */
   moveToBackground(): void {
-    if (this.job.result || this.#inBackground || this.isEnding) return;
+    if (this.#inBackground || this.isEnding) return;
     if (!this.#enlist(this.job)) return;
     this.#leaveTurn();
     this.#setDeadline(this.#options.timeoutMs);
@@ -112,7 +112,7 @@ export class Call {
     this.#leaveTurn();
     const leftovers = this.#run.finished();
     if (leftovers) await this.#seeOff(leftovers, exitCode);
-    this.#report(this.adopted ? 0 : exitCode, this.#killed ?? this.#run.halted);
+    await this.#report(this.adopted ? 0 : exitCode, this.#killed ?? this.#run.halted);
   }
 
   async #runScript(script: Bytes): Promise<number> {
@@ -180,19 +180,19 @@ export class Call {
     if (!this.#enlist(job)) return;
     job.runningSince = this.job.runningSince;
     this.adopted = job;
-    this.#report(exitCode, undefined);
+    void this.#report(exitCode, undefined);
     this.#capture.job = job;
     this.#session.onRun?.(job);
     this.#setDeadline(undefined);
   }
 
-  #report(exitCode: number, halt: Halt | undefined): void {
+  #report(exitCode: number, halt: Halt | undefined): Maybe<void> {
     clearTimeout(this.#deadline);
     this.#capture.flush();
     const reason = halt ?? this.#run.halted;
     if (reason) this.#capture.notice(reason.reason);
     this.detach();
-    this.#capture.job.finish(exitCode, reason, this.#cwd);
+    return this.#capture.job.finish(exitCode, reason, this.#cwd);
   }
 
   #enlist(job: JobRecord): boolean {

@@ -52,7 +52,7 @@ export class Capture {
   }
 
   #deliver(stream: Stream, data: Bytes): Maybe<void> {
-    if (data === "" || this.job.result) return;
+    if (data === "" || this.job.isClosed) return;
     this.job.append(stream, data);
     const { onOutput, onBytes } = this.listeners;
     try {

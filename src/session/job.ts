@@ -1,8 +1,11 @@
 import { type Bytes, decode, encode } from "../kernel/bytes.ts";
-import { Condition } from "../kernel/maybe.ts";
+import { andThen, Condition, each, type Maybe } from "../kernel/maybe.ts";
+import { Pacer } from "../kernel/pacer.ts";
 import type { Halt } from "../kernel/unwind.ts";
 import type { OutputChunk, Result } from "./options.ts";
 import { OutputLog, type Piece, type Stream } from "./output-log.ts";
+
+const READ_AT_ONCE = 64 * 1024;
 
 /** A script that runs while its caller goes on. Iterating gives its output from the start, then live until it ends. */
 export interface Job extends AsyncIterable<OutputChunk> {
@@ -43,6 +46,8 @@ export class JobRecord implements Job {
   readonly changed = new Condition();
   /** When the script began, past its turn and its approval. */
   runningSince: number | undefined;
+  /** Whether the output is complete, which it is a moment before there is a result. */
+  isClosed = false;
   result: Result | undefined;
   /** Why it was stopped, if it was. */
   halt: Halt | undefined;
@@ -72,12 +77,20 @@ export class JobRecord implements Job {
 
   read(cursor = 0): JobOutput {
     const texts = { stdout: "", stderr: "", output: "", cursor: this.log.end };
-    for (const piece of this.log.since(Math.max(0, cursor))) {
-      const text = decode(piece.data);
-      texts[piece.stream] += text;
-      texts.output += text;
-    }
+    for (const piece of this.log.since(Math.max(0, cursor))) addText(texts, piece);
     return texts;
+  }
+
+  /** The same, with turns for the event loop if there is much to decode. */
+  readInTurns(cursor = 0): Maybe<JobOutput> {
+    if (this.log.end - cursor < READ_AT_ONCE) return this.read(cursor);
+    const texts = { stdout: "", stderr: "", output: "", cursor: this.log.end };
+    const pacer = new Pacer();
+    const reading = each(this.log.since(cursor), (piece) => {
+      addText(texts, piece);
+      return pacer.tick(1 + (piece.data.length >> 8));
+    });
+    return andThen(reading, () => texts);
   }
 
   kill(): Promise<Result> {
@@ -106,8 +119,12 @@ export class JobRecord implements Job {
     return `${this.#stderrEndsLine && this.#outputEndsLine ? "" : "\n"}nacre: ${encode(message)}\n`;
   }
 
-  finish(exitCode: number, halt: Halt | undefined, cwd: Bytes): void {
-    const { stdout, stderr, output } = this.read();
+  finish(exitCode: number, halt: Halt | undefined, cwd: Bytes): Maybe<void> {
+    this.isClosed = true;
+    return andThen(this.readInTurns(), (texts) => this.#conclude(texts, exitCode, halt, cwd));
+  }
+
+  #conclude({ stdout, stderr, output }: JobOutput, exitCode: number, halt: Halt | undefined, cwd: Bytes): void {
     this.halt = halt;
     this.result = {
       stdout,
@@ -125,6 +142,12 @@ export class JobRecord implements Job {
   }
 }
 
-export function toChunk({ stream, data }: Piece): OutputChunk {
-  return { stream, text: decode(data) };
+export function toChunk({ stream, data, text = decode(data) }: Piece): OutputChunk {
+  return { stream, text };
+}
+
+function addText(texts: JobOutput, piece: Piece): void {
+  const { stream, text } = toChunk(piece);
+  texts[stream] += text;
+  texts.output += text;
 }

@@ -1,13 +1,12 @@
 import { Files, type FileUser } from "../fs/files.ts";
 import { hostPlatform } from "../host/platform.ts";
-import { Budget } from "../kernel/budget.ts";
 import { type Bytes, decode, encode, toBytes } from "../kernel/bytes.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
 import { systemError } from "../kernel/errno.ts";
 import { type FileSystem, OVERWRITE, SANDBOX_UID } from "../kernel/filesystem.ts";
-import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
 import { lazy, type Maybe } from "../kernel/maybe.ts";
 import { MemoryMeter } from "../kernel/memory.ts";
+import { Pacer } from "../kernel/pacer.ts";
 import { dirname, joinPath, resolvePath } from "../kernel/path.ts";
 import { ProcessTable } from "../kernel/process-table.ts";
 import type { Environment, Identity, System } from "../kernel/system.ts";
@@ -80,7 +79,7 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
   if (host) commands.register(host.registered);
   for (const [name, value] of host?.variables ?? []) env.set(name, value);
 
-  const spelling = workspace && platform.acceptPath;
+  const spelling = workspace ? platform.acceptPath : platform.acceptDevice;
   const machine = workspace && (await import("../host/machine.ts")).describeMachine();
   const system: System = {
     identity: machine?.identity ?? SANDBOX_IDENTITY,
@@ -150,8 +149,8 @@ async function isOnPath(name: Bytes, { platform }: Setup, files: FileSystem, env
 
 /** The app has no descriptors, and nothing stops it. It still lets the event loop have its turns. */
 function appAsUser(system: System, cwd: Bytes, umask: number): FileUser {
-  const budget = new Budget(WORKSPACE_LIMITS);
-  const tick = (work: number): Maybe<void> => (budget.spend(work) ? budget.yield() : undefined);
+  const pacer = new Pacer();
+  const tick = (work: number): Maybe<void> => pacer.tick(work);
   return { cwd, umask, system, fds: new DescriptorTable(), tick, wait: (promise) => promise };
 }
 

@@ -1,10 +1,12 @@
-import { type Bytes, countOccurrences, detach, incompleteTail } from "../kernel/bytes.ts";
+import { type Bytes, countOccurrences, decode, detach, incompleteTail, type Text } from "../kernel/bytes.ts";
 
 export type Stream = "stdout" | "stderr";
 
 export interface Piece {
   readonly stream: Stream;
   data: Bytes;
+  /** Where it has been decoded already. */
+  text?: Text | undefined;
 }
 
 /** Small writes are joined up to this size. */
@@ -50,7 +52,9 @@ export class OutputLog {
     if (this.end === this.#headSize) {
       const room = Math.floor(this.#capacity / 2) - this.#headSize;
       const fitting = data.length <= room ? data : data.slice(0, room - incompleteTail(data.slice(0, room)));
-      add(this.#head, stream, fitting);
+      const last = add(this.#head, stream, fitting);
+      // The head is never dropped, and what is decoded now does not delay the result of a run that is stopped.
+      if (last && last.data.length >= PIECE_SIZE) last.text ??= decode(last.data);
       this.#headSize += fitting.length;
       rest = data.slice(fitting.length);
     }
@@ -89,7 +93,8 @@ export class OutputLog {
   }
 }
 
-function add(pieces: Piece[], stream: Stream, data: Bytes): void {
+/** Gives the last piece. */
+function add(pieces: Piece[], stream: Stream, data: Bytes): Piece | undefined {
   const last = pieces.at(-1);
   if (last?.stream === stream && last.data.length < PIECE_SIZE) {
     last.data += data;
@@ -98,13 +103,14 @@ function add(pieces: Piece[], stream: Stream, data: Bytes): void {
   } else if (data !== "") {
     pieces.push({ stream, data: detach(data) });
   }
+  return pieces.at(-1);
 }
 
 function lastBytes(pieces: readonly Piece[], count: number): Piece[] {
   const found: Piece[] = [];
   for (let index = pieces.length - 1, left = count; left > 0; index--) {
-    const { stream, data } = pieces[index];
-    found.push({ stream, data: data.length <= left ? data : data.slice(-left) });
+    const { stream, data, text } = pieces[index];
+    found.push(data.length <= left ? { stream, data, text } : { stream, data: data.slice(-left) });
     left -= data.length;
   }
   return found.reverse();

@@ -14,6 +14,10 @@ export class Secrets {
     this.#pattern = literals.length > 0 ? new RegExp(literals.join("|"), "g") : undefined;
   }
 
+  get isEmpty(): boolean {
+    return this.#pattern === undefined;
+  }
+
   and(values: readonly Text[] | undefined): Secrets {
     return values ? new Secrets([...this.#values, ...values.map(encode)]) : this;
   }

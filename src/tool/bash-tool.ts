@@ -82,11 +82,11 @@ async function finished(context: ToolContext, { job, adopted }: Call, result: Re
 
 async function inBackground(context: ToolContext, { job, cwd }: Call, why: string[]): Promise<Answer> {
   const { session, reports } = context;
-  const { output, cursor } = job.read();
+  const { result } = job;
+  const { output, cursor } = await job.readInTurns();
   reports.readingOf(job).cursor = cursor;
   const [idLine, advice] = handle(context, job);
   const lines = [idLine, ...why];
-  const { result } = job;
   if (result) lines.push(`It has already ${reports.status(job)}.`);
   if (why.length > 0 && session.parts.settings.shared) {
     lines.push("Its changes to variables and the directory will not carry over to later calls.");

@@ -11,7 +11,7 @@ Subject
 Why it changed.
 EOF
 )"
-Pass a pull request's text the same way: gh pr create --title "…" --body "$(cat <<'EOF' … EOF)". Push or amend only when asked.`;
+Pass a pull request's text the same way: gh pr create --title "..." --body "$(cat <<'EOF' ... EOF)". Push or amend only when asked.`;
 
 /** Every sentence follows from the configuration, so the model can rely on it. */
 export function describeBash({ session: { parts }, names }: ToolContext): string {

@@ -63,5 +63,5 @@ export class JobReports {
 
 function titleOf({ script }: JobRecord): string {
   const line = script.trim().split("\n", 1)[0];
-  return line.length > LONGEST_TITLE ? `${line.slice(0, LONGEST_TITLE)}…` : line;
+  return line.length > LONGEST_TITLE ? `${line.slice(0, LONGEST_TITLE)}...` : line;
 }

@@ -96,7 +96,7 @@ async function takeOutput(
   filter: LineMatcher | undefined,
 ): Promise<string> {
   const reading = reports.readingOf(job);
-  const { output, cursor } = job.read(reading.cursor);
+  const { output, cursor } = await job.readInTurns(reading.cursor);
   const split = async (process: Process): Promise<string[]> => {
     const text = reading.hidden + (await clean(session, process, output));
     if (!filter) return [text, ""];
@@ -128,7 +128,7 @@ async function watch(
   for (;;) {
     const hasEnded = job.result !== undefined;
     const changed = job.changed.next();
-    const fresh = job.read(cursor);
+    const fresh = await job.readInTurns(cursor);
     const text = unfinishedLine + fresh.output;
     cursor = fresh.cursor;
     unfinishedLine = text.slice(text.lastIndexOf("\n") + 1).slice(-LONGEST_QUOTED_LINE * 10);

@@ -17,12 +17,17 @@ const TOKEN = new RegExp(
 
 /** A longer line is no progress bar, and rewriting it again and again would take quadratic time. */
 const WIDEST_REWRITTEN = 10_000;
+/** Past this many, a jump to the right leaves one blank: a few bytes of escape code stand for hundreds. */
+const MOST_BLANKS = 1_000_000;
 const SCREEN_HEIGHT = 200;
-const SHOWN_NUL = "\u2400";
+const SHOWN_NUL = String.fromCharCode(0x2400);
 
 /** What a terminal would be showing: carriage returns, erases and cursor moves applied, other escape codes dropped. */
 export async function render(process: Process, text: string): Promise<string> {
-  if (!CONTROL.test(text)) return text;
+  await process.tick(text.length >> 8);
+  const isPlain = !CONTROL.test(text);
+  await process.tick(text.length >> 8);
+  if (isPlain) return text;
   const screen = new Screen();
   for (const [token, parameters, command] of text.matchAll(TOKEN)) {
     if (command) screen.obey(command, Number.parseInt(parameters, 10) || 0);
@@ -43,10 +48,13 @@ class Screen {
   readonly #lines = [""];
   #row = 0;
   #column = 0;
+  #blanks = 0;
 
   print(text: string): void {
     if (this.#column < this.#line.length && this.#line.length > WIDEST_REWRITTEN) this.lineFeed();
     const line = this.#line;
+    if (this.#column > line.length) this.#blanks += this.#column - line.length;
+    if (this.#column > line.length && this.#blanks > MOST_BLANKS) this.#column = line.length + 1;
     const after = this.#column + text.length;
     this.#line =
       this.#column >= line.length

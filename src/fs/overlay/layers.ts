@@ -85,7 +85,8 @@ export class Layers {
   async copyUp(path: Bytes, pace = new Pace(), withContents = true): Promise<void> {
     const { upper, lower } = await this.look(path);
     if (upper) return;
-    if (!lower) throw new SystemError("ENOENT");
+    // The upper layer's root is missing only if it has vanished from the host.
+    if (!lower || path === "/") throw new SystemError("ENOENT");
     await this.copyUp(dirname(path), pace);
     await this.#unnoticedIn(dirname(path), async () => {
       this.#unfinished = path;
