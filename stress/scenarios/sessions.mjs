@@ -20,7 +20,8 @@ function descendants(pid) {
 }
 
 async function census() {
-  await setTimeout(200);
+  // Spare pipes for host programs are let go half a second after the last one.
+  await setTimeout(700);
   gc();
   await setImmediate();
   gc();
