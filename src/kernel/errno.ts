@@ -45,6 +45,15 @@ export class SystemError extends Error {
   }
 }
 
+/** What an app threw, as text. It may be anything, even something that cannot be made a string. */
+export function describeThrown(thrown: unknown): string {
+  try {
+    return String(thrown);
+  } catch {
+    return "a value with no text";
+  }
+}
+
 export function isErrno(code: unknown): code is Errno {
   return typeof code === "string" && Object.hasOwn(DESCRIPTIONS, code);
 }

@@ -1,15 +1,19 @@
 import type { Maybe } from "./maybe.ts";
 
-const TURN_MS = 5;
+/** What one turn of the event loop should take, however many runs are busy. */
+const TURN_MS = 12;
 const FIRST_SLICE_MS = 1;
-const SHORTEST_SLICE_MS = 0.02;
+const LONGEST_SLICE_MS = 5;
+const SHORTEST_SLICE_MS = 0.25;
+/** However crowded the loop, a run gets this much of a turn on average. */
+const LEAST_SHARE_MS = 0.005;
 /** Work done between two looks at the clock. A unit is about one simple command, or 256 bytes scanned. */
 const WORK_PER_CHECK = 32;
 
 /** Cuts long work into slices, between which the event loop has its turn. */
 export class Pacer {
   #credit = WORK_PER_CHECK;
-  #sliceMs = FIRST_SLICE_MS;
+  #shareMs = FIRST_SLICE_MS;
   #sliceEnd = performance.now() + FIRST_SLICE_MS;
   readonly #waiting: (() => void)[] = [];
 
@@ -34,17 +38,27 @@ export class Pacer {
     });
   }
 
-  #scheduleSlice(): void {
-    const yieldedAt = performance.now();
+  #scheduleSlice(since = workedMs()): void {
     setImmediate(() => {
-      // A long wait means that other runs are busy too. Each shrinks its slice, until one turn of all fits TURN_MS.
-      const now = performance.now();
-      const share = this.#sliceMs / (this.#sliceMs + now - yieldedAt);
-      this.#sliceMs = Math.max(SHORTEST_SLICE_MS, TURN_MS * share);
-      this.#sliceEnd = now + this.#sliceMs;
-      this.#credit = WORK_PER_CHECK;
-      this.#waiting.shift()?.();
-      if (this.#waiting.length > 0) this.#scheduleSlice();
+      // Much work since means that other runs are busy too. Each shrinks its share, until one turn of all fits TURN_MS.
+      const worked = workedMs();
+      const fairMs = (TURN_MS * this.#shareMs) / (this.#shareMs + worked - since);
+      this.#shareMs = Math.min(LONGEST_SLICE_MS, Math.max(LEAST_SHARE_MS, this.#shareMs / 4, fairMs));
+      // A share too small to be a slice is a chance of one, so that a crowd does not all come at once.
+      if (Math.random() * SHORTEST_SLICE_MS < this.#shareMs) this.#beginSlice();
+      if (this.#waiting.length > 0) this.#scheduleSlice(worked);
     });
   }
+
+  #beginSlice(): void {
+    this.#sliceEnd = performance.now() + Math.max(SHORTEST_SLICE_MS, this.#shareMs);
+    this.#credit = WORK_PER_CHECK;
+    this.#waiting.shift()?.();
+  }
+}
+
+/** CPU time, since on the wall a busy machine would pass for a crowd of runs. */
+function workedMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
 }

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { type Bytes, decode, encode } from "../kernel/bytes.ts";
+import { describeThrown } from "../kernel/errno.ts";
 import type { FileSystem } from "../kernel/filesystem.ts";
 import { isWithin, resolvePath } from "../kernel/path.ts";
 import type { Process } from "../kernel/process.ts";
@@ -92,7 +93,7 @@ async function ask(
   try {
     answer = await approve(request, { signal: process.signal });
   } catch (error) {
-    throw refusal(findings, `That needs approval, and asking for it failed: ${encode(String(error))}`);
+    throw refusal(findings, `That needs approval, and asking for it failed: ${encode(describeThrown(error))}`);
   }
   process.checkAlive();
   if (answer === "once" || answer === "always") return answer;

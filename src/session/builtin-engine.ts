@@ -1,10 +1,22 @@
 import type { Bytes } from "../kernel/bytes.ts";
 import type { Maybe } from "../kernel/maybe.ts";
 import type { Process } from "../kernel/process.ts";
-import { runScript, type ShellState } from "../shell/index.ts";
+import { createShellState, runScript, type ShellState } from "../shell/index.ts";
 import type { Shell } from "./shells.ts";
 
-export class BuiltinShell implements Shell {
+/** Makes the shells of a session. Each is a copy of one that never runs, which is cheaper than setting it up anew. */
+export function builtinEngine(setup: Parameters<typeof createShellState>[0]): () => Shell {
+  const pristine = createShellState(setup);
+  // Worked out here, the environment is shared by every call that leaves it alone.
+  pristine.variables.exported();
+  return () => {
+    const state = pristine.copy();
+    state.startedMs = Date.now();
+    return new BuiltinShell(state);
+  };
+}
+
+class BuiltinShell implements Shell {
   readonly #state: ShellState;
 
   constructor(state: ShellState) {

@@ -1,5 +1,6 @@
 import { type Bytes, decode, encodeLossless } from "../kernel/bytes.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
+import { describeThrown } from "../kernel/errno.ts";
 import { Condition, type Maybe } from "../kernel/maybe.ts";
 import { Process } from "../kernel/process.ts";
 import { Run } from "../kernel/run.ts";
@@ -51,7 +52,7 @@ export class Call {
     this.#run = new Run(session.parts.system, session.parts.settings.limits);
     this.job = this.#newJob(script, options.description);
     this.#capture = new Capture(this.job, session.parts.secrets, options, (error) =>
-      this.halt(new Halt("interrupted", `interrupted, because onOutput threw: ${String(error)}`)),
+      this.halt(new Halt("interrupted", `interrupted, because onOutput threw: ${describeThrown(error)}`)),
     );
     if (options.signal?.aborted) this.#abort();
     options.signal?.addEventListener("abort", this.#abort);

@@ -1,5 +1,6 @@
 import type { Buffer } from "node:buffer";
 import { decode, encode, toBuffer, toBytes } from "../kernel/bytes.ts";
+import { describeThrown } from "../kernel/errno.ts";
 import type { Process } from "../kernel/process.ts";
 import type { Command } from "../kernel/system.ts";
 import { Failure, Halt } from "../kernel/unwind.ts";
@@ -45,7 +46,7 @@ export function customCommand(command: CustomCommand): Command {
     } catch (error) {
       process.checkAlive();
       if (error instanceof Halt) throw error;
-      throw new Failure(encode(error instanceof Error ? error.message : String(error)));
+      throw new Failure(encode(error instanceof Error ? error.message : describeThrown(error)));
     }
   };
 }

@@ -12,8 +12,7 @@ import { ProcessTable } from "../kernel/process-table.ts";
 import type { Environment, Identity, System } from "../kernel/system.ts";
 import { Halt } from "../kernel/unwind.ts";
 import { checkUrlRules, createNetwork } from "../net/index.ts";
-import { createShellState } from "../shell/index.ts";
-import { BuiltinShell } from "./builtin-engine.ts";
+import { builtinEngine } from "./builtin-engine.ts";
 import { CommandSet } from "./command-set.ts";
 import { SANDBOX_HOME, startingEnvironment } from "./environment.ts";
 import type { HostPrograms } from "./host-programs.ts";
@@ -137,7 +136,7 @@ async function chooseEngine(
   const { engine, shared } = setup.settings;
   if (host && engine === "system")
     return (await import("./system-engine.ts")).openSystemEngine(setup, host, { env, cwd });
-  return () => new BuiltinShell(createShellState({ env, cwd, expandAliases: shared, system }));
+  return builtinEngine({ env, cwd, expandAliases: shared, system });
 }
 
 async function isOnPath(name: Bytes, { platform }: Setup, files: FileSystem, env: Environment): Promise<boolean> {

@@ -97,7 +97,7 @@ export class Session {
   }
 
   /** Does work of the session's own in a process, so that it shares the event loop as scripts do, and ends in time. */
-  async perform<T>(work: (process: Process) => Promise<T>, limitMs = Infinity): Promise<T> {
+  async perform<T>(work: (process: Process) => Promise<T>, limitMs = Infinity, signal?: AbortSignal): Promise<T> {
     const { system, umask, environment } = this.parts;
     const run = new Run(system, { ...this.parts.settings.limits, maxProcesses: Infinity });
     const process = new Process(run, ["bash"], new DescriptorTable(), {
@@ -107,6 +107,9 @@ export class Session {
       guard: undefined,
     });
     const timer = startTimer(limitMs, () => run.halt(new Halt("timeout", `it took over ${limitMs / 1000} s`)));
+    const abort = (): void => run.halt(new Halt("interrupted", "interrupted"));
+    signal?.addEventListener("abort", abort);
+    if (signal?.aborted) abort();
     const outcome = work(process);
     await process.live(() =>
       outcome.then(
@@ -115,6 +118,7 @@ export class Session {
       ),
     );
     clearTimeout(timer);
+    signal?.removeEventListener("abort", abort);
     return outcome;
   }
 

@@ -1,5 +1,5 @@
 import { type Bytes, encode, toBytes } from "../kernel/bytes.ts";
-import { SystemError } from "../kernel/errno.ts";
+import { describeThrown, SystemError } from "../kernel/errno.ts";
 import type { Maybe } from "../kernel/maybe.ts";
 import { NullDevice, OpenFile, Source, type Waiter } from "../kernel/open-file.ts";
 import type { ExecOptions } from "./options.ts";
@@ -51,7 +51,7 @@ class StreamSource extends OpenFile {
       if (next.done) this.#ended = true;
       else this.#buffer += toBytes(next.value);
     } catch (error) {
-      throw new SystemError("EIO", "stdin", encode(String(error)));
+      throw new SystemError("EIO", "stdin", encode(describeThrown(error)));
     }
   }
 }

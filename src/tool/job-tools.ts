@@ -83,10 +83,11 @@ async function readOutput(context: ToolContext, input: OutputInput, signal: Abor
   } else if (input.wait && !(await within(waitMs, job.done, signal))) {
     notes.push("The wait ran out before the job ended.");
   }
+  if (signal?.aborted) return { body: `Job ${id}: ${reports.status(job)}\nThe wait was interrupted.`, isError: false };
   // The status is taken with the output, so that "exited" never stands above output that is incomplete.
   const { result } = job;
   const status = `Job ${id}: ${reports.status(job)}`;
-  const output = await takeOutput(context, job, filter);
+  const output = await takeOutput(context, job, filter, signal);
   return { body: [status, ...notes, output || "no new output"].join("\n"), isError: false, result };
 }
 
@@ -94,6 +95,7 @@ async function takeOutput(
   { session, reports }: ToolContext,
   job: JobRecord,
   filter: LineMatcher | undefined,
+  signal?: AbortSignal,
 ): Promise<string> {
   const reading = reports.readingOf(job);
   const { output, cursor } = await job.readInTurns(reading.cursor);
@@ -104,7 +106,7 @@ async function takeOutput(
     for (const line of linesOf(text)) parts[(await filter(process, withoutFinalNewlines(line))) ? 0 : 1] += line;
     return parts;
   };
-  const [shown, hidden] = await (filter ? matching(session, split) : session.perform(split));
+  const [shown, hidden] = await scan(session, split, filter ? MATCHING_LIMIT_MS : Infinity, signal);
   Object.assign(reading, {
     cursor,
     watchFrom: cursor,
@@ -132,11 +134,12 @@ async function watch(
     const text = unfinishedLine + fresh.output;
     cursor = fresh.cursor;
     unfinishedLine = text.slice(text.lastIndexOf("\n") + 1).slice(-LONGEST_QUOTED_LINE * 10);
-    const found = await matching(session, async (process) => {
+    const search = async (process: Process): Promise<string | undefined> => {
       for (const line of linesOf(await clean(session, process, text))) {
         if (await matches(process, withoutFinalNewlines(line))) return withoutFinalNewlines(line);
       }
-    });
+    };
+    const found = await scan(session, search, MATCHING_LIMIT_MS, signal);
     const left = deadline - performance.now();
     if (found !== undefined || hasEnded || left <= 0 || !(await within(left, changed, signal))) return found;
   }
@@ -157,11 +160,17 @@ async function compile(field: string, source: string | undefined): Promise<LineM
   return matcher;
 }
 
-async function matching<T>(session: Session, work: (process: Process) => Promise<T>): Promise<T> {
+/** If it is cut short, the output stays unread. */
+async function scan<T>(
+  session: Session,
+  work: (process: Process) => Promise<T>,
+  limitMs: number,
+  signal: AbortSignal | undefined,
+): Promise<T> {
   try {
-    return await session.perform(work, MATCHING_LIMIT_MS);
+    return await session.perform(work, limitMs, signal);
   } catch (error) {
-    throw error instanceof Halt ? new InputError(`The output could not be searched: ${error.reason}.`) : error;
+    throw error instanceof Halt ? new InputError(`The output could not be read: ${error.reason}.`) : error;
   }
 }
 

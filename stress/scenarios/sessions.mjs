@@ -87,7 +87,7 @@ export const manySessions = (count) => ({
   capSecs: 60,
   async run(probe) {
     const sessions = [];
-    for (let i = 0; i < count; i++) sessions.push(await probe.session({ shared: true }));
+    for (let i = 0; i < count; i++) sessions.push(await probe.session({ shared: true, limits: UNCOUNTED }));
     const script = (i) => `
       v${i}=${i}; f() { echo ${i}; }; echo ${i} > /tmp/${i}; sleep 0.2
       for n in {1..200}; do ((sum += v${i})); done
@@ -97,7 +97,7 @@ export const manySessions = (count) => ({
       for (const [i, bash] of sessions.entries()) {
         calls.push(bash.exec(script(i)));
         // As requests reach a server: each in an event of its own.
-        if (i % 10 === 0) await setImmediate();
+        if (i % 5 === 0) await setImmediate();
       }
       return Promise.all(calls);
     });
@@ -116,7 +116,10 @@ function fairness(busyCount, script) {
       for (let i = 0; i < busyCount; i++) busy.push(await probe.session({ limits: UNCOUNTED }));
       let slowest = 0;
       await probe.watch(async () => {
-        for (const bash of busy) bash.start(script);
+        for (const [i, bash] of busy.entries()) {
+          bash.start(script);
+          if (i % 5 === 0) await setImmediate();
+        }
         for (let i = 0; i < 20; i++) {
           await setTimeout(10);
           const start = clocks().fair;

@@ -1,4 +1,4 @@
-export const AWKWARD_NAMES = ["__proto__", "constructor", "toString", "hasOwnProperty", "then"];
+export const AWKWARD_NAMES = ["__proto__", "constructor", "toString", "hasOwnProperty", "valueOf"];
 
 /** Scripts that use `name` where JavaScript would find something of its own, each with its output. */
 export function usesOfName(name) {

@@ -1,5 +1,5 @@
 import { type Bytes, decodeLossless, encode } from "../../kernel/bytes.ts";
-import { isErrno, SystemError } from "../../kernel/errno.ts";
+import { describeThrown, isErrno, SystemError } from "../../kernel/errno.ts";
 import type { Volume } from "./volume.ts";
 
 const DEFAULT_TIMEOUT_MS = 20_000;
@@ -31,7 +31,7 @@ export class VolumeCaller {
     } catch (error) {
       if (error instanceof SystemError) throw error;
       const { code, message = error }: { code?: unknown; message?: unknown } = Object(error);
-      throw isErrno(code) ? new SystemError(code) : volumeFault(method, `failed: ${encode(String(message))}`);
+      throw isErrno(code) ? new SystemError(code) : volumeFault(method, `failed: ${encode(describeThrown(message))}`);
     }
   }
 
