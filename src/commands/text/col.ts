@@ -27,7 +27,10 @@ export const col = utility({
   notes: `Differences:\n- Reverse and half line feeds are errors, and there is no -f or -p.\n${SHORT_LINES}`,
   run(process, { options, operands }) {
     requireOperands(operands, 0, 0);
-    return mapLines(process, (line) => `${retype(strikes(line), options.lastOnly, !options.spaces)}\n`);
+    return mapLines(process, (line) => {
+      const text = retype(strikes(line), options.lastOnly, !options.spaces);
+      return text !== "" || line.endsWith("\n") ? `${text}\n` : "";
+    });
   },
 });
 
@@ -91,15 +94,19 @@ function retype(all: readonly Strike[], lastOnly: boolean, usesTabs: boolean): B
   return text;
 }
 
-/** What is left of a tab or a wide character at either edge becomes spaces. */
+/** What is left of a tab or a wide character at either edge becomes spaces, though at the right only if more follows. */
 function withoutColumns(line: Bytes, first: number, last: number): Bytes {
   let text = "";
   let column = 0;
-  for (const char of splitChars(line)) {
+  const chars = splitChars(line);
+  for (const [i, char] of chars.entries()) {
     const start = column;
     column = columnAfter(start, char);
     if (char === "\n" || column < first || start >= last) text += char;
-    else text += " ".repeat(Math.max(0, first - 1 - start) + Math.max(0, column - last));
+    else {
+      const after = (chars[i + 1] ?? "\n") === "\n" ? 0 : Math.max(0, column - last);
+      text += " ".repeat(Math.max(0, first - 1 - start) + after);
+    }
   }
   return text;
 }

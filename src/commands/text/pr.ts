@@ -20,7 +20,9 @@ export const pr = utility({
   usage: "[OPTION]... [FILE]...",
   summary: "Arrange files in pages and columns.",
   options: PR_OPTIONS,
-  notes: `Differences:\n- A line whose tabs or control characters are converted may have at most ${LONGEST_LAID_OUT} bytes.`,
+  notes: `Differences:
+- With -d, an empty line follows the very last line too, even in columns or if that line has no newline.
+- A line whose tabs or control characters are converted may have at most ${LONGEST_LAID_OUT} bytes.`,
   rewrite: (args) =>
     args.map((arg, i) => (/^\+\d/.test(arg) && !/^-[Dh]$/.test(args[i - 1] ?? "") ? `--pages=${arg.slice(1)}` : arg)),
   async run(process, { options, operands }) {

@@ -50,7 +50,7 @@ export const uniq = utility({
       let result = "";
       for (const line of splitLines(chunk, eol)) {
         const key = keyOf ? keyOf(line) : line;
-        nth = key === previous ? nth + 1 : 1;
+        nth = key === previous || (options.ignoreCase && equalButForCase(key, previous)) ? nth + 1 : 1;
         previous = key;
         result += printer.line(line, nth);
       }
@@ -60,6 +60,10 @@ export const uniq = utility({
     return 0;
   },
 });
+
+function equalButForCase(key: Bytes, other: Bytes | undefined): boolean {
+  return key.length === other?.length && upperCase(key) === upperCase(other);
+}
 
 function amount(text: Bytes | undefined, subject: string): number | undefined {
   if (text === undefined) return undefined;
@@ -72,14 +76,13 @@ function keyMaker(options: Options): ((line: Bytes) => Bytes) | undefined {
   const fields = amount(options.fields, "fields to skip") ?? 0;
   const skip = amount(options.skip, "bytes to skip") ?? 0;
   const width = amount(options.width, "bytes to compare") ?? Infinity;
-  if (fields === 0 && skip === 0 && width === Infinity && !options.ignoreCase) return undefined;
+  if (fields === 0 && skip === 0 && width === Infinity) return undefined;
   const field = /[ \t\n]*[^ \t\n]*/y;
   return (line) => {
     field.lastIndex = 0;
     for (let i = 0; i < fields && field.lastIndex < line.length; i++) field.test(line);
     const start = field.lastIndex + skip;
-    const key = line.slice(start, start + width);
-    return options.ignoreCase ? upperCase(key) : key;
+    return line.slice(start, start + width);
   };
 }
 
