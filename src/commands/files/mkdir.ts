@@ -35,9 +35,12 @@ export const mkdir = utility({
   },
 });
 
+/** No directory has a longer path, so what lies beyond need not be taken apart. */
+const PATH_MAX = 4096;
+
 /** The directories that lead to `path`, outermost first, as it spells them. */
 export function ancestorsOf(path: Bytes): Bytes[] {
-  return [...path.matchAll(/[^/](?=\/+[^/])/g)].map(({ index }) => path.slice(0, index + 1));
+  return [...path.slice(0, PATH_MAX).matchAll(/[^/](?=\/+[^/])/g)].map(({ index }) => path.slice(0, index + 1));
 }
 
 export async function makeParents(process: Process, path: Bytes, made: (path: Bytes) => Promise<void>): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { backslashed } from "./quote.ts";
+import { abridged, backslashed } from "./quote.ts";
 
 /** One row of a utility's option table. */
 export interface Option<Kind extends OptionKind = OptionKind> {
@@ -170,5 +170,5 @@ export function choose<Choice extends string>(option: string, text: Bytes, choic
 
 /** The curly quotes that GNU puts around a value in a message, in UTF-8. */
 export function quoteValue(text: Bytes): Bytes {
-  return `\xe2\x80\x98${backslashed(text, "")}\xe2\x80\x99`;
+  return `\xe2\x80\x98${backslashed(abridged(text), "")}\xe2\x80\x99`;
 }

@@ -12,8 +12,16 @@ const CONTROL_ESCAPES: Readonly<Record<string, string>> = {
   "\r": "\\r",
 };
 
+/** Far longer than any path. Quoting megabytes for a message would hold the event loop, and help nobody. */
+const LONGEST_SHOWN = 16 * 1024;
+
+export function abridged(text: Bytes): Bytes {
+  return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}...` : text;
+}
+
 /** A file name as GNU's messages show it: always in shell quotes. */
-export function quoteName(name: Bytes): Bytes {
+export function quoteName(whole: Bytes): Bytes {
+  const name = abridged(whole);
   const chars = splitChars(name);
   if (name.includes("'") && !/["$`\\!]/.test(name) && chars.every(isPrintable)) return `"${name}"`;
   let quoted = "'";
@@ -30,7 +38,9 @@ export function quoteName(name: Bytes): Bytes {
 
 /** The same, but bare where a shell would need no quotes. */
 export function quoteIfNeeded(name: Bytes): Bytes {
-  return PLAIN_NAME.test(name) && splitChars(name).every(isPrintable) ? name : quoteName(name);
+  return name.length <= LONGEST_SHOWN && PLAIN_NAME.test(name) && splitChars(name).every(isPrintable)
+    ? name
+    : quoteName(name);
 }
 
 function isPrintable(char: Bytes): boolean {

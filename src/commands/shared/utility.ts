@@ -15,6 +15,8 @@ export interface Utility<Table extends OptionTable> {
   readonly follows?: string;
   /** The exit code for a wrong command line; 1 by default. */
   readonly usageStatus?: number;
+  /** What follows the message about a wrong command line, in place of the usual pointer to `--help`. */
+  readonly usageHint?: string;
   /** The first operand ends the options: for a utility that runs another command. */
   readonly stopAtOperand?: boolean;
   /** Turns traditional forms (`tail +5`, `tar xf`) into ordinary options. */
@@ -42,7 +44,8 @@ export function utility<Table extends OptionTable>(spec: Utility<Table>): Comman
       return 0;
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      await process.warn(`${error.message}\nTry '${process.name} --help' for more information.`);
+      const hint = spec.usageHint ?? `Try '${process.name} --help' for more information.`;
+      await process.warn(`${error.message}\n${hint}`);
       return spec.usageStatus ?? 1;
     }
   };

@@ -71,7 +71,7 @@ function dataKind(text: Bytes, whole: Bytes | undefined): Kind | undefined {
     return ["New Line Delimited JSON text data", "application/x-ndjson"];
   const commas = lines.map((line) => countOccurrences(line.replace(/"[^"]*"/g, ""), ","));
   if (lines.length > 2 && commas.every((count) => count > 0 && count === commas[0])) return ["CSV text", "text/csv"];
-  const section = /^(?:[;#][^\n]*\n|\r?\n)*\[[^\]\n]+\]\r?\n[^[]*\n\[([^\]\n]+)\]/.exec(text.slice(0, CLUE_SPAN))?.[1];
+  const section = /^(?:[;#][^\n]*\n|\r?\n)*\[[^\]\n]+\]\r\n[^[]*\n\[([^\]\n]+)\]/.exec(text.slice(0, CLUE_SPAN))?.[1];
   return section === undefined
     ? undefined
     : [`Generic INItialization configuration [${section}]`, "application/x-wine-extension-ini"];

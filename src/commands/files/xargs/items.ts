@@ -2,7 +2,7 @@ import type { Bytes } from "../../../kernel/bytes.ts";
 import type { Process } from "../../../kernel/process.ts";
 import type { Input } from "../../../kernel/streams.ts";
 import { Failure } from "../../../kernel/unwind.ts";
-import { lineBatches, lineChunks } from "../../shared/inputs.ts";
+import { chunks, lineBatches } from "../../shared/inputs.ts";
 
 export interface Item {
   readonly text: Bytes;
@@ -14,15 +14,24 @@ export async function* delimitedItems(input: Input, delimiter: Bytes): AsyncGene
   for await (const texts of lineBatches(input, delimiter)) yield texts.map((text) => ({ text, endsLine: true }));
 }
 
-/** Items between blanks, or whole lines, with quotes and backslashes taken out. */
-export async function* quotedItems(process: Process, input: Input, wholeLines: boolean): AsyncGenerator<Item[]> {
+/** Items between blanks, or whole lines, with quotes and backslashes taken out. None may be longer than `longest`. */
+export async function* quotedItems(
+  process: Process,
+  input: Input,
+  wholeLines: boolean,
+  longest: number,
+): AsyncGenerator<Item[]> {
   const piece = wholeLines
-    ? /([^\n'"\\]+)|'([^'\n]*)'|"([^"\n]*)"|\\(.?)|(\n)/sy
-    : /([^ \t\n'"\\]+)|'([^'\n]*)'|"([^"\n]*)"|\\(.?)|([ \t\n])/sy;
+    ? /([^\n'"\\]+)|'([^'\n]*)'|"([^"\n]*)"|\\(.)|(\n)/sy
+    : /([^ \t\n'"\\]+)|'([^'\n]*)'|"([^"\n]*)"|\\(.)|([ \t\n])/sy;
   const space = /[ \t-\r]*/y;
   let text: Bytes | undefined;
   let warned = false;
-  for await (const chunk of lineChunks(input)) {
+  /** A quotation or an escape that the end of a chunk has cut. */
+  let open = "";
+  for await (const data of chunks(input)) {
+    const chunk = open + data;
+    open = "";
     if (!warned && chunk.includes("\0")) {
       warned = true;
       await process.warn(
@@ -37,11 +46,8 @@ export async function* quotedItems(process: Process, input: Input, wholeLines: b
       if (from === chunk.length) break;
       const match = piece.exec(chunk);
       if (!match) {
-        yield items;
-        const kind = chunk[from] === "'" ? "single" : "double";
-        throw new Failure(
-          `unmatched ${kind} quote; by default quotes are special to xargs unless you use the -0 option`,
-        );
+        open = chunk.slice(from);
+        break;
       }
       if (match[5] === undefined) {
         text = (text ?? "") + (match[1] ?? match[2] ?? match[3] ?? match[4]);
@@ -51,6 +57,12 @@ export async function* quotedItems(process: Process, input: Input, wholeLines: b
       }
     }
     yield items;
+    if (open.includes("\n")) break;
+    if ((text ?? "").length + open.length > longest + 1) throw new Failure("argument line too long");
+  }
+  if (/^['"]/.test(open)) {
+    const kind = open[0] === "'" ? "single" : "double";
+    throw new Failure(`unmatched ${kind} quote; by default quotes are special to xargs unless you use the -0 option`);
   }
   if (text) yield [{ text, endsLine: true }];
 }

@@ -71,7 +71,7 @@ export const xargs = utility({
 
     const items =
       delimiter === undefined
-        ? quotedItems(process, input, grouping?.by === "replace")
+        ? quotedItems(process, input, grouping?.by === "replace", size)
         : delimitedItems(input, delimiter);
     const lines = commandLines(until(end, items), command, grouping, size, options);
     const succeeded = await survive(process, async () => {
