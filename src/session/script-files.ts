@@ -1,5 +1,6 @@
 import type { Bytes } from "../kernel/bytes.ts";
 import { SystemError } from "../kernel/errno.ts";
+import { basename } from "../kernel/path.ts";
 import type { Process } from "../kernel/process.ts";
 import type { Command } from "../kernel/system.ts";
 
@@ -14,8 +15,11 @@ export async function scriptCommand(path: Bytes, process: Process): Promise<Comm
   input.close();
   if (header.split("\n", 1)[0].includes("\0")) throw new SystemError("ENOEXEC", path);
   const [, interpreter = "/bin/bash", argument = ""] = SHEBANG.exec(header) ?? [];
+  const complain = ({ code, message }: SystemError): Bytes => {
+    if (code !== "ENOENT") return `bash: ${path}: ${interpreter}: bad interpreter: ${message}`;
+    const advice = process.system.programs.advice(basename(interpreter));
+    return `bash: ${path}: cannot execute: required file not found${advice && `\n${advice}`}`;
+  };
   return (self) =>
-    self.spawn([interpreter, ...(argument === "" ? [] : [argument]), path, ...self.argv.slice(1)], {
-      complain: (error) => `bash: ${path}: ${interpreter}: bad interpreter: ${error.message}`,
-    });
+    self.spawn([interpreter, ...(argument === "" ? [] : [argument]), path, ...self.argv.slice(1)], { complain });
 }

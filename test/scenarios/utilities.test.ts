@@ -18,6 +18,11 @@ test("on Windows, nul is the null device in a workspace", async () => {
   expect(result).toMatchObject({ output: "device\n", exitCode: 0 });
 });
 
+test("on Windows, nul makes no file in a sandbox", async () => {
+  pretendWindows();
+  expect((await run("echo a > nul; ls nothing 2> NUL; ls -A")).output).toBe("");
+});
+
 test("elsewhere, nul is a file", async () => {
   const workspace = temporaryDirectory();
   await run("echo a > nul", { workspace, policy: false });
@@ -32,3 +37,9 @@ test.each(["ls", "grep a", "sed p", "sort", "tar c", "cp a", "diff a", "rg a", "
     expect(result.exitCode).not.toBe(0);
   },
 );
+
+test("a script whose interpreter is missing fails as in bash, with advice", async () => {
+  const { stderr, exitCode } = await run("echo '#!/usr/bin/python3' > s; chmod +x s; ./s");
+  expect(stderr).toMatch(/^bash: .\/s: cannot execute: required file not found\nnacre: .*python3/);
+  expect(exitCode).toBe(127);
+});

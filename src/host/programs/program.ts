@@ -86,7 +86,9 @@ export class Program {
       if (status instanceof Killed) throw status;
       return status;
     } catch (error) {
-      throw this.#failure(systemError(error));
+      const { message, exitCode } = this.#failure(systemError(error));
+      await process.printError(`bash: ${process.argv[0]}: ${message}\n`);
+      return exitCode;
     } finally {
       if (!handedOn) await this.#finish(tree, wiring, settled);
     }
