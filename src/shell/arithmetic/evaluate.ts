@@ -1,6 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, attempt, type Maybe } from "../../kernel/maybe.ts";
 import type { Word } from "../../syntax/ast.ts";
+import { isName } from "../../syntax/index.ts";
 import { Abort, ArithmeticError } from "../errors.ts";
 import { BATCH_SIZE, BATCH_WORK } from "../expansion/batches.ts";
 import type { Context, Expander } from "../expansion/context.ts";
@@ -72,7 +73,45 @@ export function compileArithmetic(word: Word): Expression {
   const constant = constantText(word.parts);
   if (constant !== undefined) return (context) => run(context, constant);
   const expand = compileArithmeticText(word);
-  return (context) => andThen(expand(context), (text) => run(context, text));
+  const expanding: Expression = (context) => andThen(expand(context), (text) => run(context, text));
+  const bare = withBareNames(word);
+  if (!bare) return expanding;
+  const runBare = evaluator();
+  return (context) => {
+    if (!bare.names.every((name) => holdsNumber(context, name))) return expanding(context);
+    try {
+      return runBare(context, bare.text);
+    } catch (error) {
+      // The message has to quote the expanded text.
+      if (error instanceof ArithmeticError) return expanding(context);
+      throw error;
+    }
+  };
+}
+
+function holdsNumber({ state }: Context, name: Bytes): boolean {
+  const value = state.variables.find(name)?.value;
+  return typeof value === "string" && smallNatural(value) >= 0;
+}
+
+/**
+ * `$a + $b` as `a + b`, which need be parsed only once. While the variables hold plain numbers it means the same,
+ * if each stands as a token by itself and nothing is assigned.
+ */
+function withBareNames({ parts }: Word): { text: Bytes; names: Bytes[] } | undefined {
+  const names: Bytes[] = [];
+  let marked = "";
+  for (const part of parts) {
+    const isPlain =
+      part.type === "parameter" && isName(part.name) && !(part.operation || part.subscript || part.indirect);
+    if (isPlain) {
+      names.push(part.name);
+      marked += `\0${part.name}\0`;
+    } else if (part.type === "quoted") marked += part.value;
+    else return undefined;
+  }
+  if (/[\w#@\0]\0\w|\w\0[\w#@\0]|\[|\+\+|--|(?<![<>=!])=(?!=)|<<=|>>=/.test(marked)) return undefined;
+  return { text: marked.replaceAll("\0", ""), names };
 }
 
 /** What an expansion puts inside a subscript is escaped, so that `A[$key]` works whatever the key holds. */

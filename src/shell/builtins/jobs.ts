@@ -112,7 +112,7 @@ export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number
   // Of the process substitutions, only the one in `$!` is waited for.
   const isAwaited = (job: Job): boolean => job.number > 0 || job.pids.at(-1) === state.lastBackgroundPid;
   for (const job of state.jobs.filter(isAwaited)) if (!(await reap([job]))) return status;
-  state.jobs = state.jobs.filter((job) => !hasEnded(job));
+  state.jobs = state.jobs.filter((job) => !hasEnded(job) || job.pids.at(-1) === state.lastBackgroundPid);
   return 0;
 }
 

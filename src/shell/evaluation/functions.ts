@@ -58,7 +58,7 @@ export function callFunction(
   shell.loopDepth = 0;
   const frame = { caller: state.frame, name: argv[0], source: definition.source, callLine: state.line, args };
   const body = (): Maybe<number> => {
-    bind(shell, bindings);
+    if (bindings.length > 0) bind(shell, bindings);
     state.line = definition.line;
     return state.traps.size > 0 ? andThen(runTrap(shell, "DEBUG"), () => definition.run(shell)) : definition.run(shell);
   };

@@ -28,13 +28,13 @@ export function compileSimple(command: SimpleCommand): Runner {
     withKeywords ??= compileExecution(hoistAssignments(command), command);
     return withKeywords(shell);
   };
-  const runUnlessStopped = (shell: Shell, verdict: number | undefined): Maybe<number> =>
-    shell.jump || (verdict && shell.state.options.extdebug) ? 0 : run(shell);
+  const runUnlessStopped = (shell: Shell, trapped: Maybe<number>): Maybe<number> =>
+    andThen(trapped, (verdict) => (shell.jump || (verdict && shell.state.options.extdebug) ? 0 : run(shell)));
   return (shell) => {
     // The parent of a pipeline or a job has announced its commands.
     const isAnnounced = shell.finalCommand === command && shell.state.command === command;
     const verdict = isAnnounced ? undefined : announce(shell, command);
-    return verdict === undefined ? run(shell) : andThen(verdict, (late) => runUnlessStopped(shell, late));
+    return verdict === undefined ? run(shell) : runUnlessStopped(shell, verdict);
   };
 }
 
@@ -76,13 +76,20 @@ function compileExecution(command: SimpleCommand, node: SimpleCommand): Runner {
   const argvIn = concatenate(words.map((word) => compileArgument(word, arrays)));
 
   const perform = (shell: Shell, argv: Bytes[], bindings: Bindings): Maybe<number> => {
+    if (!redirect) return invoke(shell, argv, bindings, shell.finalCommand === node, arrays);
+    return performRedirected(shell, redirect, argv, bindings);
+  };
+  const performRedirected = (
+    shell: Shell,
+    redirector: Redirector,
+    argv: Bytes[],
+    bindings: Bindings,
+  ): Maybe<number> => {
     const isFinal = shell.finalCommand === node;
-    if (!redirect) return invoke(shell, argv, bindings, isFinal, arrays);
     const runIn = (host: Shell): Maybe<number> =>
-      runRedirected(host, redirect, argv, host.endsWith(node), () => invoke(host, argv, bindings, isFinal, arrays));
-    if (!redirectsAssign || isFinal || !isProgram(shell.state, argv[0])) return runIn(shell);
-    const child = shell.fork();
-    return awaitSubshell(shell, child, runIn);
+      runRedirected(host, redirector, argv, host.endsWith(node), () => invoke(host, argv, bindings, isFinal, arrays));
+    const forks = redirectsAssign && !isFinal && isProgram(shell.state, argv[0]);
+    return forks ? awaitSubshell(shell, shell.fork(), runIn) : runIn(shell);
   };
   const prepare = (shell: Shell, argv: Bytes[]): Maybe<number> =>
     andThen(bindingsIn ? bindingsIn(shell) : NO_BINDINGS, (bindings) =>
@@ -170,5 +177,8 @@ function compileArgument(word: Argument, arrays: ArrayArguments | undefined): Fi
   if (arrays?.has(word.text)) return (_, fields) => void fields.push(word.text);
   if (!word.assignment || expandBraces(word)) return compileFields(word);
   const textIn = compileString(word);
-  return (context, fields) => andThen(textIn(context), (text) => void fields.push(text));
+  return (context, fields) => {
+    const text = textIn(context);
+    return typeof text === "string" ? void fields.push(text) : text.then((late) => void fields.push(late));
+  };
 }

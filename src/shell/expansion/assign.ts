@@ -1,7 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import { evaluateOrAbort } from "../arithmetic/evaluate.ts";
-import { add } from "../arithmetic/integer.ts";
+import { add, smallNatural } from "../arithmetic/integer.ts";
 import { AssignmentError, notIdentifier, readonlyVariable } from "../errors.ts";
 import {
   ARRAY,
@@ -29,6 +29,9 @@ const AFFECTS_ASSIGNMENT = ARRAY | CASED | INTEGER | NAMEREF | READONLY;
 export function assign(context: Context, name: Bytes, value: Bytes, append = false): Maybe<void> {
   const { variables, options } = context.state;
   const variable = variables.find(name);
+  if (variable?.attributes === INTEGER && !append && !options.allexport && smallNatural(value) >= 0) {
+    return variables.store(variables.writable(name, variable), value);
+  }
   if (!variable || variable.is(AFFECTS_ASSIGNMENT) || options.allexport) {
     return assignTarget(context, resolve(context, name, variable), value, append);
   }

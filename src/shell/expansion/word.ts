@@ -102,7 +102,10 @@ export function compileString(word: Word, quoted = false): Expander<Bytes> {
     };
   }
   const expand = compilePieces(parts, quoted);
-  return (context) => andThen(expand(context), (pieces) => joinPieces(context, pieces));
+  return (context) => {
+    const pieces = expand(context);
+    return Array.isArray(pieces) ? joinPieces(context, pieces) : pieces.then((late) => joinPieces(context, late));
+  };
 }
 
 /** Expands to a pattern or a replacement, in which `protect` marks what was quoted. */

@@ -22,10 +22,11 @@ import {
 import { WATCHED } from "./watched.ts";
 
 const LONG_VALUE = 1 << 20;
+const SMALL_TABLE = 256;
 
 /** Each name's innermost binding. Forked shells share a table until one of them writes. */
 interface Table {
-  readonly bindings: Map<Bytes, Variable>;
+  readonly bindings: Map<Bytes, Variable | undefined>;
   users: number;
   /** For the names, which the variables do not know. */
   weight: number;
@@ -91,7 +92,7 @@ export class Variables {
 
   /** Sorted. */
   names(): Bytes[] {
-    return [...this.#table.bindings.keys()].sort();
+    return [...this.#table.bindings.keys()].filter((name) => this.find(name)).sort();
   }
 
   /** The same map comes back until an exported variable changes. */
@@ -137,7 +138,7 @@ export class Variables {
     for (const name of scope.names) {
       const variable = this.find(name);
       if (variable?.depth !== scope.depth) continue;
-      this.#remove(name);
+      this.#remove(name, variable);
       if (variable.is(LASTING) && variable.is(TEMPORARY)) this.#handDown(name, variable);
     }
   }
@@ -147,18 +148,32 @@ export class Variables {
   /** Gives the binding of `name` in the scope at `depth`, made with no value if it is new, ready to be changed. */
   declare(name: Bytes, depth: number): Variable {
     const found = this.find(name, depth);
-    if (found?.depth === depth) return this.#own(name, found);
+    return found?.depth === depth ? this.#own(name, found) : this.#add(name, depth, found);
+  }
+
+  #add(name: Bytes, depth: number, shadowed: Variable | undefined): Variable {
     const table = this.#ownTable();
     const nameWeight = table.bindings.has(name) ? 0 : name.length;
     this.#memory.charge(weighValue(undefined) + nameWeight);
     table.weight += nameWeight;
-    const variable = new Variable(undefined, 0, depth, found, WATCHED.get(name));
+    const variable = new Variable(undefined, 0, depth, shadowed, WATCHED.get(name));
     variable.hooks?.changed?.(this.#state, undefined);
-    this.#link(name, variable, depth);
+    if (depth === this.depth) table.bindings.set(name, variable);
+    else this.#link(name, variable, depth);
     let scope = this.#scope;
     while (scope && scope.depth > depth) scope = scope.outer;
     if (scope && !scope.names.includes(name)) scope.names.push(name);
     return variable;
+  }
+
+  /** The short way to make a local, where it hides nothing or a variable with no attributes. False if it is not so. */
+  addPlainLocal(name: Bytes, value: Bytes | undefined): boolean {
+    const scope = this.#scope;
+    const hidden = this.find(name);
+    if (!scope || scope.functionDepth !== scope.depth || WATCHED.has(name)) return false;
+    if (hidden && (hidden.attributes !== 0 || hidden.depth === scope.depth)) return false;
+    this.store(this.#add(name, scope.depth, hidden), value);
+    return true;
   }
 
   /** Gives the visible binding of `name`, or a new global one, ready to be changed. */
@@ -230,7 +245,7 @@ export class Variables {
       const local = this.writable(name);
       this.store(local, undefined);
       this.setAttributes(local, 0);
-    } else this.#remove(name);
+    } else this.#remove(name, variable);
   }
 
   #handDown(name: Bytes, { value, attributes }: Variable): void {
@@ -240,13 +255,12 @@ export class Variables {
   }
 
   /** Drops the innermost binding. */
-  #remove(name: Bytes): void {
+  #remove(name: Bytes, variable: Variable): void {
     const table = this.#ownTable();
-    const variable = table.bindings.get(name);
-    if (!variable) return;
     if (variable.is(EXPORTED)) this.#exported = undefined;
-    if (variable.shadowed) {
-      variable.shadowed.users++;
+    if (variable.shadowed) variable.shadowed.users++;
+    // A local keeps its entry for the next call: a Map is slow to lose and regain one.
+    if (variable.shadowed || (variable.depth > 0 && table.bindings.size < SMALL_TABLE)) {
       table.bindings.set(name, variable.shadowed);
     } else {
       table.bindings.delete(name);
@@ -263,7 +277,7 @@ export class Variables {
     if (shared.users === 1) return shared;
     this.#memory.charge(shared.weight);
     shared.users--;
-    for (const variable of shared.bindings.values()) variable.users++;
+    for (const variable of shared.bindings.values()) if (variable) variable.users++;
     this.#table = { bindings: new Map(shared.bindings), users: 1, weight: shared.weight };
     return this.#table;
   }
@@ -271,6 +285,7 @@ export class Variables {
   /** Copies what is shared, from the innermost binding of `name` down to `target`. */
   #own(name: Bytes, target: Variable): Variable {
     const { bindings } = this.#ownTable();
+    if (target.users === 1 && target.depth === this.depth) return target;
     let above: Variable | undefined;
     for (let variable = bindings.get(name); variable; variable = above.shadowed) {
       const owned = variable.users === 1 ? variable : this.#copy(variable);
@@ -298,7 +313,7 @@ export class Variables {
     else this.#table.bindings.set(name, variable);
   }
 
-  #release(first: Variable): void {
+  #release(first: Variable | undefined): void {
     for (let variable: Variable | undefined = first; variable && --variable.users === 0; variable = variable.shadowed) {
       this.#memory.charge(-weighValue(variable.value));
     }
