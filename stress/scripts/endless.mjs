@@ -122,6 +122,8 @@ export const ENDLESS = [
   "head -c 10M /dev/zero | gzip > z; while :; do cat z; done | gunzip | wc -c",
   "head -c 10M /dev/zero | gzip > z; while :; do cat z; done | zcat > f",
   "seq 200000 > a; shuf a > b; diff --minimal a b; sleep 100",
+  "head -c 1M /dev/zero | bzip2 > z; while :; do cat z; done | bzcat | wc -c",
+  "yes | fmt",
   "yes | split -l1 -a9",
   "yes | csplit -s - 1 '{*}'",
   "printf 'a\\tb' | expand -t 2000000000",

@@ -42,7 +42,6 @@ export const GREEDY = [
   "yes | head -n -2000000000",
   "yes a b | column -t",
   "seq inf | tsort",
-  "yes | fmt",
   "yes | join - <(yes)",
   "yes | diff - <(yes n)",
   "yes | patch",

@@ -12,4 +12,5 @@ export const FILTERS = [
   "rg -a --json .", "rg -a -r x o", "sed 's/./&&/g'", "sed y/a/b/", "sed -n l", "sed 's/.*/\\U&/'", "sed -f - /dev/null",
   "awk '{ print NF }'", "awk '{ $1 = $1; print toupper($0) }'", "awk '{ gsub(/./, \"x\") } 1'", "awk -F '' '{ print $NF }'",
   "awk -v RS='[ ,]+' 'END { print NR }'", "awk '{ a[$0] } END { n = asorti(a); for (k in a) n++ }'", "jq -R length", "bc",
+  "envsubst", "col -b", "colrm 2 3", "look -d a -", "basenc --base16", "zip -q - -", "bzip2 -1", "bzcat",
 ];
