@@ -72,10 +72,12 @@ export class MountTable {
   /** Where `whole` leads, if it is tidy and the root's store can vouch for its directory in one look. */
   #inRootMemory(whole: Bytes): Bytes | undefined {
     const root = this.mounts[this.mounts.length - 1];
-    if (!root.store.stopsAtLinks || whole.length > MAX_NAME || UNTIDY.test(whole)) return undefined;
+    if (!root.store.stopsAtLinks || UNTIDY.test(whole)) return undefined;
     const path = whole.endsWith("/") ? whole.slice(0, -1) : whole;
     if (path === "" || this.mountOf(path) !== root) return undefined;
-    const parent = root.store.stat(path.slice(0, path.lastIndexOf("/") || 1));
+    const slash = path.lastIndexOf("/");
+    if (isTooLong(path.slice(slash + 1), path)) return undefined;
+    const parent = root.store.stat(path.slice(0, slash || 1));
     return parent instanceof Promise || parent?.kind !== "directory" ? undefined : path;
   }
 

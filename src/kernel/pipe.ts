@@ -12,6 +12,8 @@ export interface PipeEnds<End extends OpenFile = OpenFile> {
 export class Pipe {
   readonly #changed = new Condition();
   #buffer: Bytes = "";
+  /** The last read, and what followed it. Handing its end back must not join, and so copy, the whole buffer. */
+  #beforeRead: Bytes = "";
   #readers = 0;
   #writers = 0;
   #moved: PipeEnds | undefined;
@@ -68,6 +70,7 @@ export class Pipe {
   read(size: number, waiter: Waiter): Maybe<Bytes> {
     if (this.#moved) return this.#moved.reader.read(size, waiter);
     if (!this.ready) return waiter.wait(this.#changed.next()).then(() => this.read(size, waiter));
+    this.#beforeRead = this.#buffer;
     const chunk = this.#buffer.slice(0, size);
     this.#buffer = this.#buffer.slice(chunk.length);
     this.#changed.notify();
@@ -76,14 +79,22 @@ export class Pipe {
 
   unread(data: Bytes): void {
     if (this.#moved) this.#moved.reader.unread(data);
-    else this.#buffer = data + this.#buffer;
+    else this.#buffer = this.#rewound(data) ?? data + this.#buffer;
+    this.#beforeRead = "";
     this.#changed.notify();
+  }
+
+  #rewound(data: Bytes): Bytes | undefined {
+    const start = this.#beforeRead.length - this.#buffer.length - data.length;
+    const rest = this.#beforeRead.slice(start);
+    return start >= 0 && rest.slice(0, data.length) === data ? rest : undefined;
   }
 
   write(data: Bytes, waiter: Waiter): Maybe<void> {
     if (this.#readers === 0) throw new SystemError("EPIPE");
     if (this.#moved) return this.#moved.writer.write(data, waiter);
     this.#buffer += data;
+    this.#beforeRead = "";
     this.#changed.notify();
     if (this.#buffer.length > CHUNK_SIZE) return this.#drain(waiter);
   }
@@ -98,7 +109,7 @@ export class Pipe {
   closeEnd(reads: boolean, writes: boolean): void {
     this.#readers -= Number(reads);
     this.#writers -= Number(writes);
-    if (this.#readers === 0 && this.#writers === 0) this.#buffer = "";
+    if (this.#readers === 0 && this.#writers === 0) this.#buffer = this.#beforeRead = "";
     this.#releaseMoved(reads, writes);
     this.#changed.notify();
   }

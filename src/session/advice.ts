@@ -5,12 +5,12 @@ const SUBSTITUTES: readonly (readonly [names: string, substitute: string])[] = [
   ["perl", "sed -E, awk or grep -P"],
   ["wget http httpie", "curl"],
   ["vi vim nvim nano emacs ed", "sed -i, patch or a heredoc"],
-  ["less more bat", "cat, head or sed -n"],
+  ["bat", "cat, head or sed -n"],
   ["fd fdfind locate", "find or rg --files"],
   ["ag ack", "rg or grep -r"],
-  ["zip unzip bzip2 xz 7z", "tar or gzip"],
+  ["xz 7z zstd", "tar, gzip, bzip2 or zip"],
   ["rsync", "cp -a"],
-  ["md5 shasum openssl", "md5sum, sha256sum or base64"],
+  ["md5 openssl", "md5sum, sha256sum or base64"],
   ["dos2unix", "sed -i 's/\\r$//'"],
 ];
 
