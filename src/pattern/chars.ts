@@ -49,7 +49,7 @@ export function codeOfByte(byte: number): number {
 }
 
 export function bytesOf(code: number): Bytes {
-  return encodeLossless(String.fromCodePoint(code));
+  return code < 0x80 ? String.fromCharCode(code) : encodeLossless(String.fromCodePoint(code));
 }
 
 /** A character in both cases, where those are single characters. */

@@ -2,6 +2,7 @@ import type { Bytes } from "../kernel/bytes.ts";
 import type { Environment } from "../kernel/system.ts";
 import { CharSet } from "./char-set.ts";
 import { type Encoding, SINGLE_BYTES, UTF8 } from "./chars.ts";
+import { shapeOf, shapeOfText } from "./regex/analyse.ts";
 import { Regex } from "./regex/compiled.ts";
 import { parsePerl } from "./regex/parse-perl.ts";
 import { type PosixSyntax, parsePosix } from "./regex/parse-posix.ts";
@@ -35,6 +36,8 @@ export interface RegexOptions {
 
 const LARGEST_PATTERN = 250_000;
 const MOST_GROWTH = 150_000;
+/** It means itself in every syntax. */
+const PLAIN_TEXT = /^[\w !"#%&',/:;<=>@~-]{1,200}$/;
 
 /** Compiles a pattern, or several of which any may match. Throws a `RegexError`. */
 export function compileRegex(source: Bytes | readonly Bytes[], options: RegexOptions): Regex {
@@ -44,12 +47,16 @@ export function compileRegex(source: Bytes | readonly Bytes[], options: RegexOpt
   const { syntax } = options;
   const longest = syntax !== "perl" && syntax !== "rust";
   const encoding = options.bytes ? SINGLE_BYTES : UTF8;
+  const { ignoreCase, whole, anchored, words } = options;
+  if (sources.length === 1 && !(ignoreCase || whole || anchored || words) && PLAIN_TEXT.test(sources[0])) {
+    return new Regex(shapeOfText(sources[0]), { groupCount: 0 }, longest, encoding);
+  }
   const parsed = longest ? parseAllPosix(sources, syntax, options, encoding) : parseAllPerl(sources, options, encoding);
   if (expandedSize(parsed.tree) > 2 * length + MOST_GROWTH) throw new RegexError("Regular expression too big");
   let tree = surround(longest ? shareWordPrefixes(parsed.tree) : parsed.tree, options);
   if (options.bytes) tree = admitHighBytes(tree);
   if (options.multiline === "\r\n") tree = endLinesAtReturns(tree);
-  return new Regex({ ...parsed, tree }, longest, encoding);
+  return new Regex(shapeOf(tree), parsed, longest, encoding);
 }
 
 /** Whether the environment asks for the C locale by name. With no locale at all, text is UTF-8. */

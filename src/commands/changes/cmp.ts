@@ -1,10 +1,9 @@
 import { type Bytes, countOccurrences } from "../../kernel/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
-import { Failure } from "../../kernel/unwind.ts";
 import { explain } from "../shared/failures.ts";
 import { openOperand } from "../shared/inputs.ts";
-import { type Arguments, flag, value } from "../shared/options.ts";
+import { type Arguments, flag, UsageError, value } from "../shared/options.ts";
 import { parseSize } from "../shared/sizes.ts";
 import { utility } from "../shared/utility.ts";
 
@@ -28,12 +27,13 @@ export const cmp = utility({
   usage: "[OPTION]... FILE1 [FILE2 [SKIP1 [SKIP2]]]",
   summary: "Compare two files byte by byte. Exits with 0 if they are the same, 1 if not, and 2 on trouble.",
   follows: "GNU diffutils 3.8",
+  usageHint: "cmp: Try 'cmp --help' for more information.",
   usageStatus: TROUBLE,
   options: OPTIONS,
   async run(process, { options, operands }) {
-    if (options.verbose && options.silent) throw misuse("options -l and -s are incompatible");
-    if (operands.length === 0) throw misuse(`missing operand after '${process.argv.at(-1)}'`);
-    if (operands.length > 4) throw misuse(`extra operand '${operands[4]}'`);
+    if (options.verbose && options.silent) throw new UsageError("options -l and -s are incompatible");
+    if (operands.length === 0) throw new UsageError(`missing operand after '${process.argv.at(-1)}'`);
+    if (operands.length > 4) throw new UsageError(`extra operand '${operands[4]}'`);
     const [first = "0", second = first] = options.skip?.split(":") ?? [];
     const skips = [operands[2] ?? first, operands[3] ?? second].map((text) => byteCount("--ignore-initial", text));
     const limit = options.limit === undefined ? Infinity : byteCount("--bytes", options.limit);
@@ -49,13 +49,9 @@ export const cmp = utility({
   },
 });
 
-function misuse(message: Bytes): Failure {
-  return new Failure(`${message}\ncmp: Try 'cmp --help' for more information.`, TROUBLE);
-}
-
 function byteCount(option: string, text: Bytes): number {
   const count = /^0(x[\da-f]+|[0-7]+)$/i.test(text) ? Number(text.replace(/^0(?=\d)/, "0o")) : parseSize(text);
-  if (count === undefined) throw misuse(`invalid ${option} value '${text}'`);
+  if (count === undefined) throw new UsageError(`invalid ${option} value '${text}'`);
   return count;
 }
 

@@ -23,20 +23,31 @@ const ANY: GlobPart = { kind: "set", set: NO_CHAR, negated: true };
 
 /** No glob is malformed: a bracket or a group that is not closed stands for itself. */
 export function parseGlob(pattern: Bytes, options: GlobOptions): GlobPart[] {
-  const parts: GlobPart[] = [];
   const lastBracket = pattern.lastIndexOf("]");
-  const lastParenthesis = options.extglob ? pattern.lastIndexOf(")") : -1;
+  const groups = options.extglob && pattern.includes("(") ? findGroups(pattern, lastBracket, options) : undefined;
+  return parseRange({ pattern, options, lastBracket, groups }, 0, pattern.length);
+}
+
+interface Source {
+  readonly pattern: Bytes;
+  readonly options: GlobOptions;
+  readonly lastBracket: number;
+  /** For each `(` that is closed, where each of its branches ends. */
+  readonly groups: ReadonlyMap<number, readonly number[]> | undefined;
+}
+
+function parseRange(source: Source, start: number, end: number): GlobPart[] {
+  const { pattern, options, lastBracket, groups } = source;
+  const parts: GlobPart[] = [];
   let text = "";
-  for (let at = 0; at < pattern.length; ) {
+  for (let at = start; at < end; ) {
     const char = pattern[at];
-    let found: [GlobPart, number] | undefined;
-    if (at < lastParenthesis && pattern[at + 1] === "(" && "?*+@!".includes(char)) {
-      found = readGroup(pattern, at, options);
-    }
+    const ends = groups?.get(at + 1);
+    let found = ends && "?*+@!".includes(char) ? readGroup(source, at, ends) : undefined;
     if (char === "*" || char === "?") found ??= [char === "*" ? STAR : ANY, at + 1];
     else if (char === "[" && at < lastBracket) found = readBracket(pattern, at, options);
     if (!found) {
-      if (char === "\\" && at + 1 < pattern.length) at++;
+      if (char === "\\" && at + 1 < end) at++;
       text += pattern[at++];
       continue;
     }
@@ -49,23 +60,27 @@ export function parseGlob(pattern: Bytes, options: GlobOptions): GlobPart[] {
   return parts;
 }
 
-function readGroup(pattern: Bytes, start: number, options: GlobOptions): [GlobPart, number] | undefined {
-  const sources: Bytes[] = [];
-  let from = start + 2;
-  for (let at = from, depth = 0; at < pattern.length; at++) {
+/** In one pass, since a search for the end of each group would take time as the square of their depth. */
+function findGroups(pattern: Bytes, lastBracket: number, options: GlobOptions): Map<number, number[]> {
+  const groups = new Map<number, number[]>();
+  const open: { start: number; ends: number[] }[] = [];
+  for (let at = 0; at < pattern.length; at++) {
     const char = pattern[at];
     if (char === "\\") at++;
-    else if (char === "[") at = (readBracket(pattern, at, options)?.[1] ?? at + 1) - 1;
-    else if (char === "(") depth++;
-    else if (char === ")" && depth > 0) depth--;
-    else if (char === ")" || (char === "|" && depth === 0)) {
-      sources.push(pattern.slice(from, at));
-      from = at + 1;
-      if (char === "|") continue;
-      const branches = sources.map((source) => parseGlob(source, options));
-      return [{ kind: "group", operator: pattern[start], branches }, from];
+    else if (char === "[" && at < lastBracket) at = (readBracket(pattern, at, options)?.[1] ?? at + 1) - 1;
+    else if (char === "(") open.push({ start: at, ends: [] });
+    else if (char === "|") open.at(-1)?.ends.push(at);
+    else if (char === ")") {
+      const group = open.pop();
+      if (group) groups.set(group.start, [...group.ends, at]);
     }
   }
+  return groups;
+}
+
+function readGroup(source: Source, start: number, ends: readonly number[]): [GlobPart, number] {
+  const branches = ends.map((end, index) => parseRange(source, index > 0 ? ends[index - 1] + 1 : start + 2, end));
+  return [{ kind: "group", operator: source.pattern[start], branches }, ends[ends.length - 1] + 1];
 }
 
 function readBracket(pattern: Bytes, start: number, options: GlobOptions): [GlobPart, number] | undefined {

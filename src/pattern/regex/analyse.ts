@@ -1,7 +1,17 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { ANY_CHAR, type CharSet, NO_CHAR } from "../char-set.ts";
 import { bytesOf } from "../chars.ts";
-import { childrenOf, contains, expandedSize, flatten, lengthRange, type Node, type Repeat } from "./tree.ts";
+import {
+  childrenOf,
+  contains,
+  expandedSize,
+  flatten,
+  lengthRange,
+  literal,
+  type Node,
+  type Repeat,
+  sequence,
+} from "./tree.ts";
 
 /** The coefficients of a polynomial in the length of the subject, lowest power first. */
 export type Cost = readonly number[];
@@ -138,15 +148,14 @@ export function firstChars(tree: Node): CharSet | undefined {
   return first === ANY_CHAR || lengthRange(tree)[0] === 0 ? undefined : first;
 }
 
-/** The longest text that every match holds. */
-function requiredText(tree: Node): Bytes {
-  let longest = "";
-  let run = "";
+/** The texts that every match holds, longest first. */
+function requiredTexts(tree: Node): Bytes[] {
+  const runs = [""];
   for (const node of flatten(tree)) {
-    run = node.kind === "char" && node.code !== undefined ? run + bytesOf(node.code) : "";
-    if (run.length > longest.length) longest = run;
+    if (node.kind === "char" && node.code !== undefined) runs[runs.length - 1] += bytesOf(node.code);
+    else if (runs[runs.length - 1] !== "") runs.push("");
   }
-  return longest;
+  return runs.sort((a, b) => b.length - a.length);
 }
 
 /** Whether a match can only start at the start of the subject. */
@@ -159,7 +168,8 @@ export function isAnchored(tree: Node): boolean {
 /** What decides how a pattern is best searched for. */
 export interface Shape {
   readonly tree: Node;
-  /** Text that every match holds. With `isText`, it is all of the match. */
+  /** The texts that every match holds, and the longest of them. With `isText`, that is all of the match. */
+  readonly texts: readonly Bytes[];
   readonly required: Bytes;
   readonly isText: boolean;
   readonly anchored: boolean;
@@ -168,10 +178,18 @@ export interface Shape {
   readonly fitsNative: boolean;
 }
 
+/** For a pattern that is just ASCII `text`, as most are. */
+export function shapeOfText(text: Bytes): Shape {
+  const tree = sequence(Array.from(text, (char) => literal(char.charCodeAt(0))));
+  return { tree, texts: [text], required: text, isText: true, anchored: false, widthMatters: false, fitsNative: true };
+}
+
 export function shapeOf(tree: Node): Shape {
+  const texts = requiredTexts(tree);
   return {
     tree,
-    required: requiredText(tree),
+    texts,
+    required: texts[0],
     isText: !contains(tree, (node) => node.kind !== "sequence" && (node.kind !== "char" || node.code === undefined)),
     anchored: isAnchored(tree),
     widthMatters: contains(tree, (node) => "set" in node && node.set.wide !== ""),

@@ -3,7 +3,7 @@ import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { CharSet } from "../char-set.ts";
 import { type Encoding, widthOf } from "../chars.ts";
-import { evaluate, firstChars, type Shape, shapeOf } from "./analyse.ts";
+import { evaluate, firstChars, type Shape } from "./analyse.ts";
 import { runMachine } from "./machine.ts";
 import { type Match, OffsetMatch } from "./match.ts";
 import { afterTick, MOST_NATIVE_STEPS, Native } from "./native.ts";
@@ -23,20 +23,21 @@ export class Regex {
   readonly names: ReadonlyMap<string, number>;
   readonly canBeEmpty: boolean;
   readonly shape: Shape;
-  readonly #longest: boolean;
+  /** Of the matches that start first it takes the longest, and not the first that it finds. */
+  readonly longest: boolean;
   readonly #encoding: Encoding;
   #narrow: Native | undefined;
   #wide: Native | undefined;
   #machine: { program: Program; first: CharSet | undefined } | undefined;
   #subject: Subject | undefined;
 
-  constructor({ tree, groupCount, names }: Parsed, longest: boolean, encoding: Encoding) {
+  constructor(shape: Shape, { groupCount, names }: Omit<Parsed, "tree">, longest: boolean, encoding: Encoding) {
     this.#encoding = encoding;
     this.groupCount = groupCount;
     this.names = names ?? new Map();
-    this.canBeEmpty = lengthRange(tree)[0] === 0;
-    this.shape = shapeOf(tree);
-    this.#longest = longest;
+    this.canBeEmpty = shape.required === "" && lengthRange(shape.tree)[0] === 0;
+    this.shape = shape;
+    this.longest = longest;
   }
 
   /** Whether a match could hold this ASCII character. */
@@ -135,7 +136,7 @@ export class Regex {
   #native({ wide }: Subject): Native {
     const known = wide ? this.#wide : this.#narrow;
     if (known) return known;
-    const native = new Native(this.shape.tree, wide, this.#longest);
+    const native = new Native(this.shape.tree, wide, this.longest);
     if (wide) this.#wide = native;
     else this.#narrow = native;
     return native;
@@ -165,12 +166,12 @@ export class Regex {
     exact: boolean,
   ): Maybe<Match | undefined> {
     const { tree, anchored } = this.shape;
-    this.#machine ??= { program: new Program(tree, this.groupCount, this.#longest), first: firstChars(tree) };
+    this.#machine ??= { program: new Program(tree, this.groupCount, this.longest), first: firstChars(tree) };
     const { program, first } = this.#machine;
     const search = {
       from,
       lastStart: anchored ? 0 : lastStart,
-      longest: exact && this.#longest,
+      longest: exact && this.longest,
       first,
       encoding: this.#encoding,
     };

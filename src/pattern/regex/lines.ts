@@ -39,16 +39,20 @@ export class LineFinder {
   /** Whether the engine should be given whole chunks, in place of the lines that hold the required text. */
   readonly #scansChunks: boolean;
   readonly #textIsEnough: boolean;
+  /** The required texts take turns at finding the next line to try, so that the rarest sets the pace. */
+  readonly #hints: readonly Bytes[];
+  #turn = 0;
   #native: Native | undefined;
   #chunk: Bytes = "";
   /** What each byte of that chunk costs the engine. Infinite if it may not have it whole. */
   #stepsPerByte = Infinity;
 
   constructor(regex: Regex, separator: Bytes) {
-    const { isText, anchored, fitsNative, required } = regex.shape;
+    const { isText, anchored, fitsNative, required, texts } = regex.shape;
     this.#regex = regex;
     this.#separator = separator;
     this.#scansChunks = fitsNative && !isText && !anchored && required.length < SHORTEST_HINT;
+    this.#hints = texts.filter((text, index) => index === 0 || text.length >= SHORTEST_HINT);
     this.#textIsEnough = isText && !required.includes(separator);
   }
 
@@ -66,9 +70,23 @@ export class LineFinder {
     return afterTick(process, (start - from) * this.#stepsPerByte, start < chunk.length ? start : -1);
   }
 
+  /** The text of every match in a chunk, in one step. Undefined where that would not be both safe and right. */
+  tryAllMatches(process: Process, chunk: Bytes): Maybe<Bytes[]> | undefined {
+    if (!this.#regex.shape.fitsNative || this.#regex.canBeEmpty) return undefined;
+    this.#native ??= this.#translate();
+    const { regExp, keptGroup, mayStopShort, mayMisreport } = this.#native;
+    const cost = mayStopShort || mayMisreport ? Infinity : this.#cost(this.#native, chunk);
+    if (cost > MOST_NATIVE_STEPS) return undefined;
+    if (keptGroup === Infinity) return afterTick(process, cost, chunk.match(regExp) ?? []);
+    const texts: Bytes[] = [];
+    regExp.lastIndex = 0;
+    for (let found = regExp.exec(chunk); found; found = regExp.exec(chunk)) texts.push(found[keptGroup]);
+    return texts.includes("") ? undefined : afterTick(process, cost, texts);
+  }
+
   #translate(): Native {
     const tree = confineToLines(this.#regex.shape.tree, CharSet.range(this.#separator.charCodeAt(0)));
-    return new Native(tree, false, false);
+    return new Native(tree, false, this.#regex.longest);
   }
 
   #cost({ costOfSearch }: Native, chunk: Bytes): number {
@@ -82,8 +100,8 @@ export class LineFinder {
   #findByLine(process: Process, chunk: Bytes, from: number): Maybe<number> {
     const regex = this.#regex;
     const separator = this.#separator;
-    const { required } = regex.shape;
     for (let at = from; at < chunk.length; ) {
+      const required = this.#hints[this.#turn];
       const hint = required === "" ? at : chunk.indexOf(required, at);
       if (hint < 0) break;
       const start = hint === at ? at : startOfLine(chunk, separator, at, hint);
@@ -93,6 +111,7 @@ export class LineFinder {
       const matches = regex.test(process, chunk.slice(start, end < 0 ? at : end));
       if (matches === true) return start;
       if (matches !== false) return this.#findAfter(matches, process, chunk, start, at);
+      this.#turn = (this.#turn + 1) % this.#hints.length;
     }
     return -1;
   }

@@ -1,6 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { ANY_CHAR, type CharSet, NO_CHAR, namedClass } from "../char-set.ts";
-import { codeAt, type Encoding, widthOf } from "../chars.ts";
+import { codeAt, type Encoding, UTF8, widthOf } from "../chars.ts";
 import { CONTROL_ESCAPES, rangeOf, Scanner } from "./scanner.ts";
 import {
   choice,
@@ -203,16 +203,22 @@ class PosixParser extends Scanner {
         set = set.union(named);
         continue;
       }
-      const low = this.#bracketChar();
+      const member = this.#bracketChar();
       const ranged = this.#seesRange() && this.take("-");
       if (ranged && this.sees("[:")) throw new RegexError("Invalid range end");
-      const high = ranged ? this.#bracketChar() : low;
+      const low = ranged ? this.#rangeEnd(member) : member;
+      const high = ranged ? this.#rangeEnd(this.#bracketChar()) : low;
       if (high >= low) set = set.union(rangeOf(low, high, ignoreCase));
       const faulty = high < low || (ranged && this.#seesRange() && this.#syntax !== "awk");
       if (faulty && this.#syntax !== "emacs") throw new RegexError("Invalid range end");
     }
     if (/^:[^:[-]+:\]$/.test(this.source.slice(first, this.at))) warn?.(CLASS_OUTSIDE_BRACKETS);
     return negated ? ANY_CHAR.minus(set.union(lineBreak)) : set;
+  }
+
+  /** In UTF-8, the C library takes a stray byte at the end of a range for the character of that number. */
+  #rangeEnd(code: number): number {
+    return this.encoding === UTF8 && code > 0x7f && widthOf(code) === 1 ? code & 0xff : code;
   }
 
   #seesRange(): boolean {

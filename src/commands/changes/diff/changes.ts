@@ -20,7 +20,7 @@ export interface Change {
 
 export interface Matching {
   /** Lines are the same if this gives the same for them. */
-  keyOf(line: Bytes): Bytes;
+  keyOf(line: Bytes): Bytes | Steps<Bytes>;
   readonly minimal: boolean;
   /** How many of the identical lines at either end still take part, so that a change can slide into them. */
   readonly horizon: number;
@@ -36,7 +36,8 @@ export function* findChanges(files: Pair<readonly Bytes[]>, { keyOf, minimal, ho
   const numbered = files.map(({ length }) => new Int32Array(length - head - tail));
   for (const [side, numbers] of numbered.entries()) {
     for (let at = 0; at < numbers.length; at++) {
-      const key = keyOf(files[side][head + at]);
+      const making = keyOf(files[side][head + at]);
+      const key = typeof making === "string" ? making : yield* making;
       numbers[at] = kinds.get(key) ?? kinds.set(key, kinds.size).size - 1;
       if (at % 64 === 0 || key.length > 1024) yield 16;
     }

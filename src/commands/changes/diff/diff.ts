@@ -7,6 +7,7 @@ import { Failure } from "../../../kernel/unwind.ts";
 import { compileGlob, type Glob } from "../../../pattern/glob.ts";
 import { explain } from "../../shared/failures.ts";
 import { splitLines } from "../../shared/inputs.ts";
+import { UsageError } from "../../shared/options.ts";
 import { quoteIfNeeded } from "../../shared/quote.ts";
 import { utility, versionText } from "../../shared/utility.ts";
 import { isSameFile } from "../../shared/walk.ts";
@@ -31,6 +32,7 @@ export const diff = utility({
   follows: FOLLOWS,
   usageStatus: TROUBLE,
   options: OPTIONS,
+  usageHint: "diff: Try 'diff --help' for more information.",
   notes: "Differences:\n- There is no --paginate.",
   async run(process, args) {
     if (args.options.version) {
@@ -52,7 +54,7 @@ function pairsOf({ argv }: Process, { options: { fromFile, toFile }, operands }:
   if (fromFile !== undefined || toFile !== undefined) return operands.map((path) => [fromFile ?? path, toFile ?? path]);
   if (operands.length === 2) return [[operands[0], operands[1]]];
   const problem = operands.length < 2 ? `missing operand after '${argv.at(-1)}'` : `extra operand '${operands[2]}'`;
-  throw new Failure(`${problem}\ndiff: Try 'diff --help' for more information.`, TROUBLE);
+  throw new UsageError(problem);
 }
 
 async function readExclusions(process: Process, { exclude, excludeFrom, foldNames }: DiffOptions): Promise<Glob[]> {

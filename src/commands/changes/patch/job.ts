@@ -176,7 +176,7 @@ export class Job {
     if (forward) answer = "Skipping patch.\n";
     else if (force) answer = "Applying it anyway.\n";
     else if (batch) answer = `${verb}ing -R.\n`;
-    if (!silent || !(forward || force || batch)) await this.#setup.say(`${problem}  ${answer}`);
+    if (forward || !(silent && force)) await this.#setup.say(`${problem}  ${answer}`);
     this.#skipping = forward || !(force || batch);
     if (!this.#skipping && !force) {
       this.#reverse = !this.#reverse;

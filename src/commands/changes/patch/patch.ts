@@ -19,6 +19,7 @@ export const patch = utility({
   usage: "[OPTION]... [FILE [PATCH]]",
   summary: "Apply a unified, context, normal or git diff. Exits with 1 if a hunk fails, and 2 on trouble.",
   follows: FOLLOWS,
+  usageHint: "patch: Try 'patch --help' for more information.",
   usageStatus: TROUBLE,
   options: OPTIONS,
   notes: `Differences:

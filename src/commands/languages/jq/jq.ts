@@ -28,7 +28,8 @@ const HELP = {
     fileArg: flag("--rawfile, --slurpfile NAME FILE", "set $NAME to a file's text, or to an array of its values"),
     positional: flag("--args, --jsonargs", "put the remaining operands in $ARGS.positional"),
   },
-  notes: "Differences:\n- One run can use 256 MiB at most.",
+  notes:
+    "Differences:\n- It is jq 1.8, so number literals, colours and some exit codes differ from those of jq 1.6.\n- One run can use 256 MiB at most.",
 };
 
 const READ_SIZE = 256 * 1024;

@@ -23,11 +23,12 @@ import { compileExclusion, compilePatterns, type Exclusion, type Matcher } from 
 import { Printer } from "./printer.ts";
 
 const USAGE = "[OPTION]... PATTERNS [FILE]...";
+const USAGE_HINT = `Usage: grep ${USAGE}\nTry 'grep --help' for more information.`;
 const FOLLOWS = "GNU grep 3.8";
 /** The digits of the biggest offset there can be. */
 const WIDEST_NUMBER = 19;
-/** Checking the encoding of a line by itself costs as much as checking this many bytes of a chunk. */
-const BYTES_PER_CHECK = 512;
+/** With a selected line in every so many bytes, work on whole chunks is quicker than work on each line. */
+const BYTES_PER_LINE = 512;
 
 function grepWith(...preset: Bytes[]): Command {
   return utility({
@@ -35,9 +36,11 @@ function grepWith(...preset: Bytes[]): Command {
     summary: "Print the lines that match a pattern. Exits with 0 if one was selected, 1 if none was, and 2 on trouble.",
     follows: FOLLOWS,
     usageStatus: TROUBLE,
+    usageHint: USAGE_HINT,
     options: OPTIONS,
     notes: `Differences:
 - Directories are searched in name order.
+- A range may have ends past ASCII, which GNU refuses in C.UTF-8.
 - Patterns may take 250 KB in all, unless they are plain words.
 - -P lacks conditional groups and \\X, and has only the verbs (*SKIP) and (*FAIL).`,
     rewrite: (args) => [...preset, ...args],
@@ -57,7 +60,7 @@ async function run(process: Process, args: GrepArguments): Promise<number> {
   }
   const patternOperands = args.last("regexp", "file") ? 0 : 1;
   if (operands.length < patternOperands) {
-    await process.printError(`Usage: grep ${USAGE}\nTry 'grep --help' for more information.\n`);
+    await process.printError(`${USAGE_HINT}\n`);
     return TROUBLE;
   }
   const regex = await compilePatterns(process, args, operands.slice(0, patternOperands));
@@ -199,16 +202,19 @@ class Grep {
     const detectsBinary = this.#binary !== "text" && this.#selection.separator === "\n";
     let binary = false;
     let withheld = false;
+    let dense = false;
     while (!search.finished && !(binary && withheld)) {
       const reading = this.#read(input, name);
       const chunk = typeof reading === "string" ? reading : await reading;
       if (chunk === "") break;
       binary ||= detectsBinary && chunk.includes("\0");
       if (binary && this.#binary === "without-match") break;
+      if (dense && !binary && (await this.#printAllMatches(chunk))) continue;
       const feeding = search.feed(binary ? chunk.replaceAll("\0", "\n") : chunk);
       const lines = feeding instanceof Promise ? await feeding : feeding;
+      dense = lines.length * BYTES_PER_LINE > chunk.length;
       if (lines.length === 0) continue;
-      const printable = binary ? [] : this.#printable(lines, chunk);
+      const printable = binary ? [] : this.#printable(lines, dense ? chunk : undefined);
       withheld ||= binary ? lines.some((line) => line.selected) : printable.length < lines.length;
       await each(printable, this.#print);
     }
@@ -219,9 +225,18 @@ class Grep {
     return search.count;
   }
 
-  /** Leaves out the lines that are not UTF-8. */
-  #printable(lines: readonly Line[], chunk: Bytes): readonly Line[] {
-    if (!this.#checksEncoding || (lines.length * BYTES_PER_CHECK > chunk.length && isUtf8(chunk))) return lines;
+  /** The short way for a plain -o. Gives false if it cannot be taken. */
+  async #printAllMatches(chunk: Bytes): Promise<boolean> {
+    const { maxCount, separator, before, after } = this.#selection;
+    if (!this.#printer.showsBareMatches || maxCount < Infinity || before + after > 0) return false;
+    const texts = await this.#regex.tryAllMatches?.(chunk);
+    if (texts?.length) await this.#output.write(texts.join(separator) + separator);
+    return texts !== undefined;
+  }
+
+  /** Leaves out the lines that are not UTF-8. Given their chunk, it first tries that. */
+  #printable(lines: readonly Line[], chunk: Bytes | undefined): readonly Line[] {
+    if (!this.#checksEncoding || (chunk !== undefined && isUtf8(chunk))) return lines;
     return lines.filter((line) => isUtf8(line.text));
   }
 

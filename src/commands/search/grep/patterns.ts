@@ -24,13 +24,19 @@ export interface Matcher {
   /** The start of the first line of a chunk that matches, from the start of a line on. -1 if there is none. */
   find(chunk: Bytes, from: number): Maybe<number>;
   all(line: Bytes): Maybe<Match[]>;
+  /** The text of every match in a chunk, if that can be had in one step. */
+  tryAllMatches?(chunk: Bytes): Maybe<Bytes[]> | undefined;
   /** It is plain without reading that no line will be selected. */
   readonly futile?: boolean;
 }
 
 function matcherOf(process: Process, regex: Regex, separator: Bytes): Matcher {
   const finder = new LineFinder(regex, separator);
-  return { find: (chunk, from) => finder.find(process, chunk, from), all: (line) => regex.all(process, line) };
+  return {
+    find: (chunk, from) => finder.find(process, chunk, from),
+    all: (line) => regex.all(process, line),
+    tryAllMatches: (chunk) => finder.tryAllMatches(process, chunk),
+  };
 }
 
 const SYNTAXES = ["egrep", "fixed", "basic", "perl"] as const;

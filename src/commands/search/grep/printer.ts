@@ -45,6 +45,12 @@ export class Printer {
     return this.#colors !== undefined;
   }
 
+  /** Whether the output is the matches, and nothing else. */
+  get showsBareMatches(): boolean {
+    const dressed = this.name !== undefined || this.#showsNumbers || this.colored || this.#groupSeparator !== undefined;
+    return this.onlyMatching && !this.#options.invert && !dressed;
+  }
+
   /** Whether `line` needs to be told where the matches are. */
   showsMatches(line: Line): boolean {
     return (this.onlyMatching || this.#colors !== undefined) && line.selected !== this.#options.invert;

@@ -66,10 +66,8 @@ export class Filter {
   /** For an entry below a root. The first to have a say decides: globs, ignore files, types, then being hidden. */
   skips(entry: Entry): boolean {
     const isDirectory = entry.kind === "directory";
-    const names = entry.path
-      .replace(`${this.#process.cwd}/`, (cwd, at) => (at === 0 ? "" : cwd))
-      .replace(/^\.\//, "")
-      .split("/");
+    const hasRules = this.#globs.length + this.#extraRules.length + this.#types.length > 0;
+    const names = hasRules ? this.#namesOf(entry.path) : [];
     const glob = this.#globs.findLast((rule) => rule.matches(names, isDirectory));
     if (glob) return glob.negated;
     if (!isDirectory && this.#globs.some((rule) => !rule.negated)) return true;
@@ -79,6 +77,12 @@ export class Filter {
     if (type) return type.negated;
     if (!isDirectory && this.#options.type.length > 0) return true;
     return !ignore && !this.#showsHidden && entry.name.startsWith(".");
+  }
+
+  /** The names that lead to a path from the working directory. */
+  #namesOf(path: Bytes): Bytes[] {
+    const prefix = [`${this.#process.cwd}/`, "./"].find((start) => path.startsWith(start)) ?? "";
+    return path.slice(prefix.length).split("/");
   }
 
   /** Reads the ignore files of a directory that is about to be listed; for a root, those above it too. */

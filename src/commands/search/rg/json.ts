@@ -4,6 +4,8 @@ import type { Line } from "../line-search.ts";
 import type { Printer } from "./printer.ts";
 import { seconds, type Totals } from "./totals.ts";
 
+const CLOSING = "]}}\n";
+
 export class JsonPrinter implements Printer {
   readonly needsMatches = true;
   #path: object = {};
@@ -14,13 +16,20 @@ export class JsonPrinter implements Printer {
   }
 
   *line(line: Line, matches: readonly Match[]): Iterable<Bytes> {
-    yield message(line.selected ? "match" : "context", {
+    const whole = message(line.selected ? "match" : "context", {
       path: this.#path,
       lines: data(line.text + line.ending),
       line_number: line.number,
       absolute_offset: line.offset,
-      submatches: matches.map((match) => ({ match: data(match.group(0) ?? ""), start: match.start, end: match.end })),
+      submatches: [],
     });
+    // The matches go into that list one by one, since a line may hold millions.
+    yield whole.slice(0, -CLOSING.length);
+    for (const [index, match] of matches.entries()) {
+      const submatch = { match: data(match.group(0) ?? ""), start: match.start, end: match.end };
+      yield (index > 0 ? "," : "") + encode(JSON.stringify(submatch));
+    }
+    yield CLOSING;
   }
 
   end(totals: Totals, binaryAt: number | undefined): Bytes {

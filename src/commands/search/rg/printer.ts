@@ -18,6 +18,8 @@ export interface Printer {
   end(totals: Totals, binaryAt: number | undefined, notice: Bytes): Bytes;
 }
 
+const MATCHES_PER_PIECE = 32;
+
 interface Mark {
   readonly start: number;
   readonly end: number;
@@ -82,11 +84,17 @@ export class TextPrinter implements Printer {
     return notice && `${this.#name === undefined ? "" : this.path(this.#name, ": ")}${notice}\n`;
   }
 
-  *line(line: Line, matches: readonly Match[]): Iterable<Bytes> {
-    const { onlyMatching, vimgrep } = this.#options;
-    if (line.afterGap && !this.#atTop) yield this.#gap;
+  line(line: Line, matches: readonly Match[]): Iterable<Bytes> {
+    const gap = line.afterGap && !this.#atTop ? this.#gap : "";
     this.#atTop = false;
-    const [text, marks] = this.#replace(line.text, matches);
+    if (matches.length > 0 || this.#options.multiline) return this.#pieces(gap, line, matches);
+    return [gap + this.#head(line, 0, undefined, 0) + this.#body(line.text, matches, line.selected)];
+  }
+
+  *#pieces(gap: Bytes, line: Line, matches: readonly Match[]): Iterable<Bytes> {
+    const { onlyMatching, vimgrep } = this.#options;
+    if (gap !== "") yield gap;
+    const [text, marks] = yield* this.#replace(line.text, matches);
     const rows = this.#rows(text);
     for (const [index, row] of rows.entries()) {
       const own =
@@ -115,18 +123,20 @@ export class TextPrinter implements Printer {
     });
   }
 
-  #replace(text: Bytes, matches: readonly Match[]): [Bytes, readonly Mark[]] {
+  /** It gives empty pieces as it goes, so that its caller can pause. */
+  *#replace(text: Bytes, matches: readonly Match[]): Generator<Bytes, [Bytes, readonly Mark[]]> {
     const template = this.#options.replace;
     if (template === undefined) return [text, matches];
+    const marks: Mark[] = [];
     let result = "";
     let at = 0;
-    const marks = matches.map((match) => {
+    for (const match of matches) {
       result += text.slice(at, match.start);
       const start = result.length;
       result += expandReplacement(template, this.#regex, match);
       at = match.end;
-      return { start, end: result.length };
-    });
+      if (marks.push({ start, end: result.length }) % MATCHES_PER_PIECE === 0) yield "";
+    }
     return [result + text.slice(at), marks];
   }
 

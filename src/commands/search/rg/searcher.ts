@@ -145,7 +145,7 @@ export class Searcher {
       let opening = totals.bytesPrinted === 0 ? this.#printer.begin(target.name, target.showsName) : "";
       for (const piece of this.#printer.line(line, matches)) {
         totals.bytesPrinted += opening.length + piece.length;
-        const writing = this.#process.stdout.write(opening + piece);
+        const writing = this.#process.stdout.write(opening + piece) ?? this.#process.tick(0.5);
         if (writing) await writing;
         opening = "";
       }

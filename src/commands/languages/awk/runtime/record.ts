@@ -1,10 +1,11 @@
 import type { Bytes } from "../../../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../../../kernel/maybe.ts";
 import type { Runtime } from "./runtime.ts";
-import { countedLoop } from "./slices.ts";
 import { EVERY_FIELD, Fields } from "./splitters.ts";
 import type { Slot } from "./storage.ts";
 import { AwkError, NO_FIELD, parseNumber, StrNum, toNumber, type Value } from "./values.ts";
+
+type Edits = (Value | undefined)[];
 
 /** What a field is counted as, which also bounds how many one step can make. */
 const FIELD_SIZE = 256;
@@ -15,8 +16,8 @@ export class CurrentRecord {
   readonly #fields: Fields;
   /** Undefined while it has to be rebuilt. */
   #text: Bytes | undefined = "";
-  /** All the fields, once one has been assigned. */
-  #values: Value[] | undefined;
+  /** Once a field has been assigned, one for each. Those that are undefined are still as they were split. */
+  #values: Edits | undefined;
 
   readonly #whole: Slot = {
     get: () => new StrNum(this.text),
@@ -44,15 +45,23 @@ export class CurrentRecord {
     const runtime = this.#runtime;
     const values = this.#values ?? [];
     runtime.reserve(values.length * runtime.outputSeparator.length);
-    this.#text = runtime.checked(values.map((value) => runtime.text(value)).join(runtime.outputSeparator));
-    return this.#text;
+    const glue = runtime.outputSeparator;
+    let text = "";
+    for (let first = 0, end = 1; first < values.length; first = end++) {
+      const value = values[first];
+      if (value === undefined) while (end < values.length && values[end] === undefined) end++;
+      const piece = value === undefined ? this.#fields.join(first + 1, end, glue) : runtime.text(value);
+      text += first > 0 ? glue + piece : piece;
+    }
+    this.#text = runtime.checked(text);
+    return text;
   }
 
   /** `format` is for a field that was assigned a number. */
   fieldText(position: number, format?: Bytes): Maybe<Bytes> {
     const index = fieldIndex(position);
     if (index === 0) return this.text;
-    if (this.#values) return this.#runtime.text(this.#values[index - 1] ?? "", format);
+    if (this.#values) return this.#runtime.text(this.#edited(this.#values, index), format);
     const fields = this.#fields;
     const blocked = fields.reach(index);
     if (blocked) return this.#textAfter(blocked, index);
@@ -60,7 +69,7 @@ export class CurrentRecord {
   }
 
   field(position: number): Maybe<Value> {
-    if (this.#values && position >= 1) return this.#values[fieldIndex(position) - 1] ?? NO_FIELD;
+    if (this.#values && position >= 1) return this.#edited(this.#values, fieldIndex(position));
     const text = this.fieldText(position);
     if (typeof text !== "string") return this.#fieldAfter(text, position);
     return text === "" && position >= this.#fields.count + 1 ? NO_FIELD : new StrNum(text);
@@ -94,7 +103,7 @@ export class CurrentRecord {
     return andThen(this.#editable(), (values) => {
       this.#extend(values, index);
       return {
-        get: () => values[index - 1],
+        get: () => this.#edited(values, index),
         set: (value) => {
           values[index - 1] = value;
           this.#text = undefined;
@@ -111,27 +120,27 @@ export class CurrentRecord {
     }));
   }
 
-  #editable(): Maybe<Value[]> {
+  #edited(values: Edits, index: number): Value {
+    return index > values.length ? NO_FIELD : (values[index - 1] ?? new StrNum(this.#fields.get(index)));
+  }
+
+  #editable(): Maybe<Edits> {
     if (this.#values) return this.#values;
     return andThen(this.count(), (count) => {
-      const values: Value[] = [];
       this.#runtime.reserve(FIELD_SIZE * count);
-      const add = (index: number): unknown => values.push(new StrNum(this.#fields.get(index + 1)));
-      return andThen(countedLoop(this.#runtime.process, count, add), () => {
-        this.#values = values;
-        return values;
-      });
+      this.#values = new Array(count);
+      return this.#values;
     });
   }
 
-  #resize(values: Value[], count: number): void {
+  #resize(values: Edits, count: number): void {
     if (count < 0) throw new AwkError("NF set to negative value");
     if (count < values.length) values.length = count;
     this.#extend(values, count);
     this.#text = undefined;
   }
 
-  #extend(values: Value[], count: number): void {
+  #extend(values: Edits, count: number): void {
     if (count > values.length) this.#runtime.reserve(FIELD_SIZE * (count - values.length));
     while (values.length < count) values.push(NO_FIELD);
   }

@@ -74,6 +74,22 @@ export class Fields {
     return this.text.slice(this.#bounds[2 * index - 2], this.#bounds[2 * index - 1]);
   }
 
+  /** The fields from `first` to `last`, with `glue` between. Where the text has that glue already, it is not cut. */
+  join(first: number, last: number, glue: Bytes): Bytes {
+    const { text } = this;
+    const bounds = this.#bounds;
+    const code = glue.length === 1 ? glue.charCodeAt(0) : -1;
+    let joined = "";
+    let start = bounds[2 * first - 2];
+    for (let index = first; index < last; index++) {
+      const end = bounds[2 * index - 1];
+      if (bounds[2 * index] === end + 1 && text.charCodeAt(end) === code) continue;
+      joined += text.slice(start, end) + glue;
+      start = bounds[2 * index];
+    }
+    return joined + text.slice(start, bounds[2 * last - 1]);
+  }
+
   /** What lies between a field and the next. */
   after(index: number): Bytes {
     const end = index < this.count ? this.#bounds[2 * index] : undefined;
