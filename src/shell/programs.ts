@@ -109,6 +109,7 @@ function becomeInteractive(state: ShellState): void {
 
 async function startUp(shell: Shell, rcFile: Bytes | undefined): Promise<void> {
   const { state, process } = shell;
+  if (!state.isInteractive) for (const prompt of ["PS1", "PS2"]) state.variables.unset(prompt);
   const previous = state.variables.text("OLDPWD");
   if (previous !== undefined && (await process.fs.tryStat(previous))?.kind !== "directory")
     state.variables.set("OLDPWD", undefined);

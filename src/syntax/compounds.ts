@@ -13,6 +13,7 @@ import {
   acceptOperator,
   atWord,
   BLANKS,
+  expandFollowingAlias,
   expectKeyword,
   expectOperator,
   peekOperator,
@@ -115,7 +116,7 @@ function* readLoop(reader: Reader, type: "while" | "until"): Steps<Command> {
 }
 
 function* readFor(reader: Reader, type: For["type"]): Steps<Command> {
-  skipBlanks(reader);
+  yield* expandFollowingAlias(reader);
   if (type === "for" && reader.accept("((")) return yield* readArithmeticFor(reader);
   const { text: name } = yield* readWord(reader);
   const start = base(reader);
@@ -124,6 +125,7 @@ function* readFor(reader: Reader, type: For["type"]): Steps<Command> {
 }
 
 function* readForWords(reader: Reader): Steps<Word[]> {
+  yield* expandFollowingAlias(reader);
   const ended = acceptOperator(reader, ";");
   yield* skipNewlines(reader);
   if (ended || !acceptKeyword(reader, "in")) {
@@ -131,7 +133,11 @@ function* readForWords(reader: Reader): Steps<Word[]> {
     return [{ text: '"$@"', parts: [{ type: "double", parts }] }];
   }
   const words: Word[] = [];
-  while (atWord(reader)) words.push(yield* readArgument(reader, "argument"));
+  for (;;) {
+    yield* expandFollowingAlias(reader);
+    if (!atWord(reader)) break;
+    words.push(yield* readArgument(reader, "argument"));
+  }
   if (!acceptOperator(reader, ";") && peekOperator(reader) !== "\n") throw unexpected(reader);
   return words;
 }

@@ -1,6 +1,7 @@
 import type { Bytes } from "../kernel/bytes.ts";
 import { ParseError, unmatched } from "./errors.ts";
 import type { Reader } from "./reader.ts";
+import type { Steps } from "./steps.ts";
 
 // What comes next in the source. There is no token stream: how a word is read depends on where it stands.
 
@@ -71,6 +72,13 @@ export function expectKeyword(reader: Reader, keyword: string): void {
 export function expandAlias(reader: Reader): boolean {
   const name = reader.options.alias && peekPlain(reader);
   return name !== undefined && reader.expandAlias(name);
+}
+
+/** After an alias that ends in a blank, the next word may be an alias too. Call it right after a word. */
+export function* expandFollowingAlias(reader: Reader): Steps<void> {
+  const previousEnd = reader.at;
+  skipBlanks(reader);
+  if (reader.followsBlankAlias(previousEnd)) while (expandAlias(reader)) yield;
 }
 
 /** The next token, as an error message names it. */

@@ -32,7 +32,7 @@ export function list(shell: Shell, name: Bytes, parsed: Flags, declaration: Decl
       return printLines(shell, [describe(operand, variable)]);
     });
   }
-  const { add } = declaration;
+  const add = name === "local" ? 0 : declaration.add;
   if (add === 0 && name !== "local" && !flags.has("p")) return listAssignments(shell);
   const isWanted = (variable: Variable): boolean =>
     [add & ARRAY, add & ~ARRAY].every((mask) => !mask || variable.is(mask));

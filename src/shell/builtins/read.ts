@@ -111,7 +111,7 @@ function splitRecord(shell: Shell, text: Bytes, count: number): Maybe<Bytes[]> {
     const afterBlanks = skipBlanks(end);
     const next = skipBlanks(afterBlanks + separators.lengthAt(text, afterBlanks));
     const takesRest = fields.length + 1 === count && next < text.length;
-    if (takesRest) for (end = text.length; separators.isBlank(text, end - 1); ) end--;
+    if (takesRest) for (end = text.length; separators.isBlank(text, end - 1) || text[end - 1] === ESCAPE; ) end--;
     fields.push(unescaped(text.slice(start, end)));
     return takesRest ? text.length : next;
   };

@@ -112,6 +112,10 @@ export function compileFor(loop: For, nesting: number): Runner {
   const overChoices = (shell: Shell, words: readonly Bytes[]): Advance => {
     let showsMenu = true;
     return async () => {
+      if (showsMenu) {
+        await announce(shell, loop, heading);
+        await trace(shell, heading);
+      }
       const choice = await (await loadMenu()).askForChoice(shell, words, showsMenu);
       showsMenu = false;
       return choice === undefined ? 1 : setVariable(shell, name, choice);

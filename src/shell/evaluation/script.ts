@@ -57,6 +57,7 @@ export function interpret(shell: Shell, source: Bytes, origin: Origin): Maybe<nu
       parser.skipLine();
       return [];
     }
+    if (state.isInteractive && origin.goesOn) return;
     if (origin.isWholeScript || (state.options.posix && origin.label === "eval")) throw new Exit(status);
   };
   return andThen(

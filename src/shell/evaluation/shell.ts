@@ -1,5 +1,5 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, Condition, ensure, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, Condition, type Maybe } from "../../kernel/maybe.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Signal } from "../../kernel/signals.ts";
@@ -8,6 +8,7 @@ import type { Command, CommandSubstitution, DeferredSubstitution, ProcessSubstit
 import { ShellError } from "../errors.ts";
 import { BATCH_WORK } from "../expansion/batches.ts";
 import type { Context } from "../expansion/context.ts";
+import { oneLevelDeeper } from "../expansion/context.ts";
 import { DEFAULT_SEPARATORS, Separators } from "../expansion/separators.ts";
 import type { Job, ShellState } from "../state/state.ts";
 import { captureOutput, openPipeTo } from "./substitution.ts";
@@ -127,13 +128,7 @@ export class Shell implements Context {
 
   /** Runs a function, `eval` or `source` one level deeper. */
   descend(body: () => Maybe<number>): Maybe<number> {
-    const { process } = this;
-    process.budget.checkDepth(process.depth + 1);
-    process.depth++;
-    return ensure(
-      () => this.withStack(body),
-      () => process.depth--,
-    );
+    return oneLevelDeeper(this, () => this.withStack(body));
   }
 
   withStack(body: () => Maybe<number>): Maybe<number> {

@@ -1,5 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
+import { ensure } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { CommandSubstitution, DeferredSubstitution, ProcessSubstitution } from "../../syntax/ast.ts";
 import type { ShellState } from "../state/state.ts";
@@ -22,3 +23,10 @@ export interface Context {
 }
 
 export type Expander<T> = (context: Context) => Maybe<T>;
+
+/** For an expansion that may lead back to itself, as `${x@P}` and `${!x}` can. */
+export function oneLevelDeeper<T>({ process }: Context, expand: () => Maybe<T>): Maybe<T> {
+  process.budget.checkDepth(process.depth + 1);
+  process.depth++;
+  return ensure(expand, () => process.depth--);
+}

@@ -118,6 +118,12 @@ export function resolve(context: Context, start: Bytes, found = context.state.va
 
 /** For builtins that take a variable by name. Undefined if the text is neither a name nor an element. */
 export function resolveReference(context: Context, text: Bytes): Target | undefined {
+  const element = context.state.options.assoc_expand_once && /^(\w+)\[(.+)\]$/s.exec(text);
+  if (element) {
+    const [, name, key] = element;
+    const array = resolve(context, name);
+    if (array.variable?.is(ASSOCIATIVE)) return { ...array, selector: { text: key, key: () => key, index: () => 0 } };
+  }
   const reference = readReference(text);
   if (!reference) return undefined;
   const target = resolve(context, reference.name);

@@ -7,6 +7,7 @@ import { keysOf, NAMEREF, type Value } from "../state/variable.ts";
 import { assignTarget } from "./assign.ts";
 import { forEachChunk } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
+import { oneLevelDeeper } from "./context.ts";
 import { readReference, readTarget, resolve, selectsAll } from "./lookup.ts";
 import { Items, joinPiece, Phrase, type Piece, type Quoting } from "./pieces.ts";
 import { compileSlice } from "./slice.ts";
@@ -164,7 +165,8 @@ function compileIndirect(parameter: Parameter, quoted: boolean): Expander<Piece>
       const direct = { type: "parameter", text: `!${displayName(parameter)}`, indirect: false, operation } as const;
       last = { reference, expand: compileParameter({ ...direct, ...named }, quoted) };
     }
-    return last.expand(context);
+    const { expand } = last;
+    return reference.endsWith("]") ? oneLevelDeeper(context, () => expand(context)) : expand(context);
   };
   return (context) => {
     const variable = subscript ? undefined : context.state.variables.find(name);

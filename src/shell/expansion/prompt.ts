@@ -1,7 +1,8 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, ensure, lazy, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, lazy, type Maybe } from "../../kernel/maybe.ts";
 import { parseQuotedText } from "../../syntax/index.ts";
 import type { Context } from "./context.ts";
+import { oneLevelDeeper } from "./context.ts";
 import { parseAtRunTime } from "./lookup.ts";
 import { compileString } from "./word.ts";
 
@@ -14,17 +15,7 @@ export function expandPrompt(context: Context, prompt: Bytes): Maybe<Bytes> {
 }
 
 function expandVariables(context: Context, text: Bytes): Maybe<Bytes> {
-  const { state, process } = context;
-  if (!state.options.promptvars || !/[$`\\]/.test(text)) return text;
-  // A prompt may expand itself.
-  process.budget.checkDepth(process.depth + 1);
-  process.depth++;
-  return ensure(
-    () =>
-      compileString(
-        parseAtRunTime(() => parseQuotedText(text)),
-        true,
-      )(context),
-    () => process.depth--,
-  );
+  if (!context.state.options.promptvars || !/[$`\\]/.test(text)) return text;
+  const word = parseAtRunTime(() => parseQuotedText(text));
+  return oneLevelDeeper(context, () => compileString(word, true)(context));
 }

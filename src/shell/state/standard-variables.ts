@@ -51,8 +51,9 @@ function functionNames(state: ShellState): Value | undefined {
   return state.variables.functionDepth > 0 ? new IndexedArray(framesOf(state).map(({ name }) => name)) : undefined;
 }
 
+/** The arguments of functions are listed only under `extdebug`. */
 function debuggedFrames(state: ShellState): Frame[] {
-  return state.options.extdebug ? framesOf(state) : [];
+  return framesOf(state).filter(({ name }) => state.options.extdebug || name === "main" || name === "source");
 }
 
 /** The minimal standard generator, folded to 15 bits: a seeded script gets the numbers that bash gives it. */
@@ -103,7 +104,13 @@ export const STANDARD_VARIABLES: ReadonlyMap<Bytes, Variable> = new Map(
     BASH_EXECUTION_STRING: computed((state) => state.argumentScript),
     BASH_LINENO: list((state) => framesOf(state).map(({ callLine }) => callLine)),
     BASH_SOURCE: list((state) => framesOf(state).map(({ source }) => source)),
-    BASH_SUBSHELL: computed((state) => state.subshellLevel),
+    BASH_SUBSHELL: computed(
+      (state) => state.subshellLevel,
+      0,
+      (state, value) => {
+        state.subshellLevel = numberIn(value);
+      },
+    ),
     BASH_VERSINFO: shared(new IndexedArray(["5", "2", "15", "1", "release", MACHINE_TYPE]), INDEXED | READONLY),
     BASH_VERSION: shared(BASH_VERSION),
     COMP_WORDBREAKS: shared(" \t\n\"'@><=;|&(:"),

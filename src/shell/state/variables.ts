@@ -1,5 +1,5 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { isAscii } from "../../kernel/bytes.ts";
+import { detach, isAscii } from "../../kernel/bytes.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
 import { AssociativeArray, IndexedArray, weigh } from "./arrays.ts";
 import type { ShellState } from "./state.ts";
@@ -206,7 +206,11 @@ export class Variables {
   /** Adds to the text of a writable variable that is no array. */
   append(variable: Variable, text: Bytes): void {
     const wasAscii = variable.isAscii;
-    this.store(variable, (scalarOf(variable.value) ?? "") + text);
+    const old = scalarOf(variable.value) ?? "";
+    // The engine keeps each addition as a node, which may outweigh its text. A copy at every sixteenth or so drops them.
+    const step = Math.max(16, 27 - Math.clz32(old.length));
+    const isDue = (old.length + text.length) >> step !== old.length >> step;
+    this.store(variable, isDue ? detach(old + text) : old + text);
     variable.isAscii = wasAscii && isAscii(text);
   }
 
