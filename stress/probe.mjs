@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from "node:fs";
-import { createBash } from "../dist/index.js";
 
 const MAX_HELD_MS = 50;
 const MAX_LATE_MS = 100;
@@ -28,13 +27,18 @@ export class Probe {
   note;
   faults = [];
   heldMs;
+  #createBash;
   #nearMisses = 0;
   #sessions = [];
   #lateMs;
 
+  constructor(createBash) {
+    this.#createBash = createBash;
+  }
+
   /** A session that has answered once, and is closed when the scenario ends. */
   async session(options) {
-    const bash = await createBash(options);
+    const bash = await this.#createBash(options);
     this.#sessions.push(bash);
     await bash.exec("echo");
     return bash;

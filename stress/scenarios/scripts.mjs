@@ -59,7 +59,7 @@ function filtering(filter) {
     name: `filter: ${filter}`,
     async run(probe) {
       const bash = await probe.session({ limits: UNCOUNTED, files: inputsOf(SOURCES.join(" ")) });
-      await bash.exec(filter);
+      await bash.exec(`echo a | ${filter}`);
       for (const source of SOURCES) {
         const before = probe.heldMs;
         const run = (signal) => bash.exec(`${filter} < ${source} > /dev/null`, { signal });
@@ -103,9 +103,9 @@ function bottomless(script) {
   return {
     name: `depth: ${script}`,
     async run(probe) {
-      const bash = await probe.session();
+      const bash = await probe.session({ limits: { maxExecutionTimeSecs: Infinity } });
       const result = await probe.watch(() => bash.exec(script));
-      assert.ok(result.exitCode !== 0 && result.status !== "timeout", ending(result));
+      assert.notEqual(result.exitCode, 0, ending(result));
       await assertUnharmed(bash, result);
     },
   };

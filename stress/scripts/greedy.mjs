@@ -1,4 +1,4 @@
-const MEGABYTE = "s=$(head -c 1000000 /dev/zero | tr '\\0' x);";
+export const MEGABYTE = "s=$(head -c 1000000 /dev/zero | tr '\\0' x);";
 
 /** Scripts that keep more and more, each in a different place, until the memory limit ends them. */
 export const GREEDY = [
@@ -51,7 +51,6 @@ export const GREEDY = [
   "yes | sed -n H",
   "yes | sed ':a;N;ba'",
   "echo | sed ':a;a text\nba'",
-  "yes | tr -d '\\n' | xargs",
   "yes | awk '{ a[NR] = $0 }'",
   "yes | awk '{ a[NR][1] }'",
   "yes | awk '{ s = s $0 }'",

@@ -1,0 +1,96 @@
+// The stress run's scripts, small and untimed: each ends as it should, and leaves the session usable.
+import { describe, expect, onTestFinished, test } from "vitest";
+import { createBash } from "../src/index.ts";
+import { Probe } from "../stress/probe.mjs";
+import { assertUnharmed, UNCOUNTED } from "../stress/scenarios/scripts.mjs";
+import { manySessions, mixed, startAndKill } from "../stress/scenarios/sessions.mjs";
+import { SURROUNDINGS_SCENARIOS } from "../stress/scenarios/surroundings.mjs";
+import { ENDLESS } from "../stress/scripts/endless.mjs";
+import { BOTTOMLESS, GREEDY, MEGABYTE } from "../stress/scripts/greedy.mjs";
+import { GIANT_SCRIPTS } from "../stress/scripts/large.mjs";
+import { FILTERS } from "../stress/scripts/utilities.mjs";
+
+const MIB = 2 ** 20;
+
+function newProbe() {
+  const probe = new Probe(createBash);
+  onTestFinished(() => probe.closeSessions());
+  return probe;
+}
+
+const session = (limits, options = {}) => newProbe().session({ ...options, limits: { ...UNCOUNTED, ...limits } });
+
+async function survive(script, limits, timeoutMs = 30_000) {
+  const bash = await session(limits);
+  const result = await bash.exec(script, { timeoutMs });
+  await bash.exec("rm -rf ~; mkdir ~");
+  await assertUnharmed(bash, result);
+  return result;
+}
+
+test.each(ENDLESS)("endless work is stopped: %s", async (script) => {
+  expect((await survive(script, { maxMemorySize: 8 * MIB }, 25)).status).toMatch(/timeout|limit/);
+});
+
+test.each(FILTERS)("an endless input does not wedge %s", async (filter) => {
+  // The first call loads the utility, which would use up the time.
+  await survive(filter);
+  await survive(`${filter} < /dev/zero > /dev/null`, { maxMemorySize: 8 * MIB }, 15);
+});
+
+test.each(GREEDY)("the memory limit ends %s", async (script) => {
+  const maxMemorySize = script.startsWith(MEGABYTE) ? 4 * MIB : MIB / 4;
+  expect((await survive(script, { maxMemorySize })).stderr).toContain("limits.maxMemorySize");
+});
+
+test.each(BOTTOMLESS)("endless nesting fails: %s", async (script) => {
+  expect((await survive(script, { maxDepth: 100, maxLoopIterations: 200 }, 1000)).exitCode).not.toBe(0);
+});
+
+test.each(Object.entries(GIANT_SCRIPTS))("a long or deep script does no harm: %s", async (_, make) => {
+  await survive(make(0.002), {}, 200);
+});
+
+test.each([manySessions(50), ...SURROUNDINGS_SCENARIOS.filter(({ mounts }) => !mounts)])("$name", async ({ run }) => {
+  const probe = newProbe();
+  await run(probe);
+  expect(probe.faults).toEqual([]);
+});
+
+test("a busy session lets another answer", async () => {
+  const [busy, quiet] = [await session(), await session()];
+  const job = busy.start("for i in {1..20}; do while :; do :; done & done; wait");
+  expect((await quiet.exec("sleep 0.01; echo b | sort")).stdout).toBe("b\n");
+  expect(job.status).toBe("running");
+});
+
+test("a pipeline streams far more than the memory limit", async () => {
+  const { stdout } = await survive("yes abc | head -c 20M | cat | tr a-z A-Z | wc -l", { maxMemorySize: MIB });
+  expect(stdout).toBe(`${5 * MIB}\n`);
+});
+
+describe.each([false, true])("with shared: %s, nothing stays on the memory meter", (shared) => {
+  /** The longest variable that fits, to within a few bytes. */
+  async function room(bash) {
+    let size = 0;
+    for (let step = MIB / 2; step >= 16; step /= 2) {
+      if ((await bash.exec(`printf -v x %${size + step}s; unset x`)).exitCode === 0) size += step;
+    }
+    return size;
+  }
+
+  test.each([
+    ["calls", (bash, i) => mixed(bash, i)],
+    ["time-outs", (bash) => bash.exec("(x=$(yes | sort))", { timeoutMs: 1 })],
+    ["jobs that are killed", (bash) => startAndKill(bash, "sleep 9 & echo up; yes | sleep 9")],
+  ])("after %s", async (_, step) => {
+    const bash = await session({ maxMemorySize: MIB }, { shared });
+    const roomAfter = async (count) => {
+      for (let i = 0; i < count; i++) await step(bash, 100 + i);
+      return room(bash);
+    };
+    const before = await roomAfter(7);
+    expect(before).toBeGreaterThan(MIB / 4);
+    expect(await roomAfter(70)).toBe(before);
+  });
+});
