@@ -170,6 +170,11 @@ test("locals, heredocs, variables and secrets", () => {
   });
 });
 
+test("a secret that no variable holds is masked too", () => {
+  const text = 'network { headers = { Authorization = "Bearer ${secret("KEY")}" } }';
+  expect(read("a.hcl", text, { KEY: "hush" }).env).toEqual({ masked: ["hush"] });
+});
+
 test("a secret is left out of an error", () => {
   expect(() => read("a.hcl", inTool('shared = secret("KEY")'), { KEY: "hush" })).toThrow(/must be true or false$/);
 });

@@ -39,9 +39,11 @@ export function readConfig(
   try {
     const garbled = text.search(/[\0\ufffd]/);
     if (garbled >= 0) throw new Mistake(garbled, "this is not UTF-8 text; save the file as UTF-8");
-    const options = converter.convert(format === "hcl" ? readManifest(text, tool, variables) : parseJson(text));
+    const { tree, secrets } =
+      format === "hcl" ? readManifest(text, tool, variables) : { tree: parseJson(text), secrets: [] };
+    const options = converter.convert(tree);
     check(FILE_SHAPE, options);
-    return anchorPaths(toOptions(options as FileOptions), dirname(resolve(file)));
+    return anchorPaths(withMasked(toOptions(options as FileOptions), secrets), dirname(resolve(file)));
   } catch (caught) {
     const mistake = caught instanceof OptionError ? converter.locate(caught) : caught;
     if (!(mistake instanceof Mistake)) throw caught;
@@ -53,6 +55,15 @@ export function readConfig(
 /** Windows PowerShell writes UTF-16 with a byte order mark. */
 function encodingOf([first, second]: Uint8Array): string {
   return first === 0xff && second === 0xfe ? "utf-16le" : "utf-8";
+}
+
+/** A secret that no variable holds, such as one in a header, can still come back in a response. */
+function withMasked(options: BashOptions, secrets: readonly string[]): BashOptions {
+  const { env = {} } = options;
+  const unmasked = secrets.filter((secret) => !Object.values(env.secrets ?? {}).includes(secret));
+  return unmasked.length === 0
+    ? options
+    : { ...options, env: { ...env, masked: [...(env.masked ?? []), ...unmasked] } };
 }
 
 function toOptions({ $schema: _, allow, ...options }: FileOptions): BashOptions {

@@ -9,6 +9,8 @@ const MAX_WORK = 200_000;
 
 /** Gives expressions their values. Only what is used is evaluated, so other runtimes' blocks may hold anything. */
 export class Evaluator {
+  /** The values that `secret()` has given. */
+  readonly secrets = new Set<string>();
   readonly #locals = new Map<string, Expression>();
   readonly #variables: Variables;
   readonly #resolving = new Set<string>();
@@ -98,7 +100,10 @@ export class Evaluator {
       throw new Mistake(at, `${name}() takes a variable's name, and a default if you wish`);
     const [subject, fallback] = args;
     const { value: variable, secret: isSecretAlready } = this.#text(subject);
-    const scalar = (value: string): Scalar => ({ kind: "scalar", at, value, secret: name === "secret" });
+    const scalar = (value: string): Scalar => {
+      if (name === "secret") this.secrets.add(value);
+      return { kind: "scalar", at, value, secret: name === "secret" };
+    };
     // secret() also marks a value that is made some other way, as in secret(runtime("TOKEN")).
     const isQuoted = subject.kind === "template" && subject.parts.every((part) => typeof part === "string");
     if (name === "secret" && !isQuoted) return scalar(variable);

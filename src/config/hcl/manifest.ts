@@ -9,8 +9,14 @@ const SECTIONS = ["agent", "tool", "locals", "filesystem", "network"];
 /** These restrict the shell, so passing over one that is misplaced would leave it less confined than was meant. */
 const TOOL_SETTINGS = ["policy", "limits", "env", "isolation", "capabilities", "mounts"];
 
-/** Gathers what a manifest says about one bash tool, as the fields of the options. */
-export function readManifest(text: string, label: string | undefined, variables: Variables): Fields {
+export interface Manifest {
+  /** The options. */
+  readonly tree: Fields;
+  readonly secrets: readonly string[];
+}
+
+/** Gathers what a manifest says about one bash tool. */
+export function readManifest(text: string, label: string | undefined, variables: Variables): Manifest {
   const blocks = parseHcl(text);
   for (const block of blocks) checkSection(block);
   const named = (...names: string[]): Block[] => blocks.filter(({ name }) => names.includes(name));
@@ -19,8 +25,9 @@ export function readManifest(text: string, label: string | undefined, variables:
   const evaluator = new Evaluator(named("locals").flatMap(bodyOf), variables);
   const tool = chooseTool(named("tool"), label, evaluator);
   const settings = tool ? bodyOf(tool).filter(({ name }) => name !== "kind") : [];
-  const fields = [...capabilitiesOf(named("agent")), ...named("filesystem", "network"), ...settings];
-  return { kind: "fields", at: tool?.at ?? 0, fields: fields.map((field) => secretsApart(evaluator.field(field))) };
+  const written = [...capabilitiesOf(named("agent")), ...named("filesystem", "network"), ...settings];
+  const fields = written.map((field) => secretsApart(evaluator.field(field)));
+  return { tree: { kind: "fields", at: tool?.at ?? 0, fields }, secrets: [...evaluator.secrets] };
 }
 
 /** What belongs to the agent's own runtime is passed over, unless it looks like a slip. */
