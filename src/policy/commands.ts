@@ -17,6 +17,9 @@ const KEEPS_LINES =
 /** Reopening one of these by name counts as harmless, so none may be a file that was opened for reading. */
 const SINK_DESCRIPTOR = /^(?:[12]|[4-6]\d)$/;
 
+/** The rules read a command's words without a pause. Past so many it asks, and the bans go by the first ones. */
+const MOST_OPERANDS = 10_000;
+
 /** The part of a walk that deals with simple commands: their words, their redirects and what they run in turn. */
 export class Commands {
   readonly #walk: Walk;
@@ -27,7 +30,7 @@ export class Commands {
   }
 
   async simple({ assignments, words, redirects }: SimpleCommand, scope: Scope, stage: Stage): Promise<Flow> {
-    await this.#walk.expansions(assignments.flatMap(inAssignment), scope);
+    for (const assignment of assignments) await this.#walk.expansions(inAssignment(assignment), scope);
     const text = await this.redirects(redirects, scope);
     const replacesInput = redirects.some(({ fd, operator }) => (fd ?? (operator[0] === "<" ? 0 : 1)) === 0);
     const input = replacesInput ? { text } : stage.input;
@@ -35,6 +38,10 @@ export class Commands {
     for (const [index, argv] of (await this.operands(words, scope)).entries()) {
       const here = { ...scope, directories: [scope.directories[index]] };
       const runsNothingNew = argv.length === 0 || (isKnown(argv[0]) && scope.functions.has(argv[0].text));
+      if (!runsNothingNew && argv.length > MOST_OPERANDS) {
+        this.#walk.court.findings.ask(`${quote(argv[0].text)} has too many operands to be checked`);
+        argv.length = MOST_OPERANDS;
+      }
       flows.push(runsNothingNew ? either(here) : await this.invoke({ argv, input }, here, stage));
     }
     if (scope.directories.length > 1 || !redirects.every(({ fd, target }) => fd === 2 && target.text === "/dev/null")) {
@@ -49,19 +56,18 @@ export class Commands {
   /** What the words become, in each directory that the shell may be in. */
   async operands(words: readonly Argument[], scope: Scope): Promise<Operand[][]> {
     const { judge, words: expander } = this.#walk;
-    await this.#walk.expansions(
-      words.flatMap(({ assignment, parts }) => (assignment ? inAssignment(assignment) : parts)),
-      scope,
-    );
+    for (const { assignment, parts } of words)
+      await this.#walk.expansions(assignment ? inAssignment(assignment) : parts, scope);
     const readings: Operand[][] = [];
     for (const cwd of scope.directories) {
       const site = { cwd, gated: scope.gated };
-      const fields: Operand[][] = [];
+      const fields: Operand[] = [];
       for (const word of words) {
+        await this.#walk.tick();
         const onList = (directory: Bytes): Promise<void> => judge.look(known(directory), site, quote(word.text));
-        fields.push(word.assignment ? [expander.single(word, site)] : await expander.fields(word, site, onList));
+        fields.push(...(word.assignment ? [expander.single(word, site)] : await expander.fields(word, site, onList)));
       }
-      readings.push(fields.flat());
+      readings.push(fields);
     }
     return readings;
   }
@@ -112,7 +118,7 @@ export class Commands {
     if (input.listing && effects.runs) this.#walk.court.findings.vouched.add(pipeInto(argv[0].text));
     let flow = either(scope);
     for (const inner of effects.runs ?? []) {
-      flow = await this.#walk.nested(() => this.#inner(inner, invocation, scope, cwd));
+      flow = await this.#walk.nested(scope, argv.length, () => this.#inner(inner, invocation, scope, cwd));
     }
     switch (argv[0].text) {
       case "cd":

@@ -4,7 +4,7 @@ import { FILE_COMPARISON, FILE_TEST } from "./rules/builtins.ts";
 import { INTEGERS } from "./rules/variables.ts";
 
 /** Something that expanding a word does, besides giving a value. */
-export type Event =
+type Event =
   | { readonly runs: List | Bytes }
   | { readonly assigns: readonly Bytes[]; readonly in: Bytes }
   /** The text takes the value of a variable as arithmetic, a name or a prompt. */
@@ -16,11 +16,14 @@ export type Item = Event | WordPart;
 
 const ARITHMETIC_TEST = /^-(?:eq|ne|lt|le|gt|ge)$/;
 
-export function* eventsOf(items: readonly Item[]): Iterable<Event> {
-  const pending = items.toReversed();
-  for (let item = pending.pop(); item; item = pending.pop()) {
-    if (!("type" in item)) yield item;
-    else for (const inner of inPart(item).toReversed()) pending.push(inner);
+/** Gives the parts as well as their events, so that the caller can pause in a word that has none. */
+export function* itemsWithin(items: Iterable<Item>): Iterable<Item> {
+  for (const outer of items) {
+    const pending = [outer];
+    for (let item = pending.pop(); item; item = pending.pop()) {
+      yield item;
+      if ("type" in item) for (const inner of inPart(item).toReversed()) pending.push(inner);
+    }
   }
 }
 
@@ -82,12 +85,14 @@ export function inAssigning(name: Bytes, text: Bytes): Item[] {
   return [{ assigns: [name], in: text }, ...(INTEGERS.test(name) && !/=\d*$/.test(text) ? [{ evaluates: text }] : [])];
 }
 
-export function inAssignment({ text, name, subscript, value }: Assignment): Item[] {
-  const items = inAssigning(name, text).concat(inSubscript(subscript));
-  if (!Array.isArray(value)) return items.concat(value.parts);
-  return items.concat(
-    value.flatMap(({ word, keyed }) => (keyed ? inSubscript(keyed.subscript).concat(keyed.value.parts) : word.parts)),
-  );
+export function* inAssignment({ text, name, subscript, value }: Assignment): Iterable<Item> {
+  yield* inAssigning(name, text);
+  yield* inSubscript(subscript);
+  if (!Array.isArray(value)) return yield* value.parts;
+  for (const { word, keyed } of value) {
+    yield* inSubscript(keyed?.subscript);
+    yield* (keyed?.value ?? word).parts;
+  }
 }
 
 export function inTest(root: Test): Item[] {

@@ -65,6 +65,12 @@ it("lists the commands, wrapped ones too, and gives the reasons", async () => {
   });
 });
 
+it("asks about what is too large to check, and still sees a ban at its start", async () => {
+  expect((await check(`ls ${"a ".repeat(10_000)}`)).reasons).toEqual(["`ls` has too many operands to be checked"]);
+  expect((await check(`curl ${"a ".repeat(10_000)}`)).verdict).toBe("deny");
+  expect((await check(`${"env ".repeat(5000)}ls`)).reasons).toEqual(["it nests too many wrappers to be checked"]);
+});
+
 it("judges scripts that are nested to the limit", async () => {
   expect((await check(`${"( ".repeat(900)}rm x${" )".repeat(900)}`)).verdict).toBe("ask");
   expect((await check(`${"echo $(".repeat(900)}rm x${")".repeat(900)}`)).verdict).toBe("ask");

@@ -1,13 +1,17 @@
 import type { Bytes } from "../kernel/bytes.ts";
+import type { Maybe } from "../kernel/maybe.ts";
 import type { Process } from "../kernel/process.ts";
 import { type Command, type List, Parser, type Pipeline, parseError, type Statement } from "../syntax/index.ts";
 import { Commands } from "./commands.ts";
 import type { Input } from "./effects.ts";
-import { eventsOf, type Item, inArithmetic, inAssigning, inTest } from "./expansions.ts";
+import { type Item, inArithmetic, inAssigning, inTest, itemsWithin } from "./expansions.ts";
 import { quote } from "./findings.ts";
 import { type Court, Judge } from "./judge.ts";
 import { either, type Flow, lost, merge, type Scope, settle } from "./scope.ts";
 import { Words } from "./words.ts";
+
+/** Each wrapper has its words read again, so a long chain of them costs the square of its length. */
+const MOST_REREAD_WORDS = 500_000;
 
 /** What a command of a pipeline is given, and hands on. */
 export interface Stage {
@@ -28,6 +32,7 @@ export class Walk {
   readonly #deferred: ((scope: Scope) => Promise<unknown>)[] = [];
   #everMoved = false;
   #depth = 0;
+  #rereadWords = 0;
 
   constructor(court: Court, process: Process) {
     this.court = court;
@@ -91,23 +96,35 @@ export class Walk {
     this.#deferred.push((scope) => this.#repeated(scope, what, () => code(scope)));
   }
 
-  /** Goes one level deeper, for a wrapper or a script in a string. */
-  async nested<T>(body: () => Promise<T>): Promise<T> {
+  tick(work?: number): Maybe<void> {
+    return this.#process.tick(work);
+  }
+
+  /** Goes one level deeper, for a wrapper of so many `words` or for a script in a string. */
+  async nested(scope: Scope, words: number, body: () => Promise<Flow>): Promise<Flow> {
+    if (this.#rereadWords + words > MOST_REREAD_WORDS) {
+      this.court.findings.ask("it nests too many wrappers to be checked");
+      return either(scope);
+    }
     this.#process.budget.checkDepth(++this.#depth);
+    this.#rereadWords += words;
     // Awaited even when nothing is due, which unwinds the stack.
-    await this.#process.tick();
-    const result = await body();
+    await this.tick(words);
+    const flow = await body();
+    this.#rereadWords -= words;
     this.#depth--;
-    return result;
+    return flow;
   }
 
   /** Judges what expanding some words would do. */
-  async expansions(items: readonly Item[], scope: Scope): Promise<void> {
-    for (const event of eventsOf(items)) {
+  async expansions(items: Iterable<Item>, scope: Scope): Promise<void> {
+    for (const event of itemsWithin(items)) {
+      await this.tick();
+      if ("type" in event) continue;
       if ("runs" in event) {
         const { runs } = event;
         await this.subshell(() =>
-          typeof runs === "string" ? this.nested(() => this.source(runs, scope)) : this.list(runs, scope),
+          typeof runs === "string" ? this.nested(scope, 1, () => this.source(runs, scope)) : this.list(runs, scope),
         );
       } else if ("assigns" in event) {
         this.judge.variables(event.assigns, quote(event.in));
@@ -151,7 +168,7 @@ export class Walk {
   }
 
   async command(command: Command, scope: Scope, stage: Stage = { input: {}, output: {} }): Promise<Flow> {
-    await this.#process.tick();
+    await this.tick();
     if (command.type === "simple") return this.commands.simple(command, scope, stage);
     await this.commands.redirects(command.redirects, scope);
     const flow = await this.#compound(command, scope);

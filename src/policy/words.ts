@@ -8,6 +8,8 @@ import type { Places } from "./places.ts";
 
 /** Past this many words from one word, they count as not known. */
 const MOST_WORDS = 2000;
+/** A word of more parts counts as not known. */
+const MOST_PARTS = 10_000;
 /** What a process substitution becomes. */
 const PIPE = "/dev/fd/63";
 
@@ -53,6 +55,7 @@ export class Words {
   }
 
   #read(parts: readonly WordPart[], site: Site, quoted: boolean): Reading {
+    if (parts.length > MOST_PARTS) return { text: SOME_OUTPUT, pattern: "", known: false };
     const reading: Reading = { text: "", pattern: "", known: true };
     for (const part of parts) {
       const inner = part.type === "double" ? this.#read(part.parts, site, true) : undefined;

@@ -182,12 +182,13 @@ export const UTILITY_RULES: readonly CommandRule[] = [
     examples: { reads: ["echo /etc/passwd", "tr / _", "basename ../x", "which node"] },
   },
   {
-    names: "cat rev tsort cksum sum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum readlink zcat",
+    names:
+      "cat rev tsort cksum sum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum shasum readlink zcat bzcat",
     describe: reader({}),
     examples: { reads: ["cat -n README.md"], asks: ["cat /etc/passwd", "cat -- ../x"] },
   },
   {
-    names: "head tail fold fmt expand unexpand strings od cmp df",
+    names: "head tail fold fmt expand unexpand strings od hd basenc cmp df",
     describe: reader({}),
     examples: { reads: ["head -n 3 README.md", "tail -5 README.md"], asks: ["tail -n 1 /etc/passwd"] },
   },
