@@ -36,6 +36,8 @@ export class WordList {
   readonly #lengths = new Map<number, number[]>();
   /** For the last two bytes in the window, how far it can move before a key could fill it. */
   readonly #shifts = new Uint8Array(1 << 16);
+  /** 1 for each byte that a word starts with. */
+  readonly #initials = new Uint8Array(0x100);
   #subject: Bytes = "";
   #folded: Bytes = "";
   #data: Uint8Array = toBuffer("");
@@ -75,6 +77,7 @@ export class WordList {
       const pair = (key[last - 1] << 8) | key[last];
       this.#shifts[pair] = Math.min(this.#shifts[pair], key.length - 1 - last);
     }
+    this.#initials[key[0]] = 1;
     const sum = hash(key, 0, key.length);
     const lengths = this.#lengths.get(sum) ?? [];
     if (lengths.includes(word.length)) return;
@@ -130,11 +133,13 @@ export class WordList {
   #nextWord(from: number, stop: number): Match | undefined {
     const data = this.#data;
     const shifts = this.#shifts;
+    const initials = this.#initials;
     const keyLength = this.#keyLength;
     const lastEnd = Math.min(data.length, stop - 1 + keyLength);
     for (let end = from + keyLength; end <= lastEnd; ) {
       const shift = keyLength > 1 ? shifts[(data[end - 2] << 8) | data[end - 1]] : 0;
-      const lengths = shift === 0 ? this.#lengths.get(hash(data, end - keyLength, end)) : undefined;
+      const promising = shift === 0 && initials[data[end - keyLength]] === 1;
+      const lengths = promising ? this.#lengths.get(hash(data, end - keyLength, end)) : undefined;
       const match = lengths && this.#wordAt(end - keyLength, lengths);
       if (match) return match;
       end += shift || 1;

@@ -25,7 +25,7 @@ class Parser extends ScriptScanner {
 
   parse(): Statement[] {
     const statements = this.#statements;
-    for (this.read(/^[ \t-\r;]*/); this.peek() !== ""; this.read(/^[ \t-\r;]*/)) {
+    for (this.#skipSeparators(); this.peek() !== ""; this.#skipSeparators()) {
       const statement = this.#head();
       this.#arguments(statement);
       if (!":}#v".includes(statement.name)) statements.push(statement);
@@ -38,6 +38,10 @@ class Parser extends ScriptScanner {
       statement.target = target;
     }
     return statements;
+  }
+
+  #skipSeparators(): void {
+    if (this.peek() <= ";") this.read(/^[ \t-\r;]*/);
   }
 
   #head(): Statement {

@@ -34,11 +34,11 @@ export class ScriptScanner {
   }
 
   skipBlanks(): void {
-    this.read(/^[ \t\r\v\f]*/);
+    if (this.peek() <= " ") this.read(/^[ \t\r\v\f]*/);
   }
 
   readNumber(): number | undefined {
-    const digits = this.read(/^\d+/);
+    const digits = this.peek() <= "9" ? this.read(/^\d+/) : "";
     return digits === "" ? undefined : Number(digits);
   }
 
