@@ -128,7 +128,7 @@ export function compileArithmeticText(word: Word): Expander<Bytes> {
       let text = "";
       for (let at = 0; at < pieces.length; at++) {
         const piece = joinPiece(context, pieces[at]);
-        text += inSubscript[at] ? piece.replace(/[[\]$`~\\'"]/g, "\\$&") : piece;
+        text += inSubscript[at] && /\W/.test(piece) ? piece.replace(/[[\]$`~\\'"]/g, "\\$&") : piece;
       }
       return text;
     });

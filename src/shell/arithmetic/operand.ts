@@ -13,12 +13,14 @@ import { arithmeticError } from "./scanner.ts";
 /** How deep variables may name each other: `a=b; b=a; echo $((a))` ends here. */
 const MAX_RECURSION = 256;
 
+type Change = (old: Int, context: Context) => Maybe<Int>;
+
 /** A variable or an array element in an expression. */
 export interface Operand {
   readonly read: Expression;
   assign(value: Expression): Expression;
   /** `+=` and `++`. With `givesOld`, the result is the value from before. */
-  update(change: (old: Int, context: Context) => Maybe<Int>, givesOld: boolean): Expression;
+  update(change: Change, givesOld: boolean): Expression;
 }
 
 /** The three steps of using an operand, apart so that `a[i++] += 1` evaluates its subscript once. */
@@ -34,19 +36,28 @@ export function operandFor(name: Bytes, subscript: Bytes | undefined): Operand {
     const blocked = set(context, key, String(value));
     return blocked ? blocked.then(() => result) : result;
   };
+  const updating = (change: Change, givesOld: boolean): Expression => {
+    const changeFrom = (context: Context, key: Key, old: Int): Maybe<Int> => {
+      const value = change(old, context);
+      if (typeof value !== "object") return store(context, key, value, givesOld ? old : value);
+      return value.then((late) => store(context, key, late, givesOld ? old : late));
+    };
+    return located((context, key) => {
+      const old = get(context, key);
+      return typeof old === "object"
+        ? old.then((late) => changeFrom(context, key, late))
+        : changeFrom(context, key, old);
+    });
+  };
+  const located = (use: (context: Context, key: Key) => Maybe<Int>): Expression =>
+    subscript === undefined
+      ? (context) => use(context, 0)
+      : (context) => andThen(locate(context), (key) => use(context, key));
   return {
-    read:
-      subscript === undefined
-        ? (context) => get(context, 0)
-        : (context) => andThen(locate(context), (key) => get(context, key)),
+    read: located(get),
     assign: (right) => (context) =>
       andThen(right(context), (value) => andThen(locate(context), (key) => store(context, key, value, value))),
-    update: (change, givesOld) => (context) =>
-      andThen(locate(context), (key) =>
-        andThen(get(context, key), (old) =>
-          andThen(change(old, context), (value) => store(context, key, value, givesOld ? old : value)),
-        ),
-      ),
+    update: updating,
   };
 }
 

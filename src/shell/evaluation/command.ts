@@ -1,4 +1,4 @@
-import { andThen, attempt, ensure, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, ensure, type Maybe } from "../../kernel/maybe.ts";
 import type { ArithmeticCommand, Case, Command, Group, If, Word } from "../../syntax/ast.ts";
 import { printCommand } from "../../syntax/index.ts";
 import { compileArithmetic, compileArithmeticText, evaluate } from "../arithmetic/evaluate.ts";
@@ -186,11 +186,15 @@ export function compileComputation(command: Command, word: Word): (shell: Shell)
     andThen(compileArithmeticText(word)(shell), (text) =>
       andThen(trace(shell, `(( ${text} ))`), () => evaluate(shell, text)),
     );
-  const compute = (shell: Shell): Maybe<Int | undefined> =>
-    attempt<Int | undefined>(
-      () => (shell.state.options.xtrace ? traced(shell) : quiet(shell)),
-      (error) => void reportArithmetic(shell, "((", error),
-    );
+  const fail = (shell: Shell, error: unknown): undefined => void reportArithmetic(shell, "((", error);
+  const compute = (shell: Shell): Maybe<Int | undefined> => {
+    try {
+      const value = shell.state.options.xtrace ? traced(shell) : quiet(shell);
+      return typeof value === "object" ? value.catch((error) => fail(shell, error)) : value;
+    } catch (error) {
+      return fail(shell, error);
+    }
+  };
   return (shell) => {
     const trapped = announce(shell, command, heading);
     return trapped === undefined ? compute(shell) : andThen(trapped, () => compute(shell));

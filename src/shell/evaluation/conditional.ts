@@ -1,8 +1,9 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { splitChars } from "../../kernel/bytes.ts";
-import { andThen, attempt, lazy, type Maybe, repeat } from "../../kernel/maybe.ts";
+import { andThen, attempt, lazy, type Maybe } from "../../kernel/maybe.ts";
 import type { Conditional, Test, Word } from "../../syntax/ast.ts";
 import { compileArithmeticText, evaluator } from "../arithmetic/evaluate.ts";
+import { smallNatural } from "../arithmetic/integer.ts";
 import type { Expander } from "../expansion/context.ts";
 import type { Pattern } from "../expansion/word.ts";
 import { compilePattern, compileString } from "../expansion/word.ts";
@@ -46,18 +47,18 @@ function compileTest(test: Test, negation: Bytes): Runner {
 
 function compileJunction(tests: readonly Test[], needsAll: boolean): Runner {
   const runners = tests.map((test) => compileTest(test, ""));
-  return (shell) => {
-    let at = 0;
-    let status = 0;
-    const goesOn = (result: number): boolean => {
-      status = result;
-      return (status === 0) === needsAll && at < runners.length;
-    };
-    return andThen(
-      repeat(() => andThen(runners[at++](shell), goesOn)),
-      () => status,
-    );
+  const decides = (status: number): boolean => (status === 0) !== needsAll;
+  const runFrom = (shell: Shell, from: number): Maybe<number> => {
+    for (let at = from; at < runners.length - 1; at++) {
+      const status = runners[at](shell);
+      if (typeof status !== "number") return resume(shell, at + 1, status);
+      if (decides(status)) return status;
+    }
+    return runners[runners.length - 1](shell);
   };
+  const resume = (shell: Shell, from: number, blocked: Promise<number>): Promise<number> =>
+    blocked.then((status) => (decides(status) ? status : runFrom(shell, from)));
+  return (shell) => runFrom(shell, 0);
 }
 
 function traceTest(shell: Shell, negation: Bytes, ...words: Bytes[]): Maybe<void> {
@@ -68,10 +69,12 @@ function traceTest(shell: Shell, negation: Bytes, ...words: Bytes[]): Maybe<void
 function compileUnary(operator: Bytes, operand: Word, negation: Bytes): Runner {
   const textIn = operator === "-v" ? compileArithmeticText(operand) : compileString(operand);
   const holds = UNARY_TESTS.get(operator);
-  return (shell) =>
-    andThen(textIn(shell), (text) =>
-      andThen(traceTest(shell, negation, operator, text), () => andThen(holds?.(shell, text) ?? false, statusOf)),
-    );
+  const decide = (shell: Shell, text: Bytes): Maybe<number> => andThen(holds?.(shell, text) ?? false, statusOf);
+  return (shell) => {
+    const text = textIn(shell);
+    if (typeof text === "string" && !shell.state.options.xtrace) return decide(shell, text);
+    return andThen(text, (late) => andThen(traceTest(shell, negation, operator, late), () => decide(shell, late)));
+  };
 }
 
 /** How the right side of an operator is expanded, shown by xtrace, and compared with the left. */
@@ -83,15 +86,18 @@ export interface Comparison<Right> {
 
 function compileBinary({ operator, left, right }: Extract<Test, { type: "binary" }>, negation: Bytes): Runner {
   const leftIn = compileString(left);
-  const using =
-    <Right>({ rightIn, show, compare }: Comparison<Right>): Runner =>
-    (shell) =>
-      andThen(leftIn(shell), (a) =>
-        andThen(rightIn(shell), (b) => {
-          const traced = shell.state.options.xtrace && traceTest(shell, negation, a, operator, show(b));
-          return traced ? traced.then(() => compare(shell, a, b)) : compare(shell, a, b);
-        }),
-      );
+  const using = <Right>({ rightIn, show, compare }: Comparison<Right>): Runner => {
+    const traced = (shell: Shell, a: Bytes, right: Maybe<Right>): Maybe<number> =>
+      andThen(right, (b) => andThen(traceTest(shell, negation, a, operator, show(b)), () => compare(shell, a, b)));
+    const withLeft = (shell: Shell, a: Bytes): Maybe<number> => {
+      const b = rightIn(shell);
+      return b instanceof Promise || shell.state.options.xtrace ? traced(shell, a, b) : compare(shell, a, b);
+    };
+    return (shell) => {
+      const a = leftIn(shell);
+      return typeof a === "string" ? withLeft(shell, a) : a.then((late) => withLeft(shell, late));
+    };
+  };
 
   if (operator === "=~") {
     let run: Runner | undefined;
@@ -124,10 +130,15 @@ function comparerFor(operator: Bytes): Comparison<Bytes>["compare"] {
   if (!holds)
     return (shell, left, right) => andThen(BINARY_TESTS.get(operator)?.(shell, left, right) ?? false, statusOf);
   const [evaluateLeft, evaluateRight] = [evaluator(), evaluator()];
-  return (shell, left, right) =>
+  const compareExpressions: Comparison<Bytes>["compare"] = (shell, left, right) =>
     attempt(
       () =>
         andThen(evaluateLeft(shell, left), (a) => andThen(evaluateRight(shell, right), (b) => statusOf(holds(a, b)))),
       (error) => reportArithmetic(shell, "[[", error),
     );
+  return (shell, left, right) => {
+    const a = smallNatural(left);
+    const b = smallNatural(right);
+    return a >= 0 && b >= 0 ? statusOf(holds(a, b)) : compareExpressions(shell, left, right);
+  };
 }

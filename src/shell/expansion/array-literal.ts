@@ -76,6 +76,9 @@ export function assignArray(context: Context, target: Target, items: ArrayItem[]
   const isPlain = !variable.is(ASSOCIATIVE | INTEGER | CASED) && items.every((item) => typeof item === "string");
   if (isPlain && !append) return variables.store(variable, new IndexedArray(items));
   const array = asArray(append ? variable.value : undefined, variable.attributes);
+  if (isPlain && array === variable.value && array instanceof IndexedArray && items.length === 1) {
+    return variables.storeElement(variable, array.end, items[0]);
+  }
   const old = variable.value;
   variables.store(variable, array);
   const filler = new ArrayFiller(context, { name: target.name, variable });

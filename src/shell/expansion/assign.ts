@@ -76,6 +76,9 @@ export function assignElement(
   checkWritable(target);
   if (absolute === undefined) throw badSubscript(target.name, written);
   const old = append ? elementOf(current, absolute) : undefined;
+  if (target.variable && !target.variable.is(CASED | INTEGER | NAMEREF) && !append) {
+    return variables.storeElement(variables.writable(target.name, refresh(context, target).variable), absolute, value);
+  }
   return andThen(convert(context, target.variable, value, old), (converted) =>
     variables.storeElement(writableArray(context, refresh(context, target)), absolute, converted),
   );
