@@ -1,12 +1,13 @@
 import { type Bytes, compareBytes } from "../../../kernel/bytes.ts";
 import { SystemError, systemError } from "../../../kernel/errno.ts";
-import type { FileKind, Stat } from "../../../kernel/filesystem.ts";
+import type { Stat } from "../../../kernel/filesystem.ts";
 import { basename, joinPath } from "../../../kernel/path.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import { compileGlob, type Glob } from "../../../pattern/glob.ts";
 import { explain } from "../../shared/failures.ts";
 import { splitLines } from "../../shared/inputs.ts";
+import { describeKind } from "../../shared/kinds.ts";
 import { UsageError } from "../../shared/options.ts";
 import { quoteIfNeeded } from "../../shared/quote.ts";
 import { utility, versionText } from "../../shared/utility.ts";
@@ -16,15 +17,6 @@ import { DIFFERENT, FileComparer, headerName, SAME, type Side, TROUBLE } from ".
 import { type DiffArguments, type DiffOptions, OPTIONS, settle } from "./options.ts";
 
 const FOLLOWS = "GNU diffutils 3.8";
-const KINDS: Readonly<Record<FileKind, string>> = {
-  file: "regular file",
-  directory: "directory",
-  symlink: "symbolic link",
-  fifo: "fifo",
-  character: "character special file",
-  block: "block special file",
-  socket: "socket",
-};
 
 export const diff = utility({
   usage: "[OPTION]... FILE1 FILE2",
@@ -69,10 +61,6 @@ function switchesOf(argv: readonly Bytes[], operands: readonly Bytes[]): Bytes[]
   const words = argv.slice(1);
   for (const operand of operands) words.splice(words.lastIndexOf(operand), 1);
   return words.map(quoteIfNeeded);
-}
-
-function describe({ kind, size }: Stat): string {
-  return kind === "file" && size === 0 ? "regular empty file" : KINDS[kind];
 }
 
 class TreeComparer {
@@ -157,7 +145,7 @@ class TreeComparer {
     }
     if (old.stat && next.stat && kinds.some((kind) => kind === "symlink" || (nested && kind !== "file"))) {
       return this.#say(
-        `File ${old.path} is a ${describe(old.stat)} while file ${next.path} is a ${describe(next.stat)}`,
+        `File ${old.path} is a ${describeKind(old.stat)} while file ${next.path} is a ${describeKind(next.stat)}`,
         DIFFERENT,
       );
     }

@@ -53,11 +53,11 @@ export function all(codes: readonly Code<unknown>[]): Code<unknown[]> {
     return results;
   };
   return () => {
-    const results: unknown[] = [];
-    for (const code of codes) {
-      const result = code();
-      if (isBlocked(result)) return resume(results, result);
-      results.push(result);
+    const results = new Array<unknown>(codes.length);
+    for (let index = 0; index < codes.length; index++) {
+      const result = codes[index]();
+      if (isBlocked(result)) return resume(results.slice(0, index), result);
+      results[index] = result;
     }
     return results;
   };

@@ -1,9 +1,11 @@
-import { andThen, ensure, type Maybe } from "../../../../kernel/maybe.ts";
+import type { Bytes } from "../../../../kernel/bytes.ts";
+import type { Maybe } from "../../../../kernel/maybe.ts";
 import { BUILTINS } from "../builtins/index.ts";
 import type { AwkFunction, Runtime } from "../runtime/runtime.ts";
-import { Parameter } from "../runtime/storage.ts";
+import { type Cell, Parameter } from "../runtime/storage.ts";
 import { UNSET, type Value } from "../runtime/values.ts";
 import type { FunctionDefinition, Jump } from "../syntax/ast.ts";
+import { isBlocked } from "./code.ts";
 import { ExpressionCompiler } from "./expressions.ts";
 import { type Outcome, StatementCompiler } from "./statements.ts";
 
@@ -27,21 +29,35 @@ export function compileFunction(runtime: Runtime, { parameters, body }: Function
     if (outcome) throw new Leap(outcome);
     return UNSET;
   };
-  const enter = (): Maybe<Value> => {
+  const enter = (): Maybe<Outcome> => {
     runtime.process.budget.checkDepth(runtime.depth);
     const pause = runtime.tick() ?? (runtime.depth % CALLS_PER_STACK === 0 ? Promise.resolve() : undefined);
-    return andThen(pause ? pause.then(() => run()) : run(), result);
+    return pause ? pause.then(() => run()) : run();
   };
+  const leave = (own: readonly Cell[], locals: readonly Cell[], where: Bytes): void => {
+    for (const cell of own) cell.release();
+    runtime.locals = locals;
+    runtime.where = where;
+    runtime.depth--;
+  };
+  const leaveAfter = (blocked: Promise<Outcome>, ...frame: Parameters<typeof leave>): Promise<Value> =>
+    blocked.then(result).finally(() => leave(...frame));
+  // Not with `ensure`, since a closure for each call costs more than a short function's body.
   return (args) => {
     const { locals, where } = runtime;
-    const own = owners.map((owner, index) => new Parameter(owner, args[index]));
+    const own = new Array<Cell>(owners.length);
+    for (let index = 0; index < owners.length; index++) own[index] = new Parameter(owners[index], args[index]);
     runtime.locals = own;
     runtime.depth++;
-    return ensure(enter, () => {
-      for (const cell of own) cell.release();
-      runtime.locals = locals;
-      runtime.where = where;
-      runtime.depth--;
-    });
+    let outcome: Maybe<Outcome>;
+    try {
+      outcome = enter();
+    } catch (error) {
+      leave(own, locals, where);
+      throw error;
+    }
+    if (isBlocked(outcome)) return leaveAfter(outcome, own, locals, where);
+    leave(own, locals, where);
+    return result(outcome);
   };
 }
