@@ -92,22 +92,29 @@ export function runInFrame(
   body: () => Maybe<number>,
   leave: () => void,
 ): Maybe<number> {
-  const { state, sourced } = shell;
+  const { state, process, sourced } = shell;
   state.frame = frame;
   shell.sourced = isSourced;
-  const finish = (result: number): Maybe<number> => {
-    const status = takeReturn(shell, result);
-    return state.traps.size === 0 ? status : andThen(runTrap(shell, "RETURN"), () => takeReturn(shell, status));
-  };
+  process.depth++;
   return shell.protect(
-    () => andThen(shell.descend(body), finish),
     () => {
+      process.budget.checkDepth(process.depth);
+      const status = shell.withStack(body);
+      return typeof status === "number" ? endFrame(shell, status) : status.then((late) => endFrame(shell, late));
+    },
+    () => {
+      process.depth--;
       state.frame = frame.caller;
       state.line = frame.callLine;
       shell.sourced = sourced;
       leave();
     },
   );
+}
+
+function endFrame(shell: Shell, result: number): Maybe<number> {
+  const status = takeReturn(shell, result);
+  return shell.state.traps.size === 0 ? status : andThen(runTrap(shell, "RETURN"), () => takeReturn(shell, status));
 }
 
 function takeReturn(shell: Shell, status: number): number {

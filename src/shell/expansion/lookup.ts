@@ -18,6 +18,7 @@ import {
   valuesOf,
 } from "../state/variable.ts";
 import type { Context, Expander } from "./context.ts";
+import { oneLevelDeeper } from "./context.ts";
 import { compileString } from "./word.ts";
 
 const MAX_NAMEREF_HOPS = 8;
@@ -66,7 +67,12 @@ export function compileSubscript(subscript: Subscript): Selector {
 /** A subscript inside an expression, where backslashes protect what has been expanded already. */
 export function arithmeticSubscript(text: Bytes): Selector {
   const run = evaluator();
-  if (!/[$`\\'"]/.test(text)) return { text, key: () => text, index: (context) => run(context, text) };
+  const evaluateText: Expression = (context) => run(context, text);
+  // Each level of `a[a[…]]` scans all the text within it once more.
+  const evaluateNested: Expression = (context) =>
+    oneLevelDeeper(context, () => andThen(context.process.tick(text.length >> 4), () => evaluateText(context)));
+  if (!/[$`\\'"]/.test(text))
+    return { text, key: () => text, index: text.includes("[") ? evaluateNested : evaluateText };
   const selector = compileSubscript(parseAtRunTime(() => parseSubscript(text)));
   if (!text.includes("\\")) return selector;
   return { ...selector, index: (context) => run(context, text.replace(/\\(.)/gs, "$1")) };
