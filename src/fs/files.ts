@@ -58,6 +58,10 @@ export class Files implements FileSystem {
     });
   }
 
+  openListed(path: Bytes): Maybe<OpenFile> {
+    return this.#table.openListed(this.#user.cwd, path) ?? this.open(path, READ);
+  }
+
   #openPlace(place: Place, path: Bytes, flags: OpenFlags): Maybe<OpenFile> {
     const { store, inner, stat } = place;
     if (place.path.startsWith(DESCRIPTORS)) return this.#descriptorAt(place).retain();
@@ -147,6 +151,7 @@ export class Files implements FileSystem {
   async list(path: Bytes): Promise<DirectoryEntry[]> {
     const entries = await this.#at(path, "follow", (place): Maybe<DirectoryEntry[]> => {
       if (existing(place).kind !== "directory") throw new SystemError("ENOTDIR");
+      this.#table.expectEntries(this.#user.cwd, path, place);
       if (`${place.path}/` !== DESCRIPTORS) return this.#table.list(place);
       return this.#user.fds.numbers().map((fd) => ({ name: String(fd), kind: this.#user.fds.get(fd).kind }));
     });

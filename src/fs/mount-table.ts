@@ -2,7 +2,7 @@ import type { Bytes } from "../kernel/bytes.ts";
 import { SystemError } from "../kernel/errno.ts";
 import type { DirectoryEntry, Mount, Stat, Store } from "../kernel/filesystem.ts";
 import { andThen, type Maybe } from "../kernel/maybe.ts";
-import { syntheticStat, type Waiter } from "../kernel/open-file.ts";
+import { type OpenFile, syntheticStat, type Waiter } from "../kernel/open-file.ts";
 import { isAbsolute, isWithin, joinPath } from "../kernel/path.ts";
 
 const MAX_LINKS = 40;
@@ -60,13 +60,27 @@ export class MountTable {
   walk(cwd: Bytes, path: Bytes, mode: WalkMode, waiter: Waiter): Maybe<Place> {
     if (path === "" || path.includes("\0")) throw new SystemError("ENOENT");
     if (path.length > MAX_PATH) throw new SystemError("ENAMETOOLONG");
-    const whole = isAbsolute(path) ? path : joinPath(cwd, path);
+    const whole = fromRoot(cwd, path);
     const direct = this.#inRootMemory(whole) ?? this.#besideLast(whole);
     if (direct === undefined) return this.#walkNames(whole, mode, waiter);
     const found = this.#look(direct);
     return andThen(found instanceof Promise ? waiter.wait(found) : found, (place) =>
       place.stat?.kind === "symlink" && mode !== "stay" ? this.#walkNames(whole, mode, waiter) : place,
     );
+  }
+
+  /** Notes that `path` led to the directory at `place`, whose entries are likely to be asked for next. */
+  expectEntries(cwd: Bytes, path: Bytes, place: Place): void {
+    this.#remember(place.path);
+    this.#knownSpelling = joinPath(fromRoot(cwd, path), "");
+  }
+
+  /** Opens a listed file without a walk, where its directory is known and its store has such a way. */
+  openListed(cwd: Bytes, path: Bytes): OpenFile | undefined {
+    const direct = this.#besideLast(fromRoot(cwd, path));
+    if (direct === undefined) return undefined;
+    const mount = this.mountOf(direct);
+    return mount.store.openListed?.(innerPath(mount, direct));
   }
 
   /** Where `whole` leads, if it is tidy and the root's store can vouch for its directory in one look. */
@@ -157,13 +171,22 @@ export class MountTable {
   }
 
   #look(path: Bytes): Maybe<Place> {
-    const { path: root, store } = this.mountOf(path);
-    const inner = root === "/" ? path : path.slice(root.length) || "/";
+    const mount = this.mountOf(path);
+    const { store } = mount;
+    const inner = innerPath(mount, path);
     return andThen(store.stat(inner), (stored) => {
       const leadsToMount = !stored && inner !== "/" && this.holdsMount(path);
       return { path, store, inner, stat: leadsToMount ? syntheticStat("directory", 0o755) : stored };
     });
   }
+}
+
+function fromRoot(cwd: Bytes, path: Bytes): Bytes {
+  return isAbsolute(path) ? path : joinPath(cwd, path);
+}
+
+function innerPath({ path: root }: Mount, path: Bytes): Bytes {
+  return root === "/" ? path : path.slice(root.length) || "/";
 }
 
 function isTooLong(name: Bytes, path: Bytes): boolean {

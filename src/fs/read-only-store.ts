@@ -36,6 +36,10 @@ export class ReadOnlyStore extends FixedStore {
     return access !== "write" && this.#inner.allows(path, access);
   }
 
+  openListed(path: Bytes): OpenFile | undefined {
+    return this.#inner.openListed?.(path);
+  }
+
   open(path: Bytes, flags: OpenFlags, waiter: Waiter): Maybe<OpenFile> {
     if (flags.write || flags.append || flags.truncate) this.refuse();
     if (!flags.create) return this.#inner.open(path, flags, waiter);

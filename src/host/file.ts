@@ -29,6 +29,10 @@ export class HostFile extends RegularFile {
     this.#handle = handle;
   }
 
+  override stat(): Stat {
+    return this.#handle.stat();
+  }
+
   /** The descriptor, set to the file's position; undefined if it cannot be brought there. */
   lend(): number | undefined {
     this.catchUp();

@@ -29,6 +29,7 @@ describe.each([...new Set([process.platform, "darwin"])])("as on %s", (os) => {
       () => store.link("/d/key", "/g"),
     ];
     for (const attempt of attempts) expect(attempt).toThrow(/Permission denied|symbolic links/);
+    for (const path of ["/d/key", "/l"]) expect(store.openListed(path)).toBeUndefined();
     expect(readdirSync(outside)).toEqual(["key"]);
   });
 

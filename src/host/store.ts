@@ -3,7 +3,7 @@ import fs, { type PathLike } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Bytes, fromBuffer, isAscii, toBuffer } from "../kernel/bytes.ts";
 import { hasCode, SystemError } from "../kernel/errno.ts";
-import type { Access, DirectoryEntry, OpenFlags, Stat, Store } from "../kernel/filesystem.ts";
+import { type Access, type DirectoryEntry, type OpenFlags, READ, type Stat, type Store } from "../kernel/filesystem.ts";
 import type { Maybe } from "../kernel/maybe.ts";
 import { type OpenFile, syntheticStat, type Waiter } from "../kernel/open-file.ts";
 import { basename, dirname, type HostPath, isWithin, joinPath } from "../kernel/path.ts";
@@ -78,6 +78,14 @@ export class HostStore implements Store {
     const kind = (this.follow ? this.follow(path) : this.stat(path))?.kind;
     if (kind === "directory" && !flags.exclusive) throw new SystemError("EISDIR");
     return kind === "fifo" ? this.#connect(path, flags, waiter) : this.#open(path, flags, kind === undefined);
+  }
+
+  openListed(path: Bytes, flags = READ): HostFile | undefined {
+    if (this.#confined && !this.#platform.procfs) return undefined;
+    return tryHost(() => {
+      const at = this.#confined ? this.#throughKeptPin(path) : this.#locate(path);
+      return new HostFile(fs.openSync(at, openBits(flags) | O_NOFOLLOW), at, flags, this.#platform);
+    });
   }
 
   mkdir(path: Bytes, mode: number): void {
@@ -174,15 +182,10 @@ export class HostStore implements Store {
   /** The short way to read a regular file. Gives nothing unless it finds the very one that was just looked at. */
   #openAsSeen(path: Bytes, flags: OpenFlags): HostFile | undefined {
     const seen = this.#lastSeen?.path === path ? this.#lastSeen.stat : undefined;
-    if (seen?.kind !== "file" || (this.#confined && !this.#platform.procfs)) return undefined;
-    const at = this.#confined ? tryHost(() => this.#throughKeptPin(path)) : this.#locate(path);
-    if (at === undefined) return undefined;
-    const fd = tryHost(() => fs.openSync(at, openBits(flags) | O_NOFOLLOW));
-    if (fd === undefined) return undefined;
-    const stats = tryHost(() => fs.fstatSync(fd));
-    if (stats?.isFile() && stats.ino === seen.ino && stats.dev === seen.dev)
-      return new HostFile(fd, at, flags, this.#platform);
-    fs.closeSync(fd);
+    const file = seen?.kind === "file" ? this.openListed(path, flags) : undefined;
+    const found = file?.stat();
+    if (found?.kind === "file" && found.ino === seen?.ino && found.dev === seen.dev) return file;
+    file?.release();
     return undefined;
   }
 

@@ -56,6 +56,8 @@ export const SANDBOX_UID = 1000;
 export interface FileSystem {
   /** The caller releases the file. Utilities use `Process.openInput` and `openOutput`, which see to that. */
   open(path: Bytes, flags: OpenFlags): Promise<OpenFile>;
+  /** Opens for reading what `list` has just shown to be a regular file, which spares the host two looks at it. */
+  openListed(path: Bytes): Maybe<OpenFile>;
   readFile(path: Bytes): Promise<Bytes>;
   writeFile(path: Bytes, data: Bytes, flags?: OpenFlags): Promise<void>;
   /**
@@ -110,6 +112,8 @@ export interface Store {
   readlink(path: Bytes): Maybe<Bytes>;
   chmod(path: Bytes, mode: number, waiter?: Waiter): Maybe<void>;
   setTimes(path: Bytes, atimeMs: number, mtimeMs: number, waiter?: Waiter): Maybe<void>;
+  /** A short way to read what `list` showed to be a regular file. It follows no link, and gives nothing on any failure. */
+  openListed?(path: Bytes): OpenFile | undefined;
   /** Whether `stat` finds nothing below a link, so that it may be asked about a path that was not walked. */
   readonly stopsAtLinks?: boolean;
   /** Present where the store follows its own links, wherever they lead: describes what the one at `path` stands for. */

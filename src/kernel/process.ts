@@ -278,8 +278,9 @@ export class Process implements Waiter {
   }
 
   /** Opens a file until it is closed or the process ends. */
-  async openInput(path: Bytes): Promise<Input> {
-    return new Input(this, this.own(await this.fs.open(path, READ)));
+  /** `isListed` says that a listing has just shown a regular file there. */
+  async openInput(path: Bytes, isListed = false): Promise<Input> {
+    return new Input(this, this.own(await (isListed ? this.fs.openListed(path) : this.fs.open(path, READ))));
   }
 
   async openOutput(path: Bytes, flags: OpenFlags = OVERWRITE): Promise<Output> {

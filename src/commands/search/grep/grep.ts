@@ -155,16 +155,16 @@ class Grep {
     const isDevice = kind !== "file" && kind !== "directory" && kind !== "symlink";
     if (isDevice && (devices ?? (depth === 0 || dereference ? "read" : "skip")) === "skip") return "skip";
     this.#showsNames ||= depth > 0;
-    await this.#searchFile(path, shown);
+    await this.#searchFile(path, shown, kind === "file" && depth > 0);
     return this.#satisfied ? "stop" : "skip";
   }
 
-  async #searchFile(path: Bytes | undefined, name: Bytes): Promise<void> {
+  async #searchFile(path: Bytes | undefined, name: Bytes, isListed = false): Promise<void> {
     const process = this.#process;
     const printer = this.#printer;
     let input: Input;
     try {
-      input = path === undefined ? process.stdin : await process.openInput(path);
+      input = path === undefined ? process.stdin : await process.openInput(path, isListed);
     } catch (caught) {
       return this.#complain(name, systemError(caught).message);
     }

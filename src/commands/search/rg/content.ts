@@ -34,10 +34,10 @@ export class Content {
     }
   }
 
-  async open(path: Bytes): Promise<Input> {
+  async open(path: Bytes, isListed: boolean): Promise<Input> {
     const process = this.#process;
     const command = this.#commandFor(path);
-    if (!command) return process.openInput(path);
+    if (!command) return process.openInput(path, isListed);
     let printed = "";
     const stdout = new Sink((data) => {
       process.system.memory.require(printed.length + data.length);

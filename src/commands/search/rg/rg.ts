@@ -210,7 +210,7 @@ class Ripgrep {
     const showsName = naming ? naming === "withName" : this.#severalPaths || !explicit || this.#args.options.vimgrep;
     let input = this.#process.stdin;
     try {
-      if (path !== undefined) input = await this.#content.open(path);
+      if (path !== undefined) input = await this.#content.open(path, !explicit);
     } catch (caught) {
       return this.#complain(describe(name, systemError(caught)));
     }
