@@ -1,5 +1,8 @@
 import type { Bash } from "../bash.ts";
-import { startTimer } from "../session/timers.ts";
+import { startTimer, within } from "../session/timers.ts";
+
+/** How long the calls that a closing shell interrupted have to be answered. */
+const LAST_ANSWERS_MS = 2000;
 
 export interface ClientLimits {
   readonly maxSessions: number;
@@ -11,6 +14,7 @@ export class Client {
   readonly bash: Promise<Bash>;
   readonly #idleMs: number;
   readonly #onExpiry: () => void;
+  readonly #answers = new Set<Promise<void>>();
   #requests = 0;
   #idle: NodeJS.Timeout | undefined;
   /** What to close with the shell. */
@@ -31,10 +35,17 @@ export class Client {
     };
   }
 
+  /** Keeps the connection until this answer has gone out, though the shell closes. */
+  owe(answer: Promise<void>): void {
+    this.#answers.add(answer);
+    void answer.then(() => this.#answers.delete(answer));
+  }
+
   async close(): Promise<void> {
     clearTimeout(this.#idle);
     // A shell that failed to open has been reported to its client.
     await (await this.bash.catch(() => undefined))?.close();
+    await within(LAST_ANSWERS_MS, Promise.all(this.#answers));
     await this.onClose?.();
   }
 }

@@ -116,6 +116,8 @@ class Router {
 
 function holdFor(client: Client, response: ServerResponse): void {
   whenOver(response, client.hold());
+  // A GET is a stream that never ends by itself.
+  if (response.req.method === "POST") client.owe(new Promise((resolve) => whenOver(response, resolve)));
 }
 
 function whenOver(response: ServerResponse, act: () => void): void {

@@ -133,6 +133,15 @@ describe("the HTTP server", () => {
     await expect.poll(() => post(url), { ...PATIENTLY, interval: 250 }).toBe(200);
   });
 
+  test.each(CLIENTS)("answers a call of a %s client that SIGTERM interrupts", async (kind) => {
+    const workspace = temporaryDirectory();
+    const { url, child } = await startHttpServer(["--workspace", workspace, "--yes"]);
+    const answer = (await connect(kind, url, named())).bash("echo begun; touch up; sleep 30");
+    await expect.poll(() => existsSync(join(workspace, "up")), PATIENTLY).toBe(true);
+    child.kill("SIGTERM");
+    expect((await answer).text).toMatch(/^begun\nExit code 130/);
+  });
+
   test("stops cleanly on SIGTERM, leaving no process", async () => {
     const { url, child, exited } = await startHttpServer(["--workspace", temporaryDirectory(), "--yes"]);
     const { bash, call } = await connect("v2", url);
