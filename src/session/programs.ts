@@ -16,6 +16,7 @@ const STANDARD_DIRECTORIES: readonly Bytes[] = ["/usr/bin", "/bin"];
 /** Such a path means one thing to a script, and another to the process that runs it. */
 const PER_PROCESS = /^\/(dev|proc)\//;
 const LOOKUP_WORK = 16;
+const TAKES_PIDS: readonly Bytes[] = ["kill", "pgrep", "pkill", "ps"];
 
 interface Candidate {
   readonly path: Bytes;
@@ -123,7 +124,13 @@ export class ProgramSearch implements Programs {
   }
 
   async #loadFile(path: Bytes, process: Process): Promise<Command> {
-    if (this.#setup.workspace) return (await this.#host?.executable(path, process)) ?? scriptCommand(path, process);
+    if (this.#setup.workspace) {
+      const program = (await this.#host?.executable(path, process)) ?? (await scriptCommand(path, process));
+      const name = basename(path);
+      if (!TAKES_PIDS.includes(name)) return program;
+      // The host has never heard of the shell and its subshells, so our own utility answers for them.
+      return async (running) => (namesOwnProcess(running) ? await this.#named(name) : program)(running);
+    }
     const real = await process.fs.realpath(path);
     const isListed = this.#mounts.mountOf(real).store instanceof CommandStore;
     return isListed ? this.#named(basename(real)) : scriptCommand(path, process);
@@ -138,4 +145,13 @@ export class ProgramSearch implements Programs {
 
 function isStandardDirectory(directory: Bytes): boolean {
   return STANDARD_DIRECTORIES.includes(directory);
+}
+
+function namesOwnProcess({ argv, system }: Process): boolean {
+  return argv.some((arg) =>
+    /^(?:-[pP]|--p?pid=|--parent=)?([\d, ]+)$/
+      .exec(arg)?.[1]
+      .split(/[, ]/)
+      .some((pid) => system.processes.find(Number(pid))),
+  );
 }

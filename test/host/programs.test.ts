@@ -55,6 +55,8 @@ const AS_IN_BASH = [
   "trap '' TERM HUP; sh -c 'kill $$; kill -HUP $$; echo alive'; trap '' PIPE; yes | head -1; echo ${PIPESTATUS[0]}",
   "node -e 'process.on(`SIGINT`, () => process.exit(4)); fs.writeFileSync(`up`, ``); setInterval(() => {}, 99)' & until [ -e up ]; do sleep 0.01; done; kill -INT $!; wait $!; echo $?",
   "sleep 30 & kill $!; wait $!; echo $?",
+  "cd . && sleep 30 >/dev/null & ps -o pid= -p $!,$$ | wc -l; /bin/kill $!; wait $!; echo $?; ps -p $! >/dev/null; echo $?",
+  "sleep 30 & sleep 0.1; pkill -P $$; wait $!; echo $?",
   "sleep 30 & kill -9 $!; wait $! 2>/dev/null; echo $?",
   "sleep 30 & echo $! > pid; sh -c 'kill $(cat pid)'; wait $!; echo $?",
   "sh -c 'echo $$ > pid' & wait; [ $! = $(cat pid) ] && echo same",
@@ -128,12 +130,6 @@ test("a closed descriptor is /dev/null to a program, and ulimit does not reach i
   const { bash } = await workspace();
   const { stdout } = await bash.exec("cat <&-; echo $?; ulimit -n 77; sh -c 'ulimit -n'");
   expect(stdout).toMatch(/^0\n(?!77\n)/);
-});
-
-test("the pid of a subshell is known to kill and wait, and not to ps", async () => {
-  const { bash } = await workspace();
-  const { stdout } = await bash.exec("while :; do :; done & ps -o pid= -p $!,$$; kill $!; wait $!; echo $?");
-  expect(stdout).toBe("143\n");
 });
 
 describe.skipIf(process.platform !== "linux")("on Linux", () => {
