@@ -234,3 +234,14 @@ test("memory that host programs share is still held to the limit", async () => {
   expect((await bash.exec("yes > /tmp/f")).stderr).toContain("maxMemorySize");
   expect((await bash.exec("rm /tmp/f; echo well > f; cat f")).stdout).toBe("well\n");
 });
+
+test.each(["/", "/home"])(
+  "a host directory at %s, which hides the home directory, is where calls start",
+  async (path) => {
+    const root = temporaryDirectory({ a: "text\n" });
+    expect((await run("pwd; cat a", { filesystem: { mounts: [{ path, backend: host(root) }] } })).output).toBe(
+      `${path}\ntext\n`,
+    );
+    expect(readdirSync(root)).toEqual(["a"]);
+  },
+);

@@ -89,7 +89,9 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
     filesFor: (process) => new Files(mounts.table, process, spelling),
   };
   const umask = machine?.umask ?? SANDBOX_UMASK;
-  const cwd = resolvePath(workspace?.path ?? SANDBOX_HOME, platform.acceptPath(encode(options.cwd ?? ".")));
+  const base =
+    workspace?.path ?? (await sandboxStart(mounts, new Files(mounts.table, appAsUser(system, "/", umask), spelling)));
+  const cwd = resolvePath(base, platform.acceptPath(encode(options.cwd ?? ".")));
   const files = new Files(mounts.table, appAsUser(system, cwd, umask), spelling);
   const makeIfInMemory = (path: Bytes): Promise<void> => makeInMemory(mounts, files, path);
   await furnish(options, files, cwd, env.get("HOME") ?? cwd, makeIfInMemory);
@@ -156,6 +158,12 @@ function appAsUser(system: System, cwd: Bytes, umask: number): FileUser {
 /** Only a directory that is the session's own is made unasked. If that fails, whoever uses it says so. */
 async function makeInMemory(mounts: Mounts, files: FileSystem, path: Bytes): Promise<void> {
   if (mounts.isInMemory(mounts.table.mountOf(path).store)) await files.mkdirAll(path).catch(systemError);
+}
+
+/** A mount may hide the home directory, and not be ours to make it in. */
+async function sandboxStart(mounts: Mounts, files: FileSystem): Promise<Bytes> {
+  const { path, store } = mounts.table.mountOf(SANDBOX_HOME);
+  return mounts.isInMemory(store) || (await files.tryStat(SANDBOX_HOME)) ? SANDBOX_HOME : path;
 }
 
 async function furnish(
