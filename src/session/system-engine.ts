@@ -51,7 +51,7 @@ const DEFINE_SAVE = `__nacre_save() { [[ \${__nacre_saved-} ]] || ( ${[
   'builtin declare -p -- "${__nacre_names[@]}"',
   "builtin unset -f __nacre_save",
   "builtin declare -f",
-  'for ((i = ${#DIRSTACK[@]} - 1; i > 0; i--)); do builtin printf "builtin pushd -n -- %q >&2\\n" "${DIRSTACK[i]}"; done',
+  'for ((i = ${#DIRSTACK[@]} - 1; i > 0; i--)); do builtin printf "builtin pushd -n -- %q >/dev/null\\n" "${DIRSTACK[i]}"; done',
   "builtin alias -p",
   'builtin printf "\\0"',
 ].join(" || :; ")} ) >&${SAVE_FD} || :; }`;

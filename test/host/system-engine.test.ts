@@ -30,6 +30,7 @@ test("a shared shell carries variables, functions, aliases, options and the dire
 test("a shared shell carries the directory stack", async () => {
   const { bash, directory } = await workspace({ engine, shared: true }, { "a b/c/f": "" });
   await bash.exec("pushd 'a b'; pushd c");
+  expect((await bash.exec("set -x; set +x")).output).toBe("+ set +x\n");
   expect((await bash.exec("popd; popd")).output).toBe(`${directory}/a b ${directory}\n${directory}\n`);
 });
 
