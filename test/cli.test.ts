@@ -22,6 +22,13 @@ describe("nacre run", () => {
     expect(JSON.parse(stdout)).toMatchObject({ stdout: "hi there\n", status: "exited", cwd: "/home/agent" });
   });
 
+  test("reads the script from stdin", () => {
+    expect(nacre(["run", "-f", "-"], { input: "echo piped; cat; exit 3" })).toMatchObject({
+      stdout: "piped\n",
+      status: 3,
+    });
+  });
+
   test("binds directories, read-only too", () => {
     const cwd = temporaryDirectory({ "in/a": "text\n", "out/.keep": "" });
     const { stderr } = nacre(["run", "--bind", "in:/in:ro", "--bind", "out:/out", "cp /in/a /out; rm /in/a"], { cwd });
@@ -62,6 +69,11 @@ test.each([
     status,
     stdout: expect.stringMatching(new RegExp(`^${verdict}\n`)),
   });
+});
+
+test("nacre check holds the current directory to a file that only has a policy", () => {
+  const cwd = temporaryDirectory({ "trust.json": '{ "allow": { "bash": ["."] } }' });
+  expect(nacre(["check", "--config", "trust.json", "npm test"], { cwd }).status).toBe(0);
 });
 
 test("nacre bash answers one request", () => {

@@ -8,9 +8,10 @@ const EXIT_CODES = { allow: 0, ask: 1, deny: 2 } as const;
 export async function checkCommand(args: string[]): Promise<number> {
   const { values: flags, positionals } = parseFlags(args, SCRIPT_FLAGS, 1);
   const script = await readScript(positionals[0], flags.file);
-  // A plain sandbox has no policy to ask, so the question is about this directory.
-  const workspace = flags.workspace ?? (flags.config === undefined ? "." : undefined);
-  const bash = await createBash(await optionsFromFlags({ ...flags, workspace }));
+  const options = await optionsFromFlags(flags);
+  // Unless a file describes a sandbox, the question is about this directory.
+  const isSandbox = flags.config !== undefined && (options.filesystem ?? options.cwd ?? options.files) !== undefined;
+  const bash = await createBash(isSandbox ? options : { workspace: ".", ...options });
   try {
     const check = await bash.check(script);
     console.log(flags.json ? JSON.stringify(check) : [check.verdict, ...check.reasons].join("\n  "));

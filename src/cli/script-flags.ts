@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
 import { decodeLossless, fromBuffer } from "../kernel/bytes.ts";
 import { SESSION_FLAGS } from "./session-flags.ts";
 
@@ -12,5 +13,5 @@ export const SCRIPT_FLAGS = {
 export async function readScript(operand: string | undefined, file: string | undefined): Promise<string> {
   if (operand !== undefined && file === undefined) return operand;
   if (operand !== undefined || file === undefined) throw new Error("give either a script, in quotes, or -f FILE");
-  return decodeLossless(fromBuffer(await readFile(file)));
+  return decodeLossless(fromBuffer(await (file === "-" ? buffer(process.stdin) : readFile(file))));
 }

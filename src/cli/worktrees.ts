@@ -6,7 +6,7 @@ const USAGE = `Usage: nacre worktrees [list]
        nacre worktrees remove NAME [--force]
 
 Lists Nacre's git worktrees, shows all the changes in one, or removes one with its branch.
-A worktree that holds work is removed only with --force.
+NAME may also be its path or its branch. A worktree that holds work is removed only with --force.
 `;
 const ACTIONS = ["list", "diff", "remove"];
 

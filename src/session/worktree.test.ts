@@ -167,3 +167,13 @@ test.each([
 ])("the state directory on %s with %j", (os, env, home, expected) => {
   expect(worktreesDirectory(os, env, home)).toBe(expected);
 });
+
+test("the command line knows a worktree by its path and its branch too", async () => {
+  const bash = await open(temporaryRepository({ a: "" }));
+  const { path, branch } = bash.worktree;
+  await bash.exec("echo work > a");
+  await bash.close();
+  expect(cli("diff", branch).stdout).toContain("+work");
+  expect(cli("remove", "--force", path).status).toBe(0);
+  expect(cli("diff", branch).status).toBe(1);
+});

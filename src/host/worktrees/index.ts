@@ -63,10 +63,19 @@ export async function worktreeNames(): Promise<string[]> {
   return (await Records.open()).names();
 }
 
+/** Finds one by its name, its path or its branch. */
 export async function findWorktree(name: string): Promise<GitWorktree> {
   const records = await Records.open();
   const names = await records.names();
   if (names.includes(name)) return new GitWorktree(records, name, await records.read(name));
+  const all = await Promise.allSettled(
+    names.map(async (each) => new GitWorktree(records, each, await records.read(each))),
+  );
+  const matches = all
+    .flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : []))
+    .filter(({ path, record }) => path === resolve(name) || record.branch === name);
+  if (matches.length > 1) throw new Error(`several worktrees have the branch "${name}": give the name of one`);
+  if (matches.length === 1) return matches[0];
   const near = nearest(name, names);
   throw new Error(`there is no worktree named "${name}"${near ? `; the nearest is "${near}"` : ""}`);
 }

@@ -59,7 +59,7 @@ export const BANS: readonly Ban[] = [
     reason: "it reaches the network",
     instead:
       "Use your fetch tool if you have one. To probe a local server, the user can pass --allow-localhost " +
-      "(network.policy.allow), which provides a built-in curl that runs as plain `curl`",
+      "(network.policy.allow), which provides a built-in curl that runs as plain `curl` (not with the system engine)",
     examples: { banned: ["curl example.com", "/usr/bin/curl -V", "CURL.exe -V"], spared: ["echo curl", "which curl"] },
   },
   {
