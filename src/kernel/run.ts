@@ -17,6 +17,8 @@ export class Run {
   readonly #emptied = new Condition();
   readonly #halting = new Condition();
   #halted: Halt | undefined;
+  /** Of the processes, those that count against `maxProcesses`. */
+  #counted = 0;
 
   constructor(system: System, limits: Readonly<Limits>) {
     this.system = system;
@@ -50,12 +52,20 @@ export class Run {
 
   enrol(process: Process): void {
     if (this.#halted) throw this.#halted;
-    if (this.processes.size >= this.budget.limits.maxProcesses) this.budget.exceed("maxProcesses");
+    if (!replacesSubshell(process)) {
+      if (this.#counted >= this.budget.limits.maxProcesses) this.budget.exceed("maxProcesses");
+      this.#counted++;
+    }
     this.processes.add(process);
   }
 
   dismiss(process: Process): void {
-    this.processes.delete(process);
+    if (this.processes.delete(process) && !replacesSubshell(process)) this.#counted--;
     if (this.processes.size === 0) this.#emptied.notify();
   }
+}
+
+/** A subshell and the program that it waits for are one process in bash: `sleep 1 &`, or a stage of a pipeline. */
+function replacesSubshell({ argv, parent }: Process): boolean {
+  return parent !== undefined && argv !== parent.argv && parent.argv === parent.parent?.argv;
 }
