@@ -323,3 +323,19 @@ describe("custom commands", () => {
     expect(signal.aborted).toBe(true);
   });
 });
+
+test("a stage of a pipeline and a program in the background are one process each", async () => {
+  const bash = await session({ limits: { maxProcesses: 5 } });
+  expect((await bash.exec("sleep 0.05 & sleep 0.05 & sleep 0.05 | cat; wait")).status).toBe("exited");
+  expect((await bash.exec("sleep 5 & sleep 5 & sleep 5 & sleep 5 | cat")).status).toBe("limit");
+});
+
+test("the EXIT trap of a call that was stopped does not fire in the next", async () => {
+  const bash = await session({ shared: true });
+  const controller = new AbortController();
+  await bash.exec("trap 'echo trapped' EXIT; echo up; sleep 30", {
+    signal: controller.signal,
+    onOutput: () => controller.abort(),
+  });
+  expect((await bash.exec("echo next")).output).toBe("next\n");
+});

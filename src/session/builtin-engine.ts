@@ -32,6 +32,8 @@ class BuiltinShell implements Shell {
   }
 
   run(process: Process, script: Bytes): Maybe<number> {
+    // An EXIT trap belongs to the call that set it. One is left only if that call was stopped.
+    if (this.#state.traps.size > 0) this.#state.traps.delete("EXIT");
     return runScript(this.#state, process, script);
   }
 
