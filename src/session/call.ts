@@ -44,6 +44,8 @@ export class Call {
   #turn: Turn | undefined;
   #deadline: NodeJS.Timeout | undefined;
   #killed: Halt | undefined;
+  /** What the script had started with `&` and not waited for, when that became a job. */
+  #orphans: Process[] = [];
 
   constructor(session: Session, script: string, options: CallOptions) {
     this.#session = session;
@@ -113,7 +115,7 @@ export class Call {
     this.#leaveTurn();
     const leftovers = this.#run.finished();
     if (leftovers) await this.#seeOff(leftovers, exitCode);
-    await this.#report(this.adopted ? 0 : exitCode, this.#killed ?? this.#run.halted);
+    await this.#report(this.adopted ? firstFailure(this.#orphans) : exitCode, this.#killed ?? this.#run.halted);
   }
 
   async #runScript(script: Bytes): Promise<number> {
@@ -181,6 +183,7 @@ export class Call {
     if (!this.#enlist(job)) return;
     job.runningSince = this.job.runningSince;
     this.adopted = job;
+    this.#orphans = [...this.#run.processes].filter(({ parent }) => parent?.ended);
     void this.#report(exitCode, undefined);
     this.#capture.job = job;
     this.#session.onRun?.(job);
@@ -229,4 +232,9 @@ export class Call {
     const identity = { id: this.#session.jobs.nextId(), script, description };
     return new JobRecord(identity, this.#run.budget.limits.maxOutputSize, () => this.terminate("killed"));
   }
+}
+
+function firstFailure(processes: readonly Process[]): number {
+  const statuses = processes.filter(({ ended }) => ended).map(({ exited }) => exited);
+  return statuses.find((status): status is number => typeof status === "number" && status !== 0) ?? 0;
 }

@@ -92,9 +92,10 @@ function describeBackend(backend: Backend): string {
   return words[backend.kind];
 }
 
-function networkFacts({ settings, workspace, host }: SessionParts): string | undefined {
+function networkFacts({ settings, workspace, host, commands }: SessionParts): string | undefined {
   const { policy, hostPrograms } = settings.options.network ?? {};
-  const urls = (policy?.allow ?? []).map(
+  const hasBuiltInCurl = settings.engine === "builtin" && !commands.isChosen("curl");
+  const urls = ((hasBuiltInCurl && policy?.allow) || []).map(
     ({ protocol = "*", hostname = "*", port, pathname = "" }) =>
       `${protocol}://${hostname}${port === undefined ? "" : `:${port}`}${pathname}`,
   );

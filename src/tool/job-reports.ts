@@ -1,3 +1,4 @@
+import { encode } from "../kernel/bytes.ts";
 import type { JobRecord } from "../session/job.ts";
 import type { Session } from "../session/session.ts";
 import { InputError } from "./tool.ts";
@@ -55,7 +56,10 @@ export class JobReports {
       .list()
       .filter((job) => job.result && !this.readingOf(job).endKnown)
       .map((job) => {
-        const unread = this.readingOf(job).cursor < job.log.end ? " It has unread output." : "";
+        // The log of a job that was stopped ends with the reason, which the status gives too.
+        const end = job.log.end - (job.halt ? encode(`\nnacre: ${job.halt.reason}\n`).length : 0);
+        const { cursor, hidden } = this.readingOf(job);
+        const unread = cursor < end || hidden !== "" ? " It has unread output." : "";
         return `Background job ${job.id} (${titleOf(job)}) has ended: ${this.status(job)}.${unread}`;
       });
   }

@@ -66,6 +66,19 @@ describe("jobs", () => {
     );
   });
 
+  test("what & left running is announced with its own failure", async () => {
+    const bash = await session();
+    const { jobId } = await bash.tools[0].call({ command: "mkfifo go; (read -r < go; exit 4) & echo started" });
+    await bash.exec("echo > go");
+    expect((await bash.tools[1].call({ shell_id: jobId, wait: true })).text).toContain("exited with code 4");
+  });
+
+  test("one that was stopped in silence is not said to have output", async () => {
+    const bash = await session();
+    await bash.start("sleep 30").kill();
+    expect((await bash.tools[0].call({ command: "true" })).text).toMatch(/has ended: .*killed\.\n/);
+  });
+
   test("a call that has become a job outlives its caller's signal", async () => {
     const bash = await session();
     const controller = new AbortController();
@@ -93,6 +106,12 @@ describe("the description", () => {
       network: { policy: { allow: [{ protocol: "https", hostname: "*.example.com" }], methods: ["GET"] } },
     });
     expect(configured).toMatch(/ deploy .*\/docs \(read-only\).*https:\/\/\*\.example\.com \(GET\).*carry over/s);
+  });
+
+  test("promises no built-in curl to the system engine", async () => {
+    const options = { workspace: temporaryDirectory(), network: { policy: { allow: [{ hostname: "localhost" }] } } };
+    expect(await describeWith(options)).toContain("curl reaches only");
+    expect(await describeWith({ ...options, engine: "system" })).not.toContain("curl reaches only");
   });
 
   test("of a workspace names the bans and teaches git", async () => {
