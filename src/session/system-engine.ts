@@ -60,6 +60,14 @@ const SAVE_STATE = "{ __nacre_save; } >/dev/null 2>&1";
 /** The trap sees to `exit` and `set -e`. */
 const SHARED_PRELUDE = `unset BASH_ENV; ${DEFINE_SAVE}; shopt -s expand_aliases; trap '${SAVE_STATE}' EXIT`;
 
+/** `exec PROGRAM` skips that trap, and a script may replace it. For such scripts, these save the state just before. */
+function earlySaves(script: Bytes): string {
+  if (!/\b(exec|trap)\s/.test(script)) return "";
+  const onExit = `builtin trap 'case $BASH_COMMAND in exit|exit\\ *|exec\\ *) ${SAVE_STATE};; esac' DEBUG`;
+  // With an ERR trap set from the start, the script's own would fire once more, for the `eval`.
+  return /\bERR\b/.test(script) ? onExit : `${onExit}; builtin trap 'case $- in *e*) ${SAVE_STATE};; esac' ERR`;
+}
+
 // Each is one line, so that the script's own lines are numbered from 1.
 const FRESH_DRIVER = `${READ_SCRIPT}; ${RUN_SCRIPT}`;
 const SHARED_DRIVER = [
@@ -68,7 +76,7 @@ const SHARED_DRIVER = [
   'eval "unset __nacre_state; $__nacre_state" 2>/dev/null',
   `builtin ${RUN_SCRIPT}`,
   // For a script that has set an EXIT trap of its own.
-  `{ __nacre_status=$?; ${SAVE_STATE}; __nacre_saved=1; builtin set +x; } 2>/dev/null`,
+  `{ __nacre_status=$?; ${SAVE_STATE}; __nacre_saved=1; builtin set +xv; } 2>/dev/null`,
   'builtin exit "$__nacre_status"',
 ].join("; ");
 
@@ -147,6 +155,7 @@ class SystemShell implements Shell {
 
   async run(process: Process, script: Bytes): Promise<number> {
     const { host, bash, shared } = this.#engine;
+    const asFile = TRACING.test(script) || this.#state?.endsWith("set -o xtrace");
     let saved: Bytes = "";
     process.fds.set(SCRIPT_FD, new Source(script));
     if (shared) {
@@ -154,12 +163,12 @@ class SystemShell implements Shell {
         process.system.memory.require(saved.length + data.length);
         saved += data;
       };
-      process.fds.set(RESTORE_FD, new Source(`${SHARED_PRELUDE}\n${this.#state ?? ""}`));
+      const traps = asFile ? "" : earlySaves(script);
+      process.fds.set(RESTORE_FD, new Source(`${SHARED_PRELUDE}\n${traps}\n${this.#state ?? ""}`));
       process.fds.set(SAVE_FD, new Sink(receive));
     }
     // The state holds the exported variables too, and lacks those that were unset.
     const env = new Map(this.#state === undefined ? this.#engine.env : []).set("PWD", this.cwd);
-    const asFile = TRACING.test(script) || this.#state?.endsWith("set -o xtrace");
     if (asFile && shared) env.set("BASH_ENV", `/dev/fd/${RESTORE_FD}`);
     const source = asFile ? [`/dev/fd/${SCRIPT_FD}`] : ["-c", shared ? SHARED_DRIVER : FRESH_DRIVER];
     const argv = ["bash", "--noprofile", "--norc", ...source];
@@ -176,10 +185,12 @@ class SystemShell implements Shell {
 
   dispose(): void {}
 
-  /** Takes the state, if it was saved whole. */
+  /** Takes the last state that was saved whole. */
   #keep(saved: Bytes): void {
-    const [cwd, options, definitions, rest] = saved.split("\0", 4);
-    if (rest === undefined) return;
+    const fields = saved.split("\0").slice(0, -1);
+    const end = fields.length - (fields.length % 3);
+    if (end === 0) return;
+    const [cwd, options, definitions] = fields.slice(end - 3, end);
     if (cwd.startsWith("/")) this.cwd = cwd;
     // The options come last and on one line, so that none applies to the restoring.
     this.#state = `${definitions}\n${options.trim().replaceAll("\n", "; ")}`;

@@ -34,15 +34,12 @@ test("a shared shell carries the directory stack", async () => {
   expect((await bash.exec("popd; popd")).output).toBe(`${directory}/a b ${directory}\n${directory}\n`);
 });
 
-test.each(["x=2; exec true", "x=2; trap : EXIT; exit", "x=2; sleep 30"])(
-  "%s leaves the state as it was",
-  async (script) => {
-    const { bash } = await workspace({ engine, shared: true });
-    await bash.exec("x=1");
-    await bash.exec(script, { timeoutMs: 300 });
-    expect((await bash.exec("echo $x")).output).toBe("1\n");
-  },
-);
+test("a call that is stopped leaves the state as it was", async () => {
+  const { bash } = await workspace({ engine, shared: true });
+  await bash.exec("x=1");
+  await bash.exec("x=2; sleep 30", { timeoutMs: 300 });
+  expect((await bash.exec("echo $x")).output).toBe("1\n");
+});
 
 test("a syntax error names eval, and comes after what the lines before it print", async () => {
   const { bash } = await workspace({ engine });
@@ -97,4 +94,22 @@ test("what it cannot honour is an error", async () => {
   catchWarnings();
   await expect(createBash({ ...options, filesystem })).rejects.toThrow("needs isolation");
   await expect(createBash({ engine, isolation: "off" })).rejects.toThrow(/workspace or isolation/);
+});
+
+test.each([
+  ["exec true", 0],
+  ["trap : EXIT; exit 3", 3],
+  ["trap : EXIT; set -e; false", 1],
+  ["x=1; exec 3>/dev/null; x=2; (x=3; exit)", 0],
+  ["set -v", 0],
+])("a shared shell keeps its state, in silence, past `%s`", async (ending, exitCode) => {
+  const { bash, directory } = await workspace({ engine, shared: true }, { "d/f": "" });
+  expect(await bash.exec(`x=2; cd d; ${ending}`)).toMatchObject({ output: "", exitCode, cwd: `${directory}/d` });
+  expect((await bash.exec("echo $x")).stdout).toBe("2\n");
+});
+
+test("saving early leaves $_, $? and PIPESTATUS alone", async () => {
+  const { bash } = await workspace({ engine, shared: true });
+  const script = "trap : EXIT; true last; echo $_; false | true; echo ${PIPESTATUS[@]}; (exit 5); exit";
+  expect(await bash.exec(script)).toMatchObject({ output: "last\n1 0\n", exitCode: 5 });
 });
