@@ -339,3 +339,13 @@ test("the EXIT trap of a call that was stopped does not fire in the next", async
   });
   expect((await bash.exec("echo next")).output).toBe("next\n");
 });
+
+test("a TMPDIR that a sandbox is given exists", async () => {
+  const { output } = await run("dirname $(mktemp)", { env: { set: { TMPDIR: "/var/folders/xy/T/" } } });
+  expect(output).toBe("/var/folders/xy/T\n");
+});
+
+test("a secret is masked in a result's directory too", async () => {
+  const { cwd } = await run("mkdir /$KEY; cd /$KEY", { shared: true, env: { secrets: { KEY: "k-123456" } } });
+  expect(cwd).toBe("/***");
+});

@@ -196,7 +196,7 @@ export class Call {
     const reason = halt ?? this.#run.halted;
     if (reason) this.#capture.notice(reason.reason);
     this.detach();
-    return this.#capture.job.finish(exitCode, reason, this.#cwd);
+    return this.#capture.job.finish(exitCode, reason, this.#session.parts.secrets.mask(this.#cwd));
   }
 
   #enlist(job: JobRecord): boolean {

@@ -94,7 +94,7 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
   const cwd = resolvePath(base, platform.acceptPath(encode(options.cwd ?? ".")));
   const files = new Files(mounts.table, appAsUser(system, cwd, umask), spelling);
   const makeIfInMemory = (path: Bytes): Promise<void> => makeInMemory(mounts, files, path);
-  await furnish(options, files, cwd, env.get("HOME") ?? cwd, makeIfInMemory);
+  await furnish(options, files, cwd, env, makeIfInMemory);
 
   const logs = new Logs(setup, files);
   const surroundings = {
@@ -170,10 +170,11 @@ async function furnish(
   options: BashOptions,
   files: FileSystem,
   cwd: Bytes,
-  home: Bytes,
+  env: Environment,
   makeIfInMemory: (path: Bytes) => Promise<void>,
 ): Promise<void> {
-  for (const directory of new Set([cwd, resolvePath(cwd, home)])) await makeIfInMemory(directory);
+  const expected = ["HOME", "TMPDIR"].map((name) => resolvePath(cwd, env.get(name) || "."));
+  for (const directory of new Set([cwd, ...expected])) await makeIfInMemory(directory);
   for (const [name, data] of Object.entries(options.files ?? {})) {
     const path = encode(name);
     await asOption(["files", name], `cannot write "${name}"`, async () => {
