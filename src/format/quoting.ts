@@ -1,41 +1,99 @@
-import { type Bytes, decode, splitChars } from "../kernel/bytes.ts";
+import { type Bytes, decodeLossless, incompleteTail, splitChars } from "../kernel/bytes.ts";
 
 // The ways in which bash quotes a string so that it can be read back.
 
 const UNUSUAL = /[^ -~]/;
-const UNPRINTABLE = /[\p{Cc}\p{Cn}\p{Zl}\p{Zp}]/u;
+const CONTROL = /[^ -~\x80-\xff]/;
+/** Bytes that are not UTF-8 are decoded as surrogates. */
+const UNPRINTABLE = /[\p{Cc}\p{Cn}\p{Cs}\p{Zl}\p{Zp}]/u;
 const NAMED = "\x07\b\x1b\f\n\r\t\v\\'";
 const NAMES = "abEfnrtv\\'";
 const METACHARACTER = /[ \t\n'"\\|&;()<>!{}*[?\]^$`]|^#|(?:^|[=:])~/;
 
-function isPrintable(char: Bytes): boolean {
-  return char.length === 1 ? !UNUSUAL.test(char) : !UNPRINTABLE.test(decode(char));
+const PIECE_SIZE = 16 * 1024;
+
+/** What stands around the text, and what is done to any stretch of it, given the byte before that. */
+export interface QuoteStyle {
+  readonly open: Bytes;
+  readonly close: Bytes;
+  escape(text: Bytes, before: Bytes): Bytes;
+}
+
+const ANSI_C: QuoteStyle = {
+  open: "$'",
+  close: "'",
+  escape: (text) => text.replace(/[\x80-\xff]+|[^ -&(-[\]-~]/g, escapeAnsiC),
+};
+const SINGLE: QuoteStyle = { open: "'", close: "'", escape: (text) => text.replaceAll("'", "'\\''") };
+const DOUBLE: QuoteStyle = { open: '"', close: '"', escape: (text) => text.replace(/["$\\`]/g, "\\$&") };
+const BARE: QuoteStyle = { open: "", close: "", escape: (text) => text };
+const BACKSLASHES: QuoteStyle = {
+  ...BARE,
+  escape(text, before) {
+    const escaped = text.replace(/[ !"$&'()*,;<>?[\\\]^`{|}]|(?<=[=:])~/g, "\\$&");
+    const startsSpecially = text[0] === "#" ? before === "" : text[0] === "~" && /^[=:]?$/.test(before);
+    return startsSpecially ? `\\${escaped}` : escaped;
+  },
+};
+
+/** Of one ASCII character, or a run of bytes past ASCII. */
+function escapeAnsiC(found: Bytes): Bytes {
+  if (NAMED.includes(found)) return `\\${NAMES[NAMED.indexOf(found)]}`;
+  if (!needsAnsiC(found)) return found;
+  const inOctal = (byte: Bytes): Bytes => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
+  return splitChars(found)
+    .map((char) => (needsAnsiC(char) ? char.replace(/./gs, inOctal) : char))
+    .join("");
 }
 
 /** Whether the text holds something that only `$'…'` can show. */
 export function needsAnsiC(text: Bytes): boolean {
-  return UNUSUAL.test(text) && !splitChars(text).every(isPrintable);
+  if (!UNUSUAL.test(text)) return false;
+  return CONTROL.test(text) || UNPRINTABLE.test(decodeLossless(text));
+}
+
+function quote(text: Bytes, style: QuoteStyle): Bytes {
+  return style.open + style.escape(text, "") + style.close;
+}
+
+/** Quotes a text that may be long, in pieces between which the caller can pause. */
+export function* quoteInPieces(text: Bytes, style: QuoteStyle): Iterable<Bytes> {
+  yield style.open;
+  for (let from = 0, to = 0; from < text.length; from = to) {
+    to = from + PIECE_SIZE;
+    if (to < text.length) to -= incompleteTail(text.slice(from, to));
+    yield style.escape(text.slice(from, to), text[from - 1] ?? "");
+  }
+  yield style.close;
+}
+
+export function backslashStyle(text: Bytes): QuoteStyle {
+  return text === "" ? SINGLE : needsAnsiC(text) ? ANSI_C : BACKSLASHES;
+}
+
+export function doubleStyle(text: Bytes): QuoteStyle {
+  return needsAnsiC(text) ? ANSI_C : DOUBLE;
+}
+
+/** Quotes only where it must, as `set` does. */
+export function sparingStyle(text: Bytes): QuoteStyle {
+  if (needsAnsiC(text)) return ANSI_C;
+  return text === "'" ? BACKSLASHES : hasMetacharacters(text) ? SINGLE : BARE;
 }
 
 /** `$'a\nb'` */
 export function quoteAnsiC(text: Bytes): Bytes {
-  const chars = splitChars(text).map((char) => {
-    if (NAMED.includes(char)) return `\\${NAMES[NAMED.indexOf(char)]}`;
-    return isPrintable(char) ? char : char.replace(/./gs, (c) => `\\${c.charCodeAt(0).toString(8).padStart(3, "0")}`);
-  });
-  return `$'${chars.join("")}'`;
+  return quote(text, ANSI_C);
 }
 
 /** `a\ b`, as `printf %q` gives. */
 export function quoteWithBackslashes(text: Bytes): Bytes {
-  if (text === "") return "''";
-  if (needsAnsiC(text)) return quoteAnsiC(text);
-  return text.replace(/[ !"$&'()*,;<>?[\\\]^`{|}]|^#|(?<=^|[=:])~/g, "\\$&");
+  return quote(text, backslashStyle(text));
 }
 
 /** `'a b'` whatever it holds, as `alias` and `trap` print. */
 export function quoteSingle(text: Bytes): Bytes {
-  return text === "'" ? "\\'" : `'${text.replaceAll("'", "'\\''")}'`;
+  return text === "'" ? "\\'" : quote(text, SINGLE);
 }
 
 /** `'a b'` or `$'a\nb'`, as `${x@Q}` gives. */
@@ -45,7 +103,7 @@ export function quoteForReuse(text: Bytes): Bytes {
 
 /** `"a b"` or `$'a\nb'`, as `declare -p` prints. */
 export function quoteDouble(text: Bytes): Bytes {
-  return needsAnsiC(text) ? quoteAnsiC(text) : `"${text.replace(/["$\\`]/g, "\\$&")}"`;
+  return quote(text, doubleStyle(text));
 }
 
 /** Whether the shell would treat something in the text specially. */

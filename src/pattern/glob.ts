@@ -1,6 +1,6 @@
 import type { Bytes } from "../kernel/bytes.ts";
 import { codeAt, codeBefore, widthOf } from "./chars.ts";
-import { Automaton, LEADING_PERIOD } from "./glob/automaton.ts";
+import { Automaton, LEADING_PERIOD, type State } from "./glob/automaton.ts";
 import { type GlobOptions, type GlobPart, parseGlob } from "./glob/parse.ts";
 
 export type { GlobOptions };
@@ -114,8 +114,23 @@ class GeneralGlob implements Glob {
     return start;
   }
 
-  *search(subject: Bytes): Iterable<readonly [number, number]> {
-    // One pass from the end marks where matches start, so that no start is tried in vain.
+  search(subject: Bytes): Iterable<readonly [number, number]> {
+    const isOneCharacter = this.#parts.length === 1 && this.#parts[0].kind === "set";
+    return isOneCharacter ? this.#searchCharacters(subject) : this.#searchFromStarts(subject);
+  }
+
+  *#searchCharacters(subject: Bytes): Iterable<readonly [number, number]> {
+    this.#forwards ??= new Automaton(this.#parts, this.#options, false);
+    const automaton = this.#forwards;
+    for (let at = 0, end = 0; at < subject.length; at = end) {
+      const code = codeAt(subject, at);
+      end = at + widthOf(code);
+      if (automaton.step(automaton.start, code).accepts) yield [at, end];
+    }
+  }
+
+  /** One pass from the end marks where matches start, so that no start is tried in vain. */
+  *#searchFromStarts(subject: Bytes): Iterable<readonly [number, number]> {
     this.#startFinder ??= new Automaton([...this.#parts, { kind: "star" }], this.#options, true);
     const starts = new Uint8Array(subject.length + 1);
     readBackwards(this.#startFinder, subject, (at) => {
@@ -147,10 +162,22 @@ class GeneralGlob implements Glob {
   }
 }
 
+/** Goes back over the ASCII that is known to leave the state as it is, but not over the first byte. */
+function skipIdle(state: State, subject: Bytes, from: number): number {
+  const { moves } = state;
+  let at = from;
+  for (; at > 1; at--) {
+    const code = subject.charCodeAt(at - 1);
+    if (code >= 0x80 || moves[code] !== state) break;
+  }
+  return at;
+}
+
 /** Tells `found` of each offset from which the rest matches, for as long as it gives true. */
 function readBackwards(automaton: Automaton, subject: Bytes, found: (at: number) => boolean): void {
   for (let at = subject.length, state = automaton.start; state !== automaton.dead; ) {
     if ((state.accepts && !found(at)) || at === 0) return;
+    if (!state.accepts) at = skipIdle(state, subject, at);
     const code = codeBefore(subject, at);
     state = automaton.step(state, code);
     at -= widthOf(code);

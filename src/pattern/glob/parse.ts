@@ -48,7 +48,9 @@ function parseRange(source: Source, start: number, end: number): GlobPart[] {
     else if (char === "[" && at < lastBracket) found = readBracket(pattern, at, options);
     if (!found) {
       if (char === "\\" && at + 1 < end) at++;
-      text += pattern[at++];
+      const next = Math.min(end, nextSpecial(pattern, at + 1));
+      text += pattern.slice(at, next);
+      at = next;
       continue;
     }
     if (text !== "") parts.push({ kind: "text", text });
@@ -58,6 +60,12 @@ function parseRange(source: Source, start: number, end: number): GlobPart[] {
   }
   if (text !== "") parts.push({ kind: "text", text });
   return parts;
+}
+
+/** Every part of a pattern but text starts at one of these, and every branch ends at one. */
+function nextSpecial(pattern: Bytes, from: number): number {
+  const distance = pattern.slice(from).search(/[\\*?[+@!|)]/);
+  return distance < 0 ? pattern.length : from + distance;
 }
 
 /** In one pass, since a search for the end of each group would take time as the square of their depth. */

@@ -8,7 +8,7 @@ import { isName, parseWord } from "../../syntax/index.ts";
 import { ShellError } from "../errors.ts";
 import { invoke } from "../evaluation/invoke.ts";
 import type { Shell } from "../evaluation/shell.ts";
-import { compileWords } from "../expansion/fields.ts";
+import { compileFields } from "../expansion/fields.ts";
 import { parseAtRunTime } from "../expansion/lookup.ts";
 import { expandPathname } from "../expansion/pathname.ts";
 import { SET_OPTIONS, SHOPT_OPTIONS } from "../state/options.ts";
@@ -18,6 +18,8 @@ import { BUILTINS, findBuiltin } from "./table.ts";
 import { KEYWORDS } from "./type.ts";
 
 type Action = (shell: Shell, word: Bytes) => Maybe<readonly Bytes[]>;
+
+const LIST_TOKEN = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\((?:[^()]|\([^()]*\))*\)|\$\{[^}]*\}|`[^`]*`|./gs;
 
 const namesIn = (entries: [Bytes, unknown][]): Bytes[] => entries.map(([name]) => name);
 const builtins = (): Bytes[] => [...BUILTINS.keys()];
@@ -131,16 +133,25 @@ async function generated(shell: Shell, flags: Flags["flags"], word: Bytes): Prom
 async function expandList(shell: Shell, list: Bytes): Promise<Bytes[]> {
   const { state } = shell;
   const { options } = state;
-  const texts = [""];
-  for (const [token] of list.matchAll(
-    /\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\((?:[^()]|\([^()]*\))*\)|\$\{[^}]*\}|`[^`]*`|./gs,
-  )) {
-    if (token.length === 1 && state.ifs.includes(token)) texts.push("");
-    else texts[texts.length - 1] += token;
-  }
+  const words: Bytes[] = [];
+  let text = "";
+  const endWord = (): Maybe<void> => {
+    const written = text;
+    text = "";
+    if (/[\\'"$`{~<>]/.test(written)) return compileFields(parseAtRunTime(() => parseWord(written)))(shell, words);
+    if (written !== "") words.push(written);
+  };
+  const { ifs } = state;
   state.setOption("noglob", true);
   try {
-    return await compileWords(texts.map((text) => parseAtRunTime(() => parseWord(text))))(shell);
+    for (const [token] of list.matchAll(LIST_TOKEN)) {
+      const isSeparator = token.length === 1 && ifs.includes(token);
+      if (!isSeparator) text += token;
+      const blocked = (isSeparator && endWord()) || shell.process.tick();
+      if (blocked) await blocked;
+    }
+    await endWord();
+    return words;
   } finally {
     state.options = options;
   }

@@ -1,9 +1,11 @@
+import { sparingStyle } from "../../format/quoting.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { isName, printFunction } from "../../syntax/index.ts";
 import type { Shell } from "../evaluation/shell.ts";
-import { describeArray, describeVariable, quoteIfNeeded } from "../state/describe.ts";
+import { joinInBatches } from "../expansion/batches.ts";
+import { describeAttributes, describeValue } from "../state/describe.ts";
 import type { ShellFunction } from "../state/state.ts";
 import { ARRAY, attributeLetters, EXPORTED, READONLY, TRACED, type Variable } from "../state/variable.ts";
 import { type Flags, forEachOperand, printLines } from "./builtin.ts";
@@ -20,39 +22,54 @@ export function list(shell: Shell, name: Bytes, parsed: Flags, declaration: Decl
     const variable = variables.find(variableName);
     return name !== "local" || variable?.depth === variables.functionDepth ? variable : undefined;
   };
-  const describe = (variableName: Bytes, variable: Variable): Bytes => {
-    const text = describeVariable(variableName, variable.attributes, variables.valueOf(variable));
-    if (!declaration.onlyMarks || !shell.state.options.posix) return text;
-    return text.replace(/^declare -([aA]?)\S*/, (_, kind: Bytes) => (kind ? `${name} -${kind}` : name));
+  const commandFor = ({ attributes }: Variable): Bytes => {
+    if (!declaration.onlyMarks || !shell.state.options.posix) return `declare ${describeAttributes(attributes)}`;
+    return attributes & ARRAY ? `${name} ${describeAttributes(attributes & ARRAY)}` : name;
   };
+  function* describe(variableName: Bytes, variable: Variable): Iterable<Bytes> {
+    yield `${commandFor(variable)} ${variableName}`;
+    yield* describeValue(variables.valueOf(variable));
+    yield "\n";
+  }
   if (operands.length > 0) {
     return forEachOperand(shell, name, operands, (operand) => {
       const variable = find(operand);
       if (!variable) throw new Failure(`${operand}: not found`);
-      return printLines(shell, [describe(operand, variable)]);
+      return printPieces(shell, describe(operand, variable));
     });
   }
   const add = name === "local" ? 0 : declaration.add;
   if (add === 0 && name !== "local" && !flags.has("p")) return listAssignments(shell);
   const isWanted = (variable: Variable): boolean =>
     [add & ARRAY, add & ~ARRAY].every((mask) => !mask || variable.is(mask));
-  const lines = variables.names().flatMap((variableName) => {
-    const variable = find(variableName);
-    return variable && isName(variableName) && isWanted(variable) ? [describe(variableName, variable)] : [];
-  });
-  return printLines(shell, name === "local" && shell.state.optionsToRestore ? ["local -", ...lines] : lines);
+  function* describeAll(): Iterable<Bytes> {
+    if (name === "local" && shell.state.optionsToRestore) yield "local -\n";
+    for (const variableName of variables.names()) {
+      const variable = find(variableName);
+      if (variable && isName(variableName) && isWanted(variable)) yield* describe(variableName, variable);
+    }
+  }
+  return printPieces(shell, describeAll());
 }
 
 /** What `set` prints. */
 export function listAssignments(shell: Shell): Maybe<number> {
-  const { variables, functions, options } = shell.state;
-  const assignments = variables.names().flatMap((name) => {
+  return printPieces(shell, assignmentsOf(shell));
+}
+
+function* assignmentsOf({ state: { variables, functions, options } }: Shell): Iterable<Bytes> {
+  for (const name of variables.names()) {
     const value = variables.valueOf(variables.find(name));
-    if (value === undefined || !isName(name)) return [];
-    return [`${name}=${typeof value === "string" ? quoteIfNeeded(value) : describeArray(value)}`];
-  });
-  const definitions = options.posix ? [] : functions.sorted().map(([name, { body }]) => printFunction(name, body));
-  return printLines(shell, assignments.concat(definitions));
+    if (value === undefined || !isName(name)) continue;
+    yield name;
+    yield* describeValue(value, sparingStyle);
+    yield "\n";
+  }
+  if (!options.posix) for (const [name, { body }] of functions.sorted()) yield `${printFunction(name, body)}\n`;
+}
+
+function printPieces(shell: Shell, pieces: Iterable<Bytes>): Maybe<number> {
+  return andThen(joinInBatches(shell, pieces), (text) => shell.print(text));
 }
 
 function handleFunctions(

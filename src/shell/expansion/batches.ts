@@ -1,7 +1,7 @@
 // Work on a large value or a long list, in steps between which the event loop gets its turn.
 
 import type { Bytes } from "../../kernel/bytes.ts";
-import { incompleteTail } from "../../kernel/bytes.ts";
+import { detach, incompleteTail } from "../../kernel/bytes.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
 import { andThen, each, repeat } from "../../kernel/maybe.ts";
 import { weigh } from "../state/arrays.ts";
@@ -40,6 +40,24 @@ export function mapChunks(context: Context, text: Bytes, edit: (chunk: Bytes) =>
     forEachChunk(context, text, (chunk) => edited.push(edit(chunk))),
     () => edited.join(""),
   );
+}
+
+/** Joins pieces that are made as they are asked for, within the memory limit. */
+export function joinInBatches(context: Context, pieces: Iterable<Bytes>): Maybe<Bytes> {
+  const remaining = pieces[Symbol.iterator]();
+  let text = "";
+  const joinBatch = (): Maybe<boolean> => {
+    let batch = "";
+    let next = remaining.next();
+    for (; !next.done; next = remaining.next()) {
+      batch += next.value;
+      if (batch.length >= BATCH_SIZE) break;
+    }
+    text += detach(batch);
+    context.state.system.memory.require(text.length);
+    return !next.done && andThen(context.process.tick(BATCH_WORK), () => true);
+  };
+  return andThen(repeat(joinBatch), () => text);
 }
 
 /** Edits each item, within the memory limit. */

@@ -5,6 +5,7 @@ import { compileArithmetic } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
 import { ArithmeticError } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
+import { forEachChunk } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
 import { resolve } from "./lookup.ts";
 import { Items, type Piece } from "./pieces.ts";
@@ -27,10 +28,10 @@ export function compileSlice(
   const read = compileSubject(parameter);
   const offsetIn = blaming(parameter, slice.offset);
   const lengthIn = slice.length && blaming(parameter, slice.length);
-  const textIn = (context: Context, text: Bytes): Sequence =>
-    isBytewise(context, parameter, text) ? bytesOf(text) : charactersOf(text);
+  const textIn = (context: Context, text: Bytes): Maybe<Sequence> =>
+    isBytewise(context, parameter, text) ? bytesOf(text) : charactersOf(context, text);
 
-  const sequenceOf = (context: Context, subject: Bytes | Items): Sequence => {
+  const sequenceOf = (context: Context, subject: Bytes | Items): Maybe<Sequence> => {
     if (typeof subject === "string") return textIn(context, subject);
     const { values, star } = subject;
     if (/^[@*]/.test(parameter.name)) return listOf([context.state.name, ...values], star);
@@ -58,8 +59,9 @@ export function compileSlice(
   return (context) =>
     andThen(read(context), (subject) => {
       if (subject === undefined) return requireSet(context, parameter, subject) ?? "";
-      const sequence = sequenceOf(context, subject);
-      return andThen(offsetIn(context), (offset) => cut(context, sequence, offset));
+      return andThen(sequenceOf(context, subject), (sequence) =>
+        andThen(offsetIn(context), (offset) => cut(context, sequence, offset)),
+      );
     });
 }
 
@@ -82,12 +84,20 @@ function bytesOf(text: Bytes): Sequence {
   return { end: text.length, isText: true, cut };
 }
 
-function charactersOf(text: Bytes): Sequence {
-  const cut = (from: Int, count: number): Bytes => {
-    const start = skipChars(text, 0, Number(from));
-    return detach(text.slice(start, skipChars(text, start, count)));
+function charactersOf(context: Context, text: Bytes): Maybe<Sequence> {
+  /** Where each chunk starts, so that no cut has far to walk. */
+  const marks = [{ chars: 0, bytes: 0 }];
+  const counted = forEachChunk(context, text, (chunk) => {
+    const { chars, bytes } = marks[marks.length - 1];
+    marks.push({ chars: chars + countChars(chunk), bytes: bytes + chunk.length });
+  });
+  const offsetOf = (position: number): number => {
+    const { chars, bytes } = marks.findLast((mark) => mark.chars <= position) ?? marks[0];
+    return skipChars(text, bytes, position - chars);
   };
-  return { end: countChars(text), isText: true, cut };
+  const cut = (from: Int, count: number): Bytes =>
+    detach(text.slice(offsetOf(Number(from)), offsetOf(Number(from) + count)));
+  return andThen(counted, () => ({ end: marks[marks.length - 1].chars, isText: true, cut }));
 }
 
 function skipChars(text: Bytes, from: number, count: number): number {

@@ -109,7 +109,7 @@ function matchesOf(operator: string, { source, glob }: Pattern, text: Bytes): Sp
     const start = glob.suffix(text, true);
     return start < 0 ? [] : [[start, text.length]];
   }
-  if (source === "" || NEVER_FOUND.test(source)) return [];
+  if (source === "" || (source.includes("[") && NEVER_FOUND.test(source))) return [];
   if (operator === "//") return withoutFinalEmpty(glob.search(text), text);
   const [first] = glob.search(text);
   return first ? [first] : [];

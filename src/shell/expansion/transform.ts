@@ -5,9 +5,9 @@ import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Parameter, Transformation } from "../../syntax/ast.ts";
 import { FatalError } from "../errors.ts";
 import { AssociativeArray } from "../state/arrays.ts";
-import { describeVariable, quotedEntries } from "../state/describe.ts";
+import { describeAttributes, describeValue, quotedEntries } from "../state/describe.ts";
 import { type ArrayValue, attributeLetters, keysOf } from "../state/variable.ts";
-import { BATCH_SIZE, forEachChunk, mapChunks, mapItems } from "./batches.ts";
+import { BATCH_SIZE, forEachChunk, joinInBatches, mapChunks, mapItems } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
 import { changeCase, changeFirst } from "./letter-case.ts";
 import { resolve, type Target } from "./lookup.ts";
@@ -69,13 +69,16 @@ function attributesOf({ variable }: Target, subject: Subject): Piece {
     : letters;
 }
 
-function assignmentFor(context: Context, { name, variable }: Target, subject: Subject): Piece {
+function assignmentFor(context: Context, { name, variable }: Target, subject: Subject): Maybe<Piece> {
   const value = context.state.variables.valueOf(variable);
   if (subject instanceof Items && typeof value !== "string") {
     const { values, star } = subject;
     if (!variable) return new Items(values.length > 0 ? ["set", "--", ...values.map(quoteForReuse)] : [], star);
-    const [, ...words] = /^(\S+) (\S+) (.*)$/s.exec(describeVariable(name, variable.attributes, value)) ?? [];
-    return new Items(words, star);
+    const flags = describeAttributes(variable.attributes);
+    return andThen(
+      joinInBatches(context, describeValue(value)),
+      (text) => new Items(["declare", flags, name + text], star),
+    );
   }
   if (!variable) return "";
   const letters = attributeLetters(variable.attributes);

@@ -14,14 +14,19 @@ export function weighAll(values: readonly Bytes[]): number {
   return weight;
 }
 
-/** An indexed array: a plain list until it gets a gap. */
+/** A list is given up once it is this many times as long as what is left in it. */
+const MOST_SLOTS_PER_ELEMENT = 16;
+
+/** An indexed array: a list, in which unsetting leaves holes, and a map for what lies beyond a gap after it. */
 export class IndexedArray {
   /** Roughly the memory that it takes. */
   weight = 0;
-  #list: Bytes[];
-  #sparse: Map<Int, Bytes> | undefined;
-  #sortedKeys: Int[] | undefined;
-  #lastKey: Int = -1;
+  /** It never ends in a hole, and grows only while nothing lies beyond it. */
+  #list: (Bytes | undefined)[];
+  #holes = 0;
+  #beyond: Map<Int, Bytes> | undefined;
+  #sortedBeyond: Int[] | undefined;
+  #lastBeyond: Int = -1;
 
   /** Takes over `values`. */
   constructor(values: Bytes[] = []) {
@@ -30,80 +35,107 @@ export class IndexedArray {
   }
 
   get size(): number {
-    return this.#sparse ? this.#sparse.size : this.#list.length;
+    return this.#list.length - this.#holes + (this.#beyond?.size ?? 0);
   }
 
   /** One past the highest index. */
   get end(): Int {
-    return this.#sparse ? add(this.#lastKey, 1) : this.#list.length;
+    return this.#beyond ? add(this.#lastBeyond, 1) : this.#list.length;
   }
 
   get(index: Int): Bytes | undefined {
-    return this.#sparse ? this.#sparse.get(index) : this.#list[Number(index)];
+    return index < this.#list.length ? this.#list[Number(index)] : this.#beyond?.get(index);
   }
 
   set(index: Int, value: Bytes): void {
     const old = this.get(index);
+    const { length } = this.#list;
     this.weight += weigh(value) - weigh(old);
-    if (!this.#sparse && index <= this.#list.length) {
+    if (index < length || (index === length && !this.#beyond)) {
+      if (index < length && old === undefined) this.#holes--;
       this.#list[Number(index)] = value;
       return;
     }
-    this.#spread().set(index, value);
-    if (index > this.#lastKey) {
-      this.#lastKey = index;
-      this.#sortedKeys?.push(index);
-    } else if (old === undefined) this.#sortedKeys = undefined;
+    this.#beyond ??= new Map();
+    this.#beyond.set(index, value);
+    if (index > this.#lastBeyond) {
+      this.#lastBeyond = index;
+      this.#sortedBeyond?.push(index);
+    } else if (old === undefined) this.#sortedBeyond = undefined;
   }
 
   delete(index: Int): void {
     const old = this.get(index);
     if (old === undefined) return;
     this.weight -= weigh(old);
-    if (!this.#sparse && index === this.#list.length - 1) {
-      this.#list.pop();
-      return;
-    }
-    this.#spread().delete(index);
-    if (index === this.#lastKey) {
-      this.#sortedKeys?.pop();
-      this.#lastKey = this.keys().at(-1) ?? -1;
-    } else this.#sortedKeys = undefined;
+    if (index < this.#list.length) this.#deleteFromList(Number(index));
+    else this.#deleteBeyond(index);
   }
 
-  /** In order. Like `values`, it holds only until the array changes. */
+  /** In order. */
   keys(): readonly Int[] {
-    if (!this.#sparse) return this.#list.map((_, index) => index);
-    this.#sortedKeys ??= [...this.#sparse.keys()].sort((a, b) => (a < b ? -1 : 1));
-    return this.#sortedKeys;
+    const keys: Int[] = this.#list.map((_, index) => index);
+    return (this.#holes > 0 ? keys.filter((_, at) => this.#list[at] !== undefined) : keys).concat(this.#keysBeyond());
   }
 
+  /** It holds only until the array changes. */
   values(): readonly Bytes[] {
-    return this.#sparse ? this.keys().map((index) => this.get(index) ?? "") : this.#list;
+    const listed = this.#holes > 0 ? this.#list.filter((value) => value !== undefined) : (this.#list as Bytes[]);
+    return this.#beyond ? listed.concat(this.#keysBeyond().map((index) => this.get(index) ?? "")) : listed;
   }
 
   /** Up to `count` values, from the first whose index is at least `from`. */
   slice(from: Int, count: number): Bytes[] {
-    const start = this.#sparse ? this.keys().findIndex((index) => index >= from) : Number(from);
-    return start < 0 ? [] : this.values().slice(start, start + count);
+    const values: Bytes[] = [];
+    for (let index = Number(from); index < this.#list.length && values.length < count; index++) {
+      const value = this.#list[index];
+      if (value !== undefined) values.push(value);
+    }
+    for (const index of this.#keysBeyond()) {
+      if (values.length >= count) break;
+      if (index >= from) values.push(this.get(index) ?? "");
+    }
+    return values;
   }
 
   clone(): IndexedArray {
     const copy = new IndexedArray();
     copy.weight = this.weight;
     copy.#list = this.#list.slice();
-    copy.#sparse = this.#sparse && new Map(this.#sparse);
-    copy.#lastKey = this.#lastKey;
+    copy.#holes = this.#holes;
+    copy.#beyond = this.#beyond && new Map(this.#beyond);
+    copy.#lastBeyond = this.#lastBeyond;
     return copy;
   }
 
-  #spread(): Map<Int, Bytes> {
-    if (!this.#sparse) {
-      this.#sparse = new Map(this.#list.entries());
-      this.#lastKey = this.#list.length - 1;
-      this.#list = [];
-    }
-    return this.#sparse;
+  #keysBeyond(): readonly Int[] {
+    if (!this.#beyond) return [];
+    this.#sortedBeyond ??= [...this.#beyond.keys()].sort((a, b) => (a < b ? -1 : 1));
+    return this.#sortedBeyond;
+  }
+
+  #deleteFromList(index: number): void {
+    const list = this.#list;
+    list[index] = undefined;
+    this.#holes++;
+    for (; list.length > 0 && list.at(-1) === undefined; this.#holes--) list.pop();
+    if (list.length <= (list.length - this.#holes) * MOST_SLOTS_PER_ELEMENT) return;
+    const beyond = this.#beyond ?? new Map<Int, Bytes>();
+    for (const [at, value] of list.entries()) if (value !== undefined) beyond.set(at, value);
+    if (!this.#beyond) this.#lastBeyond = list.length - 1;
+    this.#beyond = beyond;
+    this.#sortedBeyond = undefined;
+    this.#list = [];
+    this.#holes = 0;
+  }
+
+  #deleteBeyond(index: Int): void {
+    this.#beyond?.delete(index);
+    if (index === this.#lastBeyond) {
+      this.#sortedBeyond?.pop();
+      this.#lastBeyond = this.#keysBeyond().at(-1) ?? -1;
+    } else this.#sortedBeyond = undefined;
+    if (this.#beyond?.size === 0) this.#beyond = this.#sortedBeyond = undefined;
   }
 }
 

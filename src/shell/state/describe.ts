@@ -1,4 +1,12 @@
-import { hasMetacharacters, needsAnsiC, quoteAnsiC, quoteDouble, quoteSingle } from "../../format/quoting.ts";
+import {
+  doubleStyle,
+  hasMetacharacters,
+  needsAnsiC,
+  quoteAnsiC,
+  quoteDouble,
+  quoteInPieces,
+  quoteSingle,
+} from "../../format/quoting.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
 import { AssociativeArray } from "./arrays.ts";
 import { type ArrayValue, attributeLetters, keysOf, type Value } from "./variable.ts";
@@ -18,21 +26,36 @@ export function quoteIfNeeded(text: Bytes): Bytes {
   return hasMetacharacters(text) ? quoteSingle(text) : text;
 }
 
+function quoteKey(key: Bytes): Bytes {
+  return key === "@" || hasMetacharacters(key) || needsAnsiC(key) ? quoteDouble(key) : key;
+}
+
 /** Each key and value, quoted. */
 export function quotedEntries(array: ArrayValue): [key: Bytes, value: Bytes][] {
   const values = array.values();
-  const needsQuotes = (key: Bytes): boolean => key === "@" || hasMetacharacters(key) || needsAnsiC(key);
-  return keysOf(array).map((key, at) => [needsQuotes(key) ? quoteDouble(key) : key, quoteDouble(values[at])]);
+  return keysOf(array).map((key, at) => [quoteKey(key), quoteDouble(values[at])]);
 }
 
-export function describeArray(array: ArrayValue): Bytes {
-  const entries = quotedEntries(array).map(([key, value]) => `[${key}]=${value}`);
-  return `(${entries.join(" ")}${array instanceof AssociativeArray && array.size > 0 ? " " : ""})`;
+// A value may be huge, so these give their text in pieces.
+
+function* describeArray(array: ArrayValue): Iterable<Bytes> {
+  const keys = array.keys();
+  const values = array.values();
+  yield "(";
+  for (let at = 0; at < keys.length; at++) {
+    yield `${at > 0 ? " " : ""}[${quoteKey(String(keys[at]))}]=`;
+    yield* quoteInPieces(values[at], doubleStyle(values[at]));
+  }
+  yield array instanceof AssociativeArray && array.size > 0 ? " )" : ")";
 }
 
-/** As `declare -p` prints it, less the newline. */
-export function describeVariable(name: Bytes, attributes: number, value: Value | undefined): Bytes {
-  const declaration = `declare -${attributeLetters(attributes) || "-"} ${name}`;
-  if (value === undefined) return declaration;
-  return `${declaration}=${typeof value === "string" ? quoteDouble(value) : describeArray(value)}`;
+/** What follows the name in `declare -p`, or with `sparingStyle` in `set`. */
+export function* describeValue(value: Value | undefined, styleFor = doubleStyle): Iterable<Bytes> {
+  if (value === undefined) return;
+  yield "=";
+  yield* typeof value === "string" ? quoteInPieces(value, styleFor(value)) : describeArray(value);
+}
+
+export function describeAttributes(attributes: number): Bytes {
+  return `-${attributeLetters(attributes) || "-"}`;
 }
