@@ -1,14 +1,14 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, attempt, type Maybe } from "../../kernel/maybe.ts";
+import { attempt, type Maybe } from "../../kernel/maybe.ts";
 import type { Word } from "../../syntax/ast.ts";
-import { isName } from "../../syntax/index.ts";
 import { Abort, ArithmeticError } from "../errors.ts";
 import { BATCH_SIZE, BATCH_WORK } from "../expansion/batches.ts";
-import type { Context, Expander } from "../expansion/context.ts";
-import { joinPiece } from "../expansion/pieces.ts";
+import { andThenWith, type Context, type Expander } from "../expansion/context.ts";
+import { joinPiece, type Piece } from "../expansion/pieces.ts";
 import { compilePieces, constantText } from "../expansion/word.ts";
 import { add, type Int, smallNatural } from "./integer.ts";
 import { type Expression, parseExpression } from "./parse.ts";
+import { Template } from "./template.ts";
 
 /** Parsing an expression cannot pause. */
 const LONGEST_EXPRESSION = 64 * 1024;
@@ -72,64 +72,34 @@ export function compileArithmetic(word: Word): Expression {
   const run = evaluator();
   const constant = constantText(word.parts);
   if (constant !== undefined) return (context) => run(context, constant);
-  const expand = compileArithmeticText(word);
-  const expanding: Expression = (context) => andThen(expand(context), (text) => run(context, text));
-  const bare = withBareNames(word);
-  if (!bare) return expanding;
-  const runBare = evaluator();
-  return (context) => {
-    if (!bare.names.every((name) => holdsNumber(context, name))) return expanding(context);
-    try {
-      return runBare(context, bare.text);
-    } catch (error) {
-      // The message has to quote the expanded text.
-      if (error instanceof ArithmeticError) return expanding(context);
-      throw error;
-    }
-  };
+  const expand = compilePieces(word.parts, true);
+  const join = arithmeticJoiner(word);
+  const template = Template.of(word.parts);
+  const finish = (context: Context, pieces: Piece[]): Maybe<Int> =>
+    template?.evaluate(context, pieces) ?? run(context, join(context, pieces));
+  return (context) => andThenWith(context, expand(context), finish);
 }
 
-function holdsNumber({ state }: Context, name: Bytes): boolean {
-  const value = state.variables.find(name)?.value;
-  return typeof value === "string" && smallNatural(value) >= 0;
-}
-
-/**
- * `$a + $b` as `a + b`, which need be parsed only once. While the variables hold plain numbers it means the same,
- * if each stands as a token by itself and nothing is assigned.
- */
-function withBareNames({ parts }: Word): { text: Bytes; names: Bytes[] } | undefined {
-  const names: Bytes[] = [];
-  let marked = "";
-  for (const part of parts) {
-    const isPlain =
-      part.type === "parameter" && isName(part.name) && !(part.operation || part.subscript || part.indirect);
-    if (isPlain) {
-      names.push(part.name);
-      marked += `\0${part.name}\0`;
-    } else if (part.type === "quoted") marked += part.value;
-    else return undefined;
-  }
-  if (/[\w#@\0]\0\w|\w\0[\w#@\0]|\[|\+\+|--|(?<![<>=!])=(?!=)|<<=|>>=/.test(marked)) return undefined;
-  return { text: marked.replaceAll("\0", ""), names };
+export function compileArithmeticText(word: Word): Expander<Bytes> {
+  const expand = compilePieces(word.parts, true);
+  const join = arithmeticJoiner(word);
+  return (context) => andThenWith(context, expand(context), join);
 }
 
 /** What an expansion puts inside a subscript is escaped, so that `A[$key]` works whatever the key holds. */
-export function compileArithmeticText(word: Word): Expander<Bytes> {
-  const expand = compilePieces(word.parts, true);
+function arithmeticJoiner(word: Word): (context: Context, pieces: readonly Piece[]) => Bytes {
   let depth = 0;
   const inSubscript = word.parts.map((part) => {
     if (part.type !== "quoted" && part.type !== "literal") return depth > 0;
     for (const char of part.value) depth += char === "[" ? 1 : char === "]" ? -1 : 0;
     return false;
   });
-  return (context) =>
-    andThen(expand(context), (pieces) => {
-      let text = "";
-      for (let at = 0; at < pieces.length; at++) {
-        const piece = joinPiece(context, pieces[at]);
-        text += inSubscript[at] && /\W/.test(piece) ? piece.replace(/[[\]$`~\\'"]/g, "\\$&") : piece;
-      }
-      return text;
-    });
+  return (context, pieces) => {
+    let text = "";
+    for (let at = 0; at < pieces.length; at++) {
+      const piece = joinPiece(context, pieces[at]);
+      text += inSubscript[at] && /\W/.test(piece) ? piece.replace(/[[\]$`~\\'"]/g, "\\$&") : piece;
+    }
+    return text;
+  };
 }

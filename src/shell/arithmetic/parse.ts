@@ -51,18 +51,24 @@ const UNARY: ReadonlyMap<string, (value: int.Int) => int.Int> = new Map([
 ]);
 
 /** Compiles the text of an expression. `checkDepth` is told how deep it nests. */
-export function parseExpression(source: Bytes, checkDepth: (depth: number) => void): Expression {
-  return new ExpressionParser(source, checkDepth).parse();
+export function parseExpression(
+  source: Bytes,
+  checkDepth: (depth: number) => void,
+  operandOf = operandFor,
+): Expression {
+  return new ExpressionParser(source, checkDepth, operandOf).parse();
 }
 
 class ExpressionParser {
   readonly #scanner: Scanner;
   readonly #checkDepth: (depth: number) => void;
+  readonly #operandOf: typeof operandFor;
   #depth = 0;
   /** The variable that was read last, and its expression: an assignment must have just that on its left. */
   #lastVariable: { operand: Operand; expression: Expression } | undefined;
 
-  constructor(source: Bytes, checkDepth: (depth: number) => void) {
+  constructor(source: Bytes, checkDepth: (depth: number) => void, operandOf: typeof operandFor) {
+    this.#operandOf = operandOf;
     this.#scanner = new Scanner(source);
     this.#checkDepth = checkDepth;
   }
@@ -187,7 +193,7 @@ class ExpressionParser {
   #operand(): Operand {
     const { name, subscript } = this.#scanner;
     if (!this.#accept("name")) throw this.#scanner.error("identifier expected after pre-increment or pre-decrement");
-    return operandFor(name, subscript);
+    return this.#operandOf(name, subscript);
   }
 
   #variable(): Expression {
@@ -217,5 +223,10 @@ function chain(first: Expression, steps: readonly Step[]): Expression {
   };
   const resume = (blocked: Promise<int.Int>, from: number, context: Context): Promise<int.Int> =>
     blocked.then((value) => fold(value, from, context));
-  return (context) => fold(first(context), 0, context);
+  if (steps.length > 1) return (context) => fold(first(context), 0, context);
+  const [step] = steps;
+  return (context) => {
+    const value = first(context);
+    return typeof value === "object" ? resume(value, 0, context) : step(value, context);
+  };
 }

@@ -1,6 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
-import { andThen, attempt, each, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
 import { signalStatus } from "../../kernel/signals.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -10,34 +10,77 @@ import { notIdentifier } from "../errors.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { assignArray } from "../expansion/array-literal.ts";
 import { assign, assignTarget } from "../expansion/assign.ts";
-import { inBatches } from "../expansion/batches.ts";
+import { BATCH_SIZE, inBatches } from "../expansion/batches.ts";
 import { resolve, resolveReference } from "../expansion/lookup.ts";
+import type { Separators } from "../expansion/separators.ts";
+import { weighAll } from "../state/arrays.ts";
 import { ASSOCIATIVE } from "../state/variable.ts";
 import { type Flags, parseFlags } from "./builtin.ts";
-import { ESCAPE, type InputRecord, readRecord } from "./record-reader.ts";
+import { ESCAPE, type InputRecord, type RecordRequest, readRecord } from "./record-reader.ts";
+
+/** What the arguments ask for. */
+export interface ReadOrder {
+  readonly args: readonly Bytes[];
+  readonly request: RecordRequest;
+  readonly fd: number | undefined;
+  readonly array: Bytes | undefined;
+  readonly names: readonly Bytes[];
+  /** Whether none of the names has a subscript or a fault. */
+  readonly arePlain: boolean;
+}
 
 export function read(shell: Shell, args: readonly Bytes[]): Maybe<number> {
-  const { flags, operands } = parseFlags(args, "a:d:ei:n:N:p:rst:u:");
-  const isExact = flags.has("N");
-  const limit = countOption(flags.get("N") ?? flags.get("n"), "number");
-  const timeoutMs = timeoutOf(flags.get("t")) ?? (Number(shell.state.variables.text("TMOUT")) * 1000 || undefined);
-  const file = inputFor(shell, flags);
-  if (operands.length > 0 && !isName(operands[0]) && !resolveReference(shell, operands[0])) {
-    throw new Failure(notIdentifier(operands[0]));
-  }
+  const order = orderFor(shell, args);
+  const { names, request } = order;
+  const file = inputAt(shell, order.fd);
+  if (!order.arePlain && !resolveReference(shell, names[0])) throw new Failure(notIdentifier(names[0]));
+  const timeoutMs = request.timeoutMs ?? defaultTimeout(shell);
   if (timeoutMs === 0) return file.ready ? 0 : 1;
+  let record: Maybe<InputRecord>;
+  try {
+    record = readRecord(shell, file, timeoutMs === request.timeoutMs ? request : { ...request, timeoutMs });
+  } catch (error) {
+    return failToRead(order, error);
+  }
+  return record instanceof Promise ? finishLate(shell, order, record) : finish(shell, order, record);
+}
 
-  const request = { delimiter: isExact ? undefined : delimiterOf(flags), raw: flags.has("r"), limit, timeoutMs };
-  const record = attempt(
-    () => readRecord(shell, file, request),
-    (error) => {
-      throw new Failure(`read error: ${flags.get("u") ?? 0}: ${systemError(error).message}`);
-    },
+/** A loop gives the same arguments at every turn. */
+function orderFor({ state }: Shell, args: readonly Bytes[]): ReadOrder {
+  const last = state.lastRead;
+  if (last?.args.length === args.length && last.args.every((arg, at) => arg === args[at])) return last;
+  const { flags, operands: names } = parseFlags(args, "a:d:ei:n:N:p:rst:u:");
+  const request = {
+    delimiter: flags.has("N") ? undefined : delimiterOf(flags),
+    raw: flags.has("r"),
+    limit: countOption(flags.get("N") ?? flags.get("n"), "number"),
+    timeoutMs: timeoutOf(flags.get("t")),
+  };
+  const order = { args, request, fd: fdOption(flags), array: flags.get("a"), names, arePlain: names.every(isName) };
+  if (weighAll(args) < BATCH_SIZE) state.lastRead = order;
+  return order;
+}
+
+function defaultTimeout({ state }: Shell): number | undefined {
+  const seconds = state.variables.text("TMOUT");
+  return seconds === undefined ? undefined : Number(seconds) * 1000 || undefined;
+}
+
+function failToRead({ fd }: ReadOrder, error: unknown): never {
+  throw new Failure(`read error: ${fd ?? 0}: ${systemError(error).message}`);
+}
+
+function finish(shell: Shell, order: ReadOrder, { text, ending }: InputRecord): Maybe<number> {
+  const status = ending === "complete" ? 0 : ending === "timeout" ? signalStatus("ALRM") : 1;
+  const blocked = store(shell, order, text);
+  return blocked ? blocked.then(() => status) : status;
+}
+
+function finishLate(shell: Shell, order: ReadOrder, blocked: Promise<InputRecord>): Promise<number> {
+  return blocked.then(
+    (record) => finish(shell, order, record),
+    (error: unknown) => failToRead(order, error),
   );
-  return andThen(record, ({ text, ending }: InputRecord) => {
-    const status = ending === "complete" ? 0 : ending === "timeout" ? signalStatus("ALRM") : 1;
-    return andThen(store(shell, text, flags, operands), () => status);
-  });
 }
 
 export function delimiterOf(flags: Flags["flags"]): Bytes {
@@ -56,33 +99,43 @@ function timeoutOf(text: Bytes | undefined): number | undefined {
   return text === undefined ? undefined : Number(text) * 1000 || 0;
 }
 
-/** Descriptor 0, or that of `-u`. */
-export function inputFor({ process }: Shell, flags: Flags["flags"]): OpenFile {
-  const fd = countOption(flags.get("u"), "file descriptor specification") ?? 0;
-  const file = process.fds.find(fd);
-  if (file) return file;
-  throw new Failure(`${flags.has("u") ? `${fd}: invalid file descriptor` : "read error: 0"}: Bad file descriptor`);
+function fdOption(flags: Flags["flags"]): number | undefined {
+  return countOption(flags.get("u"), "file descriptor specification");
 }
 
-function store(shell: Shell, text: Bytes, flags: Flags["flags"], names: readonly Bytes[]): Maybe<void> {
-  const array = flags.get("a");
+/** Descriptor 0, or that of `-u`. */
+export function inputFor(shell: Shell, flags: Flags["flags"]): OpenFile {
+  return inputAt(shell, fdOption(flags));
+}
+
+function inputAt({ process }: Shell, fd: number | undefined): OpenFile {
+  const file = process.fds.find(fd ?? 0);
+  if (file) return file;
+  throw new Failure(`${fd === undefined ? "read error: 0" : `${fd}: invalid file descriptor`}: Bad file descriptor`);
+}
+
+function store(shell: Shell, order: ReadOrder, text: Bytes): Maybe<void> {
+  const { array, names, request } = order;
   if (array === undefined && names.length === 0) return assign(shell, "REPLY", unescaped(text));
   const count = array === undefined ? names.length : Infinity;
-  const fields = flags.has("N") ? [unescaped(text)] : splitRecord(shell, text, count);
+  const fields = request.delimiter === undefined ? [unescaped(text)] : splitRecord(shell, text, count);
   return andThen(fields, (values) =>
-    array === undefined ? storeEach(shell, names, values) : storeArray(shell, array, values),
+    array === undefined ? storeFrom(shell, order, values, 0) : storeArray(shell, array, values),
   );
 }
 
-function storeEach(shell: Shell, names: readonly Bytes[], fields: readonly Bytes[]): Maybe<void> {
-  let at = 0;
-  return each(names, (name) => {
-    const field = fields[at++] ?? "";
-    if (isName(name)) return assign(shell, name, field);
-    const target = resolveReference(shell, name);
-    if (!target) throw new Failure(notIdentifier(name));
-    return assignTarget(shell, target, field);
-  });
+function storeFrom(shell: Shell, order: ReadOrder, fields: readonly Bytes[], from: number): Maybe<void> {
+  const put = order.arePlain ? assign : assignReference;
+  for (let at = from; at < order.names.length; at++) {
+    const blocked = put(shell, order.names[at], fields[at] ?? "");
+    if (blocked) return blocked.then(storeFrom.bind(undefined, shell, order, fields, at + 1));
+  }
+}
+
+function assignReference(shell: Shell, name: Bytes, value: Bytes): Maybe<void> {
+  const target = resolveReference(shell, name);
+  if (!target) throw new Failure(notIdentifier(name));
+  return assignTarget(shell, target, value);
 }
 
 export function storeArray(shell: Shell, name: Bytes, values: Bytes[], append = false): Maybe<void> {
@@ -99,26 +152,29 @@ function unescaped(text: Bytes): Bytes {
 /** Into at most `count` fields, of which the last takes all that is left. */
 function splitRecord(shell: Shell, text: Bytes, count: number): Maybe<Bytes[]> {
   const { separators } = shell;
-  const skipBlanks = (from: number): number => {
-    let at = from;
-    while (separators.isBlank(text, at)) at++;
-    return at;
-  };
   const fields: Bytes[] = [];
-  const takeField = (start: number): number => {
-    let end = separators.next(text, start);
-    while (end < text.length && text[end - 1] === ESCAPE) end = separators.next(text, end + 1);
-    const afterBlanks = skipBlanks(end);
-    const next = skipBlanks(afterBlanks + separators.lengthAt(text, afterBlanks));
-    const takesRest = fields.length + 1 === count && next < text.length;
-    if (takesRest) for (end = text.length; separators.isBlank(text, end - 1) || text[end - 1] === ESCAPE; ) end--;
-    fields.push(unescaped(text.slice(start, end)));
-    return takesRest ? text.length : next;
-  };
   const split = inBatches(shell, text.length, (from, to) => {
-    let at = skipBlanks(from);
-    while (at < to) at = takeField(at);
+    let at = skipBlanks(separators, text, from);
+    while (at < to) at = takeField(separators, text, at, fields, fields.length + 1 === count);
     return at;
   });
-  return andThen(split, () => fields);
+  return split ? split.then(() => fields) : fields;
+}
+
+/** Adds the field at `start` to `fields`, and gives where the next one starts. */
+function takeField(separators: Separators, text: Bytes, start: number, fields: Bytes[], isLast: boolean): number {
+  let end = separators.next(text, start);
+  while (end < text.length && text[end - 1] === ESCAPE) end = separators.next(text, end + 1);
+  const afterBlanks = skipBlanks(separators, text, end);
+  const next = skipBlanks(separators, text, afterBlanks + separators.lengthAt(text, afterBlanks));
+  const takesRest = isLast && next < text.length;
+  if (takesRest) for (end = text.length; separators.isBlank(text, end - 1) || text[end - 1] === ESCAPE; ) end--;
+  fields.push(unescaped(text.slice(start, end)));
+  return takesRest ? text.length : next;
+}
+
+function skipBlanks(separators: Separators, text: Bytes, from: number): number {
+  let at = from;
+  while (separators.isBlank(text, at)) at++;
+  return at;
 }

@@ -1,12 +1,12 @@
 import { type Bytes, incompleteTail } from "../../kernel/bytes.ts";
-import { andThen, attempt, ensure, type Maybe, repeat } from "../../kernel/maybe.ts";
+import { andThen, attempt, ensure, type Maybe } from "../../kernel/maybe.ts";
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "../../kernel/open-file.ts";
 import type { Shell } from "../evaluation/shell.ts";
 
 /** Marks the next byte as escaped. `read` drops the NULs of its input, so it is free for this. */
 export const ESCAPE = "\0";
 
-const FIRST_READ_SIZE = 512;
+const FIRST_READ_SIZE = 256;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface RecordRequest {
@@ -29,22 +29,26 @@ class TimedOut {}
 export function readRecord(shell: Shell, file: OpenFile, request: RecordRequest): Maybe<InputRecord> {
   const record = new RecordReader(shell, file, request);
   if (request.limit === 0) return { text: "", ending: "complete" };
-  if (request.timeoutMs === undefined) return andThen(record.fill(shell.process), () => record);
+  if (request.timeoutMs === undefined) return record.fill(shell.process);
+  return fillInTime(shell, record, request.timeoutMs);
+}
+
+function fillInTime(shell: Shell, record: RecordReader, timeoutMs: number): Maybe<InputRecord> {
   let timer: NodeJS.Timeout | undefined;
   const deadline = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new TimedOut()), Math.min(request.timeoutMs ?? 0, LONGEST_TIMER_MS));
+    timer = setTimeout(() => reject(new TimedOut()), Math.min(timeoutMs, LONGEST_TIMER_MS));
   });
   deadline.catch(() => undefined);
   const impatient: Waiter = { wait: (promise) => shell.process.wait(Promise.race([promise, deadline])) };
-  const giveUp = (error: unknown): void => {
+  const giveUp = (error: unknown): InputRecord => {
     if (!(error instanceof TimedOut)) throw error;
     record.ending = "timeout";
+    return record;
   };
-  const filled = ensure(
+  return ensure(
     () => attempt(() => record.fill(impatient), giveUp),
     () => clearTimeout(timer),
   );
-  return andThen(filled, () => record);
 }
 
 class RecordReader implements InputRecord {
@@ -64,18 +68,29 @@ class RecordReader implements InputRecord {
     this.#request = request;
   }
 
-  fill(waiter: Waiter): Maybe<void> {
+  /** Most records end in the first chunk, which is there at once. */
+  fill(waiter: Waiter): Maybe<InputRecord> {
+    const first = this.#file.front.read(FIRST_READ_SIZE, waiter);
+    if (typeof first !== "string") return this.#fillOn(waiter, first.then(this.#wantsMoreAfter.bind(this)));
+    return this.#wantsMoreAfter(first) ? this.#fillOn(waiter, true) : this;
+  }
+
+  async #fillOn(waiter: Waiter, wantsMore: Maybe<boolean>): Promise<InputRecord> {
     const { process } = this.#shell;
     let size = FIRST_READ_SIZE;
-    const take = (chunk: Bytes): Maybe<boolean> => {
-      const used = this.#take(chunk);
-      if (used < chunk.length) this.#file.front.unread(chunk.slice(used));
-      if (chunk === "" || this.ending === "complete") return false;
-      size = Math.min(size * 4, CHUNK_SIZE);
+    for (let more = await wantsMore; more; ) {
       process.system.memory.require(this.text.length);
-      return andThen(process.tick(1 + (chunk.length >> 4)), () => true);
-    };
-    return repeat(() => andThen(this.#file.front.read(size, waiter), take));
+      await process.tick(size >> 4);
+      size = Math.min(size * 4, CHUNK_SIZE);
+      more = await andThen(this.#file.front.read(size, waiter), (chunk) => this.#wantsMoreAfter(chunk));
+    }
+    return this;
+  }
+
+  #wantsMoreAfter(chunk: Bytes): boolean {
+    const used = this.#take(chunk);
+    if (used < chunk.length) this.#file.front.unread(chunk.slice(used));
+    return chunk !== "" && this.ending !== "complete";
   }
 
   /** Gives how much of the chunk it used. */

@@ -6,8 +6,8 @@ import { assignArray, compileArrayLiteral } from "../expansion/array-literal.ts"
 import { assign, assignTarget, convert } from "../expansion/assign.ts";
 import { resolve } from "../expansion/lookup.ts";
 import { compileTarget } from "../expansion/subject.ts";
-import { compileString } from "../expansion/word.ts";
-import { ASSOCIATIVE, EXPORTED, READONLY, scalarOf, TEMPORARY } from "../state/variable.ts";
+import { compileString, constantText } from "../expansion/word.ts";
+import { ASSOCIATIVE, EXPORTED, NAMEREF, READONLY, scalarOf, TEMPORARY } from "../state/variable.ts";
 import type { Shell } from "./shell.ts";
 import { quoteForTrace, trace } from "./trace.ts";
 
@@ -55,7 +55,8 @@ function traceAssignment(shell: Shell, assignment: Assignment, value: Bytes): Ma
 /** Expands the assignments in front of a command. Each sees those before it, but none is left in force. */
 export function compileBindings(assignments: readonly Assignment[]): (shell: Shell) => Maybe<Bindings> {
   const compiled = assignments.map((assignment) => ({ assignment, textIn: compileString(valueWord(assignment)) }));
-  return (shell) => {
+  const constant = constantBindings(assignments);
+  const expand = (shell: Shell): Maybe<Bindings> => {
     const { variables } = shell.state;
     const bindings: [Bytes, Bytes][] = [];
     const add = (assignment: Assignment, text: Bytes): Maybe<void> => {
@@ -80,6 +81,23 @@ export function compileBindings(assignments: readonly Assignment[]): (shell: She
     );
     return andThen(expanded, () => bindings);
   };
+  return (shell) => (constant && takesPlainly(shell, constant) ? constant : expand(shell));
+}
+
+/** As in `IFS= read`, where there is nothing to expand. */
+function constantBindings(assignments: readonly Assignment[]): Bindings | undefined {
+  const bindings: [Bytes, Bytes][] = [];
+  for (const assignment of assignments) {
+    const text = constantText(valueWord(assignment).parts);
+    if (text === undefined || assignment.subscript || assignment.append) return undefined;
+    bindings.push([assignment.name, text]);
+  }
+  return bindings;
+}
+
+function takesPlainly({ state }: Shell, bindings: Bindings): boolean {
+  for (const [name] of bindings) if (state.variables.find(name)?.is(NAMEREF | READONLY)) return false;
+  return !state.options.xtrace;
 }
 
 /** The environment holds no arrays, so a list is passed as its text. */

@@ -1,4 +1,4 @@
-import { andThen, ensure, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Command, List, Pipeline, Statement } from "../../syntax/ast.ts";
 import { compileBackground } from "./background.ts";
 import { compileCommand } from "./command.ts";
@@ -46,13 +46,18 @@ export function asCondition(run: Runner): Runner {
   return (shell) => {
     if (shell.inCondition) return run(shell);
     shell.inCondition = true;
-    return ensure(
-      () => run(shell),
-      () => {
-        shell.inCondition = false;
-      },
-    );
+    let status: Maybe<number> = 0;
+    try {
+      status = run(shell);
+      return typeof status === "number" ? status : status.finally(endCondition.bind(undefined, shell));
+    } finally {
+      if (typeof status === "number") endCondition(shell);
+    }
   };
+}
+
+function endCondition(shell: Shell): void {
+  shell.inCondition = false;
 }
 
 /** The other compound commands only pass on the status of something inside them, which has been seen to already. */
@@ -76,7 +81,7 @@ function compilePipeline(pipeline: Pipeline, nesting: number): Runner {
     if (shell.jump !== "return") state.status = status;
     if (status === 0 || negated || !ownsStatus || shell.inCondition) return settle(shell, status);
     state.line = commands[commands.length - 1].line;
-    return andThen(afterFailure(shell, status, wasTrapped), () => settle(shell, status));
+    return settleFailure(shell, status, wasTrapped);
   };
   const resume = (shell: Shell, blocked: Promise<number>, wasTrapped: boolean): Promise<number> =>
     blocked.then((result) => finish(shell, result, wasTrapped));
@@ -88,6 +93,10 @@ function compilePipeline(pipeline: Pipeline, nesting: number): Runner {
     const result = options.errexit ? tested(shell) : run(shell);
     return typeof result === "number" ? finish(shell, result, wasTrapped) : resume(shell, result, wasTrapped);
   };
+}
+
+function settleFailure(shell: Shell, status: number, wasTrapped: boolean): Maybe<number> {
+  return andThen(afterFailure(shell, status, wasTrapped), () => settle(shell, status));
 }
 
 /** Between two commands the event loop gets its turn, and trapped signals theirs. */

@@ -38,7 +38,8 @@ function runLoop(shell: Shell, advance: Advance, body: Runner): Maybe<number> {
     if (more !== true) return false;
     shell.process.budget.countIteration();
     const paused = ++shell.turns % TURNS_PER_PAUSE === 0 ? letReaderCatchUp(shell) : undefined;
-    return andThen(paused ? paused.then(() => body(shell)) : body(shell), afterBody);
+    const result = paused ? paused.then(() => body(shell)) : body(shell);
+    return typeof result === "number" ? afterBody(result) : result.then(afterBody);
   };
   shell.loopDepth++;
   const finished = ensure(
@@ -106,8 +107,8 @@ export function compileFor(loop: For, nesting: number): Runner {
   const overWords = (shell: Shell, words: readonly Bytes[]): Advance => {
     let at = 0;
     const next = (): Maybe<boolean | number> => setVariable(shell, name, words[at++]);
-    return () =>
-      at < words.length && andThen(announce(shell, loop, heading), () => andThen(trace(shell, heading), next));
+    const traceNext = (): Maybe<boolean | number> => andThen(trace(shell, heading), next);
+    return () => at < words.length && andThen(announce(shell, loop, heading), traceNext);
   };
   const overChoices = (shell: Shell, words: readonly Bytes[]): Advance => {
     let showsMenu = true;

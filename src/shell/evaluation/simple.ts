@@ -6,6 +6,7 @@ import type { ArrayArguments } from "../builtins/builtin.ts";
 import { findBuiltin, SPECIAL_BUILTINS } from "../builtins/table.ts";
 import { Exit, ShellError } from "../errors.ts";
 import { type ArrayLiteral, compileArrayLiteral } from "../expansion/array-literal.ts";
+import { andThenWith } from "../expansion/context.ts";
 import { compileFields, concatenate, type FieldExpander } from "../expansion/fields.ts";
 import { compileString } from "../expansion/word.ts";
 import type { ShellState } from "../state/state.ts";
@@ -59,10 +60,9 @@ function compileAssignmentsAlone({ assignments }: SimpleCommand, redirect: Redir
     shell.state.lastArgument = "";
     return redirect ? redirect(shell, () => shell.substitutionStatus ?? 0) : (shell.substitutionStatus ?? 0);
   };
-  return (shell) => {
-    const assigned = assigners.length === 1 ? assigners[0](shell) : each(assigners, (assign) => assign(shell));
-    return assigned ? assigned.then(() => finish(shell)) : finish(shell);
-  };
+  const assignAll =
+    assigners.length === 1 ? assigners[0] : (shell: Shell) => each(assigners, (assign) => assign(shell));
+  return (shell) => andThenWith(shell, assignAll(shell), finish);
 }
 
 /** `node` is the command as the tree has it. */
@@ -91,28 +91,26 @@ function compileExecution(command: SimpleCommand, node: SimpleCommand): Runner {
     const forks = redirectsAssign && !isFinal && isProgram(shell.state, argv[0]);
     return forks ? awaitSubshell(shell, shell.fork(), runIn) : runIn(shell);
   };
-  const prepare = (shell: Shell, argv: Bytes[]): Maybe<number> =>
-    andThen(bindingsIn ? bindingsIn(shell) : NO_BINDINGS, (bindings) =>
+  const performWatched = (shell: Shell, argv: Bytes[], bindings: Maybe<Bindings>): Maybe<number> =>
+    andThen(bindings, (bound) =>
       andThen(arrays ? undefined : traceWords(shell, argv), () => {
-        const verdict = findFunction(shell.state, argv[0]) ? undefined : consultGuard(shell, argv, bindings);
-        return andThen(verdict, () => perform(shell, argv, bindings));
+        const verdict = findFunction(shell.state, argv[0]) ? undefined : consultGuard(shell, argv, bound);
+        return andThen(verdict, () => perform(shell, argv, bound));
       }),
     );
   const execute = (shell: Shell, argv: Bytes[]): Maybe<number> => {
     if (argv.length === 0) return compileAssignmentsAlone(command, redirect)(shell);
     const { state, process } = shell;
-    const isBare = !bindingsIn && !process.guard && !state.options.xtrace;
-    const status = isBare ? perform(shell, argv, NO_BINDINGS) : prepare(shell, argv);
+    const bindings = bindingsIn ? bindingsIn(shell) : NO_BINDINGS;
+    const isBare = !(bindings instanceof Promise || process.guard || state.options.xtrace);
+    const status = isBare ? perform(shell, argv, bindings) : performWatched(shell, argv, bindings);
     const word = argv[argv.length - 1];
     const last = arrays?.has(word) ? word.slice(0, word.search(/\+?=/)) : word;
     if (typeof status !== "number") return finishLate(shell, last, status);
     state.lastArgument = last;
     return status;
   };
-  return (shell) => {
-    const argv = argvIn(shell);
-    return Array.isArray(argv) ? execute(shell, argv) : argv.then((late) => execute(shell, late));
-  };
+  return (shell) => andThenWith(shell, argvIn(shell), execute);
 }
 
 /** bash makes a program's redirections after it has forked, so their faults and assignments stay in that child. */
@@ -177,8 +175,6 @@ function compileArgument(word: Argument, arrays: ArrayArguments | undefined): Fi
   if (arrays?.has(word.text)) return (_, fields) => void fields.push(word.text);
   if (!word.assignment || expandBraces(word)) return compileFields(word);
   const textIn = compileString(word);
-  return (context, fields) => {
-    const text = textIn(context);
-    return typeof text === "string" ? void fields.push(text) : text.then((late) => void fields.push(late));
-  };
+  const add = (fields: Bytes[], text: Bytes): void => void fields.push(text);
+  return (context, fields) => andThenWith(fields, textIn(context), add);
 }

@@ -21,7 +21,7 @@ import {
 } from "../state/variable.ts";
 import type { Context } from "./context.ts";
 import { changeCase, changeFirst } from "./letter-case.ts";
-import { absoluteKey, readReference, resolve, resolveKey, selectsAll, type Target } from "./lookup.ts";
+import { absoluteKey, readReference, resolve, resolveKey, type Selector, selectsAll, type Target } from "./lookup.ts";
 
 const AFFECTS_ASSIGNMENT = ARRAY | CASED | INTEGER | NAMEREF | READONLY;
 
@@ -42,13 +42,7 @@ export function assign(context: Context, name: Bytes, value: Bytes, append = fal
 export function assignTarget(context: Context, target: Target, value: Bytes, append = false): Maybe<void> {
   const { name, variable, selector } = target;
   const { state } = context;
-  if (selector) {
-    const isBad = selector.text === "" || (selectsAll(selector) && !variable?.is(ASSOCIATIVE));
-    if (isBad) throw badSubscript(name, selector.text);
-    return andThen(resolveKey(context, target, selector), (key) =>
-      assignElement(context, refresh(context, target), key, value, append, selector.text),
-    );
-  }
+  if (selector) return assignSelected(context, target, selector, value, append);
   if (variable?.is(ARRAY))
     return assignElement(context, target, variable.is(ASSOCIATIVE) ? "0" : 0, value, append, "0");
   checkWritable(target);
@@ -59,6 +53,20 @@ export function assignTarget(context: Context, target: Target, value: Bytes, app
     state.variables.store(writable, converted);
     if (state.options.allexport) state.variables.setAttributes(writable, writable.attributes | EXPORTED);
   });
+}
+
+function assignSelected(
+  context: Context,
+  target: Target,
+  selector: Selector,
+  value: Bytes,
+  append: boolean,
+): Maybe<void> {
+  const isBad = selector.text === "" || (selectsAll(selector) && !target.variable?.is(ASSOCIATIVE));
+  if (isBad) throw badSubscript(target.name, selector.text);
+  return andThen(resolveKey(context, target, selector), (key) =>
+    assignElement(context, refresh(context, target), key, value, append, selector.text),
+  );
 }
 
 /** `written` is the subscript as the script has it, for messages. */

@@ -30,3 +30,8 @@ export function oneLevelDeeper<T>({ process }: Context, expand: () => Maybe<T>):
   process.depth++;
   return ensure(expand, () => process.depth--);
 }
+
+/** `andThen` for the hottest paths, where `next` is made once and so cannot close over `given`. */
+export function andThenWith<G, T, U>(given: G, value: Maybe<T>, next: (given: G, value: T) => Maybe<U>): Maybe<U> {
+  return value instanceof Promise ? value.then(next.bind(undefined, given)) : next(given, value);
+}

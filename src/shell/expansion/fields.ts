@@ -66,10 +66,7 @@ function compileUnbraced({ parts }: Word): FieldExpander {
     return (_, fields) => void fields.push(constant);
   }
   const quotings = parts.map(quotingOf);
-  if (parts.length !== 1) {
-    const expand = compilePieces(parts, false);
-    return (context, fields) => andThen(expand(context), (pieces) => split(context, pieces, quotings, fields));
-  }
+  if (parts.length !== 1) return compileJoined(compilePieces(parts, false), quotings);
   const expand = compilePart(parts[0], false);
   const quoted = quotings[0] === "quoted";
   const finish = (context: Context, piece: Piece, fields: Bytes[]): Maybe<void> => {
@@ -78,12 +75,28 @@ function compileUnbraced({ parts }: Word): FieldExpander {
     }
     fields.push(piece);
   };
+  const finishLate = (context: Context, blocked: Promise<Piece>, fields: Bytes[]): Promise<void> =>
+    blocked.then((piece) => finish(context, piece, fields));
   return (context, fields) => {
     const piece = expand(context);
-    return piece instanceof Promise
-      ? piece.then((late) => finish(context, late, fields))
-      : finish(context, piece, fields);
+    return piece instanceof Promise ? finishLate(context, piece, fields) : finish(context, piece, fields);
   };
+}
+
+/** Most words of several parts, such as `$dir/"$name"`, hold nothing to split or to glob. */
+function compileJoined(expand: Expander<Piece[]>, quotings: readonly Quoting[]): FieldExpander {
+  const finish = (context: Context, pieces: Piece[], fields: Bytes[]): Maybe<void> => {
+    let text = "";
+    for (let at = 0; at < pieces.length; at++) {
+      const piece = pieces[at];
+      const isWhole = typeof piece === "string" && (quotings[at] === "quoted" || isOneField(context, piece));
+      if (!isWhole) return split(context, pieces, quotings, fields);
+      text += piece;
+    }
+    if (text === "" || text.length > BATCH_SIZE) return split(context, pieces, quotings, fields);
+    fields.push(text);
+  };
+  return (context, fields) => andThen(expand(context), (pieces) => finish(context, pieces, fields));
 }
 
 function isOneField(context: Context, text: Bytes): boolean {

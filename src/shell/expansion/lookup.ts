@@ -165,7 +165,10 @@ export function readElement(context: Context, target: Target, key: Key): Bytes |
 export function readTarget(context: Context, target: Target): Maybe<Bytes | undefined> {
   const { selector, variable } = target;
   if (selector && !selectsAll(selector)) {
-    return andThen(resolveKey(context, target, selector), (key) => readElement(context, target, key));
+    const key = resolveKey(context, target, selector);
+    return typeof key === "object"
+      ? key.then(readElement.bind(undefined, context, target))
+      : readElement(context, target, key);
   }
   const value = context.state.variables.valueOf(variable);
   if (!selector) return scalarOf(value);

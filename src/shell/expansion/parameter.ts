@@ -7,7 +7,7 @@ import { keysOf, NAMEREF, type Value } from "../state/variable.ts";
 import { assignTarget } from "./assign.ts";
 import { forEachChunk } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
-import { oneLevelDeeper } from "./context.ts";
+import { andThenWith, oneLevelDeeper } from "./context.ts";
 import { readReference, readTarget, resolve, selectsAll } from "./lookup.ts";
 import { Items, joinPiece, Phrase, type Piece, type Quoting } from "./pieces.ts";
 import { compileSlice } from "./slice.ts";
@@ -55,10 +55,10 @@ function compileOperation(parameter: Parameter, quoted: boolean): Expander<Piece
 
 function compilePlain(parameter: Parameter): Expander<Piece> {
   const read = compileSubject(parameter);
+  const orEmpty = (context: Context, subject: Subject): Piece => requireSet(context, parameter, subject) ?? "";
   return (context) => {
     const subject = read(context);
-    if (typeof subject === "string") return subject;
-    return andThen(subject, (late) => requireSet(context, parameter, late) ?? "");
+    return typeof subject === "string" ? subject : andThenWith(context, subject, orEmpty);
   };
 }
 
@@ -117,12 +117,12 @@ function compileDefault(
         return quoted && isEmptyList ? "" : new Phrase(pieces, quotings);
       });
   };
-  return (context) =>
-    andThen(read(context), (subject): Maybe<Piece> => {
-      if (isMissing(context, subject) === (operator === "+")) return subject ?? "";
-      operand ??= compileOperand();
-      return operand(context);
-    });
+  const choose = (context: Context, subject: Subject): Maybe<Piece> => {
+    if (isMissing(context, subject) === (operator === "+")) return subject ?? "";
+    operand ??= compileOperand();
+    return operand(context);
+  };
+  return (context) => andThenWith(context, read(context), choose);
 }
 
 function assigning(parameter: Parameter, expand: Expander<Bytes>): Expander<Piece> {

@@ -5,7 +5,7 @@ import type { Word, WordPart } from "../../syntax/ast.ts";
 import { compileArithmetic } from "../arithmetic/evaluate.ts";
 import { FatalError, ShellError } from "../errors.ts";
 import { compileBytewiseGlob } from "./bytewise.ts";
-import type { Context, Expander } from "./context.ts";
+import { andThenWith, type Context, type Expander } from "./context.ts";
 import { compileParameter } from "./parameter.ts";
 import { Items, joinPiece, joinPieces, joinProtected, Phrase, type Piece, type Quoting } from "./pieces.ts";
 import { expandTilde } from "./tilde.ts";
@@ -41,7 +41,10 @@ export function compilePart(part: WordPart, quoted: boolean): Expander<Piece> {
       return compileParameter(part, quoted);
     case "arithmetic": {
       const expression = compileArithmetic(part.expression);
-      return (context) => andThen(expression(context), String);
+      return (context) => {
+        const value = expression(context);
+        return typeof value === "object" ? value.then(String) : `${value}`;
+      };
     }
     case "command":
     case "deferred":
@@ -59,29 +62,34 @@ function compileDoubleQuoted(parts: readonly WordPart[]): Expander<Piece> {
   if (parts.length === 1) return compilePart(parts[0], true);
   const expand = compilePieces(parts, true);
   const quotings = parts.map((): Quoting => "quoted");
-  return (context) =>
-    andThen(expand(context), (pieces) =>
-      pieces.every((piece) => typeof piece === "string") ? joinPieces(context, pieces) : new Phrase(pieces, quotings),
-    );
+  const finish = (pieces: Piece[]): Piece => {
+    let text = "";
+    for (const piece of pieces) {
+      if (typeof piece !== "string") return new Phrase(pieces, quotings);
+      text += piece;
+    }
+    return text;
+  };
+  return (context) => andThen(expand(context), finish);
 }
 
 /** Expands the parts from left to right. */
 export function compilePieces(parts: readonly WordPart[], quoted: boolean): Expander<Piece[]> {
   const expanders = parts.map((part) => compilePart(part, quoted));
-  const fill = (context: Context, pieces: Piece[]): Maybe<Piece[]> => {
-    while (pieces.length < expanders.length) {
-      const piece = expanders[pieces.length](context);
-      if (typeof piece === "string") pieces.push(piece);
-      else if (piece instanceof Promise) return resume(context, pieces, piece);
-      else pieces.push(pieces.length + 1 < expanders.length ? snapshot(piece) : piece);
+  const fill = (context: Context, pieces: Piece[], from: number): Maybe<Piece[]> => {
+    for (let at = from; at < expanders.length; at++) {
+      const piece = expanders[at](context);
+      if (typeof piece === "string") pieces[at] = piece;
+      else if (piece instanceof Promise) return resume(context, pieces, at, piece);
+      else pieces[at] = at + 1 < expanders.length ? snapshot(piece) : piece;
     }
     return pieces;
   };
-  const resume = async (context: Context, pieces: Piece[], blocked: Promise<Piece>): Promise<Piece[]> => {
-    pieces.push(snapshot(await blocked));
-    return fill(context, pieces);
+  const resume = async (context: Context, pieces: Piece[], at: number, blocked: Promise<Piece>): Promise<Piece[]> => {
+    pieces[at] = snapshot(await blocked);
+    return fill(context, pieces, at + 1);
   };
-  return (context) => fill(context, []);
+  return (context) => fill(context, new Array(expanders.length), 0);
 }
 
 /** Items may be an array's own list, which a later part of the word could change. */
@@ -98,14 +106,11 @@ export function compileString(word: Word, quoted = false): Expander<Bytes> {
     const expand = compilePart(parts[0], quoted);
     return (context) => {
       const piece = expand(context);
-      return typeof piece === "string" ? piece : andThen(piece, (late) => joinPiece(context, late));
+      return typeof piece === "string" ? piece : andThenWith(context, piece, joinPiece);
     };
   }
   const expand = compilePieces(parts, quoted);
-  return (context) => {
-    const pieces = expand(context);
-    return Array.isArray(pieces) ? joinPieces(context, pieces) : pieces.then((late) => joinPieces(context, late));
-  };
+  return (context) => andThenWith(context, expand(context), joinPieces);
 }
 
 /** Expands to a pattern or a replacement, in which `protect` marks what was quoted. */
@@ -153,8 +158,5 @@ export function compilePattern(
     }
     return last;
   };
-  return (context) => {
-    const source = expand(context);
-    return typeof source === "string" ? compile(context, source) : source.then((late) => compile(context, late));
-  };
+  return (context) => andThenWith(context, expand(context), compile);
 }

@@ -44,15 +44,16 @@ export class IndexedArray {
   }
 
   get(index: Int): Bytes | undefined {
-    return index < this.#list.length ? this.#list[Number(index)] : this.#beyond?.get(index);
+    return this.#isListed(index) ? this.#list[Number(index)] : this.#beyond?.get(index);
   }
 
   set(index: Int, value: Bytes): void {
     const old = this.get(index);
-    const { length } = this.#list;
+    // Appending after the highest index of all wraps around.
+    if (index < 0) this.#giveUpList();
     this.weight += weigh(value) - weigh(old);
-    if (index < length || (index === length && !this.#beyond)) {
-      if (index < length && old === undefined) this.#holes--;
+    if (this.#isListed(index) || (index === this.#list.length && !this.#beyond)) {
+      if (this.#isListed(index) && old === undefined) this.#holes--;
       this.#list[Number(index)] = value;
       return;
     }
@@ -68,7 +69,7 @@ export class IndexedArray {
     const old = this.get(index);
     if (old === undefined) return;
     this.weight -= weigh(old);
-    if (index < this.#list.length) this.#deleteFromList(Number(index));
+    if (this.#isListed(index)) this.#deleteFromList(Number(index));
     else this.#deleteBeyond(index);
   }
 
@@ -108,6 +109,10 @@ export class IndexedArray {
     return copy;
   }
 
+  #isListed(index: Int): boolean {
+    return index >= 0 && index < this.#list.length;
+  }
+
   #keysBeyond(): readonly Int[] {
     if (!this.#beyond) return [];
     this.#sortedBeyond ??= [...this.#beyond.keys()].sort((a, b) => (a < b ? -1 : 1));
@@ -119,7 +124,11 @@ export class IndexedArray {
     list[index] = undefined;
     this.#holes++;
     for (; list.length > 0 && list.at(-1) === undefined; this.#holes--) list.pop();
-    if (list.length <= (list.length - this.#holes) * MOST_SLOTS_PER_ELEMENT) return;
+    if (list.length > (list.length - this.#holes) * MOST_SLOTS_PER_ELEMENT) this.#giveUpList();
+  }
+
+  #giveUpList(): void {
+    const list = this.#list;
     const beyond = this.#beyond ?? new Map<Int, Bytes>();
     for (const [at, value] of list.entries()) if (value !== undefined) beyond.set(at, value);
     if (!this.#beyond) this.#lastBeyond = list.length - 1;

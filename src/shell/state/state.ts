@@ -4,6 +4,7 @@ import type { Process } from "../../kernel/process.ts";
 import type { Signal } from "../../kernel/signals.ts";
 import type { System } from "../../kernel/system.ts";
 import type { Command, Statement } from "../../syntax/ast.ts";
+import type { ReadOrder } from "../builtins/read.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { DEFAULT_OPTIONS, OPTION_LETTERS, type OptionName, type Options, SET_OPTIONS, withOption } from "./options.ts";
 import { Positionals } from "./positionals.ts";
@@ -122,6 +123,8 @@ export class ShellState {
   /** Read at nearly every expansion, so they are kept until the variables behind them change. */
   knownIfs: Bytes | undefined;
   knownUtf8: boolean | undefined;
+  /** What `read` made of its arguments last time. */
+  lastRead: ReadOrder | undefined;
   #disposed = false;
 
   constructor(system: System, parent?: ShellState) {

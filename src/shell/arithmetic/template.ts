@@ -1,0 +1,95 @@
+// `$a + ${b[i]}` has another text at every turn of a loop. But while its expansions give plain numbers, and each
+// stands as a token by itself, it has one shape, which need be parsed only once.
+
+import type { Bytes } from "../../kernel/bytes.ts";
+import type { Maybe } from "../../kernel/maybe.ts";
+import type { WordPart } from "../../syntax/ast.ts";
+import { ArithmeticError } from "../errors.ts";
+import type { Context } from "../expansion/context.ts";
+import type { Piece } from "../expansion/pieces.ts";
+import { type Int, smallNatural } from "./integer.ts";
+import { operandFor } from "./operand.ts";
+import { type Expression, parseExpression } from "./parse.ts";
+
+/** In the template, an expansion is a name: this, and the number of its part. */
+const SLOT = "__slot";
+const LONGEST_TEMPLATE = 1024;
+/** With a NUL for each expansion: where one would join a token, or where a number and a name are read differently. */
+const UNFIT = /[\w#@\0]\0|\0[\w#@[]|\[[^\]]*[\0[]|(\+\+|--)\s*\0|\0\s*(\+\+|--|([-+*/%&^|]|<<|>>)?=(?!=))|[\\'"]/;
+
+export class Template {
+  readonly #text: Bytes;
+  /** Which parts are expansions. */
+  readonly #slots: readonly number[];
+  readonly #numbers: number[];
+  #expression: Expression | undefined;
+  /** An evaluation that has blocked or recursed still needs its numbers. */
+  #isBusy = false;
+
+  /** Undefined if the shape of the expression could depend on the numbers. */
+  static of(parts: readonly WordPart[]): Template | undefined {
+    const texts = parts.map((part) => (part.type === "quoted" || part.type === "literal" ? part.value : undefined));
+    const marked = texts.map((text) => text ?? "\0").join("");
+    return marked.length > LONGEST_TEMPLATE || marked.includes(SLOT) || UNFIT.test(marked)
+      ? undefined
+      : new Template(texts);
+  }
+
+  private constructor(texts: readonly (Bytes | undefined)[]) {
+    this.#text = texts.map((text, at) => text ?? SLOT + at).join("");
+    this.#slots = texts.flatMap((text, at) => (text === undefined ? [at] : []));
+    this.#numbers = texts.map(() => 0);
+  }
+
+  /** Given what the parts expanded to. Undefined if that does not fit the template. */
+  evaluate(context: Context, pieces: readonly Piece[]): Maybe<Int> | undefined {
+    if (this.#isBusy) return undefined;
+    for (const at of this.#slots) {
+      const piece = pieces[at];
+      this.#numbers[at] = typeof piece === "string" ? smallNatural(piece) : -1;
+      if (this.#numbers[at] < 0) return undefined;
+    }
+    this.#isBusy = true;
+    try {
+      this.#expression ??= this.#parse(context);
+      const value = this.#expression(context);
+      return typeof value === "object" ? this.#finishLate(value) : this.#finish(value);
+    } catch (error) {
+      return this.#fail(error);
+    }
+  }
+
+  #parse({ process }: Context): Expression {
+    const numbers = this.#numbers;
+    return parseExpression(
+      this.#text,
+      (depth) => process.budget.checkDepth(depth),
+      (name, subscript) => {
+        const operand = operandFor(name, subscript);
+        const at = Number(name.slice(SLOT.length));
+        return name.startsWith(SLOT) ? { ...operand, read: () => numbers[at] } : operand;
+      },
+    );
+  }
+
+  #finish(value: Int): Int {
+    this.#isBusy = false;
+    return value;
+  }
+
+  #finishLate(blocked: Promise<Int>): Promise<Int> {
+    return blocked.then(
+      (value) => this.#finish(value),
+      (error: unknown) => this.#fail(error),
+    );
+  }
+
+  /** The message has to quote the expanded text. */
+  #fail(error: unknown): never {
+    this.#isBusy = false;
+    if (error instanceof ArithmeticError) {
+      error.message = error.message.replace(new RegExp(`${SLOT}(\\d+)`, "g"), (_, at) => String(this.#numbers[at]));
+    }
+    throw error;
+  }
+}
