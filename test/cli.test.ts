@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { printed, startCli } from "./support/clients.ts";
@@ -27,6 +27,19 @@ describe("nacre run", () => {
       stdout: "piped\n",
       status: 3,
     });
+  });
+
+  test("expands ~ in the paths of flags", () => {
+    const env = { ...process.env, HOME: temporaryDirectory({ "in/a": "text\n" }) };
+    expect(nacre(["run", "--bind", "~/in:/in", "cat /in/a"], { env }).stdout).toBe("text\n");
+    expect(nacre(["run", "--workspace", "~/in", "cat a"], { env }).stdout).toBe("text\n");
+  });
+
+  test.skipIf(!existsSync("/dev/full"))("fails if its output cannot be written", () => {
+    const full = openSync("/dev/full", "w");
+    const result = nacre(["run", "echo lost"], { stdio: ["ignore", full, "pipe"] });
+    closeSync(full);
+    expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining("write error") });
   });
 
   test("binds directories, read-only too", () => {

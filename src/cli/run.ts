@@ -9,16 +9,24 @@ import { readScript, SCRIPT_FLAGS } from "./script-flags.ts";
 import { optionsFromFlags } from "./session-flags.ts";
 import { stopSignal } from "./signals.ts";
 
+type Broken = Map<Stream, NodeJS.ErrnoException>;
+
 export async function runCommand(args: string[]): Promise<number> {
   const { values: flags, positionals } = parseFlags(args, SCRIPT_FLAGS, 1);
   const script = await readScript(positionals[0], flags.file);
   const signal = stopSignal();
   const session = await openSession({ ...(await optionsFromFlags(flags)), approve: () => "once" });
   const stdin = hasInput() ? process.stdin : undefined;
+  const broken: Broken = new Map();
   try {
-    const result = await session.begin(script, { signal, stdin, onBytes: flags.json ? undefined : passOn() }).job.done;
+    const onBytes = flags.json ? undefined : passOn(broken);
+    const result = await session.begin(script, { signal, stdin, onBytes }).job.done;
     if (flags.json) console.log(JSON.stringify(result));
-    return result.exitCode;
+    // A write fails after the script has gone on, so only we can tell. A reader that has gone is no failure.
+    const failure = broken.get("stdout");
+    if (!failure || failure.code === "EPIPE") return result.exitCode;
+    console.error(`nacre: write error: ${failure.message}`);
+    return result.exitCode || 1;
   } finally {
     stdin?.destroy();
     await session.close();
@@ -31,9 +39,8 @@ function hasInput(): boolean {
 }
 
 /** Writes the script's bytes as they are. A reader that is slow holds the script up, and one that has gone ends it. */
-function passOn(): (stream: Stream, data: Bytes) => Maybe<void> {
-  const broken = new Set<Stream>();
-  for (const stream of ["stdout", "stderr"] as const) process[stream].on("error", () => broken.add(stream));
+function passOn(broken: Broken): (stream: Stream, data: Bytes) => Maybe<void> {
+  for (const stream of ["stdout", "stderr"] as const) process[stream].on("error", (error) => broken.set(stream, error));
   return (stream, data) => {
     if (broken.has(stream)) throw new SystemError("EPIPE");
     const written = new Condition();

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { expandHome } from "../config/paths.ts";
 import type { Backend, BashOptions, MountOptions } from "../session/options.ts";
 import type { parseFlags } from "./flags.ts";
 
@@ -33,7 +34,7 @@ export async function optionsFromFlags(flags: SessionFlags): Promise<BashOptions
     flags.config === undefined
       ? {}
       : await (await import("../config/index.ts")).loadConfig(flags.config, { tool: flags.tool });
-  if (flags.workspace !== undefined) options.workspace = resolve(flags.workspace);
+  if (flags.workspace !== undefined) options.workspace = hostPath(flags.workspace);
   if (flags.worktree) options.worktree ||= true;
   if (flags.shared) options.shared = true;
   // createBash checks these two, and names the choices.
@@ -48,6 +49,11 @@ export async function optionsFromFlags(flags: SessionFlags): Promise<BashOptions
   return options;
 }
 
+/** An MCP client passes its arguments with no shell to expand `~`. */
+function hostPath(path: string): string {
+  return resolve(expandHome(path));
+}
+
 function joined<T>(first: readonly T[] = [], second: readonly T[] = []): T[] {
   return [...first, ...second];
 }
@@ -55,7 +61,7 @@ function joined<T>(first: readonly T[] = [], second: readonly T[] = []): T[] {
 function parseBind(spec: string): MountOptions {
   const [, root, path, mode] = /^(.+):(\/[^:]*)(?::(ro|rw))?$/s.exec(spec) ?? [];
   if (!root) throw new Error(`--bind needs HOST:VIRTUAL or HOST:VIRTUAL:ro with an absolute VIRTUAL, not "${spec}"`);
-  const inner: Backend = { kind: "host", root: resolve(root) };
+  const inner: Backend = { kind: "host", root: hostPath(root) };
   return { path, backend: mode === "ro" ? { kind: "read_only", inner } : inner };
 }
 
@@ -83,10 +89,7 @@ function withRules(given: BashOptions["policy"], flags: SessionFlags): BashOptio
     ...policy,
     allow: joined(policy.allow, flags.allow),
     unban: joined(policy.unban, flags.unban),
-    trustedDirs: joined(
-      policy.trustedDirs,
-      flags.trust?.map((directory) => resolve(directory)),
-    ),
+    trustedDirs: joined(policy.trustedDirs, flags.trust?.map(hostPath)),
     allowEdits: flags["allow-edits"] ?? policy.allowEdits,
   };
 }

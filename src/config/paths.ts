@@ -26,6 +26,6 @@ export function anchorPaths(options: BashOptions, directory: string): BashOption
   return anchored;
 }
 
-function expandHome(path: string): string {
+export function expandHome(path: string): string {
   return /^~($|[\\/])/.test(path) ? join(homedir(), path.slice(1)) : path;
 }

@@ -66,7 +66,11 @@ export class Session {
 
   /** A directory that a caller named, as scripts know it. */
   absolute(path: string, from: Bytes): Bytes {
-    return resolvePath(from, this.parts.platform.acceptPath(encode(path)));
+    const { platform, environment } = this.parts;
+    return resolvePath(
+      from,
+      platform.acceptPath(encode(path)).replace(/^~(?=\/|$)/, () => environment.get("HOME") ?? "~"),
+    );
   }
 
   begin(script: string, options: CallOptions): Call {

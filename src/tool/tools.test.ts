@@ -21,6 +21,11 @@ describe("input", () => {
     expect((await bash.call(input)).text).toBe("hi\n\n<cwd>/home/agent</cwd>");
   });
 
+  test("working_dir may begin with ~", async () => {
+    const [bash] = (await session({ cwd: "/tmp", files: { "/home/agent/d/f": "" } })).tools;
+    expect((await bash.call({ command: "ls", working_dir: "~/d" })).text).toBe("f\n\n<cwd>/home/agent/d</cwd>");
+  });
+
   test("Claude's names can be used", async () => {
     const { tools } = await session({ toolNames: "claude" });
     expect(tools.map(({ name }) => name)).toEqual(["Bash", "BashOutput", "KillShell"]);
