@@ -6,7 +6,7 @@ import type { Context } from "../expansion/context.ts";
 import { arithmeticSubscript, readElement, readScalar, resolve, resolveKey } from "../expansion/lookup.ts";
 import { ARRAY, type Key, NAMEREF } from "../state/variable.ts";
 import { evaluate } from "./evaluate.ts";
-import { type Int, smallNatural } from "./integer.ts";
+import { formatInt, type Int, smallNatural } from "./integer.ts";
 import type { Expression } from "./parse.ts";
 import { arithmeticError } from "./scanner.ts";
 
@@ -33,7 +33,7 @@ interface Access {
 export function operandFor(name: Bytes, subscript: Bytes | undefined): Operand {
   const { locate, get, set } = subscript === undefined ? scalarAccess(name) : elementAccess(name, subscript);
   const store = (context: Context, key: Key, value: Int, result: Int): Maybe<Int> => {
-    const blocked = set(context, key, String(value));
+    const blocked = set(context, key, formatInt(value));
     return blocked ? blocked.then(() => result) : result;
   };
   const updating = (change: Change, givesOld: boolean): Expression => {

@@ -8,6 +8,7 @@ import { isName, parseWord } from "../../syntax/index.ts";
 import { ShellError } from "../errors.ts";
 import { invoke } from "../evaluation/invoke.ts";
 import type { Shell } from "../evaluation/shell.ts";
+import { BATCH_WORK, inBatches } from "../expansion/batches.ts";
 import { compileFields } from "../expansion/fields.ts";
 import { parseAtRunTime } from "../expansion/lookup.ts";
 import { expandPathname } from "../expansion/pathname.ts";
@@ -103,6 +104,7 @@ export async function compgen(shell: Shell, args: readonly Bytes[]): Promise<num
   const unknown = named.find((name) => name !== undefined && !ACTIONS.some(([known]) => known === name));
   if (unknown !== undefined) throw new Failure(`${unknown}: invalid action name`, USAGE_STATUS);
 
+  await shell.process.tick(BATCH_WORK);
   let found: Bytes[] = [];
   for (const [name, letter, action] of ACTIONS) {
     if (named.includes(name) || flags.has(letter))
@@ -122,11 +124,20 @@ export async function compgen(shell: Shell, args: readonly Bytes[]): Promise<num
 async function generated(shell: Shell, flags: Flags["flags"], word: Bytes): Promise<Bytes[]> {
   const [pattern, list, functionName, command] = [..."GWFC"].map((letter) => flags.get(letter));
   const paths = pattern ? await expandPathname(shell, pattern) : [];
-  const words = list ? (await expandList(shell, list)).filter((text) => text.startsWith(word)) : [];
+  const words = list ? await startingWith(shell, await expandList(shell, list), word) : [];
   const replies = functionName ? await askFunction(shell, functionName, word) : [];
   const source = `${command} compgen '${word.replaceAll("'", "'\\''")}' ''`;
   const output = command ? await shell.captureOutput({ type: "deferred", source, line: 1 }) : "";
   return paths.concat(words, replies, output === "" ? [] : output.split("\n"));
+}
+
+function startingWith(shell: Shell, texts: readonly Bytes[], word: Bytes): Maybe<Bytes[]> {
+  const found: Bytes[] = [];
+  const searched = inBatches(shell, texts.length, (from, to) => {
+    for (let at = from; at < to; at++) if (texts[at].startsWith(word)) found.push(texts[at]);
+    return to;
+  });
+  return andThen(searched, () => found);
 }
 
 /** The list is split at IFS outside quotes, and each word is then expanded, but not globbed. */

@@ -8,12 +8,16 @@ import { USAGE_STATUS } from "./builtin.ts";
 
 const misuse = (message: Bytes): Failure => new Failure(message, USAGE_STATUS);
 const not = (holds: Maybe<boolean>): Maybe<boolean> => andThen(holds, (value) => !value);
+const statusOf = (holds: boolean): number => (holds ? 0 : 1);
 const isBinary = (operator: Bytes): boolean => BINARY_TESTS.has(operator) || INTEGER_TESTS.has(operator);
 
 /** `test` and `[` */
 export function test(shell: Shell, args: readonly Bytes[], name: Bytes): Maybe<number> {
-  if (name === "[" && args.at(-1) !== "]") throw misuse("missing `]'");
-  return andThen(byCount(shell, name === "[" ? args.slice(0, -1) : args, name), (holds) => (holds ? 0 : 1));
+  if (name === "[" && args[args.length - 1] !== "]") throw misuse("missing `]'");
+  const count = name === "[" ? args.length - 1 : args.length;
+  const compare = count === 3 ? INTEGER_TESTS.get(args[1]) : undefined;
+  if (compare) return statusOf(compare(integer(args[0]), integer(args[2])));
+  return andThen(byCount(shell, args.slice(0, count), name), statusOf);
 }
 
 /** Up to four words are read by their number, so that an operand may look like an operator. */

@@ -5,9 +5,10 @@ import type { Process } from "../../kernel/process.ts";
 import type { List } from "../../syntax/ast.ts";
 import { type ParseError, type ParseOptions, Parser, parseError } from "../../syntax/index.ts";
 import { Abort, ArithmeticError, BindingError, Exit, FatalError, ShellError } from "../errors.ts";
+import { recall, remember } from "./eval-cache.ts";
 import { finalCommandOf } from "./life.ts";
 import { compileList } from "./list.ts";
-import type { Shell } from "./shell.ts";
+import type { Runner, Shell } from "./shell.ts";
 import { compileFileRead } from "./substitution.ts";
 
 const SYNTAX_STATUS = 2;
@@ -27,6 +28,8 @@ export interface Origin {
 /** Parses and runs one complete command at a time, so that each sees the aliases and options of the one before. */
 export function interpret(shell: Shell, source: Bytes, origin: Origin): Maybe<number> {
   const { state, process } = shell;
+  const known = origin.label === "eval" ? recall(shell, source, origin.line) : undefined;
+  if (known) return runComplete(shell, known, origin);
   const parser = parserFor(shell, source, origin.line);
   let status = 0;
   let echoed = 0;
@@ -34,17 +37,15 @@ export function interpret(shell: Shell, source: Bytes, origin: Origin): Maybe<nu
   const run = (list: List | undefined): Maybe<boolean> => {
     if (state.options.verbose && parser.offset > echoed)
       shell.printError(source.slice(echoed, parser.offset).replace(/\n?$/, "\n"));
+    const isFirst = echoed === 0;
     echoed = parser.offset;
     if (!list) return false;
     if (state.options.noexec || list.length === 0) return andThen(process.tick(), () => true);
     const isLast = parser.offset >= source.length;
     if (origin.isWholeScript && !origin.goesOn && isLast) shell.finalCommand = finalCommandOf(list);
     const body = (origin.readsFile && isLast && compileFileRead(list)) || compileList(list);
-    const outcome = attempt(
-      () => body(shell),
-      (error) => abandon(shell, error, origin),
-    );
-    return andThen(outcome, (code) => {
+    if (origin.label === "eval" && isFirst && isLast) remember(shell, source, origin.line, body);
+    return andThen(runComplete(shell, body, origin), (code) => {
       status = code;
       return !shell.jump;
     });
@@ -68,6 +69,13 @@ export function interpret(shell: Shell, source: Bytes, origin: Origin): Maybe<nu
       ),
     ),
     () => status,
+  );
+}
+
+function runComplete(shell: Shell, body: Runner, origin: Origin): Maybe<number> {
+  return attempt(
+    () => body(shell),
+    (error) => abandon(shell, error, origin),
   );
 }
 

@@ -13,6 +13,7 @@ import type { ShellState } from "../state/state.ts";
 import { type Bindings, compileAssignment, compileBindings, NO_BINDINGS } from "./assignments.ts";
 import { consultGuard, findFunction, invoke } from "./invoke.ts";
 import { awaitSubshell, statusOfError } from "./life.ts";
+import { compileLocals } from "./locals.ts";
 import { compileRedirects, mayAssign, type Redirector } from "./redirect.ts";
 import type { Runner, Shell } from "./shell.ts";
 import { traceWords } from "./trace.ts";
@@ -74,10 +75,16 @@ function compileExecution(command: SimpleCommand, node: SimpleCommand): Runner {
   const redirectsAssign = redirects.some(mayAssign);
   const arrays = arrayArguments(words);
   const argvIn = concatenate(words.map((word) => compileArgument(word, arrays)));
+  const makeLocals = bindingsIn ? undefined : compileLocals(words);
 
   const perform = (shell: Shell, argv: Bytes[], bindings: Bindings): Maybe<number> => {
-    if (!redirect) return invoke(shell, argv, bindings, shell.finalCommand === node, arrays);
-    return performRedirected(shell, redirect, argv, bindings);
+    if (redirect) return performRedirected(shell, redirect, argv, bindings);
+    const isFinal = shell.finalCommand === node;
+    const made = makeLocals && !isFinal ? makeLocals(shell, argv) : 0;
+    if (made === 0) return invoke(shell, argv, bindings, isFinal, arrays);
+    if (made + 1 < argv.length) return invoke(shell, ["local", ...argv.slice(made + 1)], bindings, false);
+    shell.process.budget.countCommand();
+    return 0;
   };
   const performRedirected = (
     shell: Shell,

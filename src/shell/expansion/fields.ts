@@ -51,20 +51,25 @@ export function compileFields(word: Word): FieldExpander {
     };
     return repeat(() => {
       const next = words.next();
-      return !next.done && andThen(compileUnbraced(next.value)(context, fields), goOn);
+      if (next.done) return false;
+      const constant = constantField(next.value);
+      return andThen(constant ? void fields.push(constant) : compileUnbraced(next.value)(context, fields), goOn);
     });
   };
 }
 
-function compileUnbraced({ parts }: Word): FieldExpander {
-  const constant = constantText(parts);
+/** The field that a word always gives, if it does. */
+function constantField({ parts }: Word): Bytes | undefined {
+  const text = constantText(parts);
   // A bracket alone is no glob, and `[` is a busy command.
-  if (
-    constant === "[" ||
-    (constant && !parts.some((part) => part.type === "literal" && GLOB_CHARACTER.test(part.value)))
-  ) {
-    return (_, fields) => void fields.push(constant);
-  }
+  if (!text || text === "[") return text;
+  return parts.some((part) => part.type === "literal" && GLOB_CHARACTER.test(part.value)) ? undefined : text;
+}
+
+function compileUnbraced(word: Word): FieldExpander {
+  const { parts } = word;
+  const constant = constantField(word);
+  if (constant) return (_, fields) => void fields.push(constant);
   const quotings = parts.map(quotingOf);
   if (parts.length !== 1) return compileJoined(compilePieces(parts, false), quotings);
   const expand = compilePart(parts[0], false);

@@ -2,10 +2,12 @@ import { type Bytes, countChars } from "../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Parameter, ParameterOperation } from "../../syntax/ast.ts";
 import { isName } from "../../syntax/index.ts";
+import { formatInt } from "../arithmetic/integer.ts";
 import { FatalError, ShellError, unboundVariable } from "../errors.ts";
+import { IndexedArray } from "../state/arrays.ts";
 import { keysOf, NAMEREF, type Value } from "../state/variable.ts";
 import { assignTarget } from "./assign.ts";
-import { forEachChunk } from "./batches.ts";
+import { forEachChunk, inBatches } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
 import { andThenWith, oneLevelDeeper } from "./context.ts";
 import { readReference, readTarget, resolve, selectsAll } from "./lookup.ts";
@@ -40,7 +42,8 @@ function compileOperation(parameter: Parameter, quoted: boolean): Expander<Piece
         const value = context.state.variables.valueOf(resolve(context, parameter.name).variable);
         const star = parameter.subscript?.text === "*";
         // With an empty IFS, bash joins these with spaces, where it would keep the values apart.
-        return star && !quoted && context.state.ifs === "" ? keysOf(value).join(" ") : new Items(keysOf(value), star);
+        const isJoined = star && !quoted && context.state.ifs === "";
+        return andThen(listKeys(context, value), (keys) => (isJoined ? keys.join(" ") : new Items(keys, star)));
       };
     case "default":
       return compileDefault(parameter, operation, quoted);
@@ -51,6 +54,17 @@ function compileOperation(parameter: Parameter, quoted: boolean): Expander<Piece
     default:
       return compileTextOperation(parameter, operation);
   }
+}
+
+function listKeys(context: Context, value: Value | undefined): Maybe<Bytes[]> {
+  if (!(value instanceof IndexedArray)) return keysOf(value);
+  const indices = value.keys();
+  const keys: Bytes[] = [];
+  const listed = inBatches(context, indices.length, (from, to) => {
+    for (let at = from; at < to; at++) keys.push(formatInt(indices[at]));
+    return to;
+  });
+  return andThen(listed, () => keys);
 }
 
 function compilePlain(parameter: Parameter): Expander<Piece> {

@@ -3,10 +3,10 @@ import type { Maybe } from "../../kernel/maybe.ts";
 import { andThen, repeat } from "../../kernel/maybe.ts";
 import type { Parameter, ParameterOperation } from "../../syntax/ast.ts";
 import { BATCH_SIZE, BATCH_WORK, mapChunks, mapItems } from "./batches.ts";
-import type { Context, Expander } from "./context.ts";
+import { andThenWith, type Context, type Expander } from "./context.ts";
 import { changeCase, changeFirst } from "./letter-case.ts";
-import type { Piece } from "./pieces.ts";
-import { compileSubject, requireSet } from "./subject.ts";
+import type { Items, Piece } from "./pieces.ts";
+import { compileSubject, requireSet, type Subject } from "./subject.ts";
 import { compilePattern, compileProtected, compileString, type Pattern } from "./word.ts";
 
 type Operation<Type> = Extract<ParameterOperation, { type: Type }>;
@@ -28,13 +28,20 @@ export function compileTextOperation(
       : operation.type === "case"
         ? compileCase(operation)
         : compileReplace(operation);
-  return (context) =>
-    andThen(read(context), (subject) => {
-      if (subject === undefined) return requireSet(context, parameter, subject) ?? "";
-      return andThen(editIn(context), (edit) =>
-        typeof subject === "string" ? edit(subject) : mapItems(context, subject, edit),
-      );
-    });
+  const editSubject = (context: Context, subject: Subject): Maybe<Piece> => {
+    if (subject === undefined) return requireSet(context, parameter, subject) ?? "";
+    const edit = editIn(context);
+    if (typeof subject === "string" && subject.length <= BATCH_SIZE && typeof edit === "function") return edit(subject);
+    return editSlowly(context, subject, edit);
+  };
+  return (context) => andThenWith(context, read(context), editSubject);
+}
+
+function editSlowly(context: Context, subject: Bytes | Items, pending: Maybe<Edit>): Maybe<Piece> {
+  return andThen(pending, (edit): Maybe<Piece> => {
+    if (typeof subject !== "string") return mapItems(context, subject, edit);
+    return andThen(context.process.tick(), () => edit(subject));
+  });
 }
 
 function compileTrim({ operator, pattern }: Operation<"trim">): Expander<Edit> {
@@ -85,7 +92,8 @@ function compileReplace({
     andThen(patternIn(context), (compiled) =>
       andThen(
         replacerIn(context),
-        (replacer) => (text) => replace(context, text, matchesOf(operator + compiled.anchor, compiled, text), replacer),
+        (replacer) => (text) =>
+          replace(context, text, matchesOf(operator + compiled.anchor, compiled, text), replacer, operator === "//"),
       ),
     );
 }
@@ -110,16 +118,12 @@ function matchesOf(operator: string, { source, glob }: Pattern, text: Bytes): Sp
     return start < 0 ? [] : [[start, text.length]];
   }
   if (source === "" || (source.includes("[") && NEVER_FOUND.test(source))) return [];
-  if (operator === "//") return withoutFinalEmpty(glob.search(text), text);
+  if (operator === "//") return glob.search(text);
   const [first] = glob.search(text);
   return first ? [first] : [];
 }
 
-function* withoutFinalEmpty(spans: Spans, text: Bytes): Spans {
-  for (const span of spans) if (span[0] < text.length || text === "") yield span;
-}
-
-function replace(context: Context, text: Bytes, spans: Spans, replacer: Replacer): Maybe<Bytes> {
+function replace(context: Context, text: Bytes, spans: Spans, replacer: Replacer, isGlobal: boolean): Maybe<Bytes> {
   const remaining = spans[Symbol.iterator]();
   let result = "";
   let from = 0;
@@ -127,7 +131,8 @@ function replace(context: Context, text: Bytes, spans: Spans, replacer: Replacer
     let batch = "";
     for (let count = 0; count < BATCH_SIZE; count++) {
       const next = remaining.next();
-      if (next.done) {
+      // An empty match at the end of some text counts only if it was asked for.
+      if (next.done || (isGlobal && next.value[0] === text.length && text !== "")) {
         result += batch + text.slice(from);
         return false;
       }

@@ -3,6 +3,7 @@ import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import { compileGlob, escapeGlob, type Glob } from "../../pattern/glob.ts";
 import type { Word, WordPart } from "../../syntax/ast.ts";
 import { compileArithmetic } from "../arithmetic/evaluate.ts";
+import { formatInt } from "../arithmetic/integer.ts";
 import { FatalError, ShellError } from "../errors.ts";
 import { compileBytewiseGlob } from "./bytewise.ts";
 import { andThenWith, type Context, type Expander } from "./context.ts";
@@ -41,10 +42,7 @@ export function compilePart(part: WordPart, quoted: boolean): Expander<Piece> {
       return compileParameter(part, quoted);
     case "arithmetic": {
       const expression = compileArithmetic(part.expression);
-      return (context) => {
-        const value = expression(context);
-        return typeof value === "object" ? value.then(String) : `${value}`;
-      };
+      return (context) => andThen(expression(context), formatInt);
     }
     case "command":
     case "deferred":

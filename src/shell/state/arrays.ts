@@ -75,8 +75,9 @@ export class IndexedArray {
 
   /** In order. */
   keys(): readonly Int[] {
-    const keys: Int[] = this.#list.map((_, index) => index);
-    return (this.#holes > 0 ? keys.filter((_, at) => this.#list[at] !== undefined) : keys).concat(this.#keysBeyond());
+    const all: Int[] = this.#list.map((_, index) => index);
+    const listed = this.#holes > 0 ? all.filter((_, index) => this.#list[index] !== undefined) : all;
+    return this.#beyond ? listed.concat(this.#keysBeyond()) : listed;
   }
 
   /** It holds only until the array changes. */
