@@ -2,8 +2,15 @@ import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, ensure, type Maybe } from "../../kernel/maybe.ts";
 import { unboundVariable } from "../errors.ts";
 import { assign, assignElement } from "../expansion/assign.ts";
-import type { Context } from "../expansion/context.ts";
-import { arithmeticSubscript, readElement, readScalar, resolve, resolveKey } from "../expansion/lookup.ts";
+import { andThenWith, type Context } from "../expansion/context.ts";
+import {
+  arithmeticSubscript,
+  readElement,
+  readScalar,
+  resolve,
+  resolveKey,
+  type Selector,
+} from "../expansion/lookup.ts";
 import { ARRAY, type Key, NAMEREF } from "../state/variable.ts";
 import { evaluate } from "./evaluate.ts";
 import { formatInt, type Int, smallNatural } from "./integer.ts";
@@ -31,6 +38,10 @@ interface Access {
 }
 
 export function operandFor(name: Bytes, subscript: Bytes | undefined): Operand {
+  return operandAt(name, subscript === undefined ? undefined : arithmeticSubscript(subscript));
+}
+
+export function operandAt(name: Bytes, subscript: Selector | undefined): Operand {
   const { locate, get, set } = subscript === undefined ? scalarAccess(name) : elementAccess(name, subscript);
   const store = (context: Context, key: Key, value: Int, result: Int): Maybe<Int> => {
     const blocked = set(context, key, formatInt(value));
@@ -50,9 +61,7 @@ export function operandFor(name: Bytes, subscript: Bytes | undefined): Operand {
     });
   };
   const located = (use: (context: Context, key: Key) => Maybe<Int>): Expression =>
-    subscript === undefined
-      ? (context) => use(context, 0)
-      : (context) => andThen(locate(context), (key) => use(context, key));
+    subscript === undefined ? (context) => use(context, 0) : (context) => andThenWith(context, locate(context), use);
   return {
     read: located(get),
     assign: (right) => (context) =>
@@ -76,8 +85,7 @@ function scalarAccess(name: Bytes): Access {
   };
 }
 
-function elementAccess(name: Bytes, text: Bytes): Access {
-  const subscript = arithmeticSubscript(text);
+function elementAccess(name: Bytes, subscript: Selector): Access {
   return {
     locate: (context) => resolveKey(context, resolve(context, name), subscript),
     get(context, key) {
@@ -86,7 +94,7 @@ function elementAccess(name: Bytes, text: Bytes): Access {
       if (options.nounset && variables.valueOf(target.variable) === undefined) throw unboundVariable(name);
       return numberIn(context, readElement(context, target, key));
     },
-    set: (context, key, value) => assignElement(context, resolve(context, name), key, value, false, text),
+    set: (context, key, value) => assignElement(context, resolve(context, name), key, value, false, subscript.text),
   };
 }
 

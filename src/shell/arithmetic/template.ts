@@ -1,18 +1,21 @@
 // `$a + ${b[i]}` has another text at every turn of a loop. But while its expansions give plain numbers, and each
-// stands as a token by itself, it has one shape, which need be parsed only once.
+// stands as a token by itself or is a whole subscript, it has one shape, which need be parsed only once.
 
 import type { Bytes } from "../../kernel/bytes.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
 import type { WordPart } from "../../syntax/ast.ts";
 import { ArithmeticError } from "../errors.ts";
 import type { Context } from "../expansion/context.ts";
+import type { Selector } from "../expansion/lookup.ts";
 import type { Piece } from "../expansion/pieces.ts";
+import { evaluator } from "./evaluate.ts";
 import { type Int, smallNatural } from "./integer.ts";
-import { operandFor } from "./operand.ts";
+import { operandAt, operandFor } from "./operand.ts";
 import { type Expression, parseExpression } from "./parse.ts";
 
 /** In the template, an expansion is a name: this, and the number of its part. */
 const SLOT = "__slot";
+const PLAIN_KEY = /^\w{1,256}$/;
 const LONGEST_TEMPLATE = 1024;
 /** With a NUL for each expansion: where one would join a token, or where a number and a name are read differently. */
 const UNFIT = /[\w#@\0]\0|\0[\w#@[]|\[[^\]]*[\0[]|(\+\+|--)\s*\0|\0\s*(\+\+|--|([-+*/%&^|]|<<|>>)?=(?!=))|[\\'"]/;
@@ -21,6 +24,9 @@ export class Template {
   readonly #text: Bytes;
   /** Which parts are expansions. */
   readonly #slots: readonly number[];
+  /** Which of those are subscripts, and so may be any word. */
+  readonly #isSubscript: readonly boolean[];
+  #pieces: readonly Piece[] = [];
   readonly #numbers: number[];
   #expression: Expression | undefined;
   /** An evaluation that has blocked or recursed still needs its numbers. */
@@ -30,7 +36,7 @@ export class Template {
   static of(parts: readonly WordPart[]): Template | undefined {
     const texts = parts.map((part) => (part.type === "quoted" || part.type === "literal" ? part.value : undefined));
     const marked = texts.map((text) => text ?? "\0").join("");
-    return marked.length > LONGEST_TEMPLATE || marked.includes(SLOT) || UNFIT.test(marked)
+    return marked.length > LONGEST_TEMPLATE || marked.includes(SLOT) || UNFIT.test(marked.replaceAll("[\0]", "[]"))
       ? undefined
       : new Template(texts);
   }
@@ -38,6 +44,7 @@ export class Template {
   private constructor(texts: readonly (Bytes | undefined)[]) {
     this.#text = texts.map((text, at) => text ?? SLOT + at).join("");
     this.#slots = texts.flatMap((text, at) => (text === undefined ? [at] : []));
+    this.#isSubscript = texts.map((_, at) => this.#text.includes(`[${SLOT}${at}]`));
     this.#numbers = texts.map(() => 0);
   }
 
@@ -46,9 +53,11 @@ export class Template {
     if (this.#isBusy) return undefined;
     for (const at of this.#slots) {
       const piece = pieces[at];
-      this.#numbers[at] = typeof piece === "string" ? smallNatural(piece) : -1;
-      if (this.#numbers[at] < 0) return undefined;
+      if (typeof piece !== "string") return undefined;
+      this.#numbers[at] = smallNatural(piece);
+      if (this.#numbers[at] < 0 && !(this.#isSubscript[at] && PLAIN_KEY.test(piece))) return undefined;
     }
+    this.#pieces = pieces;
     this.#isBusy = true;
     try {
       this.#expression ??= this.#parse(context);
@@ -65,11 +74,24 @@ export class Template {
       this.#text,
       (depth) => process.budget.checkDepth(depth),
       (name, subscript) => {
+        if (subscript?.startsWith(SLOT)) return operandAt(name, this.#selector(Number(subscript.slice(SLOT.length))));
         const operand = operandFor(name, subscript);
         const at = Number(name.slice(SLOT.length));
         return name.startsWith(SLOT) ? { ...operand, read: () => numbers[at] } : operand;
       },
     );
+  }
+
+  #selector(at: number): Selector {
+    const key = (): Bytes => String(this.#pieces[at]);
+    const index = evaluator();
+    return {
+      get text() {
+        return key();
+      },
+      key,
+      index: (context) => index(context, key()),
+    };
   }
 
   #finish(value: Int): Int {
@@ -88,7 +110,7 @@ export class Template {
   #fail(error: unknown): never {
     this.#isBusy = false;
     if (error instanceof ArithmeticError) {
-      error.message = error.message.replace(new RegExp(`${SLOT}(\\d+)`, "g"), (_, at) => String(this.#numbers[at]));
+      error.message = error.message.replace(new RegExp(`${SLOT}(\\d+)`, "g"), (_, at) => String(this.#pieces[at]));
     }
     throw error;
   }

@@ -1,5 +1,5 @@
 import { type Bytes, charLength, countChars, detach } from "../../kernel/bytes.ts";
-import { andThen, attempt, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Parameter, ParameterOperation, Word } from "../../syntax/ast.ts";
 import { compileArithmetic } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
@@ -71,7 +71,14 @@ function blaming(parameter: Parameter, word: Word): Expander<Int> {
   const blame = (error: unknown): never => {
     throw error instanceof ArithmeticError ? new ArithmeticError(`${displayName(parameter)}: ${error.message}`) : error;
   };
-  return (context) => attempt(() => expression(context), blame);
+  return (context) => {
+    try {
+      const value = expression(context);
+      return typeof value === "object" ? value.catch(blame) : value;
+    } catch (error) {
+      return blame(error);
+    }
+  };
 }
 
 function listOf(values: readonly Bytes[], star: boolean): Sequence {
