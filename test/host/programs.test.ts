@@ -56,6 +56,7 @@ const AS_IN_BASH = [
   "node -e 'process.on(`SIGINT`, () => process.exit(4)); fs.writeFileSync(`up`, ``); setInterval(() => {}, 99)' & until [ -e up ]; do sleep 0.01; done; kill -INT $!; wait $!; echo $?",
   "sleep 30 & kill $!; wait $!; echo $?",
   "cd . && sleep 30 >/dev/null & ps -o pid= -p $!,$$ | wc -l; /bin/kill $!; wait $!; echo $?; ps -p $! >/dev/null; echo $?",
+  "cd . && sleep 30 & until pgrep -P $! >/dev/null; do sleep 0.01; done; pkill -P $!; wait $!; echo $?",
   "sleep 30 & sleep 0.1; pkill -P $$; wait $!; echo $?",
   "sleep 30 & kill -9 $!; wait $! 2>/dev/null; echo $?",
   "sleep 30 & echo $! > pid; sh -c 'kill $(cat pid)'; wait $!; echo $?",

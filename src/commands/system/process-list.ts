@@ -11,14 +11,15 @@ export function commandLine({ argv }: Row): Bytes {
   return argv.join(" ").replace(/[\0-\x1f]/g, " ");
 }
 
-/** A subshell that only waits for one program is shown as that program, which in bash would have replaced it. */
+/** A subshell whose last command is a program is shown as that program, which in bash would have replaced it. */
 export function listProcesses({ system }: Process): Row[] {
   const all = system.processes.all();
   const isSubshell = ({ argv, parent }: Process): boolean => argv === parent?.argv;
   const replacements = new Map<Process | undefined, Process>();
   for (const process of all.filter(isSubshell)) {
     const children = all.filter(({ parent }) => parent === process);
-    if (children.length === 1 && !isSubshell(children[0])) replacements.set(process, children[0]);
+    if (process.forwardSignal && children.length === 1 && !isSubshell(children[0]))
+      replacements.set(process, children[0]);
   }
   return all
     .filter(({ parent }) => !replacements.has(parent))
