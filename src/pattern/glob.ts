@@ -7,6 +7,8 @@ export type { GlobOptions };
 
 /** A compiled shell pattern. Offsets are in bytes, and matching takes time in proportion to the subject. */
 export interface Glob {
+  /** The only text that it matches, where that is known. */
+  readonly literal?: Bytes | undefined;
   matches(subject: Bytes): boolean;
   /** Where the shortest or longest match at the start ends, or -1. */
   prefix(subject: Bytes, longest: boolean): number;
@@ -43,11 +45,13 @@ export function unescapeGlob(pattern: Bytes): Bytes {
 
 /** Some text, perhaps with a star before or after it: most globs are, and string searches answer them. */
 class TextGlob implements Glob {
+  readonly literal: Bytes | undefined;
   readonly #text: Bytes;
   readonly #before: boolean;
   readonly #after: boolean;
 
   constructor(text: Bytes, starBefore: boolean, starAfter: boolean) {
+    this.literal = starBefore || starAfter ? undefined : text;
     this.#text = text;
     this.#before = starBefore;
     this.#after = starAfter;

@@ -153,9 +153,13 @@ function unescaped(text: Bytes): Bytes {
 function splitRecord(shell: Shell, text: Bytes, count: number): Maybe<Bytes[]> {
   const { separators } = shell;
   const fields: Bytes[] = [];
+  const hasEscapes = text.includes(ESCAPE);
   const split = inBatches(shell, text.length, (from, to) => {
     let at = skipBlanks(separators, text, from);
-    while (at < to) at = takeField(separators, text, at, fields, fields.length + 1 === count);
+    while (at < to) {
+      at = takeField(separators, text, at, fields, fields.length + 1 === count);
+      if (hasEscapes) fields[fields.length - 1] = unescaped(fields[fields.length - 1]);
+    }
     return at;
   });
   return split ? split.then(() => fields) : fields;
@@ -169,7 +173,7 @@ function takeField(separators: Separators, text: Bytes, start: number, fields: B
   const next = skipBlanks(separators, text, afterBlanks + separators.lengthAt(text, afterBlanks));
   const takesRest = isLast && next < text.length;
   if (takesRest) for (end = text.length; separators.isBlank(text, end - 1) || text[end - 1] === ESCAPE; ) end--;
-  fields.push(unescaped(text.slice(start, end)));
+  fields.push(text.slice(start, end));
   return takesRest ? text.length : next;
 }
 

@@ -1,12 +1,12 @@
 import { type Bytes, incompleteTail } from "../../kernel/bytes.ts";
-import { andThen, attempt, ensure, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, attempt, ensure, type Maybe, repeat } from "../../kernel/maybe.ts";
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "../../kernel/open-file.ts";
 import type { Shell } from "../evaluation/shell.ts";
 
 /** Marks the next byte as escaped. `read` drops the NULs of its input, so it is free for this. */
 export const ESCAPE = "\0";
 
-const FIRST_READ_SIZE = 256;
+const FIRST_READ_SIZE = 1024;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface RecordRequest {
@@ -75,16 +75,16 @@ class RecordReader implements InputRecord {
     return this.#wantsMoreAfter(first) ? this.#fillOn(waiter, true) : this;
   }
 
-  async #fillOn(waiter: Waiter, wantsMore: Maybe<boolean>): Promise<InputRecord> {
+  #fillOn(waiter: Waiter, wantsMore: Maybe<boolean>): Maybe<InputRecord> {
     const { process } = this.#shell;
-    let size = FIRST_READ_SIZE;
-    for (let more = await wantsMore; more; ) {
+    const readMore = (): Maybe<boolean> => {
       process.system.memory.require(this.text.length);
-      await process.tick(size >> 4);
-      size = Math.min(size * 4, CHUNK_SIZE);
-      more = await andThen(this.#file.front.read(size, waiter), (chunk) => this.#wantsMoreAfter(chunk));
-    }
-    return this;
+      // Reads grow with the record, so that little has to be handed back.
+      const size = Math.min(Math.max(FIRST_READ_SIZE, this.text.length * 2), CHUNK_SIZE);
+      const chunk = andThen(process.tick(size >> 6), () => this.#file.front.read(size, waiter));
+      return andThen(chunk, (data) => this.#wantsMoreAfter(data));
+    };
+    return andThen(wantsMore, (more) => (more ? andThen(repeat(readMore), () => this) : this));
   }
 
   #wantsMoreAfter(chunk: Bytes): boolean {

@@ -38,7 +38,10 @@ export class Separators {
   next(text: Bytes, from: number): number {
     const kinds = this.#kinds;
     let at = from;
-    while (at < text.length && (kinds[text.charCodeAt(at)] === 0 || this.lengthAt(text, at) === 0)) at++;
+    for (; at < text.length; at++) {
+      const kind = kinds[text.charCodeAt(at)];
+      if (kind !== 0 && (kind !== LEAD_BYTE || this.lengthAt(text, at) > 0)) break;
+    }
     return at;
   }
 }

@@ -88,14 +88,26 @@ function compileReplace({
     textIn ??= compileString(replacement);
     return andThen(textIn(context), (text) => () => text);
   };
-  return (context) =>
-    andThen(patternIn(context), (compiled) =>
-      andThen(
-        replacerIn(context),
-        (replacer) => (text) =>
-          replace(context, text, matchesOf(operator + compiled.anchor, compiled, text), replacer, operator === "//"),
-      ),
-    );
+  const editor = (context: Context, compiled: Pattern): Maybe<Edit> =>
+    andThen(replacerIn(context), (replacer) => (text) => {
+      const { glob } = compiled;
+      if (operator === "//" && glob.literal && text.length <= BATCH_SIZE) {
+        return replaceLiteral(context, text, glob.literal, replacer(glob.literal));
+      }
+      return replace(context, text, matchesOf(operator + compiled.anchor, compiled, text), replacer, operator === "//");
+    });
+  return (context) => andThenWith(context, patternIn(context), editor);
+}
+
+function replaceLiteral(context: Context, text: Bytes, sought: Bytes, replacement: Bytes): Bytes {
+  let result = "";
+  let from = 0;
+  for (let at = text.indexOf(sought); at >= 0; at = text.indexOf(sought, from)) {
+    result += text.slice(from, at) + replacement;
+    context.state.system.memory.requireValue(result.length);
+    from = at + sought.length;
+  }
+  return result + text.slice(from);
 }
 
 /** In a replacement, `&` stands for what matched. */
