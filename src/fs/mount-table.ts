@@ -54,6 +54,7 @@ export class MountTable {
   /** Call it when a directory may have been removed or replaced. */
   forget(): void {
     this.#knownUntil = 0;
+    this.#knownSpelling = undefined;
   }
 
   /** Follows `path` from `cwd`. The last name may be missing; any other that is, or that is no directory, is an error. */
@@ -61,7 +62,7 @@ export class MountTable {
     if (path === "" || path.includes("\0")) throw new SystemError("ENOENT");
     if (path.length > MAX_PATH) throw new SystemError("ENAMETOOLONG");
     const whole = fromRoot(cwd, path);
-    const direct = this.#inRootMemory(whole) ?? this.#besideLast(whole);
+    const direct = this.#inRootMemory(whole) ?? (this.#isTrusted ? this.#besideLast(whole) : undefined);
     if (direct === undefined) return this.#walkNames(whole, mode, waiter);
     const found = this.#look(direct);
     return andThen(found instanceof Promise ? waiter.wait(found) : found, (place) =>
@@ -75,7 +76,7 @@ export class MountTable {
     this.#knownSpelling = joinPath(fromRoot(cwd, path), "");
   }
 
-  /** Opens a listed file without a walk, where its directory is known and its store has such a way. */
+  /** Opens a file in the directory that was just listed, without a walk, if its store has such a way. */
   openListed(cwd: Bytes, path: Bytes): OpenFile | undefined {
     const direct = this.#besideLast(fromRoot(cwd, path));
     if (direct === undefined) return undefined;
@@ -98,7 +99,7 @@ export class MountTable {
   /** Where `whole` leads, if it differs from the path just walked in its last name alone. */
   #besideLast(whole: Bytes): Bytes | undefined {
     const nameStart = whole.lastIndexOf("/") + 1;
-    if (whole.slice(0, nameStart) !== this.#knownSpelling || performance.now() >= this.#knownUntil) return undefined;
+    if (whole.slice(0, nameStart) !== this.#knownSpelling) return undefined;
     const name = whole.slice(nameStart);
     const path = joinPath(this.#knownDirectory, name);
     return name === "" || name === "." || name === ".." || isTooLong(name, path) ? undefined : path;
@@ -119,7 +120,7 @@ export class MountTable {
       const isLast = pending.length === 0;
       if (isLast && links === 0 && mode !== "lenient" && directory === this.#knownDirectory && whole.endsWith(name))
         this.#knownSpelling = whole.slice(0, -name.length);
-      if (!isLast && isWithin(next, this.#knownDirectory) && performance.now() < this.#knownUntil) {
+      if (!isLast && isWithin(next, this.#knownDirectory) && this.#isTrusted) {
         directory = next;
         continue;
       }
@@ -160,6 +161,10 @@ export class MountTable {
       if (stat) entries.set(name, { name, kind: stat.kind });
     }
     return [...entries.values()];
+  }
+
+  get #isTrusted(): boolean {
+    return performance.now() < this.#knownUntil;
   }
 
   #remember(directory: Bytes): void {
