@@ -25,7 +25,7 @@ const BRACED = /^x\{([\da-fA-F]*)\}?/;
 const LONGEST_ESCAPE = 24;
 
 /** Reads the escape whose backslash is at `at`. One that means nothing gives the backslash alone. */
-export function readEscape(source: Bytes, at: number, dialect: Dialect): Escape {
+export function readEscape(source: Bytes, at: number, dialect: Dialect, utf8 = true): Escape {
   const rest = source.slice(at + 1, at + LONGEST_ESCAPE);
   const taking = (length: number, text: Bytes): Escape => ({ text, end: at + 1 + length });
   if (rest === "") return taking(0, "\\");
@@ -37,7 +37,10 @@ export function readEscape(source: Bytes, at: number, dialect: Dialect): Escape 
   const octal = OCTAL[dialect].exec(rest)?.[0];
   if (octal) return taking(octal.length, byte(Number.parseInt(octal, 8)));
   const hex = HEXADECIMAL.exec(rest)?.[0];
-  if (hex) return taking(hex.length, (letter === "x" ? byte : encodeCodePoint)(Number.parseInt(hex.slice(1), 16)));
+  if (hex) {
+    const spell = letter === "x" ? byte : utf8 ? encodeCodePoint : spellInAscii;
+    return taking(hex.length, spell(Number.parseInt(hex.slice(1), 16)));
+  }
   if (dialect === "ansi-c") {
     const braced = BRACED.exec(rest);
     if (braced) return taking(braced[0].length, byte(Number.parseInt(braced[1].slice(-2), 16)));
@@ -51,12 +54,16 @@ export function readEscape(source: Bytes, at: number, dialect: Dialect): Escape 
 }
 
 /** Expands every escape. `stopped` says that `\c` cut the text short. */
-export function expandEscapes(source: Bytes, dialect: Dialect): { text: Bytes; stopped: boolean; warnings: Bytes[] } {
+export function expandEscapes(
+  source: Bytes,
+  dialect: Dialect,
+  utf8 = true,
+): { text: Bytes; stopped: boolean; warnings: Bytes[] } {
   const warnings: Bytes[] = [];
   let text = "";
   let from = 0;
   for (let at = source.indexOf("\\"); at >= 0; at = source.indexOf("\\", from)) {
-    const found = readEscape(source, at, dialect);
+    const found = readEscape(source, at, dialect, utf8);
     text += source.slice(from, at) + found.text;
     if (found.stop) return { text, stopped: true, warnings };
     if (found.warning) warnings.push(found.warning);
@@ -66,12 +73,19 @@ export function expandEscapes(source: Bytes, dialect: Dialect): { text: Bytes; s
 }
 
 /** The value of `$'source'`, and of `${x@E}`. It ends at a NUL, as a C string does. */
-export function expandAnsiC(source: Bytes): Bytes {
-  return expandEscapes(source, "ansi-c").text.split("\0", 1)[0];
+export function expandAnsiC(source: Bytes, utf8 = true): Bytes {
+  return expandEscapes(source, "ansi-c", utf8).text.split("\0", 1)[0];
 }
 
 function byte(code: number): Bytes {
   return String.fromCharCode(code & 0xff);
+}
+
+/** A character that the C locale lacks stays an escape. */
+function spellInAscii(code: number): Bytes {
+  if (code < 0x80) return byte(code);
+  const digits = code.toString(16).toUpperCase();
+  return code > 0xffff ? `\\U${digits.padStart(8, "0")}` : `\\u${digits.padStart(4, "0")}`;
 }
 
 /** UTF-8 in its original form, which takes any value of up to 31 bits. */

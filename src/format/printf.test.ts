@@ -15,7 +15,7 @@ const hasOracle =
   spawnSync("bash", ["-c", "echo $BASH_VERSION"], { encoding: "utf8" }).stdout?.startsWith("5.2.");
 
 function ours(format, args, require = () => {}) {
-  const pieces = printf(format, args, { require, timeZone: () => undefined });
+  const pieces = printf(format, args, { require, utf8: true, timeZone: () => undefined });
   let text = "";
   for (let piece = pieces.next(); ; piece = pieces.next()) {
     if (piece.done) return `${text}=${piece.value}`;

@@ -3,7 +3,7 @@ import { type Conversion, formatInteger, formatString, pad, resolveConversion, s
 import { expandEscapes, readEscape } from "./escapes.ts";
 import { formatFloat } from "./float.ts";
 import { type LongDouble, scanLongDouble } from "./long-double.ts";
-import { quoteWithBackslashes } from "./quoting.ts";
+import { quoteHighBytes, quoteWithBackslashes } from "./quoting.ts";
 import { strftime } from "./strftime.ts";
 import { zoneFor } from "./zone.ts";
 
@@ -11,6 +11,8 @@ import { zoneFor } from "./zone.ts";
 export interface PrintfHost {
   /** Throws if `size` bytes would not fit in memory. */
   require(size: number): void;
+  /** Whether characters are UTF-8, or single bytes. */
+  readonly utf8: boolean;
   /** The value of TZ. */
   timeZone(): Bytes | undefined;
   /** When the shell started, which `%(…)T` shows for -2. */
@@ -93,7 +95,7 @@ class Printer {
   }
 
   #escape(at: number): Bytes {
-    const { text, end, warning } = readEscape(this.#format, at, "format");
+    const { text, end, warning } = readEscape(this.#format, at, "format", this.#host.utf8);
     if (warning) this.warnings.push(warning);
     this.#at = end;
     return text;
@@ -112,8 +114,8 @@ class Printer {
     if ("eEfFgGaA".includes(letter)) return formatFloat(conversion, this.#float());
     if (letter === "c") return pad(conversion, this.#next()[0] ?? "\0");
     if (letter === "b") return formatString(conversion, this.#expanded());
-    if (letter === "q") return formatString(conversion, quoteWithBackslashes(this.#next()));
-    if (letter === "Q") return pad(conversion, quoteWithBackslashes(this.#next().slice(0, conversion.precision)));
+    if (letter === "q") return formatString(conversion, this.#quote(this.#next()));
+    if (letter === "Q") return pad(conversion, this.#quote(this.#next().slice(0, conversion.precision)));
     if (letter === "(") return this.#time(conversion, at);
     return letter === "n" ? this.#storeCount() : this.#abandon(`\`${letter}': invalid format character`);
   }
@@ -129,8 +131,12 @@ class Printer {
     return this.#used < this.#args.length ? this.#args[this.#used++] : "";
   }
 
+  #quote(text: Bytes): Bytes {
+    return (this.#host.utf8 ? undefined : quoteHighBytes(text)) ?? quoteWithBackslashes(text);
+  }
+
   #expanded(): Bytes {
-    const { text, stopped, warnings } = expandEscapes(this.#next(), "argument");
+    const { text, stopped, warnings } = expandEscapes(this.#next(), "argument", this.#host.utf8);
     for (const warning of warnings) this.warnings.push(warning);
     this.#stopped = stopped;
     return text;
@@ -171,7 +177,7 @@ class Printer {
   #integer(signed: boolean): bigint | number {
     const text = this.#next();
     if (SMALL_DECIMAL.test(text)) return Number(text);
-    if (isCharacterConstant(text)) return characterCode(text);
+    if (isCharacterConstant(text)) return characterCode(text, this.#host.utf8);
     const [used = "", sign, hex, octal, decimal = "0"] = INTEGER.exec(text) ?? [];
     // Thirty digits are out of range in any base.
     const digits = (hex ?? octal?.replace(/^0+(?=.)/, "") ?? decimal).slice(0, 30);
@@ -185,7 +191,7 @@ class Printer {
 
   #float(): LongDouble {
     const given = this.#next();
-    const text = isCharacterConstant(given) ? String(characterCode(given)) : given;
+    const text = isCharacterConstant(given) ? String(characterCode(given, this.#host.utf8)) : given;
     const { value, length, outOfRange } = scanLongDouble(text);
     this.#check(text, length, outOfRange);
     return value;
@@ -204,7 +210,7 @@ function isCharacterConstant(text: Bytes): boolean {
   return text[0] === "'" || text[0] === '"';
 }
 
-function characterCode(constant: Bytes): number {
-  const char = constant.slice(1, 1 + charLength(constant, 1));
+function characterCode(constant: Bytes, utf8: boolean): number {
+  const char = constant.slice(1, 1 + (utf8 ? charLength(constant, 1) : 1));
   return (char.length > 1 ? decode(char) : char).codePointAt(0) ?? 0;
 }

@@ -36,11 +36,20 @@ const BACKSLASHES: QuoteStyle = {
   },
 };
 
+function inOctal(byte: Bytes): Bytes {
+  return `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
+}
+
+/** In the C locale no byte past ASCII is printable. Undefined if the text has none. */
+export function quoteHighBytes(text: Bytes): Bytes | undefined {
+  return /[\x80-\xff]/.test(text) ? quoteAnsiC(text).replace(/[\x80-\xff]/g, inOctal) : undefined;
+}
+
 /** Of one ASCII character, or a run of bytes past ASCII. */
 function escapeAnsiC(found: Bytes): Bytes {
   if (NAMED.includes(found)) return `\\${NAMES[NAMED.indexOf(found)]}`;
   if (!needsAnsiC(found)) return found;
-  const inOctal = (byte: Bytes): Bytes => `\\${byte.charCodeAt(0).toString(8).padStart(3, "0")}`;
+
   return splitChars(found)
     .map((char) => (needsAnsiC(char) ? char.replace(/./gs, inOctal) : char))
     .join("");

@@ -62,10 +62,12 @@ export async function runNestedShell(process: Process): Promise<number> {
     if (state.isSh) state.setOption("posix", true);
     state.lockedSignals = SIGNALS.filter((signal) => process.ignores(signal));
     for (const signal of state.lockedSignals) state.traps.set(signal, "");
+    // bash itself outlives SIGQUIT, but does not hand that on to its children.
+    if (!process.ignores("QUIT")) process.setDisposition("QUIT", () => undefined);
     const { rcFile, rest } = applyLongOptions(state, process.argv.slice(1));
     const operands = applyOptions(state, rest);
     return runMain(state, process, async (shell) => {
-      await startUp(shell, rcFile);
+      await startUp(shell, rcFile, !process.argv.slice(0, -rest.length || undefined).includes("--noprofile"));
       return runOperands(shell, operands);
     });
   });
@@ -107,15 +109,24 @@ function becomeInteractive(state: ShellState): void {
     if (!state.variables.find(name)) state.variables.set(name, value);
 }
 
-async function startUp(shell: Shell, rcFile: Bytes | undefined): Promise<void> {
+async function startUp(shell: Shell, rcFile: Bytes | undefined, readsProfile: boolean): Promise<void> {
   const { state, process } = shell;
   if (!state.isInteractive) for (const prompt of ["PS1", "PS2"]) state.variables.unset(prompt);
   const previous = state.variables.text("OLDPWD");
   if (previous !== undefined && (await process.fs.tryStat(previous))?.kind !== "directory")
     state.variables.set("OLDPWD", undefined);
+  if (state.options.login_shell && readsProfile) await sourceProfile(shell);
   const file = state.isInteractive ? rcFile : state.variables.text("BASH_ENV");
   if (file && !state.options.posix && (await process.fs.tryStat(file)))
     await invoke(shell, ["source", file], NO_BINDINGS, false);
+}
+
+/** A login shell reads the first of these that exists. */
+async function sourceProfile(shell: Shell): Promise<void> {
+  for (const name of [".bash_profile", ".bash_login", ".profile"]) {
+    const path = `${shell.state.variables.text("HOME")}/${name}`;
+    if (await shell.process.fs.tryStat(path)) return void (await invoke(shell, ["source", path], NO_BINDINGS, false));
+  }
 }
 
 /** Gives the operands. */

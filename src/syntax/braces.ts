@@ -2,7 +2,10 @@ import type { Bytes } from "../kernel/bytes.ts";
 import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
 import { limitReached } from "../kernel/unwind.ts";
 import type { Word, WordPart } from "./ast.ts";
-import { append } from "./parts.ts";
+import { WHOLE_TEXT } from "./contexts.ts";
+import { append, readLate } from "./parts.ts";
+import { Reader } from "./reader.ts";
+import { run } from "./steps.ts";
 import { markTilde } from "./tilde.ts";
 import { isName } from "./tokens.ts";
 
@@ -36,16 +39,23 @@ export function expandBraces(word: Word, maxDepth = WORKSPACE_LIMITS.maxDepth): 
   const groups = findGroups(parts, maxDepth);
   if (groups.size === 0) return undefined;
   const { count, emit } = product({ parts, groups }, 0, parts.length);
+  const mayMakeExpansion = /\$[,}]|[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z]/.test(word.text);
   return {
     count,
     *words(): Iterable<Word> {
       for (let index = 0; index < count; index++) {
         const result: WordPart[] = [];
         emit(index, result);
-        yield markTilde({ text: word.text, parts: result });
+        yield markTilde({ text: word.text, parts: mayMakeExpansion ? result.flatMap(reread) : result });
       }
     },
   };
+}
+
+/** A `$` or a backquote that braces have put in front of other text begins an expansion. */
+function reread(part: WordPart): WordPart[] {
+  if (part.type !== "literal" || !/[$`]./.test(part.value)) return [part];
+  return run(readLate(new Reader(part.value, {}), WHOLE_TEXT)).parts;
 }
 
 function literal(value: Bytes): WordPart {

@@ -28,17 +28,22 @@ function* readSimpleCommand(reader: Reader): Steps<Command> {
   const command: SimpleCommand = { type: "simple", line: reader.line, assignments: [], words: [], redirects: [] };
   const { assignments, words, redirects } = command;
   let position: Position = "prefix";
+  let mayBeAlias = true;
   let count = 0;
   for (; ; count++) {
     if (reader.due()) yield;
     const previousEnd = reader.at;
     skipBlanks(reader);
-    if (position === "prefix" || reader.followsBlankAlias(previousEnd)) while (expandAlias(reader)) yield;
+    mayBeAlias ||= reader.followsBlankAlias(previousEnd);
+    if (mayBeAlias) while (expandAlias(reader)) yield;
     const prefix = peekRedirect(reader);
     if (prefix !== undefined) {
       redirects.push(yield* readRedirect(reader, prefix));
+      mayBeAlias = position === "prefix" && assignments.length === 0;
     } else if (atWord(reader)) {
       const word: Argument = acceptInertWord(reader) ?? (yield* readArgument(reader, position));
+      // A quoted word is never looked up, so it does not use up the turn that an alias's last blank gives.
+      mayBeAlias = position === "prefix" ? word.assignment !== undefined : mayBeAlias && /['"\\]/.test(word.text);
       if (position === "prefix" && word.assignment) assignments.push(word.assignment);
       else if (words.push(word) === 1) position = DECLARATIONS.has(word.text) ? "declaration" : "argument";
     } else {

@@ -4,6 +4,7 @@ import { noting, ParseError } from "./errors.ts";
 import { skipNewlines } from "./lists.ts";
 import { readText } from "./parts.ts";
 import type { Reader } from "./reader.ts";
+import { peekRedirect } from "./redirects.ts";
 import type { Steps } from "./steps.ts";
 import { markTilde } from "./tilde.ts";
 import { acceptKeyword, acceptOperator, atWord, describeToken, isOneOf, peekOperator, peekPlain } from "./tokens.ts";
@@ -37,7 +38,8 @@ function problem(reader: Reader, afterWord: string, afterOther: string): ParseEr
 }
 
 function atOperand(reader: Reader): boolean {
-  return atWord(reader) && peekPlain(reader) !== "]]";
+  // Even here, `3<` begins a redirection.
+  return atWord(reader) && peekPlain(reader) !== "]]" && !peekRedirect(reader);
 }
 
 function* readChain(reader: Reader, type: "and" | "or"): Steps<Test> {

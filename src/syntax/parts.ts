@@ -141,7 +141,7 @@ function* readDollar(reader: Reader, context: Context): Steps<WordPart[]> {
 /** Bash turns it into single quotes, which arithmetic keeps. */
 function readAnsiC(reader: Reader, { quoting }: Context, start: number): WordPart {
   reader.skip(1);
-  const value = expandAnsiC(readEscapedUpTo(reader, "'"));
+  const value = expandAnsiC(readEscapedUpTo(reader, "'"), reader.options.utf8?.());
   const requoted = `'${value.replaceAll("'", "'\\''")}'`;
   reader.rewrite(start, requoted);
   return { type: "quoted", value: quoting === "arithmetic" ? requoted : value };

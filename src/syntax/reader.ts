@@ -9,6 +9,8 @@ export interface ParseOptions {
   line?: number;
   maxDepth?: number;
   extglob?(): boolean;
+  /** Whether `$'\u…'` gives UTF-8, as it does by default. */
+  utf8?(): boolean;
   alias?(name: Bytes): Bytes | undefined;
   warn?(message: Bytes, line: number): void;
   /** Called every kilobyte or so, to keep a huge script from holding the event loop. */

@@ -4,7 +4,7 @@ import { HEREDOC } from "./contexts.ts";
 import { readLate } from "./parts.ts";
 import type { PendingHeredoc, Reader } from "./reader.ts";
 import type { Steps } from "./steps.ts";
-import { DIGITS, isOneOf, peekOperator, skipBlanks } from "./tokens.ts";
+import { DIGITS, expandFollowingAlias, isOneOf, peekOperator, skipBlanks } from "./tokens.ts";
 import { literalWord, readArgument, readWord } from "./words.ts";
 
 const VARIABLE_CHARS = /[^ \t\n|&;()<>\\]+/y;
@@ -38,7 +38,7 @@ export function* readRedirect(reader: Reader, prefix: Bytes): Steps<Redirect> {
 }
 
 function* readTarget(reader: Reader, operator: RedirectOperator): Steps<Word> {
-  skipBlanks(reader);
+  yield* expandFollowingAlias(reader);
   if (operator.endsWith("&") && reader.accept("-")) return literalWord("-");
   return yield* operator === "<<<" ? readWord(reader) : readArgument(reader, "argument");
 }

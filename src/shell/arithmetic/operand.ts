@@ -4,14 +4,16 @@ import { unboundVariable } from "../errors.ts";
 import { assign, assignElement } from "../expansion/assign.ts";
 import { andThenWith, type Context } from "../expansion/context.ts";
 import {
+  absoluteKey,
   arithmeticSubscript,
   readElement,
   readScalar,
   resolve,
   resolveKey,
   type Selector,
+  selectsAll,
 } from "../expansion/lookup.ts";
-import { ARRAY, type Key, NAMEREF } from "../state/variable.ts";
+import { ARRAY, ASSOCIATIVE, type Key, NAMEREF } from "../state/variable.ts";
 import { evaluate } from "./evaluate.ts";
 import { formatInt, type Int, smallNatural } from "./integer.ts";
 import type { Expression } from "./parse.ts";
@@ -19,6 +21,9 @@ import { arithmeticError } from "./scanner.ts";
 
 /** How deep variables may name each other: `a=b; b=a; echo $((a))` ends here. */
 const MAX_RECURSION = 256;
+
+/** No array has this key. */
+const NO_KEY = "";
 
 type Change = (old: Int, context: Context) => Maybe<Int>;
 
@@ -86,15 +91,29 @@ function scalarAccess(name: Bytes): Access {
 }
 
 function elementAccess(name: Bytes, subscript: Selector): Access {
+  const isAll = selectsAll(subscript);
   return {
-    locate: (context) => resolveKey(context, resolve(context, name), subscript),
+    locate(context) {
+      const target = resolve(context, name);
+      return isAll && !target.variable?.is(ASSOCIATIVE) ? NO_KEY : resolveKey(context, target, subscript);
+    },
     get(context, key) {
       const target = resolve(context, name);
       const { variables, options } = context.state;
       if (options.nounset && variables.valueOf(target.variable) === undefined) throw unboundVariable(name);
       return numberIn(context, readElement(context, target, key));
     },
-    set: (context, key, value) => assignElement(context, resolve(context, name), key, value, false, subscript.text),
+    set(context, key, value) {
+      const target = resolve(context, name);
+      // Here a bad subscript fails nothing.
+      const isBad =
+        key === NO_KEY ||
+        (typeof key !== "string" &&
+          key < 0 &&
+          absoluteKey(context.state.variables.valueOf(target.variable), key) === undefined);
+      if (isBad) return context.warn(`${name}[${subscript.text}]: bad array subscript`);
+      return assignElement(context, target, key, value, false, subscript.text);
+    },
   };
 }
 

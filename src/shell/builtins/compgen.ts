@@ -15,6 +15,7 @@ import { expandPathname } from "../expansion/pathname.ts";
 import { SET_OPTIONS, SHOPT_OPTIONS } from "../state/options.ts";
 import { ARRAY, EXPORTED, valuesOf } from "../state/variable.ts";
 import { type Flags, parseFlags, printLines, USAGE_STATUS } from "./builtin.ts";
+import { helpTopics } from "./synopses.ts";
 import { BUILTINS, findBuiltin } from "./table.ts";
 import { KEYWORDS } from "./type.ts";
 
@@ -77,7 +78,7 @@ const ACTIONS: readonly (readonly [name: Bytes, letter: Bytes, action: Action])[
   ["enabled", "", ({ state }) => builtins().filter((name) => findBuiltin(state, name))],
   ["export", "e", variablesWith(EXPORTED)],
   ["function", "", ({ state }) => namesIn(state.functions.sorted())],
-  ["helptopic", "", builtins],
+  ["helptopic", "", helpTopics],
   ["hostname", "", ({ state }) => [state.system.identity.hostname]],
   ["job", "j", none],
   ["keyword", "k", () => KEYWORDS],

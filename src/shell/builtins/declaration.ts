@@ -2,7 +2,7 @@ import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseArrayLiteral, parseSubscript } from "../../syntax/index.ts";
-import { notIdentifier, readonlyVariable, ShellError } from "../errors.ts";
+import { Exit, notIdentifier, readonlyVariable, ShellError } from "../errors.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { type ArrayItem, assignArray, compileArrayLiteral } from "../expansion/array-literal.ts";
 import { assignTarget } from "../expansion/assign.ts";
@@ -75,7 +75,9 @@ export function declareVariable(shell: Shell, declaration: Declaration, operand:
   const removed = declaration.remove | (declaration.scope === "local" ? TEMPORARY : 0);
   variables.setAttributes(variable, (variable.attributes | added) & ~removed);
   if (variable.is(ARRAY) && typeof variable.value === "string") {
-    variables.store(variable, asArray(variable.value, variable.attributes));
+    // A local that is declared again as an array starts afresh.
+    const isRemade = declaration.scope === "local" && declaration.add & ARRAY && !declaration.inherits;
+    variables.store(variable, asArray(isRemade ? undefined : variable.value, variable.attributes));
   }
 
   const assigned = assignOperand(shell, declaration, operand, { name, variable, selector: target.selector });
@@ -95,11 +97,16 @@ function check(shell: Shell, declaration: Declaration, operand: Operand, { name,
   if (changesReadonly || (global?.depth === 0 && global.is(READONLY))) {
     const { message } = readonlyVariable(name);
     if (Array.isArray(value) && changesReadonly) throw new ShellError(message);
-    throw declaration.onlyMarks ? readonlyVariable(name) : new Failure(message);
+    if (!declaration.onlyMarks) throw new Failure(message);
+    if (shell.state.options.posix) throw new Exit(shell.fail(message));
+    // The value is refused, but the mark is made.
+    const { variables } = shell.state;
+    if (variable) variables.setAttributes(variables.writable(name, variable), variable.attributes | (add & EXPORTED));
+    throw readonlyVariable(name);
   }
   if (!variable?.is(ARRAY)) return;
   if (variable.is(remove & ARRAY)) throw new Failure(`${name}: cannot destroy array variables in this way`);
-  if (add & ARRAY && !variable.is(add & ARRAY)) {
+  if (add & ARRAY && !variable.is(add & ARRAY) && !(declaration.onlyMarks && value === undefined)) {
     const kinds = add & ASSOCIATIVE ? "indexed to associative" : "associative to indexed";
     const message = `${name}: cannot convert ${kinds} array`;
     throw Array.isArray(value) ? new ShellError(message) : new Failure(message);

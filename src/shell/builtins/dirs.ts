@@ -69,7 +69,7 @@ export async function pushd(shell: Shell, args: readonly Bytes[]): Promise<numbe
     const index = indexOf(stack, position);
     await setStack(shell, [...stack.slice(index), ...stack.slice(0, index)], moves);
   } else if (operands.length === 0) {
-    if (rest.length === 0) throw new Failure("no other directory");
+    if (moves && rest.length === 0) throw new Failure("no other directory");
     if (moves) await setStack(shell, [rest[0], cwd, ...rest.slice(1)], true);
   } else {
     const path = operands[0] === "-" ? shell.state.variables.text("OLDPWD") : operands[0];

@@ -33,7 +33,7 @@ function printWords(
   let output = "";
   for (let at = first; at < args.length; at++) {
     if (at > first) output += " ";
-    const expanded = escapes ? expandEscapes(args[at], "echo") : undefined;
+    const expanded = escapes ? expandEscapes(args[at], "echo", shell.state.utf8) : undefined;
     output += expanded ? expanded.text : args[at];
     if (expanded?.stopped) return shell.print(output);
   }

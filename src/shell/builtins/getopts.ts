@@ -3,10 +3,11 @@ import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { isName } from "../../syntax/index.ts";
 import { parseDecimal } from "../arithmetic/integer.ts";
-import { notIdentifier } from "../errors.ts";
+import { notIdentifier, readonlyVariable } from "../errors.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { assign } from "../expansion/assign.ts";
-import { parseFlags, UsageFailure } from "./builtin.ts";
+import { READONLY } from "../state/variable.ts";
+import { parseFlags, USAGE_STATUS, UsageFailure } from "./builtin.ts";
 
 interface Scan {
   /** The next OPTIND, and the place within that word. */
@@ -41,6 +42,7 @@ export function getopts(shell: Shell, args: readonly Bytes[]): Maybe<number> {
     if (value === undefined && letter && !fault) variables.writable("OPTARG");
     return andThen(value === undefined ? undefined : assign(shell, "OPTARG", value), () => {
       if (!isName(name)) throw new Failure(notIdentifier(name));
+      if (variables.find(name)?.is(READONLY)) return shell.fail(readonlyVariable(name).message, USAGE_STATUS);
       return andThen(assign(shell, name, result), () => (letter ? 0 : 1));
     });
   });

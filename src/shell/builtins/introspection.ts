@@ -6,9 +6,11 @@ import { parseDecimal } from "../arithmetic/integer.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { BASH_VERSION, framesOf } from "../state/standard-variables.ts";
 import { forEachOperand, parseFlags, printLines, synopsisOf, UsageFailure } from "./builtin.ts";
+import { helpTopics, SYNTAX_SYNOPSES } from "./synopses.ts";
 import { BUILTINS, findBuiltin, SPECIAL_BUILTINS } from "./table.ts";
 
 export function caller(shell: Shell, args: readonly Bytes[]): Maybe<number> {
+  if (!shell.state.frame) return 1;
   const [text] = parseFlags(args, "").operands;
   const level = parseDecimal(text ?? "0");
   if (level === undefined) throw new UsageFailure(`${text}: invalid number`);
@@ -39,23 +41,24 @@ export function enable(shell: Shell, args: readonly Bytes[], builtin: Bytes): Ma
 /** Prints synopses alone. */
 export function help(shell: Shell, args: readonly Bytes[]): Maybe<number> {
   const { operands } = parseFlags(args, "dms");
-  const names = [...BUILTINS.keys()];
+  const names = helpTopics();
+  const synopsis = (name: Bytes): Bytes => SYNTAX_SYNOPSES.get(name) ?? synopsisOf(name);
   if (operands.length === 0)
-    return printLines(shell, [`GNU bash, version ${BASH_VERSION}, as implemented by Nacre`, ...names.map(synopsisOf)]);
+    return printLines(shell, [`GNU bash, version ${BASH_VERSION}, as implemented by Nacre`, ...names.map(synopsis)]);
   const topics = operands.flatMap((pattern) => {
     const glob = compileGlob(`${pattern}*`);
-    return BUILTINS.has(pattern) ? [pattern] : names.filter((name) => glob.matches(name));
+    return names.includes(pattern) ? [pattern] : names.filter((name) => glob.matches(name));
   });
   if (topics.length === 0) throw new Failure(`no help topics match \`${operands.at(-1)}'.`);
   return printLines(
     shell,
-    topics.map((name) => `${name}: ${synopsisOf(name)}`),
+    topics.map((name) => `${name}: ${synopsis(name)}`),
   );
 }
 
 /** For the builtins of history, line editing and job control, which serve a person at a terminal. */
 export function interactiveOnly(_shell: Shell, args: readonly Bytes[], name: Bytes): number {
-  if (name === "fg" || name === "bg" || name === "suspend") throw new Failure("no job control");
+  if (name === "suspend") throw new Failure("cannot suspend: no job control");
   if (name === "logout") throw new Failure("not login shell: use `exit'");
   if (name === "compopt") throw new Failure("not currently executing completion function");
   // Scripts register completions and clear the history in passing. With no terminal, doing nothing is all it takes.

@@ -1,3 +1,4 @@
+import { quoteSingle } from "../../format/quoting.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
 import { signalStatus } from "../../kernel/signals.ts";
@@ -11,6 +12,7 @@ import { assignTarget } from "../expansion/assign.ts";
 import { resolveReference } from "../expansion/lookup.ts";
 import type { Job } from "../state/state.ts";
 import { forEachOperand, parseFlags, printLines } from "./builtin.ts";
+import { evaluateArguments } from "./run.ts";
 
 const hasEnded = (job: Job): boolean => typeof job.status === "number";
 const commandOf = ({ statement }: Job): Bytes => (statement ? printStatement({ ...statement, separator: "" }) : "");
@@ -37,6 +39,7 @@ export function findJob(shell: Shell, spec: Bytes): Job {
 }
 
 export function jobs(shell: Shell, args: readonly Bytes[], builtin: Bytes): Maybe<number> {
+  if (args[0] === "-x") return runWithPids(shell, args.slice(1));
   const { flags, operands } = parseFlags(args, "lnprs");
   const listed = listedJobs(shell);
   const show = (job: Job): Maybe<number> => {
@@ -56,6 +59,23 @@ export function jobs(shell: Shell, args: readonly Bytes[], builtin: Bytes): Mayb
   };
   const specs = operands.length > 0 ? operands : listed.map(({ number }) => `%${number}`);
   return forEachOperand(shell, builtin, specs, (spec) => show(findJob(shell, spec)));
+}
+
+/** `jobs -x`: each word that names a job becomes its pid. */
+function runWithPids(shell: Shell, words: readonly Bytes[]): Maybe<number> {
+  const argv = words.map((word) => (word.startsWith("%") ? String(findJob(shell, word).pids[0]) : word));
+  return evaluateArguments(shell, ["--", ...argv.map(quoteSingle)]);
+}
+
+/** `fg` and `bg`. No job is ever stopped, so the one only waits and the other has nothing to do. */
+export async function resume(shell: Shell, args: readonly Bytes[], builtin: Bytes): Promise<number> {
+  if (!shell.state.options.monitor || shell.isSubshell) throw new Failure("no job control");
+  const [spec] = parseFlags(args, "").operands;
+  if (spec === undefined && listedJobs(shell).length === 0) throw new Failure("current: no such job");
+  const job = findJob(shell, spec ?? "%%");
+  if (builtin === "bg") return shell.fail(`bg: job ${job.number} already in background`, 0);
+  await printLines(shell, [commandOf(job)]);
+  return wait(shell, [`%${job.number}`]);
 }
 
 export function disown(shell: Shell, args: readonly Bytes[], builtin: Bytes): Maybe<number> {

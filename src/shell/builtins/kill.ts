@@ -20,6 +20,13 @@ const NAMES = new Map<number, Bytes>([
   ...REAL_TIME.map((name, at) => [FIRST_REAL_TIME + at, name] as const),
 ]);
 
+/** bash numbers its own conditions after the signals. */
+const TRAP_NUMBERS = [
+  [65, "DEBUG"],
+  [66, "ERR"],
+  [67, "RETURN"],
+] as const;
+
 /** What `kill -l` and `trap -l` print. */
 export function signalTable(): Bytes {
   const entries = [...NAMES]
@@ -33,11 +40,13 @@ export function kill(shell: Shell, args: readonly Bytes[], builtin: Bytes): Mayb
   let next = 0;
   for (; /^-./.test(args[next] ?? ""); next++) {
     const word = args[next];
-    if (word === "-l" || word === "-L")
-      return listSignals(shell, args.slice(next + (args[next + 1] === "--" ? 2 : 1)), builtin);
+    if (word === "-l" || word === "-L") {
+      const rest = args.slice(next + 1);
+      return listSignals(shell, rest.slice(Number(/^-./.test(rest[0] ?? ""))), builtin);
+    }
     if (word === "--") next++;
     if (word === "--" || spec !== undefined) break;
-    spec = word === "-s" || word === "-n" ? args[++next] : word.replace(/^-(s(?=[A-Z])|n(?=\d))?/, "");
+    spec = word === "-s" || word === "-n" ? args[++next] : word.replace(/^-(s(?=[A-Za-z])|n(?=\d))?/, "");
     if (spec === undefined) throw new Failure(`${word}: option requires an argument`);
   }
   const signal = parseSignal(spec ?? "TERM");
@@ -80,11 +89,13 @@ function processesFor({ state, process, root }: Shell, pid: number): readonly Pr
 }
 
 function listSignals(shell: Shell, specs: readonly Bytes[], builtin: Bytes): Maybe<number> {
-  if (specs.length === 0) return shell.print(signalTable());
+  if (specs.length === 0) {
+    return shell.print(shell.state.options.posix ? `${[...NAMES.values()].slice(1).join(" ")}\n` : signalTable());
+  }
   return forEachOperand(shell, builtin, specs, (spec) => {
     const answer = /^\d+$/.test(spec)
       ? NAMES.get(Number(spec) > 128 ? Number(spec) - 128 : Number(spec))
-      : [...NAMES].find(([, name]) => name === spec.toUpperCase().replace(/^SIG/, ""))?.[0];
+      : [...NAMES, ...TRAP_NUMBERS].find(([, name]) => name === spec.toUpperCase().replace(/^SIG/, ""))?.[0];
     if (answer === undefined) throw new Failure(`${spec}: invalid signal specification`);
     return printLines(shell, [String(answer)]);
   });

@@ -37,6 +37,7 @@ function format(shell: Shell, operands: readonly Bytes[], emit: (text: Bytes) =>
   const { state, process } = shell;
   const pieces = formatPieces(operands[0], operands.slice(1), {
     require: (size) => state.system.memory.require(size),
+    utf8: state.utf8,
     timeZone: () => state.variables.exported().get("TZ"),
     startedAtMs: state.startedMs,
     assign: (name, count) => void (isName(name) && assign(shell, name, count)),

@@ -99,7 +99,7 @@ class RecordReader implements InputRecord {
     if (limit !== undefined || delimiter === undefined || this.#afterBackslash) return this.#takeBytes(chunk);
     const end = chunk.indexOf(delimiter);
     const text = end < 0 ? chunk : chunk.slice(0, end);
-    if (text.includes("\0") || (!raw && text.includes("\\"))) return this.#takeBytes(chunk);
+    if (text.includes("\0") || (!raw && (delimiter === "\\" || text.includes("\\")))) return this.#takeBytes(chunk);
     this.text += text;
     if (end >= 0) this.ending = "complete";
     return end < 0 ? chunk.length : end + 1;

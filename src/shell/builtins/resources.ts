@@ -59,7 +59,7 @@ const RESOURCES: Readonly<Record<string, readonly [what: string, unit: string, s
   u: ["max user processes", "", 31000, 31000], v: ["virtual memory", "kbytes"], x: ["file locks", ""],
 };
 
-/** The limits are remembered and reported. Only that on descriptors is enforced: a session has limits of its own. */
+/** The limits are remembered and reported. Only redirections obey any, `-n` and `-f`: a session has limits of its own. */
 export async function ulimit(shell: Shell, args: readonly Bytes[]): Promise<number> {
   const { requests, switches } = readRequests(args);
   for (const [letter, value] of requests) {

@@ -58,7 +58,7 @@ export async function source(shell: Shell, args: readonly Bytes[]): Promise<numb
   const [name, ...given] = parseFlags(args, "").operands;
   if (name === undefined) throw new UsageFailure("filename argument required");
   const path = (state.options.sourcepath && !name.includes("/") && (await findFileOnPath(shell, name))) || name;
-  const text = await readScript(shell.process, path).catch((caught: unknown) => {
+  const text = await readScript(shell.process, path, true).catch((caught: unknown) => {
     const { code, message } = systemError(caught);
     if (code === "EISDIR") throw new Failure(`${name}: is a directory`);
     if (code === "ENOEXEC") throw new Failure(`${name}: ${message}`, CANNOT_EXECUTE_STATUS);
@@ -116,10 +116,11 @@ export async function exec(shell: Shell, args: readonly Bytes[]): Promise<number
   const [program, ...rest] = operands;
   if (program === undefined) return 0;
   await consultGuard(shell, operands, NO_BINDINGS);
+  const survives = (state.options.execfail || state.isInteractive) && !shell.isSubshell;
   const isMissing = (await locate(shell, program)).length === 0;
   if (isMissing && !program.includes("/")) {
     shell.warn(`exec: ${program}: not found`);
-    if (state.options.execfail && !shell.isSubshell) return NOT_FOUND_STATUS;
+    if (survives) return NOT_FOUND_STATUS;
     throw new Exit(NOT_FOUND_STATUS);
   }
   if (!isMissing) state.traps.clear();
@@ -129,6 +130,6 @@ export async function exec(shell: Shell, args: readonly Bytes[]): Promise<number
     isFinal: true,
     ...(flags.has("c") && { env: new Map() }),
   });
-  if (isMissing && state.options.execfail && !shell.isSubshell) return status;
+  if (isMissing && survives) return status;
   throw new Exit(status);
 }

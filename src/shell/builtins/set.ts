@@ -44,7 +44,8 @@ export function set(shell: Shell, args: readonly Bytes[]): Maybe<number> {
 
 function stepFor(shell: Shell, letter: Bytes, name: Bytes | undefined, on: boolean): () => Maybe<unknown> {
   const option = OPTION_LETTERS.get(letter);
-  if (option) return () => shell.state.setOption(option, on);
+  // An interactive shell ignores `-n`.
+  if (option) return () => shell.state.setOption(option, on && !(option === "noexec" && shell.state.isInteractive));
   if (letter !== "o") throw new UsageFailure(`${on ? "-" : "+"}${letter}: invalid option`);
   if (name === undefined) return () => printOptions(shell, SET_OPTIONS, on ? "table" : "set");
   return () => switchOption(shell.state, optionNamed(name, true, USAGE_STATUS), on);
@@ -97,7 +98,7 @@ export function shopt(shell: Shell, args: readonly Bytes[], name: Bytes): Maybe<
       ),
     );
   }
-  return forEachOperand(shell, name, operands, (operand) => {
+  const handled = forEachOperand(shell, name, operands, (operand) => {
     const option = optionNamed(operand, ofSet);
     if (wanted !== undefined)
       return option === "login_shell" || option === "restricted_shell" || switchOption(state, option, wanted);
@@ -105,4 +106,6 @@ export function shopt(shell: Shell, args: readonly Bytes[], name: Bytes): Maybe<
       if (!state.options[option]) throw new Failure("");
     });
   });
+  // bash complains of a name that `set` lacks, and yet succeeds.
+  return ofSet && wanted !== undefined ? andThen(handled, () => 0) : handled;
 }

@@ -8,6 +8,7 @@ export const SYNOPSES: ReadonlyMap<Bytes, Bytes> = new Map(
     "[": "arg... ]",
     alias: "[-p] [name[=value] ... ]",
     bg: "[job_spec ...]",
+    bind: "[-lpsvPSVX] [-m keymap] [-f filename] [-q name] [-u name] [-r keyseq] [-x keyseq:shell-command] [keyseq:readline-function or readline-command]",
     break: "[n]",
     builtin: "[shell-builtin [arg ...]]",
     caller: "[expr]",
@@ -29,6 +30,7 @@ export const SYNOPSES: ReadonlyMap<Bytes, Bytes> = new Map(
     exit: "[n]",
     export: "[-fn] [name[=value] ...] or export -p",
     false: "",
+    fc: "[-e ename] [-lnr] [first] [last] or fc -s [pat=rep] [command]",
     fg: "[job_spec]",
     getopts: "optstring name [arg ...]",
     hash: "[-lr] [-p pathname] [-dt] [name ...]",
@@ -52,6 +54,7 @@ export const SYNOPSES: ReadonlyMap<Bytes, Bytes> = new Map(
     shift: "[n]",
     shopt: "[-pqsu] [-o] [optname ...]",
     source: "filename [arguments]",
+    suspend: "[-f]",
     test: "[expr]",
     times: "",
     trap: "[-lp] [[arg] signal_spec ...]",
@@ -65,3 +68,27 @@ export const SYNOPSES: ReadonlyMap<Bytes, Bytes> = new Map(
     wait: "[-fn] [-p var] [id ...]",
   }),
 );
+
+/** The topics of `help` that are no builtins. */
+export const SYNTAX_SYNOPSES: ReadonlyMap<Bytes, Bytes> = new Map(
+  Object.entries({
+    "%": "job_spec [&]",
+    "(( ... ))": "(( expression ))",
+    "[[ ... ]]": "[[ expression ]]",
+    case: "case WORD in [PATTERN [| PATTERN]...) COMMANDS ;;]... esac",
+    coproc: "coproc [NAME] command [redirections]",
+    for: "for NAME [in WORDS ... ] ; do COMMANDS; done",
+    "for ((": "for (( exp1; exp2; exp3 )); do COMMANDS; done",
+    function: "function name { COMMANDS ; } or name () { COMMANDS ; }",
+    if: "if COMMANDS; then COMMANDS; [ elif COMMANDS; then COMMANDS; ]... [ else COMMANDS; ] fi",
+    select: "select NAME [in WORDS ... ;] do COMMANDS; done",
+    time: "time [-p] pipeline",
+    until: "until COMMANDS; do COMMANDS-2; done",
+    while: "while COMMANDS; do COMMANDS-2; done",
+    "{ ... }": "{ COMMANDS ; }",
+  }),
+);
+
+export function helpTopics(): Bytes[] {
+  return [...SYNOPSES.keys(), ...SYNTAX_SYNOPSES.keys()].sort();
+}

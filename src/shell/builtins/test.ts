@@ -113,6 +113,11 @@ class Expression {
       this.#at += 3;
       return binary(this.#shell, first, second, third);
     }
+    // `-t` takes an operand only if that is a number.
+    if (first === "-t" && second !== undefined && parseDecimal(second) === undefined) {
+      this.#at++;
+      return false;
+    }
     const isUnary = second !== undefined && UNARY_TESTS.has(first);
     this.#at += isUnary ? 2 : 1;
     return isUnary ? unary(this.#shell, first, second) : first !== "";

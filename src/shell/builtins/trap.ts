@@ -27,7 +27,9 @@ export function trap(shell: Shell, args: readonly Bytes[], builtin: Bytes): Mayb
     });
   if (flags.has("l")) return shell.print(signalTable());
   if (flags.has("p") || operands.length === 0) {
-    return forEachCondition(operands.length > 0 ? operands : CONDITIONS, (name) => printTrap(shell, name));
+    return forEachCondition(operands.length > 0 ? operands : CONDITIONS, (name) =>
+      printTrap(shell, name, flags.has("p")),
+    );
   }
   const [first, ...rest] = operands;
   if (conditionNamed(first) && (rest.length === 0 || /^\d+$/.test(first))) {
@@ -37,8 +39,9 @@ export function trap(shell: Shell, args: readonly Bytes[], builtin: Bytes): Mayb
   return forEachCondition(rest, (name) => setTrap(shell, name, first === "-" ? undefined : first));
 }
 
-function printTrap(shell: Shell, name: Bytes): Maybe<number> {
+function printTrap(shell: Shell, name: Bytes, wasAsked: boolean): Maybe<number> {
   const action = shell.state.traps.get(name);
   const prefix = parseSignal(name) && !shell.state.options.posix ? "SIG" : "";
-  return action === undefined ? 0 : printLines(shell, [`trap -- ${quoteSingle(action)} ${prefix}${name}`]);
+  if (action === undefined && !(wasAsked && shell.state.options.posix)) return 0;
+  return printLines(shell, [`trap -- ${action === undefined ? "-" : quoteSingle(action)} ${prefix}${name}`]);
 }

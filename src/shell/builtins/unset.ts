@@ -23,7 +23,7 @@ export function unset(shell: Shell, args: readonly Bytes[], name: Bytes): Maybe<
   return forEachOperand(shell, name, operands, (operand) => {
     if (flags.has("f")) return unsetFunction(shell, operand);
     const variable = shell.state.variables.find(operand);
-    if (flags.has("n")) return variable?.is(NAMEREF) && unsetVariable(shell, { name: operand, variable });
+    if (flags.has("n")) return variable?.is(NAMEREF | READONLY) && unsetVariable(shell, { name: operand, variable });
     const target = resolveReference(shell, operand);
     if (!target && flags.has("v")) throw new Failure(notIdentifier(operand));
     if (target?.variable) return unsetVariable(shell, target);
@@ -49,7 +49,7 @@ function unsetElement(shell: Shell, target: Target, selector: Selector): Maybe<v
   const { name, variable } = target;
   const notArray = new Failure(`${name}: not an array variable`);
   if (selectsAll(selector) && variable?.is(INDEXED))
-    return variables.store(variables.writable(name), new IndexedArray());
+    return variable.value === undefined ? undefined : variables.store(variables.writable(name), new IndexedArray());
   if (selectsAll(selector) && !variable?.is(ARRAY)) throw notArray;
   return andThen(resolveKey(shell, target, selector), (written) => {
     if (!variable?.is(ARRAY)) {

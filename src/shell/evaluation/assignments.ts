@@ -69,7 +69,7 @@ export function compileBindings(assignments: readonly Assignment[]): (shell: She
       const old = assignment.append ? scalarOf(variables.valueOf(variable)) : undefined;
       return andThen(old === undefined ? text : convert(shell, variable, text, old), (value) => {
         if (bindings.push([name, value]) < compiled.length) bind(shell, [[name, value]]);
-        return traceAssignment(shell, assignment, text);
+        return traceAssignment(shell, { ...assignment, append: false }, value);
       });
     };
     const expandAll = (): Maybe<void> =>

@@ -23,7 +23,8 @@ const LONGEST_START_MS = 300;
 /** `statement &` */
 export function compileBackground(statement: Statement, nesting: number): Runner {
   const { first, rest } = statement;
-  const isPlainPipeline = rest.length === 0 && !first.negated && !first.timed;
+  // A `!` in front of it is lost, as in bash.
+  const isPlainPipeline = rest.length === 0 && !first.timed;
   const stages = isPlainPipeline ? stagesOf(first.commands, nesting) : undefined;
   const whole = compileStatement(statement, nesting);
   const startAll = (shell: Shell): Shell[] => {

@@ -9,6 +9,7 @@ const DESCRIPTIONS: Partial<Record<Signal, Bytes>> = {
   HUP: "Hangup", INT: "Interrupt", QUIT: "Quit", ILL: "Illegal instruction", TRAP: "Trace/breakpoint trap",
   ABRT: "Aborted", BUS: "Bus error", FPE: "Floating point exception", KILL: "Killed", USR1: "User defined signal 1",
   SEGV: "Segmentation fault", USR2: "User defined signal 2", PIPE: "Broken pipe", ALRM: "Alarm clock", TERM: "Terminated",
+  XCPU: "CPU time limit exceeded", XFSZ: "File size limit exceeded",
 };
 
 export function describeSignal(signal: Signal): Bytes {

@@ -30,7 +30,7 @@ export function compileDefinition({ name, body, line }: FunctionDefinition, mark
     if (/[$`'"\\]/.test(name)) return shell.fail(notIdentifier(name));
     const attributes = (state.functions.get(name)?.attributes ?? 0) | (state.options.allexport ? EXPORTED : marks);
     if (attributes & READONLY) return shell.fail(`${name}: readonly function`);
-    const source = state.frame?.source ?? (state.invocation === "c" ? "environment" : "main");
+    const source = state.frame?.source ?? (state.invocation === "c" || marks & EXPORTED ? "environment" : "main");
     state.functions.set(name, { body, run, length, source, line, sourced, attributes });
     return 0;
   };

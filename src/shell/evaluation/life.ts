@@ -63,13 +63,15 @@ export function statusOfError({ state: { invocation, options, subshellLevel } }:
 /** Gives the status to end with, which the trap may change. */
 export function runExitTrap(shell: Shell, status: number): Maybe<number> {
   const action = trapFor(shell, "EXIT");
-  if (action === undefined) return status;
-  shell.state.traps.delete("EXIT");
+  if (action === undefined || shell.isExiting) return status;
+  shell.isExiting = true;
   shell.state.status = shell.exitStatus = status;
   shell.jump = undefined;
   shell.inCondition = false;
+  const ended = (): Maybe<number> => andThen(runTrap(shell, "EXIT", action), () => status);
+  const spend = (): void => void shell.state.traps.delete("EXIT");
   return attempt(
-    () => andThen(runTrap(shell, "EXIT", action), () => status),
+    () => ensure(ended, spend),
     (error) => statusAfter(shell, error),
   );
 }

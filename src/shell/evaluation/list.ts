@@ -72,6 +72,7 @@ function compilePipeline(pipeline: Pipeline, nesting: number): Runner {
   const run = pipeline.timed ? timed(plain, pipeline.timed) : plain;
   const ownsStatus = commands.length > 1 || (isSingle && hasOwnStatus(commands[0]));
   const negatesInside = commands[0]?.type === "conditional" || commands[0]?.type === "arithmetic";
+  const endsInSubshell = !isSingle && commands.at(-1)?.type === "subshell";
   const tested = negated ? asCondition(run) : run;
 
   const finish = (shell: Shell, result: number, wasTrapped: boolean): Maybe<number> => {
@@ -81,7 +82,7 @@ function compilePipeline(pipeline: Pipeline, nesting: number): Runner {
     if (shell.jump !== "return") state.status = status;
     if (status === 0 || negated || !ownsStatus || shell.inCondition) return settle(shell, status);
     state.line = commands[commands.length - 1].line;
-    return settleFailure(shell, status, wasTrapped);
+    return (wasTrapped && endsInSubshell ? settleTwoFailures : settleFailure)(shell, status, wasTrapped);
   };
   const resume = (shell: Shell, blocked: Promise<number>, wasTrapped: boolean): Promise<number> =>
     blocked.then((result) => finish(shell, result, wasTrapped));
@@ -97,6 +98,11 @@ function compilePipeline(pipeline: Pipeline, nesting: number): Runner {
 
 function settleFailure(shell: Shell, status: number, wasTrapped: boolean): Maybe<number> {
   return andThen(afterFailure(shell, status, wasTrapped), () => settle(shell, status));
+}
+
+/** A subshell at the end of a pipeline fails by itself first. */
+function settleTwoFailures(shell: Shell, status: number, wasTrapped: boolean): Maybe<number> {
+  return andThen(afterFailure(shell, status, wasTrapped), () => settleFailure(shell, status, wasTrapped));
 }
 
 /** Between two commands the event loop gets its turn, and trapped signals theirs. */

@@ -11,6 +11,7 @@ import { compileWords } from "../expansion/fields.ts";
 import { readTarget, resolveReference } from "../expansion/lookup.ts";
 import { compileString } from "../expansion/word.ts";
 import type { Shell } from "./shell.ts";
+import { limitSize } from "./size-limit.ts";
 
 /** Runs `body` with the redirections in place, or fails with 1. With `keep`, they stay. */
 export type Redirector = (shell: Shell, body: () => Maybe<number>, keep?: boolean) => Maybe<number>;
@@ -62,8 +63,9 @@ export function compileRedirects(redirects: readonly Redirect[]): Redirector {
   };
 }
 
-/** Whether making the redirection may set a variable: `{fd}>file`, `> log$((n++))` or `<<< ${x:=1}`. */
-export function mayAssign({ variable, heredoc, target }: Redirect): boolean {
+/** Whether the redirection may leave a trace in the shell: `{fd}>file`, `> log$((n++))`, `<<< ${x:=1}` or `4>&3-`. */
+export function mayLeaveTrace({ operator, variable, heredoc, target }: Redirect): boolean {
+  if (operator.endsWith("&") && /.-$/.test(target.text)) return true;
   const assigns = (part: WordPart): boolean => {
     if (part.type === "double") return part.parts.some(assigns);
     if (part.type === "arithmetic") return /=|\+\+|--/.test(part.expression.text);
@@ -144,9 +146,10 @@ async function openFile(shell: Shell, redirect: Redirect, path: Bytes, undo: Und
   if (existing?.kind === "file" || existing?.kind === "symlink") {
     throw new RedirectError(path, "cannot overwrite existing file");
   }
-  const file = await process.fs.open(path, flags).catch((caught: unknown) => {
+  const opened = await process.fs.open(path, flags).catch((caught: unknown) => {
     throw new RedirectError(path, systemError(caught).message);
   });
+  const file = flags === READ ? opened : limitSize(shell, opened, flags === APPEND);
   await install(shell, redirect, file, undo);
   if (operator.includes("&")) replace(shell, 2, file.retain(), undo);
 }
@@ -163,7 +166,7 @@ function duplicate(shell: Shell, redirect: Redirect, word: Bytes, undo: Undo): M
   const source = Number(digits);
   if (source === fdOf(redirect) && redirect.variable === undefined) return;
   const file = shell.process.fds.find(source);
-  if (!file) throw new RedirectError(redirect.target.text, new SystemError("EBADF").message);
+  if (!file) throw new RedirectError(moves ? source : redirect.target.text, new SystemError("EBADF").message);
   const wasOpen = shell.process.fds.find(fdOf(redirect)) !== undefined;
   return andThen(install(shell, redirect, file.retain(), undo), () => {
     // bash brings a moved descriptor back only if the move displaced another.

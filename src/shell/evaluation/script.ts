@@ -12,6 +12,7 @@ import type { Runner, Shell } from "./shell.ts";
 import { compileFileRead } from "./substitution.ts";
 
 const SYNTAX_STATUS = 2;
+const MOST_NULS_SOURCED = 256;
 
 export interface Origin {
   /** What a syntax error is said to be in, after the file: `-c`, `eval`, `trap`. */
@@ -86,7 +87,7 @@ export function interpretArgument(shell: Shell, script: Bytes): Maybe<number> {
 }
 
 /** Reads a file of commands, less any NULs. It stops reading once the file is too big to run. */
-export async function readScript(process: Process, path: Bytes): Promise<Bytes> {
+export async function readScript(process: Process, path: Bytes, isSourced = false): Promise<Bytes> {
   const input = await process.openInput(path);
   try {
     let text = "";
@@ -94,8 +95,10 @@ export async function readScript(process: Process, path: Bytes): Promise<Bytes> 
       text += chunk;
       if (text.length > process.budget.limits.maxScriptSize) process.budget.exceed("maxScriptSize");
     }
-    if (/^[^\n]{0,79}\0/.test(text)) throw new SystemError("ENOEXEC", path, "cannot execute binary file");
-    return text.replaceAll("\0", "");
+    const script = text.replaceAll("\0", "");
+    const isBinary = isSourced ? text.length - script.length > MOST_NULS_SOURCED : /^[^\n]{0,79}\0/.test(text);
+    if (isBinary) throw new SystemError("ENOEXEC", path, "cannot execute binary file");
+    return script;
   } finally {
     input.close();
   }
@@ -109,6 +112,7 @@ export function parserFor(shell: Shell, source: Bytes, line = 1, warn?: ParseOpt
     line,
     maxDepth: limits.maxDepth,
     extglob: () => state.options.extglob,
+    utf8: () => state.utf8,
     alias: (name) => (state.options.expand_aliases ? state.aliases.get(name) : undefined),
     warn: warn ?? ((message, at) => shell.printError(`${shell.sourceName}: line ${at}: ${message}\n`)),
     tick: (work) => process.tick(work) || undefined,
@@ -120,9 +124,9 @@ function reportSyntaxError(shell: Shell, { lines, line }: ParseError, label: Byt
   shell.printError(lines.map((message) => `${place}: ${message}\n`).join(""));
 }
 
-function statusAfterSyntaxError({ state }: Shell, { within }: ParseError, origin: Origin): number {
+function statusAfterSyntaxError({ state }: Shell, { within, incomplete }: ParseError, origin: Origin): number {
   if (within === "substitution" && state.invocation === "c") throw new FatalError("");
-  if (within === "conditional" && origin.isWholeScript) return state.status;
+  if (within === "conditional" && !incomplete && origin.isWholeScript) return state.status;
   return within === "array" ? 1 : SYNTAX_STATUS;
 }
 

@@ -59,6 +59,8 @@ export class Shell implements Context {
 
   /** A subshell lists the traps of its parent until it sets one, but does not run them. */
   trapsAreInherited = false;
+  /** The EXIT trap has begun. */
+  isExiting = false;
   /** `$?` as the EXIT trap began, which a bare `exit` there keeps. */
   exitStatus = 0;
   /** The traps that are running, innermost last. */
@@ -164,7 +166,10 @@ export class Shell implements Context {
 
   /** `bash: line N: message`, with no newline. */
   locate(message: Bytes): Bytes {
-    return this.locatesMessages ? `${this.sourceName}: line ${this.state.line}: ${message}` : message;
+    const { line, options } = this.state;
+    return this.locatesMessages
+      ? `${this.sourceName}:${options.gnu_errfmt ? "" : " line "}${line}: ${message}`
+      : message;
   }
 
   warn(message: Bytes): void {

@@ -14,7 +14,7 @@ import { type Bindings, compileAssignment, compileBindings, NO_BINDINGS } from "
 import { consultGuard, findFunction, invoke } from "./invoke.ts";
 import { awaitSubshell, statusOfError } from "./life.ts";
 import { compileLocals } from "./locals.ts";
-import { compileRedirects, mayAssign, type Redirector } from "./redirect.ts";
+import { compileRedirects, mayLeaveTrace, type Redirector } from "./redirect.ts";
 import type { Runner, Shell } from "./shell.ts";
 import { traceWords } from "./trace.ts";
 import { announce } from "./traps.ts";
@@ -72,7 +72,7 @@ function compileExecution(command: SimpleCommand, node: SimpleCommand): Runner {
   const redirect = redirects.length > 0 ? compileRedirects(redirects) : undefined;
   if (words.length === 0) return compileAssignmentsAlone(command, redirect);
   const bindingsIn = assignments.length > 0 ? compileBindings(assignments) : undefined;
-  const redirectsAssign = redirects.some(mayAssign);
+  const leavesTrace = redirects.some(mayLeaveTrace);
   const arrays = arrayArguments(words);
   const argvIn = concatenate(words.map((word) => compileArgument(word, arrays)));
   const makeLocals = bindingsIn ? undefined : compileLocals(words);
@@ -95,7 +95,7 @@ function compileExecution(command: SimpleCommand, node: SimpleCommand): Runner {
     const isFinal = shell.finalCommand === node;
     const runIn = (host: Shell): Maybe<number> =>
       runRedirected(host, redirector, argv, host.endsWith(node), () => invoke(host, argv, bindings, isFinal, arrays));
-    const forks = redirectsAssign && !isFinal && isProgram(shell.state, argv[0]);
+    const forks = leavesTrace && !isFinal && isProgram(shell.state, argv[0]);
     return forks ? awaitSubshell(shell, shell.fork(), runIn) : runIn(shell);
   };
   const performWatched = (shell: Shell, argv: Bytes[], bindings: Maybe<Bindings>): Maybe<number> =>

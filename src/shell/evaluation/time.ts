@@ -3,6 +3,7 @@ import { andThen } from "../../kernel/maybe.ts";
 import type { Runner } from "./shell.ts";
 
 const DEFAULT_FORMAT = "\nreal\t%3lR\nuser\t%3lU\nsys\t%3lS";
+const TIME_FIELD = /%(?:[%P]|(\d?)(l?)([RUS]))/g;
 const POSIX_FORMAT = "real %2R\nuser %2U\nsys %2S";
 
 /** `1.500`, or in the long form `0m1.500s`. */
@@ -26,13 +27,12 @@ export function timed(run: Runner, style: "default" | "posix"): Runner {
       const { user, system } = process.cpuUsage(usedBefore);
       const ms: Record<string, number> = { R: performance.now() - startedAt, U: user / 1000, S: system / 1000 };
       const format = style === "posix" ? POSIX_FORMAT : (shell.state.variables.text("TIMEFORMAT") ?? DEFAULT_FORMAT);
-      const report = format.replace(
-        /%(?:[%P]|(\d?)(l?)([RUS]))/g,
-        (whole, places: Bytes, long: Bytes, clock?: Bytes) => {
-          if (clock) return formatDuration(ms[clock], Math.min(3, Number(places || 3)), long !== "");
-          return whole === "%%" ? "%" : ((100 * (ms.U + ms.S)) / (ms.R || 1)).toFixed(2);
-        },
-      );
+      const invalid = /%\d?l?(.)/s.exec(format.replace(TIME_FIELD, ""))?.[1];
+      if (invalid) return shell.fail(`TIMEFORMAT: \`${invalid}': invalid format character`, status);
+      const report = format.replace(TIME_FIELD, (whole, places: Bytes, long: Bytes, clock?: Bytes) => {
+        if (clock) return formatDuration(ms[clock], Math.min(3, Number(places || 3)), long !== "");
+        return whole === "%%" ? "%" : ((100 * (ms.U + ms.S)) / (ms.R || 1)).toFixed(2);
+      });
       if (format !== "") shell.printError(`${report}\n`);
       return status;
     });

@@ -80,7 +80,8 @@ export function assignElement(
 ): Maybe<void> {
   const { variables } = context.state;
   const current = variables.valueOf(target.variable);
-  const absolute = absoluteKey(current, key);
+  // A plain variable is about to become an array of one.
+  const absolute = key === -1 && target.variable?.is(ARRAY) === false ? 0 : absoluteKey(current, key);
   checkWritable(target);
   if (absolute === undefined) throw badSubscript(target.name, written);
   const old = append ? elementOf(current, absolute) : undefined;

@@ -5,12 +5,21 @@ import { isName } from "../../syntax/index.ts";
 import { formatInt } from "../arithmetic/integer.ts";
 import { FatalError, ShellError, unboundVariable } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
-import { keysOf, NAMEREF, type Value } from "../state/variable.ts";
+import { elementOf, keysOf, NAMEREF, type Value } from "../state/variable.ts";
 import { assignTarget } from "./assign.ts";
 import { forEachChunk, inBatches } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
 import { andThenWith, oneLevelDeeper } from "./context.ts";
-import { readReference, readTarget, resolve, selectsAll } from "./lookup.ts";
+import {
+  absoluteKey,
+  compileSubscript,
+  readReference,
+  readTarget,
+  resolve,
+  resolveKey,
+  type Selector,
+  selectsAll,
+} from "./lookup.ts";
 import { Items, joinPiece, Phrase, type Piece, type Quoting } from "./pieces.ts";
 import { compileSlice } from "./slice.ts";
 import { compileSubject, compileTarget, displayName, isBytewise, requireSet, type Subject } from "./subject.ts";
@@ -80,7 +89,8 @@ function compileLength(parameter: Parameter): Expander<Piece> {
   const { name, subscript } = parameter;
   const arrayIn = (context: Context): Value | undefined => {
     const value = context.state.variables.valueOf(resolve(context, name).variable);
-    if (value === undefined && context.state.options.nounset) throw new ShellError(unboundVariable(name).message);
+    // With a subscript, bash counts whatever is no array as unset.
+    if (typeof value !== "object" && context.state.options.nounset) throw new ShellError(unboundVariable(name).message);
     return value;
   };
   if (selectsAll(subscript)) {
@@ -89,11 +99,20 @@ function compileLength(parameter: Parameter): Expander<Piece> {
       return String(typeof value === "object" ? value.size : Number(value !== undefined));
     };
   }
-  const read = compileSubject(parameter);
+  const selector = subscript && compileSubscript(subscript);
+  const readElement = (context: Context, selector: Selector): Maybe<Subject> => {
+    const value = arrayIn(context);
+    if (value === undefined) return undefined;
+    return andThen(resolveKey(context, resolve(context, name), selector), (key) => {
+      const absolute = absoluteKey(value, key);
+      if (absolute === undefined) throw new ShellError(`[${selector.text}]: bad array subscript`);
+      return elementOf(value, absolute);
+    });
+  };
+  const read: Expander<Subject> = selector ? (context) => readElement(context, selector) : compileSubject(parameter);
   return (context) =>
     andThen(read(context), (subject) => {
       if (subject instanceof Items) return String(subject.values.length);
-      if (subscript && subject === undefined) arrayIn(context);
       const text = (subscript ? subject : requireSet(context, parameter, subject)) ?? "";
       if (isBytewise(context, parameter, text)) return String(text.length);
       let length = 0;
@@ -168,7 +187,8 @@ function compileIndirect(parameter: Parameter, quoted: boolean): Expander<Piece>
   let last: { reference: Bytes; expand: Expander<Piece> } | undefined;
   const follow = (context: Context, subject: Subject): Maybe<Piece> => {
     const isEmpty = subject === undefined || (subject instanceof Items && subject.values.length === 0);
-    if (isEmpty && isName(name) && !context.state.variables.find(name)) {
+    const variable = context.state.variables.find(name);
+    if (isEmpty && isName(name) && (!variable || (variable.is(NAMEREF) && !resolve(context, name).variable?.value))) {
       throw new ShellError(`${displayName(parameter)}: invalid indirect expansion`);
     }
     const reference = isEmpty ? NOWHERE : joinPiece(context, subject);

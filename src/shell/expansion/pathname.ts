@@ -23,10 +23,18 @@ export async function expandPathname(context: Context, pattern: Bytes): Promise<
 }
 
 function withoutIgnored(paths: Bytes[], ignored: Bytes, { extglob, nocaseglob }: Options): Bytes[] {
-  const globs = splitOutsideGroups(ignored, ":").map((source) =>
-    compileGlob(source, { extglob, ignoreCase: nocaseglob, pathname: source !== "*" }),
-  );
-  return paths.filter((path) => !/^\.\.?$/.test(basename(path)) && !globs.some((glob) => glob.matches(path)));
+  const tests = splitOutsideGroups(ignored, ":").map((source) => {
+    const glob = compileGlob(source, { extglob, ignoreCase: nocaseglob, pathname: true });
+    // Only a star at the end of the pattern reaches past a slash.
+    const reachesOn = /(?<!\\)\*\??$/.test(source);
+    return (path: Bytes) => glob.matches(path) || (reachesOn && directoriesOf(path).some((part) => glob.matches(part)));
+  });
+  return paths.filter((path) => !/^\.\.?$/.test(basename(path)) && !tests.some((ignores) => ignores(path)));
+}
+
+/** `a` and `a/b`, of `a/b/c`. */
+function directoriesOf(path: Bytes): Bytes[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 /** A colon inside brackets is part of a pattern. A slash is so only inside an extglob group. */

@@ -35,9 +35,19 @@ function fact(state: ShellState, letter: Bytes): Bytes | undefined {
     H: hostname,
     s: basename(state.name),
     j: String(state.jobs.filter((job) => job.number > 0).length),
-    w: abbreviateHome(state, directory),
+    w: trimDirectory(state, abbreviateHome(state, directory)),
     W: basename(abbreviateHome(state, directory)),
     $: uid === 0 ? "#" : "$",
   };
   return facts[letter];
+}
+
+/** Keeps as many names at the end as PROMPT_DIRTRIM says, if that makes the path shorter. */
+function trimDirectory(state: ShellState, path: Bytes): Bytes {
+  const kept = Number(state.variables.text("PROMPT_DIRTRIM"));
+  const start = path.startsWith("~/") ? "~/" : "";
+  const names = path.slice(start.length).split("/");
+  if (!(kept > 0) || names.length <= kept) return path;
+  const trimmed = `${start}.../${names.slice(-kept).join("/")}`;
+  return trimmed.length < path.length ? trimmed : path;
 }

@@ -59,6 +59,7 @@ export function compileSlice(
   return (context) =>
     andThen(read(context), (subject) => {
       if (subject === undefined) return requireSet(context, parameter, subject) ?? "";
+      if (parameter.subscript && subject instanceof Items && subject.values.length === 0) return subject;
       return andThen(sequenceOf(context, subject), (sequence) =>
         andThen(offsetIn(context), (offset) => cut(context, sequence, offset)),
       );

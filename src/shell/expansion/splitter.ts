@@ -131,7 +131,7 @@ export class FieldSplitter {
     const bounds = [0, ...this.#quotedSpans, this.#text.length];
     const stretches = bounds.slice(1).map((end, at) => this.#text.slice(bounds[at], end));
     const pattern = stretches.map((text, at) => (at % 2 ? escapeGlob(text) : text)).join("");
-    if (!hasGlob(pattern, extglob)) return;
+    if (!looksLikeGlob(pattern, extglob)) return;
     this.patterns ??= new Map();
     this.patterns.set(this.#fields.length, pattern);
   }
@@ -140,4 +140,16 @@ export class FieldSplitter {
 function holdsEmptyList(piece: Piece): boolean {
   if (piece instanceof Phrase) return piece.pieces.some(holdsEmptyList);
   return piece instanceof Items && !piece.star && piece.values.length === 0;
+}
+
+/** bash takes any brackets with no slash between them for a glob, whether or not they make a set. */
+function looksLikeGlob(pattern: Bytes, extglob: boolean): boolean {
+  let isOpen = false;
+  for (let at = 0; at < pattern.length; at++) {
+    const char = pattern[at];
+    if (char === "*" || char === "?" || (char === "]" && isOpen)) return true;
+    if (char === "\\") at++;
+    else if (char === "[" || char === "/") isOpen = char === "[";
+  }
+  return pattern.includes("(") && hasGlob(pattern, extglob);
 }

@@ -1,5 +1,5 @@
 import { expandAnsiC } from "../../format/escapes.ts";
-import { needsAnsiC, quoteAnsiC, quoteForReuse } from "../../format/quoting.ts";
+import { needsAnsiC, quoteAnsiC, quoteForReuse, quoteHighBytes } from "../../format/quoting.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Parameter, Transformation } from "../../syntax/ast.ts";
@@ -21,7 +21,7 @@ const EDITS: Readonly<Record<Exclude<Transformation, "A" | "a">, Edit>> = {
   Q: quote,
   K: quote,
   k: quote,
-  E: expandAnsiC,
+  E: (text, { state }) => expandAnsiC(text, state.utf8),
   P: (text, context) => expandPrompt(context, text),
   U: (text, context) => mapChunks(context, text, (chunk) => changeCase(chunk, "upper")),
   u: (text) => changeFirst(text, "upper"),
@@ -30,7 +30,7 @@ const EDITS: Readonly<Record<Exclude<Transformation, "A" | "a">, Edit>> = {
 
 /** `quoteForReuse`, a chunk at a time. */
 function quote(text: Bytes, context: Context): Maybe<Bytes> {
-  if (text.length <= BATCH_SIZE) return quoteForReuse(text);
+  if (text.length <= BATCH_SIZE) return (context.state.utf8 ? undefined : quoteHighBytes(text)) ?? quoteForReuse(text);
   let isAnsiC = false;
   const scanned = forEachChunk(context, text, (chunk) => {
     isAnsiC ||= needsAnsiC(chunk);
@@ -75,9 +75,8 @@ function assignmentFor(context: Context, { name, variable }: Target, subject: Su
     const { values, star } = subject;
     if (!variable) return new Items(values.length > 0 ? ["set", "--", ...values.map(quoteForReuse)] : [], star);
     const flags = describeAttributes(variable.attributes);
-    return andThen(
-      joinInBatches(context, describeValue(value)),
-      (text) => new Items(["declare", flags, name + text], star),
+    return andThen(joinInBatches(context, describeValue(value)), (text) =>
+      star ? `declare ${flags} ${name}${text}` : new Items(["declare", flags, name + text], star),
     );
   }
   if (!variable) return "";
