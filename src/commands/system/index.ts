@@ -22,6 +22,7 @@ export const systemCommands: Catalogue = {
   sleep: async () => (await import("./sleep.ts")).sleep,
   stdbuf: async () => (await import("./wrappers.ts")).stdbuf,
   sync: async () => (await import("./machine.ts")).sync,
+  time: async () => (await import("./time.ts")).time,
   timeout: async () => (await import("./timeout.ts")).timeout,
   tput: async () => (await import("./terminal.ts")).tput,
   tty: async () => (await import("./machine.ts")).tty,
