@@ -23,14 +23,17 @@ const OCTAL: Readonly<Record<Dialect, RegExp>> = {
 const HEXADECIMAL = /^(?:x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8})/;
 const BRACED = /^x\{([\da-fA-F]*)\}?/;
 const LONGEST_ESCAPE = 24;
+const PIECE_SIZE = 4096;
 
 /** Reads the escape whose backslash is at `at`. One that means nothing gives the backslash alone. */
 export function readEscape(source: Bytes, at: number, dialect: Dialect, utf8 = true): Escape {
+  const named = LETTERS.indexOf(source[at + 1] ?? " ");
+  if (named >= 0) return { text: MEANINGS[named], end: at + 2 };
   const rest = source.slice(at + 1, at + LONGEST_ESCAPE);
   const taking = (length: number, text: Bytes): Escape => ({ text, end: at + 1 + length });
   if (rest === "") return taking(0, "\\");
   const letter = rest[0];
-  if (LETTERS.includes(letter)) return taking(1, MEANINGS[LETTERS.indexOf(letter)]);
+
   const printed = dialect === "echo" || dialect === "argument";
   if (!printed && `'"?`.includes(letter)) return taking(1, letter);
   if (printed && letter === "c") return { ...taking(1, ""), stop: true };
@@ -53,23 +56,47 @@ export function readEscape(source: Bytes, at: number, dialect: Dialect, utf8 = t
   return taking(0, "\\");
 }
 
-/** Expands every escape. `stopped` says that `\c` cut the text short. */
-export function expandEscapes(
+export interface Expansion {
+  readonly text: Bytes;
+  /** `\c` cut the text short. */
+  readonly stopped: boolean;
+  readonly warnings: readonly Bytes[];
+}
+
+/** Expands every escape. */
+export function expandEscapes(source: Bytes, dialect: Dialect, utf8 = true): Expansion {
+  return expandStretch(source, 0, source.length, dialect, utf8);
+}
+
+/** The same for a text that may be long, in pieces between which the caller can pause. */
+export function* expandEscapesInPieces(source: Bytes, dialect: Dialect, utf8 = true): Iterable<Expansion> {
+  for (let from = 0; from < source.length; ) {
+    const piece = expandStretch(source, from, Math.min(source.length, from + PIECE_SIZE), dialect, utf8);
+    yield piece;
+    from = piece.stopped ? source.length : piece.end;
+  }
+}
+
+/** It ends past `to` if an escape lies across that. */
+function expandStretch(
   source: Bytes,
+  start: number,
+  to: number,
   dialect: Dialect,
-  utf8 = true,
-): { text: Bytes; stopped: boolean; warnings: Bytes[] } {
+  utf8: boolean,
+): Expansion & { end: number } {
   const warnings: Bytes[] = [];
+  const stretch = source.slice(start, to);
   let text = "";
   let from = 0;
-  for (let at = source.indexOf("\\"); at >= 0; at = source.indexOf("\\", from)) {
-    const found = readEscape(source, at, dialect, utf8);
-    text += source.slice(from, at) + found.text;
-    if (found.stop) return { text, stopped: true, warnings };
+  for (let at = stretch.indexOf("\\"); at >= 0; at = stretch.indexOf("\\", from)) {
+    const found = readEscape(source, start + at, dialect, utf8);
+    text += stretch.slice(from, at) + found.text;
+    if (found.stop) return { text, stopped: true, warnings, end: found.end };
     if (found.warning) warnings.push(found.warning);
-    from = found.end;
+    from = found.end - start;
   }
-  return { text: text + source.slice(from), stopped: false, warnings };
+  return { text: text + stretch.slice(from), stopped: false, warnings, end: Math.max(to, start + from) };
 }
 
 /** The value of `$'source'`, and of `${x@E}`. It ends at a NUL, as a C string does. */

@@ -3,7 +3,7 @@ import { type Conversion, formatInteger, formatString, pad, resolveConversion, s
 import { expandEscapes, readEscape } from "./escapes.ts";
 import { formatFloat } from "./float.ts";
 import { type LongDouble, scanLongDouble } from "./long-double.ts";
-import { quoteHighBytes, quoteWithBackslashes } from "./quoting.ts";
+import { backslashStyle, quoteHighBytes, quoteInPieces, quoteWithBackslashes } from "./quoting.ts";
 import { strftime } from "./strftime.ts";
 import { zoneFor } from "./zone.ts";
 
@@ -52,6 +52,17 @@ export function* printf(format: Bytes, args: readonly Bytes[], host: PrintfHost)
   return printer.status;
 }
 
+/** All the output, if it is short and comes with no warning, as it mostly is. Otherwise it is for `printf` to make. */
+export function printfAtOnce(format: Bytes, args: readonly Bytes[], host: PrintfHost): Bytes | undefined {
+  if (args.length > STEPS_PER_PIECE || format.length > PIECE_SIZE) return undefined;
+  for (const arg of args) if (arg.length > PIECE_SIZE) return undefined;
+  const printer = new Printer(format, args, host);
+  for (let steps = 0; steps < STEPS_PER_PIECE && printer.output.length < PIECE_SIZE; steps++) {
+    if (!printer.step()) return printer.warnings.length === 0 ? printer.output : undefined;
+  }
+  return undefined;
+}
+
 class Printer {
   output: Bytes = "";
   status = 0;
@@ -64,6 +75,8 @@ class Printer {
   #taken = 0;
   #roundStart = 0;
   #stopped = false;
+  /** What is left of a long `%q`. */
+  #quoted: Iterator<Bytes> | undefined;
 
   constructor(format: Bytes, args: readonly Bytes[], host: PrintfHost) {
     this.#format = format;
@@ -80,6 +93,12 @@ class Printer {
 
   /** Prints up to and including the next escape or conversion, and says whether there is more. */
   step(): boolean {
+    const piece = this.#quoted?.next();
+    if (piece && !piece.done) {
+      this.output += piece.value;
+      return true;
+    }
+    this.#quoted = undefined;
     const format = this.#format;
     SPECIAL.lastIndex = this.#at;
     const at = SPECIAL.test(format) ? SPECIAL.lastIndex - 1 : format.length;
@@ -102,6 +121,11 @@ class Printer {
   }
 
   #conversion(at: number): Bytes {
+    const bare = this.#format[at + 1];
+    if (bare === "s" || (bare === "d" && SMALL_DECIMAL.test(this.#args[this.#used] ?? ""))) {
+      this.#at = at + 2;
+      return this.#next();
+    }
     const written = scanConversion(this.#format, at + 1);
     this.#at = written.end;
     if (written.letter === "%" && written.end === at + 2) return "%";
@@ -114,7 +138,7 @@ class Printer {
     if ("eEfFgGaA".includes(letter)) return formatFloat(conversion, this.#float());
     if (letter === "c") return pad(conversion, this.#next()[0] ?? "\0");
     if (letter === "b") return formatString(conversion, this.#expanded());
-    if (letter === "q") return formatString(conversion, this.#quote(this.#next()));
+    if (letter === "q") return this.#quoteNext(conversion);
     if (letter === "Q") return pad(conversion, this.#quote(this.#next().slice(0, conversion.precision)));
     if (letter === "(") return this.#time(conversion, at);
     return letter === "n" ? this.#storeCount() : this.#abandon(`\`${letter}': invalid format character`);
@@ -129,6 +153,14 @@ class Printer {
 
   #next(): Bytes {
     return this.#used < this.#args.length ? this.#args[this.#used++] : "";
+  }
+
+  #quoteNext(conversion: Conversion): Bytes {
+    const text = this.#next();
+    const isAsItComes = conversion.width === 0 && conversion.precision === undefined && this.#host.utf8;
+    if (text.length <= PIECE_SIZE || !isAsItComes) return formatString(conversion, this.#quote(text));
+    this.#quoted = quoteInPieces(text, backslashStyle(text))[Symbol.iterator]();
+    return "";
   }
 
   #quote(text: Bytes): Bytes {

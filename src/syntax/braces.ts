@@ -34,7 +34,7 @@ const LETTERS = /^([A-Za-z])\.\.([A-Za-z])(?:\.\.([-+]?\d{1,40}))?$/;
 
 /** Gives nothing for a word that brace expansion leaves alone. */
 export function expandBraces(word: Word, maxDepth = WORKSPACE_LIMITS.maxDepth): BraceExpansion | undefined {
-  if (!word.text.includes("{")) return undefined;
+  if (!word.text.includes("{") || !word.text.includes("}")) return undefined;
   const parts = word.parts.flatMap(splitPart);
   const groups = findGroups(parts, maxDepth);
   if (groups.size === 0) return undefined;

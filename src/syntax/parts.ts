@@ -1,5 +1,6 @@
-import { expandAnsiC } from "../format/escapes.ts";
+import { expandEscapesInPieces } from "../format/escapes.ts";
 import type { Bytes } from "../kernel/bytes.ts";
+import { detach } from "../kernel/bytes.ts";
 import type { BadSubstitution, Word, WordPart } from "./ast.ts";
 import { type Context, DOUBLE, INERT_QUOTES, REQUOTED } from "./contexts.ts";
 import { parseError, unmatched } from "./errors.ts";
@@ -129,7 +130,7 @@ function* readDollar(reader: Reader, context: Context): Steps<WordPart[]> {
   if (next === "[") return [yield* reader.nested(readBracketArithmetic(reader))];
   const start = reader.at++;
   if (context.quoting !== "double" && !context.heredoc) {
-    if (next === "'") return [readAnsiC(reader, context, start)];
+    if (next === "'") return [yield* readAnsiC(reader, context, start)];
     if (next === '"') {
       reader.rewrite(start, "");
       return [];
@@ -139,9 +140,14 @@ function* readDollar(reader: Reader, context: Context): Steps<WordPart[]> {
 }
 
 /** Bash turns it into single quotes, which arithmetic keeps. */
-function readAnsiC(reader: Reader, { quoting }: Context, start: number): WordPart {
+function* readAnsiC(reader: Reader, { quoting }: Context, start: number): Steps<WordPart> {
   reader.skip(1);
-  const value = expandAnsiC(readEscapedUpTo(reader, "'"), reader.options.utf8?.());
+  let expanded = "";
+  for (const { text } of expandEscapesInPieces(readEscapedUpTo(reader, "'"), "ansi-c", reader.options.utf8?.())) {
+    if (expanded !== "") yield;
+    expanded += detach(text);
+  }
+  const [value] = expanded.split("\0", 1);
   const requoted = `'${value.replaceAll("'", "'\\''")}'`;
   reader.rewrite(start, requoted);
   return { type: "quoted", value: quoting === "arithmetic" ? requoted : value };

@@ -4,6 +4,7 @@ import { HEREDOC } from "./contexts.ts";
 import { readLate } from "./parts.ts";
 import type { PendingHeredoc, Reader } from "./reader.ts";
 import type { Steps } from "./steps.ts";
+import { markAssignedTildes } from "./tilde.ts";
 import { DIGITS, expandFollowingAlias, isOneOf, peekOperator, skipBlanks } from "./tokens.ts";
 import { literalWord, readArgument, readWord } from "./words.ts";
 
@@ -40,7 +41,7 @@ export function* readRedirect(reader: Reader, prefix: Bytes): Steps<Redirect> {
 function* readTarget(reader: Reader, operator: RedirectOperator): Steps<Word> {
   yield* expandFollowingAlias(reader);
   if (operator.endsWith("&") && reader.accept("-")) return literalWord("-");
-  return yield* operator === "<<<" ? readWord(reader) : readArgument(reader, "argument");
+  return operator === "<<<" ? markAssignedTildes(yield* readWord(reader)) : yield* readArgument(reader, "argument");
 }
 
 function removeQuotes(text: Bytes): Bytes {

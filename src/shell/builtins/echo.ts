@@ -1,7 +1,9 @@
-import { expandEscapes } from "../../format/escapes.ts";
+import { expandEscapesInPieces } from "../../format/escapes.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
+import { andThen } from "../../kernel/maybe.ts";
 import type { Shell } from "../evaluation/shell.ts";
+import { BATCH_SIZE, joinInBatches } from "../expansion/batches.ts";
 
 export function echo(shell: Shell, args: readonly Bytes[]): Maybe<number> {
   if (shell.state.isSh)
@@ -30,13 +32,26 @@ function printWords(
   escapes: boolean,
   ending: Bytes,
 ): Maybe<number> {
-  let output = "";
-  for (let at = first; at < args.length; at++) {
-    if (at > first) output += " ";
-    const expanded = escapes ? expandEscapes(args[at], "echo", shell.state.utf8) : undefined;
-    output += expanded ? expanded.text : args[at];
-    if (expanded?.stopped) return shell.print(output);
+  if (escapes || args.length > BATCH_SIZE) {
+    const pieces = piecesOf(args.slice(first), escapes, ending, shell.state.utf8);
+    return andThen(joinInBatches(shell, pieces), (text) => shell.print(text));
   }
+  let output = args[first] ?? "";
+  for (let at = first + 1; at < args.length; at++) output += ` ${args[at]}`;
   shell.state.system.memory.require(output.length);
   return shell.print(output + ending);
+}
+
+function* piecesOf(words: readonly Bytes[], escapes: boolean, ending: Bytes, utf8: boolean): Iterable<Bytes> {
+  for (let at = 0; at < words.length; at++) {
+    if (at > 0) yield " ";
+    if (!escapes || !words[at].includes("\\")) yield words[at];
+    else {
+      for (const { text, stopped } of expandEscapesInPieces(words[at], "echo", utf8)) {
+        yield text;
+        if (stopped) return;
+      }
+    }
+  }
+  yield ending;
 }

@@ -140,7 +140,7 @@ async function openFile(shell: Shell, redirect: Redirect, path: Bytes, undo: Und
   const { process, state } = shell;
   const { operator } = redirect;
   const flags = FLAGS[operator] ?? OVERWRITE;
-  await process.guard?.redirect(process, path, flags !== READ);
+  if (process.guard) await process.guard.redirect(process, path, flags !== READ);
   const mayClobber = flags !== OVERWRITE || operator === ">|" || !state.options.noclobber;
   const existing = mayClobber ? undefined : ((await process.fs.tryStat(path)) ?? (await process.fs.tryLstat(path)));
   if (existing?.kind === "file" || existing?.kind === "symlink") {
@@ -150,7 +150,8 @@ async function openFile(shell: Shell, redirect: Redirect, path: Bytes, undo: Und
     throw new RedirectError(path, systemError(caught).message);
   });
   const file = flags === READ ? opened : limitSize(shell, opened, flags === APPEND);
-  await install(shell, redirect, file, undo);
+  const installing = install(shell, redirect, file, undo);
+  if (installing) await installing;
   if (operator.includes("&")) replace(shell, 2, file.retain(), undo);
 }
 

@@ -4,6 +4,7 @@ import { systemError } from "../../kernel/errno.ts";
 import { andThen, attempt, ensure, type Maybe } from "../../kernel/maybe.ts";
 import { smallNatural } from "../arithmetic/integer.ts";
 import { ShellError } from "../errors.ts";
+import { joinInBatches } from "../expansion/batches.ts";
 import { expandPrompt } from "../expansion/prompt.ts";
 import { quoteIfNeeded } from "../state/describe.ts";
 import type { Shell } from "./shell.ts";
@@ -22,7 +23,11 @@ export function trace(shell: Shell, text: Bytes): Maybe<void> {
 }
 
 export function traceWords(shell: Shell, words: readonly Bytes[]): Maybe<void> {
-  if (shell.state.options.xtrace) return trace(shell, words.map((word) => quoteForTrace(word) || "''").join(" "));
+  if (shell.state.options.xtrace) return andThen(joinInBatches(shell, quoteWords(words)), (text) => trace(shell, text));
+}
+
+function* quoteWords(words: readonly Bytes[]): Iterable<Bytes> {
+  for (let at = 0; at < words.length; at++) yield (at > 0 ? " " : "") + (quoteForTrace(words[at]) || "''");
 }
 
 export function quoteForTrace(text: Bytes): Bytes {

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Subscript } from "../../syntax/ast.ts";
-import { ParseError, parseReference, parseSubscript } from "../../syntax/index.ts";
+import { isName, ParseError, parseReference, parseSubscript } from "../../syntax/index.ts";
 import { abort, compileArithmetic, evaluator } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
 import type { Expression } from "../arithmetic/parse.ts";
@@ -124,6 +124,7 @@ export function resolve(context: Context, start: Bytes, found = context.state.va
 
 /** For builtins that take a variable by name. Undefined if the text is neither a name nor an element. */
 export function resolveReference(context: Context, text: Bytes): Target | undefined {
+  if (isName(text)) return resolve(context, text);
   const element = context.state.options.assoc_expand_once && /^(\w+)\[(.+)\]$/s.exec(text);
   if (element) {
     const [, name, key] = element;
