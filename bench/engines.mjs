@@ -84,6 +84,8 @@ export const ENGINES = {
   },
   bashkit: {
     entry: () => peerEntry("@everruns/bashkit"),
+    // It limits the calls and commands of a whole session, and no option lifts that.
+    sessionPerSample: true,
     modes: ["warm", "new-session", "cold", "memory"],
     open({ Bash }, { input, mode }) {
       const limits = { maxCommands: HUGE, maxLoopIterations: HUGE, maxTotalLoopIterations: HUGE };

@@ -16,7 +16,7 @@ async function timed(count, act) {
 }
 
 async function inOneSession() {
-  run ??= await engine.open(await import(entry), workload);
+  if (!run || engine.sessionPerSample) run = await engine.open(await import(entry), workload);
   return timed(batch, () => run(script));
 }
 
