@@ -9,6 +9,7 @@ export interface ParseOptions {
   line?: number;
   maxDepth?: number;
   extglob?(): boolean;
+  posix?(): boolean;
   /** Whether `$'\u…'` gives UTF-8, as it does by default. */
   utf8?(): boolean;
   alias?(name: Bytes): Bytes | undefined;

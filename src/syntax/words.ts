@@ -76,7 +76,8 @@ function* readAfterName(
   const takesList = position === "prefix" || position === "declaration";
   const elements = takesList && reader.peek() === "(" ? yield* noting("array", readArrayElements(reader)) : undefined;
   const rest = yield* readText(reader, WORD);
-  const scalar = elements ? extend(spellList(elements), rest) : markAssignedTildes(rest);
+  const hasTildes = position !== "argument" || !reader.options.posix?.();
+  const scalar = elements ? extend(spellList(elements), rest) : hasTildes ? markAssignedTildes(rest) : rest;
   extend(word, scalar);
   const value = elements && rest.text === "" ? elements : scalar;
   return { word, assignment: { text: word.text, name, subscript, append: appends, value } };

@@ -8,6 +8,7 @@ import { notIdentifier } from "../errors.ts";
 import { describeSignal, reportDeath } from "../evaluation/death.ts";
 import { NOT_FOUND_STATUS } from "../evaluation/program.ts";
 import type { Shell } from "../evaluation/shell.ts";
+import { interruption } from "../evaluation/traps.ts";
 import { assignTarget } from "../expansion/assign.ts";
 import { resolveReference } from "../expansion/lookup.ts";
 import type { Job } from "../state/state.ts";
@@ -107,7 +108,7 @@ export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number
   /** Waits for one of them. False if a trapped signal comes first. */
   const reap = async (candidates: readonly Job[]): Promise<boolean> => {
     const job = await firstToEnd(shell, candidates);
-    status = job ? await job.status : signalStatus(shell.pendingSignals?.[0] ?? "INT");
+    status = job ? await job.status : signalStatus(interruption(shell) ?? "INT");
     if (job?.signal && job.signal !== "TERM" && job.number > 0)
       reportDeath(shell, job.pids[0], job.signal, commandOf(job));
     if (job) job.number = 0;
@@ -154,7 +155,7 @@ function jobToWaitFor(shell: Shell, operand: Bytes): Job | number {
 }
 
 async function firstToEnd(shell: Shell, candidates: readonly Job[]): Promise<Job | undefined> {
-  if (!candidates.some(hasEnded) && !shell.pendingSignals) {
+  if (!candidates.some(hasEnded) && !interruption(shell)) {
     await shell.process.wait(Promise.race([shell.signalled.next(), ...candidates.map(({ status }) => status)]));
     // Lets go of the race, which would otherwise be kept until a signal came.
     shell.signalled.notify();

@@ -50,7 +50,7 @@ export function kill(shell: Shell, args: readonly Bytes[], builtin: Bytes): Mayb
     if (spec === undefined) throw new Failure(`${word}: option requires an argument`);
   }
   const signal = parseSignal(spec ?? "TERM");
-  if (!signal && spec !== "0") throw new Failure(`${spec}: invalid signal specification`);
+  if (!signal && !/^(0|EXIT)$/i.test(spec ?? "")) throw new Failure(`${spec}: invalid signal specification`);
   if (next >= args.length) throw new UsageFailure();
   // As in bash, one signal that is delivered makes it succeed.
   let status = 1;

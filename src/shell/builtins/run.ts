@@ -80,7 +80,12 @@ export async function source(shell: Shell, args: readonly Bytes[]): Promise<numb
     shell,
     frame,
     true,
-    () => interpretNested(shell, text, {}),
+    () =>
+      andThen(interpretNested(shell, text, {}), (status) => {
+        // The RETURN trap sees the line of the `source` command.
+        state.line = frame.callLine;
+        return status;
+      }),
     () => {
       // At the top level, what the file sets with `set` outlasts it.
       if (given.length > 0 && !(state.paramsWereSet && state.functionLevel === 0)) state.params = params;

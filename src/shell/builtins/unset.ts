@@ -41,7 +41,8 @@ function unsetVariable(shell: Shell, target: Target): Maybe<void> {
   if (variable?.is(READONLY)) throw new Failure(`${name}: cannot unset: readonly variable`);
   if (CALL_STACK_VARIABLES.includes(name)) throw new Failure(`${name}: cannot unset`);
   if (selector) return unsetElement(shell, target, selector);
-  shell.state.variables.unset(name);
+  // Every command sets `_` again.
+  if (name !== "_") shell.state.variables.unset(name);
 }
 
 function unsetElement(shell: Shell, target: Target, selector: Selector): Maybe<void> {

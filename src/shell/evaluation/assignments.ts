@@ -6,7 +6,7 @@ import { assignArray, compileArrayLiteral } from "../expansion/array-literal.ts"
 import { assign, assignTarget, convert } from "../expansion/assign.ts";
 import { resolve } from "../expansion/lookup.ts";
 import { compileTarget } from "../expansion/subject.ts";
-import { compileString, constantText } from "../expansion/word.ts";
+import { compileValue, constantText } from "../expansion/word.ts";
 import { ASSOCIATIVE, EXPORTED, NAMEREF, READONLY, scalarOf, TEMPORARY } from "../state/variable.ts";
 import type { Shell } from "./shell.ts";
 import { quoteForTrace, trace } from "./trace.ts";
@@ -37,7 +37,7 @@ export function compileAssignment(assignment: Assignment): (shell: Shell) => May
       );
     };
   }
-  const textIn = compileString(value);
+  const textIn = compileValue(value);
   const store = (shell: Shell, text: Bytes): Maybe<void> =>
     subscript ? assignTarget(shell, targetIn(shell), text, append) : assign(shell, name, text, append);
   const traceAndStore = (shell: Shell, expanded: Maybe<Bytes>): Maybe<void> =>
@@ -54,7 +54,7 @@ function traceAssignment(shell: Shell, assignment: Assignment, value: Bytes): Ma
 
 /** Expands the assignments in front of a command. Each sees those before it, but none is left in force. */
 export function compileBindings(assignments: readonly Assignment[]): (shell: Shell) => Maybe<Bindings> {
-  const compiled = assignments.map((assignment) => ({ assignment, textIn: compileString(valueWord(assignment)) }));
+  const compiled = assignments.map((assignment) => ({ assignment, textIn: compileValue(valueWord(assignment)) }));
   const constant = constantBindings(assignments);
   const expand = (shell: Shell): Maybe<Bindings> => {
     const { variables } = shell.state;

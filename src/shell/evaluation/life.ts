@@ -4,7 +4,7 @@ import { Killed } from "../../kernel/unwind.ts";
 import type { Command, List } from "../../syntax/ast.ts";
 import { Exit, FatalError, ShellError } from "../errors.ts";
 import { type Runner, Shell } from "./shell.ts";
-import { runPendingTraps, runTrap, trapFor } from "./traps.ts";
+import { noteChildEnded, runPendingTraps, runTrap, trapFor } from "./traps.ts";
 
 /** What `bash -c` exits with after an unbound variable. */
 const FATAL_STATUS = 127;
@@ -23,7 +23,10 @@ export function runSubshell(child: Shell, body: Runner): Maybe<number> {
   return child.process.live(() =>
     ensure(
       () => child.withStack(() => runToExit(child, body)),
-      () => child.state.dispose(),
+      () => {
+        child.state.dispose();
+        if (child.parent) noteChildEnded(child.parent);
+      },
     ),
   );
 }

@@ -23,8 +23,8 @@ export function compileStages(commands: readonly Command[], nesting: number): Ru
 
   const run = (shell: Shell): Maybe<number> => {
     const { state, process } = shell;
-    const { lastpipe, monitor, pipefail } = state.options;
-    const own = lastpipe && !monitor ? stages.at(-1) : undefined;
+    const { pipefail } = state.options;
+    const own = runsLastStage(shell) ? stages.at(-1) : undefined;
     const { children, output } = startStages(shell, own ? stages.slice(0, -1) : stages, own !== undefined, runSubshell);
     const statuses: number[] = [];
     return andThen(own && readingFrom(shell, output, own.run), (ownStatus) => {
@@ -38,7 +38,13 @@ export function compileStages(commands: readonly Command[], nesting: number): Ru
       });
     });
   };
-  return (shell) => andThen(announceStages(shell, stages), () => run(shell));
+  // A stage that this shell runs itself announces itself.
+  const forkedIn = (shell: Shell): readonly Stage[] => (runsLastStage(shell) ? stages.slice(0, -1) : stages);
+  return (shell) => andThen(announceStages(shell, forkedIn(shell)), () => run(shell));
+}
+
+function runsLastStage({ state: { options } }: Shell): boolean {
+  return options.lastpipe && !options.monitor;
 }
 
 /** The DEBUG trap of a simple command runs before the fork. */

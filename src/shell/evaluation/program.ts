@@ -15,6 +15,7 @@ import { fatalSignalOf, reportDeath } from "./death.ts";
 import { callFunction } from "./functions.ts";
 import { awaitSubshell } from "./life.ts";
 import type { Shell } from "./shell.ts";
+import { noteChildEnded } from "./traps.ts";
 
 export const CANNOT_EXECUTE_STATUS = 126;
 export const NOT_FOUND_STATUS = 127;
@@ -103,6 +104,7 @@ function startProgram(shell: Shell, argv: readonly Bytes[], options: ProgramOpti
   return andThen(process.waitFor(child), (status) => {
     const signal = fatalSignalOf(child);
     process.forwardSignal = undefined;
+    noteChildEnded(shell);
     if (signal && isReplaced) process.stop(new Killed(signal));
     else if (signal) reportDeath(shell, child.pid, signal, describeCommand(state.command));
     return isReplaced || status === NOT_FOUND_STATUS ? status : andThen(countRun(shell, name), () => status);

@@ -9,7 +9,7 @@ import { AssignmentError } from "../errors.ts";
 import { assignTarget } from "../expansion/assign.ts";
 import { compileWords } from "../expansion/fields.ts";
 import { readTarget, resolveReference } from "../expansion/lookup.ts";
-import { compileString } from "../expansion/word.ts";
+import { compileString, compileValue } from "../expansion/word.ts";
 import type { Shell } from "./shell.ts";
 import { limitSize } from "./size-limit.ts";
 
@@ -77,7 +77,7 @@ export function mayLeaveTrace({ operator, variable, heredoc, target }: Redirect)
 function compileRedirect(redirect: Redirect): Step {
   const { operator, heredoc, target } = redirect;
   if (heredoc || operator === "<<<") {
-    const textIn = heredoc ? compileString(withSpacedStar(heredoc.body), true) : compileString(target);
+    const textIn = heredoc ? compileString(withSpacedStar(heredoc.body), true) : compileValue(target);
     const ending = heredoc ? "" : "\n";
     return (shell, undo) =>
       andThen(textIn(shell), (text) =>

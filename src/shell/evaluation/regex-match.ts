@@ -11,6 +11,8 @@ const BAD_REGEX_STATUS = 2;
 const QUOTED = "\0";
 const BRACKETS_OR_QUOTED = /\\[^\0]|\[\^?\]?(?:\[:\w*:\]|\0.|[^\]\0])*\]|\0(.)/gs;
 
+const BRACKETS_OR_PARENTHESES = /\\.|\[\^?\]?(?:\[:\w*:\]|[^\]])*\]?|[()]/gs;
+
 /** `[[ text =~ regex ]]` */
 export function regexComparison(word: Word): Comparison<Bytes> {
   const markedIn = compileProtected(word, (text) => text.replace(/./gs, `${QUOTED}$&`));
@@ -47,9 +49,19 @@ function toSource(marked: Bytes): Bytes {
 
 function tryCompile(source: Bytes, ignoreCase: boolean, bytes: boolean): Regex | undefined {
   try {
-    return compileRegex(source, { syntax: "extended", ignoreCase, bytes });
+    return compileRegex(withLoneClosersEscaped(source), { syntax: "extended", ignoreCase, bytes });
   } catch (error) {
     if (error instanceof RegexError) return undefined;
     throw error;
   }
+}
+
+/** To the C library, a `)` that closes nothing is an ordinary character. */
+function withLoneClosersEscaped(source: Bytes): Bytes {
+  let depth = 0;
+  return source.replace(BRACKETS_OR_PARENTHESES, (found) => {
+    if (found === ")" && depth === 0) return "\\)";
+    depth += found === "(" ? 1 : found === ")" ? -1 : 0;
+    return found;
+  });
 }

@@ -112,6 +112,7 @@ export function parserFor(shell: Shell, source: Bytes, line = 1, warn?: ParseOpt
     line,
     maxDepth: limits.maxDepth,
     extglob: () => state.options.extglob,
+    posix: () => state.options.posix,
     utf8: () => state.utf8,
     alias: (name) => (state.options.expand_aliases ? state.aliases.get(name) : undefined),
     warn: warn ?? ((message, at) => shell.printError(`${shell.sourceName}: line ${at}: ${message}\n`)),

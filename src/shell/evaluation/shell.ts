@@ -26,6 +26,8 @@ export class Shell implements Context {
   readonly process: Process;
   /** The shell that `$$` names. */
   readonly root: Shell;
+  /** The shell that forked this one. */
+  readonly parent: Shell | undefined;
   /** What a background job does not get to read. */
   readonly originalStdin: OpenFile | undefined;
 
@@ -81,6 +83,7 @@ export class Shell implements Context {
   constructor(state: ShellState, process: Process, parent?: Shell) {
     this.state = state;
     this.process = process;
+    this.parent = parent;
     this.root = parent?.root ?? this;
     this.#guard = parent ? parent.#guard : process.guard;
     this.originalStdin = parent ? parent.originalStdin : process.fds.find(0);

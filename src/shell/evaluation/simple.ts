@@ -8,7 +8,7 @@ import { Exit, ShellError } from "../errors.ts";
 import { type ArrayLiteral, compileArrayLiteral } from "../expansion/array-literal.ts";
 import { andThenWith } from "../expansion/context.ts";
 import { compileFields, concatenate, type FieldExpander } from "../expansion/fields.ts";
-import { compileString } from "../expansion/word.ts";
+import { compileValue } from "../expansion/word.ts";
 import type { ShellState } from "../state/state.ts";
 import { type Bindings, compileAssignment, compileBindings, NO_BINDINGS } from "./assignments.ts";
 import { consultGuard, findFunction, invoke } from "./invoke.ts";
@@ -181,7 +181,7 @@ function arrayArguments(words: readonly Argument[]): ArrayArguments | undefined 
 function compileArgument(word: Argument, arrays: ArrayArguments | undefined): FieldExpander {
   if (arrays?.has(word.text)) return (_, fields) => void fields.push(word.text);
   if (!word.assignment || expandBraces(word)) return compileFields(word);
-  const textIn = compileString(word);
+  const textIn = compileValue(word);
   const add = (fields: Bytes[], text: Bytes): void => void fields.push(text);
   return (context, fields) => andThenWith(fields, textIn(context), add);
 }

@@ -50,6 +50,18 @@ function noteSignal(shell: Shell, signal: Signal): void {
   shell.signalled.notify();
 }
 
+/** The CHLD trap runs once for each child. Those that it starts itself do not count. */
+export function noteChildEnded(shell: Shell): void {
+  if (shell.state.traps.size === 0 || trapFor(shell, "CHLD") === undefined) return;
+  shell.pendingSignals ??= [];
+  shell.pendingSignals.push("CHLD");
+}
+
+/** The trapped signal, if any, that cuts a `wait` short. */
+export function interruption({ pendingSignals }: Shell): Signal | undefined {
+  return pendingSignals?.find((signal) => signal !== "CHLD");
+}
+
 /** Runs the action and gives its status, but leaves `$?` and the place in the script as they were. */
 export function runTrap(shell: Shell, name: Bytes, action = trapFor(shell, name)): Maybe<number> | undefined {
   if (action === undefined) return undefined;

@@ -12,7 +12,7 @@ import { assignElement, checkWritable, refresh, writableArray } from "./assign.t
 import type { Context } from "./context.ts";
 import { compileFields } from "./fields.ts";
 import { absoluteKey, type Target } from "./lookup.ts";
-import { compileString } from "./word.ts";
+import { compileString, compileValue } from "./word.ts";
 
 interface KeyedItem {
   /** Expanded; for an indexed array, not evaluated yet. */
@@ -44,7 +44,7 @@ export function compileArrayLiteral(elements: readonly ArrayElement[]): ArrayLit
 function compileElement({ word, keyed }: ArrayElement, associative: boolean): ItemExpander {
   if (keyed && (associative || !expandBraces(word))) {
     const expandSubscript = compileString(associative ? keyed.subscript.key : keyed.subscript.index);
-    const expandValue = compileString(associative ? withoutTildes(keyed.value) : keyed.value);
+    const expandValue = compileValue(associative ? withoutTildes(keyed.value) : keyed.value);
     return (context, items) =>
       andThen(expandSubscript(context), (subscript) =>
         andThen(expandValue(context), (value) => items.push({ subscript, append: keyed.append, value })),

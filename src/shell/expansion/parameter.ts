@@ -25,7 +25,7 @@ import { compileSlice } from "./slice.ts";
 import { compileSubject, compileTarget, displayName, isBytewise, requireSet, type Subject } from "./subject.ts";
 import { compileTextOperation } from "./text-operations.ts";
 import { compileTransformation } from "./transform.ts";
-import { compilePieces, compileString, quotingOf } from "./word.ts";
+import { compilePieces, compileString, compileValue, quotingOf } from "./word.ts";
 
 /** `$name` and `${…}`. */
 export function compileParameter(parameter: Parameter, quoted: boolean): Expander<Piece> {
@@ -139,7 +139,7 @@ function compileDefault(
   };
   let operand: Expander<Piece> | undefined;
   const compileOperand = (): Expander<Piece> => {
-    if (operator === "=") return assigning(parameter, compileString(word, quoted));
+    if (operator === "=") return assigning(parameter, compileValue(word, quoted));
     if (operator === "?") return complaining(parameter, compileString(word, quoted), colon);
     const expand = compilePieces(word.parts, quoted);
     const quotings = word.parts.map((part): Quoting => (part.type === "literal" ? "expanded" : quotingOf(part)));

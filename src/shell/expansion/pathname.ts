@@ -24,8 +24,8 @@ export async function expandPathname(context: Context, pattern: Bytes): Promise<
 
 function withoutIgnored(paths: Bytes[], ignored: Bytes, { extglob, nocaseglob }: Options): Bytes[] {
   const tests = splitOutsideGroups(ignored, ":").map((source) => {
-    const glob = compileGlob(source, { extglob, ignoreCase: nocaseglob, pathname: true });
-    // Only a star at the end of the pattern reaches past a slash.
+    const glob = compileGlob(source, { extglob, ignoreCase: nocaseglob, pathname: !source.includes("!(") });
+    // Besides `!(…)`, only a star at the end of the pattern reaches past a slash.
     const reachesOn = /(?<!\\)\*\??$/.test(source);
     return (path: Bytes) => glob.matches(path) || (reachesOn && directoriesOf(path).some((part) => glob.matches(part)));
   });

@@ -1,5 +1,5 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
 import { compileGlob, escapeGlob, type Glob } from "../../pattern/glob.ts";
 import type { Word, WordPart } from "../../syntax/ast.ts";
 import { compileArithmetic } from "../arithmetic/evaluate.ts";
@@ -100,6 +100,7 @@ export function compileString(word: Word, quoted = false): Expander<Bytes> {
   const { parts } = word;
   const constant = constantText(parts);
   if (constant !== undefined) return () => constant;
+
   if (parts.length === 1) {
     const expand = compilePart(parts[0], quoted);
     return (context) => {
@@ -109,6 +110,49 @@ export function compileString(word: Word, quoted = false): Expander<Bytes> {
   }
   const expand = compilePieces(parts, quoted);
   return (context) => andThenWith(context, expand(context), joinPieces);
+}
+
+/** Expands the value of an assignment, or a here-string. */
+export function compileValue(word: Word, quoted = false): Expander<Bytes> {
+  const { parts } = word;
+  return parts.some((part) => joinsByIfs(part, quoted))
+    ? compileJoinedByIfs(parts, quoted)
+    : compileString(word, quoted);
+}
+
+/** In a value, `@` joins with spaces. After these operators bash takes IFS instead, unless it is empty. */
+function joinsByIfs(part: WordPart, quoted: boolean): boolean {
+  if (part.type === "double") return part.parts.some((inner) => joinsByIfs(inner, true));
+  if (part.type !== "parameter" || !part.operation) return false;
+  const { type } = part.operation;
+  if (type === "names") return true;
+  if (part.name !== "@" && part.subscript?.text !== "@") return false;
+  return (
+    type === "trim" ||
+    (type === "transform" && part.operation.operator !== "A") ||
+    (quoted && ["slice", "replace", "case", "keys"].includes(type))
+  );
+}
+
+function compileJoinedByIfs(parts: readonly WordPart[], quoted: boolean): Expander<Bytes> {
+  const expanders = parts.map((part): Expander<Bytes> => {
+    if (part.type === "double") return compileJoinedByIfs(part.parts, true);
+    const expand = compilePart(part, quoted);
+    const byIfs = joinsByIfs(part, quoted);
+    const join = (context: Context, piece: Piece): Bytes =>
+      byIfs && piece instanceof Items ? piece.values.join(context.separators.first || " ") : joinPiece(context, piece);
+    return (context) => andThenWith(context, expand(context), join);
+  });
+  return (context) => {
+    let text = "";
+    const add = (more: Bytes): void => {
+      text += more;
+    };
+    return andThen(
+      each(expanders, (expand) => andThen(expand(context), add)),
+      () => text,
+    );
+  };
 }
 
 /** Expands to a pattern or a replacement, in which `protect` marks what was quoted. */
