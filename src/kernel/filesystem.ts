@@ -39,8 +39,8 @@ export interface OpenFlags {
 }
 
 export const READ: OpenFlags = { read: true };
-export const OVERWRITE: OpenFlags = { write: true, create: true, truncate: true };
-export const APPEND: OpenFlags = { write: true, create: true, append: true };
+export const OVERWRITE: OpenFlags = { write: true, create: true, truncate: true, mode: 0o666 };
+export const APPEND: OpenFlags = { write: true, create: true, append: true, mode: 0o666 };
 export const READ_WRITE: OpenFlags = { read: true, write: true, create: true };
 export const CREATE_NEW: OpenFlags = { write: true, create: true, exclusive: true };
 
