@@ -109,8 +109,10 @@ class PathSearch {
     const glob = compile(!this.#showsHidden);
     const dots = globskipdots ? [] : DOTS.filter((entry) => compile(true).matches(entry.name));
     for (const directory of directories) {
-      const matches = (await this.#list(directory)).filter((entry) => glob.matches(entry.name));
-      for (const entry of dots.concat(matches)) {
+      for (const entry of dots.concat(await this.#list(directory))) {
+        const turn = this.#context.process.tick();
+        if (turn) await turn;
+        if (!dots.includes(entry) && !glob.matches(entry.name)) continue;
         if (isLast) this.#add(directory + entry.name, found);
         else if (await this.#isDirectory(directory, entry)) this.#add(`${directory}${entry.name}/`, found);
       }
