@@ -1,5 +1,5 @@
 // The stress run's scripts, small and untimed: each ends as it should, and leaves the session usable.
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createBash } from "../src/index.ts";
 import { Probe } from "../stress/probe.mjs";
 import { assertUnharmed, UNCOUNTED } from "../stress/scenarios/scripts.mjs";
@@ -9,6 +9,7 @@ import { ENDLESS } from "../stress/scripts/endless.mjs";
 import { BOTTOMLESS, GREEDY, MEGABYTE } from "../stress/scripts/greedy.mjs";
 import { GIANT_SCRIPTS } from "../stress/scripts/large.mjs";
 import { FILTERS } from "../stress/scripts/utilities.mjs";
+import { temporaryDirectory } from "./support/run.ts";
 
 const MIB = 2 ** 20;
 
@@ -52,6 +53,9 @@ test.each(Object.entries(GIANT_SCRIPTS))("a long or deep script does no harm: %s
 });
 
 test.each([manySessions(50), ...SURROUNDINGS_SCENARIOS.filter(({ mounts }) => !mounts)])("$name", async ({ run }) => {
+  // The scenarios leave their directories for the runner to remove.
+  vi.stubEnv("TMPDIR", temporaryDirectory());
+  onTestFinished(() => vi.unstubAllEnvs());
   const probe = newProbe();
   await run(probe);
   expect(probe.faults).toEqual([]);
