@@ -58,6 +58,10 @@ const DIFFERENCES: [name: string, script: string, bashPrints: string, nacrePrint
   ["A failed `pushd`", "pushd -n nosuch > /dev/null; pushd; dirs +1 | grep -c nosuch", "0\n", "1\n"],
   ["Redirections at exit", "set -e; trap 'echo bye' EXIT; f() { { false; } > /dev/null; }; f", "", "bye\n"],
   ["`alias -p` with operands", "alias -p a=b; alias", "", "alias a='b'\n"],
+  ["A here-document inside an alias", "shopt -s expand_aliases\nalias c='cat <<E\nhi\nE\n'\nc", "", "hi\n"],
+  ["A nameref with no value", "declare -n r; export r; declare -p r", "declare -n r\n", "declare -nx r\n"],
+  ["Braces inside a failed range", "echo {1..{2,3}}", "1..2 1..3\n", "{1..2} {1..3}\n"],
+  ["Other users' homes", "[[ ~nobody == /* ]]; echo $?", "0\n", "1\n"],
 ];
 
 test("docs/bash.md lists these differences, and no others", () => {
