@@ -67,6 +67,20 @@ async function eachAfter<T>(
   }
 }
 
+/** One function that calls the pieces in order, and joins their texts. */
+export function concatenated<T>(pieces: readonly ((input: T) => Maybe<string>)[]): (input: T) => Maybe<string> {
+  return (input) => {
+    let text = "";
+    const add = (more: string): void => {
+      text += more;
+    };
+    return andThen(
+      each(pieces, (piece) => andThen(piece(input), add)),
+      () => text,
+    );
+  };
+}
+
 /** Loads on the first call. Once that is done, the value comes without a promise. */
 export function lazy<T>(load: () => Promise<T>): () => Maybe<T> {
   let loaded: Maybe<T> | undefined;

@@ -1,5 +1,5 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, concatenated, type Maybe } from "../../kernel/maybe.ts";
 import { compileGlob, escapeGlob, type Glob } from "../../pattern/glob.ts";
 import type { Word, WordPart } from "../../syntax/ast.ts";
 import { compileArithmetic } from "../arithmetic/evaluate.ts";
@@ -143,16 +143,7 @@ function compileJoinedByIfs(parts: readonly WordPart[], quoted: boolean): Expand
       byIfs && piece instanceof Items ? piece.values.join(context.separators.first || " ") : joinPiece(context, piece);
     return (context) => andThenWith(context, expand(context), join);
   });
-  return (context) => {
-    let text = "";
-    const add = (more: Bytes): void => {
-      text += more;
-    };
-    return andThen(
-      each(expanders, (expand) => andThen(expand(context), add)),
-      () => text,
-    );
-  };
+  return concatenated(expanders);
 }
 
 /** Expands to a pattern or a replacement, in which `protect` marks what was quoted. */

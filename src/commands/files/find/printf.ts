@@ -4,7 +4,7 @@ import { formatFloat } from "../../../format/float.ts";
 import type { Bytes } from "../../../kernel/bytes.ts";
 import { systemError } from "../../../kernel/errno.ts";
 import type { Stat } from "../../../kernel/filesystem.ts";
-import { andThen, each, type Maybe } from "../../../kernel/maybe.ts";
+import { andThen, concatenated, type Maybe } from "../../../kernel/maybe.ts";
 import { trimTrailingSlashes } from "../../../kernel/path.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import { modeString } from "../../shared/modes.ts";
@@ -77,16 +77,7 @@ export async function compileFormat(format: Bytes, search: Search): Promise<Piec
     const found = piece ?? token;
     pieces.push(typeof found === "string" ? () => found : found);
   }
-  return (entry) => {
-    let text = "";
-    const append = (part: Bytes): void => {
-      text += part;
-    };
-    return andThen(
-      each(pieces, (piece) => andThen(piece(entry), append)),
-      () => text,
-    );
-  };
+  return concatenated(pieces);
 }
 
 function directive(conversion: Conversion, search: Search): Piece | Bytes | undefined {
