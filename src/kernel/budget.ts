@@ -11,7 +11,6 @@ export class Budget extends Pacer {
   readonly limits: Readonly<Limits>;
   #commands = 0;
   #iterations = 0;
-  #slices = 0;
   #heap: HeapWatch | undefined;
 
   constructor(limits: Readonly<Limits>) {
@@ -36,7 +35,7 @@ export class Budget extends Pacer {
   }
 
   override yield(): Promise<void> {
-    if (++this.#slices === UNWATCHED_SLICES) this.#heap = new HeapWatch();
+    if (this.slices >= UNWATCHED_SLICES) this.#heap ??= new HeapWatch();
     this.#heap?.check();
     return super.yield();
   }

@@ -6,6 +6,7 @@ import { type FileSystem, type OpenFlags, OVERWRITE, READ } from "./filesystem.t
 import { launch, type SpawnOptions } from "./gate.ts";
 import { andThen, attempt, each, type Maybe } from "./maybe.ts";
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "./open-file.ts";
+import { WORK_PER_CHECK } from "./pacer.ts";
 import { basename } from "./path.ts";
 import type { Run } from "./run.ts";
 import { type Disposition, isFatal, type Signal } from "./signals.ts";
@@ -256,6 +257,8 @@ export class Process implements Waiter {
     } finally {
       clearTimeout(timer);
     }
+    // Timers that fall due together all fire in one turn of the event loop.
+    await this.tick(WORK_PER_CHECK);
   }
 
   /** Counts `size` bytes against the memory limit until the process ends. A negative size gives some back. */

@@ -2,6 +2,7 @@ import { type Bytes, decode, encodeLossless } from "../kernel/bytes.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
 import { describeThrown } from "../kernel/errno.ts";
 import { Condition, type Maybe } from "../kernel/maybe.ts";
+import { WORK_PER_CHECK } from "../kernel/pacer.ts";
 import { Process } from "../kernel/process.ts";
 import { Run } from "../kernel/run.ts";
 import { Halt, limitReached } from "../kernel/unwind.ts";
@@ -109,8 +110,8 @@ export class Call {
   }
 
   async #live(script: Bytes): Promise<void> {
-    // Nothing happens until the caller holds the job.
-    await undefined;
+    // Nothing happens until the caller holds the job, and in a crowd of calls, until there is time for it.
+    await this.#run.budget.tick(WORK_PER_CHECK);
     const exitCode = await this.#runScript(script);
     this.#leaveTurn();
     const leftovers = this.#run.finished();
@@ -152,6 +153,9 @@ export class Call {
         const { description, approve = settings.options.approve } = this.#options;
         root.guard = await root.wait(approvals.admit(root, { script, description, approve }));
       }
+      // Calls that began together have come this far in step.
+      const turn = root.tick(WORK_PER_CHECK);
+      if (turn) await turn;
       this.job.runningSince = performance.now();
       this.#admitted.notify();
       const status = shell.run(root, script);

@@ -92,15 +92,7 @@ export const manySessions = (count) => ({
       v${i}=${i}; f() { echo ${i}; }; echo ${i} > /tmp/${i}; sleep 0.2
       for n in {1..200}; do ((sum += v${i})); done
       echo \${!v*} $(f) $(cat /tmp/*) $sum $(seq ${i} 2000 | sort -n | awk 'NR == 1')`;
-    const results = await probe.watch(async () => {
-      const calls = [];
-      for (const [i, bash] of sessions.entries()) {
-        calls.push(bash.exec(script(i)));
-        // As requests reach a server: each in an event of its own.
-        if (i % 5 === 0) await setImmediate();
-      }
-      return Promise.all(calls);
-    });
+    const results = await probe.watch(() => Promise.all(sessions.map((bash, i) => bash.exec(script(i)))));
     for (const [i, { output }] of results.entries()) assert.equal(output, `v${i} ${i} ${i} ${200 * i} ${i}\n`);
   },
 });
@@ -116,10 +108,7 @@ function fairness(busyCount, script) {
       for (let i = 0; i < busyCount; i++) busy.push(await probe.session({ limits: UNCOUNTED }));
       let slowest = 0;
       await probe.watch(async () => {
-        for (const [i, bash] of busy.entries()) {
-          bash.start(script);
-          if (i % 5 === 0) await setImmediate();
-        }
+        for (const bash of busy) bash.start(script);
         for (let i = 0; i < 20; i++) {
           await setTimeout(10);
           const start = clocks().fair;
