@@ -73,6 +73,14 @@ describe.each(Object.entries({ ...WRITABLE, ...READ_ONLY }))("%s", (name, make) 
     expect(await files.readFile("/link/../sub/deep")).toBe("deep");
   });
 
+  test("a peek gives what the long way does, or nothing", async () => {
+    const entries = await files.list("/dir");
+    expect(files.peekDirectory("/dir") ?? entries).toEqual(entries);
+    expect(files.peekFile("/caf\xc3\xa9") ?? ALL_BYTES).toBe(ALL_BYTES);
+    for (const path of ["/dir", "/link", "/missing"]) expect(files.peekFile(path)).toBeUndefined();
+    expect(files.peekDirectory("/file")).toBeUndefined();
+  });
+
   test("fails to read as Linux does", async () => {
     const attempts = [
       files.readFile("/no"),

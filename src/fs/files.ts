@@ -13,18 +13,17 @@ import {
   type Store,
 } from "../kernel/filesystem.ts";
 import { andThen, attempt, type Maybe } from "../kernel/maybe.ts";
-import { CHUNK_SIZE, OpenFile, type Waiter } from "../kernel/open-file.ts";
+import { CHUNK_SIZE, OpenFile } from "../kernel/open-file.ts";
 import { basename, dirname, isWithin, joinPath, trimTrailingSlashes } from "../kernel/path.ts";
 import type { System } from "../kernel/system.ts";
-import { MAX_PATH, type MountTable, type Place, type WalkMode } from "./mount-table.ts";
+import { MAX_PATH, type MountTable, type Place, type Walker, type WalkMode } from "./mount-table.ts";
 
 /** Who uses the files: a process, or the embedding app. */
-export interface FileUser extends Waiter {
+export interface FileUser extends Walker {
   readonly cwd: Bytes;
   readonly umask: number;
   readonly fds: DescriptorTable;
   readonly system: Pick<System, "memory" | "processes">;
-  tick(work: number): Maybe<void>;
 }
 
 /** Turns a path as a script wrote it into a POSIX one, where the platform has other spellings (`C:/x`, `nul`). */
@@ -56,10 +55,6 @@ export class Files implements FileSystem {
       if (opening instanceof Promise) opening.then(release, () => undefined);
       throw error;
     });
-  }
-
-  openListed(path: Bytes): Maybe<OpenFile> {
-    return this.#table.openListed(this.#user.cwd, path) ?? this.open(path, READ);
   }
 
   #openPlace(place: Place, path: Bytes, flags: OpenFlags): Maybe<OpenFile> {
@@ -151,11 +146,19 @@ export class Files implements FileSystem {
   async list(path: Bytes): Promise<DirectoryEntry[]> {
     const entries = await this.#at(path, "follow", (place): Maybe<DirectoryEntry[]> => {
       if (existing(place).kind !== "directory") throw new SystemError("ENOTDIR");
-      this.#table.expectEntries(this.#user.cwd, path, place);
       if (`${place.path}/` !== DESCRIPTORS) return this.#table.list(place);
       return this.#user.fds.numbers().map((fd) => ({ name: String(fd), kind: this.#user.fds.get(fd).kind }));
     });
-    return entries.toSorted((a, b) => compareBytes(a.name, b.name));
+    return entries.toSorted(byName);
+  }
+
+  peekDirectory(path: Bytes): DirectoryEntry[] | undefined {
+    if (this.#table.holdsMount(path)) return undefined;
+    return this.#table.peek(path, (store, inner) => store.peekDirectory?.(inner))?.sort(byName);
+  }
+
+  peekFile(path: Bytes): Bytes | undefined {
+    return this.#table.peek(path, (store, inner) => store.peekFile?.(inner));
   }
 
   mkdir(path: Bytes, mode = 0o777): Promise<void> {
@@ -331,6 +334,10 @@ function existing(place: Place): Stat {
 function present(place: Place): Place {
   existing(place);
   return place;
+}
+
+function byName(a: DirectoryEntry, b: DirectoryEntry): number {
+  return compareBytes(a.name, b.name);
 }
 
 function isDots(path: Bytes): boolean {

@@ -64,6 +64,10 @@ export class FileNode extends BaseNode implements Handle {
     this.#contents = new Contents(meter);
   }
 
+  get size(): number {
+    return this.#contents.size;
+  }
+
   open(): Handle {
     this.#opens++;
     return this;

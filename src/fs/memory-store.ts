@@ -47,6 +47,17 @@ export class MemoryStore implements Store {
     return entries;
   }
 
+  peekDirectory(path: Bytes): DirectoryEntry[] {
+    return this.list(path);
+  }
+
+  peekFile(path: Bytes): Bytes | undefined {
+    const node = this.#find(path);
+    return node?.kind === "file" && node.allows("read") && node.size < CHUNK_SIZE
+      ? node.read(0, CHUNK_SIZE)
+      : undefined;
+  }
+
   open(path: Bytes, flags: OpenFlags, waiter: Waiter): Maybe<OpenFile> {
     const node = this.#find(path);
     if (!node) {

@@ -1,8 +1,8 @@
 import type { Bytes } from "../kernel/bytes.ts";
-import { SystemError } from "../kernel/errno.ts";
+import { SystemError, systemError } from "../kernel/errno.ts";
 import type { DirectoryEntry, Mount, Stat, Store } from "../kernel/filesystem.ts";
 import { andThen, type Maybe } from "../kernel/maybe.ts";
-import { type OpenFile, syntheticStat, type Waiter } from "../kernel/open-file.ts";
+import { syntheticStat, type Waiter } from "../kernel/open-file.ts";
 import { isAbsolute, isWithin, joinPath } from "../kernel/path.ts";
 
 const MAX_LINKS = 40;
@@ -23,6 +23,10 @@ export interface Place {
 
 /** What to do about the last name of a path, or with `lenient`, about any that is missing. */
 export type WalkMode = "follow" | "stay" | "lenient";
+
+export interface Walker extends Waiter {
+  tick(work: number): Maybe<void>;
+}
 
 /** Lays stores over each other, and alone resolves links and `..`: so no path can lead out of a store's root. */
 export class MountTable {
@@ -58,30 +62,27 @@ export class MountTable {
   }
 
   /** Follows `path` from `cwd`. The last name may be missing; any other that is, or that is no directory, is an error. */
-  walk(cwd: Bytes, path: Bytes, mode: WalkMode, waiter: Waiter): Maybe<Place> {
+  walk(cwd: Bytes, path: Bytes, mode: WalkMode, walker: Walker): Maybe<Place> {
     if (path === "" || path.includes("\0")) throw new SystemError("ENOENT");
     if (path.length > MAX_PATH) throw new SystemError("ENAMETOOLONG");
     const whole = fromRoot(cwd, path);
     const direct = this.#inRootMemory(whole) ?? (this.#isTrusted ? this.#besideLast(whole) : undefined);
-    if (direct === undefined) return this.#walkNames(whole, mode, waiter);
+    if (direct === undefined) return this.#walkNames(whole, mode, walker);
     const found = this.#look(direct);
-    return andThen(found instanceof Promise ? waiter.wait(found) : found, (place) =>
-      place.stat?.kind === "symlink" && mode !== "stay" ? this.#walkNames(whole, mode, waiter) : place,
+    return andThen(found instanceof Promise ? walker.wait(found) : found, (place) =>
+      place.stat?.kind === "symlink" && mode !== "stay" ? this.#walkNames(whole, mode, walker) : place,
     );
   }
 
-  /** Notes that `path` led to the directory at `place`, whose entries are likely to be asked for next. */
-  expectEntries(cwd: Bytes, path: Bytes, place: Place): void {
-    this.#remember(place.path);
-    this.#knownSpelling = joinPath(fromRoot(cwd, path), "");
-  }
-
-  /** Opens a file in the directory that was just listed, without a walk, if its store has such a way. */
-  openListed(cwd: Bytes, path: Bytes): OpenFile | undefined {
-    const direct = this.#besideLast(fromRoot(cwd, path));
-    if (direct === undefined) return undefined;
-    const mount = this.mountOf(direct);
-    return mount.store.openListed?.(innerPath(mount, direct));
+  /** Asks the store that holds a path with no link in it, without a walk. A failure gives nothing. */
+  peek<T>(path: Bytes, ask: (store: Store, inner: Bytes) => T | undefined): T | undefined {
+    if (path.length > MAX_PATH) return undefined;
+    const mount = this.mountOf(path);
+    try {
+      return ask(mount.store, innerPath(mount, path));
+    } catch (error) {
+      return void systemError(error);
+    }
   }
 
   /** Where `whole` leads, if it is tidy and the root's store can vouch for its directory in one look. */
@@ -105,7 +106,7 @@ export class MountTable {
     return name === "" || name === "." || name === ".." || isTooLong(name, path) ? undefined : path;
   }
 
-  async #walkNames(whole: Bytes, mode: WalkMode, waiter: Waiter): Promise<Place> {
+  async #walkNames(whole: Bytes, mode: WalkMode, walker: Walker): Promise<Place> {
     const pending = namesOf(whole);
     let directory: Bytes = "/";
     let links = 0;
@@ -124,15 +125,17 @@ export class MountTable {
         directory = next;
         continue;
       }
+      // A store goes down from its root at each look, so a walk takes as long as the square of its depth.
+      if (next.length > MAX_NAME) await walker.tick(next.length >> 5);
       const found = this.#look(next);
-      let place = found instanceof Promise ? await waiter.wait(found) : found;
+      let place = found instanceof Promise ? await walker.wait(found) : found;
       const follows = place.stat?.kind === "symlink" && !(isLast && mode === "stay");
       if (follows && place.store.follow) {
         place = { ...place, stat: await place.store.follow(place.inner) };
       } else if (follows) {
         if (++links > MAX_LINKS) throw new SystemError("ELOOP");
         const reading = place.store.readlink(place.inner);
-        const target = reading instanceof Promise ? await waiter.wait(reading) : reading;
+        const target = reading instanceof Promise ? await walker.wait(reading) : reading;
         if (isAbsolute(target)) directory = "/";
         pending.push(...namesOf(target));
         continue;
@@ -143,7 +146,7 @@ export class MountTable {
       directory = next;
     }
     const found = this.#look(directory);
-    return found instanceof Promise ? waiter.wait(found) : found;
+    return found instanceof Promise ? walker.wait(found) : found;
   }
 
   /** A directory's entries, with the mounts that lie in it and the directories that lead to them. */

@@ -36,8 +36,12 @@ export class ReadOnlyStore extends FixedStore {
     return access !== "write" && this.#inner.allows(path, access);
   }
 
-  openListed(path: Bytes): OpenFile | undefined {
-    return this.#inner.openListed?.(path);
+  peekDirectory(path: Bytes): DirectoryEntry[] | undefined {
+    return this.#inner.peekDirectory?.(path);
+  }
+
+  peekFile(path: Bytes): Bytes | undefined {
+    return this.#inner.peekFile?.(path);
   }
 
   open(path: Bytes, flags: OpenFlags, waiter: Waiter): Maybe<OpenFile> {

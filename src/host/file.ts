@@ -19,6 +19,19 @@ import { toStat } from "./stat.ts";
 /** Every read is turned into a string before the next begins, so all can pass through one buffer. */
 export const SCRATCH = Buffer.allocUnsafeSlow(CHUNK_SIZE);
 
+/** Gives all of a file unless it fills a chunk, and closes it. */
+export function readIfShort(fd: number): Bytes | undefined {
+  try {
+    for (let size = 0; size < CHUNK_SIZE; ) {
+      const length = readSync(fd, SCRATCH, size, CHUNK_SIZE - size, size);
+      if (length === 0) return SCRATCH.toString("latin1", 0, size);
+      size += length;
+    }
+  } finally {
+    closeSync(fd);
+  }
+}
+
 /** A regular file of the host. A program can inherit it, and then shares its position with the shell. */
 export class HostFile extends RegularFile {
   readonly #handle: HostHandle;

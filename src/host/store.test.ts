@@ -22,6 +22,7 @@ describe.each([...new Set([process.platform, "darwin"])])("as on %s", (os) => {
       () => store.open("/d/new", OVERWRITE, waiter),
       () => store.open("/l", OVERWRITE, waiter),
       () => store.list("/d"),
+      () => store.peekDirectory("/d"),
       () => store.chmod("/l", 0),
       () => store.mkdir("/d/new", 0o755),
       () => store.unlink("/d/key"),
@@ -29,7 +30,7 @@ describe.each([...new Set([process.platform, "darwin"])])("as on %s", (os) => {
       () => store.link("/d/key", "/g"),
     ];
     for (const attempt of attempts) expect(attempt).toThrow(/Permission denied|symbolic links/);
-    for (const path of ["/d/key", "/l"]) expect(store.openListed(path)).toBeUndefined();
+    for (const path of ["/d/key", "/l"]) expect(store.peekFile(path)).toBeUndefined();
     expect(readdirSync(outside)).toEqual(["key"]);
   });
 

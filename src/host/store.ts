@@ -8,7 +8,7 @@ import type { Maybe } from "../kernel/maybe.ts";
 import { type OpenFile, syntheticStat, type Waiter } from "../kernel/open-file.ts";
 import { basename, dirname, type HostPath, isWithin, joinPath } from "../kernel/path.ts";
 import { hostCall, tryHost } from "./errors.ts";
-import { HostFile } from "./file.ts";
+import { HostFile, readIfShort } from "./file.ts";
 import { toolPath } from "./helper.ts";
 import { KeptPin, Pin } from "./pin.ts";
 import { hostPlatform, type Platform } from "./platform.ts";
@@ -80,12 +80,12 @@ export class HostStore implements Store {
     return kind === "fifo" ? this.#connect(path, flags, waiter) : this.#open(path, flags, kind === undefined);
   }
 
-  openListed(path: Bytes, flags = READ): HostFile | undefined {
-    if (this.#confined && !this.#platform.procfs) return undefined;
-    return tryHost(() => {
-      const at = this.#confined ? this.#throughKeptPin(path) : this.#locate(path);
-      return new HostFile(fs.openSync(at, openBits(flags) | O_NOFOLLOW), at, flags, this.#platform);
-    });
+  peekDirectory(path: Bytes): DirectoryEntry[] {
+    return this.list(path);
+  }
+
+  peekFile(path: Bytes): Bytes | undefined {
+    return this.#openQuickly(path, READ, readIfShort);
   }
 
   mkdir(path: Bytes, mode: number): void {
@@ -182,11 +182,21 @@ export class HostStore implements Store {
   /** The short way to read a regular file. Gives nothing unless it finds the very one that was just looked at. */
   #openAsSeen(path: Bytes, flags: OpenFlags): HostFile | undefined {
     const seen = this.#lastSeen?.path === path ? this.#lastSeen.stat : undefined;
-    const file = seen?.kind === "file" ? this.openListed(path, flags) : undefined;
+    if (seen?.kind !== "file") return undefined;
+    const file = this.#openQuickly(path, flags, (fd, at) => new HostFile(fd, at, flags, this.#platform));
     const found = file?.stat();
-    if (found?.kind === "file" && found.ino === seen?.ino && found.dev === seen.dev) return file;
+    if (found?.kind === "file" && found.ino === seen.ino && found.dev === seen.dev) return file;
     file?.release();
     return undefined;
+  }
+
+  /** Follows no link, and gives nothing on any failure. `use` takes over the descriptor. */
+  #openQuickly<T>(path: Bytes, flags: OpenFlags, use: (fd: number, at: PathLike) => T): T | undefined {
+    if (this.#confined && !this.#platform.procfs) return undefined;
+    return tryHost(() => {
+      const at = this.#confined ? this.#throughKeptPin(path) : this.#locate(path);
+      return use(fs.openSync(at, openBits(flags) | O_NOFOLLOW), at);
+    });
   }
 
   #throughKeptPin(path: Bytes): PathLike {

@@ -50,14 +50,22 @@ export type Access = "read" | "write" | "execute";
 export const SANDBOX_UID = 1000;
 
 /**
+ * Short ways for a tree walk, to what a listing has just shown. The path is absolute and has no link in it.
+ * They give nothing where they cannot answer at once, and then the long way must be taken. A store's may fail too.
+ */
+export interface Peeking {
+  peekDirectory(path: Bytes): DirectoryEntry[] | undefined;
+  /** All of a regular file that is shorter than a chunk. */
+  peekFile(path: Bytes): Bytes | undefined;
+}
+
+/**
  * The files as one process sees them: relative paths start at its cwd, its umask applies, `/dev/fd` holds
  * its descriptors, and every call ticks its budget. A failure is a `SystemError` with the path as it was given.
  */
-export interface FileSystem {
+export interface FileSystem extends Peeking {
   /** The caller releases the file. Utilities use `Process.openInput` and `openOutput`, which see to that. */
   open(path: Bytes, flags: OpenFlags): Promise<OpenFile>;
-  /** Opens for reading what `list` has just shown to be a regular file, which spares the host two looks at it. */
-  openListed(path: Bytes): Maybe<OpenFile>;
   readFile(path: Bytes): Promise<Bytes>;
   writeFile(path: Bytes, data: Bytes, flags?: OpenFlags): Promise<void>;
   /**
@@ -95,7 +103,7 @@ export interface FileSystem {
  * has already resolved every link in them, so a store follows none. A failure is a `SystemError`, as on Linux.
  * A `waiter` can call off what may take long: waiting for the other end of a FIFO, or an overlay's copying.
  */
-export interface Store {
+export interface Store extends Partial<Peeking> {
   /** Describes the entry itself, or gives undefined if there is none. */
   stat(path: Bytes): Maybe<Stat | undefined>;
   allows(path: Bytes, access: Access): Maybe<boolean>;
@@ -112,8 +120,6 @@ export interface Store {
   readlink(path: Bytes): Maybe<Bytes>;
   chmod(path: Bytes, mode: number, waiter?: Waiter): Maybe<void>;
   setTimes(path: Bytes, atimeMs: number, mtimeMs: number, waiter?: Waiter): Maybe<void>;
-  /** A short way to read what `list` showed to be a regular file. It follows no link, and gives nothing on any failure. */
-  openListed?(path: Bytes): OpenFile | undefined;
   /** Whether `stat` finds nothing below a link, so that it may be asked about a path that was not walked. */
   readonly stopsAtLinks?: boolean;
   /** Present where the store follows its own links, wherever they lead: describes what the one at `path` stands for. */

@@ -281,9 +281,8 @@ export class Process implements Waiter {
   }
 
   /** Opens a file until it is closed or the process ends. */
-  /** `isListed` says that a listing has just shown a regular file there. */
-  async openInput(path: Bytes, isListed = false): Promise<Input> {
-    return new Input(this, this.own(await (isListed ? this.fs.openListed(path) : this.fs.open(path, READ))));
+  async openInput(path: Bytes): Promise<Input> {
+    return new Input(this, this.own(await this.fs.open(path, READ)));
   }
 
   async openOutput(path: Bytes, flags: OpenFlags = OVERWRITE): Promise<Output> {

@@ -96,6 +96,15 @@ describe("an overlay", () => {
     expect(await contents(root)).toEqual(before);
   });
 
+  test.each(["grep -r", "rg --sort path"])(
+    "shows %s the upper file, however long, and no deleted one",
+    async (search) => {
+      const script = `echo b > edited; rm -r gone old; mkdir old; seq 20000 > long; echo s >> long; ${search} '^[a-z]' .`;
+      const { output } = await run(script, mounted(overlayOn(host(temporaryDirectory(FILES)))));
+      expect(output).toBe("./edited:b\n./long:s\n./same:s\n");
+    },
+  );
+
   test("keeps deletions in a host upper layer for the next session", async () => {
     const options = mounted(overlayOn(host(temporaryDirectory(FILES)), host(temporaryDirectory())));
     await run("rm -r gone old same; mkdir old", options);

@@ -1,9 +1,12 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import type { DirectoryEntry, FileKind, FileSystem, Stat } from "../../kernel/filesystem.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
+import { attempt, type Maybe } from "../../kernel/maybe.ts";
 import { basename, joinPath } from "../../kernel/path.ts";
 import type { Process } from "../../kernel/process.ts";
+
+/** A visit may read from a slow disk without ticking. */
+const ENTRY_WORK = 8;
 
 /** Which symbolic links stand for their targets: -P, -H and -L. */
 export type Follow = "never" | "roots" | "always";
@@ -20,6 +23,10 @@ export class Entry {
   readonly depth: number;
   readonly #fs: FileSystem;
   #stat: Maybe<Stat> | undefined;
+  /** Of a directory that has been listed: its path with no link in it. */
+  #real: Bytes | undefined;
+  /** Whether only the listing of its parent has shown it. */
+  readonly #isListed: boolean;
 
   constructor(fs: FileSystem, path: Bytes, known: DirectoryEntry, parent?: Entry, stat?: Stat) {
     this.path = path;
@@ -29,6 +36,7 @@ export class Entry {
     this.depth = parent ? parent.depth + 1 : 0;
     this.#fs = fs;
     this.#stat = stat;
+    this.#isListed = stat === undefined;
   }
 
   /** Fetched on first use, since most walks need only names and kinds. */
@@ -38,6 +46,29 @@ export class Entry {
       return stat;
     });
     return this.#stat;
+  }
+
+  /** A directory's entries. */
+  list(): Maybe<DirectoryEntry[]> {
+    this.#real = this.#pathFromParent();
+    return (this.#real === undefined ? undefined : this.#fs.peekDirectory(this.#real)) ?? this.#listByPath();
+  }
+
+  /** All of a short regular file, if it can be had at once. */
+  peek(): Bytes | undefined {
+    const real = this.kind === "file" ? this.#pathFromParent() : undefined;
+    return real === undefined ? undefined : this.#fs.peekFile(real);
+  }
+
+  async #listByPath(): Promise<DirectoryEntry[]> {
+    const entries = await this.#fs.list(this.path);
+    this.#real ??= await this.#fs.realpath(this.path);
+    return entries;
+  }
+
+  #pathFromParent(): Bytes | undefined {
+    const directory = this.#isListed && this.parent ? this.parent.#real : undefined;
+    return directory === undefined ? undefined : joinPath(directory, this.name);
   }
 }
 
@@ -80,10 +111,11 @@ export async function walk(process: Process, root: Bytes, visitor: Visitor): Pro
       const step = entering instanceof Promise ? await entering : entering;
       if (step === "stop") return false;
       if (entry.kind === "directory") {
-        levels.push({ directory: entry, listing: step === "skip" ? [] : await list(fs, visitor, entry), next: 0 });
+        const listing = step === "skip" ? [] : list(visitor, entry);
+        levels.push({ directory: entry, listing: listing instanceof Promise ? await listing : listing, next: 0 });
       }
     }
-    const turn = process.tick();
+    const turn = process.tick(ENTRY_WORK);
     if (turn) await turn;
 
     const level = levels.at(-1);
@@ -140,13 +172,17 @@ async function examine(
   return new Entry(fs, path, { name: basename(path), kind: stat.kind }, parent, stat);
 }
 
-async function list(fs: FileSystem, visitor: Visitor, directory: Entry): Promise<DirectoryEntry[]> {
+function list(visitor: Visitor, directory: Entry): Maybe<DirectoryEntry[]> {
   const { path, depth, parent } = directory;
-  try {
-    if (visitor.oneFileSystem && parent && (await directory.stat()).dev !== (await parent.stat()).dev) return [];
-    return await fs.list(path);
-  } catch (caught) {
-    await visitor.fail({ stage: "list", path, depth, error: systemError(caught) });
-    return [];
-  }
+  return attempt(
+    () => (visitor.oneFileSystem && parent ? listIfBeside(directory, parent) : directory.list()),
+    async (caught) => {
+      await visitor.fail({ stage: "list", path, depth, error: systemError(caught) });
+      return [];
+    },
+  );
+}
+
+async function listIfBeside(directory: Entry, parent: Entry): Promise<DirectoryEntry[]> {
+  return (await directory.stat()).dev === (await parent.stat()).dev ? directory.list() : [];
 }

@@ -3,6 +3,7 @@ import { SystemError, systemError } from "../../kernel/errno.ts";
 import { APPEND, CREATE_NEW, type DirectoryEntry, type Stat, type Store } from "../../kernel/filesystem.ts";
 import { andThen, attempt, type Maybe } from "../../kernel/maybe.ts";
 import { dirname, joinPath } from "../../kernel/path.ts";
+import { MemoryStore } from "../memory-store.ts";
 import { Pace, UNSTOPPABLE } from "../pace.ts";
 
 /** What each layer shows at a path. */
@@ -62,6 +63,13 @@ export class Layers {
     for (const entry of upper ? await this.upper.list(path) : []) entries.set(entry.name, entry);
     if (path === "/") entries.delete(this.journal.slice(1));
     return [...entries.values()];
+  }
+
+  peekFile(path: Bytes): Bytes | undefined {
+    // Another kind of layer may not answer at once.
+    if (!(this.upper instanceof MemoryStore) || path === this.#unfinished) return undefined;
+    if (this.upper.stat(path)) return this.upper.peekFile(path);
+    return this.#isHidden(path) ? undefined : this.lower.peekFile?.(path);
   }
 
   /** Hides what the lower layer has at `path`, if anything. */

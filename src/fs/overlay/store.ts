@@ -57,6 +57,10 @@ export class OverlayStore implements Store {
     return this.#layers.list(path);
   }
 
+  peekFile(path: Bytes): Bytes | undefined {
+    return this.#layers.peekFile(path);
+  }
+
   readlink(path: Bytes): Maybe<Bytes> {
     return andThen(this.#holder(path), (layer) => layer.readlink(path));
   }

@@ -2,8 +2,9 @@ import { type Bytes, decodeLossless, isAscii } from "../../../kernel/bytes.ts";
 import { systemError } from "../../../kernel/errno.ts";
 import type { Stat } from "../../../kernel/filesystem.ts";
 import { andThen, attempt, each, type Maybe } from "../../../kernel/maybe.ts";
+import { Source } from "../../../kernel/open-file.ts";
 import type { Process } from "../../../kernel/process.ts";
-import type { Input, Output } from "../../../kernel/streams.ts";
+import { Input, type Output } from "../../../kernel/streams.ts";
 import type { Command } from "../../../kernel/system.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import { type Match, usesBytes } from "../../../pattern/regex.ts";
@@ -139,7 +140,7 @@ class Grep {
     const shown = (path: Bytes): Bytes => (implicit && path !== "." ? path.slice("./".length) : path);
     await walk(this.#process, root, {
       follow: dereference ? "always" : "roots",
-      enter: (entry) => (implicit && entry.depth === 0 ? "continue" : this.#visit(entry, shown(entry.path))),
+      enter: (entry) => (implicit && entry.depth === 0 ? "continue" : this.#visit(entry, shown)),
       fail: ({ stage, path, error }) => {
         if (stage !== "loop") return this.#complain(shown(path), error.message);
         if (!noMessages) return this.#process.warn(`${shown(path)}: warning: recursive directory loop`);
@@ -147,7 +148,8 @@ class Grep {
     });
   }
 
-  async #visit({ kind, depth, name, path }: Entry, shown: Bytes): Promise<Step> {
+  #visit(entry: Entry, shown: (path: Bytes) => Bytes): Maybe<Step> {
+    const { kind, depth, name, path } = entry;
     const { devices, dereference } = this.#args.options;
     if (this.#excludes(depth === 0 ? path : name, kind === "directory")) return "skip";
     if (kind === "directory" && this.#directories !== "read") return this.#directories === "skip" ? "skip" : "continue";
@@ -155,16 +157,26 @@ class Grep {
     const isDevice = kind !== "file" && kind !== "directory" && kind !== "symlink";
     if (isDevice && (devices ?? (depth === 0 || dereference ? "read" : "skip")) === "skip") return "skip";
     this.#showsNames ||= depth > 0;
-    await this.#searchFile(path, shown, kind === "file" && depth > 0);
-    return this.#satisfied ? "stop" : "skip";
+    const text = this.#outputFile || this.#args.options.initialTab ? undefined : entry.peek();
+    return andThen(text !== undefined && this.#yieldsNothing(text), (isBarren) =>
+      isBarren ? "skip" : this.#searchFile(path, shown(path), text).then(() => (this.#satisfied ? "stop" : "skip")),
+    );
   }
 
-  async #searchFile(path: Bytes | undefined, name: Bytes, isListed = false): Promise<void> {
+  /** Most files of a tree can be dismissed at a glance. In a binary one, a NUL ends a line too. */
+  #yieldsNothing(text: Bytes): Maybe<boolean> {
+    if (this.#selection.invert || this.#report === "count" || this.#report === "listOthers") return false;
+    return andThen(this.#regex.find(text, 0), (start) => start < 0 && !text.includes("\0"));
+  }
+
+  /** `text` is what the file holds, if that is known. */
+  async #searchFile(path: Bytes | undefined, name: Bytes, text?: Bytes): Promise<void> {
     const process = this.#process;
     const printer = this.#printer;
     let input: Input;
     try {
-      input = path === undefined ? process.stdin : await process.openInput(path, isListed);
+      if (text !== undefined) input = new Input(process, new Source(text));
+      else input = path === undefined ? process.stdin : await process.openInput(path);
     } catch (caught) {
       return this.#complain(name, systemError(caught).message);
     }

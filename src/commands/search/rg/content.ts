@@ -4,6 +4,7 @@ import { Sink, Source } from "../../../kernel/open-file.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { Input } from "../../../kernel/streams.ts";
 import { Rule } from "../../shared/ignore-rules.ts";
+import type { Entry } from "../../shared/walk.ts";
 import { type RgArguments, RgError } from "./options.ts";
 
 const DECOMPRESSORS: ReadonlyMap<string, string> = new Map(
@@ -34,10 +35,14 @@ export class Content {
     }
   }
 
-  async open(path: Bytes, isListed: boolean): Promise<Input> {
+  async open(entry: Entry): Promise<Input> {
+    const { path } = entry;
     const process = this.#process;
     const command = this.#commandFor(path);
-    if (!command) return process.openInput(path, isListed);
+    if (!command) {
+      const text = entry.peek();
+      return text === undefined ? process.openInput(path) : new Input(process, new Source(text));
+    }
     let printed = "";
     const stdout = new Sink((data) => {
       process.system.memory.require(printed.length + data.length);

@@ -197,20 +197,21 @@ class Ripgrep {
     return this.#reversed ? entries.reverse() : entries;
   }
 
-  async #visit({ path, depth }: Entry): Promise<void> {
+  async #visit(entry: Entry): Promise<void> {
+    const { path, depth } = entry;
     const { files, quiet } = this.#args.options;
     this.#visited++;
-    if (!files) return this.#search(path, this.#shown(path), depth === 0);
+    if (!files) return this.#search(entry, this.#shown(path), depth === 0);
     this.#searcher.found = true;
     if (!quiet) await this.#process.stdout.write(this.#searcher.text.path(this.#shown(path), "\n"));
   }
 
-  async #search(path: Bytes | undefined, name: Bytes, explicit: boolean): Promise<void> {
+  async #search(entry: Entry | undefined, name: Bytes, explicit: boolean): Promise<void> {
     const naming = this.#args.last("withName", "noName");
     const showsName = naming ? naming === "withName" : this.#severalPaths || !explicit || this.#args.options.vimgrep;
     let input = this.#process.stdin;
     try {
-      if (path !== undefined) input = await this.#content.open(path, !explicit);
+      if (entry) input = await this.#content.open(entry);
     } catch (caught) {
       return this.#complain(describe(name, systemError(caught)));
     }
