@@ -37,6 +37,17 @@ test.each([".*", "[.]*"])("%s finds suffixes", (pattern) => {
   expect([glob.suffix("a.b.c", false), glob.suffix("a.b.c", true), glob.suffix("a", true)]).toEqual([3, 1, -1]);
 });
 
+test.each([0, 2047, 2048, 2049, 4096, 10_000])("a match is found past %d idle bytes", (count) => {
+  const idle = "-".repeat(count);
+  const subject = encode(`${idle}x${idle}é${idle}y${idle}`);
+  const [x, y] = [count, 3 * count + 3];
+  const [upTo, from] = [compileGlob("*[xy]"), compileGlob("[xy]*")];
+  expect([upTo.prefix(subject, false), upTo.prefix(subject, true)]).toEqual([x + 1, y + 1]);
+  expect([from.suffix(subject, false), from.suffix(subject, true)]).toEqual([y, x]);
+  expect([compileGlob("*[y]*").matches(subject), compileGlob("*[z]*").matches(subject)]).toEqual([true, false]);
+  expect(compileGlob("*/*[b]", { period: true, pathname: true }).matches(`${idle}/.b`)).toBe(false);
+});
+
 test("a search gives the leftmost-longest matches", () => {
   expect([...compileGlob("+([0-9])", extglob).search("a12b3")].join(" ")).toBe("1,3 4,5");
   expect([...compileGlob("*b").search("abcbd")].join(" ")).toBe("0,4");

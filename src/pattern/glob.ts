@@ -1,9 +1,12 @@
 import type { Bytes } from "../kernel/bytes.ts";
 import { codeAt, codeBefore, widthOf } from "./chars.ts";
-import { Automaton, LEADING_PERIOD, type State } from "./glob/automaton.ts";
+import { Automaton, LEADING_PERIOD } from "./glob/automaton.ts";
 import { type GlobOptions, type GlobPart, parseGlob } from "./glob/parse.ts";
 
 export type { GlobOptions };
+
+/** In a long subject, this is how often the automaton tries to skip text that leaves it as it is. */
+const STRETCH = 2048;
 
 /** A compiled shell pattern. Offsets are in bytes, and matching takes time in proportion to the subject. */
 export interface Glob {
@@ -154,7 +157,13 @@ class GeneralGlob implements Glob {
     const automaton = this.#forwards;
     const { period, pathname } = this.#options;
     let end = -1;
+    let nextSkip = from + STRETCH;
     for (let at = from, state = automaton.start; state !== automaton.dead; ) {
+      if (at >= nextSkip && (longest || !state.accepts)) {
+        const distance = subject.slice(at).search(automaton.exitsOf(state));
+        at = distance < 0 ? subject.length : at + distance;
+        nextSkip = at + STRETCH;
+      }
       if (state.accepts) end = at;
       if (at === subject.length || (end >= 0 && !longest)) break;
       const code = codeAt(subject, at);
@@ -166,22 +175,15 @@ class GeneralGlob implements Glob {
   }
 }
 
-/** Goes back over the ASCII that is known to leave the state as it is, but not over the first byte. */
-function skipIdle(state: State, subject: Bytes, from: number): number {
-  const { moves } = state;
-  let at = from;
-  for (; at > 1; at--) {
-    const code = subject.charCodeAt(at - 1);
-    if (code >= 0x80 || moves[code] !== state) break;
-  }
-  return at;
-}
-
 /** Tells `found` of each offset from which the rest matches, for as long as it gives true. */
 function readBackwards(automaton: Automaton, subject: Bytes, found: (at: number) => boolean): void {
+  let nextSkip = subject.length - STRETCH;
   for (let at = subject.length, state = automaton.start; state !== automaton.dead; ) {
+    if (at <= nextSkip && !state.accepts) {
+      while (at >= STRETCH && !automaton.exitsOf(state).test(subject.slice(at - STRETCH, at))) at -= STRETCH;
+      nextSkip = at - STRETCH;
+    }
     if ((state.accepts && !found(at)) || at === 0) return;
-    if (!state.accepts) at = skipIdle(state, subject, at);
     const code = codeBefore(subject, at);
     state = automaton.step(state, code);
     at -= widthOf(code);

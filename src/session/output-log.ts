@@ -4,13 +4,15 @@ export type Stream = "stdout" | "stderr";
 
 export interface Piece {
   readonly stream: Stream;
-  data: Bytes;
+  readonly data: Bytes;
   /** Where it has been decoded already. */
-  text?: Text | undefined;
+  readonly text?: Text | undefined;
 }
 
 /** Small writes are joined up to this size. */
 const PIECE_SIZE = 16 * 1024;
+/** A write of this size is too long to copy, and is most of any string that it may keep alive. */
+const HUGE = 4 * 2 ** 20;
 
 /**
  * Both streams of a run, in the order written. Past `capacity` it keeps the head and the tail, and counts what
@@ -52,9 +54,12 @@ export class OutputLog {
     if (this.end === this.#headSize) {
       const room = Math.floor(this.#capacity / 2) - this.#headSize;
       const fitting = data.length <= room ? data : data.slice(0, room - incompleteTail(data.slice(0, room)));
-      const last = add(this.#head, stream, fitting);
+      add(this.#head, stream, fitting);
+      const last = this.#head.at(-1);
       // The head is never dropped, and what is decoded now does not delay the result of a run that is stopped.
-      if (last && last.data.length >= PIECE_SIZE) last.text ??= decode(last.data);
+      if (last && last.data.length >= PIECE_SIZE && last.text === undefined) {
+        this.#head[this.#head.length - 1] = { ...last, text: decode(last.data) };
+      }
       this.#headSize += fitting.length;
       rest = data.slice(fitting.length);
     }
@@ -68,8 +73,8 @@ export class OutputLog {
   since(offset: number): Piece[] {
     const gapEnd = this.#headSize + this.#droppedBytes;
     const missed = gapEnd - Math.max(offset, this.#headSize);
-    const head = lastBytes(this.#head, this.#headSize - offset);
-    const tail = lastBytes(this.#tail, Math.min(this.#tailSize, this.end - offset));
+    const head = offset === 0 ? this.#head : lastBytes(this.#head, this.#headSize - offset);
+    const tail = offset <= gapEnd ? this.#tail.slice(this.#tailStart) : lastBytes(this.#tail, this.end - offset);
     if (missed <= 0) return head.concat(tail);
     const limit = `the output limit of ${this.#capacity} (raise it with limits.maxOutputSize)`;
     return head.concat({ stream: "stderr", data: `\nnacre: ${missed} bytes were dropped here, past ${limit}\n` }, tail);
@@ -77,14 +82,14 @@ export class OutputLog {
 
   #dropOldest(): void {
     while (this.size > this.#capacity) {
-      const piece = this.#tail[this.#tailStart];
-      let cut = Math.min(piece.data.length, this.size - this.#capacity);
-      for (let extra = 0; extra < 3 && (piece.data.charCodeAt(cut) & 0xc0) === 0x80; extra++) cut++;
-      this.#droppedLines += countOccurrences(piece.data.slice(0, cut), "\n");
+      const { stream, data } = this.#tail[this.#tailStart];
+      let cut = Math.min(data.length, this.size - this.#capacity);
+      for (let extra = 0; extra < 3 && (data.charCodeAt(cut) & 0xc0) === 0x80; extra++) cut++;
+      this.#droppedLines += countOccurrences(data.slice(0, cut), "\n");
       this.#droppedBytes += cut;
       this.#tailSize -= cut;
-      piece.data = piece.data.slice(cut);
-      if (piece.data === "") this.#tailStart++;
+      this.#tail[this.#tailStart] = { stream, data: data.slice(cut) };
+      if (cut === data.length) this.#tailStart++;
     }
     if (this.#tailStart * 2 >= this.#tail.length) {
       this.#tail = this.#tail.slice(this.#tailStart);
@@ -93,25 +98,22 @@ export class OutputLog {
   }
 }
 
-/** Gives the last piece. */
-function add(pieces: Piece[], stream: Stream, data: Bytes): Piece | undefined {
+function add(pieces: Piece[], stream: Stream, data: Bytes): void {
   const last = pieces.at(-1);
-  if (last?.stream === stream && last.data.length < PIECE_SIZE) {
-    last.data += data;
+  if (data.length >= HUGE) pieces.push({ stream, data });
+  else if (last?.stream === stream && last.data.length < PIECE_SIZE) {
+    const joined = last.data + data;
     // Flattens the chain of small strings, which takes many times their size.
-    if (last.data.length >= PIECE_SIZE) last.data = detach(last.data);
-  } else if (data !== "") {
-    pieces.push({ stream, data: detach(data) });
-  }
-  return pieces.at(-1);
+    pieces[pieces.length - 1] = { stream, data: joined.length >= PIECE_SIZE ? detach(joined) : joined };
+  } else if (data !== "") pieces.push({ stream, data: detach(data) });
 }
 
 function lastBytes(pieces: readonly Piece[], count: number): Piece[] {
-  const found: Piece[] = [];
-  for (let index = pieces.length - 1, left = count; left > 0; index--) {
-    const { stream, data, text } = pieces[index];
-    found.push(data.length <= left ? { stream, data, text } : { stream, data: data.slice(-left) });
-    left -= data.length;
-  }
-  return found.reverse();
+  let start = pieces.length;
+  let size = 0;
+  while (size < count) size += pieces[--start].data.length;
+  const found = pieces.slice(start);
+  if (start < pieces.length && size > count)
+    found[0] = { stream: found[0].stream, data: found[0].data.slice(size - count) };
+  return found;
 }

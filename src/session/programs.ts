@@ -1,5 +1,5 @@
 import { CommandStore } from "../fs/command-store.ts";
-import type { MountTable } from "../fs/mount-table.ts";
+import { MAX_PATH, type MountTable } from "../fs/mount-table.ts";
 import type { Bytes } from "../kernel/bytes.ts";
 import { SystemError } from "../kernel/errno.ts";
 import type { Maybe } from "../kernel/maybe.ts";
@@ -61,6 +61,7 @@ export class ProgramSearch implements Programs {
   }
 
   async #search(name: Bytes, searchPath: Bytes | undefined, process: Process, wanted: number): Promise<Candidate[]> {
+    if (name.length > MAX_PATH) return [];
     const standard: Candidate = { path: joinPath(STANDARD_DIRECTORIES[0], name), kind: "named" };
     if (this.#overridesHost(name)) return [standard];
     const directories = searchPath?.split(":") ?? STANDARD_DIRECTORIES;

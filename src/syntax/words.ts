@@ -1,10 +1,10 @@
 import type { Bytes } from "../kernel/bytes.ts";
-import type { Argument, ArrayElement, Assignment, Subscript, Word, WordPart } from "./ast.ts";
+import type { Argument, ArrayElement, Assignment, Subscript, Word } from "./ast.ts";
 import { ARGUMENT_SUBSCRIPT, type Context, SUBSCRIPT, WORD } from "./contexts.ts";
 import { noting, unmatched } from "./errors.ts";
 import { skipNewlines } from "./lists.ts";
 import { subscriptOf } from "./parameters.ts";
-import { append, appendAll, readText } from "./parts.ts";
+import { appendAll, readText } from "./parts.ts";
 import type { Reader } from "./reader.ts";
 import type { Steps } from "./steps.ts";
 import { markAssignedTildes, markTilde } from "./tilde.ts";
@@ -17,6 +17,8 @@ import { acceptOperator, atWord, isName, isOneOf, NAME_CHARS, unexpected } from 
  * - `argument`: it is no assignment, though tildes expand as in one.
  */
 export type Position = "prefix" | "declaration" | "argument";
+
+const ELEMENTS_PER_PAUSE = 512;
 
 export function literalWord(text: Bytes): Word {
   return { text, parts: [{ type: "literal", value: text }] };
@@ -77,7 +79,7 @@ function* readAfterName(
   const elements = takesList && reader.peek() === "(" ? yield* noting("array", readArrayElements(reader)) : undefined;
   const rest = yield* readText(reader, WORD);
   const hasTildes = position !== "argument" || !reader.options.posix?.();
-  const scalar = elements ? extend(spellList(elements), rest) : hasTildes ? markAssignedTildes(rest) : rest;
+  const scalar = elements ? extend(yield* spellList(elements), rest) : hasTildes ? markAssignedTildes(rest) : rest;
   extend(word, scalar);
   const value = elements && rest.text === "" ? elements : scalar;
   return { word, assignment: { text: word.text, name, subscript, append: appends, value } };
@@ -95,12 +97,13 @@ function extend(word: Word, more: Word): Word {
   return word;
 }
 
-function spellList(elements: ArrayElement[]): Word {
-  const parts: WordPart[] = [{ type: "literal", value: "(" }];
-  for (const [index, { word }] of elements.entries()) {
-    if (index > 0) append(parts, { type: "literal", value: " " });
-    appendAll(parts, word.parts);
+function* spellList(elements: ArrayElement[]): Steps<Word> {
+  const list = literalWord("(");
+  const blank = literalWord(" ");
+  for (let at = 0; at < elements.length; at++) {
+    if (at > 0) extend(list, blank);
+    extend(list, elements[at].word);
+    if (at % ELEMENTS_PER_PAUSE === 0) yield;
   }
-  append(parts, { type: "literal", value: ")" });
-  return { text: `(${elements.map(({ word }) => word.text).join(" ")})`, parts };
+  return extend(list, literalWord(")"));
 }

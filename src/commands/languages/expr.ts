@@ -10,6 +10,7 @@ type Term = () => Promise<Bytes>;
 
 const INVALID = 2;
 const LONGEST_INTEGER = 100_000;
+const DIGITS_AT_ONCE = 50_000;
 /** From the loosest to the tightest. */
 const LEVELS = [["|"], ["&"], ["<", "<=", "=", "==", "!=", ">=", ">"], ["+", "-"], ["*", "/", "%"], [":"]];
 
@@ -63,7 +64,8 @@ class Parser {
       const b = await right();
       if (operator === "|" || operator === "&") return isNull(b) ? "0" : operator === "|" ? b : a;
       if (operator === ":") return match(this.#process, a, b);
-      return String("+-*/%".includes(operator) ? calculate(a, operator, b) : Number(compare(a, operator, b)));
+      if (!"+-*/%".includes(operator)) return String(Number(compare(a, operator, b)));
+      return spell(this.#process, calculate(a, operator, b), a.length + b.length);
     };
   }
 
@@ -122,6 +124,18 @@ function calculate(left: Bytes, operator: Bytes, right: Bytes): bigint {
   if (operator === "*") return a * b;
   if (b === 0n) throw new Failure("division by zero", INVALID);
   return operator === "/" ? a / b : a % b;
+}
+
+/** The engine cannot pause while it spells a number, so one of many digits is taken in halves. */
+async function spell(process: Process, number: bigint, mostDigits: number): Promise<Bytes> {
+  await process.tick(mostDigits);
+  if (mostDigits <= DIGITS_AT_ONCE) return String(number);
+  if (number < 0n) return `-${await spell(process, -number, mostDigits)}`;
+  const half = Math.ceil(mostDigits / 2);
+  const unit = 10n ** BigInt(half);
+  if (number < unit) return spell(process, number, half);
+  const high = number / unit;
+  return (await spell(process, high, half)) + (await spell(process, number - high * unit, half)).padStart(half, "0");
 }
 
 function compare(a: Bytes, operator: Bytes, b: Bytes): boolean {

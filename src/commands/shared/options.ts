@@ -88,14 +88,16 @@ export class OptionParser<Table extends OptionTable> {
         else options[key] = kind === "flag" ? true : kind === "count" ? Number(options[key]) + 1 : text;
       },
     };
-    while (at < args.length) {
+    // What follows the last option may be a million names, which are quicker to copy than to go through.
+    const end = args.findLastIndex(looksLikeOption) + 1;
+    while (at < end) {
       const arg = args[at++];
       if (arg === "--") break;
       if (arg.startsWith("--")) this.#readLong(arg, reader);
-      else if (arg.length > 1 && arg[0] === "-") this.#readBundle(arg, reader);
+      else if (looksLikeOption(arg)) this.#readBundle(arg, reader);
       else if (operands.push(arg) && stopAtOperand) break;
     }
-    operands = operands.concat(args.slice(at));
+    operands = operands.length === 0 ? args.slice(at) : operands.concat(args.slice(at));
     return {
       options: options as OptionValues<Table>,
       operands,
@@ -144,6 +146,10 @@ export class OptionParser<Table extends OptionTable> {
       }
     }
   }
+}
+
+function looksLikeOption(arg: Bytes): boolean {
+  return arg.length > 1 && arg[0] === "-";
 }
 
 interface Reader {

@@ -14,6 +14,8 @@ import { contains, lengthRange, type Parsed } from "./tree.ts";
 /** Decoding a subject for the JavaScript engine is one more step that cannot pause. */
 const LONGEST_DECODED_SUBJECT = 1 << 20;
 const STEPS_TO_START_MACHINE = 32_768;
+/** Every byte may be a match, and the engine lists them all before it builds the result. */
+const STEPS_PER_REPLACEMENT = 64;
 const BYTES_PER_MATCH = 128;
 
 /** A compiled regular expression. Each search ticks the process, and gives a promise only if it had to pause. */
@@ -118,7 +120,7 @@ export class Regex {
     const native = this.#native(view);
     if (this.canBeEmpty || view.wide || native.mayStopShort || native.mayMisreport) return undefined;
     if (native.keptGroup < Infinity) return undefined;
-    const cost = this.#nativeCost(view) + subject.length * template.length;
+    const cost = this.#nativeCost(view) + subject.length * (STEPS_PER_REPLACEMENT + template.length);
     return cost <= MOST_NATIVE_STEPS ? subject.replace(native.regExp, template) : undefined;
   }
 

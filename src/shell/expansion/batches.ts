@@ -60,6 +60,17 @@ export function joinInBatches(context: Context, pieces: Iterable<Bytes>): Maybe<
   return andThen(repeat(joinBatch), () => text);
 }
 
+/** What `"$*"` gives. */
+export function joinItems(context: Context, { values }: Items): Maybe<Bytes> {
+  const separator = context.separators.first;
+  let text = "";
+  const joining = inBatches(context, values.length, (from, to) => {
+    text += (from > 0 ? separator : "") + values.slice(from, to).join(separator);
+    return to;
+  });
+  return andThen(joining, () => text);
+}
+
 /** Edits each item, within the memory limit. */
 export function mapItems(
   context: Context,

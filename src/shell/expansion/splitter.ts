@@ -1,12 +1,12 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
-import { each } from "../../kernel/maybe.ts";
+import { andThen, each } from "../../kernel/maybe.ts";
 import { escapeGlob, hasGlob } from "../../pattern/glob.ts";
 import { ENTRY_OVERHEAD } from "../state/arrays.ts";
-import { BATCH_SIZE, forEachChunk, inBatches } from "./batches.ts";
+import { BATCH_SIZE, forEachChunk, inBatches, joinItems } from "./batches.ts";
 import type { Context } from "./context.ts";
 import type { Piece, Quoting } from "./pieces.ts";
-import { Items, joinPiece, Phrase } from "./pieces.ts";
+import { Items, Phrase } from "./pieces.ts";
 
 export const GLOB_CHARACTER = /[*?[(]/;
 
@@ -63,7 +63,8 @@ export class FieldSplitter {
 
   #addQuoted(piece: Piece): Maybe<void> {
     if (piece instanceof Phrase) return each(piece.pieces, (inner) => this.#addQuoted(inner));
-    if (typeof piece === "string" || piece.star) return this.#addProtected(joinPiece(this.#context, piece));
+    if (typeof piece === "string") return this.#addProtected(piece);
+    if (piece.star) return andThen(joinItems(this.#context, piece), (text) => this.#addProtected(text));
     const { values } = piece;
     return inBatches(this.#context, values.length, (from, to) => {
       for (let at = from; at < to; at++) {

@@ -209,7 +209,7 @@ export class Variables {
     const old = scalarOf(variable.value) ?? "";
     // The engine keeps each addition as a node, which may outweigh its text. A copy at every sixteenth or so drops them.
     const step = Math.max(16, 27 - Math.clz32(old.length));
-    const isDue = (old.length + text.length) >> step !== old.length >> step;
+    const isDue = text.length >> step === 0 && (old.length + text.length) >> step !== old.length >> step;
     this.store(variable, isDue ? detach(old + text) : old + text);
     variable.isAscii = wasAscii && isAscii(text);
   }

@@ -152,14 +152,15 @@ export class Machine {
   /** A line that grows too long is continued after a backslash. */
   print(text: Bytes): Maybe<void> {
     let wrapped = "";
-    for (const char of text) {
-      if (char === "\n") this.#column = 0;
+    let from = 0;
+    for (let at = 0; at < text.length; at++) {
+      if (text[at] === "\n") this.#column = 0;
       else if (++this.#column === this.#lineLength - 1) {
-        wrapped += "\\\n";
+        wrapped += `${text.slice(from, at)}\\\n`;
+        from = at;
         this.#column = 1;
       }
-      wrapped += char;
     }
-    return this.#process.stdout.write(wrapped);
+    return this.#process.stdout.write(wrapped + text.slice(from));
   }
 }

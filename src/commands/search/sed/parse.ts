@@ -1,6 +1,7 @@
 import { type Bytes, splitChars } from "../../../kernel/bytes.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import { CLASS_OUTSIDE_BRACKETS, compileRegex, type Regex, RegexError } from "../../../pattern/regex.ts";
+import type { Steps } from "../../shared/steps.ts";
 import { parseReplacement, unescapeCharacters, unescapeRegex, unescapeText } from "./escapes.ts";
 import { ScriptScanner } from "./scanner.ts";
 import type { Address, Dialect, ScriptPiece, Statement, Substitution } from "./script.ts";
@@ -8,7 +9,7 @@ import type { Address, Dialect, ScriptPiece, Statement, Substitution } from "./s
 export const PANIC = 4;
 
 /** Gives the commands in a flat list, with blocks and branches resolved to indices in it. */
-export function parseScript(pieces: readonly ScriptPiece[], dialect: Dialect): Statement[] {
+export function parseScript(pieces: readonly ScriptPiece[], dialect: Dialect): Steps<Statement[]> {
   return new Parser(pieces, dialect).parse();
 }
 
@@ -23,12 +24,13 @@ class Parser extends ScriptScanner {
     this.#dialect = dialect;
   }
 
-  parse(): Statement[] {
+  *parse(): Steps<Statement[]> {
     const statements = this.#statements;
     for (this.#skipSeparators(); this.peek() !== ""; this.#skipSeparators()) {
       const statement = this.#head();
       this.#arguments(statement);
       if (!":}#v".includes(statement.name)) statements.push(statement);
+      yield 1;
     }
     const open = this.#openBlocks.pop();
     if (open) throw this.fault("unmatched `{'", open.at, false);

@@ -8,6 +8,7 @@ import { usesBytes } from "../../../pattern/regex.ts";
 import { explain } from "../../shared/failures.ts";
 import { openOperand } from "../../shared/inputs.ts";
 import { type Arguments, flag, list, UsageError, value } from "../../shared/options.ts";
+import { complete } from "../../shared/steps.ts";
 import { utility } from "../../shared/utility.ts";
 import { compileScript } from "./compile.ts";
 import { Editor, type Settings, type Step } from "./editor.ts";
@@ -55,7 +56,7 @@ export const sed = utility({
       lineLength: options.lineLength === undefined ? DEFAULT_LINE_LENGTH : Number.parseInt(options.lineLength, 10) || 0,
     };
     const files = args.last("expression", "file") ? operands : operands.slice(1);
-    return new Sed(process, options, settings, parseScript(pieces, settings)).edit(files);
+    return new Sed(process, options, settings, await complete(process, parseScript(pieces, settings))).edit(files);
   },
 });
 
