@@ -78,10 +78,10 @@ function* readInsideBraces(reader: Reader, context: Context): Steps<Parameter | 
       }
     }
   }
-  if (measured) return { ...parameter, operation: { type: "length" } };
+  if (measured) return { operation: { type: "length" }, ...parameter };
   if (reader.peek() === "}") return parameter;
   const operation = yield* readOperation(reader, context);
-  return operation && { ...parameter, operation };
+  return operation && { operation, ...parameter };
 }
 
 function readName(reader: Reader): Bytes {

@@ -104,7 +104,7 @@ describe("one command at a time", () => {
 
   it("expands aliases, but not within themselves", () => {
     const aliases = new Map(Object.entries({ ls: "ls -l", run: "env ", a: "b", b: "a", open: "{" }));
-    const script = parseScript("run ls ls; a; open X=1 ls; }", { alias: (name) => aliases.get(name) });
+    const script = parseScript("run ls ls; a; open X=1 ls; }", { aliases: () => aliases });
     expect(printList(script).replace(/ +/g, " ")).toBe("env ls -l ls; a; { X=1 ls -l; }");
   });
 

@@ -12,7 +12,8 @@ export interface ParseOptions {
   posix?(): boolean;
   /** Whether `$'\u…'` gives UTF-8, as it does by default. */
   utf8?(): boolean;
-  alias?(name: Bytes): Bytes | undefined;
+  /** The aliases that are in force, if any is. */
+  aliases?(): { get(name: Bytes): Bytes | undefined } | undefined;
   warn?(message: Bytes, line: number): void;
   /** Called every kilobyte or so, to keep a huge script from holding the event loop. */
   tick?: Tick;
@@ -40,8 +41,6 @@ interface AliasSpan {
 }
 
 const BYTES_PER_PAUSE = 1024;
-const BACKSLASH = 0x5c;
-const NEWLINE = 0x0a;
 
 /** The source and a position in it. Unless called `raw`, its methods do not see line continuations. */
 export class Reader {
@@ -57,6 +56,8 @@ export class Reader {
   trials = 0;
   /** The substitutions that were read during a trial, by place, so that a second reading can skip them. */
   readonly tried = new Map<number, { body: List; end: number; text: Bytes }>();
+  /** Most scripts have none, and are then read in longer strides. */
+  #hasContinuations: boolean;
   #depth: number;
   #line: number;
   #countedTo = 0;
@@ -67,6 +68,7 @@ export class Reader {
   constructor(text: Bytes, options: ParseOptions, depth = 0) {
     this.text = text;
     this.options = options;
+    this.#hasContinuations = text.includes("\\\n");
     this.#line = options.line ?? 1;
     this.#depth = depth;
   }
@@ -91,14 +93,15 @@ export class Reader {
 
   /** The next character, or "" at the end. */
   peek(): string {
-    while (this.#continuesAt(this.at)) {
+    while (this.#hasContinuations && this.#continuesAt(this.at)) {
       this.at += 2;
       this.rewrite(this.at - 2, "");
     }
-    return this.text.charAt(this.at);
+    return this.at < this.text.length ? this.text[this.at] : "";
   }
 
   lookahead(length: number): string {
+    if (!this.#hasContinuations) return this.text.slice(this.at, this.at + length);
     let seen = "";
     for (let at = this.at; seen.length < length && at < this.text.length; at++) {
       if (this.#continuesAt(at)) at++;
@@ -192,7 +195,7 @@ export class Reader {
 
   /** Puts the value of the alias `name`, which comes next, in its place, unless that value is already being read. */
   expandAlias(name: Bytes): boolean {
-    const value = this.options.alias?.(name);
+    const value = this.options.aliases?.()?.get(name);
     if (value === undefined) return false;
     const start = this.at;
     const open = this.#aliases.filter((span) => span.end > start);
@@ -200,6 +203,7 @@ export class Reader {
     this.skip(name.length);
     const growth = value.length - (this.at - start);
     this.#line = this.line;
+    this.#hasContinuations ||= value.includes("\\");
     // The lines of an alias are not the script's.
     this.#countedTo += growth;
     this.text = this.text.slice(0, start) + value + this.text.slice(this.at);
@@ -214,6 +218,7 @@ export class Reader {
 
   /** Whether an alias that ends in a blank has ended since `start`, so that the next word may be an alias too. */
   followsBlankAlias(start: number): boolean {
+    if (this.#aliases.length === 0) return false;
     return this.#aliases.some((span) => span.endsInBlank && span.end >= start && span.end <= this.at);
   }
 
@@ -237,7 +242,7 @@ export class Reader {
   }
 
   #continuesAt(at: number): boolean {
-    return this.text.charCodeAt(at) === BACKSLASH && this.text.charCodeAt(at + 1) === NEWLINE;
+    return this.#hasContinuations && this.text.startsWith("\\\n", at);
   }
 
   #firstRewriteFrom(start: number): number {

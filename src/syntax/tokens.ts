@@ -27,8 +27,10 @@ export function isOneOf(char: string, chars: string): boolean {
 
 /** Skips blanks and a comment, up to a token, and gives its first character. */
 export function skipBlanks(reader: Reader): string {
-  if (isOneOf(reader.peek(), " \t")) reader.take(BLANKS);
-  if (reader.peek() === "#") reader.at = reader.lineEnd();
+  let next = reader.peek();
+  for (; next === " " || next === "\t"; next = reader.peek()) reader.at++;
+  if (next !== "#") return next;
+  reader.at = reader.lineEnd();
   return reader.peek();
 }
 
@@ -70,7 +72,7 @@ export function expectKeyword(reader: Reader, keyword: string): void {
 
 /** Expands the next word if it is an alias, and says whether it was. */
 export function expandAlias(reader: Reader): boolean {
-  const name = reader.options.alias && peekPlain(reader);
+  const name = reader.options.aliases?.() && peekPlain(reader);
   return name !== undefined && reader.expandAlias(name);
 }
 

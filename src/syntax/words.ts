@@ -35,7 +35,7 @@ export function* readArgument(reader: Reader, position: Position): Steps<Argumen
   if (!isOneOf(next, "=+[") || !isName(name)) return yield* readWord(reader);
   reader.skip(name.length);
   const { word, assignment } = yield* readAfterName(reader, name, position);
-  return assignment && position !== "argument" ? { ...word, assignment } : word;
+  return assignment && position !== "argument" ? { text: word.text, parts: word.parts, assignment } : word;
 }
 
 /** Reads `(…)`. */

@@ -114,7 +114,7 @@ export function parserFor(shell: Shell, source: Bytes, line = 1, warn?: ParseOpt
     extglob: () => state.options.extglob,
     posix: () => state.options.posix,
     utf8: () => state.utf8,
-    alias: (name) => (state.options.expand_aliases ? state.aliases.get(name) : undefined),
+    aliases: () => (state.options.expand_aliases && state.aliases.size > 0 ? state.aliases : undefined),
     warn: warn ?? ((message, at) => shell.printError(`${shell.sourceName}: line ${at}: ${message}\n`)),
     tick: (work) => process.tick(work) || undefined,
   });
