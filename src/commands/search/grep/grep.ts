@@ -22,6 +22,7 @@ import {
 } from "./options.ts";
 import { compileExclusion, compilePatterns, type Exclusion, type Matcher } from "./patterns.ts";
 import { Printer } from "./printer.ts";
+import { selectedLines } from "./selected-lines.ts";
 
 const USAGE = "[OPTION]... PATTERNS [FILE]...";
 const USAGE_HINT = `Usage: grep ${USAGE}\nTry 'grep --help' for more information.`;
@@ -208,20 +209,28 @@ class Grep {
     );
   }
 
-  /** Gives how many lines were selected. */
+  /** Gives how many lines were selected. If they are printed, it tells only whether any was. */
   async #searchInput(input: Input, name: Bytes): Promise<number> {
     const search = new LineSearch(this.#process, this.#selection);
     const detectsBinary = this.#binary !== "text" && this.#selection.separator === "\n";
+    const { silent, maxCount, before, after } = this.#selection;
+    const isBare = this.#printer.isBare && !silent && maxCount === Infinity && before + after === 0;
     let binary = false;
     let withheld = false;
     let dense = false;
+    let printedBare = false;
     while (!search.finished && !(binary && withheld)) {
       const reading = this.#read(input, name);
       const chunk = typeof reading === "string" ? reading : await reading;
       if (chunk === "") break;
       binary ||= detectsBinary && chunk.includes("\0");
       if (binary && this.#binary === "without-match") break;
-      if (dense && !binary && (await this.#printAllMatches(chunk))) continue;
+      const output = isBare && !binary ? await this.#bareOutput(chunk, dense) : undefined;
+      if (output !== undefined) {
+        printedBare ||= output !== "";
+        await this.#output.write(output);
+        continue;
+      }
       const feeding = search.feed(binary ? chunk.replaceAll("\0", "\n") : chunk);
       const lines = feeding instanceof Promise ? await feeding : feeding;
       dense = lines.length * BYTES_PER_LINE > chunk.length;
@@ -234,16 +243,18 @@ class Grep {
     if (binary && this.#binary === "without-match") return 0;
     if (search.finished && input.file.kind === "file" && !binary) input.unread(search.rest);
     if (withheld && this.#binary === "binary") await this.#process.warn(`${name}: binary file matches`);
-    return search.count;
+    return search.count || Number(printedBare);
   }
 
-  /** The short way for a plain -o. Gives false if it cannot be taken. */
-  async #printAllMatches(chunk: Bytes): Promise<boolean> {
-    const { maxCount, separator, before, after } = this.#selection;
-    if (!this.#printer.showsBareMatches || maxCount < Infinity || before + after > 0) return false;
-    const texts = await this.#regex.tryAllMatches?.(chunk);
-    if (texts?.length) await this.#output.write(texts.join(separator) + separator);
-    return texts !== undefined;
+  /** The short way to what a chunk prints, where that is bare lines or bare matches. Undefined if it cannot be taken. */
+  async #bareOutput(chunk: Bytes, dense: boolean): Promise<Bytes | undefined> {
+    const { separator, invert } = this.#selection;
+    if (!this.#printer.onlyMatching) {
+      const text = await selectedLines(chunk, this.#regex, separator, invert);
+      return !this.#checksEncoding || isUtf8(text) ? text : undefined;
+    }
+    const matches = dense && !invert ? await this.#regex.tryAllMatches?.(chunk) : undefined;
+    return matches && (matches.length > 0 ? matches.join(separator) + separator : "");
   }
 
   /** Leaves out the lines that are not UTF-8. Given their chunk, it first tries that. */

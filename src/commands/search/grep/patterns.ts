@@ -30,12 +30,13 @@ export interface Matcher {
   readonly futile?: boolean;
 }
 
-function matcherOf(process: Process, regex: Regex, separator: Bytes): Matcher {
+function matcherOf(process: Process, regex: Regex, separator: Bytes, futile: boolean): Matcher {
   const finder = new LineFinder(regex, separator);
   return {
     find: (chunk, from) => finder.find(process, chunk, from),
     all: (line) => regex.all(process, line),
     tryAllMatches: (chunk) => finder.tryAllMatches(process, chunk),
+    futile,
   };
 }
 
@@ -86,7 +87,7 @@ export async function compilePatterns(
     if (warnings.includes(CLASS_OUTSIDE_BRACKETS)) throw new RegexError(CLASS_OUTSIDE_BRACKETS);
     for (const warning of warnings) await process.warn(`warning: ${warning}`);
     const takesAll = patterns.length === 1 && patterns[0] === "" && !options.whole && !options.words;
-    return { ...matcherOf(process, regex, separator), futile: options.invert ? takesAll : patterns.length === 0 };
+    return matcherOf(process, regex, separator, options.invert ? takesAll : patterns.length === 0);
   } catch (error) {
     throw error instanceof RegexError ? new Failure(error.message, TROUBLE) : error;
   }

@@ -45,10 +45,9 @@ export class Printer {
     return this.#colors !== undefined;
   }
 
-  /** Whether the output is the matches, and nothing else. */
-  get showsBareMatches(): boolean {
-    const dressed = this.name !== undefined || this.#showsNumbers || this.colored || this.#groupSeparator !== undefined;
-    return this.onlyMatching && !this.#options.invert && !dressed;
+  /** Whether the output is the lines or the matches, and nothing else. */
+  get isBare(): boolean {
+    return this.name === undefined && !this.#showsNumbers && !this.colored && this.#groupSeparator === undefined;
   }
 
   /** Whether `line` needs to be told where the matches are. */

@@ -1,8 +1,10 @@
 import { type Bytes, countOccurrences } from "../../../kernel/bytes.ts";
+import type { Maybe } from "../../../kernel/maybe.ts";
 import type { Process } from "../../../kernel/process.ts";
+import type { Output } from "../../../kernel/streams.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import { explain } from "../../shared/failures.ts";
-import { openOperand } from "../../shared/inputs.ts";
+import { openOperand, splitLines } from "../../shared/inputs.ts";
 import { lineEnd, listedNames, ZERO_TERMINATED } from "../../shared/operands.ts";
 import { type Arguments, choose, flag, list, quoteValue, value } from "../../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../../shared/quote.ts";
@@ -12,7 +14,10 @@ import { firstDisorder, merged, type Sortable, sorted, withoutRepeats } from "./
 import { parseKeys, rewriteTraditional, SORT_FAILURE } from "./key-spec.ts";
 import { type Keying, LONGEST_COSTLY_KEY, makeKeys } from "./keys.ts";
 import { BYTES_PER_ROW } from "./radix.ts";
-import { rowChunks, type Table, tabulate } from "./table.ts";
+import { rowChunks, tabulate } from "./table.ts";
+
+const FEW_LINES = 256;
+const FEW_CHUNKS = 4;
 
 /** Named by the letters that stand for them in a key too. */
 const ORDERING_OPTIONS = {
@@ -81,11 +86,16 @@ Differences:
       throw new Failure(`no input from ${quoteName(options.listFile)}`, SORT_FAILURE);
     const names = listed.length > 0 ? listed : ["-"];
     const eol = lineEnd(options);
-    const { lines, ends } = await load(process, names, eol, check ? "open failed" : "cannot read");
+    const { chunks, count, ends } = await load(process, names, eol, check ? "open failed" : "cannot read");
     const keyed = keying.specs.length > 0;
+    if (count <= FEW_LINES && chunks.length <= FEW_CHUNKS && !(keyed || check || options.merge)) {
+      await (await openResult(process, options.output)).write(sortedAtOnce(chunks.join(""), eol, options));
+      return 0;
+    }
+    const lines = await complete(process, tabulate(chunks, count, eol));
     const sortable: Sortable = {
       lines,
-      count: lines.starts.length - 1,
+      count,
       keys: keyed
         ? await complete(
             process,
@@ -104,18 +114,24 @@ Differences:
     }
     let order = await complete(process, options.merge ? merged(sortable, ends) : sorted(sortable));
     if (options.unique) order = await complete(process, withoutRepeats(sortable, order));
-    const output =
-      options.output === undefined
-        ? process.stdout
-        : await explain(
-            process.openOutput(options.output),
-            `open failed: ${quoteIfNeeded(options.output)}`,
-            SORT_FAILURE,
-          );
+    const output = await openResult(process, options.output);
     for (const chunk of rowChunks(lines, order)) await output.write(chunk);
     return 0;
   },
 });
+
+/** For a few whole lines, the engine's own sort is done before ours would have set up its tables. */
+function sortedAtOnce(text: Bytes, eol: Bytes, { unique, r }: SortArguments["options"]): Bytes {
+  const lines = unique ? [...new Set(splitLines(text, eol))] : splitLines(text, eol);
+  lines.sort();
+  if (r) lines.reverse();
+  return lines.length > 0 ? lines.join(eol) + eol : "";
+}
+
+function openResult(process: Process, path: Bytes | undefined): Maybe<Output> {
+  if (path === undefined) return process.stdout;
+  return explain(process.openOutput(path), `open failed: ${quoteIfNeeded(path)}`, SORT_FAILURE);
+}
 
 async function keyingOf(process: Process, { options, given }: SortArguments): Promise<Keying> {
   let letters = given.map(({ key }) => (key in ORDERING_OPTIONS ? key : "")).join("");
@@ -157,7 +173,7 @@ async function load(
   names: readonly Bytes[],
   eol: Bytes,
   complaint: string,
-): Promise<{ lines: Table; ends: number[] }> {
+): Promise<{ chunks: Bytes[]; count: number; ends: number[] }> {
   const chunks: Bytes[] = [];
   const ends: number[] = [];
   let count = 0;
@@ -177,5 +193,5 @@ async function load(
     input.close();
     ends.push(count);
   }
-  return { lines: await complete(process, tabulate(chunks, count, eol)), ends };
+  return { chunks, count, ends };
 }
