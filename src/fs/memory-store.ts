@@ -19,7 +19,6 @@ interface Slot {
 
 /** A tree of files in memory. Its errors are those that Linux gives an owner who is not root. */
 export class MemoryStore implements Store {
-  readonly stopsAtLinks = true;
   readonly #meter: MemoryMeter;
   // Random, so that files of two stores never pass for the same file.
   readonly #dev = 1 + Math.floor(Math.random() * 2 ** 30);

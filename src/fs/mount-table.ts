@@ -4,6 +4,7 @@ import type { DirectoryEntry, Mount, Stat, Store } from "../kernel/filesystem.ts
 import { andThen, type Maybe } from "../kernel/maybe.ts";
 import { syntheticStat, type Waiter } from "../kernel/open-file.ts";
 import { isAbsolute, isWithin, joinPath } from "../kernel/path.ts";
+import { MemoryStore } from "./memory-store.ts";
 
 const MAX_LINKS = 40;
 const MAX_NAME = 255;
@@ -66,12 +67,17 @@ export class MountTable {
     if (path === "" || path.includes("\0")) throw new SystemError("ENOENT");
     if (path.length > MAX_PATH) throw new SystemError("ENAMETOOLONG");
     const whole = fromRoot(cwd, path);
-    const direct = this.#inRootMemory(whole) ?? (this.#isTrusted ? this.#besideLast(whole) : undefined);
-    if (direct === undefined) return this.#walkNames(whole, mode, walker);
-    const found = this.#look(direct);
+    const found = this.#inRootMemory(whole) ?? this.#besideLast(whole);
+    if (!found) return this.#walkNames(whole, mode, walker);
     return andThen(found instanceof Promise ? walker.wait(found) : found, (place) =>
       place.stat?.kind === "symlink" && mode !== "stay" ? this.#walkNames(whole, mode, walker) : place,
     );
+  }
+
+  /** Whether it is plain, without a walk, that nothing lies at `path`. */
+  lacks(path: Bytes): boolean {
+    const place = isAbsolute(path) ? this.peek(path, () => this.#inRootMemory(path)) : undefined;
+    return place !== undefined && !place.stat;
   }
 
   /** Asks the store that holds a path with no link in it, without a walk. A failure gives nothing. */
@@ -85,25 +91,31 @@ export class MountTable {
     }
   }
 
-  /** Where `whole` leads, if it is tidy and the root's store can vouch for its directory in one look. */
-  #inRootMemory(whole: Bytes): Bytes | undefined {
+  /** Where `whole` leads, if it is tidy and the root's store can vouch for it, or for its directory, in one look. */
+  #inRootMemory(whole: Bytes): Place | undefined {
     const root = this.mounts[this.mounts.length - 1];
-    if (!root.store.stopsAtLinks || UNTIDY.test(whole)) return undefined;
+    const { store } = root;
+    if (!(store instanceof MemoryStore) || UNTIDY.test(whole)) return undefined;
     const path = whole.endsWith("/") ? whole.slice(0, -1) : whole;
     if (path === "" || this.mountOf(path) !== root) return undefined;
-    const slash = path.lastIndexOf("/");
-    if (isTooLong(path.slice(slash + 1), path)) return undefined;
-    const parent = root.store.stat(path.slice(0, slash || 1));
-    return parent instanceof Promise || parent?.kind !== "directory" ? undefined : path;
+    // It finds nothing below a link, so it may be asked about a path that was not walked.
+    const stat = store.stat(path);
+    if (!stat) {
+      const slash = path.lastIndexOf("/");
+      if (isTooLong(path.slice(slash + 1), path) || this.holdsMount(path)) return undefined;
+      if (store.stat(path.slice(0, slash || 1))?.kind !== "directory") return undefined;
+    }
+    return { path, store, inner: path, stat };
   }
 
   /** Where `whole` leads, if it differs from the path just walked in its last name alone. */
-  #besideLast(whole: Bytes): Bytes | undefined {
+  #besideLast(whole: Bytes): Maybe<Place> | undefined {
+    if (!this.#isTrusted) return undefined;
     const nameStart = whole.lastIndexOf("/") + 1;
     if (whole.slice(0, nameStart) !== this.#knownSpelling) return undefined;
     const name = whole.slice(nameStart);
     const path = joinPath(this.#knownDirectory, name);
-    return name === "" || name === "." || name === ".." || isTooLong(name, path) ? undefined : path;
+    return name === "" || name === "." || name === ".." || isTooLong(name, path) ? undefined : this.#look(path);
   }
 
   async #walkNames(whole: Bytes, mode: WalkMode, walker: Walker): Promise<Place> {

@@ -120,8 +120,6 @@ export interface Store extends Partial<Peeking> {
   readlink(path: Bytes): Maybe<Bytes>;
   chmod(path: Bytes, mode: number, waiter?: Waiter): Maybe<void>;
   setTimes(path: Bytes, atimeMs: number, mtimeMs: number, waiter?: Waiter): Maybe<void>;
-  /** Whether `stat` finds nothing below a link, so that it may be asked about a path that was not walked. */
-  readonly stopsAtLinks?: boolean;
   /** Present where the store follows its own links, wherever they lead: describes what the one at `path` stands for. */
   readonly follow?: ((path: Bytes) => Maybe<Stat | undefined>) | undefined;
   /** Where the store lies on the host, if a host program can use it directly. */

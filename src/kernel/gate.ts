@@ -4,6 +4,8 @@ import type { OpenFile } from "./open-file.ts";
 import type { Process } from "./process.ts";
 import type { Command, Environment } from "./system.ts";
 
+const LAUNCH_WORK = 16;
+
 export interface SpawnOptions {
   readonly env?: Environment;
   /** Absolute. */
@@ -46,7 +48,8 @@ export function launch(parent: Process, argv: readonly Bytes[], options: SpawnOp
     if (!options.guarded && child.guard) await child.guard.command(child, argv, changedNames(parent.env, child.env));
     let command: Command;
     try {
-      command = await system.programs.load(name, child, options.searchPath);
+      const loading = system.programs.load(name, child, options.searchPath);
+      command = loading instanceof Promise ? await loading : loading;
     } catch (caught) {
       const error = systemError(caught);
       const missing = error.code === "ENOENT";
@@ -56,7 +59,7 @@ export function launch(parent: Process, argv: readonly Bytes[], options: SpawnOp
       await child.printError(advice === "" ? `${line}\n` : `${line}\n${advice}\n`);
       return missing ? 127 : 126;
     }
-    const turn = child.tick();
+    const turn = child.tick(LAUNCH_WORK);
     if (turn) await turn;
     const status = command(child);
     options.onStart?.(child);

@@ -16,6 +16,7 @@ const STANDARD_DIRECTORIES: readonly Bytes[] = ["/usr/bin", "/bin"];
 /** Such a path means one thing to a script, and another to the process that runs it. */
 const PER_PROCESS = /^\/(dev|proc)\//;
 const LOOKUP_WORK = 16;
+const FEW_DIRECTORIES = 8;
 const TAKES_PIDS: readonly Bytes[] = ["kill", "pgrep", "pkill", "ps"];
 
 interface Candidate {
@@ -46,18 +47,32 @@ export class ProgramSearch implements Programs {
     return found.filter(({ kind }) => kind !== "forbidden").map(({ path }) => path);
   }
 
-  async load(given: Bytes, process: Process, searchPath?: Bytes): Promise<Command> {
+  load(given: Bytes, process: Process, searchPath = process.env.get("PATH")): Maybe<Command> {
     const name = this.#setup.platform.acceptPath(given);
     if (name.includes("/")) return this.#loadPath(name, process);
-    const found = await this.#search(name, searchPath ?? process.env.get("PATH"), process, 1);
-    const best = found.find(({ kind }) => kind !== "forbidden") ?? found[0];
-    if (!best) throw new SystemError("ENOENT", name);
-    if (best.kind === "forbidden") throw new SystemError("EACCES", best.path);
-    return best.kind === "named" ? this.#named(name) : this.#loadFile(best.path, process);
+    const command = this.#commands.has(name) && this.#isFoundFirst(name, searchPath) && this.#commands.load(name);
+    return command || this.#loadFound(name, searchPath, process);
   }
 
   advice(name: Bytes): Bytes {
     return this.#setup.workspace || name.includes("/") || this.#commands.has(name) ? "" : sandboxAdvice(name);
+  }
+
+  /** Whether it is plain that a search would meet the session's own command before any file. */
+  #isFoundFirst(name: Bytes, searchPath = ""): boolean {
+    for (const directory of searchPath.split(":", FEW_DIRECTORIES)) {
+      if (this.#listsCommands(directory)) return true;
+      if (!this.#mounts.lacks(joinPath(directory, name))) break;
+    }
+    return false;
+  }
+
+  async #loadFound(name: Bytes, searchPath: Bytes | undefined, process: Process): Promise<Command> {
+    const found = await this.#search(name, searchPath, process, 1);
+    const best = found.find(({ kind }) => kind !== "forbidden") ?? found[0];
+    if (!best) throw new SystemError("ENOENT", name);
+    if (best.kind === "forbidden") throw new SystemError("EACCES", best.path);
+    return best.kind === "named" ? this.#named(name) : this.#loadFile(best.path, process);
   }
 
   async #search(name: Bytes, searchPath: Bytes | undefined, process: Process, wanted: number): Promise<Candidate[]> {
