@@ -9,7 +9,8 @@ export type HostSignaller = (pid: number, signal: Signal | undefined) => void;
 
 /** The live processes of a session, by pid. */
 export class ProcessTable {
-  readonly #processes = new Map<number, Process>();
+  /** Oldest first. A Map that lives long keeps its outgrown tables, and so ended processes, until a full collection. */
+  readonly #processes: Process[] = [];
   #nextPid = FIRST_PID;
   /** Present only where scripts may reach the host's processes. */
   readonly signalHost: HostSignaller | undefined;
@@ -19,19 +20,20 @@ export class ProcessTable {
   }
 
   add(process: Process): number {
-    this.#processes.set(this.#nextPid, process);
+    this.#processes.push(process);
     return this.#nextPid++;
   }
 
   remove(process: Process): void {
-    this.#processes.delete(process.pid);
+    const index = this.#processes.lastIndexOf(process);
+    if (index >= 0) this.#processes.splice(index, 1);
   }
 
   find(pid: number): Process | undefined {
-    return this.#processes.get(pid);
+    return this.#processes.find((process) => process.pid === pid);
   }
 
   all(): Process[] {
-    return [...this.#processes.values()];
+    return [...this.#processes];
   }
 }
