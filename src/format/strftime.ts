@@ -96,7 +96,7 @@ export function strftime(
   const civil = civilFromSeconds(wall);
   const days = Math.floor(wall / DAY);
   const yearDay = days - daysFromCivil(civil.year, 1, 1);
-  const moment = { ...civil, ...instant, ...state, days, yearDay, weekday: weekdayOf(days) };
+  const moment = { days, yearDay, weekday: weekdayOf(days), ...civil, ...instant, ...state };
   return format.replace(DIRECTIVE, (written: string, flags: string, width: string, letter: string) => {
     if (dialect === "libc" && /^[Nq:]/.test(letter)) return written;
     return directive(moment, letter, flags, Math.min(Number(width), WIDEST_FIELD)) ?? written;

@@ -77,7 +77,7 @@ function parseAllPosix(
   encoding: Encoding,
 ): Parsed {
   const lineBreak = options.multiline === undefined ? undefined : CharSet.range(options.multiline.charCodeAt(0));
-  const settings = { ...options, lineBreak, encoding };
+  const settings = { lineBreak, encoding, ...options };
   let groupCount = 0;
   const trees = sources.map((source) => {
     const parsed = parsePosix(source, syntax, settings, groupCount);

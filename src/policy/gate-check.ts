@@ -65,7 +65,7 @@ export class GateCheck implements Guard {
     for (let above: Process | undefined = process; above && !bansOnly; above = above.parent) {
       bansOnly = this.#allowedPrograms.has(above.argv);
     }
-    return { ...this.#convene(process, bansOnly), vouched: this.#vouched ?? new Set() };
+    return { vouched: this.#vouched ?? new Set(), ...this.#convene(process, bansOnly) };
   }
 }
 

@@ -32,7 +32,7 @@ export interface HostPrograms {
   /** In a workspace, runs an executable file. Without a command, the file is taken for a script of the built-in shell. */
   executable(path: Bytes, process: Process): Maybe<Command | undefined>;
   /** Runs a program as `process`, which gives it its directory, descriptors and signals. */
-  run(process: Process, program: Omit<Launch, "cwd">, options?: ProgramOptions): Promise<number>;
+  run(process: Process, program: Pick<Launch, "file" | "argv" | "env">, options?: ProgramOptions): Promise<number>;
 }
 
 /** How a session's programs are started, beyond what the shell gives them. */
@@ -53,10 +53,10 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
   setup.onClose(() => supervisor.rest());
   const showsPids = workspace !== undefined && !isolated;
 
-  const run: HostPrograms["run"] = async (process, program, options) => {
-    const env = unattended(program.env);
+  const run: HostPrograms["run"] = async (process, { file, argv, env: given }, options) => {
+    const env = unattended(given);
     conditions.furnish?.(env);
-    const launch = { ...program, env, cwd: process.cwd };
+    const launch = { file, argv, env, cwd: process.cwd };
     return supervisor.run(process, launcher ? await launcher.prepare(launch, process) : launch, options);
   };
   const command =

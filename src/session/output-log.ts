@@ -58,7 +58,7 @@ export class OutputLog {
       const last = this.#head.at(-1);
       // The head is never dropped, and what is decoded now does not delay the result of a run that is stopped.
       if (last && last.data.length >= PIECE_SIZE && last.text === undefined) {
-        this.#head[this.#head.length - 1] = { ...last, text: decode(last.data) };
+        this.#head[this.#head.length - 1] = { stream: last.stream, data: last.data, text: decode(last.data) };
       }
       this.#headSize += fitting.length;
       rest = data.slice(fitting.length);

@@ -76,9 +76,9 @@ function spawnExactly(wanted: Launch, stdio: Slot[], traits: Traits, platform: P
   for (const [name, value] of launch.env)
     env[toText(name)] = name === "PATH" ? platform.toHostList(value) : toText(value);
   const call = platform.invocation(platform.toHost(launch.file), args);
-  const options = { cwd: platform.toHost(launch.cwd), env, stdio, detached: platform.posix, windowsHide: true };
-  const spelling = platform.posix ? { argv0 } : { windowsVerbatimArguments: call.verbatim ?? false };
-  return hostCall(() => spawn(call.file, call.args, { ...options, ...spelling }));
+  const cwd = platform.toHost(launch.cwd);
+  const spelling = platform.posix ? { argv0, detached: true } : { windowsVerbatimArguments: call.verbatim ?? false };
+  return hostCall(() => spawn(call.file, call.args, { cwd, env, stdio, windowsHide: true, ...spelling }));
 }
 
 /** Node can neither give a child these traits nor pass it bytes that are not UTF-8. A shell can, and then gets out of the way. */

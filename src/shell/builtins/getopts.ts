@@ -58,9 +58,9 @@ function scan(spec: Bytes, words: readonly Bytes[], index: number, lastOffset: n
   const rest = word.slice(at + 1);
   const after = rest === "" ? { index: index + 1, offset: 0 } : { index, offset: at + 1 };
   const known = letter === ":" ? -1 : spec.indexOf(letter);
-  if (known < 0) return { ...after, letter, fault: "illegal option" };
-  if (spec[known + 1] !== ":") return { ...after, letter };
+  if (known < 0) return { letter, fault: "illegal option", ...after };
+  if (spec[known + 1] !== ":") return { letter, ...after };
   if (rest !== "") return { index: index + 1, offset: 0, letter, argument: rest };
-  if (index >= words.length) return { ...after, letter, fault: "option requires an argument" };
+  if (index >= words.length) return { letter, fault: "option requires an argument", ...after };
   return { index: index + 2, offset: 0, letter, argument: words[index] };
 }

@@ -108,13 +108,13 @@ class ProgramParser {
     const { where } = lexer;
     if (lexer.is("{")) return this.#block();
     if (lexer.accept(";")) return { type: "block", body: [], where };
-    if (lexer.accept("if")) return { ...this.#if(), where };
+    if (lexer.accept("if")) return { where, ...this.#if() };
     if (lexer.accept("while")) return { type: "loop", test: this.#condition(), body: this.#loopBody(), where };
-    if (lexer.accept("for")) return { ...this.#for(), where };
-    if (lexer.accept("switch")) return { ...this.#switch(), where };
+    if (lexer.accept("for")) return { where, ...this.#for() };
+    if (lexer.accept("switch")) return { where, ...this.#switch() };
     const action = lexer.accept("do") ? this.#do() : (this.#jump() ?? this.#simple());
     if (!lexer.is("}")) lexer.expect(";", "\n");
-    return { ...action, where };
+    return { where, ...action };
   }
 
   #condition(): Expression {
@@ -163,9 +163,9 @@ class ProgramParser {
       lexer.skipNewlines();
       return parsed;
     };
-    const first = clause(";", () => ({ ...this.#simple(), where }));
+    const first = clause(";", () => ({ where, ...this.#simple() }));
     const test = clause(";", () => this.#expressions.expression());
-    const step = clause(")", () => ({ ...this.#simple(), where }));
+    const step = clause(")", () => ({ where, ...this.#simple() }));
     const loop: Statement = { type: "loop", test, step, body: this.#loopBody(), where };
     return first ? { type: "block", body: [first, loop] } : loop;
   }
