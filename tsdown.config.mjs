@@ -35,6 +35,9 @@ export default defineConfig([
     target: "node20",
     fixedExtension: false,
     dts: true,
+    // Reading the text is a third of the time that an import takes. The maps give a stack trace its names back.
+    minify: { compress: false, mangle: { keepNames: { class: true, function: false } } },
+    sourcemap: true,
     outputOptions: { comments: { jsdoc: false }, codeSplitting: { groups: [core] } },
   },
   // Each is one file, for a page to load as it is.
