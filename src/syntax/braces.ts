@@ -153,10 +153,12 @@ function sequence(text: Bytes): Choices | undefined {
   if ([first, last, increment].some((number) => BigInt.asIntN(64, number) !== number)) return undefined;
   const step = increment < 0n === last < first ? increment : -increment;
   const width = bounds.some((bound) => /^-?0\d/.test(bound)) ? Math.max(match[1].length, match[2].length) : 0;
+  const [start, stride] = [Number(first), Number(step)];
+  const isSmall = Math.abs(start) + Math.abs(Number(last)) < Number.MAX_SAFE_INTEGER;
   return {
     count: Number((last - first) / step) + 1,
     emit(index, into): void {
-      const value = first + step * BigInt(index);
+      const value = isSmall ? start + stride * index : first + step * BigInt(index);
       join(into, letters ? letter(Number(value)) : literal(pad(value, width)));
     },
   };
@@ -168,8 +170,8 @@ function letter(code: number): WordPart {
   return char === "\\" ? { type: "quoted", value: "" } : literal(char);
 }
 
-function pad(value: bigint, width: number): Bytes {
-  return value < 0n ? `-${String(-value).padStart(width - 1, "0")}` : String(value).padStart(width, "0");
+function pad(value: number | bigint, width: number): Bytes {
+  return value < 0 ? `-${String(-value).padStart(width - 1, "0")}` : String(value).padStart(width, "0");
 }
 
 /** Bash expands braces in the text, so `$a{x,y}` names the variables `ax` and `ay`. */

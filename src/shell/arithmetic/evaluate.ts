@@ -7,7 +7,7 @@ import { andThenWith, type Context, type Expander } from "../expansion/context.t
 import { joinPiece, type Piece } from "../expansion/pieces.ts";
 import { compilePieces, constantText } from "../expansion/word.ts";
 import { add, type Int, smallNatural } from "./integer.ts";
-import { type Expression, parseExpression } from "./parse.ts";
+import type { Expression } from "./parse.ts";
 import { Template } from "./template.ts";
 
 /** Parsing an expression cannot pause. */
@@ -31,8 +31,7 @@ function parseLongSum(text: Bytes): Expression {
 }
 
 function parse(context: Context, text: Bytes): Expression {
-  if (text.length > LONGEST_EXPRESSION) return parseLongSum(text);
-  return parseExpression(text, (depth) => context.process.budget.checkDepth(depth));
+  return text.length > LONGEST_EXPRESSION ? parseLongSum(text) : context.expressionOf(text);
 }
 
 /** Evaluates text that has been expanded already. */

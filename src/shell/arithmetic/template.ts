@@ -15,7 +15,8 @@ import { type Expression, parseExpression } from "./parse.ts";
 
 /** In the template, an expansion is a name: this, and the number of its part. */
 const SLOT = "__slot";
-const PLAIN_KEY = /^\w{1,256}$/;
+/** A subscript that is read as it stands. */
+const PLAIN_KEY = /^(?![@*]$)[^[\]$`~\\'"]{1,256}$/;
 const LONGEST_TEMPLATE = 1024;
 /** With a NUL for each expansion: where one would join a token, or where a number and a name are read differently. */
 const UNFIT = /[\w#@\0]\0|\0[\w#@[]|\[[^\]]*[\0[]|(\+\+|--)\s*\0|\0\s*(\+\+|--|([-+*/%&^|]|<<|>>)?=(?!=))|[\\'"]/;

@@ -139,13 +139,16 @@ export function compileFor(loop: For, nesting: number): Runner {
   };
 }
 
+const proceed = (): boolean => true;
+
 /** A nameref as the loop's variable is pointed at each word in turn. */
 function setVariable(shell: Shell, name: Bytes, value: Bytes): Maybe<boolean | number> {
   const variable = shell.state.variables.find(name);
+  if (variable?.attributes === 0) return andThen(assign(shell, name, value), proceed);
   const set = (): Maybe<void> =>
     variable?.is(NAMEREF) ? assignTarget(shell, { name, variable }, value) : assign(shell, name, value);
   return attempt<boolean | number>(
-    () => andThen(set(), () => true),
+    () => andThen(set(), proceed),
     (error) => {
       if (!(error instanceof AssignmentError)) throw error;
       return shell.fail(error.message);

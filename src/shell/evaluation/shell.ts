@@ -4,7 +4,9 @@ import type { OpenFile } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Signal } from "../../kernel/signals.ts";
 import type { Guard } from "../../kernel/system.ts";
+import { PatternCache } from "../../pattern/cache.ts";
 import type { Command, CommandSubstitution, DeferredSubstitution, ProcessSubstitution } from "../../syntax/ast.ts";
+import { type Expression, parseExpression } from "../arithmetic/parse.ts";
 import { ShellError } from "../errors.ts";
 import { BATCH_WORK } from "../expansion/batches.ts";
 import type { Context } from "../expansion/context.ts";
@@ -58,6 +60,7 @@ export class Shell implements Context {
   readonly substitutionFds: number[] = [];
   /** Compiled substitutions, kept on the root. */
   compiled: WeakMap<object, Runner> | undefined;
+  #expressions: PatternCache<Expression> | undefined;
 
   /** A subshell lists the traps of its parent until it sets one, but does not run them. */
   trapsAreInherited = false;
@@ -147,6 +150,14 @@ export class Shell implements Context {
     if (ifs === DEFAULT_SEPARATORS.ifs) return DEFAULT_SEPARATORS;
     if (ifs !== this.#separators.ifs) this.#separators = new Separators(ifs, this.state.utf8);
     return this.#separators;
+  }
+
+  expressionOf(text: Bytes): Expression {
+    const { root } = this;
+    root.#expressions ??= new PatternCache((source) =>
+      parseExpression(source, (depth) => root.process.budget.checkDepth(depth)),
+    );
+    return root.#expressions.get(text);
   }
 
   captureOutput(substitution: CommandSubstitution | DeferredSubstitution): Maybe<Bytes> {

@@ -3,6 +3,7 @@ import type { Maybe } from "../../kernel/maybe.ts";
 import { ensure } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { CommandSubstitution, DeferredSubstitution, ProcessSubstitution } from "../../syntax/ast.ts";
+import type { Expression } from "../arithmetic/parse.ts";
 import type { ShellState } from "../state/state.ts";
 import type { Separators } from "./separators.ts";
 
@@ -15,6 +16,8 @@ export interface Context {
   /** How many variables are being evaluated as expressions, one inside another. */
   arithmeticDepth: number;
   /** Runs the commands, and gives their output less its final newlines. */
+  /** Parses arithmetic. A loop meets the same few texts again, so the latest are kept. */
+  expressionOf(text: Bytes): Expression;
   captureOutput(substitution: CommandSubstitution | DeferredSubstitution): Maybe<Bytes>;
   /** Starts the commands, and gives the path of the pipe that leads to them. */
   openPipeTo(substitution: ProcessSubstitution): Bytes;

@@ -22,6 +22,8 @@ import { oneLevelDeeper } from "./context.ts";
 import { compileString } from "./word.ts";
 
 const MAX_NAMEREF_HOPS = 8;
+/** Its subscript holds nothing to expand, and so needs no parser. */
+const PLAIN_ELEMENT = /^([A-Za-z_]\w*)\[([\w.+/:-]{1,256})\]$/;
 
 /** A subscript, ready to be read in either way. */
 export interface Selector {
@@ -129,12 +131,18 @@ export function resolveReference(context: Context, text: Bytes): Target | undefi
   if (element) {
     const [, name, key] = element;
     const array = resolve(context, name);
-    if (array.variable?.is(ASSOCIATIVE)) return { ...array, selector: { text: key, key: () => key, index: () => 0 } };
+    if (array.variable?.is(ASSOCIATIVE)) return select(array, { text: key, key: () => key, index: () => 0 });
   }
+  const plain = PLAIN_ELEMENT.exec(text);
+  if (plain) return select(resolve(context, plain[1]), arithmeticSubscript(plain[2]));
   const reference = readReference(text);
   if (!reference) return undefined;
   const target = resolve(context, reference.name);
-  return reference.subscript ? { ...target, selector: compileSubscript(reference.subscript) } : target;
+  return reference.subscript ? select(target, compileSubscript(reference.subscript)) : target;
+}
+
+function select({ name, variable, circular = false }: Target, selector: Selector): Target {
+  return { name, variable, selector, circular };
 }
 
 export function resolveKey(context: Context, { variable }: Target, selector: Selector): Maybe<Key> {
