@@ -4,9 +4,11 @@ import { ENGINES } from "./engines.mjs";
 
 const engine = ENGINES[process.argv[2]];
 const workload = JSON.parse(process.argv[3]);
-const { script, batch = 1, sessions } = workload;
+const { script, batch = 1, warmUpMs = 0, sessions } = workload;
 const entry = engine.entry();
 let run;
+let ballast;
+let warmUntil;
 
 async function timed(count, act) {
   const start = performance.now();
@@ -16,8 +18,21 @@ async function timed(count, act) {
 }
 
 async function inOneSession() {
-  if (!run || engine.sessionPerSample) run = await engine.open(await import(entry), workload);
-  return timed(batch, () => run(script));
+  warmUntil ??= performance.now() + warmUpMs;
+  let sample;
+  do {
+    if (!run || engine.sessionPerSample) run = await engine.open(await import(entry), workload);
+    sample = await timed(batch, () => run(script));
+  } while (performance.now() < warmUntil);
+  return sample;
+}
+
+/** A fork takes longer in a larger process. Here each contestant's has done the work of an app that embeds Nacre. */
+async function inAnApp() {
+  const { nacre } = ENGINES;
+  ballast ??= await nacre.open(await import(nacre.entry()), workload);
+  await timed(batch, () => ballast(script));
+  return inOneSession();
 }
 
 async function inNewSessions() {
@@ -49,7 +64,7 @@ async function idleSessions() {
 
 const SAMPLERS = {
   warm: inOneSession,
-  host: inOneSession,
+  host: workload.inAnApp ? inAnApp : inOneSession,
   "new-session": inNewSessions,
   cold: () => timed(1, async () => (await engine.open(await import(entry), workload))(script)),
   memory: idleSessions,
@@ -60,5 +75,6 @@ process.on("message", async () =>
 );
 process.on("disconnect", async () => {
   await run?.close?.();
+  await ballast?.close();
   process.exit();
 });
