@@ -46,7 +46,9 @@ class Scheduler {
   async #serve(): Promise<void> {
     const queue = this.#queue;
     this.#isServing = true;
-    do {
+    // What asked may run in this turn of the event loop, which has yet to come round to its timers.
+    await new Promise(setImmediate);
+    while (queue.length > 0) {
       await new Promise(setImmediate);
       const turnEnd = performance.now() + TURN_MS;
       while (queue.length > 0 && performance.now() < turnEnd) {
@@ -55,7 +57,7 @@ class Scheduler {
         // Asked for in a microtask, a tick comes once no microtask is left: when the slice's work has paused.
         await new Promise(process.nextTick);
       }
-    } while (queue.length > 0);
+    }
     this.#isServing = false;
   }
 
