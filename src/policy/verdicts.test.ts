@@ -67,6 +67,7 @@ it("lists the commands, wrapped ones too, and gives the reasons", async () => {
 
 it("asks about what is too large to check, and still sees a ban at its start", async () => {
   expect((await check(`ls ${"a ".repeat(10_000)}`)).reasons).toEqual(["`ls` has too many operands to be checked"]);
+  expect((await check(`sed "${"p;".repeat(20_000)}" README.md`)).reasons[0]).toContain("too long to be checked");
   expect((await check(`curl ${"a ".repeat(10_000)}`)).verdict).toBe("deny");
   expect((await check(`${"env ".repeat(5000)}ls`)).reasons).toEqual(["it nests too many wrappers to be checked"]);
 });

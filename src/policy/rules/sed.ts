@@ -43,9 +43,15 @@ function skipAddress(scanner: Scanner): boolean {
   return true;
 }
 
+/** Inspecting one cannot pause. */
+const LONGEST_PROGRAM = 32 * 1024;
+
 /** A program that is not known yet is left to the gate. One that the gate will not see cannot pass. */
 export function inspectProgram(pieces: Operand[], inspectText: (program: Bytes) => Effects): Effects {
-  if (pieces.every(isKnown)) return inspectText(textsOf(pieces).join("\n"));
+  if (pieces.every(isKnown)) {
+    const program = textsOf(pieces).join("\n");
+    return program.length > LONGEST_PROGRAM ? { beyond: "has a program too long to be checked" } : inspectText(program);
+  }
   return pieces.some(({ kind }) => kind === "listed") ? { beyond: "takes its program from the names of files" } : {};
 }
 
