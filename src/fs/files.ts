@@ -12,6 +12,7 @@ import {
   type Stat,
   type Store,
 } from "../kernel/filesystem.ts";
+import { sortGradually } from "../kernel/gradual-sort.ts";
 import { andThen, attempt, type Maybe } from "../kernel/maybe.ts";
 import { CHUNK_SIZE, OpenFile } from "../kernel/open-file.ts";
 import { basename, dirname, isWithin, joinPath, trimTrailingSlashes } from "../kernel/path.ts";
@@ -30,6 +31,8 @@ export interface FileUser extends Walker {
 export type PathSpelling = (path: Bytes) => Bytes;
 
 const CALL_WORK = 16;
+/** More are too many to sort in one step. */
+const MANY_ENTRIES = 10_000;
 const DESCRIPTORS = "/dev/fd/";
 const HOST_DESCRIPTORS = "/proc/self/fd/";
 
@@ -149,12 +152,18 @@ export class Files implements FileSystem {
       if (`${place.path}/` !== DESCRIPTORS) return this.#table.list(place);
       return this.#user.fds.numbers().map((fd) => ({ name: String(fd), kind: this.#user.fds.get(fd).kind }));
     });
-    return entries.toSorted(byName);
+    return this.#sorted(entries);
   }
 
-  peekDirectory(path: Bytes): DirectoryEntry[] | undefined {
+  peekDirectory(path: Bytes): Maybe<DirectoryEntry[]> | undefined {
     if (this.#table.holdsMount(path)) return undefined;
-    return this.#table.peek(path, (store, inner) => store.peekDirectory?.(inner))?.sort(byName);
+    const entries = this.#table.peek(path, (store, inner) => store.peekDirectory?.(inner));
+    return entries && this.#sorted(entries);
+  }
+
+  #sorted(entries: DirectoryEntry[]): Maybe<DirectoryEntry[]> {
+    if (entries.length <= MANY_ENTRIES) return entries.toSorted(byName);
+    return andThen(this.#user.tick(entries.length), () => sortGradually(this.#user, entries, byName));
   }
 
   peekFile(path: Bytes): Bytes | undefined {

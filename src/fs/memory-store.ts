@@ -42,7 +42,9 @@ export class MemoryStore implements Store {
     if (node.kind !== "directory") throw new SystemError("ENOTDIR");
     node.require("read");
     const entries: DirectoryEntry[] = [];
-    for (const [name, { kind }] of node.entries) entries.push({ name, kind });
+    node.entries.forEach(({ kind }, name) => {
+      entries.push({ name, kind });
+    });
     return entries;
   }
 

@@ -50,20 +50,10 @@ export type Access = "read" | "write" | "execute";
 export const SANDBOX_UID = 1000;
 
 /**
- * Short ways for a tree walk, to what a listing has just shown. The path is absolute and has no link in it.
- * They give nothing where they cannot answer at once, and then the long way must be taken. A store's may fail too.
- */
-export interface Peeking {
-  peekDirectory(path: Bytes): DirectoryEntry[] | undefined;
-  /** All of a regular file that is shorter than a chunk. */
-  peekFile(path: Bytes): Bytes | undefined;
-}
-
-/**
  * The files as one process sees them: relative paths start at its cwd, its umask applies, `/dev/fd` holds
  * its descriptors, and every call ticks its budget. A failure is a `SystemError` with the path as it was given.
  */
-export interface FileSystem extends Peeking {
+export interface FileSystem {
   /** The caller releases the file. Utilities use `Process.openInput` and `openOutput`, which see to that. */
   open(path: Bytes, flags: OpenFlags): Promise<OpenFile>;
   readFile(path: Bytes): Promise<Bytes>;
@@ -81,6 +71,13 @@ export interface FileSystem extends Peeking {
   allows(path: Bytes, access: Access): Promise<boolean>;
   /** In byte order, without `.` and `..`. */
   list(path: Bytes): Promise<DirectoryEntry[]>;
+  /**
+   * A tree walk's short way to what a listing has just shown, by an absolute path with no link in it.
+   * It gives nothing on any failure, or if the store has no such way: `list` must be asked then.
+   */
+  peekDirectory(path: Bytes): Maybe<DirectoryEntry[]> | undefined;
+  /** The same, for all of a regular file that is shorter than a chunk. */
+  peekFile(path: Bytes): Bytes | undefined;
   mkdir(path: Bytes, mode?: number): Promise<void>;
   /** Makes the directory and its missing parents. */
   mkdirAll(path: Bytes): Promise<void>;
@@ -103,7 +100,7 @@ export interface FileSystem extends Peeking {
  * has already resolved every link in them, so a store follows none. A failure is a `SystemError`, as on Linux.
  * A `waiter` can call off what may take long: waiting for the other end of a FIFO, or an overlay's copying.
  */
-export interface Store extends Partial<Peeking> {
+export interface Store {
   /** Describes the entry itself, or gives undefined if there is none. */
   stat(path: Bytes): Maybe<Stat | undefined>;
   allows(path: Bytes, access: Access): Maybe<boolean>;
@@ -120,6 +117,10 @@ export interface Store extends Partial<Peeking> {
   readlink(path: Bytes): Maybe<Bytes>;
   chmod(path: Bytes, mode: number, waiter?: Waiter): Maybe<void>;
   setTimes(path: Bytes, atimeMs: number, mtimeMs: number, waiter?: Waiter): Maybe<void>;
+  /** Present where the store answers at once, and needs no walk beforehand. */
+  peekDirectory?(path: Bytes): DirectoryEntry[] | undefined;
+  /** Gives nothing but for a regular file that is shorter than a chunk. */
+  peekFile?(path: Bytes): Bytes | undefined;
   /** Present where the store follows its own links, wherever they lead: describes what the one at `path` stands for. */
   readonly follow?: ((path: Bytes) => Maybe<Stat | undefined>) | undefined;
   /** Where the store lies on the host, if a host program can use it directly. */

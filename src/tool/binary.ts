@@ -1,7 +1,8 @@
 import type { Process } from "../kernel/process.ts";
 
 /** What text hardly ever holds. A lone NUL is not among them: `find -print0` is still worth reading. */
-const ODD_RUN = /[\0-\x06\x0e-\x1a\x1c-\x1f\x7f\ufffd]{1,8192}/g;
+const ODD_RUN = /[\0-\x06\x0e-\x1a\x1c-\x1f\x7f\ufffd]+/g;
+const BLOCK_LENGTH = 16 * 1024;
 const LONGEST_GAP = 64;
 const FEWEST_ODD = 16;
 const LEAST_DENSITY = 0.25;
@@ -15,17 +16,10 @@ interface Span {
 /** Puts a note in place of each stretch of binary data, and keeps the text around it. */
 export async function summariseBinary(process: Process, text: string): Promise<string> {
   const spans: Span[] = [];
-  for (const { index, 0: run } of text.matchAll(ODD_RUN)) {
-    const turn = process.tick(1 + (run.length >> 8));
-    if (turn) await turn;
-    if (run === "\0") continue;
-    const last = spans.at(-1);
-    if (last && index - last.end <= LONGEST_GAP) {
-      last.end = index + run.length;
-      last.odd += run.length;
-    } else {
-      if (last && !isBinary(last)) spans.pop();
-      spans.push({ start: index, end: index + run.length, odd: run.length });
+  for (let start = 0; start < text.length; start += BLOCK_LENGTH) {
+    await process.tick(BLOCK_LENGTH >> 6);
+    for (const { index, 0: run } of text.slice(start, start + BLOCK_LENGTH).matchAll(ODD_RUN)) {
+      if (run !== "\0") addRun(spans, start + index, run.length);
     }
   }
   let summary = "";
@@ -35,6 +29,17 @@ export async function summariseBinary(process: Process, text: string): Promise<s
     from = end;
   }
   return summary + text.slice(from);
+}
+
+function addRun(spans: Span[], start: number, length: number): void {
+  const last = spans.at(-1);
+  if (last && start - last.end <= LONGEST_GAP) {
+    last.end = start + length;
+    last.odd += length;
+  } else {
+    if (last && !isBinary(last)) spans.pop();
+    spans.push({ start, end: start + length, odd: length });
+  }
 }
 
 function isBinary({ start, end, odd }: Span): boolean {

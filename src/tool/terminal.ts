@@ -20,6 +20,8 @@ const WIDEST_REWRITTEN = 10_000;
 /** Past this many, a jump to the right leaves one blank: a few bytes of escape code stand for hundreds. */
 const MOST_BLANKS = 1_000_000;
 const SCREEN_HEIGHT = 200;
+const OBEYED: ReadonlySet<string> = new Set("ABCDEFGJK");
+const MOST_PIECES = 256;
 const SHOWN_NUL = String.fromCharCode(0x2400);
 
 /** What a terminal would be showing: carriage returns, erases and cursor moves applied, other escape codes dropped. */
@@ -29,17 +31,24 @@ export async function render(process: Process, text: string): Promise<string> {
   await process.tick(text.length >> 8);
   if (isPlain) return text;
   const screen = new Screen();
+  // Joined before they are printed: a line made of millions of pieces would be slow to collect.
+  const pieces: string[] = [];
+  const settled = (): Screen => {
+    if (pieces.length > 0) screen.print(pieces.splice(0).join(""));
+    return screen;
+  };
   for (const [token, parameters, command] of text.matchAll(TOKEN)) {
-    if (command) screen.obey(command, Number.parseInt(parameters, 10) || 0);
-    else if (token === "\n") screen.lineFeed();
-    else if (token === "\r") screen.obey("G", 1);
-    else if (token === "\b") screen.obey("D", 1);
-    else if (token === "\0") screen.print(SHOWN_NUL);
-    else if (!CONTROL.test(token[0])) screen.print(token);
+    if (OBEYED.has(command)) settled().obey(command, Number.parseInt(parameters, 10) || 0);
+    else if (token === "\n") settled().lineFeed();
+    else if (token === "\r") settled().obey("G", 1);
+    else if (token === "\b") settled().obey("D", 1);
+    else if (token === "\0") pieces.push(SHOWN_NUL);
+    else if (!CONTROL.test(token[0])) pieces.push(token);
+    if (pieces.length === MOST_PIECES) settled();
     const turn = process.tick(1 + (token.length >> 8));
     if (turn) await turn;
   }
-  return screen.text();
+  return settled().text();
 }
 
 class Screen {

@@ -7,8 +7,9 @@ import type { Shell } from "./shell.ts";
 export type LocalMaker = (shell: Shell, argv: readonly Bytes[]) => number;
 
 /** Most calls begin with `local a=$1 b`, whose names can be read once. Undefined for any other command. */
-export function compileLocals([first, ...operands]: readonly Argument[]): LocalMaker | undefined {
-  if (first.text !== "local" || operands.length === 0) return undefined;
+export function compileLocals(words: readonly Argument[]): LocalMaker | undefined {
+  if (words[0].text !== "local" || words.length === 1) return undefined;
+  const operands = words.slice(1);
   const names = operands.map(({ text }) => text.split("=", 1)[0]);
   const isOneField = (word: Argument): boolean =>
     word.assignment ? !Array.isArray(word.assignment.value) && !expandBraces(word) : isName(word.text);

@@ -1,8 +1,8 @@
 import { type Bytes, compareBytes } from "../../../kernel/bytes.ts";
 import type { FileKind, Stat } from "../../../kernel/filesystem.ts";
+import { sortGradually } from "../../../kernel/gradual-sort.ts";
 import type { Maybe } from "../../../kernel/maybe.ts";
 import type { Process } from "../../../kernel/process.ts";
-import { sortGradually } from "../../shared/gradual-sort.ts";
 import { compareVersions } from "../../shared/version-order.ts";
 import { displayWidth } from "../../shared/width.ts";
 import type { Settings, SortKey } from "./settings.ts";

@@ -1,8 +1,8 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
+import { sortGradually } from "../../../kernel/gradual-sort.ts";
 import { joinPath } from "../../../kernel/path.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { compileGlob } from "../../../pattern/glob.ts";
-import { sortGradually } from "../../shared/gradual-sort.ts";
 import { parseIgnoreFile } from "../../shared/ignore-rules.ts";
 import type { Order, TreeNode } from "./node.ts";
 import type { Options } from "./options.ts";

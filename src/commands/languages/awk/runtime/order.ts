@@ -1,7 +1,7 @@
 import { type Bytes, compareBytes } from "../../../../kernel/bytes.ts";
+import { sortGradually } from "../../../../kernel/gradual-sort.ts";
 import { andThen, type Maybe } from "../../../../kernel/maybe.ts";
 import type { Process } from "../../../../kernel/process.ts";
-import { sortGradually } from "../../../shared/gradual-sort.ts";
 import type { Runtime } from "./runtime.ts";
 import { countedLoop } from "./slices.ts";
 import { AwkArray, type Cell, type Key } from "./storage.ts";

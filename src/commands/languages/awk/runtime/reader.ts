@@ -37,15 +37,17 @@ export class RecordReader {
     return this.#at < this.#buffer.length ? this.#take(this.#buffer.length, "") : undefined;
   }
 
-  /** A long record is doubled before it is searched again, which keeps the whole linear. */
+  /** A long record is searched again only once its end may have come, or it has doubled: so the whole stays linear. */
   async #fill(): Promise<void> {
     let buffer = this.#buffer.slice(this.#at);
+    const separator = this.#runtime.recordSeparator;
     const goal = buffer.length > 65536 ? 2 * buffer.length : 0;
+    let chunk: Bytes;
     do {
-      const chunk = await this.input.read();
+      chunk = await this.input.read();
       this.#ended = chunk === "";
       buffer = this.#runtime.checked(buffer + chunk);
-    } while (!this.#ended && buffer.length < goal);
+    } while (!this.#ended && (separator.length === 1 ? !chunk.includes(separator) : buffer.length < goal));
     this.#buffer = buffer;
     this.#at = 0;
   }

@@ -1,9 +1,9 @@
-import type { Maybe } from "../../kernel/maybe.ts";
-import type { Process } from "../../kernel/process.ts";
+import type { Maybe } from "./maybe.ts";
+import type { Process } from "./process.ts";
 
 /** A stable merge sort that lets the event loop run. Its comparison may block. */
 export async function sortGradually<T>(
-  process: Process,
+  process: Pick<Process, "tick">,
   items: T[],
   compare: (a: T, b: T) => Maybe<number>,
 ): Promise<T[]> {
