@@ -21,7 +21,7 @@ export interface Claimant {
 class Scheduler {
   readonly #queue: Claimant[] = [];
   #tickets = 0;
-  #slices = 0;
+  #crowdedPicks = 0;
   #sliceEnd = 0;
   #isServing = false;
 
@@ -44,27 +44,34 @@ class Scheduler {
   }
 
   async #serve(): Promise<void> {
-    const queue = this.#queue;
     this.#isServing = true;
     // What asked may run in this turn of the event loop, which has yet to come round to its timers.
     await new Promise(setImmediate);
-    while (queue.length > 0) {
-      await new Promise(setImmediate);
-      const turnEnd = performance.now() + TURN_MS;
-      while (queue.length > 0 && performance.now() < turnEnd) {
-        this.#sliceEnd = performance.now() + TURN_MS / Math.min(queue.length, CROWD);
-        queue.splice(this.#pick(), 1)[0].resume();
-        // Asked for in a microtask, a tick comes once no microtask is left: when the slice's work has paused.
-        await new Promise(process.nextTick);
-      }
-    }
+    while (this.#queue.length > 0) await this.#serveTurn();
     this.#isServing = false;
+  }
+
+  async #serveTurn(): Promise<void> {
+    const queue = this.#queue;
+    const count = Math.min(queue.length, CROWD);
+    // Asked for together, these come in one turn of the event loop, each once the work before it has paused.
+    const [opening, ...pauses] = Array.from({ length: count + 1 }, () => new Promise(setImmediate));
+    await opening;
+    const turnEnd = performance.now() + TURN_MS;
+    for (const pause of pauses) {
+      const now = performance.now();
+      if (now < turnEnd) {
+        this.#sliceEnd = now + TURN_MS / count;
+        queue.splice(this.#pick(), 1)[0].resume();
+      }
+      await pause;
+    }
   }
 
   /** First come, first served. In a crowd the newest gets every other slice, so that a short call stays quick. */
   #pick(): number {
     const queue = this.#queue;
-    if (queue.length <= CROWD || ++this.#slices % 2 === 0) return 0;
+    if (queue.length <= CROWD || ++this.#crowdedPicks % 2 === 0) return 0;
     let newest = 0;
     for (let at = 1; at < queue.length; at++) {
       if (queue[at].slices < YOUTH && queue[at].ticket > queue[newest].ticket) newest = at;
