@@ -76,7 +76,7 @@ export class MountTable {
 
   /** Whether it is plain, without a walk, that nothing lies at `path`. */
   lacks(path: Bytes): boolean {
-    const place = isAbsolute(path) ? this.peek(path, () => this.#inRootMemory(path)) : undefined;
+    const place = isAbsolute(path) ? unlessItFails(() => this.#inRootMemory(path)) : undefined;
     return place !== undefined && !place.stat;
   }
 
@@ -84,11 +84,7 @@ export class MountTable {
   peek<T>(path: Bytes, ask: (store: Store, inner: Bytes) => T | undefined): T | undefined {
     if (path.length > MAX_PATH) return undefined;
     const mount = this.mountOf(path);
-    try {
-      return ask(mount.store, innerPath(mount, path));
-    } catch (error) {
-      return void systemError(error);
-    }
+    return unlessItFails(() => ask(mount.store, innerPath(mount, path)));
   }
 
   /** Where `whole` leads, if it is tidy and the root's store can vouch for it, or for its directory, in one look. */
@@ -198,6 +194,14 @@ export class MountTable {
       const leadsToMount = !stored && inner !== "/" && this.holdsMount(path);
       return { path, store, inner, stat: leadsToMount ? syntheticStat("directory", 0o755) : stored };
     });
+  }
+}
+
+function unlessItFails<T>(ask: () => T): T | undefined {
+  try {
+    return ask();
+  } catch (error) {
+    return void systemError(error);
   }
 }
 

@@ -10,13 +10,16 @@ const O_PATH = 0o10000000;
 export class Pin {
   /** Reaches the file through the descriptor, for this process and its children. */
   readonly path: Bytes;
+  /** Where it lay when it was pinned, with no link on the way. */
+  readonly real: Bytes;
   readonly #fd: number;
 
   constructor(file: PathLike, root: Bytes) {
     this.#fd = openSync(file, O_PATH);
     this.path = `/proc/${process.pid}/fd/${this.#fd}`;
     try {
-      if (!isWithin(root, readlinkSync(this.path, "latin1"))) throw new SystemError("EACCES");
+      this.real = readlinkSync(this.path, "latin1");
+      if (!isWithin(root, this.real)) throw new SystemError("EACCES");
     } catch (error) {
       this.release();
       throw error;

@@ -22,7 +22,6 @@ describe.each([...new Set([process.platform, "darwin"])])("as on %s", (os) => {
       () => store.open("/d/new", OVERWRITE, waiter),
       () => store.open("/l", OVERWRITE, waiter),
       () => store.list("/d"),
-      () => store.peekDirectory("/d"),
       () => store.chmod("/l", 0),
       () => store.mkdir("/d/new", 0o755),
       () => store.unlink("/d/key"),
@@ -31,6 +30,7 @@ describe.each([...new Set([process.platform, "darwin"])])("as on %s", (os) => {
     ];
     for (const attempt of attempts) expect(attempt).toThrow(/Permission denied|symbolic links/);
     for (const path of ["/d/key", "/l"]) expect(store.peekFile(path)).toBeUndefined();
+    expect(store.peekDirectory("/d")).toBeUndefined();
     expect(readdirSync(outside)).toEqual(["key"]);
   });
 

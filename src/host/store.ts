@@ -80,12 +80,21 @@ export class HostStore implements Store {
     return kind === "fifo" ? this.#connect(path, flags, waiter) : this.#open(path, flags, kind === undefined);
   }
 
-  peekDirectory(path: Bytes): DirectoryEntry[] {
-    return this.list(path);
+  peekDirectory(path: Bytes): DirectoryEntry[] | undefined {
+    return tryHost(() => {
+      const directory = this.#unlinkedWayTo(path, undefined);
+      return directory === undefined ? undefined : readDirectory(this.#spell(directory));
+    });
   }
 
   peekFile(path: Bytes): Bytes | undefined {
-    return this.#openQuickly(path, READ, readIfShort);
+    const slash = path.lastIndexOf("/");
+    const parent = path.slice(0, slash || 1);
+    return tryHost(() => {
+      const directory = this.#unlinkedWayTo(parent, this.#kept.find(parent));
+      if (directory === undefined) return undefined;
+      return readIfShort(fs.openSync(this.#spell(directory + path.slice(slash)), openBits(READ) | O_NOFOLLOW));
+    });
   }
 
   mkdir(path: Bytes, mode: number): void {
@@ -182,21 +191,26 @@ export class HostStore implements Store {
   /** The short way to read a regular file. Gives nothing unless it finds the very one that was just looked at. */
   #openAsSeen(path: Bytes, flags: OpenFlags): HostFile | undefined {
     const seen = this.#lastSeen?.path === path ? this.#lastSeen.stat : undefined;
-    if (seen?.kind !== "file") return undefined;
-    const file = this.#openQuickly(path, flags, (fd, at) => new HostFile(fd, at, flags, this.#platform));
+    if (seen?.kind !== "file" || (this.#confined && !this.#platform.procfs)) return undefined;
+    const file = tryHost(() => {
+      const at = this.#confined ? this.#throughKeptPin(path) : this.#locate(path);
+      return new HostFile(fs.openSync(at, openBits(flags) | O_NOFOLLOW), at, flags, this.#platform);
+    });
     const found = file?.stat();
     if (found?.kind === "file" && found.ino === seen.ino && found.dev === seen.dev) return file;
     file?.release();
     return undefined;
   }
 
-  /** Follows no link, and gives nothing on any failure. `use` takes over the descriptor. */
-  #openQuickly<T>(path: Bytes, flags: OpenFlags, use: (fd: number, at: PathLike) => T): T | undefined {
-    if (this.#confined && !this.#platform.procfs) return undefined;
-    return tryHost(() => {
-      const at = this.#confined ? this.#throughKeptPin(path) : this.#locate(path);
-      return use(fs.openSync(at, openBits(flags) | O_NOFOLLOW), at);
-    });
+  /**
+   * A peek may come long after the listing. By then a link may stand for the directory, and lead to what another mount
+   * covers: so even one that stays in the root is not followed.
+   */
+  #unlinkedWayTo(directory: Bytes, kept: Pin | undefined): Bytes | undefined {
+    if (this.follow) return this.#whole(directory);
+    if (!this.#platform.procfs) return undefined;
+    const pin = kept ?? this.#keepPin(directory);
+    return pin.real === this.#whole(directory) ? pin.path : undefined;
   }
 
   #throughKeptPin(path: Bytes): PathLike {

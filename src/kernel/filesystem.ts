@@ -117,7 +117,7 @@ export interface Store {
   readlink(path: Bytes): Maybe<Bytes>;
   chmod(path: Bytes, mode: number, waiter?: Waiter): Maybe<void>;
   setTimes(path: Bytes, atimeMs: number, mtimeMs: number, waiter?: Waiter): Maybe<void>;
-  /** Present where the store answers at once, and needs no walk beforehand. */
+  /** Present where the store answers at once. No walk has come before, so it must find nothing by way of a link. */
   peekDirectory?(path: Bytes): DirectoryEntry[] | undefined;
   /** Gives nothing but for a regular file that is shorter than a chunk. */
   peekFile?(path: Bytes): Bytes | undefined;

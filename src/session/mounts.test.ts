@@ -27,6 +27,19 @@ test("files can be made beside a mount, and mv crosses mounts with modes, times 
   expect((await run(script, { filesystem: { mounts } })).output).toBe("m\n751 1000\nf\n");
 });
 
+test.each([
+  "find d -name sub -exec rmdir {} \\; -exec ln -s ../covered {} \\; -o -print",
+  "seq 100000 > d/a; grep -r . d | { read; rmdir d/sub; ln -s ../covered d/sub; grep -v d/a; }",
+  "seq 100000 > d/a; : > d/key; grep -r . d | { read; mv d e; ln -s covered d; grep -v d/a; }",
+])("a link that is made during a walk does not uncover what a mount hides: %s", async (script) => {
+  const mounts = [
+    { path: "/m", backend: host(temporaryDirectory({ "covered/key": "hush" })) },
+    { path: "/m/covered", backend: MEMORY },
+  ];
+  const { stdout, status } = await run(`mkdir -p d/sub; ${script}; echo end`, { filesystem: { mounts }, cwd: "/m" });
+  expect([status, stdout.replace(/^d\n/, "")]).toEqual(["exited", "end\n"]);
+});
+
 test("a missing root is named", async () => {
   const root = join(temporaryDirectory(), "none");
   await expect(session(mounted(overlayOn(host(root))))).rejects.toThrow(

@@ -11,7 +11,7 @@ export interface Piece {
 
 /** Small writes are joined up to this size. */
 const PIECE_SIZE = 16 * 1024;
-/** A write of this size is too long to copy, and is most of any string that it may keep alive. */
+/** A write of this size would take too long to copy, so it may keep the string that it was cut from alive. */
 const HUGE = 4 * 2 ** 20;
 
 /**

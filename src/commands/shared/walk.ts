@@ -23,7 +23,7 @@ export class Entry {
   readonly depth: number;
   readonly #fs: FileSystem;
   #stat: Maybe<Stat> | undefined;
-  /** Of a directory that has been listed: its path with no link in it. */
+  /** Of a directory: where it lay when it was listed, with no link on the way. */
   #real: Bytes | undefined;
   /** Whether only the listing of its parent has shown it. */
   readonly #isListed: boolean;

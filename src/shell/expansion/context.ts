@@ -15,9 +15,9 @@ export interface Context {
   readonly separators: Separators;
   /** How many variables are being evaluated as expressions, one inside another. */
   arithmeticDepth: number;
-  /** Runs the commands, and gives their output less its final newlines. */
   /** Parses arithmetic. A loop meets the same few texts again, so the latest are kept. */
   expressionOf(text: Bytes): Expression;
+  /** Runs the commands, and gives their output less its final newlines. */
   captureOutput(substitution: CommandSubstitution | DeferredSubstitution): Maybe<Bytes>;
   /** Starts the commands, and gives the path of the pipe that leads to them. */
   openPipeTo(substitution: ProcessSubstitution): Bytes;
