@@ -69,6 +69,19 @@ describe.each([...new Set([process.platform, "darwin"])])("as on %s", (os) => {
     expect(store.stat("/")).toBeUndefined();
     expect(() => store.open("/f", OVERWRITE, waiter)).toThrow(/^No such file or directory$/);
   });
+
+  test("nothing can be made in the place of a root that has vanished", () => {
+    const root = temporaryDirectory();
+    const store = new HostStore(root, { platform });
+    rmSync(root, { recursive: true });
+    const attempts = [
+      () => store.mkdir("/", 0o755),
+      () => store.symlink(".", "/"),
+      () => store.open("/", OVERWRITE, waiter),
+    ];
+    for (const attempt of attempts) expect(attempt).toThrow("No such file or directory");
+    expect(existsSync(root)).toBe(false);
+  });
 });
 
 test("the temporary directory is private, and goes at close even if it was locked", async () => {

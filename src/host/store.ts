@@ -268,6 +268,8 @@ export class HostStore implements Store {
 
   /** Acts on a name in a directory that is pinned. */
   #entry<T>(path: Bytes, act: (at: PathLike) => T): T {
+    // Whatever took the place of a root that has vanished would be made in the directory above it.
+    if (path === "/" && !this.stat(path)) throw new SystemError("ENOENT");
     if (!this.#confined || path === "/") return hostCall(() => act(this.#locate(path)));
     return this.#pin(dirname(path), (directory) => act(this.#spell(joinPath(directory, basename(path)))));
   }
