@@ -5,6 +5,7 @@ import type { CharSet } from "../char-set.ts";
 import { casesOf, type Encoding, widthOf } from "../chars.ts";
 import { type Match, OffsetMatch } from "./match.ts";
 import type { Instruction, Program } from "./program.ts";
+import { Trail } from "./trail.ts";
 import { type Edge, type Look, lengthRange } from "./tree.ts";
 
 // A backtracking matcher that can pause. It remembers where it has failed, which makes it linear on any pattern
@@ -107,18 +108,15 @@ class Machine {
   /** Gives where the match ends. On failure the slots are as they were. */
   *#run(entry: Instruction, start: number, longest: boolean): Steps<number> {
     const subject = this.#subject;
-    // What to do on failure: go on from an instruction and a position, or give a slot its old value.
-    const targets: (Instruction | number)[] = [];
-    const values: number[] = [];
+    const trail = new Trail();
     const assign = (slot: number, value: number): void => {
-      targets.push(slot);
-      values.push(this.#slots[slot]);
+      trail.push(slot, this.#slots[slot]);
       this.#slots[slot] = value;
     };
     let best: { end: number; slots: number[] } | undefined;
     let step = entry;
     for (let at = start; ; ) {
-      const turn = --this.#stepsLeft < 0 && this.#tick(targets.length);
+      const turn = --this.#stepsLeft < 0 && this.#tick(trail.length);
       if (turn) yield turn;
       let { next } = step;
       switch (step.op) {
@@ -129,7 +127,7 @@ class Machine {
         }
         case "fork":
           if (this.#depth === 0 && --this.#forksUntilRemembering < 0 && this.#wasTried(step.index, at)) at = FAILED;
-          else if (targets.push(step.other)) values.push(at);
+          else trail.push(step.other, at);
           break;
         case "save":
           assign(step.index, at);
@@ -147,7 +145,7 @@ class Machine {
           else if (step.node?.kind === "backreference")
             at = this.#repeatGroup(step.node.index, step.node.ignoreCase, at);
           else if (step.node?.kind === "origin") at = at === this.#origin ? at : FAILED;
-          else if (step.node?.kind === "skip") this.#skip(at, targets, values);
+          else if (step.node?.kind === "skip") this.#skip(at, trail);
           else at = yield* this.#runWithin(step, at, assign);
           break;
         case "accept":
@@ -156,8 +154,8 @@ class Machine {
           at = FAILED;
       }
       while (at === FAILED) {
-        const target = targets.pop();
-        const value = values.pop() ?? FAILED;
+        const target = trail.pop();
+        const { value } = trail;
         if (target === undefined) {
           if (best) this.#slots = best.slots;
           return best?.end ?? FAILED;
@@ -170,10 +168,10 @@ class Machine {
   }
 
   /** Turns each choice that is left into a failure. */
-  #skip(at: number, targets: readonly (Instruction | number)[], values: number[]): void {
+  #skip(at: number, trail: Trail): void {
     this.#skipTo = at;
-    this.#stepsLeft -= targets.length;
-    for (const [index, target] of targets.entries()) if (typeof target !== "number") values[index] = FAILED;
+    this.#stepsLeft -= trail.length;
+    trail.redirectChoices(FAILED);
   }
 
   #wasTried(fork: number, at: number): boolean {
