@@ -19,6 +19,7 @@ export const ENDLESS = [
   "trap 'kill -USR1 $$' USR1; kill -USR1 $$; while :; do :; done",
   "trap : DEBUG ERR; set -x; while :; do false; done",
   "yes | select x in a b; do :; done",
+  "yes '' | select x in a b; do :; done 2>/dev/null",
   "f() { (($1)) || return 0; f $(($1 - 1)); f $(($1 - 1)); }; f 60",
   "a=1; for i in {1..60}; do declare v$i=v$((i - 1))+v$((i - 1)); done; echo $((v60))",
   'alias a0=:; for i in {1..40}; do alias a$i="a$((i - 1));a$((i - 1))"; done; shopt -s expand_aliases\na40',

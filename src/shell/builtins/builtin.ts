@@ -73,6 +73,19 @@ export function lastOf(flags: Flags["flags"], letters: string): Bytes | undefine
   return [...flags.keys()].findLast((letter) => letters.includes(letter));
 }
 
+/** So many are handled without a pause. */
+export const FEW_OPERANDS = 64;
+
+/** Visits each operand, with turns for the event loop if there are many. */
+export function eachInTurn(
+  shell: Shell,
+  operands: readonly Bytes[],
+  visit: (operand: Bytes) => Maybe<unknown>,
+): Maybe<void> {
+  if (operands.length <= FEW_OPERANDS) return each(operands, visit);
+  return each(operands, (operand) => andThen(shell.pace(), () => visit(operand)));
+}
+
 /** Handles each operand. A `Failure` is reported and makes the status 1, and the rest are still handled. */
 export function forEachOperand(
   shell: Shell,
@@ -86,15 +99,15 @@ export function forEachOperand(
     if (error.message !== "") shell.warn(error instanceof Failure ? `${name}: ${error.message}` : error.message);
     status = 1;
   };
-  const handled = each(operands, (operand) => {
+  const visit = (operand: Bytes): Maybe<unknown> => {
     try {
       const result = handle(operand);
       return result instanceof Promise ? result.catch(complain) : undefined;
     } catch (error) {
       return complain(error);
     }
-  });
-  return andThen(handled, () => status);
+  };
+  return andThen(eachInTurn(shell, operands, visit), () => status);
 }
 
 export function printLines(shell: Shell, lines: readonly Bytes[]): Maybe<number> {

@@ -10,7 +10,7 @@ import { quoteForTrace, trace } from "../evaluation/trace.ts";
 import { type ArrayItem, itemText } from "../expansion/array-literal.ts";
 import type { ShellState } from "../state/state.ts";
 import { ASSOCIATIVE, attributesFor, CASED, EXPORTED, INDEXED, READONLY } from "../state/variable.ts";
-import { type ArrayArguments, type Flags, forEachOperand, parseFlags } from "./builtin.ts";
+import { type ArrayArguments, FEW_OPERANDS, type Flags, forEachOperand, parseFlags } from "./builtin.ts";
 import { type Declaration, declareVariable, findDeclared, type Operand } from "./declaration.ts";
 
 const loadListing = lazy(() => import("./declare-listing.ts"));
@@ -24,7 +24,7 @@ export function declare(shell: Shell, args: readonly Bytes[], name: Bytes, array
   const { state } = shell;
   const onlyMarks = name === "export" || name === "readonly";
   if (name === "local" && state.functionLevel === 0) throw new Failure("can only be used in a function");
-  if (name === "local" && !arrays && args.length > 0) {
+  if (name === "local" && !arrays && args.length > 0 && args.length <= FEW_OPERANDS) {
     const count = addPlainLocals(state, args);
     if (count === args.length) return 0;
     if (count > 0) return declare(shell, ["--", ...args.slice(count)], name);

@@ -5,7 +5,7 @@ import { compileGlob } from "../../pattern/glob.ts";
 import { parseDecimal } from "../arithmetic/integer.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { BASH_VERSION, framesOf } from "../state/standard-variables.ts";
-import { forEachOperand, parseFlags, printLines, synopsisOf, UsageFailure } from "./builtin.ts";
+import { eachInTurn, forEachOperand, parseFlags, printLines, synopsisOf, UsageFailure } from "./builtin.ts";
 import { helpTopics, SYNTAX_SYNOPSES } from "./synopses.ts";
 import { BUILTINS, findBuiltin, SPECIAL_BUILTINS } from "./table.ts";
 
@@ -39,15 +39,16 @@ export function enable(shell: Shell, args: readonly Bytes[], builtin: Bytes): Ma
 }
 
 /** Prints synopses alone. */
-export function help(shell: Shell, args: readonly Bytes[]): Maybe<number> {
+export async function help(shell: Shell, args: readonly Bytes[]): Promise<number> {
   const { operands } = parseFlags(args, "dms");
   const names = helpTopics();
   const synopsis = (name: Bytes): Bytes => SYNTAX_SYNOPSES.get(name) ?? synopsisOf(name);
   if (operands.length === 0)
     return printLines(shell, [`GNU bash, version ${BASH_VERSION}, as implemented by Nacre`, ...names.map(synopsis)]);
-  const topics = operands.flatMap((pattern) => {
+  const topics: Bytes[] = [];
+  await eachInTurn(shell, operands, (pattern) => {
     const glob = compileGlob(`${pattern}*`);
-    return names.includes(pattern) ? [pattern] : names.filter((name) => glob.matches(name));
+    topics.push(...(names.includes(pattern) ? [pattern] : names.filter((name) => glob.matches(name))));
   });
   if (topics.length === 0) throw new Failure(`no help topics match \`${operands.at(-1)}'.`);
   return printLines(

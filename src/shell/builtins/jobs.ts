@@ -12,7 +12,7 @@ import { interruption } from "../evaluation/traps.ts";
 import { assignTarget } from "../expansion/assign.ts";
 import { resolveReference } from "../expansion/lookup.ts";
 import type { Job } from "../state/state.ts";
-import { forEachOperand, parseFlags, printLines } from "./builtin.ts";
+import { eachInTurn, forEachOperand, parseFlags, printLines } from "./builtin.ts";
 import { evaluateArguments } from "./run.ts";
 
 const hasEnded = (job: Job): boolean => typeof job.status === "number";
@@ -118,7 +118,11 @@ export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number
   };
 
   if (flags.has("n")) {
-    const named = operands.map((operand) => jobToWaitFor(shell, operand)).filter((job) => typeof job !== "number");
+    const named: Job[] = [];
+    await eachInTurn(shell, operands, (operand) => {
+      const job = jobToWaitFor(shell, operand);
+      if (typeof job !== "number") named.push(job);
+    });
     const candidates = (operands.length > 0 ? named : state.jobs).filter(({ number }) => number > 0);
     if (candidates.length === 0) return NOT_FOUND_STATUS;
     await reap(candidates);
@@ -128,6 +132,7 @@ export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number
     const job = jobToWaitFor(shell, operand);
     if (typeof job === "number") status = job;
     else if (!(await reap([job]))) break;
+    await shell.pace();
   }
   if (operands.length > 0) return status;
   // Of the process substitutions, only the one in `$!` is waited for.

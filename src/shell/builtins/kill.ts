@@ -1,6 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import { parseSignal, SIGNALS, type Signal } from "../../kernel/signals.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -54,11 +54,11 @@ export function kill(shell: Shell, args: readonly Bytes[], builtin: Bytes): Mayb
   if (next >= args.length) throw new UsageFailure();
   // As in bash, one signal that is delivered makes it succeed.
   let status = 1;
-  void forEachOperand(shell, builtin, args.slice(next), (operand) => {
+  const sent = forEachOperand(shell, builtin, args.slice(next), (operand) => {
     send(shell, operand, signal);
     status = 0;
   });
-  return status;
+  return andThen(sent, () => status);
 }
 
 function send(shell: Shell, operand: Bytes, signal: Signal | undefined): void {

@@ -57,8 +57,9 @@ function format(shell: Shell, operands: readonly Bytes[], emit: (text: Bytes) =>
     }
     const { output, warning } = piece.value;
     return andThen(output === "" ? process.tick(16) : emit(output), () => {
-      if (warning !== undefined) shell.warn(`printf: ${warning}`);
-      return true;
+      if (warning === undefined) return true;
+      shell.warn(`printf: ${warning}`);
+      return andThen(shell.pace(), () => true);
     });
   };
   return andThen(repeat(step), () => status);

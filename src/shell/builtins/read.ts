@@ -15,7 +15,7 @@ import { resolve, resolveReference } from "../expansion/lookup.ts";
 import type { Separators } from "../expansion/separators.ts";
 import { weighAll } from "../state/arrays.ts";
 import { ASSOCIATIVE } from "../state/variable.ts";
-import { type Flags, parseFlags } from "./builtin.ts";
+import { FEW_OPERANDS, type Flags, parseFlags } from "./builtin.ts";
 import { ESCAPE, type InputRecord, type RecordRequest, readRecord } from "./record-reader.ts";
 
 /** What the arguments ask for. */
@@ -127,7 +127,7 @@ function store(shell: Shell, order: ReadOrder, text: Bytes): Maybe<void> {
 function storeFrom(shell: Shell, order: ReadOrder, fields: readonly Bytes[], from: number): Maybe<void> {
   const put = order.arePlain ? assign : assignReference;
   for (let at = from; at < order.names.length; at++) {
-    const blocked = put(shell, order.names[at], fields[at] ?? "");
+    const blocked = put(shell, order.names[at], fields[at] ?? "") ?? (at >= FEW_OPERANDS ? shell.pace() : undefined);
     if (blocked) return blocked.then(storeFrom.bind(undefined, shell, order, fields, at + 1));
   }
 }

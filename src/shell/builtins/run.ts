@@ -1,6 +1,6 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
-import { andThen, attempt, each, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, attempt, type Maybe } from "../../kernel/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { evaluate } from "../arithmetic/evaluate.ts";
 import { Exit } from "../errors.ts";
@@ -12,7 +12,7 @@ import { CANNOT_EXECUTE_STATUS, findFileOnPath, locate, NOT_FOUND_STATUS, runPro
 import { interpret, type Origin, readScript } from "../evaluation/script.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { Positionals } from "../state/positionals.ts";
-import { lastOf, parseFlags, UsageFailure } from "./builtin.ts";
+import { eachInTurn, lastOf, parseFlags, UsageFailure } from "./builtin.ts";
 import { findBuiltin } from "./table.ts";
 import { describeCommands } from "./type.ts";
 
@@ -48,7 +48,7 @@ export function calculate(shell: Shell, args: readonly Bytes[]): Maybe<number> {
       status = value === 0 ? 1 : 0;
     });
   return attempt(
-    () => andThen(each(expressions, evaluateOne), () => status),
+    () => andThen(eachInTurn(shell, expressions, evaluateOne), () => status),
     (error) => reportArithmetic(shell, "let", error),
   );
 }

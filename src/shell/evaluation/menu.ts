@@ -1,6 +1,7 @@
 import { type Bytes, countChars } from "../../kernel/bytes.ts";
 import { parseDecimal } from "../arithmetic/integer.ts";
 import { read } from "../builtins/read.ts";
+import { joinInBatches } from "../expansion/batches.ts";
 import type { Shell } from "./shell.ts";
 
 const TAB = 8;
@@ -13,8 +14,10 @@ export async function askForChoice(
 ): Promise<Bytes | undefined> {
   const { variables } = shell.state;
   for (let showsMenu = withMenu; ; showsMenu = true) {
-    if (showsMenu) shell.printError(layOut(words, Number(variables.text("COLUMNS")) || 80));
-    shell.printError(variables.text("PS3") ?? "#? ");
+    const screenWidth = Number(variables.text("COLUMNS")) || 80;
+    const menu = showsMenu ? await joinInBatches(shell, layOut(words, screenWidth)) : "";
+    shell.printError(menu + (variables.text("PS3") ?? "#? "));
+    await shell.pace();
     if ((await read(shell, [])) !== 0) {
       await shell.print("\n");
       return undefined;
@@ -25,19 +28,17 @@ export async function askForChoice(
 }
 
 /** Down the columns, unless all would fit on one row. */
-function layOut(words: readonly Bytes[], screenWidth: number): Bytes {
+function* layOut(words: readonly Bytes[], screenWidth: number): Iterable<Bytes> {
   const digits = String(words.length).length;
   const width = words.reduce((widest, word) => Math.max(widest, countChars(word)), 0) + digits + 4;
   const rowsIfPacked = Math.ceil(words.length / Math.max(1, Math.floor(screenWidth / width)));
   const rows = rowsIfPacked === 1 ? words.length : rowsIfPacked;
-  let menu = "";
   for (let row = 0; row < rows; row++) {
     for (let at = row, start = 0; at < words.length; at += rows, start += width) {
       const entry = `${String(at + 1).padStart(start === 0 ? String(rows).length : digits)}) ${words[at]}`;
-      menu += entry + (at + rows < words.length ? padding(start + countChars(entry), start + width) : "\n");
+      yield entry + (at + rows < words.length ? padding(start + countChars(entry), start + width) : "\n");
     }
   }
-  return menu;
 }
 
 function padding(from: number, to: number): Bytes {

@@ -203,6 +203,13 @@ export class Shell implements Context {
     if (blocked) this.pendingWrite = blocked.catch(() => undefined);
   }
 
+  /** A tick for a long loop that may print messages: it waits for the last of them too, so that they cannot pile up. */
+  pace(): Maybe<void> {
+    const { pendingWrite } = this;
+    this.pendingWrite = undefined;
+    return andThen(pendingWrite, () => this.process.tick());
+  }
+
   /** Prints a shell error, once, while the redirections and the function that it arose in still hold. */
   report(error: unknown): void {
     if (!(error instanceof ShellError) || error.message === "") return;
