@@ -1,4 +1,4 @@
-import { type Bytes, countChars } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Parameter, ParameterOperation } from "../../syntax/ast.ts";
 import { isName } from "../../syntax/index.ts";
@@ -7,7 +7,8 @@ import { FatalError, ShellError, unboundVariable } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
 import { elementOf, keysOf, NAMEREF, type Value } from "../state/variable.ts";
 import { assignTarget } from "./assign.ts";
-import { forEachChunk, inBatches } from "./batches.ts";
+import { inBatches } from "./batches.ts";
+import { isBytewise, lengthOf, marksOf } from "./characters.ts";
 import type { Context, Expander } from "./context.ts";
 import { andThenWith, oneLevelDeeper } from "./context.ts";
 import {
@@ -22,7 +23,7 @@ import {
 } from "./lookup.ts";
 import { Items, joinPiece, Phrase, type Piece, type Quoting } from "./pieces.ts";
 import { compileSlice } from "./slice.ts";
-import { compileSubject, compileTarget, displayName, isBytewise, requireSet, type Subject } from "./subject.ts";
+import { compileSubject, compileTarget, displayName, requireSet, type Subject } from "./subject.ts";
 import { compileTextOperation } from "./text-operations.ts";
 import { compileTransformation } from "./transform.ts";
 import { compilePieces, compileString, compileValue, quotingOf } from "./word.ts";
@@ -115,11 +116,7 @@ function compileLength(parameter: Parameter): Expander<Piece> {
       if (subject instanceof Items) return String(subject.values.length);
       const text = (subscript ? subject : requireSet(context, parameter, subject)) ?? "";
       if (isBytewise(context, parameter, text)) return String(text.length);
-      let length = 0;
-      const counted = forEachChunk(context, text, (chunk) => {
-        length += countChars(chunk);
-      });
-      return andThen(counted, () => String(length));
+      return andThen(marksOf(context, parameter, text), (marks) => String(lengthOf(marks)));
     });
 }
 

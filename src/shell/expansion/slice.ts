@@ -1,15 +1,16 @@
-import { type Bytes, charLength, countChars, detach } from "../../kernel/bytes.ts";
+import { type Bytes, detach } from "../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Parameter, ParameterOperation, Word } from "../../syntax/ast.ts";
 import { compileArithmetic } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
 import { ArithmeticError } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
-import { forEachChunk } from "./batches.ts";
+import type { Mark } from "../state/variable.ts";
+import { isBytewise, lengthOf, marksOf, offsetOf } from "./characters.ts";
 import type { Context, Expander } from "./context.ts";
 import { resolve } from "./lookup.ts";
 import { Items, type Piece } from "./pieces.ts";
-import { compileSubject, displayName, isBytewise, requireSet } from "./subject.ts";
+import { compileSubject, displayName, requireSet } from "./subject.ts";
 
 /** Characters, positional parameters or elements. */
 interface Sequence {
@@ -29,7 +30,9 @@ export function compileSlice(
   const offsetIn = blaming(parameter, slice.offset);
   const lengthIn = slice.length && blaming(parameter, slice.length);
   const textIn = (context: Context, text: Bytes): Maybe<Sequence> =>
-    isBytewise(context, parameter, text) ? bytesOf(text) : charactersOf(context, text);
+    isBytewise(context, parameter, text)
+      ? bytesOf(text)
+      : andThen(marksOf(context, parameter, text), (marks) => charactersOf(text, marks));
 
   const sequenceOf = (context: Context, subject: Bytes | Items): Maybe<Sequence> => {
     if (typeof subject === "string") return textIn(context, subject);
@@ -92,24 +95,8 @@ function bytesOf(text: Bytes): Sequence {
   return { end: text.length, isText: true, cut };
 }
 
-function charactersOf(context: Context, text: Bytes): Maybe<Sequence> {
-  /** Where each chunk starts, so that no cut has far to walk. */
-  const marks = [{ chars: 0, bytes: 0 }];
-  const counted = forEachChunk(context, text, (chunk) => {
-    const { chars, bytes } = marks[marks.length - 1];
-    marks.push({ chars: chars + countChars(chunk), bytes: bytes + chunk.length });
-  });
-  const offsetOf = (position: number): number => {
-    const { chars, bytes } = marks.findLast((mark) => mark.chars <= position) ?? marks[0];
-    return skipChars(text, bytes, position - chars);
-  };
+function charactersOf(text: Bytes, marks: readonly Mark[]): Sequence {
   const cut = (from: Int, count: number): Bytes =>
-    detach(text.slice(offsetOf(Number(from)), offsetOf(Number(from) + count)));
-  return andThen(counted, () => ({ end: marks[marks.length - 1].chars, isText: true, cut }));
-}
-
-function skipChars(text: Bytes, from: number, count: number): number {
-  let at = from;
-  for (let left = count; left > 0 && at < text.length; left--) at += charLength(text, at);
-  return at;
+    detach(text.slice(offsetOf(text, marks, Number(from)), offsetOf(text, marks, Number(from) + count)));
+  return { end: lengthOf(marks), isText: true, cut };
 }

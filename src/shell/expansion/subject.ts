@@ -1,5 +1,4 @@
 import type { Bytes } from "../../kernel/bytes.ts";
-import { isAscii } from "../../kernel/bytes.ts";
 import type { Parameter } from "../../syntax/ast.ts";
 import { unboundVariable } from "../errors.ts";
 import type { ShellState } from "../state/state.ts";
@@ -70,15 +69,6 @@ export function displayName({ name, subscript, text }: Parameter): Bytes {
   if (text.startsWith("!")) return text;
   if (subscript) return `${name}[${subscript.text}]`;
   return text.startsWith("${") || /^\w/.test(name) !== /^\d/.test(name) ? name : text;
-}
-
-/** Whether each byte of `text`, which the parameter gave, is a character. */
-export function isBytewise({ state }: Context, { name }: Parameter, text: Bytes): boolean {
-  if (!state.utf8) return true;
-  const variable = state.variables.find(name);
-  if (variable?.value !== text) return isAscii(text);
-  variable.isAscii ??= isAscii(text);
-  return variable.isAscii;
 }
 
 /** Under `set -u`, an unset parameter ends the shell. */

@@ -53,6 +53,12 @@ export interface Hooks {
   changed?(state: ShellState, value: Bytes | undefined): void;
 }
 
+/** A place in a text, counted both ways. */
+export interface Mark {
+  readonly chars: number;
+  readonly bytes: number;
+}
+
 /** One binding of a name. Forked shells share it until one of them writes: only `Variables` changes one. */
 export class Variable {
   /** Undefined while it is declared but not set. */
@@ -67,6 +73,8 @@ export class Variable {
   users = 1;
   /** Whether its text is ASCII, once someone has asked. A loop over a long text would otherwise scan it at every turn. */
   isAscii: boolean | undefined;
+  /** Likewise, if it is not ASCII: where its characters lie. */
+  marks: readonly Mark[] | undefined;
 
   constructor(value: Value | undefined, attributes: number, depth = 0, shadowed?: Variable, hooks?: Hooks) {
     this.value = value;

@@ -196,7 +196,7 @@ export class Variables {
     if (typeof value === "string" && value.length > LONG_VALUE) this.#memory.requireValue(value.length);
     this.#memory.charge(weighValue(value) - weighValue(variable.value));
     variable.value = value;
-    variable.isAscii = undefined;
+    variable.isAscii = variable.marks = undefined;
     if (typeof value === "object") {
       variable.attributes = (variable.attributes & ~ARRAY) | (value instanceof IndexedArray ? INDEXED : ASSOCIATIVE);
     }

@@ -1,0 +1,44 @@
+// Positions in the text of a parameter, where a character may take several bytes.
+
+import { type Bytes, charLength, countChars, isAscii } from "../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Parameter } from "../../syntax/ast.ts";
+import type { Mark } from "../state/variable.ts";
+import { forEachChunk } from "./batches.ts";
+import type { Context } from "./context.ts";
+
+/** Whether each byte of `text`, which the parameter gave, is a character. */
+export function isBytewise({ state }: Context, { name }: Parameter, text: Bytes): boolean {
+  if (!state.utf8) return true;
+  const variable = state.variables.find(name);
+  if (variable?.value !== text) return isAscii(text);
+  variable.isAscii ??= isAscii(text);
+  return variable.isAscii;
+}
+
+/** Where each chunk of `text` starts, so that no cut has far to walk. The last mark is its end. */
+export function marksOf(context: Context, { name }: Parameter, text: Bytes): Maybe<readonly Mark[]> {
+  const variable = context.state.variables.find(name);
+  if (variable?.marks && variable.value === text) return variable.marks;
+  const marks = [{ chars: 0, bytes: 0 }];
+  const counted = forEachChunk(context, text, (chunk) => {
+    const { chars, bytes } = marks[marks.length - 1];
+    marks.push({ chars: chars + countChars(chunk), bytes: bytes + chunk.length });
+  });
+  return andThen(counted, () => {
+    if (variable?.value === text) variable.marks = marks;
+    return marks;
+  });
+}
+
+export function lengthOf(marks: readonly Mark[]): number {
+  return marks[marks.length - 1].chars;
+}
+
+/** The offset of the character at `position`, or the end of the text. */
+export function offsetOf(text: Bytes, marks: readonly Mark[], position: number): number {
+  const { chars, bytes } = marks.findLast((mark) => mark.chars <= position) ?? marks[0];
+  let at = bytes;
+  for (let left = position - chars; left > 0 && at < text.length; left--) at += charLength(text, at);
+  return at;
+}
