@@ -22,6 +22,13 @@ export const LARGE_VALUES = [
   ["", "s=$(cat binary.dat)"],
   ["", "s=$(< blank.txt)"],
   ["", "for w in $(< numbers.txt); do :; done"],
+  ["", "select w in {1..300000}; do :; done"],
+  ["", "grep -c 'a.*b.*c' word.txt"],
+  ["", `awk '{ split($0, a, "") }' word.txt`],
+  ...["unset -v", "kill", "wait", "wait -n", "help", "let", "read"].map((builtin) => [
+    "a=(v{1..100000});",
+    `${builtin} "\${a[@]}" 2>/dev/null`,
+  ]),
   ["", "read -r a b < line.txt"],
   ["", "read -a a < line.txt"],
   ["", "read -N 5000000 a < wide.txt"],

@@ -12,7 +12,7 @@ import { Redirections } from "./redirections.ts";
 import { byBlanks, byContent, bySeparator, byWidths, type Splitter } from "./splitters.ts";
 import { parseFormat, sprintf } from "./sprintf.ts";
 import { Cell, isIntegerKey, type Key, keyOfText, type Owner, WatchedCell } from "./storage.ts";
-import { BYTE_CHARACTERS, type Characters, UTF8_CHARACTERS } from "./text.ts";
+import { BYTE_CHARACTERS, type Characters, utf8Characters } from "./text.ts";
 import {
   AwkError,
   fromAnyBase,
@@ -85,7 +85,7 @@ export class Runtime {
     this.process = process;
     this.modes = modes;
     this.#ropes = new Ropes(process.system.memory);
-    this.characters = modes.bytes ? BYTE_CHARACTERS : UTF8_CHARACTERS;
+    this.characters = modes.bytes ? BYTE_CHARACTERS : utf8Characters();
     this.record = new CurrentRecord(this);
     for (const [name, value] of Object.entries(INITIAL_VALUES)) this.global(name).set(value);
     this.#terminator = this.global("RT");

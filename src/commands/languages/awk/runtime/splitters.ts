@@ -24,7 +24,7 @@ export class Fields {
   readonly #process: Process;
   #splitter: Splitter = byBlanks;
   /** The start and the end of each. */
-  readonly #bounds: number[] = [];
+  #bounds = new Int32Array(16);
 
   constructor(process: Process) {
     this.#process = process;
@@ -39,8 +39,16 @@ export class Fields {
 
   add(start: number, end: number): void {
     const at = 2 * this.count++;
+    if (at === this.#bounds.length) this.#grow();
     this.#bounds[at] = start;
     this.#bounds[at + 1] = end;
+  }
+
+  /** In large steps, so that little is copied. The part that is never written takes no memory. */
+  #grow(): void {
+    const bounds = new Int32Array(4 * this.#bounds.length);
+    bounds.set(this.#bounds);
+    this.#bounds = bounds;
   }
 
   /** Adds the field that runs up to a separator, or to the end of the text if `start` is -1. */

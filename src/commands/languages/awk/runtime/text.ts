@@ -29,19 +29,43 @@ export const BYTE_CHARACTERS: Characters = {
 /** Up to this many characters, stepping over each is quicker than testing for ASCII. */
 const FEW = 6;
 
-export const UTF8_CHARACTERS: Characters = {
-  count: countChars,
-  skip(text, from, count) {
-    if (count >= text.length - from) return text.length;
-    if (count > FEW && isAscii(text.slice(from, from + count))) return from + count;
-    let at = from;
-    for (let left = count; left > 0 && at < text.length; left--) at += charLength(text, at);
-    return at;
-  },
-  lower: (text) => changeCase(text, toLower),
-  upper: (text) => changeCase(text, toUpper),
-  fromCode: (code) => (code >= 0 && code <= 0x10ffff ? encodeCodePoint(code) : BYTE_CHARACTERS.fromCode(code)),
-};
+/** How many characters lie between two marks. A shorter text is not worth remembering. */
+const STRIDE = 256;
+
+/** It remembers the last long text: a loop over the characters of one would otherwise scan it at every turn. */
+export function utf8Characters(): Characters {
+  let last: { text: Bytes; marks: number[]; count?: number } | undefined;
+  const recall = (text: Bytes): NonNullable<typeof last> => {
+    if (last?.text !== text) last = { text, marks: [0] };
+    return last;
+  };
+  return {
+    count(text) {
+      if (text.length < STRIDE) return countChars(text);
+      const known = recall(text);
+      known.count ??= countChars(text);
+      return known.count;
+    },
+    skip(text, from, count) {
+      if (from > 0 || count < STRIDE || count >= text.length) return skipChars(text, from, count);
+      const { marks } = recall(text);
+      const strides = Math.floor(count / STRIDE);
+      while (marks.length <= strides) marks.push(skipChars(text, marks[marks.length - 1], STRIDE));
+      return skipChars(text, marks[strides], count % STRIDE);
+    },
+    lower: (text) => changeCase(text, toLower),
+    upper: (text) => changeCase(text, toUpper),
+    fromCode: (code) => (code >= 0 && code <= 0x10ffff ? encodeCodePoint(code) : BYTE_CHARACTERS.fromCode(code)),
+  };
+}
+
+function skipChars(text: Bytes, from: number, count: number): number {
+  if (count >= text.length - from) return text.length;
+  if (count > FEW && isAscii(text.slice(from, from + count))) return from + count;
+  let at = from;
+  for (let left = count; left > 0 && at < text.length; left--) at += charLength(text, at);
+  return at;
+}
 
 function toLower(text: string): string {
   return text.toLowerCase();
