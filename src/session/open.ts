@@ -6,7 +6,7 @@ import { systemError } from "../kernel/errno.ts";
 import { type FileSystem, OVERWRITE, SANDBOX_UID } from "../kernel/filesystem.ts";
 import { lazy, type Maybe } from "../kernel/maybe.ts";
 import { MemoryMeter } from "../kernel/memory.ts";
-import { Pacer } from "../kernel/pacer.ts";
+import { Pacer, WORK_PER_CHECK } from "../kernel/pacer.ts";
 import { dirname, joinPath, resolvePath } from "../kernel/path.ts";
 import { ProcessTable } from "../kernel/process-table.ts";
 import type { Environment, Identity, System } from "../kernel/system.ts";
@@ -39,6 +39,8 @@ const SANDBOX_UMASK = 0o022;
 /** Wires a session together. Whatever a plain sandbox does not need is not even loaded. */
 export async function openSession(options: BashOptions): Promise<Session> {
   const settings = settle(options);
+  // Sessions that are opened together would go through each step in one turn of the event loop.
+  await new Pacer().tick(WORK_PER_CHECK);
   const cleanUps: (() => Maybe<void>)[] = [];
   const cleanUp = async (): Promise<void> => {
     for (let next = cleanUps.pop(); next; next = cleanUps.pop()) await next();

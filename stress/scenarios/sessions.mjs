@@ -97,6 +97,15 @@ export const manySessions = (count) => ({
   },
 });
 
+const openedTogether = {
+  name: "sessions: 1000 opened with one Promise.all",
+  async run(probe) {
+    await echoes(await probe.session(), "echo NUMBER | cat", 0);
+    const use = async (_, i) => echoes(await probe.session(), "echo NUMBER | cat", i);
+    await probe.watch(() => Promise.all(Array.from({ length: 1000 }, use)));
+  },
+};
+
 function fairness(busyCount, script) {
   return {
     name: `sessions: one is not starved by ${busyCount} that run ${script}`,
@@ -124,6 +133,7 @@ function fairness(busyCount, script) {
 
 export const SESSION_SCENARIOS = [
   manySessions(1000),
+  openedTogether,
   fairness(1, "while :; do :; done"),
   fairness(1, "for i in {1..400}; do while :; do :; done & done; wait"),
   fairness(1000, "while :; do :; done"),
