@@ -39,8 +39,6 @@ const SANDBOX_UMASK = 0o022;
 /** Wires a session together. Whatever a plain sandbox does not need is not even loaded. */
 export async function openSession(options: BashOptions): Promise<Session> {
   const settings = settle(options);
-  // Sessions that are opened together would go through each step in one turn of the event loop.
-  await new Pacer().tick(WORK_PER_CHECK);
   const cleanUps: (() => Maybe<void>)[] = [];
   const cleanUp = async (): Promise<void> => {
     for (let next = cleanUps.pop(); next; next = cleanUps.pop()) await next();
@@ -72,6 +70,9 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
   const { settings, workspace, memory, platform } = setup;
   const { options } = settings;
   await checkUrlRules(options.network);
+  // Sessions that are opened together come here in step. Each looks at the clock after the work of the one before.
+  const turn = new Pacer().tick(WORK_PER_CHECK);
+  if (turn) await turn;
   const { env, secrets } = startingEnvironment(setup);
   const commands = new CommandSet(options);
   const mounts = await openMounts(setup, commands);
