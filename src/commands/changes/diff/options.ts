@@ -1,4 +1,4 @@
-import type { Bytes } from "../../../kernel/bytes.ts";
+import { type Bytes, detach } from "../../../kernel/bytes.ts";
 import { type Arguments, flag, list, UsageError, value } from "../../shared/options.ts";
 import type { Steps } from "../../shared/steps.ts";
 
@@ -152,7 +152,8 @@ function* keyInPieces(text: Bytes, settings: Settings): Steps<Bytes> {
   let key = "";
   let inBlanks = false;
   for (let at = 0; at < text.length; at += PIECE_SIZE) {
-    const piece = keyOfPiece(text.slice(at, at + PIECE_SIZE), settings, key.length);
+    // What `replace` gives is a chain of every stretch that it kept. Millions of those are slow to collect.
+    const piece = detach(keyOfPiece(text.slice(at, at + PIECE_SIZE), settings, key.length));
     key += inBlanks && piece[0] === " " ? piece.slice(1) : piece;
     inBlanks = settings.options.ignoreAmount && piece.endsWith(" ");
     yield PIECE_SIZE >> 4;
