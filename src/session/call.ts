@@ -1,7 +1,7 @@
 import { type Bytes, decode, encodeLossless } from "../kernel/bytes.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
 import { describeThrown } from "../kernel/errno.ts";
-import { Condition, type Maybe } from "../kernel/maybe.ts";
+import { andThen, Condition, type Maybe } from "../kernel/maybe.ts";
 import { WORK_PER_CHECK } from "../kernel/pacer.ts";
 import { Process } from "../kernel/process.ts";
 import { Run } from "../kernel/run.ts";
@@ -127,11 +127,12 @@ export class Call {
       this.#run.stderr = this.#capture.open("stderr");
       const fds = new DescriptorTable([openStdin(this.#options.stdin), this.#capture.open("stdout"), this.#run.stderr]);
       const inheritance = { cwd: this.#cwd, umask: this.#session.parts.umask, env: environment, guard: undefined };
-      exitCode = await new Process(this.#run, ["bash"], fds, inheritance).live(async (root) => {
-        if (this.#turn?.ready) await root.wait(this.#turn.ready);
-        shell = shells.take();
-        return this.#runIn(shell, root, script);
-      });
+      exitCode = await new Process(this.#run, ["bash"], fds, inheritance).live((root) =>
+        andThen(this.#turn?.ready && root.wait(this.#turn.ready), () => {
+          shell = shells.take();
+          return this.#runIn(shell, root, script);
+        }),
+      );
     } catch (error) {
       if (!(error instanceof Halt)) throw error;
       this.halt(error);

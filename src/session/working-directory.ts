@@ -27,7 +27,7 @@ export async function enterDirectory(
   return path;
 }
 
-export async function realDirectory(fs: FileSystem, path: Bytes): Promise<Bytes> {
+export function realDirectory(fs: FileSystem, path: Bytes): Promise<Bytes> {
   // The slash has the walk insist on a directory.
   return fs.realpath(`${path}/`);
 }

@@ -28,7 +28,8 @@ export class Parser {
 
   /** The next complete command, or nothing at the end. */
   next(): Maybe<List | undefined> {
-    return run(readCompleteCommand(this.#reader), this.#reader.options.tick);
+    const reader = this.#reader;
+    return reader.peek() === "" ? undefined : run(readCompleteCommand(reader), reader.options.tick);
   }
 
   /** After an error, gives up the rest of the line. */
