@@ -3,7 +3,7 @@ import { type Bytes, toBuffer } from "../kernel/bytes.ts";
 import { SystemError } from "../kernel/errno.ts";
 import { Condition, type Maybe } from "../kernel/maybe.ts";
 import { openSession } from "../session/open.ts";
-import type { Stream } from "../session/output-log.ts";
+import type { Stream } from "../session/output-block.ts";
 import { parseFlags } from "./flags.ts";
 import { readScript, SCRIPT_FLAGS } from "./script-flags.ts";
 import { optionsFromFlags } from "./session-flags.ts";

@@ -4,7 +4,7 @@ import { attempt, type Maybe } from "../kernel/maybe.ts";
 import { type OpenFile, Sink } from "../kernel/open-file.ts";
 import { type JobRecord, toChunk } from "./job.ts";
 import type { OutputChunk } from "./options.ts";
-import type { Stream } from "./output-log.ts";
+import type { Stream } from "./output-block.ts";
 import { type Secrets, StreamMask } from "./secrets.ts";
 
 export interface OutputListeners {

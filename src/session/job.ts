@@ -3,7 +3,8 @@ import { andThen, Condition, each, type Maybe } from "../kernel/maybe.ts";
 import { Pacer } from "../kernel/pacer.ts";
 import type { Halt } from "../kernel/unwind.ts";
 import type { OutputChunk, Result } from "./options.ts";
-import { OutputLog, type Piece, type Stream } from "./output-log.ts";
+import type { OutputBlock, Piece, Stream } from "./output-block.ts";
+import { OutputLog } from "./output-log.ts";
 
 const READ_AT_ONCE = 64 * 1024;
 
@@ -77,7 +78,7 @@ export class JobRecord implements Job {
 
   read(cursor = 0): JobOutput {
     const texts = { stdout: "", stderr: "", output: "", cursor: this.log.end };
-    for (const piece of this.log.since(Math.max(0, cursor))) addText(texts, piece);
+    for (const block of this.log.since(Math.max(0, cursor))) addTexts(texts, block);
     return texts;
   }
 
@@ -86,9 +87,9 @@ export class JobRecord implements Job {
     if (this.log.end - cursor < READ_AT_ONCE) return this.read(cursor);
     const texts = { stdout: "", stderr: "", output: "", cursor: this.log.end };
     const pacer = new Pacer();
-    const reading = each(this.log.since(cursor), (piece) => {
-      addText(texts, piece);
-      return pacer.tick(1 + (piece.data.length >> 8));
+    const reading = each(this.log.since(cursor), (block) => {
+      addTexts(texts, block);
+      return pacer.tick(1 + (block.data.length >> 8));
     });
     return andThen(reading, () => texts);
   }
@@ -100,10 +101,10 @@ export class JobRecord implements Job {
 
   async *[Symbol.asyncIterator](): AsyncGenerator<OutputChunk> {
     for (let cursor = 0; cursor < this.log.end || !this.result; ) {
-      const pieces = this.log.since(cursor);
+      const blocks = this.log.since(cursor);
       cursor = this.log.end;
-      if (pieces.length === 0) await this.changed.next();
-      for (const piece of pieces) yield toChunk(piece);
+      if (blocks.length === 0) await this.changed.next();
+      for (const block of blocks) for (const piece of block.pieces()) yield toChunk(piece);
     }
   }
 
@@ -142,12 +143,13 @@ export class JobRecord implements Job {
   }
 }
 
-export function toChunk({ stream, data, text = decode(data) }: Piece): OutputChunk {
-  return { stream, text };
+export function toChunk({ stream, data }: Piece): OutputChunk {
+  return { stream, text: decode(data) };
 }
 
-function addText(texts: JobOutput, piece: Piece): void {
-  const { stream, text } = toChunk(piece);
-  texts[stream] += text;
-  texts.output += text;
+function addTexts(texts: JobOutput, block: OutputBlock): void {
+  const { stdout, stderr, output } = block.texts();
+  texts.stdout += stdout;
+  texts.stderr += stderr;
+  texts.output += output;
 }

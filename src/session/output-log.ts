@@ -1,18 +1,5 @@
-import { type Bytes, countOccurrences, decode, detach, incompleteTail, type Text } from "../kernel/bytes.ts";
-
-export type Stream = "stdout" | "stderr";
-
-export interface Piece {
-  readonly stream: Stream;
-  readonly data: Bytes;
-  /** Where it has been decoded already. */
-  readonly text?: Text | undefined;
-}
-
-/** Small writes are joined up to this size. */
-const PIECE_SIZE = 16 * 1024;
-/** A write of this size would take too long to copy, so it may keep the string that it was cut from alive. */
-const HUGE = 4 * 2 ** 20;
+import { type Bytes, countOccurrences, incompleteTail } from "../kernel/bytes.ts";
+import { OutputBlock, type Stream } from "./output-block.ts";
 
 /**
  * Both streams of a run, in the order written. Past `capacity` it keeps the head and the tail, and counts what
@@ -20,9 +7,9 @@ const HUGE = 4 * 2 ** 20;
  */
 export class OutputLog {
   readonly #capacity: number;
-  readonly #head: Piece[] = [];
-  #tail: Piece[] = [];
-  /** Where the tail begins in `#tail`: shifting an array for each piece would take quadratic time. */
+  readonly #head: OutputBlock[] = [];
+  readonly #tail: OutputBlock[] = [];
+  /** How much of the tail's first block has been dropped. */
   #tailStart = 0;
   #headSize = 0;
   #tailSize = 0;
@@ -56,64 +43,48 @@ export class OutputLog {
       const fitting = data.length <= room ? data : data.slice(0, room - incompleteTail(data.slice(0, room)));
       add(this.#head, stream, fitting);
       const last = this.#head.at(-1);
-      // The head is never dropped, and what is decoded now does not delay the result of a run that is stopped.
-      if (last && last.data.length >= PIECE_SIZE && last.text === undefined) {
-        this.#head[this.#head.length - 1] = { stream: last.stream, data: last.data, text: decode(last.data) };
-      }
+      // The head is never dropped, so this work is never wasted.
+      if (last?.isFull) last.decodeAhead();
       this.#headSize += fitting.length;
       rest = data.slice(fitting.length);
     }
     if (rest === "") return;
     add(this.#tail, stream, rest);
     this.#tailSize += rest.length;
-    if (this.size > this.#capacity) this.#dropOldest();
+    while (this.size > this.#capacity) this.#dropOldest();
   }
 
   /** What is kept from `offset` on. Where bytes were dropped, a line on stderr says so. */
-  since(offset: number): Piece[] {
+  since(offset: number): OutputBlock[] {
     const gapEnd = this.#headSize + this.#droppedBytes;
     const missed = gapEnd - Math.max(offset, this.#headSize);
-    const head = offset === 0 ? this.#head : lastBytes(this.#head, this.#headSize - offset);
-    const tail = offset <= gapEnd ? this.#tail.slice(this.#tailStart) : lastBytes(this.#tail, this.end - offset);
+    const head = lastBytes(this.#head, this.#headSize - offset);
+    const tail = lastBytes(this.#tail, Math.min(this.#tailSize, this.end - offset));
     if (missed <= 0) return head.concat(tail);
     const limit = `the output limit of ${this.#capacity} (raise it with limits.maxOutputSize)`;
-    return head.concat({ stream: "stderr", data: `\nnacre: ${missed} bytes were dropped here, past ${limit}\n` }, tail);
+    return head.concat(new OutputBlock("stderr", `\nnacre: ${missed} bytes were dropped here, past ${limit}\n`), tail);
   }
 
   #dropOldest(): void {
-    while (this.size > this.#capacity) {
-      const { stream, data } = this.#tail[this.#tailStart];
-      let cut = Math.min(data.length, this.size - this.#capacity);
-      for (let extra = 0; extra < 3 && (data.charCodeAt(cut) & 0xc0) === 0x80; extra++) cut++;
-      this.#droppedLines += countOccurrences(data.slice(0, cut), "\n");
-      this.#droppedBytes += cut;
-      this.#tailSize -= cut;
-      this.#tail[this.#tailStart] = { stream, data: data.slice(cut) };
-      if (cut === data.length) this.#tailStart++;
-    }
-    if (this.#tailStart * 2 >= this.#tail.length) {
-      this.#tail = this.#tail.slice(this.#tailStart);
-      this.#tailStart = 0;
-    }
+    const { data } = this.#tail[0];
+    let cut = Math.min(data.length, this.#tailStart + this.size - this.#capacity);
+    for (let extra = 0; extra < 3 && (data.charCodeAt(cut) & 0xc0) === 0x80; extra++) cut++;
+    const dropped = data.slice(this.#tailStart, cut);
+    this.#droppedLines += countOccurrences(dropped, "\n");
+    this.#droppedBytes += dropped.length;
+    this.#tailSize -= dropped.length;
+    this.#tailStart = cut < data.length ? cut : 0;
+    if (cut === data.length) this.#tail.shift();
   }
 }
 
-function add(pieces: Piece[], stream: Stream, data: Bytes): void {
-  const last = pieces.at(-1);
-  if (data.length >= HUGE) pieces.push({ stream, data });
-  else if (last?.stream === stream && last.data.length < PIECE_SIZE) {
-    const joined = last.data + data;
-    // Flattens the chain of small strings, which takes many times their size.
-    pieces[pieces.length - 1] = { stream, data: joined.length >= PIECE_SIZE ? detach(joined) : joined };
-  } else if (data !== "") pieces.push({ stream, data: detach(data) });
+function add(blocks: OutputBlock[], stream: Stream, data: Bytes): void {
+  if (data !== "" && !blocks.at(-1)?.tryAdd(stream, data)) blocks.push(new OutputBlock(stream, data));
 }
 
-function lastBytes(pieces: readonly Piece[], count: number): Piece[] {
-  let start = pieces.length;
+function lastBytes(blocks: readonly OutputBlock[], count: number): OutputBlock[] {
+  let start = blocks.length;
   let size = 0;
-  while (size < count) size += pieces[--start].data.length;
-  const found = pieces.slice(start);
-  if (start < pieces.length && size > count)
-    found[0] = { stream: found[0].stream, data: found[0].data.slice(size - count) };
-  return found;
+  while (size < count) size += blocks[--start].data.length;
+  return blocks.slice(start).map((block, at) => block.from(at === 0 ? size - count : 0));
 }
