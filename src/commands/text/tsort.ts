@@ -1,4 +1,5 @@
 import type { Bytes } from "../../kernel/bytes.ts";
+import { LargeMap } from "../../kernel/large-map.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -45,14 +46,19 @@ export const tsort = utility({
   },
 });
 
-async function readGraph(process: Process, input: Input, file: Bytes): Promise<Map<Bytes, Item>> {
-  const graph = new Map<Bytes, Item>();
+async function readGraph(process: Process, input: Input, file: Bytes): Promise<Item[]> {
+  const graph = new LargeMap<Bytes, Item>();
+  const items: Item[] = [];
   let first: Item | undefined;
   for await (const chunk of lineChunks(input)) {
     process.hold(chunk.length);
     for (const [name] of chunk.matchAll(/[^ \t\n]+/g)) {
-      const item = graph.get(name) ?? { name, successors: [], waiting: 0 };
-      graph.set(name, item);
+      let item = graph.get(name);
+      if (!item) {
+        item = { name, successors: [], waiting: 0 };
+        graph.add(name, item);
+        items.push(item);
+      }
       if (first && first !== item) {
         first.successors.push(item);
         item.waiting++;
@@ -63,11 +69,10 @@ async function readGraph(process: Process, input: Input, file: Bytes): Promise<M
     }
   }
   if (first) throw new Failure(`${quoteIfNeeded(file)}: input contains an odd number of tokens`);
-  return graph;
+  return items;
 }
 
-function* byName(graph: Map<Bytes, Item>): Steps<Item[]> {
-  const items = [...graph.values()];
+function* byName(items: readonly Item[]): Steps<Item[]> {
   const count = items.length;
   const lines = yield* tabulate(
     items.map(({ name }) => `${name}\n`),

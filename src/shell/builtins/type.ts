@@ -4,7 +4,7 @@ import { Failure } from "../../kernel/unwind.ts";
 import { printFunction } from "../../syntax/index.ts";
 import { findFileOnPath, locate } from "../evaluation/program.ts";
 import type { Shell } from "../evaluation/shell.ts";
-import { inBucketOrder } from "../state/arrays.ts";
+import { inBucketOrder } from "../state/bucket-order.ts";
 import { forEachOperand, lastOf, parseFlags, printLines } from "./builtin.ts";
 import { findBuiltin, SPECIAL_BUILTINS } from "./table.ts";
 

@@ -1,5 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
+import { LargeMap } from "../../kernel/large-map.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
+import { inBucketOrder } from "./bucket-order.ts";
 
 /** What an element, a field or a variable is taken to cost, beyond its text. */
 export const ENTRY_OVERHEAD = 32;
@@ -24,7 +26,7 @@ export class IndexedArray {
   /** It never ends in a hole, and grows only while nothing lies beyond it. */
   #list: (Bytes | undefined)[];
   #holes = 0;
-  #beyond: Map<Int, Bytes> | undefined;
+  #beyond: LargeMap<Int, Bytes> | undefined;
   #sortedBeyond: Int[] | undefined;
   #lastBeyond: Int = -1;
 
@@ -57,7 +59,7 @@ export class IndexedArray {
       this.#list[Number(index)] = value;
       return;
     }
-    this.#beyond ??= new Map();
+    this.#beyond ??= new LargeMap();
     this.#beyond.set(index, value);
     if (index > this.#lastBeyond) {
       this.#lastBeyond = index;
@@ -105,7 +107,7 @@ export class IndexedArray {
     copy.weight = this.weight;
     copy.#list = this.#list.slice();
     copy.#holes = this.#holes;
-    copy.#beyond = this.#beyond && new Map(this.#beyond);
+    copy.#beyond = this.#beyond && new LargeMap(this.#beyond);
     copy.#lastBeyond = this.#lastBeyond;
     return copy;
   }
@@ -116,7 +118,7 @@ export class IndexedArray {
 
   #keysBeyond(): readonly Int[] {
     if (!this.#beyond) return [];
-    this.#sortedBeyond ??= [...this.#beyond.keys()].sort((a, b) => (a < b ? -1 : 1));
+    this.#sortedBeyond ??= this.#beyond.keys().sort((a, b) => (a < b ? -1 : 1));
     return this.#sortedBeyond;
   }
 
@@ -130,7 +132,7 @@ export class IndexedArray {
 
   #giveUpList(): void {
     const list = this.#list;
-    const beyond = this.#beyond ?? new Map<Int, Bytes>();
+    const beyond = this.#beyond ?? new LargeMap<Int, Bytes>();
     for (const [at, value] of list.entries()) if (value !== undefined) beyond.set(at, value);
     if (!this.#beyond) this.#lastBeyond = list.length - 1;
     this.#beyond = beyond;
@@ -152,7 +154,7 @@ export class IndexedArray {
 /** An associative array. It lists its keys in the order that bash does, since scripts' output shows it. */
 export class AssociativeArray {
   weight = 0;
-  readonly #entries = new Map<Bytes, Bytes>();
+  readonly #entries = new LargeMap<Bytes, Bytes>();
   #orderedKeys: Bytes[] | undefined;
 
   constructor(entries: Iterable<readonly [Bytes, Bytes]> = []) {
@@ -183,7 +185,7 @@ export class AssociativeArray {
   }
 
   keys(): readonly Bytes[] {
-    this.#orderedKeys ??= inBucketOrder([...this.#entries.keys()]);
+    this.#orderedKeys ??= inBucketOrder(this.#entries.keys());
     return this.#orderedKeys;
   }
 
@@ -194,26 +196,4 @@ export class AssociativeArray {
   clone(): AssociativeArray {
     return new AssociativeArray(this.#entries);
   }
-}
-
-/** 32-bit FNV-1, over signed bytes. */
-function hash(key: Bytes): number {
-  let value = 0x811c9dc5;
-  for (let at = 0; at < key.length; at++) value = Math.imul(value, 0x01000193) ^ ((key.charCodeAt(at) << 24) >> 24);
-  return value;
-}
-
-/**
- * The order of a chained hash table that puts new keys first in their bucket,
- * and has four times the buckets whenever it gets to two keys a bucket.
- */
-export function inBucketOrder(keys: readonly Bytes[], initialBuckets = 1024): Bytes[] {
-  let order: { key: Bytes; code: number }[] = [];
-  for (let buckets = initialBuckets; order.length < keys.length; buckets *= 4) {
-    const added = keys.slice(order.length, buckets * 2).map((key) => ({ key, code: hash(key) }));
-    const mask = buckets - 1;
-    order = order.concat(added).reverse();
-    order.sort((a, b) => (a.code & mask) - (b.code & mask));
-  }
-  return order.map(({ key }) => key);
 }

@@ -1,4 +1,5 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
+import { LargeMap } from "../../../kernel/large-map.ts";
 import type { Steps } from "../../shared/steps.ts";
 import { Myers } from "./myers.ts";
 import { findHopelessLines, slideChanges } from "./tidy.ts";
@@ -32,13 +33,14 @@ export function sizeOf({ start, end }: Range): number {
 
 export function* findChanges(files: Pair<readonly Bytes[]>, { keyOf, minimal, horizon }: Matching): Steps<Change[]> {
   const [head, tail] = yield* identicalEnds(files, horizon);
-  const kinds = new Map<Bytes, number>();
+  const kinds = new LargeMap<Bytes, number>();
   const numbered = files.map(({ length }) => new Int32Array(length - head - tail));
   for (const [side, numbers] of numbered.entries()) {
     for (let at = 0; at < numbers.length; at++) {
       const making = keyOf(files[side][head + at]);
       const key = typeof making === "string" ? making : yield* making;
-      numbers[at] = kinds.get(key) ?? kinds.set(key, kinds.size).size - 1;
+      numbers[at] = kinds.get(key) ?? kinds.size;
+      if (numbers[at] === kinds.size) kinds.add(key, kinds.size);
       if (at % 64 === 0 || key.length > 1024) yield 16;
     }
   }

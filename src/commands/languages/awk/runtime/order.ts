@@ -96,7 +96,7 @@ type Comparison = (a: Entry, b: Entry) => Maybe<number>;
 
 /** The subscripts, ordered by one of gawk's `@ind_num_asc` names or by a function of the program. */
 export async function orderedKeys(runtime: Runtime, array: AwkArray, how: Bytes): Promise<Key[]> {
-  const keys = [...array.cells.keys()];
+  const keys = array.cells.keys();
   if (how === "" || how === "@unsorted") return naturalOrder(runtime.process, keys);
   const entries = (how[0] === "@" ? keys : await naturalOrder(runtime.process, keys)).map(
     (key): Entry => [key, array.cell(key)],

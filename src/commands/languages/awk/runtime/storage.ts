@@ -1,4 +1,5 @@
 import { type Bytes, detach } from "../../../../kernel/bytes.ts";
+import { LargeMap } from "../../../../kernel/large-map.ts";
 import { AwkError, plainInteger, StrNum, toNumber, UNSET, type Value } from "./values.ts";
 
 /** Something that can be assigned: a variable, an element or a field. */
@@ -133,7 +134,7 @@ export class WatchedCell extends Cell {
 
 export class AwkArray implements Owner {
   /** In the order in which they were made. */
-  readonly cells = new Map<Key, Cell>();
+  readonly cells = new LargeMap<Key, Cell>();
   readonly #owner: Owner;
   #size = 0;
 
@@ -156,7 +157,7 @@ export class AwkArray implements Owner {
     if (cell === undefined) {
       this.charge(ELEMENT_SIZE + sizeOf(key));
       cell = new Cell(this);
-      this.cells.set(typeof key === "number" ? key : detach(key), cell);
+      this.cells.add(typeof key === "number" ? key : detach(key), cell);
     }
     return cell;
   }
