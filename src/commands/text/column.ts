@@ -1,7 +1,7 @@
 import { type Bytes, isAscii, splitChars } from "../../kernel/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";
-import { eachInput } from "../shared/inputs.ts";
+import { eachInput, lineBatches } from "../shared/inputs.ts";
 import { flag, value } from "../shared/options.ts";
 import { complete, type Steps } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
@@ -41,9 +41,12 @@ Differences:
       throw new Failure("option --table required for all --table-*");
     }
     if (options.json && options.names === undefined) throw new Failure("option --table-columns required for --json");
-    let lines: Bytes[] = [];
+    const lines: Bytes[] = [];
     const status = await eachInput(process, operands, async (input) => {
-      lines = lines.concat(await holdLines(process, input, "\n"));
+      for await (const batch of lineBatches(input)) {
+        holdLines(process, batch);
+        for (const line of batch) lines.push(line);
+      }
     });
     const kept = await complete(process, withoutBlanks(lines, options.keepEmpty));
     const result = await complete(

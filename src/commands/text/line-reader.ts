@@ -4,7 +4,7 @@ import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { explain } from "../shared/failures.ts";
-import { lineBatches, openOperand, splitLines } from "../shared/inputs.ts";
+import { openOperand, splitLines } from "../shared/inputs.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
 
 /** What a line costs in memory beyond its bytes. */
@@ -72,12 +72,7 @@ export async function openReaders(process: Process, names: readonly Bytes[], eol
   return readers;
 }
 
-/** All the lines, counted against the memory limit. */
-export async function holdLines(process: Process, input: Input, eol: Bytes): Promise<Bytes[]> {
-  const all: Bytes[] = [];
-  for await (const lines of lineBatches(input, eol)) {
-    process.hold(lines.reduce((size, line) => size + line.length + LINE_OVERHEAD, 0));
-    for (const line of lines) all.push(line);
-  }
-  return all;
+/** Counts the lines against the memory limit until the process ends. */
+export function holdLines(process: Process, lines: readonly Bytes[]): void {
+  process.hold(lines.reduce((size, line) => size + line.length + LINE_OVERHEAD, 0));
 }

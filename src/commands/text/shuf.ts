@@ -22,6 +22,8 @@ interface Items {
 
 /** Swaps are spread over many maps, so that none grows big enough to stall while it rehashes. */
 const SWAP_MAPS = 256;
+/** Likewise, one array of millions of lines would stall each time that it was copied to grow. */
+const PAGE_LENGTH = 2 ** 16;
 
 export const shuf = utility({
   usage: "[OPTION]... [FILE]",
@@ -51,7 +53,7 @@ export const shuf = utility({
     if (!options.echo && options.range === undefined && most > 0) {
       const input = await requireInput(process, operands[0] ?? "-");
       const samples = most < Infinity && !options.repeat && input.file.kind !== "file";
-      items = await (samples ? sample(process, input, eol, most, choose) : holdLines(process, input, eol));
+      items = await (samples ? sample(process, input, eol, most, choose) : holdInPages(process, input, eol));
     }
     if (options.repeat && items.length === 0 && most > 0) throw new Failure("no lines to repeat");
     const output = await openTarget(process, options.output);
@@ -70,6 +72,19 @@ function parseRange(text: Bytes): Items {
     throw new Failure(`invalid input range: ${quoteValue(text)}`);
   const first = BigInt(low);
   return { length: Number(BigInt(high) + 1n - first), at: (index) => String(first + BigInt(index)) };
+}
+
+async function holdInPages(process: Process, input: Input, eol: Bytes): Promise<Items> {
+  const pages: Bytes[][] = [];
+  let length = 0;
+  for await (const lines of lineBatches(input, eol)) {
+    for (const line of lines) {
+      if (length++ % PAGE_LENGTH === 0) pages.push([]);
+      pages[pages.length - 1].push(line);
+    }
+    holdLines(process, lines);
+  }
+  return { length, at: (index) => pages[Math.floor(index / PAGE_LENGTH)][index % PAGE_LENGTH] };
 }
 
 /** Gives each number below `count` once. It remembers only the places that it has disturbed. */
