@@ -5,7 +5,7 @@ import { Probe } from "../stress/probe.mjs";
 import { assertUnharmed, UNCOUNTED } from "../stress/scenarios/scripts.mjs";
 import { manySessions, mixed, startAndKill } from "../stress/scenarios/sessions.mjs";
 import { SURROUNDINGS_SCENARIOS } from "../stress/scenarios/surroundings.mjs";
-import { ENDLESS } from "../stress/scripts/endless.mjs";
+import { ENDLESS, GROWING } from "../stress/scripts/endless.mjs";
 import { BOTTOMLESS, GREEDY, MEGABYTE } from "../stress/scripts/greedy.mjs";
 import { GIANT_SCRIPTS } from "../stress/scripts/large.mjs";
 import { FILTERS } from "../stress/scripts/utilities.mjs";
@@ -29,7 +29,7 @@ async function survive(script, limits, timeoutMs = 30_000) {
   return result;
 }
 
-test.each(ENDLESS)("endless work is stopped: %s", async (script) => {
+test.each([...new Set([...ENDLESS, ...GROWING])])("endless work is stopped: %s", async (script) => {
   expect((await survive(script, { maxMemorySize: 8 * MIB }, 25)).status).toMatch(/timeout|limit/);
 });
 
@@ -42,6 +42,19 @@ test.each(FILTERS)("an endless input does not wedge %s", async (filter) => {
 test.each(GREEDY)("the memory limit ends %s", async (script) => {
   const maxMemorySize = script.startsWith(MEGABYTE) ? 4 * MIB : MIB / 4;
   expect((await survive(script, { maxMemorySize })).stderr).toContain("limits.maxMemorySize");
+});
+
+test.each([
+  ": {0..2097152}",
+  'set -- x; for _ in {1..22}; do set -- "$@" "$@"; done',
+  'a=(x); for _ in {1..21}; do a=("${a[@]}" "${a[@]}"); done; echo ${#a[@]} >&2; a+=(y)',
+])("a list past two million elements needs a higher memory limit: %s", async (script) => {
+  expect((await survive(script)).stderr).toMatch(/^(2097152\n)?nacre: .* one list may have .*limits.maxMemorySize/);
+});
+
+test("a higher memory limit makes room for a longer list", async () => {
+  const script = 'set -- x; for _ in {1..21}; do set -- "$@" "$@"; done; set -- "$@" y; echo $#';
+  expect((await survive(script, { maxMemorySize: 1024 * MIB })).stdout).toBe("2097153\n");
 });
 
 test.each(BOTTOMLESS)("endless nesting fails: %s", async (script) => {

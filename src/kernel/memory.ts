@@ -4,6 +4,9 @@ import { Halt, limitReached } from "./unwind.ts";
 const SAFE_LENGTH = 32 * 2 ** 20;
 /** Past that, one value may take this share of the limit, so that raising the limit still makes room. */
 const VALUE_SHARE = 1 / 16;
+/** The same for the elements of a list, which the engine copies each time that it grows. */
+const SAFE_COUNT = 2 ** 21;
+const BYTES_PER_ELEMENT = 256;
 
 /** Counts the bytes that a session holds in files, variables and buffers, against `maxMemorySize`. */
 export class MemoryMeter {
@@ -27,13 +30,22 @@ export class MemoryMeter {
   requireValue(length: number): void {
     this.require(length);
     if (length <= SAFE_LENGTH || length <= this.limit * VALUE_SHARE) return;
-    const reason = `memory limit of ${this.limit} exceeded: one value may take a sixteenth of it, or 32 MiB`;
-    throw new Halt("limit", `${reason} (raise it with limits.maxMemorySize)`);
+    throw this.#exceeded("one value may take a sixteenth of it, or 32 MiB");
+  }
+
+  /** Halts the run if one array of the shell, or one command's words, may not number `count`. */
+  requireCount(count: number): void {
+    if (count <= SAFE_COUNT || count <= this.limit / BYTES_PER_ELEMENT) return;
+    throw this.#exceeded(`one list may have an element for each ${BYTES_PER_ELEMENT} bytes of it, or ${SAFE_COUNT}`);
   }
 
   /** Takes `size` bytes, or gives them back if it is negative. */
   charge(size: number): void {
     this.require(size);
     this.#used += size;
+  }
+
+  #exceeded(rule: string): Halt {
+    return new Halt("limit", `memory limit of ${this.limit} exceeded: ${rule} (raise it with limits.maxMemorySize)`);
   }
 }

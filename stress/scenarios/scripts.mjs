@@ -1,6 +1,6 @@
 // What a model can type. Whatever the script, the event loop keeps turning, it stops on time, and the next call works.
 import assert from "node:assert/strict";
-import { ENDLESS } from "../scripts/endless.mjs";
+import { ENDLESS, GROWING } from "../scripts/endless.mjs";
 import { BOTTOMLESS, GREEDY } from "../scripts/greedy.mjs";
 import { GIANT_SCRIPTS, INPUTS, LARGE_VALUES } from "../scripts/large.mjs";
 import { FILTERS } from "../scripts/utilities.mjs";
@@ -8,6 +8,7 @@ import { FILTERS } from "../scripts/utilities.mjs";
 /** With the counters lifted, only time and memory stand in a script's way. */
 export const UNCOUNTED = { maxCommandCount: Infinity, maxLoopIterations: Infinity, maxExecutionTimeSecs: Infinity };
 const DEADLINE_MS = 300;
+const LONG_DEADLINE_MS = 3000;
 const FILTER_MS = 120;
 const SOURCES = ["/dev/zero", "line.txt", "wide.txt", "blank.txt", "binary.dat"];
 const SMALL_MEMORY = 16 * 2 ** 20;
@@ -28,12 +29,12 @@ function inputsOf(script) {
   return Object.fromEntries(named.map(([name, make]) => [`/home/agent/${name}`, make()]));
 }
 
-function endless(script) {
+function endless(name, script, timeoutMs) {
   return {
-    name: `endless: ${script}`,
+    name,
     async run(probe) {
       const bash = await probe.session({ limits: UNCOUNTED });
-      const result = await probe.watchDeadline(DEADLINE_MS, () => bash.exec(script, { timeoutMs: DEADLINE_MS }));
+      const result = await probe.watchDeadline(timeoutMs, () => bash.exec(script, { timeoutMs }));
       assert.match(result.status, /timeout|limit/, ending(result));
       await assertUnharmed(bash, result);
     },
@@ -126,7 +127,8 @@ function judged(name, makeScript) {
 const giants = Object.entries(GIANT_SCRIPTS);
 
 export const SCRIPT_SCENARIOS = [
-  ...ENDLESS.map(endless),
+  ...ENDLESS.map((script) => endless(`endless: ${script}`, script, DEADLINE_MS)),
+  ...GROWING.map((script) => endless(`growing: ${script}`, script, LONG_DEADLINE_MS)),
   ...BOTTOMLESS.map(bottomless),
   ...GREEDY.map(greedy),
   ...["grep x /dev/zero", "seq inf | awk '{ a[$0] = $0 }'"].map(boundless),

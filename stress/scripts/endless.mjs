@@ -142,3 +142,20 @@ export const ENDLESS = [
   "echo 'ffffffffff: 41' | xxd -r",
   "split -n 2000000000 /dev/null; sleep 100",
 ];
+
+/** These need seconds to build something with millions of parts. */
+export const GROWING = [
+  'a=(x); while :; do a+=("${a[@]}"); done',
+  'set -- x; while :; do set -- "$@" "$@"; done',
+  "declare -A a; for ((i = 0; ; i++)); do a[k$i]=; done",
+  "for ((i = 0; ; i++)); do a[2 * i]=; done",
+  "yes | mapfile a",
+  "mkdir -p {a..j}; echo */../*/../*/../*/../*/../*/../*/../*",
+  "while :; do echo a; echo b >&2; done",
+  `yes | awk '{ print; print > "/dev/stderr" }'`,
+  "awk 'BEGIN { while (1) a[i++] = i }'",
+  `awk 'BEGIN { while (1) a["k" i++] = i }'`,
+  `awk 'BEGIN { s = "a "; while (1) { s = s s; split(s, a) } }'`,
+  "seq inf | tsort",
+  "yes | shuf",
+];

@@ -4,7 +4,7 @@ import type { Word } from "../../syntax/ast.ts";
 import { expandBraces } from "../../syntax/index.ts";
 import { ShellError } from "../errors.ts";
 import { ENTRY_OVERHEAD, weigh } from "../state/arrays.ts";
-import { BATCH_SIZE } from "./batches.ts";
+import { BATCH_SIZE, inBatches } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
 import { expandPathname } from "./pathname.ts";
 import type { Piece, Quoting } from "./pieces.ts";
@@ -40,7 +40,9 @@ export function compileFields(word: Word): FieldExpander {
   return (context, fields) => {
     const { state, process } = context;
     if (!state.options.braceexpand) return unbraced(context, fields);
-    state.system.memory.require((fields.length + braces.count) * (ENTRY_OVERHEAD + word.text.length));
+    const count = fields.length + braces.count;
+    state.system.memory.require(count * (ENTRY_OVERHEAD + word.text.length));
+    state.system.memory.requireCount(count);
     const words = braces.words()[Symbol.iterator]();
     let weighed = fields.length;
     let weight = 0;
@@ -132,7 +134,11 @@ function replaceGlobs(context: Context, fields: Bytes[], patterns: ReadonlyMap<n
     return expandPathname(context, pattern).then((paths) => {
       if (paths.length === 0 && failglob) throw new ShellError(`no match: ${field}`);
       if (paths.length === 0 && !nullglob) fields.push(field);
-      for (const path of paths) fields.push(path);
+      context.state.system.memory.requireCount(fields.length + paths.length);
+      return inBatches(context, paths.length, (from, to) => {
+        fields.push(...paths.slice(from, to));
+        return to;
+      });
     });
   });
 }

@@ -1,10 +1,13 @@
 import { type Bytes, compareBytes } from "../../kernel/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { DirectoryEntry } from "../../kernel/filesystem.ts";
+import { sortGradually } from "../../kernel/gradual-sort.ts";
+import { each } from "../../kernel/maybe.ts";
 import { basename } from "../../kernel/path.ts";
 import { compileGlob, type Glob, hasGlob, unescapeGlob } from "../../pattern/glob.ts";
 import { weigh } from "../state/arrays.ts";
 import type { Options } from "../state/options.ts";
+import { BATCH_SIZE } from "./batches.ts";
 import { compileBytewiseGlob } from "./bytewise.ts";
 import type { Context } from "./context.ts";
 
@@ -18,18 +21,29 @@ export async function expandPathname(context: Context, pattern: Bytes): Promise<
   const { options, variables } = context.state;
   const ignored = variables.text("GLOBIGNORE");
   const search = new PathSearch(context, options.dotglob);
-  const paths = await search.find(splitOutsideGroups(pattern.replaceAll("\\/", "/"), "/"));
-  return (ignored ? withoutIgnored(paths, ignored, options) : paths).sort(compareBytes);
+  const found = await search.find(splitOutsideGroups(pattern.replaceAll("\\/", "/"), "/"));
+  const paths = ignored ? await without(context, found, compileIgnored(ignored, options)) : found;
+  return paths.length <= BATCH_SIZE ? paths.sort(compareBytes) : sortGradually(context.process, paths, compareBytes);
 }
 
-function withoutIgnored(paths: Bytes[], ignored: Bytes, { extglob, nocaseglob }: Options): Bytes[] {
+/** Whether GLOBIGNORE, which is `ignored`, drops a path. */
+function compileIgnored(ignored: Bytes, { extglob, nocaseglob }: Options): (path: Bytes) => boolean {
   const tests = splitOutsideGroups(ignored, ":").map((source) => {
     const glob = compileGlob(source, { extglob, ignoreCase: nocaseglob, pathname: !source.includes("!(") });
     // Besides `!(…)`, only a star at the end of the pattern reaches past a slash.
     const reachesOn = /(?<!\\)\*\??$/.test(source);
     return (path: Bytes) => glob.matches(path) || (reachesOn && directoriesOf(path).some((part) => glob.matches(part)));
   });
-  return paths.filter((path) => !/^\.\.?$/.test(basename(path)) && !tests.some((ignores) => ignores(path)));
+  return (path) => /^\.\.?$/.test(basename(path)) || tests.some((ignores) => ignores(path));
+}
+
+async function without({ process }: Context, paths: Bytes[], drops: (path: Bytes) => boolean): Promise<Bytes[]> {
+  const kept: Bytes[] = [];
+  await each(paths, (path) => {
+    if (!drops(path)) kept.push(path);
+    return process.tick();
+  });
+  return kept;
 }
 
 /** `a` and `a/b`, of `a/b/c`. */
@@ -92,12 +106,14 @@ class PathSearch {
   }
 
   #add(path: Bytes, found: Bytes[]): void {
+    const { memory } = this.#context.process.system;
     this.#weight += weigh(path);
-    this.#context.process.system.memory.require(this.#weight);
-    found.push(path);
+    memory.require(this.#weight);
+    memory.requireCount(found.push(path));
   }
 
   async #addLiteral(path: Bytes, isLast: boolean, found: Bytes[]): Promise<void> {
+    await this.#context.process.tick();
     if (!isLast) this.#add(`${path}/`, found);
     else if (path !== "" && (await this.#context.process.fs.tryLstat(path))) this.#add(path, found);
   }
@@ -127,6 +143,8 @@ class PathSearch {
     const pending = [root];
     for (const directory of pending) {
       for (const entry of await this.#list(directory)) {
+        const turn = this.#context.process.tick();
+        if (turn) await turn;
         if (entry.name.startsWith(".") && !this.#showsHidden) continue;
         const path = directory + entry.name;
         if (entry.kind === "directory") pending.push(`${path}/`);

@@ -46,8 +46,11 @@ export class FieldSplitter {
   }
 
   #push(field: Bytes): void {
+    const { memory } = this.#context.state.system;
+    const count = this.#fields.push(field);
     this.size += field.length;
-    this.#context.state.system.memory.require(this.#fields.push(field) * ENTRY_OVERHEAD + this.size);
+    memory.require(count * ENTRY_OVERHEAD + this.size);
+    memory.requireCount(count);
   }
 
   #add(piece: Piece, quoting: Quoting): Maybe<void> {

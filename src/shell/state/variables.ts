@@ -232,6 +232,7 @@ export class Variables {
       else array.set(key, value);
     }
     this.#memory.charge(array.weight - before);
+    this.#memory.requireCount(array.size);
     variable.hooks?.changed?.(this.#state, scalarOf(array));
   }
 
