@@ -33,7 +33,7 @@ export class MemoryMeter {
     throw this.#exceeded("one value may take a sixteenth of it, or 32 MiB");
   }
 
-  /** Halts the run if one array of the shell, or one command's words, may not number `count`. */
+  /** Halts the run if one list that a script builds, such as an array or a command's words, may not number `count`. */
   requireCount(count: number): void {
     if (count <= SAFE_COUNT || count <= this.limit / BYTES_PER_ELEMENT) return;
     throw this.#exceeded(`one list may have an element for each ${BYTES_PER_ELEMENT} bytes of it, or ${SAFE_COUNT}`);

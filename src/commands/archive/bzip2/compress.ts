@@ -85,7 +85,7 @@ class Block {
 
 function* writeBlock(bits: BitWriter, block: Uint8Array, crc: number): Steps {
   const order = yield* sortRotations(block);
-  const used = identity(256).filter((byte) => block.includes(byte));
+  const used = yield* distinctBytes(block);
   const symbols = yield* toSymbols(block, order, used);
   const { codes, choices } = yield* chooseCodes(symbols, used.length + 2);
   for (const half of BLOCK_MARK) bits.put(24, half);
@@ -109,6 +109,14 @@ function* writeBlock(bits: BitWriter, block: Uint8Array, crc: number): Steps {
       bits.put(codes[choice][symbols[at]], values[choice][symbols[at]]);
     }
   });
+}
+
+function* distinctBytes(block: Uint8Array): Steps<Uint8Array> {
+  const seen = new Uint8Array(256);
+  yield* inStrides(block.length, (from, to) => {
+    for (let at = from; at < to; at++) seen[block[at]] = 1;
+  });
+  return identity(256).filter((byte) => seen[byte]);
 }
 
 /** The last byte of each rotation becomes its place among the bytes last seen, plus 1. Symbols 0 and 1 count repeats. */

@@ -1,4 +1,5 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
+import { LargeMap } from "../../../kernel/large-map.ts";
 import type { Maybe } from "../../../kernel/maybe.ts";
 import { trimTrailingSlashes } from "../../../kernel/path.ts";
 import type { Process } from "../../../kernel/process.ts";
@@ -44,15 +45,17 @@ const SYNTAXES = ["egrep", "fixed", "basic", "perl"] as const;
 /** The memory that a pattern takes besides its text. */
 const PATTERN_SIZE = 128;
 
+type Distinct = LargeMap<Bytes, true>;
+
 /** The distinct lines of a file. */
-async function readList(process: Process, path: Bytes, into = new Set<Bytes>()): Promise<Set<Bytes>> {
+async function readList(process: Process, path: Bytes, into: Distinct = new LargeMap()): Promise<Distinct> {
   const input = await explain(openOperand(process, path), path, TROUBLE);
   for (;;) {
     const chunk = await explain(async () => input.readLines(), path, TROUBLE);
     if (chunk === "") return into;
     const known = into.size;
     const lines = splitLines(chunk);
-    for (const line of lines) into.add(line);
+    for (const line of lines) into.set(line, true);
     process.hold(chunk.length + (into.size - known) * PATTERN_SIZE);
     await process.tick(lines.length);
   }
@@ -64,9 +67,10 @@ export async function compilePatterns(
   { options, last }: GrepArguments,
   given: Bytes[],
 ): Promise<Matcher> {
-  const distinct = new Set([...given, ...options.regexp].flatMap((text) => text.split("\n")));
+  const distinct: Distinct = new LargeMap();
+  for (const text of [...given, ...options.regexp]) for (const line of text.split("\n")) distinct.set(line, true);
   for (const path of options.file) await readList(process, path, distinct);
-  const patterns = [...distinct];
+  const patterns = distinct.keys();
   const [syntax = "basic", conflicting] = SYNTAXES.filter((name) => options[name]);
   if (conflicting) throw new Failure("conflicting matchers specified", TROUBLE);
   if (syntax === "perl" && patterns.length > 1)
@@ -100,7 +104,11 @@ export async function compileExclusion(process: Process, { options, given }: Gre
   const files: { glob: Glob; include: boolean }[] = [];
   for (const { key, value } of given) {
     const sources =
-      key === "excludeFrom" ? await readList(process, value) : key === "include" || key === "exclude" ? [value] : [];
+      key === "excludeFrom"
+        ? (await readList(process, value)).keys()
+        : key === "include" || key === "exclude"
+          ? [value]
+          : [];
     for (const source of sources) files.push({ glob: compileGlob(source), include: key === "include" });
   }
   const directories = options.excludeDir.map((source) => compileGlob(trimTrailingSlashes(source)));

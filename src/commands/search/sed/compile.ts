@@ -98,7 +98,7 @@ function compileAction(editor: Editor, statement: Statement, readers: Map<Bytes,
   if (translation) return compileTranslation(editor, translation);
   switch (name) {
     case "a":
-      return () => editor.append(() => editor.output.write(text));
+      return editor.append.bind(editor, () => editor.output.write(text));
     case "i":
       return () => writeText(editor, text);
     case "=":
@@ -114,7 +114,7 @@ function compileAction(editor: Editor, statement: Statement, readers: Map<Bytes,
     case "W":
       return () => printFirstLine(editor, editor.files.get(text) ?? editor.output);
     case "r":
-      return () => editor.append(() => copyFile(editor, text));
+      return editor.append.bind(editor, () => copyFile(editor, text));
     case "R":
       return () => appendLine(editor, text, readers);
     case "e":

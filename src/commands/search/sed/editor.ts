@@ -89,7 +89,10 @@ export class Editor {
   }
 
   append(appendix: Appendix): void {
-    this.process.system.memory.require(this.#appendices.push(appendix) * 64);
+    const { memory } = this.process.system;
+    const count = this.#appendices.push(appendix);
+    memory.require(count * 64);
+    memory.requireCount(count);
   }
 
   dropAppendices(): void {
