@@ -15,6 +15,7 @@ test("past the size at which it overflows, it still behaves as a Map, order incl
   expect(differences).toEqual([]);
   expect([large.size, large.has(0), large.has(keyOf(299_998))]).toEqual([plain.size, true, false]);
   expect(large.keys().join() === [...plain.keys()].join()).toBe(true);
+  expect(large.values().join() === [...plain.values()].join()).toBe(true);
   expect([...new LargeMap(large)].join() === [...plain].join()).toBe(true);
   large.clear();
   expect([large.size, large.keys(), large.get(keyOf(299_999))]).toEqual([0, [], undefined]);

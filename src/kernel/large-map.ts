@@ -2,7 +2,7 @@ type Key = string | number | bigint;
 
 /** The engine rebuilds a Map in one step each time that it doubles. Up to this size, the step is short. */
 const FIRST_SIZE = 2 ** 18;
-const SHARD_BITS = 8;
+const SHARDS = 256;
 const HASHED_LENGTH = 128;
 
 /** A Map that can grow to millions of entries without holding the event loop. It keeps their order too. */
@@ -55,6 +55,12 @@ export class LargeMap<K extends Key, V extends NonNullable<unknown>> {
     return keys;
   }
 
+  values(): V[] {
+    const values = [...this.#first.values()];
+    for (let link = this.#overflow?.oldest; link; link = link.newer) values.push(link.value);
+    return values;
+  }
+
   [Symbol.iterator](): Iterator<[K, V]> {
     return this.#overflow ? this.#allEntries() : this.#first.entries();
   }
@@ -81,7 +87,7 @@ class Overflow<K extends Key, V> {
   size = 0;
   oldest: Link<K, V> | undefined;
   #newest: Link<K, V> | undefined;
-  readonly #shards = Array.from({ length: 2 ** SHARD_BITS }, () => new Map<K, Link<K, V>>());
+  readonly #shards = Array.from({ length: SHARDS }, () => new Map<K, Link<K, V>>());
 
   find(key: K): Link<K, V> | undefined {
     return this.#shardOf(key).get(key);
@@ -108,7 +114,9 @@ class Overflow<K extends Key, V> {
   }
 
   #shardOf(key: K): Map<K, Link<K, V>> {
-    return this.#shards[Math.imul(hash(key), 0x9e3779b1) >>> (32 - SHARD_BITS)];
+    const even = (Math.imul(hash(key), 0x9e3779b1) >>> 0) / 2 ** 32;
+    // The first fills twice as fast as the last, so that they do not all double at the same moment.
+    return this.#shards[Math.floor((SHARDS * even * (2 + even)) / 3)];
   }
 }
 

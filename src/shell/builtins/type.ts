@@ -4,7 +4,7 @@ import { Failure } from "../../kernel/unwind.ts";
 import { printFunction } from "../../syntax/index.ts";
 import { findFileOnPath, locate } from "../evaluation/program.ts";
 import type { Shell } from "../evaluation/shell.ts";
-import { inBucketOrder } from "../state/bucket-order.ts";
+import { hashOf, inBucketOrder } from "../state/bucket-order.ts";
 import { forEachOperand, lastOf, parseFlags, printLines } from "./builtin.ts";
 import { findBuiltin, SPECIAL_BUILTINS } from "./table.ts";
 
@@ -123,7 +123,8 @@ function hashCommand(name: Bytes, path: Bytes): Bytes {
 async function listHashed(shell: Shell, reusable: boolean): Promise<number> {
   const programs = new Map(shell.state.hashed.entries());
   const lines = reusable ? [] : [programs.size === 0 ? "hash: hash table empty" : "hits\tcommand"];
-  for (const name of inBucketOrder([...programs.keys()], HASH_BUCKETS)) {
+  const names = [...programs.keys()].map((key) => ({ key, code: hashOf(key) }));
+  for (const { key: name } of inBucketOrder(names, HASH_BUCKETS)) {
     const path = await hashedPath(shell, name);
     lines.push(reusable ? hashCommand(name, path) : `${String(programs.get(name)?.hits).padStart(4)}\t${path}`);
   }

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../kernel/bytes.ts";
 import { LargeMap } from "../../kernel/large-map.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
-import { inBucketOrder } from "./bucket-order.ts";
+import { type Hashed, hashOf, inBucketOrder } from "./bucket-order.ts";
 
 /** What an element, a field or a variable is taken to cost, beyond its text. */
 export const ENTRY_OVERHEAD = 32;
@@ -151,11 +151,15 @@ export class IndexedArray {
   }
 }
 
+interface Entry extends Hashed {
+  value: Bytes;
+}
+
 /** An associative array. It lists its keys in the order that bash does, since scripts' output shows it. */
 export class AssociativeArray {
   weight = 0;
-  readonly #entries = new LargeMap<Bytes, Bytes>();
-  #orderedKeys: Bytes[] | undefined;
+  readonly #entries = new LargeMap<Bytes, Entry>();
+  #ordered: Entry[] | undefined;
 
   constructor(entries: Iterable<readonly [Bytes, Bytes]> = []) {
     for (const [key, value] of entries) this.set(key, value);
@@ -166,34 +170,44 @@ export class AssociativeArray {
   }
 
   get(key: Bytes): Bytes | undefined {
-    return this.#entries.get(key);
+    return this.#entries.get(key)?.value;
   }
 
   set(key: Bytes, value: Bytes): void {
-    const old = this.#entries.get(key);
-    if (old === undefined) this.#orderedKeys = undefined;
-    this.weight += weigh(value) + (old === undefined ? weigh(key) : -weigh(old));
-    this.#entries.set(key, value);
+    const entry = this.#entries.get(key);
+    this.weight += weigh(value) + (entry ? -weigh(entry.value) : weigh(key));
+    if (entry) entry.value = value;
+    else {
+      this.#entries.add(key, { key, code: hashOf(key), value });
+      this.#ordered = undefined;
+    }
   }
 
   delete(key: Bytes): void {
-    const old = this.#entries.get(key);
-    if (old === undefined) return;
-    this.weight -= weigh(key) + weigh(old);
+    const entry = this.#entries.get(key);
+    if (!entry) return;
+    this.weight -= weigh(key) + weigh(entry.value);
     this.#entries.delete(key);
-    this.#orderedKeys = undefined;
+    this.#ordered = undefined;
   }
 
   keys(): readonly Bytes[] {
-    this.#orderedKeys ??= inBucketOrder(this.#entries.keys());
-    return this.#orderedKeys;
+    return this.#inOrder().map(({ key }) => key);
   }
 
   values(): readonly Bytes[] {
-    return this.keys().map((key) => this.get(key) ?? "");
+    return this.#inOrder().map(({ value }) => value);
   }
 
   clone(): AssociativeArray {
-    return new AssociativeArray(this.#entries);
+    const copy = new AssociativeArray();
+    copy.weight = this.weight;
+    for (const { key, code, value } of this.#entries.values()) copy.#entries.add(key, { key, code, value });
+    return copy;
+  }
+
+  #inOrder(): Entry[] {
+    this.#ordered ??= inBucketOrder(this.#entries.values());
+    return this.#ordered;
   }
 }

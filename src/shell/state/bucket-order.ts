@@ -3,8 +3,14 @@ import type { Bytes } from "../../kernel/bytes.ts";
 /** For fewer, a comparing sort is done before the buckets would have been counted. */
 const FEW_KEYS = 64;
 
+export interface Hashed {
+  readonly key: Bytes;
+  /** The key's `hashOf`. */
+  readonly code: number;
+}
+
 /** 32-bit FNV-1, over signed bytes. */
-function hash(key: Bytes): number {
+export function hashOf(key: Bytes): number {
   let value = 0x811c9dc5;
   for (let at = 0; at < key.length; at++) value = Math.imul(value, 0x01000193) ^ ((key.charCodeAt(at) << 24) >> 24);
   return value;
@@ -14,8 +20,8 @@ function hash(key: Bytes): number {
  * The order of a chained hash table that puts new keys first in their bucket,
  * and has four times the buckets whenever it gets to two keys a bucket.
  */
-export function inBucketOrder(keys: readonly Bytes[], initialBuckets = 1024): Bytes[] {
-  const codes = keys.map(hash);
+export function inBucketOrder<T extends Hashed>(keys: readonly T[], initialBuckets = 1024): T[] {
+  const codes = keys.map(({ code }) => code);
   let order: number[] = [];
   for (let buckets = initialBuckets; order.length < keys.length; buckets *= 4) {
     while (order.length < Math.min(keys.length, buckets * 2)) order.push(order.length);
