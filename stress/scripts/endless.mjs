@@ -156,6 +156,7 @@ export const GROWING = [
   "awk 'BEGIN { while (1) a[i++] = i }'",
   `awk 'BEGIN { while (1) a["k" i++] = i }'`,
   `awk 'BEGIN { s = "a "; while (1) { s = s s; split(s, a) } }'`,
+  `awk 'BEGIN { while (i < 300000) a["k" i++]; while (1) asorti(a, b) }'`,
   "echo x | sed ':a;a text\nba'",
   "seq inf | bzip2",
   "seq inf | grep -f - /dev/null",

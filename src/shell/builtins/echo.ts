@@ -2,6 +2,7 @@ import { expandEscapesInPieces } from "../../format/escapes.ts";
 import type { Bytes } from "../../kernel/bytes.ts";
 import type { Maybe } from "../../kernel/maybe.ts";
 import { andThen } from "../../kernel/maybe.ts";
+import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { BATCH_SIZE, joinInBatches } from "../expansion/batches.ts";
 
@@ -39,7 +40,9 @@ function printWords(
   let output = args[first] ?? "";
   for (let at = first + 1; at < args.length; at++) output += ` ${args[at]}`;
   shell.state.system.memory.require(output.length);
-  return shell.print(output + ending);
+  if (output.length < CHUNK_SIZE) return shell.print(output + ending);
+  // Joined to its ending, all of a large value would be copied.
+  return andThen(shell.print(output), (status) => status || shell.print(ending));
 }
 
 function* piecesOf(words: readonly Bytes[], escapes: boolean, ending: Bytes, utf8: boolean): Iterable<Bytes> {

@@ -206,6 +206,7 @@ export class Job {
     const { cutShort, fault } = this.#body;
     const draft = new Draft(lines, loose);
     for (const [index, written] of this.#hunks.entries()) {
+      await this.#setup.process.tick(written.lines.length);
       if (cutShort && !fault && index === this.#hunks.length - 1) await this.#setup.say(CUT_SHORT);
       const found = this.#skipping ? undefined : await this.#locate(draft, written, index === 0);
       const hunk = this.#oriented(written);

@@ -85,7 +85,10 @@ function sorting(name: "asort" | "asorti", usualOrder: Bytes): Builtin {
       ]);
       return map(args, async ([from, to, order]) => {
         const keys = await orderedKeys(runtime, from, order || usualOrder);
-        const contents = keys.map((key) => (name === "asorti" ? String(key) : contentOf(from.cell(key))));
+        const contents: Content[] = [];
+        await countedLoop(runtime.process, keys.length, (index) => {
+          contents.push(name === "asorti" ? String(keys[index]) : contentOf(from.cell(keys[index])));
+        });
         to.clear();
         await countedLoop(runtime.process, keys.length, (index) => fill(to.cell(index + 1), contents[index]));
         return keys.length;

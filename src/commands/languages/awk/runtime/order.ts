@@ -94,14 +94,29 @@ async function tableOrder(process: Process, keys: Key[], hash: (key: Key) => num
 type Entry = readonly [Key, Cell];
 type Comparison = (a: Entry, b: Entry) => Maybe<number>;
 
+/** Visits the elements in the order in which they were made. */
+function eachEntry(process: Process, { cells }: AwkArray, visit: (entry: Entry) => void): Maybe<void> {
+  const entries = cells[Symbol.iterator]();
+  return countedLoop(process, cells.size, () => visit(entries.next().value));
+}
+
 /** The subscripts, ordered by one of gawk's `@ind_num_asc` names or by a function of the program. */
 export async function orderedKeys(runtime: Runtime, array: AwkArray, how: Bytes): Promise<Key[]> {
-  const keys = array.cells.keys();
-  if (how === "" || how === "@unsorted") return naturalOrder(runtime.process, keys);
-  const entries = (how[0] === "@" ? keys : await naturalOrder(runtime.process, keys)).map(
-    (key): Entry => [key, array.cell(key)],
-  );
-  return (await sortGradually(runtime.process, entries, comparison(runtime, how))).map(([key]) => key);
+  const { process } = runtime;
+  const keys: Key[] = [];
+  if (how === "" || how === "@unsorted") {
+    await eachEntry(process, array, ([key]) => keys.push(key));
+    return naturalOrder(process, keys);
+  }
+  const entries: Entry[] = [];
+  if (how[0] === "@") await eachEntry(process, array, (entry) => entries.push(entry));
+  else {
+    const natural = await orderedKeys(runtime, array, "");
+    await countedLoop(process, natural.length, (at) => entries.push([natural[at], array.cell(natural[at])]));
+  }
+  const sorted = await sortGradually(process, entries, comparison(runtime, how));
+  await countedLoop(process, sorted.length, (at) => keys.push(sorted[at][0]));
+  return keys;
 }
 
 function comparison(runtime: Runtime, how: Bytes): Comparison {
