@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 
 const MAX_HELD_MS = 50;
-const MAX_LATE_MS = 100;
 const NOISE = 3;
 const SCHEDULER_STATS = "/proc/thread-self/schedstat";
 const HAS_SCHEDULER_STATS = existsSync(SCHEDULER_STATS);
@@ -27,6 +26,7 @@ export class Probe {
   note;
   faults = [];
   heldMs;
+  maxLateMs = 100;
   #createBash;
   #nearMisses = 0;
   #sessions = [];
@@ -116,7 +116,7 @@ export class Probe {
 
   report() {
     this.atMost(MAX_HELD_MS, this.heldMs, "held the event loop");
-    this.atMost(MAX_LATE_MS, this.#lateMs, "stopped late");
+    this.atMost(this.maxLateMs, this.#lateMs, "stopped late");
     const figures = { heldMs: this.heldMs, lateMs: this.#lateMs, peakMb: this.peakMb };
     return { faults: this.faults, mayBeNoise: this.faults.length === this.#nearMisses, note: this.note, ...figures };
   }

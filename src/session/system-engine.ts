@@ -1,7 +1,7 @@
 import { UNSTOPPABLE } from "../fs/pace.ts";
 import { findExecutable } from "../host/executables.ts";
 import { ask } from "../host/helper.ts";
-import { MARKER } from "../host/programs/census.ts";
+import { MARKER } from "../host/programs/residents.ts";
 import type { Bytes } from "../kernel/bytes.ts";
 import type { Limits } from "../kernel/limits.ts";
 import type { Maybe } from "../kernel/maybe.ts";

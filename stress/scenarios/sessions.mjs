@@ -106,6 +106,18 @@ const openedTogether = {
   },
 };
 
+function hostPrograms(script, maxLateMs) {
+  return {
+    name: `programs: ${script}`,
+    async run(probe) {
+      const bash = await probe.session(workspace());
+      await bash.exec("/bin/true");
+      if (maxLateMs) probe.maxLateMs = maxLateMs;
+      assert.equal((await probe.watchDeadline(2500, () => bash.exec(script, { timeoutMs: 2500 }))).status, "timeout");
+    },
+  };
+}
+
 function fairness(busyCount, script) {
   return {
     name: `sessions: one is not starved by ${busyCount} that run ${script}`,
@@ -134,6 +146,9 @@ function fairness(busyCount, script) {
 export const SESSION_SCENARIOS = [
   manySessions(1000),
   openedTogether,
+  hostPrograms("/bin/cat /dev/zero"),
+  // The kernel needs some time to end each of the 400 processes.
+  hostPrograms("for i in {1..200}; do sh -c 'sleep 100; :' & done; wait", 500),
   fairness(1, "while :; do :; done"),
   fairness(1, "for i in {1..400}; do while :; do :; done & done; wait"),
   fairness(1000, "while :; do :; done"),

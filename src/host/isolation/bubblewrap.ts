@@ -7,9 +7,9 @@ import { tryHost } from "../errors.ts";
 import { findExecutable } from "../executables.ts";
 import { ask } from "../helper.ts";
 import type { Platform } from "../platform.ts";
-import { MARKER } from "../programs/census.ts";
 import { type Launch, type Launcher, untilNul } from "../programs/launch.ts";
 import { REMOVED_DIRECTORY } from "../programs/removed-directory.ts";
+import { MARKER } from "../programs/residents.ts";
 import { type MountMap, pathOperand, requireReachable } from "./operands.ts";
 import type { View } from "./view.ts";
 

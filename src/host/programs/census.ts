@@ -1,95 +1,96 @@
-import { spawnSync } from "node:child_process";
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
-import { type Signal, signalNumber } from "../../kernel/signals.ts";
-import { tryHost } from "../errors.ts";
-import { SCRATCH } from "../file.ts";
-import { toolPath } from "../helper.ts";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Platform } from "../platform.ts";
+import { lastPid, marksOf, outputsOf, type Resident, residents } from "./residents.ts";
 
-/** The variable by which a descendant is known after it has left its session and lost its parent. */
-export const MARKER = "NACRE_RUN";
+export const RESIDENTS_PER_TURN = 128;
+const ANSWERS_PER_TURN = 16;
 
-/** Trying this many pids costs less than listing them all. */
-const FEW_PIDS = 12;
+/** The processes of the host at one time. What else is asked about one of them is read once. */
+export class Census {
+  readonly #all: readonly Resident[];
+  readonly #lastPid: number | undefined;
+  readonly #children = new Map<number, Resident[]>();
+  readonly #marks = new Map<number, readonly string[]>();
+  readonly #outputs = new Map<number, readonly number[]>();
 
-/** A process of the host that has not ended. */
-export interface Resident {
-  readonly pid: number;
-  readonly parent: number;
-  readonly group: number;
-  readonly session: number;
-  /** Tells it from an earlier process with the same pid. */
-  readonly birth: string;
-}
+  constructor(all: readonly Resident[], last: number | undefined) {
+    this.#all = all;
+    this.#lastPid = last;
+    for (const resident of all) recall(this.#children, resident.parent, () => []).push(resident);
+  }
 
-/** Lists the processes of the host. With `since`, a pid handed out moments ago, older ones may be left out. */
-export function* residents(platform: Platform, since?: number): Generator<Resident> {
-  if (!platform.procfs) return yield* askPs();
-  const last = since === undefined ? undefined : lastPid();
-  const narrow = since !== undefined && last !== undefined && last >= since;
-  const pids =
-    narrow && last - since < FEW_PIDS
-      ? Array.from({ length: last - since + 1 }, (_, offset) => since + offset).filter((pid) =>
-          existsSync(`/proc/${pid}`),
-        )
-      : (tryHost(() => readdirSync("/proc")) ?? []).map(Number);
-  for (const pid of pids) {
-    const resident = pid >= (narrow ? since : 1) ? describe(pid) : undefined;
-    if (resident) yield resident;
+  /** The same, whoever else shares the census. */
+  residentsSince(since: number | undefined): Resident[] {
+    const first = firstPid(since, this.#lastPid);
+    return this.#all.filter(({ pid }) => pid >= first);
+  }
+
+  childrenOf(pid: number): readonly Resident[] {
+    return this.#children.get(pid) ?? [];
+  }
+
+  carriesMark(pid: number, mark: string): boolean {
+    return recall(this.#marks, pid, marksOf).includes(mark);
+  }
+
+  writesTo(pid: number, pipes: readonly number[]): boolean {
+    return pipes.some((inode) => recall(this.#outputs, pid, outputsOf).includes(inode));
   }
 }
 
-/** Whether Linux has handed out no pid after this one. */
-export function isLatest(pid: number): boolean {
-  return lastPid() === pid;
+/** Where the pids have wrapped around, or the last is not known, a low one may be new too. */
+function firstPid(since: number | undefined, last: number | undefined): number {
+  return since !== undefined && last !== undefined && last >= since ? since : 1;
 }
 
-export function isStillThere(resident: Resident, platform: Platform): boolean {
-  if (platform.procfs) return describe(resident.pid)?.birth === resident.birth;
-  return tryHost(() => process.kill(resident.pid, 0)) ?? false;
+function recall<T>(known: Map<number, T>, pid: number, find: (pid: number) => T): T {
+  const value = known.get(pid) ?? find(pid);
+  known.set(pid, value);
+  return value;
 }
 
-export function carriesMark(pid: number, mark: string): boolean {
-  return tryHost(() => readFileSync(`/proc/${pid}/environ`, "latin1").includes(`${MARKER}=${mark}\0`)) ?? false;
+interface Request {
+  readonly platform: Platform;
+  readonly since: number | undefined;
+  answer(census: Promise<Census>): void;
 }
 
-/** Whether the process has a handler for the signal. Only Linux tells. */
-export function catches(pid: number, signal: Signal): boolean {
-  const mask = /^SigCgt:\s*(\w+)/m.exec(readSmall(`/proc/${pid}/status`) ?? "")?.[1] ?? "0";
-  return ((BigInt(`0x${mask}`) >> BigInt(signalNumber(signal) - 1)) & 1n) === 1n;
+/** Those who wait, in all sessions. If each counted alone, stopping many programs would take the square of their number. */
+let requests: Request[] = [];
+let isServing = false;
+
+/** Gives a census that begins after this call. With `since`, a pid handed out moments ago, older ones may be left out. */
+export function takeCensus(platform: Platform, since: number | undefined): Promise<Census> {
+  return new Promise((answer) => {
+    requests.push({ platform, since, answer });
+    if (!isServing) void serve();
+  });
 }
 
-export function writesTo(pid: number, pipes: readonly number[]): boolean {
-  const targets = pipes.length === 0 ? [] : [1, 2].map((fd) => tryHost(() => readlinkSync(`/proc/${pid}/fd/${fd}`)));
-  return pipes.some((inode) => targets.includes(`pipe:[${inode}]`));
-}
-
-function lastPid(): number | undefined {
-  return Number(readSmall("/proc/loadavg")?.split(" ")[4]) || undefined;
-}
-
-function describe(pid: number): Resident | undefined {
-  const line = readSmall(`/proc/${pid}/stat`);
-  const fields = line?.slice(line.lastIndexOf(")") + 2).split(" ");
-  // A process whose first thread has ended shows as a zombie, while the others may still hold its ports.
-  if (!fields || (/[ZX]/.test(fields[0]) && Number(fields[17]) <= 1)) return undefined;
-  return { pid, parent: Number(fields[1]), group: Number(fields[2]), session: Number(fields[3]), birth: fields[19] };
-}
-
-function readSmall(path: string): string | undefined {
-  const fd = tryHost(() => openSync(path, "r"));
-  if (fd === undefined) return undefined;
-  const length = tryHost(() => readSync(fd, SCRATCH));
-  closeSync(fd);
-  return length ? SCRATCH.toString("latin1", 0, length) : undefined;
-}
-
-function* askPs(): Generator<Resident> {
-  const columns = ["pid", "ppid", "pgid", "stat", "lstart"].flatMap((name) => ["-o", `${name}=`]);
-  const { stdout } = spawnSync("ps", ["-A", ...columns], { encoding: "latin1", env: { PATH: toolPath() } });
-  for (const line of (stdout ?? "").split("\n")) {
-    const [pid, parent, group, state, ...birth] = line.trim().split(/\s+/);
-    if (state === undefined || state.startsWith("Z")) continue;
-    yield { pid: Number(pid), parent: Number(parent), group: Number(group), session: 0, birth: birth.join(" ") };
+async function serve(): Promise<void> {
+  isServing = true;
+  while (requests.length > 0) {
+    await nextTurn();
+    const [{ platform }] = requests;
+    const isDue = (request: Request): boolean => request.platform.procfs === platform.procfs;
+    const due = requests.filter(isDue);
+    requests = requests.filter((request) => !isDue(request));
+    const census = count(platform, due);
+    await census.catch(() => undefined);
+    for (const [index, { answer }] of due.entries()) {
+      if (index % ANSWERS_PER_TURN === ANSWERS_PER_TURN - 1) await nextTurn();
+      answer(census);
+    }
   }
+  isServing = false;
+}
+
+async function count(platform: Platform, due: readonly Request[]): Promise<Census> {
+  const all: Resident[] = [];
+  const last = platform.procfs ? lastPid() : undefined;
+  const first = Math.min(...due.map(({ since }) => firstPid(since, last)));
+  for (const resident of residents(platform, first, last)) {
+    if (all.push(resident) % RESIDENTS_PER_TURN === 0) await nextTurn();
+  }
+  return new Census(all, last);
 }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Bytes } from "../../kernel/bytes.ts";
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "../../kernel/open-file.ts";
 import { type OnFailure, Pump } from "./pump.ts";
@@ -62,7 +63,6 @@ export class Drain {
 
   async #carry(file: OpenFile): Promise<void> {
     for (;;) {
-      // Waiting for every chunk gives the event loop its turn, however fast the program writes.
       if (this.#owed <= 0) {
         this.#onCaughtUp?.();
         if (this.#pump.stopped) return;
@@ -71,7 +71,10 @@ export class Drain {
       const data = this.#outlet.readNow(CHUNK_SIZE);
       if (data === "") return;
       this.#owed = data === undefined ? 0 : this.#owed - data.length;
-      if (data !== undefined) await file.write(data, this.#pump);
+      if (data === undefined) continue;
+      await file.write(data, this.#pump);
+      // From a fast writer, Node would deliver two megabytes in one turn of the event loop.
+      if (data.length > CHUNK_SIZE / 4) await nextTurn();
     }
   }
 }

@@ -16,6 +16,7 @@ import { Halt } from "../../kernel/unwind.ts";
 import { hostPlatform } from "../platform.ts";
 import { HostStore } from "../store.ts";
 import { TemporaryDirectory } from "../temporary.ts";
+import { takeCensus } from "./census.ts";
 import { Supervisor } from "./supervisor.ts";
 import { ProcessTree } from "./tree.ts";
 
@@ -82,6 +83,26 @@ test("a tree gets TERM while its grace lasts", async () => {
   await once(child.stdout, "data");
   await new ProcessTree(child.pid, hostPlatform(), { mark: "none" }).destroy(60_000, false);
   expect(await exit).toEqual([7, null]);
+});
+
+test("a halt ends many programs at once, with what they started", async () => {
+  const shell = rig(hostPlatform());
+  const statuses = Array.from({ length: 40 }, () => shell.sh("sleep 60 & echo $!; wait"));
+  await eventually(() => expect(pidsIn(shell.output)).toHaveLength(40));
+  shell.run.halt(new Halt("timeout", "late"));
+  expect(await Promise.all(statuses)).toEqual(Array(40).fill(124));
+  expect(pidsIn(shell.output).map(isRunning)).toEqual(Array(40).fill(false));
+});
+
+test.runIf(hostPlatform().procfs)("those who ask together share a census, and each sees its own part", async () => {
+  const child = spawn("sleep", ["60"]);
+  onTestFinished(() => child.kill());
+  const [narrow, wide] = await Promise.all([child.pid, undefined].map((since) => takeCensus(hostPlatform(), since)));
+  const shows = (since, wanted) => narrow.residentsSince(since).some(({ pid }) => pid === wanted);
+  expect(narrow).toBe(wide);
+  expect([shows(undefined, process.pid), shows(child.pid, child.pid)]).toEqual([true, true]);
+  // The pids may have wrapped around between the two.
+  expect(shows(child.pid, process.pid)).toBe(process.pid > child.pid);
 });
 
 test("as on macOS, what a program leaves running is found and ended", async () => {

@@ -4,13 +4,13 @@ import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promi
 import { isFatal, type Signal } from "../../kernel/signals.ts";
 import { tryHost } from "../errors.ts";
 import type { Platform } from "../platform.ts";
-import { carriesMark, isLatest, isStillThere, type Resident, residents, writesTo } from "./census.ts";
+import { type Census, RESIDENTS_PER_TURN, takeCensus } from "./census.ts";
+import { isStillThere, lastPid, type Resident } from "./residents.ts";
 
 /** For this long the pids cannot have come full circle, so only those after the leader's need a look. */
 const YOUNG_MS = 2000;
 /** A member may seem this much older than its leader: the two clocks differ. */
 const BIRTH_SLACK_SECS = 60;
-const RESIDENTS_PER_TURN = 128;
 /** A process that is stuck in the kernel, or belongs to another user, is given up on. */
 const KILL_PATIENCE_MS = 3000;
 
@@ -40,16 +40,16 @@ export class ProcessTree {
   async survives(): Promise<boolean> {
     const { procfs, posix } = this.#platform;
     if (procfs && this.#known.some((member) => isStillThere(member, this.#platform))) return true;
-    if (procfs ? this.#young && isLatest(this.leader) : !posix) return false;
+    if (procfs ? this.#young && lastPid() === this.leader : !posix) return false;
     if (!procfs && this.#known.length === 0 && !send(-this.leader, 0)) return false;
     return (await this.members()).length > 0;
   }
 
   async members(): Promise<Resident[]> {
-    const all: Resident[] = [];
-    if (!this.#platform.posix) return all;
-    for (const resident of this.#residents()) if (all.push(resident) % RESIDENTS_PER_TURN === 0) await nextTurn();
-    return this.#select(all);
+    if (!this.#platform.posix) return [];
+    const since = this.#young ? this.leader : undefined;
+    const census = await takeCensus(this.#platform, since);
+    return this.#select(census.residentsSince(since), census);
   }
 
   /** Signals every member. `spareLeader` is for a leader that only waits for the real program, and would not pass it on. */
@@ -83,10 +83,6 @@ export class ProcessTree {
     return performance.now() - this.#bornAt < YOUNG_MS;
   }
 
-  #residents(): Iterable<Resident> {
-    return residents(this.#platform, this.#young ? this.leader : undefined);
-  }
-
   #signalAll(members: readonly Resident[], signal: Signal): void {
     const killer = this.#platform.treeKiller(this.leader);
     if (killer) {
@@ -98,36 +94,30 @@ export class ProcessTree {
     for (const { pid, group } of members) if (group !== this.leader) send(pid, `SIG${signal}`);
   }
 
-  #select(all: readonly Resident[]): Resident[] {
-    const known = new Set(this.#known.map(({ pid, birth }) => `${pid} ${birth}`));
-    const children = new Map<number, Resident[]>();
-    for (const resident of all) {
-      const siblings = children.get(resident.parent);
-      if (siblings) siblings.push(resident);
-      else children.set(resident.parent, [resident]);
+  async #select(candidates: readonly Resident[], census: Census): Promise<Resident[]> {
+    const births = new Map(this.#known.map(({ pid, birth }) => [pid, birth]));
+    const outlets = this.#kinship.outlets?.() ?? [];
+    const members = new Set<Resident>();
+    let looks = 0;
+    for (const resident of candidates) {
+      const { pid, session, group, birth } = resident;
+      const isKin = session === this.leader || group === this.leader || births.get(pid) === birth;
+      if (isKin || this.#isStray(resident, census, outlets)) members.add(resident);
+      if (++looks % RESIDENTS_PER_TURN === 0) await nextTurn();
     }
-    const members = new Set(
-      all.filter(
-        (resident) =>
-          resident.session === this.leader ||
-          resident.group === this.leader ||
-          known.has(`${resident.pid} ${resident.birth}`) ||
-          this.#isStray(resident),
-      ),
-    );
-    for (const { pid } of members) for (const child of children.get(pid) ?? []) members.add(child);
+    for (const { pid } of members) for (const child of census.childrenOf(pid)) members.add(child);
     this.#known = [...members];
     return this.#known;
   }
 
   /** Whether it is a daemon of ours. The programs of one run share a mark, so one that has its parent is not. */
-  #isStray({ pid, parent, birth }: Resident): boolean {
-    const { mark, outlets } = this.#kinship;
+  #isStray({ pid, parent, birth }: Resident, census: Census, outlets: readonly number[]): boolean {
+    const { mark } = this.#kinship;
     if (!this.#platform.procfs || parent === process.pid || pid === process.pid) return false;
     // In the hundredths of a second that `/proc` counts.
     this.#earliestBirth ??= (uptime() - BIRTH_SLACK_SECS) * 100 - (performance.now() - this.#bornAt) / 10;
     if (Number(birth) < this.#earliestBirth) return false;
-    return (carriesMark(pid, mark) && !carriesMark(parent, mark)) || writesTo(pid, outlets?.() ?? []);
+    return (census.carriesMark(pid, mark) && !census.carriesMark(parent, mark)) || census.writesTo(pid, outlets);
   }
 }
 

@@ -2,7 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import type { Socket } from "node:net";
 import { dismiss, startHelper } from "../helper.ts";
-import { MARKER } from "./census.ts";
+import { MARKER } from "./residents.ts";
 
 /** The descriptors at which the watchdog holds fresh pipes: all that every `sh` can name. */
 const PIPE_FDS = [3, 4, 5, 6, 7, 8, 9];
