@@ -31,7 +31,8 @@ export function* residents(platform: Platform, first: number, last: number | und
           existsSync(`/proc/${pid}`),
         )
       : (tryHost(() => readdirSync("/proc")) ?? []).map(Number);
-  for (const pid of pids) {
+  // Newest first: those are the likeliest to hand over to a child that the list does not show.
+  for (const pid of pids.reverse()) {
     const resident = pid >= first ? describe(pid) : undefined;
     if (resident) yield resident;
   }
