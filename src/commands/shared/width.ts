@@ -1,4 +1,5 @@
-import { type Bytes, charLength, decode } from "../../kernel/bytes.ts";
+import { type Bytes, charLength } from "../../kernel/bytes.ts";
+import { codeAt } from "../../pattern/chars.ts";
 
 const UNPRINTABLE = /[\p{Cc}\p{Cn}\p{Zl}\p{Zp}]/u;
 const ZERO_WIDTH = /(?!\u00ad)[\p{Mn}\p{Me}\p{Cf}\u1160-\u11ff]/u;
@@ -6,10 +7,22 @@ const EAST_ASIAN =
   /[\u1100-\u115f\u2329\u232a\u2e80-\u303e\u3041-\ua4cf\ua960-\ua97f\uac00-\ud7a3\uf900-\ufaff\ufe10-\ufe19\ufe30-\ufe6f\uff01-\uff60\uffe0-\uffe6\u{16fe0}-\u{1b2ff}\u{1f200}-\u{1f265}\u{20000}-\u{3fffd}]/u;
 const EMOJI = /(?!\p{Regional_Indicator})\p{Emoji_Presentation}/u;
 
+/** By code point: the width plus 2, or 0 until it has been asked for. */
+const knownWidths = new Uint8Array(0x110000);
+
 /** The columns that one character takes on a terminal; -1 if it is not printable, or not valid. */
 export function charWidth(char: Bytes): number {
   if (char.length === 1) return char >= " " && char <= "~" ? 1 : -1;
-  const text = decode(char);
+  return codeWidth(codeAt(char, 0));
+}
+
+/** The same for a code point. */
+export function codeWidth(code: number): number {
+  knownWidths[code] ||= findWidth(String.fromCodePoint(code)) + 2;
+  return knownWidths[code] - 2;
+}
+
+function findWidth(text: string): number {
   if (UNPRINTABLE.test(text)) return -1;
   if (ZERO_WIDTH.test(text)) return 0;
   return EAST_ASIAN.test(text) || EMOJI.test(text) ? 2 : 1;

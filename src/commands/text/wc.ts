@@ -1,14 +1,15 @@
-import { type Bytes, charLength, countOccurrences, decode, incompleteTail, toBuffer } from "../../kernel/bytes.ts";
+import { type Bytes, charLength, countOccurrences, incompleteTail, toBuffer } from "../../kernel/bytes.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
+import { codeAt } from "../../pattern/chars.ts";
 import { usesBytes } from "../../pattern/regex.ts";
 import { eachInput } from "../shared/inputs.ts";
 import { listedNames } from "../shared/operands.ts";
 import { flag, value } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { charWidth } from "../shared/width.ts";
+import { codeWidth } from "../shared/width.ts";
 
 const COLUMNS = ["lines", "words", "chars", "bytes", "longest"] as const;
 const STREAM_WIDTH = 7;
@@ -127,7 +128,7 @@ class Counts {
     const bytes = toBuffer(text);
     for (let at = this.#scanPlain(bytes, 0); at < bytes.length; at = this.#scanPlain(bytes, at)) {
       const length = charLength(text, at);
-      if (length > 1) this.#countWide(text.slice(at, at + length));
+      if (length > 1) this.#countWide(codeAt(text, at));
       else if (bytes[at] < 0x80) this.#countControl(bytes[at]);
       at += length;
     }
@@ -161,12 +162,12 @@ class Counts {
     else if (byte !== 0x0b) this.#column = 0;
   }
 
-  #countWide(char: Bytes): void {
+  #countWide(code: number): void {
     this.chars++;
-    const width = charWidth(char);
+    const width = codeWidth(code);
     if (width < 0) return;
     this.#column += width;
-    const space = Number(WIDE_SPACE.test(decode(char)));
+    const space = Number(WIDE_SPACE.test(String.fromCodePoint(code)));
     this.words += this.#between & (space ^ 1);
     this.#between = space;
   }
