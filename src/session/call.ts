@@ -235,7 +235,9 @@ export class Call {
 
   #newJob(script: string, description: string | undefined): JobRecord {
     const identity = { id: this.#session.jobs.nextId(), script, description };
-    return new JobRecord(identity, this.#run.budget.limits.maxOutputSize, () => this.terminate("killed"));
+    // The command line passes output on, and has no use for a copy.
+    const capacity = this.#options.onBytes ? 0 : this.#run.budget.limits.maxOutputSize;
+    return new JobRecord(identity, capacity, () => this.terminate("killed"));
   }
 }
 

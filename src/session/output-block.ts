@@ -25,24 +25,22 @@ export class OutputBlock {
     this.#add(stream, data.length < HUGE ? detach(data) : data);
   }
 
-  get isFull(): boolean {
+  get #isFull(): boolean {
     return this.data.length >= FULL_SIZE;
   }
 
   /** False if the write needs a block of its own. */
   tryAdd(stream: Stream, data: Bytes): boolean {
-    if (this.isFull || data.length >= HUGE) return false;
+    if (this.#isFull || data.length >= HUGE) return false;
     this.#add(stream, data);
-    if (!this.isFull) return true;
     // Flattens the chain of small strings, which takes many times their size.
-    this.data = detach(this.data);
-    if (this.#switches.length > 1) this.decodeAhead();
+    if (this.#isFull) this.data = detach(this.data);
     return true;
   }
 
-  /** For a full block: what is decoded now does not delay the result of a run that is stopped. */
-  decodeAhead(): void {
-    this.#texts = this.texts();
+  /** What is decoded now does not delay the result of a run that is stopped. */
+  decodeIfFull(): void {
+    if (this.#isFull) this.#texts = this.texts();
   }
 
   texts(): Texts {
@@ -67,7 +65,7 @@ export class OutputBlock {
 
   /** What follows `offset`, which lies within it, in a block that later writes leave as it is. */
   from(offset: number): OutputBlock {
-    if (offset === 0 && this.isFull) return this;
+    if (offset === 0 && this.#isFull) return this;
     const [first, ...others] = this.pieces(offset);
     const rest = new OutputBlock(first.stream, first.data);
     for (const { stream, data } of others) rest.#add(stream, data);

@@ -42,9 +42,7 @@ export class OutputLog {
       const room = Math.floor(this.#capacity / 2) - this.#headSize;
       const fitting = data.length <= room ? data : data.slice(0, room - incompleteTail(data.slice(0, room)));
       add(this.#head, stream, fitting);
-      const last = this.#head.at(-1);
-      // The head is never dropped, so this work is never wasted.
-      if (last?.isFull) last.decodeAhead();
+      this.#head.at(-1)?.decodeIfFull();
       this.#headSize += fitting.length;
       rest = data.slice(fitting.length);
     }
@@ -52,6 +50,8 @@ export class OutputLog {
     add(this.#tail, stream, rest);
     this.#tailSize += rest.length;
     while (this.size > this.#capacity) this.#dropOldest();
+    // The first may be mostly dropped already.
+    if (this.#tail.length > 1) this.#tail.at(-1)?.decodeIfFull();
   }
 
   /** What is kept from `offset` on. Where bytes were dropped, a line on stderr says so. */
