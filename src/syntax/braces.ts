@@ -35,8 +35,7 @@ const LETTERS = /^([A-Za-z])\.\.([A-Za-z])(?:\.\.([-+]?\d{1,40}))?$/;
 /** Gives nothing for a word that brace expansion leaves alone. */
 export function expandBraces(word: Word, maxDepth = WORKSPACE_LIMITS.maxDepth): BraceExpansion | undefined {
   if (!word.text.includes("{") || !word.text.includes("}")) return undefined;
-  const parts = word.parts.flatMap(splitPart);
-  const groups = findGroups(parts, maxDepth);
+  const { parts, groups } = findGroups(splitParts(word.parts), maxDepth);
   if (groups.size === 0) return undefined;
   const { count, emit } = product({ parts, groups }, 0, parts.length);
   const mayMakeExpansion = /\$[,}]|[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z]/.test(word.text);
@@ -62,21 +61,26 @@ function literal(value: Bytes): WordPart {
   return { type: "literal", value };
 }
 
-function splitPart(part: WordPart, index: number): WordPart[] {
-  // Braces expand first, so `~{a,b}` has no tilde prefix yet.
-  const undone = part.type === "tilde" && (index === 0 || /[{,}]/.test(part.prefix));
-  const text = undone ? `~${part.prefix}` : literalText(part);
-  return text === undefined ? [part] : (text.match(/[{,}]|[^{,}]+/g) ?? []).map(literal);
+function* splitParts(parts: readonly WordPart[]): Iterable<WordPart> {
+  for (const [index, part] of parts.entries()) {
+    // Braces expand first, so `~{a,b}` has no tilde prefix yet.
+    const undone = part.type === "tilde" && (index === 0 || /[{,}]/.test(part.prefix));
+    const text = undone ? `~${part.prefix}` : literalText(part);
+    if (text === undefined) yield part;
+    else for (const [piece] of text.matchAll(/[{,}]|[^{,}]+/g)) yield literal(piece);
+  }
 }
 
 function literalText(part: WordPart | undefined): Bytes | undefined {
   return part?.type === "literal" ? part.value : undefined;
 }
 
-function findGroups(parts: WordPart[], maxDepth: number): Pieces["groups"] {
+function findGroups(pieces: Iterable<WordPart>, maxDepth: number): Pieces {
+  const parts: WordPart[] = [];
   const groups: Pieces["groups"] = new Map();
   const open: { at: number; stops: number[] }[] = [];
-  for (const [at, part] of parts.entries()) {
+  for (const part of pieces) {
+    const at = parts.push(part) - 1;
     const text = literalText(part);
     if (text === "{" && open.push({ at, stops: [] }) > maxDepth) throw limitReached("maxDepth", maxDepth);
     const group = open.at(-1);
@@ -92,7 +96,7 @@ function findGroups(parts: WordPart[], maxDepth: number): Pieces["groups"] {
       open.pop();
     }
   }
-  return groups;
+  return { parts, groups };
 }
 
 /** All that the pieces from `from` up to `to` can be. The last factor varies fastest. */

@@ -5,6 +5,7 @@ import type { Word, WordPart } from "../../syntax/ast.ts";
 import { compileArithmetic } from "../arithmetic/evaluate.ts";
 import { formatInt } from "../arithmetic/integer.ts";
 import { FatalError, ShellError } from "../errors.ts";
+import { BATCH_SIZE, BATCH_WORK } from "./batches.ts";
 import { compileBytewiseGlob } from "./bytewise.ts";
 import { andThenWith, type Context, type Expander } from "./context.ts";
 import { compileParameter } from "./parameter.ts";
@@ -191,5 +192,9 @@ export function compilePattern(
     }
     return last;
   };
-  return (context) => andThenWith(context, expand(context), compile);
+  const compileAndPause = (context: Context, source: Bytes): Maybe<Pattern> => {
+    const pattern = compile(context, source);
+    return source.length <= BATCH_SIZE ? pattern : andThen(context.process.tick(BATCH_WORK), () => pattern);
+  };
+  return (context) => andThenWith(context, expand(context), compileAndPause);
 }
