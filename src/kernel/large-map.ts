@@ -3,6 +3,7 @@ type Key = string | number | bigint;
 /** The engine rebuilds a Map in one step each time that it doubles. Up to this size, the step is short. */
 const FIRST_SIZE = 2 ** 18;
 const SHARDS = 256;
+const PAGE_SIZE = 1024;
 const HASHED_LENGTH = 128;
 
 /** A Map that can grow to millions of entries without holding the event loop. It keeps their order too. */
@@ -27,8 +28,8 @@ export class LargeMap<K extends Key, V extends NonNullable<unknown>> {
   }
 
   set(key: K, value: V): void {
-    const link = this.#overflow?.find(key);
-    if (link) link.value = value;
+    const entry = this.#overflow?.find(key);
+    if (entry) entry.value = value;
     else if (this.#isFull && !this.#first.has(key)) this.add(key, value);
     else this.#first.set(key, value);
   }
@@ -51,13 +52,13 @@ export class LargeMap<K extends Key, V extends NonNullable<unknown>> {
 
   keys(): K[] {
     const keys = [...this.#first.keys()];
-    for (let link = this.#overflow?.oldest; link; link = link.newer) keys.push(link.key);
+    if (this.#overflow) for (const { key } of this.#overflow) keys.push(key);
     return keys;
   }
 
   values(): V[] {
     const values = [...this.#first.values()];
-    for (let link = this.#overflow?.oldest; link; link = link.newer) values.push(link.value);
+    if (this.#overflow) for (const { value } of this.#overflow) values.push(value);
     return values;
   }
 
@@ -71,49 +72,50 @@ export class LargeMap<K extends Key, V extends NonNullable<unknown>> {
 
   *#allEntries(): Generator<[K, V]> {
     yield* this.#first;
-    for (let link = this.#overflow?.oldest; link; link = link.newer) yield [link.key, link.value];
+    for (const { key, value } of this.#overflow ?? []) yield [key, value];
   }
 }
 
-interface Link<K, V> {
+interface Entry<K, V> {
   readonly key: K;
   value: V;
-  older: Link<K, V> | undefined;
-  newer: Link<K, V> | undefined;
+  readonly page: Set<Entry<K, V>>;
 }
 
-/** Entries spread over many small Maps, and chained in their order. */
+/** Entries spread over many small Maps. Pages keep their order: the collector can stall on one long chain of links. */
 class Overflow<K extends Key, V> {
   size = 0;
-  oldest: Link<K, V> | undefined;
-  #newest: Link<K, V> | undefined;
-  readonly #shards = Array.from({ length: SHARDS }, () => new Map<K, Link<K, V>>());
+  readonly #shards = Array.from({ length: SHARDS }, () => new Map<K, Entry<K, V>>());
+  readonly #pages = new Set<Set<Entry<K, V>>>();
+  #lastPage = new Set<Entry<K, V>>();
 
-  find(key: K): Link<K, V> | undefined {
+  find(key: K): Entry<K, V> | undefined {
     return this.#shardOf(key).get(key);
   }
 
   add(key: K, value: V): void {
-    const link = { key, value, older: this.#newest, newer: undefined };
-    if (this.#newest) this.#newest.newer = link;
-    else this.oldest = link;
-    this.#newest = link;
-    this.#shardOf(key).set(key, link);
+    if (this.#lastPage.size === PAGE_SIZE) this.#lastPage = new Set();
+    const page = this.#lastPage;
+    const entry = { key, value, page };
+    if (page.add(entry).size === 1) this.#pages.add(page);
+    this.#shardOf(key).set(key, entry);
     this.size++;
   }
 
   delete(key: K): boolean {
-    const link = this.find(key);
-    if (!link) return false;
-    if (link.older) link.older.newer = link.newer;
-    else this.oldest = link.newer;
-    if (link.newer) link.newer.older = link.older;
-    else this.#newest = link.older;
+    const entry = this.find(key);
+    if (!entry) return false;
+    entry.page.delete(entry);
+    if (entry.page.size === 0) this.#pages.delete(entry.page);
     this.size--;
     return this.#shardOf(key).delete(key);
   }
 
-  #shardOf(key: K): Map<K, Link<K, V>> {
+  *[Symbol.iterator](): Generator<Entry<K, V>> {
+    for (const page of this.#pages) yield* page;
+  }
+
+  #shardOf(key: K): Map<K, Entry<K, V>> {
     const even = (Math.imul(hash(key), 0x9e3779b1) >>> 0) / 2 ** 32;
     // The first fills twice as fast as the last, so that they do not all double at the same moment.
     return this.#shards[Math.floor((SHARDS * even * (2 + even)) / 3)];

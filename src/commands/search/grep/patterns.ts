@@ -1,6 +1,6 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
 import { LargeMap } from "../../../kernel/large-map.ts";
-import type { Maybe } from "../../../kernel/maybe.ts";
+import { each, type Maybe } from "../../../kernel/maybe.ts";
 import { trimTrailingSlashes } from "../../../kernel/path.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { Failure } from "../../../kernel/unwind.ts";
@@ -54,10 +54,11 @@ async function readList(process: Process, path: Bytes, into: Distinct = new Larg
     const chunk = await explain(async () => input.readLines(), path, TROUBLE);
     if (chunk === "") return into;
     const known = into.size;
-    const lines = splitLines(chunk);
-    for (const line of lines) into.set(line, true);
+    await each(splitLines(chunk), (line) => {
+      into.set(line, true);
+      return process.tick();
+    });
     process.hold(chunk.length + (into.size - known) * PATTERN_SIZE);
-    await process.tick(lines.length);
   }
 }
 
