@@ -1,21 +1,17 @@
-import { type Bytes, charLength, decode, encode, isAscii, splitChars } from "../../kernel/bytes.ts";
+import { type Bytes, charLength, splitChars } from "../../kernel/bytes.ts";
+import { type Case, toCase } from "../../pattern/letter-case.ts";
 
-export type CaseChange = "upper" | "lower" | "toggle";
+export type CaseChange = Case | "toggle";
 
 function changeChar(char: Bytes, change: CaseChange): Bytes {
-  if (char.length === 1 && !isAscii(char)) return char;
-  const text = decode(char);
-  const upper = text.toUpperCase();
-  const changed = change === "upper" || (change === "toggle" && upper !== text) ? upper : text.toLowerCase();
-  // As in C, one character maps to one: ß stays ß.
-  return changed.length === text.length ? encode(changed) : char;
+  if (change !== "toggle") return toCase(char, change);
+  const upper = toCase(char, "upper");
+  return upper === char ? toCase(char, "lower") : upper;
 }
 
 /** Changes every character, or those that `matches` accepts. */
 export function changeCase(text: Bytes, change: CaseChange, matches?: (char: Bytes) => boolean): Bytes {
-  if (!matches && change !== "toggle" && isAscii(text)) {
-    return change === "upper" ? text.toUpperCase() : text.toLowerCase();
-  }
+  if (!matches && change !== "toggle") return toCase(text, change);
   return splitChars(text)
     .map((char) => (matches?.(char) === false ? char : changeChar(char, change)))
     .join("");

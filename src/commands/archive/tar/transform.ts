@@ -1,8 +1,8 @@
 import type { Bytes } from "../../../kernel/bytes.ts";
 import type { Process } from "../../../kernel/process.ts";
 import { compileRegex, type Regex, RegexError } from "../../../pattern/regex.ts";
+import { expandWithCase } from "../../search/sed/case-conversion.ts";
 import { parseReplacement } from "../../search/sed/escapes.ts";
-import { expandWithCase } from "../../search/sed/substitute.ts";
 import { wrongUsage } from "./options.ts";
 
 /** What a name is, by the flag that stands for it: a member's own, or the target of a symbolic or a hard link. */

@@ -1,5 +1,6 @@
-import { type Bytes, incompleteTail, toBuffer } from "../../../kernel/bytes.ts";
-import { andThen, type Maybe, repeat } from "../../../kernel/maybe.ts";
+import { type Bytes, toBuffer } from "../../../kernel/bytes.ts";
+import { andThen, type Maybe } from "../../../kernel/maybe.ts";
+import { convertInPieces } from "../../shared/convert.ts";
 import { chunks } from "../../shared/inputs.ts";
 import { compileAddress, Range } from "./addresses.ts";
 import { DELETE, type Editor, END_CYCLE, type Step } from "./editor.ts";
@@ -7,8 +8,6 @@ import { CONTROLS } from "./escapes.ts";
 import type { Statement } from "./script.ts";
 import { LineReader, type LineWriter, openQuietly } from "./streams.ts";
 import { compileSubstitution } from "./substitute.ts";
-
-const PIECE_SIZE = 16 * 1024;
 
 type Action = () => Maybe<unknown>;
 
@@ -181,21 +180,6 @@ function appendLine(editor: Editor, name: Bytes, readers: Map<Bytes, LineReader>
   });
 }
 
-/** Converts a text piece by piece, each of whole characters, so that a huge one does not hold the event loop. */
-function convert(editor: Editor, text: Bytes, change: (piece: Bytes) => Bytes): Maybe<Bytes> {
-  if (text.length < PIECE_SIZE) return change(text);
-  let result = "";
-  let at = 0;
-  const step = (): Maybe<boolean> => {
-    let piece = text.slice(at, at + PIECE_SIZE);
-    if (at + PIECE_SIZE < text.length) piece = piece.slice(0, PIECE_SIZE - incompleteTail(piece));
-    at += piece.length;
-    result += change(piece);
-    return andThen(editor.process.tick(piece.length >> 4), () => at < text.length);
-  };
-  return andThen(repeat(step), () => result);
-}
-
 function translatorFor(translation: ReadonlyMap<Bytes, Bytes>, bytes: boolean): (piece: Bytes) => Bytes {
   if ([...translation].some(([from, to]) => from.length > 1 || to.length > 1 || (!bytes && from > "\x7f"))) {
     return (piece) => piece.replace(/[\xc2-\xf4][\x80-\xbf]{1,3}|./gs, (char) => translation.get(char) ?? char);
@@ -214,7 +198,7 @@ function compileTranslation(editor: Editor, translation: ReadonlyMap<Bytes, Byte
   const keep = (translated: Bytes): void => {
     editor.pattern = translated;
   };
-  return () => andThen(convert(editor, editor.pattern, translate), keep);
+  return () => andThen(convertInPieces(editor.process, editor.pattern, translate), keep);
 }
 
 const ESCAPES: ReadonlyMap<Bytes, string> = new Map([
@@ -233,6 +217,6 @@ function printUnambiguously(editor: Editor, width: number): Maybe<void> {
     column = (folds ? 0 : column) + shown.length;
     return folds ? `\\\n${shown}` : shown;
   };
-  const converting = convert(editor, editor.pattern, (piece) => piece.replace(/./gs, show));
+  const converting = convertInPieces(editor.process, editor.pattern, (piece) => piece.replace(/./gs, show));
   return andThen(converting, (text) => editor.output.line(`${text}$`));
 }

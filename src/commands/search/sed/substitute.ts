@@ -1,6 +1,8 @@
-import { type Bytes, charLength, decodeLossless, encodeLossless, isAscii } from "../../../kernel/bytes.ts";
+import type { Bytes } from "../../../kernel/bytes.ts";
 import { andThen, type Maybe } from "../../../kernel/maybe.ts";
 import type { Match } from "../../../pattern/regex.ts";
+import { PIECE_SIZE } from "../../shared/convert.ts";
+import { expandInPieces, expandWithCase } from "./case-conversion.ts";
 import type { Editor } from "./editor.ts";
 import type { ReplacementPart, Substitution } from "./script.ts";
 
@@ -9,7 +11,8 @@ const MATCHES_PER_TICK = 256;
 export function compileSubstitution(editor: Editor, substitution: Substitution): () => Maybe<void> {
   const { process } = editor;
   const { regex, replacement, global, occurrence } = substitution;
-  const expand = replacement.some((part) => typeof part === "object") ? expandWithCase : expandPlain;
+  const changesCase = replacement.some((part) => typeof part === "object");
+  const expand = changesCase ? expandWithCase : expandPlain;
   const template = global && occurrence === 1 ? asTemplate(replacement, regex?.groupCount ?? 0) : undefined;
   const finish = compileFlags(editor, substitution);
 
@@ -29,10 +32,26 @@ export function compileSubstitution(editor: Editor, substitution: Substitution):
     editor.pattern = result + pattern.slice(at);
     return finish();
   };
-  const replaceAll = (matches: readonly Match[]): Maybe<void> => {
-    if (matches.length >= occurrence) return replace(matches, occurrence - 1, "");
+  const replaceInPieces = async (matches: readonly Match[]): Promise<void> => {
+    const { pattern } = editor;
+    let result = "";
+    let at = 0;
+    for (const match of matches.slice(occurrence - 1)) {
+      result += pattern.slice(at, match.start) + (await expandInPieces(process, replacement, match));
+      at = match.end;
+      process.system.memory.requireValue(result.length + pattern.length - at);
+      await process.tick(1 + ((match.end - match.start) >> 4));
+    }
+    editor.pattern = result + pattern.slice(at);
+    return finish();
   };
-  const replaceFirst = (match: Match | undefined): Maybe<void> => match && replace([match], 0, "");
+  const replaceAll = (matches: readonly Match[]): Maybe<void> => {
+    if (matches.length < occurrence) return;
+    return changesCase && editor.pattern.length > PIECE_SIZE
+      ? replaceInPieces(matches)
+      : replace(matches, occurrence - 1, "");
+  };
+  const replaceFirst = (match: Match | undefined): Maybe<void> => match && replaceAll([match]);
 
   return () => {
     const compiled = editor.use(regex);
@@ -77,33 +96,4 @@ function expandPlain(parts: readonly ReplacementPart[], match: Match): Bytes {
   let result = "";
   for (const part of parts) result += typeof part === "number" ? (match.group(part) ?? "") : part;
   return result;
-}
-
-export function expandWithCase(parts: readonly ReplacementPart[], match: Match): Bytes {
-  let result = "";
-  let lasting = "E";
-  let once: string | undefined;
-  for (const part of parts) {
-    if (typeof part === "object") {
-      if (part.convert === "l" || part.convert === "u") once = part.convert.toUpperCase();
-      else [lasting, once] = [part.convert, undefined];
-      continue;
-    }
-    const text = typeof part === "number" ? (match.group(part) ?? "") : part;
-    if (text === "") continue;
-    const head = once ? charLength(text, 0) : 0;
-    result += convertCase(text.slice(0, head), once ?? lasting) + convertCase(text.slice(head), lasting);
-    once = undefined;
-  }
-  return result;
-}
-
-function convertCase(text: Bytes, mode: string): Bytes {
-  if (mode === "E" || text === "") return text;
-  if (isAscii(text)) return mode === "U" ? text.toUpperCase() : text.toLowerCase();
-  const convert = (chars: string): string => {
-    const converted = mode === "U" ? chars.toUpperCase() : chars.toLowerCase();
-    return converted.length === chars.length ? converted : chars;
-  };
-  return encodeLossless(decodeLossless(text).replace(/[\0-\x7f]+|[^\0-\x7f]/gu, convert));
 }

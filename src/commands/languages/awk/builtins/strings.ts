@@ -1,3 +1,4 @@
+import { convertInPieces } from "../../../shared/convert.ts";
 import { map, map2 } from "../compile/code.ts";
 import type { Builtin } from "../compile/expressions.ts";
 import { sprintf } from "../runtime/sprintf.ts";
@@ -9,7 +10,9 @@ function recasing(wanted: "lower" | "upper"): Builtin {
   return {
     arity: [1, 1],
     compile: ([arg], compiler, runtime) =>
-      map(compiler.text(arg), (text) => runtime.characters[wanted](runtime.scanned(text))),
+      map(compiler.text(arg), (text) =>
+        convertInPieces(runtime.process, runtime.scanned(text), runtime.characters[wanted]),
+      ),
   };
 }
 

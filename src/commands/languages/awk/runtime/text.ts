@@ -1,12 +1,6 @@
 import { encodeCodePoint } from "../../../../format/escapes.ts";
-import {
-  type Bytes,
-  charLength,
-  countChars,
-  decodeLossless,
-  encodeLossless,
-  isAscii,
-} from "../../../../kernel/bytes.ts";
+import { type Bytes, charLength, countChars, isAscii } from "../../../../kernel/bytes.ts";
+import { toCase } from "../../../../pattern/letter-case.ts";
 
 /** What a character is, which the locale decides. */
 export interface Characters {
@@ -21,8 +15,8 @@ export interface Characters {
 export const BYTE_CHARACTERS: Characters = {
   count: (text) => text.length,
   skip: (text, from, count) => Math.min(text.length, from + count),
-  lower: (text) => text.replace(/[A-Z]+/g, toLower),
-  upper: (text) => text.replace(/[a-z]+/g, toUpper),
+  lower: (text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()),
+  upper: (text) => text.replace(/[a-z]+/g, (letters) => letters.toUpperCase()),
   fromCode: (code) => String.fromCharCode(code & 0xff),
 };
 
@@ -53,8 +47,8 @@ export function utf8Characters(): Characters {
       while (marks.length <= strides) marks.push(skipChars(text, marks[marks.length - 1], STRIDE));
       return skipChars(text, marks[strides], count % STRIDE);
     },
-    lower: (text) => changeCase(text, toLower),
-    upper: (text) => changeCase(text, toUpper),
+    lower: (text) => toCase(text, "lower"),
+    upper: (text) => toCase(text, "upper"),
     fromCode: (code) => (code >= 0 && code <= 0x10ffff ? encodeCodePoint(code) : BYTE_CHARACTERS.fromCode(code)),
   };
 }
@@ -65,19 +59,4 @@ function skipChars(text: Bytes, from: number, count: number): number {
   let at = from;
   for (let left = count; left > 0 && at < text.length; left--) at += charLength(text, at);
   return at;
-}
-
-function toLower(text: string): string {
-  return text.toLowerCase();
-}
-
-function toUpper(text: string): string {
-  return text.toUpperCase();
-}
-
-/** As in C, a character whose other case is several characters stays as it is. */
-function changeCase(text: Bytes, change: (text: string) => string): Bytes {
-  if (isAscii(text)) return change(text);
-  const changeOne = (char: string): string => (change(char).length === char.length ? change(char) : char);
-  return encodeLossless(decodeLossless(text).replace(/[A-Za-z]+|[^\0-\x7f]/gu, changeOne));
 }
