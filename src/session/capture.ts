@@ -45,7 +45,6 @@ export class Capture {
 
   /** No process is left to wait for the reader, or to hear that it has gone. */
   #deliverLast(stream: Stream, data: Bytes): void {
-    if (data === "") return;
     void attempt(
       () => this.#deliver(stream, data),
       (error) => void systemError(error),

@@ -48,8 +48,7 @@ export class ProcessTree {
   async members(): Promise<Resident[]> {
     if (!this.#platform.posix) return [];
     const since = this.#young ? this.leader : undefined;
-    const census = await takeCensus(this.#platform, since);
-    return this.#select(census.residentsSince(since), census);
+    return this.#select(await takeCensus(this.#platform, since), since);
   }
 
   /** Signals every member. `spareLeader` is for a leader that only waits for the real program, and would not pass it on. */
@@ -94,12 +93,12 @@ export class ProcessTree {
     for (const { pid, group } of members) if (group !== this.leader) send(pid, `SIG${signal}`);
   }
 
-  async #select(candidates: readonly Resident[], census: Census): Promise<Resident[]> {
+  async #select(census: Census, since: number | undefined): Promise<Resident[]> {
     const births = new Map(this.#known.map(({ pid, birth }) => [pid, birth]));
     const outlets = this.#kinship.outlets?.() ?? [];
     const members = new Set<Resident>();
     let looks = 0;
-    for (const resident of candidates) {
+    for (const resident of census.residentsSince(since)) {
       const { pid, session, group, birth } = resident;
       const isKin = session === this.leader || group === this.leader || births.get(pid) === birth;
       if (isKin || this.#isStray(resident, census, outlets)) members.add(resident);
