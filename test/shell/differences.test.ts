@@ -39,7 +39,8 @@ const DIFFERENCES: [name: string, script: string, bashPrints: string, nacrePrint
   ["`*` beside `@` in quotes", "set -- a b; printf '<%s>' \"${@#x} ${*#x}\"", "<a><b a><b>", "<a><b a b>"],
   ["Replacing up to a quoted `*`", "x='p*q'; echo \"${x/#*\\*/-}\"", "p*q\n", "-q\n"],
   ["Skipped arithmetic never fails", "echo $((0 && 2 ** -1))", "", "0\n"],
-  ["`getopts` on new arguments", "getopts abc o -abc; getopts abc o -abc; getopts x o -x; echo $o", "?\n", "x\n"],
+  // bash reads past the end of the new word. Just behind it lies a pointer, which differs from run to run.
+  ["`getopts` on new arguments", "for i in {1..17}; do getopts a o -aaaaaaaaaaaaaaaaaaaaa; done; getopts x o -x; echo $o", "?\n", "x\n"],
   ["Tildes in POSIX mode", "set -o posix; HOME=/h; echo x=~", "x=~\n", "x=/h\n"],
   ["Quotes in POSIX mode", "set -o posix\necho \"${u-'}'}\"", "''}\n", "'}'\n"],
   ["Length through a nameref", "a=(xy); declare -n r='a[0]'; echo ${#r}", "0\n", "2\n"],
