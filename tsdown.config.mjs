@@ -20,16 +20,16 @@ export default defineConfig([
     // The workers and the console's page are found beside the chunk that asks for them, so dist/ stays flat.
     entry: {
       index: "src/index.ts",
-      config: "src/config/index.ts",
-      sync: "src/sync.ts",
+      config: "src/node/config/index.ts",
+      sync: "src/node/sync/index.ts",
       mcp: "src/mcp/index.ts",
       ai: "src/adapters/ai.ts",
       anthropic: "src/adapters/anthropic.ts",
       openai: "src/adapters/openai.ts",
       langchain: "src/adapters/langchain.ts",
       cli: "src/cli/main.ts",
-      "jq-worker": "src/commands/languages/jq/worker.ts",
-      "sync-worker": "src/sync/worker.ts",
+      "jq-worker": "src/guests/jq/worker.ts",
+      "sync-worker": "src/node/sync/worker.ts",
     },
     platform: "node",
     target: "node20",
@@ -42,5 +42,5 @@ export default defineConfig([
   },
   // Each is one file, for a page to load as it is.
   { ...browser, entry: { element: "src/element/index.ts" }, dts: true },
-  { ...browser, entry: { "console-page": "src/ui/page/main.ts" }, dts: false },
+  { ...browser, entry: { "console-page": "src/console/page/main.ts" }, dts: false },
 ]);

@@ -1,12 +1,12 @@
-import { AppFiles, type BashFiles } from "./session/app-files.ts";
-import type { Job } from "./session/job.ts";
-import type { FileChange } from "./session/mounts.ts";
+import { check, type Shape } from "./base/shape.ts";
+import type { Worktree } from "./node/worktrees/open.ts";
+import type { Job } from "./session/calls/job.ts";
+import { AppFiles, type BashFiles } from "./session/files/app-files.ts";
+import type { FileChange } from "./session/files/mounts.ts";
 import { openSession } from "./session/open.ts";
-import { CHECK_OPTIONS, EXEC_OPTIONS } from "./session/option-shapes.ts";
-import type { BashOptions, Check, ExecOptions, Result } from "./session/options.ts";
+import { CHECK_OPTIONS, EXEC_OPTIONS } from "./session/options/option-shapes.ts";
+import type { BashOptions, Check, ExecOptions, Result } from "./session/options/options.ts";
 import type { Session } from "./session/session.ts";
-import { check, type Shape } from "./session/shape.ts";
-import type { Worktree } from "./session/worktree.ts";
 import { createTools } from "./tool/index.ts";
 import type { Tool } from "./tool/tool.ts";
 

@@ -1,6 +1,6 @@
+import { Condition } from "../base/maybe.ts";
+import { isRecord } from "../base/shape.ts";
 import type { Bash } from "../bash.ts";
-import { Condition } from "../kernel/maybe.ts";
-import { isRecord } from "../session/shape.ts";
 import { APPROVED, questionAbout, type StandardSchema, standardSchema, type ToolInput } from "../tool/integration.ts";
 import { LiveText } from "../tool/live-text.ts";
 import type { Tool, ToolResult } from "../tool/tool.ts";

@@ -1,5 +1,5 @@
+import { isRecord } from "../base/shape.ts";
 import type { Bash } from "../bash.ts";
-import { isRecord } from "../session/shape.ts";
 import type { ToolInputSchema, ToolResult } from "../tool/tool.ts";
 
 /** What the SDK's tool runner calls. JSON leaves these out, so the same object is a plain definition too. */

@@ -1,7 +1,7 @@
 import { ToolMessage } from "@langchain/core/messages";
 import { tool as langchainTool, type StructuredToolInterface } from "@langchain/core/tools";
 import type { Bash } from "../bash.ts";
-import type { Approval, ApprovalRequest } from "../session/options.ts";
+import type { Approval, ApprovalRequest } from "../session/options/options.ts";
 import { questionAbout, type ToolInput } from "../tool/integration.ts";
 
 export interface LangchainOptions {

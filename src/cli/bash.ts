@@ -2,8 +2,8 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { text } from "node:stream/consumers";
-import { amount, check, mapOf, object, string } from "../session/shape.ts";
-import { Tools } from "../sync.ts";
+import { amount, check, mapOf, object, string } from "../base/shape.ts";
+import { Tools } from "../node/sync/index.ts";
 import { parseFlags } from "./flags.ts";
 
 interface Request {

@@ -1,5 +1,5 @@
 import { type ParseArgsConfig, parseArgs } from "node:util";
-import { nearest } from "../kernel/suggest.ts";
+import { nearest } from "../base/suggest.ts";
 
 type Flags = NonNullable<ParseArgsConfig["options"]>;
 type Parsed<Table extends Flags> = ReturnType<typeof parseArgs<{ options: Table; allowPositionals: true }>>;

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { nearest } from "../kernel/suggest.ts";
+import { nearest } from "../base/suggest.ts";
 import { VERSION } from "../version.ts";
 import { HELP, USAGE_STATUS } from "./help.ts";
 

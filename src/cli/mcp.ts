@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { type Bash, SessionBash } from "../bash.ts";
-import { newToken } from "../loopback/server.ts";
 import type { Serving } from "../mcp/server.ts";
+import { newToken } from "../node/http/loopback-server.ts";
 import { openSession } from "../session/open.ts";
-import type { BashOptions } from "../session/options.ts";
+import type { BashOptions } from "../session/options/options.ts";
 import { APPROVED } from "../tool/integration.ts";
 import { parseCount, parseFlags, parsePort } from "./flags.ts";
 import { optionsFromFlags, SESSION_FLAGS } from "./session-flags.ts";
@@ -27,7 +27,7 @@ export async function mcpCommand(args: string[]): Promise<number> {
   const { values: flags } = parseFlags(args, FLAGS);
   const options: BashOptions = { autoBackgroundSecs: AUTO_BACKGROUND_SECS, ...(await optionsFromFlags(flags)) };
   const stopped = once(stopSignal(), "abort");
-  const ui = flags.ui ? await (await import("../ui/console.ts")).openConsole(0) : undefined;
+  const ui = flags.ui ? await (await import("../console/console.ts")).openConsole(0) : undefined;
   const open = async (): Promise<Bash> => {
     const session = await openSession({ ...options, approve: flags.yes ? APPROVED : ui?.board.approve });
     ui?.board.watch(session);

@@ -1,9 +1,9 @@
 import { fstatSync } from "node:fs";
-import { type Bytes, toBuffer } from "../kernel/bytes.ts";
+import { type Bytes, toBuffer } from "../base/bytes.ts";
+import { Condition, type Maybe } from "../base/maybe.ts";
 import { SystemError } from "../kernel/errno.ts";
-import { Condition, type Maybe } from "../kernel/maybe.ts";
 import { openSession } from "../session/open.ts";
-import type { Stream } from "../session/output-block.ts";
+import type { Stream } from "../session/output/output-block.ts";
 import { parseFlags } from "./flags.ts";
 import { readScript, SCRIPT_FLAGS } from "./script-flags.ts";
 import { optionsFromFlags } from "./session-flags.ts";

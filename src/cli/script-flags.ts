@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import { decodeLossless, fromBuffer } from "../kernel/bytes.ts";
+import { decodeLossless, fromBuffer } from "../base/bytes.ts";
 import { SESSION_FLAGS } from "./session-flags.ts";
 
 /** For the commands that take one script. */

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { expandHome } from "../config/paths.ts";
-import type { Backend, BashOptions, MountOptions } from "../session/options.ts";
+import { expandHome } from "../node/config/paths.ts";
+import type { Backend, BashOptions, MountOptions } from "../session/options/options.ts";
 import type { parseFlags } from "./flags.ts";
 
 const many = { type: "string", multiple: true } as const;
@@ -33,7 +33,7 @@ export async function optionsFromFlags(flags: SessionFlags): Promise<BashOptions
   const options: BashOptions =
     flags.config === undefined
       ? {}
-      : await (await import("../config/index.ts")).loadConfig(flags.config, { tool: flags.tool });
+      : await (await import("../node/config/index.ts")).loadConfig(flags.config, { tool: flags.tool });
   if (flags.workspace !== undefined) options.workspace = hostPath(flags.workspace);
   if (flags.worktree) options.worktree ||= true;
   if (flags.shared) options.shared = true;

@@ -1,6 +1,6 @@
 import { once } from "node:events";
+import { openConsole } from "../console/console.ts";
 import { openSession } from "../session/open.ts";
-import { openConsole } from "../ui/console.ts";
 import { parseFlags, parsePort } from "./flags.ts";
 import { optionsFromFlags, SESSION_FLAGS } from "./session-flags.ts";
 import { stopSignal } from "./signals.ts";

@@ -1,5 +1,5 @@
-import { nearest } from "../kernel/suggest.ts";
-import { findWorktree, worktreeNames } from "../session/worktree.ts";
+import { nearest } from "../base/suggest.ts";
+import { findWorktree, worktreeNames } from "../node/worktrees/open.ts";
 
 const USAGE = `Usage: nacre worktrees [list]
        nacre worktrees diff NAME

@@ -1,14 +1,14 @@
-import { lazy, type Maybe } from "../kernel/maybe.ts";
+import { lazy, type Maybe } from "../base/maybe.ts";
 import type { Command } from "../kernel/system.ts";
-import { archiveCommands } from "./archive/index.ts";
-import { byteCommands } from "./bytes/index.ts";
-import { changeCommands } from "./changes/index.ts";
-import { fileCommands } from "./files/index.ts";
-import { languageCommands } from "./languages/index.ts";
-import { networkCommands } from "./network/index.ts";
-import { searchCommands } from "./search/index.ts";
-import { systemCommands } from "./system/index.ts";
-import { textCommands } from "./text/index.ts";
+import { archiveCommands } from "./catalogue/archives.ts";
+import { byteCommands } from "./catalogue/bytes.ts";
+import { changeCommands } from "./catalogue/changes.ts";
+import { fileCommands } from "./catalogue/files.ts";
+import { languageCommands } from "./catalogue/languages.ts";
+import { networkCommands } from "./catalogue/network.ts";
+import { searchCommands } from "./catalogue/search.ts";
+import { systemCommands } from "./catalogue/system.ts";
+import { textCommands } from "./catalogue/text.ts";
 
 /** The built-in utilities, under the headings of the manual. */
 export const COMMAND_GROUPS = {

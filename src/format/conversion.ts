@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 
 /** One `%` conversion of C's printf. */
 export interface Conversion {

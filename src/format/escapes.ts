@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 
 /** Where backslash escapes are read: `echo -e`, printf's `%b`, printf's format, or `$'…'`. */
 export type Dialect = "echo" | "argument" | "format" | "ansi-c";

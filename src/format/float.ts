@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { type Conversion, pad, padNumber, signOf } from "./conversion.ts";
 import { bitLength, divideScaled, fromDouble, type LongDouble } from "./long-double.ts";
 

@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 
 /** A binary floating-point number, held exactly: ± mantissa × 2^exponent. */
 export interface LongDouble {

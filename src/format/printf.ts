@@ -1,4 +1,4 @@
-import { type Bytes, charLength, decode } from "../kernel/bytes.ts";
+import { type Bytes, charLength, decode } from "../base/bytes.ts";
 import { type Conversion, formatInteger, formatString, pad, resolveConversion, scanConversion } from "./conversion.ts";
 import { expandEscapes, readEscape } from "./escapes.ts";
 import { formatFloat } from "./float.ts";

@@ -1,4 +1,4 @@
-import { type Bytes, decodeLossless, incompleteTail, splitChars } from "../kernel/bytes.ts";
+import { type Bytes, decodeLossless, incompleteTail, splitChars } from "../base/bytes.ts";
 
 // The ways in which bash quotes a string so that it can be read back.
 

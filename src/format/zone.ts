@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { civilFromDays, DAY, daysFromCivil, daysInMonth, isLeapYear, weekdayOf } from "./calendar.ts";
 
 /** What a time zone's clocks show at some moment. */

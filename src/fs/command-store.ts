@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { SystemError } from "../kernel/errno.ts";
 import type { Access, DirectoryEntry, OpenFlags, Stat } from "../kernel/filesystem.ts";
 import { type OpenFile, Source, syntheticStat } from "../kernel/open-file.ts";

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import type { MemoryMeter } from "../kernel/memory.ts";
 
 const PAGE_SIZE = 256 * 1024;

@@ -1,8 +1,8 @@
 import { beforeEach, describe, expect, test } from "vitest";
 import { temporaryDirectory } from "../../test/support/run.ts";
 import { filesOf, fullVolume, memory, meter, snapshot, WAITER } from "../../test/support/stores.ts";
-import { HostStore } from "../host/store.ts";
 import { APPEND, CREATE_NEW, type FileSystem, READ, READ_WRITE } from "../kernel/filesystem.ts";
+import { HostStore } from "../node/files/store.ts";
 import { OverlayStore } from "./overlay/store.ts";
 import { ReadOnlyStore } from "./read-only-store.ts";
 import { VolumeStore } from "./volume/store.ts";

@@ -1,4 +1,4 @@
-import { type Bytes, fromBuffer } from "../kernel/bytes.ts";
+import { type Bytes, fromBuffer } from "../base/bytes.ts";
 import { SystemError } from "../kernel/errno.ts";
 import type { Access, DirectoryEntry, Mount, OpenFlags, Stat } from "../kernel/filesystem.ts";
 import { NullDevice, type OpenFile, syntheticStat } from "../kernel/open-file.ts";

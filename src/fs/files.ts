@@ -1,4 +1,6 @@
-import { type Bytes, compareBytes } from "../kernel/bytes.ts";
+import { type Bytes, compareBytes } from "../base/bytes.ts";
+import { andThen, attempt, type Maybe } from "../base/maybe.ts";
+import { basename, dirname, isWithin, joinPath, trimTrailingSlashes } from "../base/path.ts";
 import type { DescriptorTable } from "../kernel/descriptors.ts";
 import { hasCode, SystemError, systemError } from "../kernel/errno.ts";
 import {
@@ -13,9 +15,7 @@ import {
   type Store,
 } from "../kernel/filesystem.ts";
 import { sortGradually } from "../kernel/gradual-sort.ts";
-import { andThen, attempt, type Maybe } from "../kernel/maybe.ts";
 import { CHUNK_SIZE, OpenFile } from "../kernel/open-file.ts";
-import { basename, dirname, isWithin, joinPath, trimTrailingSlashes } from "../kernel/path.ts";
 import type { System } from "../kernel/system.ts";
 import { MAX_PATH, type MountTable, type Place, type Walker, type WalkMode } from "./mount-table.ts";
 

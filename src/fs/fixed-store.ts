@@ -1,7 +1,7 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
+import type { Maybe } from "../base/maybe.ts";
 import { type Errno, SystemError } from "../kernel/errno.ts";
 import type { Access, DirectoryEntry, OpenFlags, Stat, Store } from "../kernel/filesystem.ts";
-import type { Maybe } from "../kernel/maybe.ts";
 import type { OpenFile, Waiter } from "../kernel/open-file.ts";
 
 /** A store whose entries nobody may change: `/dev`, `/bin` or a read-only mount. */

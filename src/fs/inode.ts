@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { SystemError } from "../kernel/errno.ts";
 import { type Access, type FileKind, SANDBOX_UID, type Stat } from "../kernel/filesystem.ts";
 import type { MemoryMeter } from "../kernel/memory.ts";

@@ -1,10 +1,10 @@
-import { type Bytes, detach } from "../kernel/bytes.ts";
+import { type Bytes, detach } from "../base/bytes.ts";
+import type { Maybe } from "../base/maybe.ts";
+import { isWithin } from "../base/path.ts";
 import { SystemError } from "../kernel/errno.ts";
 import type { Access, DirectoryEntry, OpenFlags, Stat, Store } from "../kernel/filesystem.ts";
-import type { Maybe } from "../kernel/maybe.ts";
 import type { MemoryMeter } from "../kernel/memory.ts";
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "../kernel/open-file.ts";
-import { isWithin } from "../kernel/path.ts";
 import { RegularFile } from "../kernel/regular-file.ts";
 import { DirectoryNode, FifoNode, FileNode, type Inode, LinkNode } from "./inode.ts";
 

@@ -1,10 +1,10 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { andThen, type Maybe } from "../base/maybe.ts";
+import { joinPath } from "../base/path.ts";
 import { systemError } from "../kernel/errno.ts";
 import type { OpenFlags, Stat, Store } from "../kernel/filesystem.ts";
-import { andThen, type Maybe } from "../kernel/maybe.ts";
 import type { MemoryMeter } from "../kernel/memory.ts";
 import type { OpenFile, Waiter } from "../kernel/open-file.ts";
-import { joinPath } from "../kernel/path.ts";
 import { type Handle, RegularFile } from "../kernel/regular-file.ts";
 import { Pace, UNSTOPPABLE } from "./pace.ts";
 

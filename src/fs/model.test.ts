@@ -4,8 +4,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { temporaryDirectory } from "../../test/support/run.ts";
 import { filesOf, fullVolume, memory, meter, snapshot } from "../../test/support/stores.ts";
-import { HostStore } from "../host/store.ts";
 import { APPEND } from "../kernel/filesystem.ts";
+import { HostStore } from "../node/files/store.ts";
 import { OverlayStore } from "./overlay/store.ts";
 import { VolumeStore } from "./volume/store.ts";
 

@@ -1,9 +1,9 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { andThen, type Maybe } from "../base/maybe.ts";
+import { isAbsolute, isWithin, joinPath } from "../base/path.ts";
 import { SystemError, systemError } from "../kernel/errno.ts";
 import type { DirectoryEntry, Mount, Stat, Store } from "../kernel/filesystem.ts";
-import { andThen, type Maybe } from "../kernel/maybe.ts";
 import { syntheticStat, type Waiter } from "../kernel/open-file.ts";
-import { isAbsolute, isWithin, joinPath } from "../kernel/path.ts";
 import { MemoryStore } from "./memory-store.ts";
 
 const MAX_LINKS = 40;

@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { READ, type Store } from "../kernel/filesystem.ts";
 import { CHUNK_SIZE, type Waiter } from "../kernel/open-file.ts";
 import { Pacer } from "../kernel/pacer.ts";

@@ -1,6 +1,6 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { andThen, type Maybe } from "../base/maybe.ts";
 import { type Access, type DirectoryEntry, type OpenFlags, READ, type Stat, type Store } from "../kernel/filesystem.ts";
-import { andThen, type Maybe } from "../kernel/maybe.ts";
 import type { OpenFile, Waiter } from "../kernel/open-file.ts";
 import { FixedStore } from "./fixed-store.ts";
 

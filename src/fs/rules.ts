@@ -1,7 +1,7 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { dirname, isWithin } from "../base/path.ts";
 import { SystemError } from "../kernel/errno.ts";
 import type { Stat, Store } from "../kernel/filesystem.ts";
-import { dirname, isWithin } from "../kernel/path.ts";
 
 // What Linux checks before a change, for stores that cannot leave it to what they are built on.
 

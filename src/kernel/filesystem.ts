@@ -1,7 +1,7 @@
-import type { Bytes } from "./bytes.ts";
-import type { Maybe } from "./maybe.ts";
+import type { Bytes } from "../base/bytes.ts";
+import type { Maybe } from "../base/maybe.ts";
+import type { HostPath } from "../base/path.ts";
 import type { OpenFile, Waiter } from "./open-file.ts";
-import type { HostPath } from "./path.ts";
 
 export type FileKind = "file" | "directory" | "symlink" | "fifo" | "character" | "block" | "socket";
 

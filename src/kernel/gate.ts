@@ -1,4 +1,4 @@
-import type { Bytes } from "./bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { type SystemError, systemError } from "./errno.ts";
 import type { OpenFile } from "./open-file.ts";
 import type { Process } from "./process.ts";

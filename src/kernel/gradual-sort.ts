@@ -1,4 +1,4 @@
-import type { Maybe } from "./maybe.ts";
+import type { Maybe } from "../base/maybe.ts";
 import type { Process } from "./process.ts";
 
 /** A stable merge sort that lets the event loop run. Its comparison may block. */

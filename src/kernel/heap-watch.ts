@@ -1,4 +1,4 @@
-import { lazy } from "./maybe.ts";
+import { lazy } from "../base/maybe.ts";
 import { Halt } from "./unwind.ts";
 
 const NEARLY_FULL = 3 / 4;

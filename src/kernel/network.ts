@@ -1,4 +1,4 @@
-import type { Bytes } from "./bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 
 export type Header = readonly [name: Bytes, value: Bytes];
 

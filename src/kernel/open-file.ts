@@ -1,7 +1,7 @@
-import type { Bytes } from "./bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
+import type { Maybe } from "../base/maybe.ts";
 import { SystemError } from "./errno.ts";
 import { type FileKind, SANDBOX_UID, type Stat } from "./filesystem.ts";
-import type { Maybe } from "./maybe.ts";
 import type { MemoryMeter } from "./memory.ts";
 
 /** The size of a read, and the capacity of a pipe. */

@@ -1,4 +1,4 @@
-import type { Maybe } from "./maybe.ts";
+import type { Maybe } from "../base/maybe.ts";
 import { type Claimant, scheduler } from "./scheduler.ts";
 
 /** Work done between two looks at the clock. A unit is about one simple command, or 256 bytes scanned. */

@@ -1,6 +1,6 @@
-import type { Bytes } from "./bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { Condition, type Maybe } from "../base/maybe.ts";
 import { SystemError } from "./errno.ts";
-import { Condition, type Maybe } from "./maybe.ts";
 import { CHUNK_SIZE, OpenFile, type Waiter } from "./open-file.ts";
 
 export interface PipeEnds<End extends OpenFile = OpenFile> {

@@ -1,13 +1,13 @@
+import { type Bytes, encode } from "../base/bytes.ts";
+import { andThen, attempt, each, type Maybe } from "../base/maybe.ts";
+import { basename } from "../base/path.ts";
 import type { Budget } from "./budget.ts";
-import { type Bytes, encode } from "./bytes.ts";
 import type { DescriptorTable } from "./descriptors.ts";
 import { hasCode, SystemError, systemError } from "./errno.ts";
 import { type FileSystem, type OpenFlags, OVERWRITE, READ } from "./filesystem.ts";
 import { launch, type SpawnOptions } from "./gate.ts";
-import { andThen, attempt, each, type Maybe } from "./maybe.ts";
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "./open-file.ts";
 import { WORK_PER_CHECK } from "./pacer.ts";
-import { basename } from "./path.ts";
 import type { Run } from "./run.ts";
 import { type Disposition, isFatal, type Signal } from "./signals.ts";
 import { Input, Output } from "./streams.ts";

@@ -1,7 +1,7 @@
-import type { Bytes } from "./bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { andThen, type Maybe } from "../base/maybe.ts";
 import { SystemError } from "./errno.ts";
 import type { OpenFlags, Stat } from "./filesystem.ts";
-import { andThen, type Maybe } from "./maybe.ts";
 import { OpenFile, type Waiter } from "./open-file.ts";
 
 /** A store's grip on the contents of one file. */

@@ -1,6 +1,6 @@
+import { Condition, type Maybe } from "../base/maybe.ts";
 import { Budget } from "./budget.ts";
 import type { Limits } from "./limits.ts";
-import { Condition, type Maybe } from "./maybe.ts";
 import type { OpenFile } from "./open-file.ts";
 import type { Process } from "./process.ts";
 import type { Signal } from "./signals.ts";

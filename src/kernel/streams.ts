@@ -1,5 +1,5 @@
-import type { Bytes } from "./bytes.ts";
-import { andThen, type Maybe, repeat } from "./maybe.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { andThen, type Maybe, repeat } from "../base/maybe.ts";
 import { CHUNK_SIZE, type OpenFile } from "./open-file.ts";
 import type { Process } from "./process.ts";
 

@@ -1,6 +1,6 @@
-import type { Bytes } from "./bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
+import type { Maybe } from "../base/maybe.ts";
 import type { FileSystem } from "./filesystem.ts";
-import type { Maybe } from "./maybe.ts";
 import type { MemoryMeter } from "./memory.ts";
 import type { Network } from "./network.ts";
 import type { Process } from "./process.ts";

@@ -1,4 +1,4 @@
-import type { Bytes, Text } from "./bytes.ts";
+import type { Bytes, Text } from "../base/bytes.ts";
 import type { Limits } from "./limits.ts";
 import { type Signal, signalStatus } from "./signals.ts";
 

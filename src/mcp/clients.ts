@@ -1,5 +1,5 @@
+import { startTimer, within } from "../base/timers.ts";
 import type { Bash } from "../bash.ts";
-import { startTimer, within } from "../session/timers.ts";
 
 /** How long the calls that a closing shell interrupted have to be answered. */
 const LAST_ANSWERS_MS = 2000;

@@ -6,8 +6,8 @@ import {
   type McpServer,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import type { Approval, Check } from "../session/options.ts";
-import { isRecord } from "../session/shape.ts";
+import { isRecord } from "../base/shape.ts";
+import type { Approval, Check } from "../session/options/options.ts";
 import type { ToolInput } from "../tool/integration.ts";
 
 const KEY = "approval";

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { NodeStreamableHTTPServerTransport, toNodeHandler, toWebRequest } from "@modelcontextprotocol/node";
 import { createMcpHandler, isInitializeRequest, isLegacyRequest } from "@modelcontextprotocol/server";
 import type { Bash } from "../bash.ts";
-import { bearerToken, HttpError, readJson, requireToken, serveOnLoopback } from "../loopback/server.ts";
+import { bearerToken, HttpError, readJson, requireToken, serveOnLoopback } from "../node/http/loopback-server.ts";
 import { type Client, type ClientLimits, Clients } from "./clients.ts";
 import { createServer, type Serving } from "./server.ts";
 import type { RegisterOptions } from "./tools.ts";

@@ -1,5 +1,5 @@
-import { encode } from "../kernel/bytes.ts";
-import { lazy } from "../kernel/maybe.ts";
+import { encode } from "../base/bytes.ts";
+import { lazy } from "../base/maybe.ts";
 import type { Network } from "../kernel/network.ts";
 import type { Resolver } from "./egress.ts";
 import type { NetworkOptions } from "./options.ts";
@@ -11,7 +11,7 @@ export async function checkUrlRules({ policy }: NetworkOptions = {}): Promise<vo
 
 /** The HTTP client and the policy load with the first request. `resolve` stands in for DNS. */
 export function createNetwork(options: NetworkOptions, resolve?: Resolver): Network {
-  const client = lazy(async () => new (await import("./client.ts")).Client(options, resolve));
+  const client = lazy(async () => new (await import("../node/http/client.ts")).Client(options, resolve));
   return {
     userAgent: options.userAgent === undefined ? undefined : encode(options.userAgent),
     begin: async (wishes) => (await client()).begin(wishes),

@@ -1,4 +1,4 @@
-import { type Bytes, detach } from "../kernel/bytes.ts";
+import { type Bytes, detach } from "../base/bytes.ts";
 
 const CAPACITY = 64;
 const LONGEST_KEY = 4096;

@@ -1,4 +1,4 @@
-import { type Bytes, charLength, decodeLossless, encodeLossless, type Text } from "../kernel/bytes.ts";
+import { type Bytes, charLength, decodeLossless, encodeLossless, type Text } from "../base/bytes.ts";
 
 // Characters as code points. A byte that is not UTF-8 has the code that `decodeLossless` gives it.
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { encode } from "../kernel/bytes.ts";
+import { encode } from "../base/bytes.ts";
 import { compileGlob, escapeGlob, hasGlob, unescapeGlob } from "./glob.ts";
 
 const extglob = { extglob: true };

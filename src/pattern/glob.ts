@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { codeAt, codeBefore, widthOf } from "./chars.ts";
 import { Automaton, LEADING_PERIOD } from "./glob/automaton.ts";
 import { type GlobOptions, type GlobPart, parseGlob } from "./glob/parse.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { encode } from "../kernel/bytes.ts";
+import { encode } from "../base/bytes.ts";
 import { toCase } from "./letter-case.ts";
 
 test.each([

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { type Bytes, encodeLossless, isAscii } from "../kernel/bytes.ts";
+import { type Bytes, encodeLossless, isAscii } from "../base/bytes.ts";
 import { codeAt, widthOf } from "./chars.ts";
 
 export type Case = "upper" | "lower";

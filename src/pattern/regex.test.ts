@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decode, encode } from "../kernel/bytes.ts";
+import { decode, encode } from "../base/bytes.ts";
 import { compileRegex, LineFinder } from "./regex.ts";
 
 /** A process that makes every 64th tick wait, and is stopped after `ticks`. */

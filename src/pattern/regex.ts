@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import type { Environment } from "../kernel/system.ts";
 import { CharSet } from "./char-set.ts";
 import { type Encoding, SINGLE_BYTES, UTF8 } from "./chars.ts";

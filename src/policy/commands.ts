@@ -1,5 +1,5 @@
-import type { Bytes } from "../kernel/bytes.ts";
-import { resolvePath } from "../kernel/path.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { resolvePath } from "../base/path.ts";
 import type { Argument, Command, Redirect, SimpleCommand } from "../syntax/index.ts";
 import type { Effects, Inner, Input } from "./effects.ts";
 import { inAssigning, inAssignment } from "./expansions.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import type { Operand } from "./operand.ts";
 
 /** What one command does, as far as its words tell. The rules describe, and the judge decides. */

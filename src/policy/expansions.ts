@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import type { Assignment, List, Parameter, Subscript, Test, Word, WordPart } from "../syntax/index.ts";
 import { FILE_COMPARISON, FILE_TEST } from "./rules/builtins.ts";
 import { INTEGERS } from "./rules/variables.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { type Effects, type Input, type Listing, type PathUse, unexplained } from "./effects.ts";
 import { type Findings, quote } from "./findings.ts";
 import { isKnown, isStandardName, type Operand, programOf, spell, textsOf } from "./operand.ts";

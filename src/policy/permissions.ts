@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { isStandardName, known, type Operand, programOf, spell, textsOf, wordsOf } from "./operand.ts";
 import { leadsWith, mentionsFlag } from "./options.ts";
 import { BANS, type Ban, findBan } from "./rules/bans.ts";

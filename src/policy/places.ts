@@ -1,7 +1,7 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { dirname, isWithin, joinPath, resolvePath } from "../base/path.ts";
 import { systemError } from "../kernel/errno.ts";
 import type { DirectoryEntry, FileSystem } from "../kernel/filesystem.ts";
-import { dirname, isWithin, joinPath, resolvePath } from "../kernel/path.ts";
 import { compileGlob } from "../pattern/glob.ts";
 import type { Listing } from "./effects.ts";
 

@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import type { Process } from "../kernel/process.ts";
 import type { Guard } from "../kernel/system.ts";
 import { Findings } from "./findings.ts";

@@ -1,4 +1,4 @@
-import { type Bytes, decode } from "../kernel/bytes.ts";
+import { type Bytes, decode } from "../base/bytes.ts";
 import { Halt } from "../kernel/unwind.ts";
 import type { Findings } from "./findings.ts";
 import { describeGrant } from "./permissions.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import type { Command } from "../syntax/index.ts";
 
 /** What is known of the shell at one point of a script. */

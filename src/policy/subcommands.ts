@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { isKnown, type Operand, programOf, textsOf, wordsOf } from "./operand.ts";
 
 /** Tools whose first operand says what they are to do. */

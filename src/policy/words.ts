@@ -1,5 +1,5 @@
-import type { Bytes } from "../kernel/bytes.ts";
-import { joinPath } from "../kernel/path.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { joinPath } from "../base/path.ts";
 import { compileGlob, escapeGlob, hasGlob, unescapeGlob } from "../pattern/glob.ts";
 import { expandBraces, type List, type Word, type WordPart } from "../syntax/index.ts";
 import type { Site } from "./judge.ts";

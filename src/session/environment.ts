@@ -1,6 +1,6 @@
-import { hostVariables, proxyPasswords } from "../host/environment.ts";
-import { type Bytes, encode } from "../kernel/bytes.ts";
-import { Secrets } from "./secrets.ts";
+import { type Bytes, encode } from "../base/bytes.ts";
+import { hostVariables, proxyPasswords } from "../node/os/environment.ts";
+import { Secrets } from "./output/secrets.ts";
 import type { Setup } from "./setup.ts";
 
 export const SANDBOX_HOME = "/home/agent";

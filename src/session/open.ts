@@ -1,31 +1,31 @@
+import { type Bytes, decode, encode, toBytes } from "../base/bytes.ts";
+import { lazy, type Maybe } from "../base/maybe.ts";
+import { dirname, joinPath, resolvePath } from "../base/path.ts";
+import { OptionError } from "../base/shape.ts";
 import { Files, type FileUser } from "../fs/files.ts";
-import { hostPlatform } from "../host/platform.ts";
-import { type Bytes, decode, encode, toBytes } from "../kernel/bytes.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
 import { systemError } from "../kernel/errno.ts";
 import { type FileSystem, OVERWRITE, SANDBOX_UID } from "../kernel/filesystem.ts";
-import { lazy, type Maybe } from "../kernel/maybe.ts";
 import { MemoryMeter } from "../kernel/memory.ts";
 import { Pacer, WORK_PER_CHECK } from "../kernel/pacer.ts";
-import { dirname, joinPath, resolvePath } from "../kernel/path.ts";
 import { ProcessTable } from "../kernel/process-table.ts";
 import type { Environment, Identity, System } from "../kernel/system.ts";
 import { Halt } from "../kernel/unwind.ts";
 import { checkUrlRules, createNetwork } from "../net/index.ts";
-import { builtinEngine } from "./builtin-engine.ts";
-import { CommandSet } from "./command-set.ts";
+import { hostPlatform } from "../node/os/platform.ts";
+import type { HostPrograms } from "../node/programs/host-programs.ts";
+import { builtinEngine } from "./calls/builtin-engine.ts";
+import { type Shell, Shells } from "./calls/shells.ts";
+import { realDirectory } from "./calls/working-directory.ts";
 import { SANDBOX_HOME, startingEnvironment } from "./environment.ts";
-import type { HostPrograms } from "./host-programs.ts";
-import { Logs } from "./logs.ts";
-import { type Mounts, openMounts } from "./mounts.ts";
-import type { BashOptions } from "./options.ts";
-import { ProgramSearch } from "./programs.ts";
+import { type Mounts, openMounts } from "./files/mounts.ts";
+import type { BashOptions } from "./options/options.ts";
+import { type Settings, settle } from "./options/settings.ts";
+import { Logs } from "./output/logs.ts";
+import { CommandSet } from "./programs/command-set.ts";
+import { ProgramSearch } from "./programs/search.ts";
 import { Session } from "./session.ts";
-import { type Settings, settle } from "./settings.ts";
 import type { Setup } from "./setup.ts";
-import { OptionError } from "./shape.ts";
-import { type Shell, Shells } from "./shells.ts";
-import { realDirectory } from "./working-directory.ts";
 
 const SANDBOX_IDENTITY: Identity = {
   user: "agent",
@@ -57,9 +57,9 @@ async function prepare(settings: Settings, onClose: Setup["onClose"]): Promise<S
   const workspace =
     directory === undefined
       ? undefined
-      : await (await import("./workspace.ts")).openWorkspace(directory, worktree, platform, onClose);
+      : await (await import("../node/workspace.ts")).openWorkspace(directory, worktree, platform, onClose);
   const temporary = lazy(async () => {
-    const made = new (await import("../host/temporary.ts")).TemporaryDirectory(platform);
+    const made = new (await import("../node/files/temporary.ts")).TemporaryDirectory(platform);
     onClose(() => made.close());
     return made;
   });
@@ -77,12 +77,14 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
   const commands = new CommandSet(options);
   const mounts = await openMounts(setup, commands);
   const usesHost = workspace || options.commands?.length || settings.engine === "system";
-  const host = usesHost ? await (await import("./host-programs.ts")).openHostPrograms(setup, mounts.table) : undefined;
+  const host = usesHost
+    ? await (await import("../node/programs/host-programs.ts")).openHostPrograms(setup, mounts.table)
+    : undefined;
   if (host) commands.register(host.registered);
   for (const [name, value] of host?.variables ?? []) env.set(name, value);
 
   const spelling = workspace ? platform.acceptPath : platform.acceptDevice;
-  const machine = workspace && (await import("../host/machine.ts")).describeMachine();
+  const machine = workspace && (await import("../node/os/machine.ts")).describeMachine();
   const system: System = {
     identity: machine?.identity ?? SANDBOX_IDENTITY,
     memory,
@@ -107,7 +109,8 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
     ownDirectories: () => (logs.directory ? [logs.directory] : []),
   };
   const approvals =
-    settings.policy && (await (await import("./approval.ts")).openApprovals(setup, settings.policy, surroundings));
+    settings.policy &&
+    (await (await import("./calls/approval.ts")).openApprovals(setup, settings.policy, surroundings));
   const shells = new Shells(await chooseEngine(setup, system, host, env, cwd));
   return new Session({
     settings,
@@ -140,7 +143,7 @@ async function chooseEngine(
 ): Promise<() => Shell> {
   const { engine, shared } = setup.settings;
   if (host && engine === "system")
-    return (await import("./system-engine.ts")).openSystemEngine(setup, host, { env, cwd });
+    return (await import("../node/system-engine/system-engine.ts")).openSystemEngine(setup, host, { env, cwd });
   return builtinEngine({ env, cwd, expandAliases: shared, system });
 }
 

@@ -1,27 +1,27 @@
-import type { Platform } from "../host/platform.ts";
-import { type Bytes, decode, encode } from "../kernel/bytes.ts";
+import { type Bytes, decode, encode } from "../base/bytes.ts";
+import { resolvePath } from "../base/path.ts";
+import { startTimer } from "../base/timers.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
 import { systemError } from "../kernel/errno.ts";
 import type { FileSystem } from "../kernel/filesystem.ts";
-import { resolvePath } from "../kernel/path.ts";
 import { Process } from "../kernel/process.ts";
 import { Run } from "../kernel/run.ts";
 import type { Environment, System } from "../kernel/system.ts";
 import { Halt } from "../kernel/unwind.ts";
-import type { Approvals } from "./approval.ts";
-import { Call, type CallOptions } from "./call.ts";
-import type { CommandSet } from "./command-set.ts";
-import type { HostPrograms } from "./host-programs.ts";
-import type { JobRecord } from "./job.ts";
-import { JobTable } from "./job-table.ts";
-import type { Logs } from "./logs.ts";
-import type { Mounts } from "./mounts.ts";
-import type { Check } from "./options.ts";
-import type { Secrets } from "./secrets.ts";
-import { LACKS_CAPABILITY, type Settings } from "./settings.ts";
+import type { Platform } from "../node/os/platform.ts";
+import type { HostPrograms } from "../node/programs/host-programs.ts";
+import type { Approvals } from "./calls/approval.ts";
+import { Call, type CallOptions } from "./calls/call.ts";
+import type { JobRecord } from "./calls/job.ts";
+import { JobTable } from "./calls/job-table.ts";
+import type { Shells } from "./calls/shells.ts";
+import type { Mounts } from "./files/mounts.ts";
+import type { Check } from "./options/options.ts";
+import { LACKS_CAPABILITY, type Settings } from "./options/settings.ts";
+import type { Logs } from "./output/logs.ts";
+import type { Secrets } from "./output/secrets.ts";
+import type { CommandSet } from "./programs/command-set.ts";
 import type { Workspace } from "./setup.ts";
-import type { Shells } from "./shells.ts";
-import { startTimer } from "./timers.ts";
 
 /** What `openSession` wires together. */
 export interface SessionParts {

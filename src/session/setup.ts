@@ -1,11 +1,11 @@
-import type { Platform } from "../host/platform.ts";
-import type { TemporaryDirectory } from "../host/temporary.ts";
-import type { Bytes } from "../kernel/bytes.ts";
-import type { Maybe } from "../kernel/maybe.ts";
+import type { Bytes } from "../base/bytes.ts";
+import type { Maybe } from "../base/maybe.ts";
+import type { HostPath } from "../base/path.ts";
 import type { MemoryMeter } from "../kernel/memory.ts";
-import type { HostPath } from "../kernel/path.ts";
-import type { Settings } from "./settings.ts";
-import type { Worktree } from "./worktree.ts";
+import type { TemporaryDirectory } from "../node/files/temporary.ts";
+import type { Platform } from "../node/os/platform.ts";
+import type { Worktree } from "../node/worktrees/open.ts";
+import type { Settings } from "./options/settings.ts";
 
 /** What each part of a session is built from. */
 export interface Setup {

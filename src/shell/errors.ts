@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 
 // What the interpreter throws. None extends Error: they are control flow, and need no stack trace.
 

@@ -1,5 +1,5 @@
-import type { Bytes } from "../kernel/bytes.ts";
-import type { Maybe } from "../kernel/maybe.ts";
+import type { Bytes } from "../base/bytes.ts";
+import type { Maybe } from "../base/maybe.ts";
 import type { Process } from "../kernel/process.ts";
 import type { Command } from "../kernel/system.ts";
 import { interpretArgument } from "./evaluation/script.ts";

@@ -1,7 +1,7 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { ensure, type Maybe } from "../base/maybe.ts";
+import { isAbsolute } from "../base/path.ts";
 import { systemError } from "../kernel/errno.ts";
-import { ensure, type Maybe } from "../kernel/maybe.ts";
-import { isAbsolute } from "../kernel/path.ts";
 import type { Process } from "../kernel/process.ts";
 import { SIGNALS } from "../kernel/signals.ts";
 import { Failure } from "../kernel/unwind.ts";

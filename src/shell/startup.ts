@@ -1,5 +1,5 @@
-import type { Bytes } from "../kernel/bytes.ts";
-import { andThen, each, type Maybe } from "../kernel/maybe.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { andThen, each, type Maybe } from "../base/maybe.ts";
 import type { Process } from "../kernel/process.ts";
 import type { Environment, System } from "../kernel/system.ts";
 import { ParseError, parseScript } from "../syntax/index.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 
 // The syntax tree of a bash script. Lines count from 1. Nodes are plain data, and nothing changes them once parsed.
 

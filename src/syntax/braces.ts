@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
 import { limitReached } from "../kernel/unwind.ts";
 import type { Word, WordPart } from "./ast.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import type { Argument, Command, SimpleCommand } from "./ast.ts";
 import { atCompound, readCompound } from "./compounds.ts";
 import { skipNewlines } from "./lists.ts";

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { encode } from "../kernel/bytes.ts";
+import { encode } from "../base/bytes.ts";
 import { Halt } from "../kernel/unwind.ts";
 import {
   expandBraces,

@@ -1,5 +1,5 @@
-import type { Bytes } from "../kernel/bytes.ts";
-import type { Maybe } from "../kernel/maybe.ts";
+import type { Bytes } from "../base/bytes.ts";
+import type { Maybe } from "../base/maybe.ts";
 import type { ArrayElement, List, Subscript, Word } from "./ast.ts";
 import { HEREDOC, SUBSCRIPT, WHOLE_TEXT } from "./contexts.ts";
 import { parseError } from "./errors.ts";

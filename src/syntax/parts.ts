@@ -1,6 +1,6 @@
+import type { Bytes } from "../base/bytes.ts";
+import { detach } from "../base/bytes.ts";
 import { expandEscapesInPieces } from "../format/escapes.ts";
-import type { Bytes } from "../kernel/bytes.ts";
-import { detach } from "../kernel/bytes.ts";
 import type { BadSubstitution, Word, WordPart } from "./ast.ts";
 import { type Context, DOUBLE, INERT_QUOTES, REQUOTED } from "./contexts.ts";
 import { parseError, unmatched } from "./errors.ts";

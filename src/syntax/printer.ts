@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import type { Case, Command, Heredoc, If, List, Pipeline, Redirect, Statement, Test, Word } from "./ast.ts";
 import { run, type Steps } from "./steps.ts";
 

@@ -1,4 +1,4 @@
-import { type Bytes, countOccurrences } from "../kernel/bytes.ts";
+import { type Bytes, countOccurrences } from "../base/bytes.ts";
 import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
 import { limitReached } from "../kernel/unwind.ts";
 import type { Heredoc, List } from "./ast.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import type { Redirect, RedirectOperator, Word } from "./ast.ts";
 import { HEREDOC } from "./contexts.ts";
 import { readLate } from "./parts.ts";

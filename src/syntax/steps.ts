@@ -1,4 +1,4 @@
-import type { Maybe } from "../kernel/maybe.ts";
+import type { Maybe } from "../base/maybe.ts";
 
 /**
  * The parser is recursive descent in generators, for two reasons. A step that yields another step has it run on a

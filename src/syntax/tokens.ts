@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import { ParseError, unmatched } from "./errors.ts";
 import type { Reader } from "./reader.ts";
 import type { Steps } from "./steps.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../kernel/bytes.ts";
+import type { Bytes } from "../base/bytes.ts";
 import type { Argument, ArrayElement, Assignment, Subscript, Word } from "./ast.ts";
 import { ARGUMENT_SUBSCRIPT, type Context, SUBSCRIPT, WORD } from "./contexts.ts";
 import { noting, unmatched } from "./errors.ts";

@@ -1,8 +1,8 @@
-import type { Call } from "../session/call.ts";
-import type { JobRecord } from "../session/job.ts";
-import type { Result } from "../session/options.ts";
-import { amount, boolean, described, string } from "../session/shape.ts";
-import { within } from "../session/timers.ts";
+import { amount, boolean, described, string } from "../base/shape.ts";
+import { within } from "../base/timers.ts";
+import type { Call } from "../session/calls/call.ts";
+import type { JobRecord } from "../session/calls/job.ts";
+import type { Result } from "../session/options/options.ts";
 import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
 import { describeBash } from "./description.ts";
 import { present } from "./output.ts";

@@ -1,6 +1,6 @@
-import type { Result } from "../session/options.ts";
+import type { Shape } from "../base/shape.ts";
+import type { Result } from "../session/options/options.ts";
 import type { Session } from "../session/session.ts";
-import type { Shape } from "../session/shape.ts";
 import type { JobReports } from "./job-reports.ts";
 import type { ToolCallOptions, ToolNames } from "./tool.ts";
 

@@ -1,5 +1,5 @@
-import { decode } from "../kernel/bytes.ts";
-import type { Backend, BashOptions } from "../session/options.ts";
+import { decode } from "../base/bytes.ts";
+import type { Backend, BashOptions } from "../session/options/options.ts";
 import type { SessionParts } from "../session/session.ts";
 import type { ToolContext } from "./context.ts";
 import { MOST_SHOWN } from "./output.ts";

@@ -1,5 +1,5 @@
+import { check, isRecord, OptionError, object } from "../base/shape.ts";
 import type { Session } from "../session/session.ts";
-import { check, isRecord, OptionError, object } from "../session/shape.ts";
 import { bashTool } from "./bash-tool.ts";
 import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
 import { JobReports } from "./job-reports.ts";

@@ -1,6 +1,6 @@
+import { isRecord } from "../base/shape.ts";
 import type { Bash } from "../bash.ts";
-import type { Approver, Check } from "../session/options.ts";
-import { isRecord } from "../session/shape.ts";
+import type { Approver, Check } from "../session/options/options.ts";
 import type { Tool, ToolInputSchema } from "./tool.ts";
 
 // What every framework's adapter needs, on top of the public members of `Bash`.

@@ -1,5 +1,5 @@
-import { encode } from "../kernel/bytes.ts";
-import type { JobRecord } from "../session/job.ts";
+import { encode } from "../base/bytes.ts";
+import type { JobRecord } from "../session/calls/job.ts";
 import type { Session } from "../session/session.ts";
 import { InputError } from "./tool.ts";
 

@@ -1,10 +1,10 @@
+import { amount, boolean, described, string } from "../base/shape.ts";
+import { within } from "../base/timers.ts";
 import type { Process } from "../kernel/process.ts";
 import { Halt } from "../kernel/unwind.ts";
-import type { JobRecord } from "../session/job.ts";
-import type { LineMatcher } from "../session/line-matcher.ts";
+import type { JobRecord } from "../session/calls/job.ts";
+import type { LineMatcher } from "../session/output/line-matcher.ts";
 import type { Session } from "../session/session.ts";
-import { amount, boolean, described, string } from "../session/shape.ts";
-import { within } from "../session/timers.ts";
 import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
 import { clean, shorten, withoutFinalNewlines } from "./output.ts";
 import { InputError } from "./tool.ts";
@@ -155,7 +155,7 @@ function* linesOf(text: string): Generator<string> {
 
 async function compile(field: string, source: string | undefined): Promise<LineMatcher | undefined> {
   if (!source) return undefined;
-  const matcher = (await import("../session/line-matcher.ts")).lineMatcher(source);
+  const matcher = (await import("../session/output/line-matcher.ts")).lineMatcher(source);
   if (typeof matcher === "string") throw new InputError(`${field} is not a valid regular expression: ${matcher}`);
   return matcher;
 }

@@ -1,6 +1,6 @@
-import { type Bytes, countOccurrences, decode, encode } from "../kernel/bytes.ts";
+import { type Bytes, countOccurrences, decode, encode } from "../base/bytes.ts";
 import type { Process } from "../kernel/process.ts";
-import { StreamMask } from "../session/secrets.ts";
+import { StreamMask } from "../session/output/secrets.ts";
 import type { Session } from "../session/session.ts";
 import { summariseBinary } from "./binary.ts";
 import { render } from "./terminal.ts";

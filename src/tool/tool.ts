@@ -1,4 +1,4 @@
-import type { ExecOptions, Result } from "../session/options.ts";
+import type { ExecOptions, Result } from "../session/options/options.ts";
 
 /** A tool for a model, in terms that every framework can take. */
 export interface Tool {

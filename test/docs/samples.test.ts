@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import ts from "typescript";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { loadConfig } from "../../src/config/index.ts";
+import { loadConfig } from "../../src/node/config/index.ts";
 import { borderOf, eventually, usePages } from "../support/browser.ts";
 import { CLI, lacks, temporaryDirectory, temporaryRepository } from "../support/run.ts";
 import { ROOT, samples } from "./pages.ts";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Tools } from "../../dist/sync.js";
-import { tryHost } from "../../src/host/errors.ts";
+import { tryHost } from "../../src/node/files/errors.ts";
 import { isRunning, pidsIn, stubEnv } from "../support/host.ts";
 import { CLI, temporaryDirectory } from "../support/run.ts";
 

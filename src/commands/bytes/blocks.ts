@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { type Bytes, fromBuffer, toBuffer } from "../../kernel/bytes.ts";
+import { type Bytes, fromBuffer, toBuffer } from "../../base/bytes.ts";
 
 export interface Codec {
   /** So many bytes become so many digits. */

@@ -1,8 +1,8 @@
 import type { Buffer } from "node:buffer";
+import type { Bytes } from "../../base/bytes.ts";
 import { type Conversion, formatInteger, formatString, pad } from "../../format/conversion.ts";
 import { expandEscapes } from "../../format/escapes.ts";
 import { formatFloat } from "../../format/float.ts";
-import type { Bytes } from "../../kernel/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { controlName, escapedByte, integerAt, isPrintable } from "./notation.ts";
 

@@ -1,5 +1,5 @@
 import type { Buffer } from "node:buffer";
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 
 // How dumps show bytes, and read their numeric arguments.
 

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
+import type { Bytes } from "../../base/bytes.ts";
 import { formatFloat } from "../../format/float.ts";
-import type { Bytes } from "../../kernel/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { quoteValue } from "../shared/options.ts";
 import { controlName, dotted, escapedByte, integerAt } from "./notation.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { type Arguments, choose, flag, list, value } from "../shared/options.ts";

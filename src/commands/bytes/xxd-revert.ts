@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";

@@ -1,4 +1,4 @@
-import { type Bytes, toBuffer } from "../../kernel/bytes.ts";
+import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import { OVERWRITE } from "../../kernel/filesystem.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";

@@ -1,13 +1,13 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { SECURITY_CONTEXT } from "../attributes/contexts.ts";
 import { eachOperand, explain, requireOperands } from "../shared/failures.ts";
 import { parseMode } from "../shared/modes.ts";
 import { flag, quoteValue, value } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { SECURITY_CONTEXT } from "./contexts.ts";
 
 export const mkdir = utility({
   usage: "[OPTION]... DIRECTORY...",

@@ -1,10 +1,10 @@
 import { Failure } from "../../kernel/unwind.ts";
+import { SECURITY_CONTEXT } from "../attributes/contexts.ts";
 import { eachOperand, explain, requireOperands } from "../shared/failures.ts";
 import { parseMode } from "../shared/modes.ts";
 import { value } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { SECURITY_CONTEXT } from "./contexts.ts";
 
 export const mkfifo = utility({
   usage: "[OPTION]... NAME...",

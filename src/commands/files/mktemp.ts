@@ -1,8 +1,8 @@
 import { randomInt } from "node:crypto";
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { isAbsolute, joinPath } from "../../base/path.ts";
 import { hasCode } from "../../kernel/errno.ts";
 import { CREATE_NEW } from "../../kernel/filesystem.ts";
-import { isAbsolute, joinPath } from "../../kernel/path.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { explain } from "../shared/failures.ts";

@@ -1,15 +1,15 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { basename } from "../../base/path.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
-import { basename } from "../../kernel/path.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { confirm } from "../shared/confirm.ts";
 import { eachOperand, explain, requireOperands } from "../shared/failures.ts";
 import { describeKind } from "../shared/kinds.ts";
 import { type Arguments, choose, flag, value } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { type Entry, type Problem, type Step, type Visitor, walk } from "../shared/walk.ts";
-import { confirm } from "./confirm.ts";
 
 const OPTIONS = {
   force: flag("-f, --force", "ignore missing files, and never ask"),

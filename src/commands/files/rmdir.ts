@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { trimTrailingSlashes } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
-import { trimTrailingSlashes } from "../../kernel/path.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { eachOperand, requireOperands } from "../shared/failures.ts";

@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
+import { IO_BLOCK } from "../shared/block-size.ts";
 import { requireCount, requireSize } from "../shared/counts.ts";
 import { eachOperand, explain } from "../shared/failures.ts";
 import { choose, flag, UsageError, value } from "../shared/options.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { IO_BLOCK } from "./block-size.ts";
 
 const random = (size: number): Bytes => randomBytes(size).toString("latin1");
 const zeros = (size: number): Bytes => "\0".repeat(size);

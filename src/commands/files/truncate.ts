@@ -1,11 +1,11 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { IO_BLOCK } from "../shared/block-size.ts";
 import { eachOperand, explain } from "../shared/failures.ts";
 import { flag, quoteValue, UsageError, value } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { parseSize } from "../shared/sizes.ts";
 import { utility } from "../shared/utility.ts";
-import { IO_BLOCK } from "./block-size.ts";
 
 const RELATIVE = /^[-+<>/%]/;
 const ADJUSTMENTS: Readonly<Record<string, (size: number, amount: number) => number>> = {

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { basename, dirname } from "../../kernel/path.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { basename, dirname } from "../../base/path.ts";
 import type { Process } from "../../kernel/process.ts";
 import { choose, type OptionValues, value } from "./options.ts";
 

@@ -1,5 +1,5 @@
-import { type Bytes, incompleteTail } from "../../kernel/bytes.ts";
-import { andThen, type Maybe, repeat } from "../../kernel/maybe.ts";
+import { type Bytes, incompleteTail } from "../../base/bytes.ts";
+import { andThen, type Maybe, repeat } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 
 export const PIECE_SIZE = 16 * 1024;

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { quoteValue } from "./options.ts";
 import { parseSize } from "./sizes.ts";

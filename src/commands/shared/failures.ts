@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
 import { systemError } from "../../kernel/errno.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { quoteValue, UsageError } from "./options.ts";

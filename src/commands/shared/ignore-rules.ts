@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { compileGlob, type Glob } from "../../pattern/glob.ts";
 
 const MOST_ALTERNATIVES = 4096;

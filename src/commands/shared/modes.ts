@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { FileKind } from "../../kernel/filesystem.ts";
 
 /** Gives the new permission bits of a file from its old ones. */

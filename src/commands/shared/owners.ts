@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Identity } from "../../kernel/system.ts";
 
 // Only the session's own user and root have names: the host's accounts stay unknown.

@@ -1,3 +1,4 @@
+import type { Bytes } from "../../base/bytes.ts";
 import {
   type CivilTime,
   civilFromSeconds,
@@ -8,7 +9,6 @@ import {
 } from "../../format/calendar.ts";
 import type { Instant } from "../../format/strftime.ts";
 import { fixedZone, fromWallClock, type Zone, zoneFor } from "../../format/zone.ts";
-import type { Bytes } from "../../kernel/bytes.ts";
 import { type Items, readItems } from "./date-syntax/items.ts";
 import { type Token, tokenize } from "./date-syntax/tokens.ts";
 

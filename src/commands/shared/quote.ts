@@ -1,4 +1,4 @@
-import { type Bytes, splitChars } from "../../kernel/bytes.ts";
+import { type Bytes, splitChars } from "../../base/bytes.ts";
 import { charWidth } from "./width.ts";
 
 const PLAIN_NAME = /^[\w%+,./@\]{}\x80-\xff-][\w%+,./@\]{}#~\x80-\xff-]*$/;

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 
 const POWERS = "KMGTPEZY";
 const SIZE = /^[ \t\n]*\+?(\d*)(?:(b)|([kmKMGTPEZY])(B|D|iB)?)?$/;

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 
 const SUFFIX_PART = /^[A-Za-z~][A-Za-z\d~]*$/;
 

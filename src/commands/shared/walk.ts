@@ -1,8 +1,8 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { attempt, type Maybe } from "../../base/maybe.ts";
+import { basename, joinPath } from "../../base/path.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import type { DirectoryEntry, FileKind, FileSystem, Stat } from "../../kernel/filesystem.ts";
-import { attempt, type Maybe } from "../../kernel/maybe.ts";
-import { basename, joinPath } from "../../kernel/path.ts";
 import type { Process } from "../../kernel/process.ts";
 
 /** A visit may read from a slow disk without ticking. */

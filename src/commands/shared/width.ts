@@ -1,4 +1,4 @@
-import { type Bytes, charLength } from "../../kernel/bytes.ts";
+import { type Bytes, charLength } from "../../base/bytes.ts";
 import { codeAt } from "../../pattern/chars.ts";
 
 const UNPRINTABLE = /[\p{Cc}\p{Cn}\p{Zl}\p{Zp}]/u;

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Command, Identity } from "../../kernel/system.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { eachOperand, requireOperands } from "../shared/failures.ts";

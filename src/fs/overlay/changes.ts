@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { type Bytes, compareBytes } from "../../kernel/bytes.ts";
+import { type Bytes, compareBytes } from "../../base/bytes.ts";
+import { joinPath } from "../../base/path.ts";
 import type { FileKind, Stat, Store } from "../../kernel/filesystem.ts";
-import { joinPath } from "../../kernel/path.ts";
 import { Pace } from "../pace.ts";
 import type { Layers } from "./layers.ts";
 

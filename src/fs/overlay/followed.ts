@@ -1,8 +1,8 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { attempt, type Maybe } from "../../base/maybe.ts";
+import { joinPath } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { DirectoryEntry, Stat } from "../../kernel/filesystem.ts";
-import { attempt, type Maybe } from "../../kernel/maybe.ts";
-import { joinPath } from "../../kernel/path.ts";
 import { ReadOnlyStore } from "../read-only-store.ts";
 
 /** A lower layer that follows its own links shows each as what it leads to, so that writing through one copies up. */

@@ -1,8 +1,8 @@
-import { type Bytes, detach } from "../../kernel/bytes.ts";
+import { type Bytes, detach } from "../../base/bytes.ts";
+import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
+import { dirname, joinPath } from "../../base/path.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import { APPEND, CREATE_NEW, type DirectoryEntry, type Stat, type Store } from "../../kernel/filesystem.ts";
-import { andThen, attempt, type Maybe } from "../../kernel/maybe.ts";
-import { dirname, joinPath } from "../../kernel/path.ts";
 import { MemoryStore } from "../memory-store.ts";
 import { Pace, UNSTOPPABLE } from "../pace.ts";
 

@@ -1,9 +1,9 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
+import { dirname, joinPath } from "../../base/path.ts";
 import { SystemError } from "../../kernel/errno.ts";
 import type { Access, DirectoryEntry, OpenFlags, Stat, Store } from "../../kernel/filesystem.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { OpenFile, Waiter } from "../../kernel/open-file.ts";
-import { dirname, joinPath } from "../../kernel/path.ts";
 import { Pace } from "../pace.ts";
 import { Queue } from "../queue.ts";
 import { checkCreation, checkRemoval, checkRename } from "../rules.ts";

@@ -1,4 +1,4 @@
-import { type Bytes, decodeLossless, encode } from "../../kernel/bytes.ts";
+import { type Bytes, decodeLossless, encode } from "../../base/bytes.ts";
 import { describeThrown, isErrno, SystemError } from "../../kernel/errno.ts";
 import type { Volume } from "./volume.ts";
 

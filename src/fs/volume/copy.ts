@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { type Bytes, toBuffer } from "../../kernel/bytes.ts";
+import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import type { Stat } from "../../kernel/filesystem.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
 import type { Handle } from "../../kernel/regular-file.ts";

@@ -1,11 +1,11 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
-import { type Bytes, encodeLossless } from "../../kernel/bytes.ts";
+import { type Bytes, encodeLossless } from "../../base/bytes.ts";
+import { isWithin, joinPath } from "../../base/path.ts";
 import { hasCode, SystemError } from "../../kernel/errno.ts";
 import type { Access, DirectoryEntry, OpenFlags, Stat, Store } from "../../kernel/filesystem.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
 import { type OpenFile, syntheticStat } from "../../kernel/open-file.ts";
-import { isWithin, joinPath } from "../../kernel/path.ts";
 import { RegularFile } from "../../kernel/regular-file.ts";
 import { OWNER_BITS } from "../inode.ts";
 import { checkCreation, checkRemoval, checkRename, requireEntry } from "../rules.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { CharSet, NO_CHAR, namedClass } from "../char-set.ts";
 import { codeAt, widthOf } from "../chars.ts";
 

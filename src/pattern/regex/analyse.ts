@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { ANY_CHAR, type CharSet, NO_CHAR } from "../char-set.ts";
 import { bytesOf } from "../chars.ts";
 import {

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { CharSet } from "../char-set.ts";
 import { type Encoding, widthOf } from "../chars.ts";

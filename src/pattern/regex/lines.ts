@@ -1,5 +1,5 @@
-import { type Bytes, isAscii } from "../../kernel/bytes.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
+import { type Bytes, isAscii } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import { CharSet } from "../char-set.ts";
 import { evaluate } from "./analyse.ts";

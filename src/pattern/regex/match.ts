@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Span } from "./tree.ts";
 
 /** Offsets are in bytes. Group 0 is the whole match; a group that took no part is undefined. */

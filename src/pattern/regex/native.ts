@@ -1,5 +1,5 @@
-import { type Bytes, encodeLossless } from "../../kernel/bytes.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
+import { type Bytes, encodeLossless } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { CharSet } from "../char-set.ts";
 import { analyse, atEachPosition, type Cost, firstIsLongest, isAnchored } from "./analyse.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { ANY_CHAR } from "../char-set.ts";
 import type { Encoding } from "../chars.ts";
 import { ClassScanner, VERTICAL_SPACE } from "./perl-classes.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { ANY_CHAR, type CharSet, NO_CHAR, namedClass } from "../char-set.ts";
 import { codeAt, type Encoding, UTF8, widthOf } from "../chars.ts";
 import { CONTROL_ESCAPES, rangeOf, Scanner } from "./scanner.ts";

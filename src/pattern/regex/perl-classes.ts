@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { ANY_CHAR, CharSet, NO_CHAR, namedClass } from "../char-set.ts";
 import { codeOfByte, type Encoding, SINGLE_BYTES } from "../chars.ts";
 import { CONTROL_ESCAPES, rangeOf, Scanner } from "./scanner.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { CharSet } from "../char-set.ts";
 import { type Encoding, widthOf } from "../chars.ts";
 

@@ -1,4 +1,4 @@
-import { type Bytes, isAscii, type Text } from "../../kernel/bytes.ts";
+import { type Bytes, isAscii, type Text } from "../../base/bytes.ts";
 import { type Encoding, widthOf } from "../chars.ts";
 
 /** Bytes to search, with what has been learnt of them, as one subject is often searched many times. */

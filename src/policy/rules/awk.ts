@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { type CommandRule, type Effects, type PathUse, uses } from "../effects.ts";
 import { known } from "../operand.ts";
 import { Scanner } from "./scanner.ts";

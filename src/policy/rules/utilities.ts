@@ -1,4 +1,4 @@
-import { basename, joinPath } from "../../kernel/path.ts";
+import { basename, joinPath } from "../../base/path.ts";
 import { type CommandRule, type Describe, type Effects, unexplained, uses } from "../effects.ts";
 import { known, type Operand, textsOf } from "../operand.ts";
 import { type Arguments, type OptionSpec, optionReader } from "../options.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { wordsOf } from "../operand.ts";
 
 /** Variables that change what a command runs, or which files a harmless word names. A `*` stands for any ending. */

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { attempt, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { attempt, type Maybe } from "../../base/maybe.ts";
 import type { Word } from "../../syntax/ast.ts";
 import { Abort, ArithmeticError } from "../errors.ts";
 import { BATCH_SIZE, BATCH_WORK } from "../expansion/batches.ts";

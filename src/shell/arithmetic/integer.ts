@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 
 /** A 64-bit integer: a number wherever that is exact, and a bigint only beyond. So `===` compares two. */
 export type Int = number | bigint;

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, ensure, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, ensure, type Maybe } from "../../base/maybe.ts";
 import { unboundVariable } from "../errors.ts";
 import { assign, assignElement } from "../expansion/assign.ts";
 import { andThenWith, type Context } from "../expansion/context.ts";

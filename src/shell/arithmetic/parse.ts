@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Context } from "../expansion/context.ts";
 import * as int from "./integer.ts";
 import { type Operand, operandFor } from "./operand.ts";

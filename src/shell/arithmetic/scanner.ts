@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { ArithmeticError } from "../errors.ts";
 import { add, type Int, multiply, smallNatural } from "./integer.ts";
 

@@ -1,8 +1,8 @@
 // `$a + ${b[i]}` has another text at every turn of a loop. But while its expansions give plain numbers, and each
 // stands as a token by itself or is a whole subscript, it has one shape, which need be parsed only once.
 
-import type { Bytes } from "../../kernel/bytes.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
 import type { WordPart } from "../../syntax/ast.ts";
 import { ArithmeticError } from "../errors.ts";
 import type { Context } from "../expansion/context.ts";

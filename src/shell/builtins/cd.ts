@@ -1,7 +1,7 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { dirname, isAbsolute, joinPath, resolvePath } from "../../base/path.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import type { FileSystem } from "../../kernel/filesystem.ts";
-import { dirname, isAbsolute, joinPath, resolvePath } from "../../kernel/path.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { isName } from "../../syntax/index.ts";
 import type { Shell } from "../evaluation/shell.ts";

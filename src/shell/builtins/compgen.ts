@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { systemError } from "../../kernel/errno.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import { SIGNALS } from "../../kernel/signals.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { compileGlob, escapeGlob } from "../../pattern/glob.ts";

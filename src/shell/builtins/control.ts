@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
-import { andThen } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import { andThen } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { and, type Int, parseDecimal } from "../arithmetic/integer.ts";
 import { Abort, Exit } from "../errors.ts";

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseArrayLiteral, parseSubscript } from "../../syntax/index.ts";
 import { Exit, notIdentifier, readonlyVariable, ShellError } from "../errors.ts";

@@ -1,6 +1,6 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { sparingStyle } from "../../format/quoting.ts";
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { isName, printFunction } from "../../syntax/index.ts";
 import type { Shell } from "../evaluation/shell.ts";

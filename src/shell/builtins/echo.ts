@@ -1,7 +1,7 @@
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import { andThen } from "../../base/maybe.ts";
 import { expandEscapesInPieces } from "../../format/escapes.ts";
-import type { Bytes } from "../../kernel/bytes.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
-import { andThen } from "../../kernel/maybe.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { BATCH_SIZE, joinInBatches } from "../expansion/batches.ts";

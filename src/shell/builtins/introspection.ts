@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { compileGlob } from "../../pattern/glob.ts";
 import { parseDecimal } from "../arithmetic/integer.ts";

@@ -1,6 +1,6 @@
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
 import { quoteSingle } from "../../format/quoting.ts";
-import type { Bytes } from "../../kernel/bytes.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
 import { signalStatus } from "../../kernel/signals.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { printStatement } from "../../syntax/index.ts";

@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import { parseSignal, SIGNALS, type Signal } from "../../kernel/signals.ts";
 import { Failure } from "../../kernel/unwind.ts";

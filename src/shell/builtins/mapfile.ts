@@ -1,8 +1,8 @@
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import { andThen, each } from "../../base/maybe.ts";
 import { quoteSingle } from "../../format/quoting.ts";
-import type { Bytes } from "../../kernel/bytes.ts";
 import { hasCode } from "../../kernel/errno.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
-import { andThen, each } from "../../kernel/maybe.ts";
 import { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Shell } from "../evaluation/shell.ts";

@@ -1,6 +1,6 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe, repeat } from "../../base/maybe.ts";
 import { printf as formatPieces, type PrintfHost, printfAtOnce } from "../../format/printf.ts";
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe, repeat } from "../../kernel/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { isName } from "../../syntax/index.ts";
 import { notIdentifier } from "../errors.ts";

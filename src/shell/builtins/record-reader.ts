@@ -1,5 +1,5 @@
-import { type Bytes, incompleteTail } from "../../kernel/bytes.ts";
-import { andThen, attempt, ensure, type Maybe, repeat } from "../../kernel/maybe.ts";
+import { type Bytes, incompleteTail } from "../../base/bytes.ts";
+import { andThen, attempt, ensure, type Maybe, repeat } from "../../base/maybe.ts";
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "../../kernel/open-file.ts";
 import type { Shell } from "../evaluation/shell.ts";
 

@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
 import { systemError } from "../../kernel/errno.ts";
-import { andThen, attempt, type Maybe } from "../../kernel/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { evaluate } from "../arithmetic/evaluate.ts";
 import { Exit } from "../errors.ts";

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, each, type Maybe } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { OPTION_LETTERS, type OptionName, SET_OPTIONS, SHOPT_OPTIONS } from "../state/options.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 
 /** What follows each builtin's name in its usage message. */
 export const SYNOPSES: ReadonlyMap<Bytes, Bytes> = new Map(

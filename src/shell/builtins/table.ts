@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, lazy } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, lazy } from "../../base/maybe.ts";
 import type { ShellState } from "../state/state.ts";
 import type { Builtin } from "./builtin.ts";
 import { breakOrContinue, exit, returnFrom, shift } from "./control.ts";

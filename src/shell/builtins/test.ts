@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { type Int, parseDecimal } from "../arithmetic/integer.ts";
 import { BINARY_TESTS, INTEGER_TESTS, UNARY_TESTS } from "../evaluation/predicates.ts";

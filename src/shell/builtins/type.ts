@@ -1,5 +1,5 @@
+import type { Bytes } from "../../base/bytes.ts";
 import { quoteSingle } from "../../format/quoting.ts";
-import type { Bytes } from "../../kernel/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { printFunction } from "../../syntax/index.ts";
 import { findFileOnPath, locate } from "../evaluation/program.ts";

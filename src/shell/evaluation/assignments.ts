@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, each, type Maybe } from "../../base/maybe.ts";
 import type { Assignment, Word } from "../../syntax/ast.ts";
 import { AssignmentError, BindingError, notIdentifier, readonlyVariable } from "../errors.ts";
 import { assignArray, compileArrayLiteral } from "../expansion/array-literal.ts";

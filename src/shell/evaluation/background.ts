@@ -1,4 +1,4 @@
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { NullDevice } from "../../kernel/open-file.ts";
 import { createPipe } from "../../kernel/pipe.ts";
 import type { Process } from "../../kernel/process.ts";

@@ -1,4 +1,4 @@
-import { andThen, ensure, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, ensure, type Maybe } from "../../base/maybe.ts";
 import type { ArithmeticCommand, Case, Command, Group, If, Word } from "../../syntax/ast.ts";
 import { printCommand } from "../../syntax/index.ts";
 import { compileArithmetic, compileArithmeticText, evaluate } from "../arithmetic/evaluate.ts";

@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { splitChars } from "../../kernel/bytes.ts";
-import { andThen, attempt, lazy, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { splitChars } from "../../base/bytes.ts";
+import { andThen, attempt, lazy, type Maybe } from "../../base/maybe.ts";
 import type { Conditional, Test, Word } from "../../syntax/ast.ts";
 import { compileArithmeticText, evaluator } from "../arithmetic/evaluate.ts";
 import { smallNatural } from "../arithmetic/integer.ts";

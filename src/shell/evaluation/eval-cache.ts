@@ -1,6 +1,6 @@
 // A loop often gives `eval` the same short command again, and parsing takes ten times as long as running.
 
-import { type Bytes, detach } from "../../kernel/bytes.ts";
+import { type Bytes, detach } from "../../base/bytes.ts";
 import type { Options } from "../state/options.ts";
 import type { Runner, Shell } from "./shell.ts";
 

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { FunctionDefinition } from "../../syntax/ast.ts";
 import { isName, printFunction } from "../../syntax/index.ts";
 import { smallNatural } from "../arithmetic/integer.ts";

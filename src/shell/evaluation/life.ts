@@ -1,4 +1,4 @@
-import { andThen, attempt, ensure, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, attempt, ensure, type Maybe } from "../../base/maybe.ts";
 import { Process } from "../../kernel/process.ts";
 import { Killed } from "../../kernel/unwind.ts";
 import type { Command, List } from "../../syntax/ast.ts";

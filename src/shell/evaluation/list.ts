@@ -1,4 +1,4 @@
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Command, List, Pipeline, Statement } from "../../syntax/ast.ts";
 import { compileBackground } from "./background.ts";
 import { compileCommand } from "./command.ts";

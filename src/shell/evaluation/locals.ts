@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Argument } from "../../syntax/ast.ts";
 import { expandBraces, isName } from "../../syntax/index.ts";
 import type { Shell } from "./shell.ts";

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, attempt, ensure, lazy, type Maybe, repeat } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, attempt, ensure, lazy, type Maybe, repeat } from "../../base/maybe.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import { PipeEnd } from "../../kernel/pipe.ts";
 import type { ArithmeticFor, For, Loop } from "../../syntax/ast.ts";

@@ -1,4 +1,4 @@
-import { type Bytes, countChars } from "../../kernel/bytes.ts";
+import { type Bytes, countChars } from "../../base/bytes.ts";
 import { parseDecimal } from "../arithmetic/integer.ts";
 import { read } from "../builtins/read.ts";
 import { joinInBatches } from "../expansion/batches.ts";

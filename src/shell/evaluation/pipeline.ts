@@ -1,4 +1,4 @@
-import { andThen, each, ensure, type Maybe } from "../../kernel/maybe.ts";
+import { andThen, each, ensure, type Maybe } from "../../base/maybe.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
 import { createPipe } from "../../kernel/pipe.ts";
 import type { Command } from "../../syntax/ast.ts";

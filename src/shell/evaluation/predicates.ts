@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
 import type { Access, Stat } from "../../kernel/filesystem.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
 import type { Int } from "../arithmetic/integer.ts";
 import { isSet } from "../expansion/lookup.ts";
 import { SET_OPTIONS } from "../state/options.ts";

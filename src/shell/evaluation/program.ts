@@ -1,8 +1,8 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
+import { joinPath } from "../../base/path.ts";
 import type { SystemError } from "../../kernel/errno.ts";
 import { launch, type SpawnOptions } from "../../kernel/gate.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
-import { joinPath } from "../../kernel/path.ts";
 import type { Environment } from "../../kernel/system.ts";
 import { Killed } from "../../kernel/unwind.ts";
 import { printFunction } from "../../syntax/index.ts";

@@ -1,7 +1,7 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, attempt, each, type Maybe } from "../../base/maybe.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import { APPEND, type OpenFlags, OVERWRITE, READ, READ_WRITE } from "../../kernel/filesystem.ts";
-import { andThen, attempt, each, type Maybe } from "../../kernel/maybe.ts";
 import { type OpenFile, Source } from "../../kernel/open-file.ts";
 import type { Redirect, RedirectOperator, Word } from "../../syntax/ast.ts";
 import type { WordPart } from "../../syntax/index.ts";

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen } from "../../base/maybe.ts";
 import { compileRegex, escapeRegex, type Regex, RegexError } from "../../pattern/regex.ts";
 import type { Word } from "../../syntax/ast.ts";
 import { compileProtected } from "../expansion/word.ts";

@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, attempt, type Maybe, repeat } from "../../base/maybe.ts";
 import { SystemError } from "../../kernel/errno.ts";
-import { andThen, attempt, type Maybe, repeat } from "../../kernel/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { List } from "../../syntax/ast.ts";
 import { type ParseError, type ParseOptions, Parser, parseError } from "../../syntax/index.ts";

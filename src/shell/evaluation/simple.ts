@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, attempt, each, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, attempt, each, type Maybe } from "../../base/maybe.ts";
 import type { Argument, SimpleCommand, Word } from "../../syntax/ast.ts";
 import { expandBraces } from "../../syntax/index.ts";
 import type { ArrayArguments } from "../builtins/builtin.ts";

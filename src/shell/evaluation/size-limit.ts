@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { SystemError } from "../../kernel/errno.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import { OpenFile, type Waiter } from "../../kernel/open-file.ts";
 import { Process } from "../../kernel/process.ts";
 import type { Shell } from "./shell.ts";

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { countOccurrences } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { countOccurrences } from "../../base/bytes.ts";
 import { parseError } from "../../syntax/index.ts";
 import { interpret, parserFor } from "./script.ts";
 import type { Shell } from "./shell.ts";

@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, Condition, ensure, type Maybe } from "../../base/maybe.ts";
 import { SystemError } from "../../kernel/errno.ts";
-import { andThen, Condition, ensure, type Maybe } from "../../kernel/maybe.ts";
 import { Sink } from "../../kernel/open-file.ts";
 import { createPipe } from "../../kernel/pipe.ts";
 import type { Process } from "../../kernel/process.ts";

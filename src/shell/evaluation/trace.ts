@@ -1,7 +1,7 @@
+import { type Bytes, charLength } from "../../base/bytes.ts";
+import { andThen, attempt, ensure, type Maybe } from "../../base/maybe.ts";
 import { hasMetacharacters, quoteSingle } from "../../format/quoting.ts";
-import { type Bytes, charLength } from "../../kernel/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
-import { andThen, attempt, ensure, type Maybe } from "../../kernel/maybe.ts";
 import { smallNatural } from "../arithmetic/integer.ts";
 import { ShellError } from "../errors.ts";
 import { joinInBatches } from "../expansion/batches.ts";

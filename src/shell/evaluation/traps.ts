@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, each, type Maybe } from "../../base/maybe.ts";
 import { parseSignal, type Signal } from "../../kernel/signals.ts";
 import type { Command } from "../../syntax/ast.ts";
 import { Exit } from "../errors.ts";

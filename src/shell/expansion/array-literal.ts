@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, each, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, each, type Maybe } from "../../base/maybe.ts";
 import type { ArrayElement } from "../../syntax/ast.ts";
 import type { Word } from "../../syntax/index.ts";
 import { expandBraces } from "../../syntax/index.ts";

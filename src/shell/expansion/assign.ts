@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { evaluateOrAbort } from "../arithmetic/evaluate.ts";
 import { add, smallNatural } from "../arithmetic/integer.ts";
 import { AssignmentError, notIdentifier, readonlyVariable } from "../errors.ts";

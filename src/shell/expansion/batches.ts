@@ -1,9 +1,9 @@
 // Work on a large value or a long list, in steps between which the event loop gets its turn.
 
-import type { Bytes } from "../../kernel/bytes.ts";
-import { detach, incompleteTail } from "../../kernel/bytes.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
-import { andThen, each, repeat } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { detach, incompleteTail } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import { andThen, each, repeat } from "../../base/maybe.ts";
 import { weigh } from "../state/arrays.ts";
 import type { Context } from "./context.ts";
 import { Items } from "./pieces.ts";

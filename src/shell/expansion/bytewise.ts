@@ -1,4 +1,4 @@
-import { type Bytes, countChars, encode } from "../../kernel/bytes.ts";
+import { type Bytes, countChars, encode } from "../../base/bytes.ts";
 import { compileGlob, type Glob, type GlobOptions } from "../../pattern/glob.ts";
 
 const PRIVATE_USE = 0xe000;

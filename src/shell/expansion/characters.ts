@@ -1,7 +1,7 @@
 // Positions in the text of a parameter, where a character may take several bytes.
 
-import { type Bytes, charLength, countChars, isAscii } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { type Bytes, charLength, countChars, isAscii } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Parameter } from "../../syntax/ast.ts";
 import type { Mark } from "../state/variable.ts";
 import { forEachChunk } from "./batches.ts";

@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
-import { ensure } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import { ensure } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { CommandSubstitution, DeferredSubstitution, ProcessSubstitution } from "../../syntax/ast.ts";
 import type { Expression } from "../arithmetic/parse.ts";

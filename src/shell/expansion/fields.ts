@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, each, type Maybe, repeat } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, each, type Maybe, repeat } from "../../base/maybe.ts";
 import type { Word } from "../../syntax/ast.ts";
 import { expandBraces } from "../../syntax/index.ts";
 import { ShellError } from "../errors.ts";

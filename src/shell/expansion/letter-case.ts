@@ -1,4 +1,4 @@
-import { type Bytes, charLength, splitChars } from "../../kernel/bytes.ts";
+import { type Bytes, charLength, splitChars } from "../../base/bytes.ts";
 import { type Case, toCase } from "../../pattern/letter-case.ts";
 
 export type CaseChange = Case | "toggle";

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Subscript } from "../../syntax/ast.ts";
 import { isName, ParseError, parseReference, parseSubscript } from "../../syntax/index.ts";
 import { abort, compileArithmetic, evaluator } from "../arithmetic/evaluate.ts";

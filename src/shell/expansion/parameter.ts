@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Parameter, ParameterOperation } from "../../syntax/ast.ts";
 import { isName } from "../../syntax/index.ts";
 import { formatInt } from "../arithmetic/integer.ts";

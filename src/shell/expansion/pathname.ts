@@ -1,9 +1,9 @@
-import { type Bytes, compareBytes } from "../../kernel/bytes.ts";
+import { type Bytes, compareBytes } from "../../base/bytes.ts";
+import { each } from "../../base/maybe.ts";
+import { basename } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { DirectoryEntry } from "../../kernel/filesystem.ts";
 import { sortGradually } from "../../kernel/gradual-sort.ts";
-import { each } from "../../kernel/maybe.ts";
-import { basename } from "../../kernel/path.ts";
 import { compileGlob, type Glob, hasGlob, unescapeGlob } from "../../pattern/glob.ts";
 import { weigh } from "../state/arrays.ts";
 import type { Options } from "../state/options.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Context } from "./context.ts";
 
 /** What one part of a word expands to. It keeps its shape until it is split into fields or joined. */

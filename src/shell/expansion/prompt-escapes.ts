@@ -1,7 +1,7 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { basename } from "../../base/path.ts";
 import { instantFromMs, strftime } from "../../format/strftime.ts";
 import { zoneFor } from "../../format/zone.ts";
-import type { Bytes } from "../../kernel/bytes.ts";
-import { basename } from "../../kernel/path.ts";
 import type { ShellState } from "../state/state.ts";
 import { abbreviateHome } from "./tilde.ts";
 

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, lazy, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, lazy, type Maybe } from "../../base/maybe.ts";
 import { parseQuotedText } from "../../syntax/index.ts";
 import type { Context } from "./context.ts";
 import { oneLevelDeeper } from "./context.ts";

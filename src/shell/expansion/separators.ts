@@ -1,4 +1,4 @@
-import { type Bytes, splitChars } from "../../kernel/bytes.ts";
+import { type Bytes, splitChars } from "../../base/bytes.ts";
 
 const BLANK = 1;
 const OTHER = 2;

@@ -1,5 +1,5 @@
-import { type Bytes, detach } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
+import { type Bytes, detach } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Parameter, ParameterOperation, Word } from "../../syntax/ast.ts";
 import { compileArithmetic } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";

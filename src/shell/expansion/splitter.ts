@@ -1,6 +1,6 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
-import { andThen, each } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import { andThen, each } from "../../base/maybe.ts";
 import { escapeGlob, hasGlob } from "../../pattern/glob.ts";
 import { ENTRY_OVERHEAD } from "../state/arrays.ts";
 import { BATCH_SIZE, forEachChunk, inBatches, joinItems } from "./batches.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Parameter } from "../../syntax/ast.ts";
 import { unboundVariable } from "../errors.ts";
 import type { ShellState } from "../state/state.ts";

@@ -1,6 +1,6 @@
-import { type Bytes, detach, isAscii } from "../../kernel/bytes.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
-import { andThen, repeat } from "../../kernel/maybe.ts";
+import { type Bytes, detach, isAscii } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import { andThen, repeat } from "../../base/maybe.ts";
 import type { Parameter, ParameterOperation } from "../../syntax/ast.ts";
 import { BATCH_SIZE, BATCH_WORK, mapChunks, mapItems } from "./batches.ts";
 import { andThenWith, type Context, type Expander } from "./context.ts";

@@ -1,7 +1,7 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import { isWithin } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
-import type { Maybe } from "../../kernel/maybe.ts";
-import { isWithin } from "../../kernel/path.ts";
 import type { ShellState } from "../state/state.ts";
 import type { Context } from "./context.ts";
 

@@ -1,7 +1,7 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { expandAnsiC } from "../../format/escapes.ts";
 import { needsAnsiC, quoteAnsiC, quoteForReuse, quoteHighBytes } from "../../format/quoting.ts";
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, type Maybe } from "../../kernel/maybe.ts";
 import type { Parameter, Transformation } from "../../syntax/ast.ts";
 import { FatalError } from "../errors.ts";
 import { AssociativeArray } from "../state/arrays.ts";

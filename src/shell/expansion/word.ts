@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { andThen, concatenated, type Maybe } from "../../kernel/maybe.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, concatenated, type Maybe } from "../../base/maybe.ts";
 import { compileGlob, escapeGlob, type Glob } from "../../pattern/glob.ts";
 import type { Word, WordPart } from "../../syntax/ast.ts";
 import { compileArithmetic } from "../arithmetic/evaluate.ts";

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { LargeMap } from "../../kernel/large-map.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { LargeMap } from "../../base/large-map.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
 import { type Hashed, hashOf, inBucketOrder } from "./bucket-order.ts";
 

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 
 /** For fewer, a comparing sort is done before the buckets would have been counted. */
 const FEW_KEYS = 64;

@@ -1,3 +1,4 @@
+import type { Bytes } from "../../base/bytes.ts";
 import {
   doubleStyle,
   hasMetacharacters,
@@ -7,7 +8,6 @@ import {
   quoteInPieces,
   quoteSingle,
 } from "../../format/quoting.ts";
-import type { Bytes } from "../../kernel/bytes.ts";
 import { AssociativeArray } from "./arrays.ts";
 import { type ArrayValue, attributeLetters, keysOf, type Value } from "./variable.ts";
 

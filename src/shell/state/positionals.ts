@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 
 /** `$1`, `$2` and the rest. Shifting shares the list, so a loop that shifts them all takes linear time. */
 export class Positionals {

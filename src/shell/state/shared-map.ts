@@ -1,4 +1,4 @@
-import { type Bytes, compareBytes } from "../../kernel/bytes.ts";
+import { type Bytes, compareBytes } from "../../base/bytes.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
 import { weigh } from "./arrays.ts";
 

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { printCommand } from "../../syntax/index.ts";
 import { parseDecimal } from "../arithmetic/integer.ts";
 import { AssociativeArray, IndexedArray } from "./arrays.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Int } from "../arithmetic/integer.ts";
 import { AssociativeArray, ENTRY_OVERHEAD, IndexedArray } from "./arrays.ts";
 import type { ShellState } from "./state.ts";

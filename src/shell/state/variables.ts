@@ -1,5 +1,5 @@
-import type { Bytes } from "../../kernel/bytes.ts";
-import { detach, isAscii } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { detach, isAscii } from "../../base/bytes.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
 import { AssociativeArray, IndexedArray, weigh } from "./arrays.ts";
 import type { ShellState } from "./state.ts";

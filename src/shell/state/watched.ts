@@ -1,4 +1,4 @@
-import type { Bytes } from "../../kernel/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Hooks } from "./variable.ts";
 
 const LOCALE: Hooks = {

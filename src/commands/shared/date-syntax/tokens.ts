@@ -1,5 +1,5 @@
+import type { Bytes } from "../../../base/bytes.ts";
 import { MONTH_NAMES, WEEKDAY_NAMES } from "../../../format/calendar.ts";
-import type { Bytes } from "../../../kernel/bytes.ts";
 
 export type Unit = "year" | "month" | "day" | "second";
 

@@ -1,0 +1,81 @@
+import { Failure } from "../../kernel/unwind.ts";
+import { BUILTINS } from "./builtins/index.ts";
+import { ExpressionCompiler } from "./compile/expressions.ts";
+import { compileFunction, Leap } from "./compile/functions.ts";
+import { Exit, type Outcome, StatementCompiler, type Step } from "./compile/statements.ts";
+import type { InPlaceEditor } from "./in-place.ts";
+import type { Runtime } from "./runtime/runtime.ts";
+import { AwkError } from "./runtime/values.ts";
+import type { Program, Section } from "./syntax/ast.ts";
+
+/** Runs a program over its input, and gives the exit status. */
+export async function interpret(
+  runtime: Runtime,
+  program: Program,
+  editor: InPlaceEditor | undefined,
+): Promise<number> {
+  const rules = compile(runtime, program);
+  const { main, BEGINFILE, ENDFILE, END } = program.sections;
+  let status = 0;
+  const untilExit = async (phase: () => Promise<unknown>): Promise<void> => {
+    try {
+      await phase();
+    } catch (error) {
+      if (error instanceof Leap) throw new AwkError(`\`${error.jump}' cannot be called from a special rule`);
+      if (!(error instanceof Exit)) throw error;
+      status = error.status ?? status;
+      runtime.input.abandon();
+    }
+  };
+  runtime.input.hooks = {
+    async begin(name, readable) {
+      if (readable) await editor?.begin(name);
+      return (await rules.BEGINFILE()) !== "nextfile";
+    },
+    async end() {
+      await rules.ENDFILE();
+      await editor?.end();
+    },
+  };
+  await untilExit(async () => {
+    await rules.BEGIN();
+    if (program.sections.BEGIN.length === 0) runtime.where = "";
+    if ([main, BEGINFILE, ENDFILE, END].some(({ length }) => length > 0)) await readAll(runtime, rules.main);
+  });
+  await editor?.end();
+  await untilExit(async () => rules.END());
+  await runtime.redirections.closeAll();
+  return status & 0xff;
+}
+
+function compile(runtime: Runtime, { sections, functions }: Program): Record<Section, Step> {
+  const compiler = new StatementCompiler(new ExpressionCompiler(runtime, BUILTINS));
+  try {
+    for (const [name, definition] of functions) runtime.functions.set(name, compileFunction(runtime, definition));
+    const compiled = Object.entries(sections).map(([section, body]) => [section, compiler.block(body)]);
+    return Object.fromEntries(compiled);
+  } catch (error) {
+    if (!(error instanceof AwkError)) throw error;
+    throw new Failure(`${runtime.where}: error: ${error.message.replace("invalid regexp: ", "")}`);
+  }
+}
+
+async function readAll(runtime: Runtime, rules: Step): Promise<void> {
+  const { input, record } = runtime;
+  for (;;) {
+    let text = input.next();
+    if (typeof text === "object") text = await text;
+    if (text === undefined) return;
+    record.set(text);
+    let outcome: Outcome;
+    try {
+      const result = rules();
+      outcome = result instanceof Promise ? await result : result;
+    } catch (error) {
+      if (!(error instanceof Leap)) throw error;
+      outcome = error.jump;
+    }
+    const pause = outcome === "nextfile" ? input.endFile() : runtime.tick();
+    if (pause) await pause;
+  }
+}

@@ -1,0 +1,5 @@
+import type { Catalogue } from "./catalogue.ts";
+
+export const networkCommands: Catalogue = {
+  curl: async () => (await import("../curl/index.ts")).curl,
+};

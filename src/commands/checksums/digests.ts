@@ -1,0 +1,78 @@
+import { createHash } from "node:crypto";
+import { type Bytes, toBuffer } from "../../base/bytes.ts";
+import type { Input } from "../../kernel/streams.ts";
+
+export interface Digest {
+  /** Its name in a line of the BSD style. */
+  readonly tag: string;
+  readonly hexLength: number;
+  readonly nodeName: string;
+}
+
+export const DIGESTS: Readonly<Record<string, Digest>> = {
+  md5: { tag: "MD5", hexLength: 32, nodeName: "md5" },
+  sha1: { tag: "SHA1", hexLength: 40, nodeName: "sha1" },
+  sha224: { tag: "SHA224", hexLength: 56, nodeName: "sha224" },
+  sha256: { tag: "SHA256", hexLength: 64, nodeName: "sha256" },
+  sha384: { tag: "SHA384", hexLength: 96, nodeName: "sha384" },
+  sha512: { tag: "SHA512", hexLength: 128, nodeName: "sha512" },
+  blake2b: { tag: "BLAKE2b", hexLength: 128, nodeName: "blake2b512" },
+  sm3: { tag: "SM3", hexLength: 64, nodeName: "sm3" },
+};
+
+export async function digestOf(input: Input, digest: Digest): Promise<string> {
+  const hash = createHash(digest.nodeName);
+  for (let chunk = await input.read(); chunk !== ""; chunk = await input.read()) hash.update(chunk, "latin1");
+  return hash.digest("hex");
+}
+
+/** One of the old checksums: a running number, shown with the size. */
+export interface Checksum {
+  add(sum: number, bytes: Uint8Array): number;
+  show(sum: number, size: number): Bytes;
+}
+
+const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
+  let crc = byte << 24;
+  for (let bit = 0; bit < 8; bit++) crc = crc < 0 ? (crc << 1) ^ 0x04c11db7 : crc << 1;
+  return crc;
+});
+
+/** The CRC that takes the highest bit first. bzip2 uses it too. */
+export function addToCrc(start: number, bytes: Uint8Array): number {
+  let crc = start;
+  for (let at = 0; at < bytes.length; at++) crc = (crc << 8) ^ CRC_TABLE[(crc >>> 24) ^ bytes[at]];
+  return crc;
+}
+
+export const CHECKSUMS: Readonly<Record<string, Checksum>> = {
+  bsd: {
+    add: (start, bytes) => bytes.reduce((sum, byte) => ((sum >> 1) + ((sum & 1) << 15) + byte) & 0xffff, start),
+    show: (sum, size) => `${String(sum).padStart(5, "0")} ${String(Math.ceil(size / 1024)).padStart(5)}`,
+  },
+  sysv: {
+    add: (start, bytes) => bytes.reduce((sum, byte) => (sum + byte) | 0, start),
+    show(sum, size) {
+      const folded = (sum & 0xffff) + (sum >>> 16);
+      return `${(folded & 0xffff) + (folded >>> 16)} ${Math.ceil(size / 512)}`;
+    },
+  },
+  crc: {
+    add: addToCrc,
+    show(sum, size) {
+      const length: number[] = [];
+      for (let left = size; left > 0; left = Math.floor(left / 256)) length.push(left % 256);
+      return `${~addToCrc(sum, Uint8Array.from(length)) >>> 0} ${size}`;
+    },
+  },
+};
+
+export async function checksumOf(input: Input, checksum: Checksum): Promise<Bytes> {
+  let sum = 0;
+  let size = 0;
+  for (let chunk = await input.read(); chunk !== ""; chunk = await input.read()) {
+    sum = checksum.add(sum, toBuffer(chunk));
+    size += chunk.length;
+  }
+  return checksum.show(sum, size);
+}

@@ -1,0 +1,191 @@
+import { toBuffer } from "../../../base/bytes.ts";
+import type { Process } from "../../../kernel/process.ts";
+import type { Input } from "../../../kernel/streams.ts";
+import { addToCrc } from "../../checksums/digests.ts";
+import { chunks } from "../../shared/inputs.ts";
+import { complete, type Steps } from "../../shared/steps.ts";
+import type { Writer } from "../deflate.ts";
+import { BitWriter } from "./bits.ts";
+import {
+  BLOCK_MARK,
+  combineCrc,
+  END_MARK,
+  FEWEST_CODES,
+  GROUP_SIZE,
+  identity,
+  LEVEL_BYTES,
+  MAGIC,
+  MOST_CODES,
+  moveToFront,
+  RUN_START,
+} from "./format.ts";
+import { codeLengths, codesFor } from "./huffman.ts";
+import { inStrides, sortRotations } from "./rotations.ts";
+
+const LONGEST_RUN = 255;
+const REFINEMENTS = 4;
+const SYMBOLS_PER_CODE = 500;
+/** The memory that sorting takes for each byte of a block. */
+const WORKING_BYTES = 24;
+
+export async function compress(process: Process, input: Input, write: Writer, level: number): Promise<void> {
+  const bits = new BitWriter();
+  const block = new Block(level * LEVEL_BYTES);
+  let crc = 0;
+  const endBlock = async (): Promise<void> => {
+    process.system.memory.require(block.size * WORKING_BYTES);
+    crc = combineCrc(crc, ~block.crc);
+    await complete(process, writeBlock(bits, block.bytes.subarray(0, block.size), ~block.crc));
+    await write(bits.take());
+    block.clear();
+  };
+  await write(MAGIC + level);
+  for await (const chunk of chunks(input)) {
+    for (let rest = block.add(toBuffer(chunk)); rest.length > 0; rest = block.add(rest)) await endBlock();
+  }
+  if (block.size > 0) await endBlock();
+  for (const half of END_MARK) bits.put(24, half);
+  bits.putWord(crc);
+  bits.put(7, 0);
+  await write(bits.take());
+}
+
+/** Gathers the input, with its runs shortened. */
+class Block {
+  readonly bytes: Uint8Array;
+  size = 0;
+  crc = -1;
+  #last = -1;
+  #run = 0;
+
+  constructor(capacity: number) {
+    this.bytes = new Uint8Array(capacity);
+  }
+
+  /** Gives what did not fit. */
+  add(data: Uint8Array): Uint8Array {
+    const { bytes } = this;
+    let at = 0;
+    for (; at < data.length && this.size + 2 <= bytes.length; at++) {
+      this.#run = data[at] === this.#last && this.#run < LONGEST_RUN ? this.#run + 1 : 1;
+      this.#last = data[at];
+      if (this.#run > RUN_START) bytes[this.size - 1]++;
+      else bytes[this.size++] = data[at];
+      if (this.#run === RUN_START) bytes[this.size++] = 0;
+    }
+    this.crc = addToCrc(this.crc, data.subarray(0, at));
+    return data.subarray(at);
+  }
+
+  clear(): void {
+    this.size = 0;
+    this.crc = this.#last = -1;
+  }
+}
+
+function* writeBlock(bits: BitWriter, block: Uint8Array, crc: number): Steps {
+  const order = yield* sortRotations(block);
+  const used = yield* distinctBytes(block);
+  const symbols = yield* toSymbols(block, order, used);
+  const { codes, choices } = yield* chooseCodes(symbols, used.length + 2);
+  for (const half of BLOCK_MARK) bits.put(24, half);
+  bits.putWord(crc);
+  bits.put(1, 0);
+  bits.put(24, order.indexOf(0));
+  writeUsed(bits, used);
+  bits.put(3, codes.length);
+  bits.put(15, choices.length);
+  const recent = identity(codes.length);
+  for (const choice of choices) {
+    const place = recent.indexOf(choice);
+    moveToFront(recent, place);
+    bits.put(place + 1, (2 << place) - 2);
+  }
+  for (const lengths of codes) writeLengths(bits, lengths);
+  const values = codes.map(codesFor);
+  yield* inStrides(symbols.length, (from, to) => {
+    for (let at = from; at < to; at++) {
+      const choice = choices[Math.floor(at / GROUP_SIZE)];
+      bits.put(codes[choice][symbols[at]], values[choice][symbols[at]]);
+    }
+  });
+}
+
+function* distinctBytes(block: Uint8Array): Steps<Uint8Array> {
+  const seen = new Uint8Array(256);
+  yield* inStrides(block.length, (from, to) => {
+    for (let at = from; at < to; at++) seen[block[at]] = 1;
+  });
+  return identity(256).filter((byte) => seen[byte]);
+}
+
+/** The last byte of each rotation becomes its place among the bytes last seen, plus 1. Symbols 0 and 1 count repeats. */
+function* toSymbols(block: Uint8Array, order: Int32Array, used: Uint8Array): Steps<Uint16Array> {
+  const symbols = new Uint16Array(block.length + 1);
+  const recent = used.slice();
+  let [length, repeats] = [0, 0];
+  const endRepeats = (): void => {
+    for (; repeats > 0; repeats = (repeats - 1) >> 1) symbols[length++] = (repeats - 1) & 1;
+  };
+  yield* inStrides(block.length, (from, to) => {
+    for (let at = from; at < to; at++) {
+      const byte = block[(order[at] || block.length) - 1];
+      let place = 0;
+      while (recent[place] !== byte) place++;
+      if (place === 0) repeats++;
+      else {
+        endRepeats();
+        moveToFront(recent, place);
+        symbols[length++] = place + 1;
+      }
+    }
+  });
+  endRepeats();
+  symbols[length++] = used.length + 1;
+  return symbols.subarray(0, length);
+}
+
+/** Each code starts as the one for a part of the block. Then, in turn, the groups choose codes and the codes fit their groups. */
+function* chooseCodes(symbols: Uint16Array, alphabet: number): Steps<{ codes: Uint8Array[]; choices: Uint8Array }> {
+  const count = Math.min(MOST_CODES, FEWEST_CODES + Math.floor(symbols.length / SYMBOLS_PER_CODE));
+  const choices = new Uint8Array(Math.ceil(symbols.length / GROUP_SIZE));
+  let codes: Uint8Array[] = [];
+  for (let round = 0; round <= REFINEMENTS; round++) {
+    const counts = Array.from({ length: count }, () => new Uint32Array(alphabet));
+    for (let group = 0; group < choices.length; group++) {
+      const members = symbols.subarray(group * GROUP_SIZE, (group + 1) * GROUP_SIZE);
+      choices[group] = round === 0 ? (group * count) / choices.length : cheapest(codes, members);
+      for (const symbol of members) counts[choices[group]][symbol]++;
+      yield count;
+    }
+    codes = counts.map(codeLengths);
+  }
+  return { codes, choices };
+}
+
+function cheapest(codes: readonly Uint8Array[], symbols: Uint16Array): number {
+  const costs = codes.map((lengths) => {
+    let cost = 0;
+    for (let at = 0; at < symbols.length; at++) cost += lengths[symbols[at]];
+    return cost;
+  });
+  return costs.indexOf(Math.min(...costs));
+}
+
+/** A bit for each sixteen bytes, and then one for each byte of those that are used. */
+function writeUsed(bits: BitWriter, used: Uint8Array): void {
+  const rows = new Uint16Array(16);
+  for (const byte of used) rows[byte >> 4] |= 0x8000 >> (byte & 15);
+  for (const row of rows) bits.put(1, Number(row !== 0));
+  for (const row of rows) if (row !== 0) bits.put(16, row);
+}
+
+/** Each length is reached from the one before, in steps of one. */
+function writeLengths(bits: BitWriter, lengths: Uint8Array): void {
+  let current = lengths[0];
+  bits.put(5, current);
+  for (const length of lengths) {
+    for (; current !== length; current += Math.sign(length - current)) bits.put(2, current < length ? 0b10 : 0b11);
+    bits.put(1, 0);
+  }
+}

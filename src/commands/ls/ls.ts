@@ -1,0 +1,154 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { joinPath } from "../../base/path.ts";
+import { systemError } from "../../kernel/errno.ts";
+import type { DirectoryEntry, Stat } from "../../kernel/filesystem.ts";
+import type { Process } from "../../kernel/process.ts";
+import type { Command } from "../../kernel/system.ts";
+import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
+import { utility } from "../shared/utility.ts";
+import { isSameFile } from "../shared/walk.ts";
+import { type Item, sortItems } from "./item.ts";
+import { OPTIONS } from "./options.ts";
+import { Printer } from "./printer.ts";
+import { type Defaults, readSettings, SERIOUS_TROUBLE, type Settings } from "./settings.ts";
+
+export const ls = lister("List files, and the contents of directories.", { format: "single", quoting: "literal" });
+export const dir = lister("The same as ls -C -b.", { format: "vertical", quoting: "escape" });
+export const vdir = lister("The same as ls -l -b.", { format: "long", quoting: "escape" });
+
+function lister(summary: string, defaults: Defaults): Command {
+  return utility({
+    usage: "[OPTION]... [FILE]...",
+    summary,
+    notes: "Differences:\nUnsorted means byte order. There are no birth times or device numbers.",
+    usageStatus: SERIOUS_TROUBLE,
+    options: OPTIONS,
+    run: (process, args) => new Listing(process, readSettings(process, args, defaults)).run(args.operands),
+  });
+}
+
+/** A directory that waits to be listed. */
+interface Pending {
+  readonly item: Item;
+  readonly parent?: Pending;
+}
+
+const DOTS: readonly DirectoryEntry[] = [
+  { name: ".", kind: "directory" },
+  { name: "..", kind: "directory" },
+];
+
+class Listing {
+  readonly #process: Process;
+  readonly #settings: Settings;
+  readonly #printer: Printer;
+  readonly #needsStat: boolean;
+  #status = 0;
+
+  constructor(process: Process, settings: Settings) {
+    const { format, sort, indicators, palette, follow, options } = settings;
+    this.#process = process;
+    this.#settings = settings;
+    this.#printer = new Printer(process, settings);
+    const showsStat =
+      format === "long" || options.inode || options.blocks || indicators === "classify" || palette !== undefined;
+    const needsKind = options.recursive || options.directoriesFirst || indicators !== "none";
+    this.#needsStat =
+      showsStat || settings.hyperlinks || sort === "size" || sort === "time" || (follow === "followAll" && needsKind);
+  }
+
+  async run(operands: readonly Bytes[]): Promise<number> {
+    const { directory, recursive } = this.#settings.options;
+    const items: Item[] = [];
+    for (const path of operands.length > 0 ? operands : ["."]) {
+      const stat = await this.#report(this.#statOperand(path), `cannot access ${quoteName(path)}`, SERIOUS_TROUBLE);
+      if (stat) items.push(await this.#describe(path, path, stat));
+    }
+    const opens = ({ kind }: Item): boolean => kind === "directory" && !directory;
+    const sorted = await sortItems(this.#process, items, this.#settings);
+    const directories = sorted.filter(opens);
+    const files = sorted.filter((item) => !opens(item));
+    await this.#printer.print(files, directories);
+    if (files.length > 0 && directories.length > 0) await this.#printer.write(this.#settings.lineEnd);
+
+    const stack: Pending[] = directories.reverse().map((item) => ({ item }));
+    for (let next = stack.pop(); next; next = stack.pop()) {
+      const contents = await this.#listDirectory(next, recursive || operands.length > 1);
+      for (const item of recursive ? contents.reverse() : []) {
+        if (item.kind === "directory" && item.name !== "." && item.name !== "..") stack.push({ item, parent: next });
+      }
+    }
+    await this.#printer.finish();
+    return this.#status;
+  }
+
+  async #statOperand(path: Bytes): Promise<Stat> {
+    const { fs } = this.#process;
+    const { follow } = this.#settings;
+    if (follow === "followAll" || follow === "followOperands") return fs.stat(path);
+    const stat = await fs.lstat(path);
+    const target = follow === "followDirectories" && stat.kind === "symlink" ? await fs.tryStat(path) : undefined;
+    return target?.kind === "directory" ? target : stat;
+  }
+
+  async #listDirectory(pending: Pending, heading: boolean): Promise<Item[]> {
+    const { fs } = this.#process;
+    const { format, options, shows } = this.#settings;
+    const { path } = pending.item;
+    if (isLoop(pending)) {
+      await this.#process.warn(`${quoteIfNeeded(path)}: not listing already-listed directory`);
+      this.#status = SERIOUS_TROUBLE;
+      return [];
+    }
+    const severity = pending.parent ? 1 : SERIOUS_TROUBLE;
+    const entries = await this.#report(fs.list(path), `cannot open directory ${quoteName(path)}`, severity);
+    if (!entries) return [];
+    if (heading) await this.#printer.printHeading(pending.item);
+    const items: Item[] = [];
+    for (const entry of DOTS.concat(entries)) if (shows(entry.name)) items.push(await this.#examine(path, entry));
+    if (format === "long" || options.blocks) {
+      const blocks = items.reduce((sum, { stat }) => sum + (stat?.blocks ?? 0), 0);
+      await this.#printer.printTotal(blocks);
+    }
+    const sorted = await sortItems(this.#process, items, this.#settings);
+    await this.#printer.print(sorted);
+    return sorted;
+  }
+
+  async #examine(directory: Bytes, { name, kind }: DirectoryEntry): Promise<Item> {
+    const { fs } = this.#process;
+    const { follow, options } = this.#settings;
+    const path = joinPath(directory, name);
+    await this.#process.tick();
+    if (!this.#needsStat && !(options.directoriesFirst && kind === "symlink")) return { name, path, kind };
+    const what = `cannot access ${quoteName(directory === "." ? name : path)}`;
+    const stat = await this.#report(follow === "followAll" ? fs.stat(path) : fs.lstat(path), what, 1);
+    return stat ? this.#describe(name, path, stat) : { name, path, kind };
+  }
+
+  async #describe(name: Bytes, path: Bytes, stat: Stat): Promise<Item> {
+    const { fs } = this.#process;
+    const realPath = this.#settings.hyperlinks ? await fs.realpath(path, "any") : undefined;
+    const item = { name, path, realPath, kind: stat.kind, stat };
+    return stat.kind === "symlink"
+      ? { ...item, target: await fs.readlink(path), targetStat: await fs.tryStat(path) }
+      : item;
+  }
+
+  async #report<T>(call: Promise<T>, what: Bytes, severity: number): Promise<T | undefined> {
+    try {
+      return await call;
+    } catch (caught) {
+      await this.#process.warn(`${what}: ${systemError(caught).message}`);
+      this.#status = Math.max(this.#status, severity);
+      return undefined;
+    }
+  }
+}
+
+function isLoop({ item: { stat }, parent }: Pending): boolean {
+  for (let above = parent; above && stat; above = above.parent) {
+    if (above.item.stat && isSameFile(above.item.stat, stat)) return true;
+  }
+  return false;
+}

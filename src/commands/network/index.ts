@@ -1,5 +1,0 @@
-import type { Catalogue } from "../shared/catalogue.ts";
-
-export const networkCommands: Catalogue = {
-  curl: async () => (await import("./curl/index.ts")).curl,
-};

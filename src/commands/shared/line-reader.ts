@@ -1,0 +1,78 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
+import type { Process } from "../../kernel/process.ts";
+import type { Input } from "../../kernel/streams.ts";
+import { Failure } from "../../kernel/unwind.ts";
+import { explain } from "./failures.ts";
+import { openOperand, splitLines } from "./inputs.ts";
+import { quoteIfNeeded } from "./quote.ts";
+
+/** What a line costs in memory beyond its bytes. */
+export const LINE_OVERHEAD = 40;
+
+/** Laying out a line is one step, which must stay short. */
+export const LONGEST_LAID_OUT = 64 * 1024;
+
+export function requireShort(line: Bytes): void {
+  if (line.length > LONGEST_LAID_OUT) throw new Failure(`cannot lay out a line of more than ${LONGEST_LAID_OUT} bytes`);
+}
+
+/** The lines of a chunk, each with its terminator. */
+export function terminatedLines(chunk: Bytes, eol: Bytes = "\n"): Bytes[] {
+  const lines: Bytes[] = [];
+  for (let start = 0, end = 0; start < chunk.length; start = end) {
+    end = chunk.indexOf(eol, start) + 1 || chunk.length;
+    lines.push(chunk.slice(start, end));
+  }
+  return lines;
+}
+
+/** Lines on demand, for utilities that read several inputs in step. */
+export class LineReader {
+  readonly #process: Process;
+  readonly #input: Input;
+  readonly #eol: Bytes;
+  #lines: Bytes[] = [];
+  #at = 0;
+
+  constructor(process: Process, input: Input, eol: Bytes) {
+    this.#process = process;
+    this.#input = input;
+    this.#eol = eol;
+  }
+
+  /** The next line without its terminator, or undefined at the end. */
+  next(): Maybe<Bytes | undefined> {
+    if (this.#at < this.#lines.length) {
+      const line = this.#lines[this.#at++];
+      return this.#at % 256 === 0 ? andThen(this.#process.tick(64), () => line) : line;
+    }
+    return andThen(this.#input.readLines(this.#eol), (chunk) => {
+      this.#lines = splitLines(chunk, this.#eol);
+      this.#at = 1;
+      return this.#lines[0];
+    });
+  }
+}
+
+/** Opens an operand that the utility cannot do without. */
+export async function requireInput(process: Process, name: Bytes): Promise<Input> {
+  const input = await explain(openOperand(process, name), quoteIfNeeded(name));
+  if (input.file.kind === "directory") throw new Failure(`${quoteIfNeeded(name)}: Is a directory`);
+  return input;
+}
+
+/** A reader for each name. Every `-` shares one, so they take lines in turn. */
+export async function openReaders(process: Process, names: readonly Bytes[], eol: Bytes): Promise<LineReader[]> {
+  const readers: LineReader[] = [];
+  for (const name of names) {
+    const shared = name === "-" ? readers[names.indexOf("-")] : undefined;
+    readers.push(shared ?? new LineReader(process, await requireInput(process, name), eol));
+  }
+  return readers;
+}
+
+/** Counts the lines against the memory limit until the process ends. */
+export function holdLines(process: Process, lines: readonly Bytes[]): void {
+  process.hold(lines.reduce((size, line) => size + line.length + LINE_OVERHEAD, 0));
+}

@@ -1,0 +1,75 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { joinPath } from "../../base/path.ts";
+import { systemError } from "../../kernel/errno.ts";
+import { syntheticStat } from "../../kernel/open-file.ts";
+import type { Process } from "../../kernel/process.ts";
+import { lineBatches } from "../shared/inputs.ts";
+import type { TreeNode } from "./node.ts";
+
+/** Gives the entries of a directory, or undefined if it cannot be read. */
+export type Source = (directory: TreeNode) => Promise<TreeNode[] | undefined>;
+
+/** Roughly what one node takes in memory. */
+const NODE_SIZE = 400;
+
+export function fileSource(process: Process): Source {
+  return async ({ path }) => {
+    const entries = await process.fs.list(path).catch((error: unknown) => void systemError(error));
+    if (!entries) return undefined;
+    const nodes: TreeNode[] = [];
+    for (const { name } of entries) nodes.push(await describeFile(process, name, joinPath(path, name)));
+    return nodes.filter(({ stat }) => stat);
+  };
+}
+
+export async function describeFile(process: Process, name: Bytes, path: Bytes): Promise<TreeNode> {
+  const { fs } = process;
+  process.hold(NODE_SIZE);
+  const stat = await fs.tryLstat(path);
+  const link = stat?.kind === "symlink" ? { text: await fs.readlink(path), stat: await fs.tryStat(path) } : undefined;
+  return {
+    name,
+    path,
+    stat,
+    link,
+    isDirectory: (link?.stat ?? stat)?.kind === "directory",
+    size: stat?.size ?? 0,
+    children: [],
+  };
+}
+
+/** The tree that a list of paths describes, one to a line. */
+export async function listSource(process: Process, root: TreeNode): Promise<Source> {
+  const directories = new Map<Bytes, Set<Bytes>>();
+  const namesIn = (path: Bytes): Set<Bytes> => {
+    const names = directories.get(path) ?? new Set();
+    directories.set(path, names);
+    return names;
+  };
+  const input = root.path === "." ? process.stdin : await process.openInput(root.path);
+  for await (const lines of lineBatches(input)) {
+    for (const line of lines) {
+      let path = root.path;
+      for (const name of line.replace(/\r$/, "").split("/").filter(Boolean)) {
+        process.hold(NODE_SIZE);
+        namesIn(path).add(name);
+        path = joinPath(path, name);
+        await process.tick();
+      }
+      if (line.endsWith("/")) namesIn(path);
+    }
+  }
+  return async (directory) =>
+    [...namesIn(directory.path)].map((name) => {
+      const path = joinPath(directory.path, name);
+      const isDirectory = directories.has(path);
+      return {
+        name,
+        path,
+        stat: syntheticStat(isDirectory ? "directory" : "file", 0),
+        isDirectory,
+        size: 0,
+        children: [],
+      };
+    });
+}

@@ -1,0 +1,73 @@
+import { dirname, extname, resolve } from "node:path";
+import { check, OptionError } from "../../base/shape.ts";
+import type { BashOptions } from "../../session/options/options.ts";
+import { Converter } from "./convert.ts";
+import type { Variables } from "./hcl/evaluate.ts";
+import { readManifest } from "./hcl/manifest.ts";
+import { parseJson } from "./json.ts";
+import { anchorPaths } from "./paths.ts";
+import { FILE_SHAPE } from "./schema.ts";
+import { Mistake } from "./tree.ts";
+
+/** Something wrong in a configuration file. The message starts with `file:line:column:`. */
+export class ConfigError extends Error {
+  override readonly name = "ConfigError";
+  readonly file: string;
+  /** Both count from 1. */
+  readonly line: number;
+  readonly column: number;
+
+  constructor(file: string, line: number, column: number, problem: string) {
+    super(`${file}:${line}:${column}: ${problem}`);
+    this.file = file;
+    this.line = line;
+    this.column = column;
+  }
+}
+
+type FileOptions = BashOptions & { $schema?: string; allow?: { bash?: string[] } };
+
+export function readConfig(
+  file: string,
+  data: Uint8Array,
+  tool: string | undefined,
+  variables: Variables,
+): BashOptions {
+  const text = new TextDecoder(encodingOf(data)).decode(data).replace(/\r\n?/g, "\n");
+  const format = [".hcl", ".acl"].includes(extname(file).toLowerCase()) ? "hcl" : "json";
+  const converter = new Converter(format);
+  try {
+    const garbled = text.search(/[\0\ufffd]/);
+    if (garbled >= 0) throw new Mistake(garbled, "this is not UTF-8 text; save the file as UTF-8");
+    const { tree, secrets } =
+      format === "hcl" ? readManifest(text, tool, variables) : { tree: parseJson(text), secrets: [] };
+    const options = converter.convert(tree);
+    check(FILE_SHAPE, options);
+    return anchorPaths(withMasked(toOptions(options as FileOptions), secrets), dirname(resolve(file)));
+  } catch (caught) {
+    const mistake = caught instanceof OptionError ? converter.locate(caught) : caught;
+    if (!(mistake instanceof Mistake)) throw caught;
+    const lines = text.slice(0, mistake.at).split("\n");
+    throw new ConfigError(file, lines.length, [...lines[lines.length - 1]].length + 1, mistake.message);
+  }
+}
+
+/** Windows PowerShell writes UTF-16 with a byte order mark. */
+function encodingOf([first, second]: Uint8Array): string {
+  return first === 0xff && second === 0xfe ? "utf-16le" : "utf-8";
+}
+
+/** A secret that no variable holds, such as one in a header, can still come back in a response. */
+function withMasked(options: BashOptions, secrets: readonly string[]): BashOptions {
+  const { env = {} } = options;
+  const unmasked = secrets.filter((secret) => !Object.values(env.secrets ?? {}).includes(secret));
+  return unmasked.length === 0
+    ? options
+    : { ...options, env: { ...env, masked: [...(env.masked ?? []), ...unmasked] } };
+}
+
+function toOptions({ $schema: _, allow, ...options }: FileOptions): BashOptions {
+  if (!allow?.bash || options.policy === false) return options;
+  const policy = typeof options.policy === "object" ? options.policy : {};
+  return { ...options, policy: { ...policy, trustedDirs: [...(policy.trustedDirs ?? []), ...allow.bash] } };
+}

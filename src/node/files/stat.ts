@@ -1,0 +1,17 @@
+import type { Dirent, Stats } from "node:fs";
+import type { FileKind, Stat } from "../../kernel/filesystem.ts";
+
+export function kindOf(entry: Stats | Dirent<string> | Dirent<Buffer>): FileKind {
+  if (entry.isFile()) return "file";
+  if (entry.isDirectory()) return "directory";
+  if (entry.isSymbolicLink()) return "symlink";
+  if (entry.isFIFO()) return "fifo";
+  if (entry.isCharacterDevice()) return "character";
+  return entry.isBlockDevice() ? "block" : "socket";
+}
+
+export function toStat(stats: Stats): Stat {
+  const { size, blocks, nlink, uid, gid, dev, ino, atimeMs, mtimeMs, ctimeMs } = stats;
+  const mode = stats.mode & 0o7777;
+  return { kind: kindOf(stats), mode, size, blocks, nlink, uid, gid, dev, ino, atimeMs, mtimeMs, ctimeMs };
+}

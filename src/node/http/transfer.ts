@@ -1,0 +1,152 @@
+import type { ClientRequest, IncomingMessage } from "node:http";
+import type { Socket } from "node:net";
+import { toBuffer } from "../../base/bytes.ts";
+import {
+  findHeader,
+  type Header,
+  type HttpRequest,
+  type HttpResponse,
+  isHeader,
+  NetworkError,
+  type Transfer,
+} from "../../kernel/network.ts";
+import { type Bound, type Bounds, startTimer } from "../../net/bounds.ts";
+import type { EgressPolicy } from "../../net/egress.ts";
+import type { Slots } from "../../net/slots.ts";
+import { openSocket } from "./connect.ts";
+import { awaitReply, checkSyntax, framedHeaders, startRequest } from "./request.ts";
+import { Reply } from "./response.ts";
+
+export interface TransferContext {
+  readonly policy: EgressPolicy;
+  /** The session's own. */
+  readonly headers: readonly Header[];
+  readonly slots: Slots;
+  readonly bounds: Bounds;
+  readonly family: 4 | 6 | undefined;
+}
+
+/** Holds one URL and its redirects to the policy and the limits. Each request has a connection of its own. */
+export class HttpTransfer implements Transfer {
+  readonly #context: TransferContext;
+  readonly #waiters = new Set<(error: NetworkError) => void>();
+  readonly #started = performance.now();
+  #stopClock: (() => void) | undefined;
+  #connection: AbortController | undefined;
+  #firstOrigin: string | undefined;
+  #redirects = 0;
+  #reply: Reply | undefined;
+  #failure: NetworkError | undefined;
+
+  constructor(context: TransferContext) {
+    this.#context = context;
+  }
+
+  async send(request: HttpRequest): Promise<HttpResponse> {
+    const { policy, bounds } = this.#context;
+    if (this.#failure) throw this.#failure;
+    const isFirst = this.#firstOrigin === undefined;
+    if (!isFirst) this.#countRedirect();
+    policy.checkRequest(request.url, request.method);
+    this.#firstOrigin ??= request.url.origin;
+
+    const secret = request.url.origin === this.#firstOrigin ? this.#context.headers : [];
+    const open = request.headers.filter(([name]) => findHeader(secret, name) === undefined);
+    const headers = framedHeaders({ ...request, headers: [...open, ...secret] });
+    checkSyntax(request, headers);
+
+    if (isFirst) await this.#start();
+    const socket = await this.#within(bounds.connectTimeoutMs, this.#connect(request, headers), "Connection");
+    const shown = headers.map(
+      (header): Header => (secret.some(([name]) => isHeader(header, name)) ? [header[0], "(hidden)"] : header),
+    );
+    request.onProgress({ stage: "sending", headers: shown });
+    const message = await this.#exchange(startRequest(socket, request, headers), request);
+    this.#reply = new Reply(message, request, bounds.maxResponseBytes, (promise) =>
+      this.#within(bounds.readTimeoutMs, promise),
+    );
+    return this.#reply;
+  }
+
+  close(): void {
+    this.#fail(new NetworkError("reset", "The transfer was closed"));
+  }
+
+  #start(): Promise<void> {
+    const { bounds, slots } = this.#context;
+    this.#stopClock = startTimer(bounds.requestTimeoutMs, () => this.#timeOut(bounds.requestTimeoutMs, "Operation"));
+    return this.#within({ value: Infinity }, slots.take(this));
+  }
+
+  #countRedirect(): void {
+    const { value, option } = this.#context.bounds.maxRedirects;
+    if (++this.#redirects > value) throw new NetworkError("redirects", `Maximum (${value}) redirects followed`, option);
+  }
+
+  async #connect({ url, onProgress }: HttpRequest, headers: readonly Header[]): Promise<Socket> {
+    const { policy, family } = this.#context;
+    this.#connection?.abort();
+    this.#connection = new AbortController();
+    this.#reply = undefined;
+    const { signal } = this.#connection;
+    const addresses = await policy.addressesFor(url, family);
+    if (this.#failure) throw this.#failure;
+    policy.checkHostHeader(url, findHeader(headers, "host") ?? url.host, addresses);
+    onProgress({ stage: "resolved" });
+    return openSocket(url, addresses, signal, onProgress);
+  }
+
+  /** A server may answer before it has read the whole body, and then the rest is not sent. */
+  async #exchange(outgoing: ClientRequest, request: HttpRequest): Promise<IncomingMessage> {
+    const reply = awaitReply(outgoing);
+    await this.#within({ value: Infinity }, Promise.race([reply, this.#upload(outgoing, request)]));
+    return this.#within(this.#context.bounds.readTimeoutMs, reply);
+  }
+
+  async #upload(outgoing: ClientRequest, { body, bodyLength }: HttpRequest): Promise<void> {
+    let left = bodyLength ?? Infinity;
+    for await (const chunk of body ?? []) {
+      if (outgoing.destroyed) return;
+      const data = toBuffer(chunk.slice(0, left));
+      left -= data.length;
+      await this.#within(this.#context.bounds.readTimeoutMs, new Promise((sent) => outgoing.write(data, sent)));
+      if (left === 0) break;
+    }
+    if (left > 0 && left < Infinity) throw new NetworkError("bad-request", "The body is shorter than its length");
+    outgoing.end();
+  }
+
+  /** Waits for `promise`, unless its time runs out or the transfer fails first. */
+  #within<T>(bound: Bound, promise: Promise<T>, subject = "Operation"): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const stopTimer = startTimer(bound, () => this.#timeOut(bound, subject));
+      const giveUp = (error: unknown): void => {
+        stopWaiting();
+        reject(error);
+      };
+      const stopWaiting = (): void => {
+        stopTimer();
+        this.#waiters.delete(giveUp);
+      };
+      this.#waiters.add(giveUp);
+      promise.then(resolve, reject).then(stopWaiting);
+      if (this.#failure) giveUp(this.#failure);
+    });
+  }
+
+  #timeOut({ option }: Bound, subject: string): void {
+    const { received = 0, expected } = this.#reply ?? {};
+    const amount = expected === undefined ? received : `${received} out of ${expected}`;
+    const progress = subject === "Operation" ? ` with ${amount} bytes received` : "";
+    const elapsed = Math.round(performance.now() - this.#started);
+    this.#fail(new NetworkError("timeout", `${subject} timed out after ${elapsed} milliseconds${progress}`, option));
+  }
+
+  #fail(error: NetworkError): void {
+    this.#failure ??= error;
+    for (const giveUp of this.#waiters) giveUp(this.#failure);
+    this.#stopClock?.();
+    this.#connection?.abort();
+    this.#context.slots.leave(this);
+  }
+}

@@ -1,0 +1,139 @@
+import { type Bytes, decode, encode, type Text } from "../../base/bytes.ts";
+import type { HostPath } from "../../base/path.ts";
+import { SystemError } from "../../kernel/errno.ts";
+
+/** A program with its arguments, as `spawn` takes them. */
+export interface Invocation {
+  readonly file: HostPath;
+  readonly args: readonly Text[];
+  /** The arguments are quoted already, and must be joined as they are. */
+  readonly verbatim?: boolean;
+}
+
+type Variables = Readonly<Record<string, string | undefined>>;
+
+/** All that differs between operating systems. Nothing here touches the host, so tests drive any of them anywhere. */
+export interface Platform {
+  readonly name: "Linux" | "macOS" | "Windows" | "Unix";
+  /** Whether there are FIFOs, process groups, signals, modes and `/bin/sh`. */
+  readonly posix: boolean;
+  /** Whether `/proc` describes processes and reopens their descriptors. */
+  readonly procfs: boolean;
+  /** The path by which scripts know an absolute path of the host. */
+  toVirtual(path: HostPath): Bytes;
+  /** The reverse, for an absolute and tidy path. Throws a `SystemError` if the host can have no such path. */
+  toHost(path: Bytes): HostPath;
+  /** The same, as an argument for a program, which may be given a path that does not exist. */
+  toHostArgument(path: Bytes): Bytes;
+  /** Respells a path that a script gave in the host's manner, such as `C:/src` or `nul`. Others stay as they are. */
+  acceptPath(path: Bytes): Bytes;
+  /** The same for `nul` alone, which a model writes in a sandbox too once it knows the host for Windows. */
+  acceptDevice(path: Bytes): Bytes;
+  /** Converts a list of directories, such as PATH. */
+  toVirtualList(list: Text): Bytes;
+  toHostList(list: Bytes): Text;
+  /** The file names that a command name may stand for, best first. */
+  executableNames(name: Bytes): Bytes[];
+  /** Whether the host's program at this virtual path has only its name in common with the Unix utility. */
+  isNamesake(path: Bytes): boolean;
+  invocation(file: HostPath, args: readonly Text[]): Invocation;
+  /** The program that kills a process with its descendants, where signals cannot. */
+  treeKiller(pid: number): Invocation | undefined;
+}
+
+export function hostPlatform(os: string = process.platform, env: Variables = process.env): Platform {
+  if (os === "win32") return windows(env);
+  return {
+    name: os === "linux" ? "Linux" : os === "darwin" ? "macOS" : "Unix",
+    posix: true,
+    procfs: os === "linux",
+    toVirtual: (path) => encode(path as string),
+    toHost: (path) => decode(path) as string,
+    toHostArgument: (path) => path,
+    acceptPath: (path) => path,
+    acceptDevice: (path) => path,
+    toVirtualList: encode,
+    toHostList: decode,
+    executableNames: (name) => [name],
+    isNamesake: () => false,
+    invocation: (file, args) => ({ file, args }),
+    treeKiller: () => undefined,
+  };
+}
+
+const DRIVE = /^([a-z]):(?:[\\/]|$)/i;
+const UNC = /^\\\\(?=[^\\?.])/;
+const NAMESAKES = /\/(find|sort|timeout|tree|expand|more|bash|whoami|hostname)\.(exe|com)$/;
+
+/** `C:\src` is `/c/src` to a script, and `\\server\share` is `/unc/server/share`. */
+function windows(env: Variables): Platform {
+  const systemRoot = env.SystemRoot ?? env.SYSTEMROOT ?? "C:\\Windows";
+  const extensions = (env.PATHEXT ?? ".COM;.EXE;.BAT;.CMD")
+    .toLowerCase()
+    .split(";")
+    .filter((extension) => /^\.(com|exe|bat|cmd)$/.test(extension));
+  const toVirtual = (path: string): Bytes => fromWindowsPath(encode(path));
+  return {
+    name: "Windows",
+    posix: false,
+    procfs: false,
+    toVirtual,
+    toHost: toWindowsPath,
+    toHostArgument: (path) => path.replace(/^\/([a-z])\//, (_, drive: string) => `${drive.toUpperCase()}:/`),
+    acceptPath: (path) => fromWindowsPath(fromWindowsDevice(path)),
+    acceptDevice: fromWindowsDevice,
+    toVirtualList: (list) =>
+      list
+        .split(";")
+        .filter((entry) => entry !== "")
+        .map((entry) => toVirtual(entry.replaceAll('"', "")))
+        .join(":"),
+    toHostList: (list) =>
+      (list.match(/[a-z]:[\\/][^:]*|[^:]+/gi) ?? [])
+        .map((entry) => (/^\/([a-z](\/|$)|unc\/.)/i.test(entry) ? toWindowsPath(entry) : decode(entry)))
+        .join(";"),
+    executableNames: (name) =>
+      extensions.some((extension) => name.toLowerCase().endsWith(extension))
+        ? [name]
+        : extensions.map((extension) => name + extension),
+    isNamesake: (path) =>
+      path.toLowerCase().startsWith(`${toVirtual(systemRoot).toLowerCase()}/`) && NAMESAKES.test(path.toLowerCase()),
+    invocation: (file, args) =>
+      /\.(cmd|bat)$/i.test(file) ? batchInvocation(`${systemRoot}\\System32\\cmd.exe`, file, args) : { file, args },
+    treeKiller: (pid) => ({ file: `${systemRoot}\\System32\\taskkill.exe`, args: ["/pid", String(pid), "/t", "/f"] }),
+  };
+}
+
+function fromWindowsDevice(path: Bytes): Bytes {
+  return /^nul:?$/i.test(path) ? "/dev/null" : path;
+}
+
+function fromWindowsPath(path: Bytes): Bytes {
+  const rooted = path.replace(DRIVE, (_, drive: string) => `/${drive.toLowerCase()}/`).replace(UNC, "/unc/");
+  return rooted === path ? path : rooted.replaceAll("\\", "/").replace(/^(\/.)\/$/, "$1");
+}
+
+function toWindowsPath(path: Bytes): HostPath {
+  // A backslash would be a separator that the mount table has not seen, and a colon names a stream or a drive.
+  if (/[\\:]/.test(path)) throw new SystemError("EINVAL");
+  const [, volume = "", ...names] = decode(path).split("/");
+  if (/^[a-z]$/i.test(volume)) return `${volume.toUpperCase()}:\\${names.join("\\")}`;
+  if (volume === "unc" && names.length > 0) return `\\\\${names.join("\\")}`;
+  throw new SystemError("ENOENT");
+}
+
+/** Only cmd.exe runs a batch file, and it reads the line by rules of its own, in which `%` and `&` are live. */
+function batchInvocation(cmd: HostPath, file: string, args: readonly Text[]): Invocation {
+  if (args.some((arg) => /[\r\n]/.test(arg))) {
+    throw new SystemError("EINVAL", undefined, "a batch file cannot be given an argument with a line break");
+  }
+  const line = [file, ...args].map(quoteForBatch).join(" ");
+  return { file: cmd, args: ["/d", "/e:on", "/v:off", "/s", "/c", `"${line}"`], verbatim: true };
+}
+
+function quoteForBatch(word: string): string {
+  if (/^[\w.:/\\@+-]+$/.test(word)) return word;
+  const quoted = word.replace(/(\\*)("|$)/g, "$1$1$2$2");
+  // Nothing escapes `%`, but an empty substring of a variable after it keeps it from pairing with the next.
+  return `"${quoted.replaceAll("%", "%%cd:~,%")}"`;
+}

@@ -1,0 +1,130 @@
+import { type Bytes, encode } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import { basename, dirname, isAbsolute, joinPath, resolvePath } from "../../base/path.ts";
+import { OptionError } from "../../base/shape.ts";
+import type { MountTable } from "../../fs/mount-table.ts";
+import type { Process } from "../../kernel/process.ts";
+import type { HostSignaller } from "../../kernel/process-table.ts";
+import type { Command, Environment } from "../../kernel/system.ts";
+import type { Setup } from "../../session/setup.ts";
+import { findExecutable, isExecutable, runsNatively } from "../os/executables.ts";
+import { writeGitIdentity } from "../os/git-identity.ts";
+import { signalHost } from "../os/signaller.ts";
+import type { Launch, Launcher } from "./launch.ts";
+import type { ProgramOptions } from "./program.ts";
+import { Supervisor } from "./supervisor.ts";
+import { unattended } from "./unattended.ts";
+
+/** The host's programs, as far as a session may run them. */
+export interface HostPrograms {
+  /** Those that the `commands` option names. */
+  readonly registered: ReadonlyMap<Bytes, Command>;
+  /** Whether they run confined. */
+  readonly isolated: boolean;
+  readonly signaller: HostSignaller | undefined;
+  /** Variables that the shell must start with, over those of the host. */
+  readonly variables: Environment;
+  /**
+   * Present where scripts see the host's files just as they are. It spares a search of PATH the walk to each directory,
+   * and gives undefined for an absolute path at which there is no regular file.
+   */
+  readonly isExecutable: ((path: Bytes) => boolean | undefined) | undefined;
+  /** In a workspace, runs an executable file. Without a command, the file is taken for a script of the built-in shell. */
+  executable(path: Bytes, process: Process): Maybe<Command | undefined>;
+  /** Runs a program as `process`, which gives it its directory, descriptors and signals. */
+  run(process: Process, program: Pick<Launch, "file" | "argv" | "env">, options?: ProgramOptions): Promise<number>;
+}
+
+/** How a session's programs are started, beyond what the shell gives them. */
+interface Conditions {
+  readonly launcher?: Launcher;
+  readonly isolated?: boolean;
+  readonly variables?: Environment;
+  furnish?(env: Map<Bytes, Bytes>): void;
+}
+
+/** For a workspace, a sandbox with `commands`, and the system engine. */
+export async function openHostPrograms(setup: Setup, mounts: MountTable): Promise<HostPrograms> {
+  const { platform, workspace } = setup;
+  const programs = findPrograms(setup);
+  const conditions = workspace ? await inWorkspace(setup, mounts) : await inSandbox(setup, mounts, programs);
+  const { launcher, isolated = false, variables = new Map() } = conditions;
+  const supervisor = new Supervisor(platform, await setup.temporary());
+  setup.onClose(() => supervisor.rest());
+  const showsPids = workspace !== undefined && !isolated;
+
+  const run: HostPrograms["run"] = async (process, { file, argv, env: given }, options) => {
+    const env = unattended(given);
+    conditions.furnish?.(env);
+    const launch = { file, argv, env, cwd: process.cwd };
+    return supervisor.run(process, launcher ? await launcher.prepare(launch, process) : launch, options);
+  };
+  const command =
+    (file: Bytes): Command =>
+    (process) => {
+      let onStart: (pid?: number) => void = () => {};
+      if (showsPids) process.hostPid = new Promise((resolve) => (onStart = resolve));
+      return run(process, { file, argv: process.argv, env: process.env }, { onStart }).finally(onStart);
+    };
+  const executable = async (path: Bytes, process: Process): Promise<Command | undefined> => {
+    const absolute = isAbsolute(path) ? path : joinPath(process.cwd, path);
+    const real = launcher ? await process.fs.realpath(path) : platform.posix ? absolute : resolvePath("/", absolute);
+    const mount = mounts.mountOf(real);
+    const { onHost } = mount.store;
+    const file = onHost && joinPath(platform.toVirtual(onHost.root), real.slice(joinPath(mount.path, "").length));
+    if (!file || !runsNatively(file, platform)) return undefined;
+    // A script sees the path that it was started by as its $0.
+    return command(platform.posix && (isolated || file === real) ? path : file);
+  };
+  const registered = new Map([...programs].map(([name, file]) => [name, command(file)]));
+  return {
+    registered,
+    isolated,
+    variables,
+    signaller: showsPids ? signalHost : undefined,
+    isExecutable: launcher || !platform.posix ? undefined : (path) => isExecutable(path, platform),
+    executable,
+    run,
+  };
+}
+
+function findPrograms({ settings, platform }: Setup): Map<Bytes, Bytes> {
+  const programs = new Map<Bytes, Bytes>();
+  for (const name of settings.options.commands ?? []) {
+    const file = findExecutable(encode(name), platform);
+    if (!file) throw new OptionError(["commands"], `the host program "${name}" was not found on PATH`);
+    programs.set(basename(platform.acceptPath(encode(name))), file);
+  }
+  return programs;
+}
+
+async function inWorkspace(setup: Setup, mounts: MountTable): Promise<Conditions> {
+  const { isolation, options } = setup.settings;
+  const hasMounts = Boolean(options.filesystem?.mounts?.length);
+  if (isolation === "off" && !hasMounts) return {};
+  const { chooseLauncher, WRITABLE_TEMPORARY } = await import("../jail/isolation.ts");
+  const chosen = await chooseLauncher(setup, mounts, [], undefined);
+  if (!chosen.isolated) return hasMounts ? chosen : {};
+  const temporary = setup.platform.toVirtual((await setup.temporary()).subdirectory(WRITABLE_TEMPORARY));
+  return { ...chosen, variables: new Map(options.env?.set?.TMPDIR ? [] : [["TMPDIR", temporary]]) };
+}
+
+async function inSandbox(setup: Setup, mounts: MountTable, programs: ReadonlyMap<Bytes, Bytes>): Promise<Conditions> {
+  const { platform, settings } = setup;
+  const isSystem = settings.engine === "system";
+  const git = programs.get("git") ?? (isSystem ? findExecutable("git", platform) : undefined);
+  const identity =
+    git && platform.toVirtual(await writeGitIdentity(platform.toHost(git), (await setup.temporary()).path));
+
+  const bash = isSystem ? findExecutable("bash", platform) : undefined;
+  const { chooseLauncher } = await import("../jail/isolation.ts");
+  const chosen = await chooseLauncher(setup, mounts, [...programs.values(), ...(bash ? [bash] : [])], identity);
+  const homes = [...new Set([...programs.values()].map(dirname))];
+  const furnish = (env: Map<Bytes, Bytes>): void => {
+    // One program may run another: `npm` is a script for the `node` on PATH.
+    const path = env.get("PATH")?.split(":") ?? ["/usr/bin", "/bin"];
+    env.set("PATH", [...homes.filter((home) => !path.includes(home)), ...path].join(":"));
+    if (!chosen.isolated && !env.has("TMPDIR")) env.set("TMPDIR", "/tmp");
+  };
+  return { ...chosen, furnish };
+}

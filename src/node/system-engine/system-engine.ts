@@ -1,0 +1,198 @@
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import { OptionError } from "../../base/shape.ts";
+import { UNSTOPPABLE } from "../../fs/pace.ts";
+import type { Limits } from "../../kernel/limits.ts";
+import { Sink, Source } from "../../kernel/open-file.ts";
+import type { Process } from "../../kernel/process.ts";
+import type { Environment } from "../../kernel/system.ts";
+import type { Shell } from "../../session/calls/shells.ts";
+import type { Setup } from "../../session/setup.ts";
+import { findExecutable } from "../os/executables.ts";
+import { ask } from "../os/helper.ts";
+import type { HostPrograms } from "../programs/host-programs.ts";
+import { MARKER } from "../programs/residents.ts";
+
+/** These are counted by the built-in interpreter, and nothing counts them in the host's bash. */
+const UNENFORCED: readonly (keyof Limits)[] = [
+  "maxCommandCount",
+  "maxLoopIterations",
+  "maxMemorySize",
+  "maxDepth",
+  "maxProcesses",
+];
+
+// Far above the descriptors that scripts name, and those that bash picks.
+const SCRIPT_FD = 197;
+const RESTORE_FD = 198;
+const SAVE_FD = 199;
+
+/** Variables that bash keeps up itself. */
+const NOT_CARRIED = [
+  "BASH|BASHOPTS|BASHPID|BASH_@(ALIASES|ARG[CV]|ARGV0|CMDS|COMMAND|EXECUTION_STRING|LINENO|SOURCE|SUBSHELL|VERSI*)",
+  "COMP_WORDBREAKS|DIRSTACK|EPOCH@(REALTIME|SECONDS)|?(E)UID|FUNCNAME|GROUPS|HISTCMD|LINENO|PIPESTATUS|PPID|PWD",
+  `?(S)RANDOM|SECONDS|SHELLOPTS|_|__nacre_*|${MARKER}`,
+].join("|");
+
+const read = (variable: string, fd: number): string => `IFS= read -r -N 2147483647 -u ${fd} ${variable}; exec ${fd}<&-`;
+const READ_SCRIPT = read("BASH_EXECUTION_STRING", SCRIPT_FD);
+const RUN_SCRIPT = 'eval -- "$BASH_EXECUTION_STRING"';
+
+/** Writes the directory, then two scripts, each ended by a NUL: the options, and everything else. */
+const DEFINE_SAVE = `__nacre_save() { [[ \${__nacre_saved-} ]] || ( ${[
+  'builtin printf "%s\\0" "$PWD"',
+  "builtin set +o",
+  'builtin printf "\\0"',
+  "builtin set +aeuvx",
+  "builtin shopt -p",
+  "builtin umask -p",
+  "builtin shopt -s extglob",
+  `builtin mapfile -t __nacre_names < <(builtin compgen -v -X "@(${NOT_CARRIED})")`,
+  'builtin declare -p -- "${__nacre_names[@]}"',
+  "builtin unset -f __nacre_save",
+  "builtin declare -f",
+  'for ((i = ${#DIRSTACK[@]} - 1; i > 0; i--)); do builtin printf "builtin pushd -n -- %q >/dev/null\\n" "${DIRSTACK[i]}"; done',
+  "builtin alias -p",
+  'builtin printf "\\0"',
+].join(" || :; ")} ) >&${SAVE_FD} || :; }`;
+const SAVE_STATE = "{ __nacre_save; } >/dev/null 2>&1";
+
+/** The trap sees to `exit` and `set -e`. */
+const SHARED_PRELUDE = `unset BASH_ENV; ${DEFINE_SAVE}; shopt -s expand_aliases; trap '${SAVE_STATE}' EXIT`;
+
+/** `exec PROGRAM` skips that trap, and a script may replace it. For such scripts, these save the state just before. */
+function earlySaves(script: Bytes): string {
+  if (!/\b(exec|trap)\s/.test(script)) return "";
+  const onExit = `builtin trap 'case $BASH_COMMAND in exit|exit\\ *|exec\\ *) ${SAVE_STATE};; esac' DEBUG`;
+  // With an ERR trap set from the start, the script's own would fire once more, for the `eval`.
+  return /\bERR\b/.test(script) ? onExit : `${onExit}; builtin trap 'case $- in *e*) ${SAVE_STATE};; esac' ERR`;
+}
+
+// Each is one line, so that the script's own lines are numbered from 1.
+const FRESH_DRIVER = `${READ_SCRIPT}; ${RUN_SCRIPT}`;
+const SHARED_DRIVER = [
+  READ_SCRIPT,
+  read("__nacre_state", RESTORE_FD),
+  'eval "unset __nacre_state; $__nacre_state" 2>/dev/null',
+  `builtin ${RUN_SCRIPT}`,
+  // For a script that has set an EXIT trap of its own.
+  `{ __nacre_status=$?; ${SAVE_STATE}; __nacre_saved=1; builtin set +xv; } 2>/dev/null`,
+  'builtin exit "$__nacre_status"',
+].join("; ");
+
+/**
+ * Under `eval`, `$0` and messages are as with `bash -c`, but a trace shows one `+` too many. So a script that
+ * may be traced is read as a file, whose name then shows in their place.
+ */
+const TRACING = /\bset\s+(-\w+\s+){0,4}-\w*x|o\s+xtrace/;
+
+/** How the host says that there is no terminal. */
+const NO_TERMINAL = /\/dev\/tty'?: (No such device|Device not configured)/;
+
+interface Engine {
+  readonly host: HostPrograms;
+  readonly bash: Bytes;
+  readonly env: Environment;
+  readonly shared: boolean;
+}
+
+/** Gives what makes a fresh shell of the host's own bash. */
+export async function openSystemEngine(
+  setup: Setup,
+  host: HostPrograms,
+  start: { readonly env: Environment; readonly cwd: Bytes },
+): Promise<() => Shell> {
+  checkOptions(setup, host);
+  const engine = { host, bash: await findBash(setup), env: start.env, shared: setup.settings.shared };
+  return () => new SystemShell(engine, start.cwd, undefined);
+}
+
+function checkOptions({ settings: { options } }: Setup, host: HostPrograms): void {
+  const refuse = (path: string[], why: string): never => {
+    throw new OptionError(path, `option "${path.join(".")}" ${why} with engine "system"`);
+  };
+  for (const name of UNENFORCED)
+    if (Number.isFinite(options.limits?.[name])) refuse(["limits", name], "cannot be enforced");
+  if (Object.keys(options.customCommands ?? {}).length > 0) refuse(["customCommands"], "cannot be used");
+  if (options.filesystem?.mounts?.length && !host.isolated) refuse(["filesystem", "mounts"], "needs isolation");
+}
+
+async function findBash({ platform }: Setup): Promise<Bytes> {
+  const bash = platform.posix ? findExecutable("bash", platform) : undefined;
+  const version = bash && (await ask(platform.toHost(bash), ["-c", 'echo "$BASH_VERSION"'], {}))?.trim();
+  if (bash && version && Number.parseFloat(version) > 4) return bash;
+  const found = platform.posix ? (version ? `the one on PATH is ${version}` : "there is none on PATH") : "a Unix host";
+  throw new OptionError(["engine"], `engine "system" needs a bash later than 4.0, and ${found}`);
+}
+
+/** Notes whether anything that is written to stderr from now on matches. */
+function watchErrors({ fds }: Process, pattern: RegExp): { matched: boolean } {
+  const watch = { matched: false };
+  const stderr = fds.get(2).retain();
+  const receive = (data: Bytes): Maybe<void> => {
+    watch.matched ||= pattern.test(data);
+    return stderr.write(data, UNSTOPPABLE);
+  };
+  fds.set(2, new Sink(receive, () => stderr.release()));
+  return watch;
+}
+
+/** Each call is a bash of its own. What a shared shell carries from one to the next is a script that restores it. */
+class SystemShell implements Shell {
+  cwd: Bytes;
+  readonly #engine: Engine;
+  #state: Bytes | undefined;
+
+  constructor(engine: Engine, cwd: Bytes, state: Bytes | undefined) {
+    this.#engine = engine;
+    this.cwd = cwd;
+    this.#state = state;
+  }
+
+  setCwd(path: Bytes): void {
+    this.cwd = path;
+  }
+
+  async run(process: Process, script: Bytes): Promise<number> {
+    const { host, bash, shared } = this.#engine;
+    const asFile = TRACING.test(script) || this.#state?.endsWith("set -o xtrace");
+    let saved: Bytes = "";
+    process.fds.set(SCRIPT_FD, new Source(script));
+    if (shared) {
+      const receive = (data: Bytes): void => {
+        process.system.memory.require(saved.length + data.length);
+        saved += data;
+      };
+      const traps = asFile ? "" : earlySaves(script);
+      process.fds.set(RESTORE_FD, new Source(`${SHARED_PRELUDE}\n${traps}\n${this.#state ?? ""}`));
+      process.fds.set(SAVE_FD, new Sink(receive));
+    }
+    // The state holds the exported variables too, and lacks those that were unset.
+    const env = new Map(this.#state === undefined ? this.#engine.env : []).set("PWD", this.cwd);
+    if (asFile && shared) env.set("BASH_ENV", `/dev/fd/${RESTORE_FD}`);
+    const source = asFile ? [`/dev/fd/${SCRIPT_FD}`] : ["-c", shared ? SHARED_DRIVER : FRESH_DRIVER];
+    const argv = ["bash", "--noprofile", "--norc", ...source];
+    const errors = watchErrors(process, NO_TERMINAL);
+    const status = await host.run(process, { file: bash, argv, env }, { abrupt: true });
+    this.#keep(saved);
+    if (status !== 0 && errors.matched) await process.printError("nacre: there is no terminal\n");
+    return status;
+  }
+
+  copy(): Shell {
+    return new SystemShell(this.#engine, this.cwd, this.#state);
+  }
+
+  dispose(): void {}
+
+  /** Takes the last state that was saved whole. */
+  #keep(saved: Bytes): void {
+    const fields = saved.split("\0").slice(0, -1);
+    const end = fields.length - (fields.length % 3);
+    if (end === 0) return;
+    const [cwd, options, definitions] = fields.slice(end - 3, end);
+    if (cwd.startsWith("/")) this.cwd = cwd;
+    // The options come last and on one line, so that none applies to the restoring.
+    this.#state = `${definitions}\n${options.trim().replaceAll("\n", "; ")}`;
+  }
+}

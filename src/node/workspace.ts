@@ -1,0 +1,31 @@
+import type { HostPath } from "../base/path.ts";
+import { OptionError } from "../base/shape.ts";
+import { systemError } from "../kernel/errno.ts";
+import type { WorktreeOptions } from "../session/options/options.ts";
+import type { Setup, Workspace } from "../session/setup.ts";
+import { HostStore } from "./files/store.ts";
+import type { Platform } from "./os/platform.ts";
+
+export async function openWorkspace(
+  directory: string,
+  worktree: boolean | WorktreeOptions | undefined,
+  platform: Platform,
+  onClose: Setup["onClose"],
+): Promise<Workspace> {
+  const given = realDirectory(directory);
+  const origin = platform.toVirtual(given);
+  if (!worktree) return { hostPath: given, path: origin, origin, worktree: undefined };
+  const { openWorktree } = await import("./worktrees/open.ts");
+  const opened = await openWorktree(given, worktree === true ? {} : worktree);
+  onClose(() => opened.close());
+  const hostPath = realDirectory(opened.directory);
+  return { hostPath, path: platform.toVirtual(hostPath), origin, worktree: opened.worktree };
+}
+
+function realDirectory(directory: string): HostPath {
+  try {
+    return new HostStore(directory).onHost.root;
+  } catch (error) {
+    throw new OptionError(["workspace"], `cannot use "${directory}" as the workspace: ${systemError(error).message}`);
+  }
+}

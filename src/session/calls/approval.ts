@@ -1,0 +1,121 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { type Bytes, decode, encode } from "../../base/bytes.ts";
+import { isWithin, resolvePath } from "../../base/path.ts";
+import { describeThrown } from "../../kernel/errno.ts";
+import type { FileSystem } from "../../kernel/filesystem.ts";
+import type { Process } from "../../kernel/process.ts";
+import type { Environment, Guard } from "../../kernel/system.ts";
+import type { Findings } from "../../policy/findings.ts";
+import { realOrTidy } from "../../policy/places.ts";
+import { Policy } from "../../policy/policy.ts";
+import { refusal, waysToAllow } from "../../policy/refusals.ts";
+import type { Approval, Approver, Check, PolicyOptions } from "../options/options.ts";
+import type { Setup } from "../setup.ts";
+
+/** The policy of one session, with what it remembers. */
+export interface Approvals {
+  /** What is refused whatever is approved, in few words, for the tool's description. */
+  readonly banned: readonly string[];
+  /** Judges a script as if run by `process`, whose cwd is set. It runs nothing. */
+  check(process: Process, script: Bytes): Promise<Check>;
+  /** Judges, asks if need be, and gives the guard for the run. It refuses by throwing a `Halt`. */
+  admit(process: Process, request: Admission): Promise<Guard | undefined>;
+}
+
+export interface Admission {
+  readonly script: Bytes;
+  readonly description: string | undefined;
+  readonly approve: Approver | undefined;
+}
+
+export interface Surroundings {
+  readonly files: FileSystem;
+  readonly env: Environment;
+  /** The workspace, or a sandbox's starting directory. */
+  readonly root: Bytes;
+  /** The session's own logs and temporary files, so far. */
+  ownDirectories(): readonly Bytes[];
+}
+
+export async function openApprovals(setup: Setup, options: PolicyOptions, where: Surroundings): Promise<Approvals> {
+  const { settings, workspace, platform } = setup;
+  const gated = settings.engine === "builtin";
+  const hasCurl = gated && Boolean(settings.options.network?.policy?.allow?.length);
+  const temporary = await temporaryDirectories(setup);
+  const policy = new Policy({
+    deny: (options.deny ?? []).map(encode),
+    unban: (options.unban ?? []).map(encode),
+    allow: (options.allow ?? []).map(encode),
+    allowEdits: options.allowEdits ?? false,
+    territory: {
+      inside: () => [where.root, ...where.ownDirectories(), ...temporary],
+      trusted: await trustedDirectories(setup, options.trustedDirs ?? [], where),
+      spelling: workspace ? platform.acceptPath : (path) => path,
+    },
+    home: where.env.get("HOME"),
+    gated,
+    // In a workspace `timeout` and `env` are the host's, and would find the host's curl.
+    builtInCurl: { direct: hasCurl, wrapped: hasCurl && !workspace },
+  });
+  return {
+    banned: policy.refused.map(decode),
+    check: async (process, script) => report(await policy.judge(process, script)),
+    async admit(process, admission) {
+      const findings = await policy.judge(process, admission.script);
+      if (findings.verdict === "deny") throw refusal(findings);
+      if (findings.verdict === "allow") return policy.guard(findings);
+      if ((await ask(process, admission, findings)) === "always") policy.remember(findings);
+      return policy.guard();
+    },
+  };
+}
+
+function report({ verdict, reasons, commands }: Findings): Check {
+  return { verdict, reasons: reasons.map(decode), commands: [...commands].map(decode) };
+}
+
+/** Anything but a clear yes is a refusal. */
+async function ask(
+  process: Process,
+  { script, description, approve }: Admission,
+  findings: Findings,
+): Promise<Approval> {
+  if (!approve) {
+    throw refusal(
+      findings,
+      `That needs approval, and nobody is there to ask. To allow it, the user can ${waysToAllow(findings).join(", and ")}, or approve it with an approve callback (--yes approves everything)`,
+    );
+  }
+  const { commands, reasons } = report(findings);
+  const request = { script: decode(script), description, cwd: decode(process.cwd), commands, reasons };
+  let answer: Approval;
+  try {
+    answer = await approve(request, { signal: process.signal });
+  } catch (error) {
+    throw refusal(findings, `That needs approval, and asking for it failed: ${encode(describeThrown(error))}`);
+  }
+  process.checkAlive();
+  if (answer === "once" || answer === "always") return answer;
+  throw refusal(findings, "The user did not approve it. Do not retry it in another form: ask the user how to go on");
+}
+
+/** A workspace without isolation shares the host's, which is outside. */
+async function temporaryDirectories({ workspace, settings, platform, temporary }: Setup): Promise<Bytes[]> {
+  if (!workspace) return ["/tmp"];
+  if (settings.isolation === "off") return [];
+  const { WRITABLE_TEMPORARY } = await import("../../node/jail/isolation.ts");
+  return [platform.toVirtual((await temporary()).subdirectory(WRITABLE_TEMPORARY))];
+}
+
+/** In a workspace they are the host's paths. A worktree is trusted if its repository is. */
+async function trustedDirectories(
+  { workspace, platform }: Setup,
+  given: readonly string[],
+  { files, root }: Surroundings,
+): Promise<Bytes[]> {
+  const absolute = (path: string): Bytes =>
+    workspace ? platform.toVirtual(resolve(path.replace(/^~(?=$|[\\/])/, homedir))) : resolvePath(root, encode(path));
+  const trusted = await Promise.all(given.map((path) => realOrTidy(files, absolute(path))));
+  return workspace && trusted.some((directory) => isWithin(directory, workspace.origin)) ? [...trusted, root] : trusted;
+}

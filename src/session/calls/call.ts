@@ -1,0 +1,247 @@
+import { type Bytes, decode, encodeLossless } from "../../base/bytes.ts";
+import { andThen, Condition, type Maybe } from "../../base/maybe.ts";
+import { startTimer, within } from "../../base/timers.ts";
+import { DescriptorTable } from "../../kernel/descriptors.ts";
+import { describeThrown } from "../../kernel/errno.ts";
+import { WORK_PER_CHECK } from "../../kernel/pacer.ts";
+import { Process } from "../../kernel/process.ts";
+import { Run } from "../../kernel/run.ts";
+import { Halt, limitReached } from "../../kernel/unwind.ts";
+import type { ExecOptions } from "../options/options.ts";
+import { LACKS_CAPABILITY } from "../options/settings.ts";
+import { Capture, type OutputListeners } from "../output/capture.ts";
+import type { Session } from "../session.ts";
+import { JobRecord } from "./job.ts";
+import type { Shell, Turn } from "./shells.ts";
+import { openStdin } from "./stdin.ts";
+import { enterDirectory } from "./working-directory.ts";
+
+/** How long output that is still on its way is waited for, once the script has ended. */
+const DRAIN_MS = 250;
+/** From TERM to KILL. */
+const GRACE_MS = 2000;
+/** How long stopped processes get to clear up, so that one which hangs cannot hold the caller. */
+const CLEAR_UP_MS = 5000;
+
+export interface CallOptions extends ExecOptions, Pick<OutputListeners, "onBytes"> {
+  readonly background?: boolean;
+  readonly drainMs?: number;
+}
+
+/** The life of one script: its turn, its approval, its deadline, and what becomes of whatever it leaves running. */
+export class Call {
+  readonly job: JobRecord;
+  /** The job that took over what the script left running. */
+  adopted: JobRecord | undefined;
+  /** Settles once no process of the call is left. */
+  readonly finished: Promise<void>;
+  readonly #session: Session;
+  readonly #options: CallOptions;
+  readonly #run: Run;
+  readonly #capture: Capture;
+  readonly #admitted = new Condition();
+  #cwd: Bytes;
+  #inBackground = false;
+  #turn: Turn | undefined;
+  #deadline: NodeJS.Timeout | undefined;
+  #killed: Halt | undefined;
+  /** What the script had started with `&` and not waited for, when that became a job. */
+  #orphans: Process[] = [];
+
+  constructor(session: Session, script: string, options: CallOptions) {
+    this.#session = session;
+    this.#options = options;
+    this.#cwd = session.cwd;
+    this.#run = new Run(session.parts.system, session.parts.settings.limits);
+    this.job = this.#newJob(script, options.description);
+    this.#capture = new Capture(this.job, session.parts.secrets, options, (error) =>
+      this.halt(new Halt("interrupted", `interrupted, because onOutput threw: ${describeThrown(error)}`)),
+    );
+    if (options.signal?.aborted) this.#abort();
+    options.signal?.addEventListener("abort", this.#abort);
+    if (options.background) this.#enlist(this.job);
+    else if (session.parts.settings.shared) this.#turn = session.parts.shells.queue();
+    this.finished = this.#live(encodeLossless(script));
+  }
+
+  /** Where the script runs, once that is settled. */
+  get cwd(): string {
+    return decode(this.#cwd);
+  }
+
+  /** Whether it has been stopped or has ended, so that its result is about to come. */
+  get isEnding(): boolean {
+    return this.job.isClosed || this.#run.halted !== undefined;
+  }
+
+  /** Settles when the script starts, past its turn and its approval, or when it is clear that it will not. */
+  started(): Promise<unknown> {
+    if (this.job.runningSince !== undefined) return Promise.resolve();
+    return Promise.race([this.#admitted.next(), this.job.done]);
+  }
+
+  /** The caller stops waiting. The run is not disturbed, but leaves a shared shell as it found it. */
+  moveToBackground(): void {
+    if (this.#inBackground || this.isEnding) return;
+    if (!this.#enlist(this.job)) return;
+    this.#leaveTurn();
+    this.#setDeadline(this.#options.timeoutMs);
+  }
+
+  /** The caller has gone: its signal and its listeners no longer apply. */
+  detach(): void {
+    this.#options.signal?.removeEventListener("abort", this.#abort);
+    this.#capture.listeners = {};
+  }
+
+  halt(reason: Halt): void {
+    this.#run.halt(reason);
+  }
+
+  readonly #abort = (): void => this.halt(new Halt("interrupted", "interrupted"));
+
+  /** Asks first, so that servers and traps can clear up. */
+  terminate(reason: string): void {
+    if (this.#killed) return;
+    const killed = new Halt("interrupted", reason);
+    this.#killed = killed;
+    this.#run.signalAll("TERM");
+    void within(GRACE_MS, Promise.resolve(this.#run.finished())).then(() => this.halt(killed));
+  }
+
+  async #live(script: Bytes): Promise<void> {
+    // Nothing happens until the caller holds the job, and in a crowd of calls, until there is time for it.
+    await this.#run.budget.tick(WORK_PER_CHECK);
+    const exitCode = await this.#runScript(script);
+    this.#leaveTurn();
+    const leftovers = this.#run.finished();
+    if (leftovers) await this.#seeOff(leftovers, exitCode);
+    await this.#report(this.adopted ? firstFailure(this.#orphans) : exitCode, this.#killed ?? this.#run.halted);
+  }
+
+  async #runScript(script: Bytes): Promise<number> {
+    const { shells, environment } = this.#session.parts;
+    let shell: Shell | undefined;
+    let exitCode = 0;
+    try {
+      this.#run.stderr = this.#capture.open("stderr");
+      const fds = new DescriptorTable([openStdin(this.#options.stdin), this.#capture.open("stdout"), this.#run.stderr]);
+      const inheritance = { cwd: this.#cwd, umask: this.#session.parts.umask, env: environment, guard: undefined };
+      exitCode = await new Process(this.#run, ["bash"], fds, inheritance).live((root) =>
+        andThen(this.#turn?.ready && root.wait(this.#turn.ready), () => {
+          shell = shells.take();
+          return this.#runIn(shell, root, script);
+        }),
+      );
+    } catch (error) {
+      if (!(error instanceof Halt)) throw error;
+      this.halt(error);
+    }
+    // What met a limit is thrown away: it may be what fills the memory.
+    if (shell && this.#turn && this.#run.halted?.status !== "limit") shells.keep(shell);
+    else shell?.dispose();
+    return exitCode;
+  }
+
+  async #runIn(shell: Shell, root: Process, script: Bytes): Promise<number> {
+    const { settings, approvals } = this.#session.parts;
+    if (!settings.hasCapability) throw new Halt("denied", LACKS_CAPABILITY);
+    if (script.length > settings.limits.maxScriptSize) root.budget.exceed("maxScriptSize");
+    const home = shell.cwd;
+    this.#cwd = await enterDirectory(this.#session, shell, root, this.#options.cwd);
+    try {
+      if (approvals) {
+        const { description, approve = settings.options.approve } = this.#options;
+        root.guard = await root.wait(approvals.admit(root, { script, description, approve }));
+      }
+      // Calls that began together have come this far in step.
+      const turn = root.tick(WORK_PER_CHECK);
+      if (turn) await turn;
+      this.job.runningSince = performance.now();
+      this.#admitted.notify();
+      const status = shell.run(root, script);
+      // No timer could have fired in a script that never paused.
+      if (!(status instanceof Promise) && root.run.processes.size === 1) return status;
+      this.#setDeadline(this.#options.timeoutMs);
+      return await status;
+    } finally {
+      const moved = shell.cwd !== this.#cwd;
+      if (this.#turn) this.#cwd = shell.cwd;
+      // A call's own directory lasts for that call, unless the script went on from there.
+      if (!moved && shell.cwd !== home) shell.setCwd(home);
+    }
+  }
+
+  /** A job lasts until its last process ends. A call in the foreground hands those to a new job. */
+  async #seeOff(leftovers: Promise<void>, exitCode: number): Promise<void> {
+    if (!this.#inBackground && !this.#killed && !this.#run.halted) {
+      clearTimeout(this.#deadline);
+      if (await within(this.#options.drainMs ?? DRAIN_MS, leftovers)) return;
+      if (!this.#inBackground && !this.#killed && !this.#run.halted) this.#adopt(exitCode);
+    }
+    await Promise.race([leftovers, this.#run.whenHalted()]);
+    await within(CLEAR_UP_MS, leftovers);
+  }
+
+  #adopt(exitCode: number): void {
+    const job = this.#newJob(this.job.script, "left running by an earlier command");
+    if (!this.#enlist(job)) return;
+    job.runningSince = this.job.runningSince;
+    this.adopted = job;
+    this.#orphans = [...this.#run.processes].filter(({ parent }) => parent?.ended);
+    void this.#report(exitCode, undefined);
+    this.#capture.job = job;
+    this.#session.onRun?.(job);
+    this.#setDeadline(undefined);
+  }
+
+  #report(exitCode: number, halt: Halt | undefined): Maybe<void> {
+    clearTimeout(this.#deadline);
+    this.#capture.flush();
+    const reason = halt ?? this.#run.halted;
+    if (reason) this.#capture.notice(reason.reason);
+    this.detach();
+    return this.#capture.job.finish(exitCode, reason, this.#session.parts.secrets.mask(this.#cwd));
+  }
+
+  #enlist(job: JobRecord): boolean {
+    const { jobs } = this.#session;
+    const { maxJobs } = this.#run.budget.limits;
+    if (jobs.running >= maxJobs) {
+      this.halt(limitReached("maxJobs", maxJobs));
+      return false;
+    }
+    this.#inBackground = true;
+    jobs.add(job);
+    return true;
+  }
+
+  #setDeadline(timeoutMs = Infinity): void {
+    clearTimeout(this.#deadline);
+    if (this.job.runningSince === undefined) return;
+    const limit = this.#inBackground ? "maxJobTimeSecs" : "maxExecutionTimeSecs";
+    const limitMs = this.#run.budget.limits[limit] * 1000;
+    const ms = Math.min(timeoutMs, limitMs);
+    this.#deadline = startTimer(this.job.runningSince + ms - performance.now(), () => {
+      const advice = ms === limitMs ? ` (raise it with limits.${limit})` : "";
+      this.halt(new Halt("timeout", `timed out after ${ms / 1000} s${advice}`));
+    });
+  }
+
+  #leaveTurn(): void {
+    this.#turn?.leave();
+    this.#turn = undefined;
+  }
+
+  #newJob(script: string, description: string | undefined): JobRecord {
+    const identity = { id: this.#session.jobs.nextId(), script, description };
+    // The command line passes output on, and has no use for a copy.
+    const capacity = this.#options.onBytes ? 0 : this.#run.budget.limits.maxOutputSize;
+    return new JobRecord(identity, capacity, () => this.terminate("killed"));
+  }
+}
+
+function firstFailure(processes: readonly Process[]): number {
+  const statuses = processes.filter(({ ended }) => ended).map(({ exited }) => exited);
+  return statuses.find((status): status is number => typeof status === "number" && status !== 0) ?? 0;
+}

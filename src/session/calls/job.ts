@@ -1,0 +1,155 @@
+import { type Bytes, decode, encode } from "../../base/bytes.ts";
+import { andThen, Condition, each, type Maybe } from "../../base/maybe.ts";
+import { Pacer } from "../../kernel/pacer.ts";
+import type { Halt } from "../../kernel/unwind.ts";
+import type { OutputChunk, Result } from "../options/options.ts";
+import type { OutputBlock, Piece, Stream } from "../output/output-block.ts";
+import { OutputLog } from "../output/output-log.ts";
+
+const READ_AT_ONCE = 64 * 1024;
+
+/** A script that runs while its caller goes on. Iterating gives its output from the start, then live until it ends. */
+export interface Job extends AsyncIterable<OutputChunk> {
+  readonly id: string;
+  readonly script: string;
+  readonly description: string | undefined;
+  readonly status: "running" | Result["status"];
+  /** Settles, and never rejects, once nothing that the script started is left. */
+  readonly done: Promise<Result>;
+  /** The output from `cursor` on; all of it by default. */
+  read(cursor?: number): JobOutput;
+  /** Sends TERM to every process of the job, and KILL after 2 seconds. Settles once they are gone. */
+  kill(): Promise<Result>;
+}
+
+export interface JobOutput {
+  stdout: string;
+  stderr: string;
+  output: string;
+  /** Where the next read should start. */
+  cursor: number;
+}
+
+export interface JobIdentity {
+  readonly id: string;
+  readonly script: string;
+  readonly description: string | undefined;
+}
+
+/** The record of one run: its output, and how it ended. Every run has one; only some are listed as jobs. */
+export class JobRecord implements Job {
+  readonly id: string;
+  readonly script: string;
+  readonly description: string | undefined;
+  readonly done: Promise<Result>;
+  readonly log: OutputLog;
+  /** Notified when there is more output, and at the end. */
+  readonly changed = new Condition();
+  /** When the script began, past its turn and its approval. */
+  runningSince: number | undefined;
+  /** Whether the output is complete, which it is a moment before there is a result. */
+  isClosed = false;
+  result: Result | undefined;
+  /** Why it was stopped, if it was. */
+  halt: Halt | undefined;
+  #terminate: (() => void) | undefined;
+  #settle: (result: Result) => void = () => {};
+  #stderrEndsLine = true;
+  #outputEndsLine = true;
+
+  constructor({ id, script, description }: JobIdentity, capacity: number, terminate: () => void) {
+    this.id = id;
+    this.script = script;
+    this.description = description;
+    this.log = new OutputLog(capacity);
+    this.#terminate = terminate;
+    this.done = new Promise((resolve) => {
+      this.#settle = resolve;
+    });
+  }
+
+  get status(): Job["status"] {
+    return this.result?.status ?? "running";
+  }
+
+  get elapsedMs(): number {
+    return this.result?.durationMs ?? (this.runningSince === undefined ? 0 : performance.now() - this.runningSince);
+  }
+
+  read(cursor = 0): JobOutput {
+    const texts = { stdout: "", stderr: "", output: "", cursor: this.log.end };
+    for (const block of this.log.since(Math.max(0, cursor))) addTexts(texts, block);
+    return texts;
+  }
+
+  /** The same, with turns for the event loop if there is much to decode. */
+  readInTurns(cursor = 0): Maybe<JobOutput> {
+    if (this.log.end - cursor < READ_AT_ONCE) return this.read(cursor);
+    const texts = { stdout: "", stderr: "", output: "", cursor: this.log.end };
+    const pacer = new Pacer();
+    const reading = each(this.log.since(cursor), (block) => {
+      addTexts(texts, block);
+      return pacer.tick(1 + (block.data.length >> 8));
+    });
+    return andThen(reading, () => texts);
+  }
+
+  kill(): Promise<Result> {
+    this.#terminate?.();
+    return this.done;
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<OutputChunk> {
+    for (let cursor = 0; cursor < this.log.end || !this.result; ) {
+      const blocks = this.log.since(cursor);
+      cursor = this.log.end;
+      if (blocks.length === 0) await this.changed.next();
+      for (const block of blocks) for (const piece of block.pieces()) yield toChunk(piece);
+    }
+  }
+
+  append(stream: Stream, data: Bytes): void {
+    this.log.append(stream, data);
+    this.#outputEndsLine = data.endsWith("\n");
+    if (stream === "stderr") this.#stderrEndsLine = this.#outputEndsLine;
+    this.changed.notify();
+  }
+
+  /** A message of Nacre's own for stderr, which starts on a line of its own. */
+  notice(message: string): Bytes {
+    return `${this.#stderrEndsLine && this.#outputEndsLine ? "" : "\n"}nacre: ${encode(message)}\n`;
+  }
+
+  finish(exitCode: number, halt: Halt | undefined, cwd: Bytes): Maybe<void> {
+    this.isClosed = true;
+    return andThen(this.readInTurns(), (texts) => this.#conclude(texts, exitCode, halt, cwd));
+  }
+
+  #conclude({ stdout, stderr, output }: JobOutput, exitCode: number, halt: Halt | undefined, cwd: Bytes): void {
+    this.halt = halt;
+    this.result = {
+      stdout,
+      stderr,
+      output,
+      exitCode: halt?.exitCode ?? exitCode,
+      status: halt?.status ?? "exited",
+      cwd: decode(cwd),
+      durationMs: this.elapsedMs,
+      droppedBytes: this.log.droppedBytes,
+    };
+    this.#terminate = undefined;
+    this.#settle(this.result);
+    this.changed.notify();
+  }
+}
+
+export function toChunk({ stream, data }: Piece): OutputChunk {
+  return { stream, text: decode(data) };
+}
+
+function addTexts(texts: JobOutput, block: OutputBlock): void {
+  const { stdout, stderr, output } = block.texts();
+  texts.stdout += stdout;
+  texts.stderr += stderr;
+  texts.output += output;
+}

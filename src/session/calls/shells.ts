@@ -1,0 +1,57 @@
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import type { Process } from "../../kernel/process.ts";
+
+/** An engine's shell between calls: its variables, functions, options and directory. */
+export interface Shell {
+  /** As `pwd` would print it. */
+  readonly cwd: Bytes;
+  setCwd(path: Bytes): void;
+  /** The body of a run's first process, whose cwd is set. It is called once on any one shell. */
+  run(process: Process, script: Bytes): Maybe<number>;
+  copy(): Shell;
+  dispose(): void;
+}
+
+/** A place in the queue of a shared shell. */
+export interface Turn {
+  readonly ready: Promise<void> | undefined;
+  leave(): void;
+}
+
+/** Hands each call a shell of its own. A shared session keeps the last call's, and has calls take turns. */
+export class Shells {
+  readonly #create: () => Shell;
+  #kept: Shell | undefined;
+  #lastTurn: Promise<void> | undefined;
+
+  constructor(create: () => Shell) {
+    this.#create = create;
+  }
+
+  /** Where the next call starts, if an earlier one decided that. */
+  get cwd(): Bytes | undefined {
+    return this.#kept?.cwd;
+  }
+
+  take(): Shell {
+    return this.#kept?.copy() ?? this.#create();
+  }
+
+  keep(shell: Shell | undefined): void {
+    this.#kept?.dispose();
+    this.#kept = shell;
+  }
+
+  queue(): Turn {
+    const ready = this.#lastTurn;
+    let pass = (): void => {};
+    const turn = new Promise<void>((resolve) => {
+      pass = resolve;
+    });
+    this.#lastTurn = turn;
+    // A call that gives up while it waits must not let the one behind it jump the queue.
+    const leave = (): void => void (ready ? ready.then(pass) : pass());
+    return { ready, leave };
+  }
+}

@@ -1,0 +1,90 @@
+import { type Bytes, compareBytes, decode, encode } from "../../base/bytes.ts";
+import { dirname, joinPath, resolvePath } from "../../base/path.ts";
+import { type CommandNames, CommandStore } from "../../fs/command-store.ts";
+import { DEVICE_ENTRY_MOUNTS, DEVICE_MOUNT } from "../../fs/devices.ts";
+import { MountTable } from "../../fs/mount-table.ts";
+import type { FileKind, Mount, Store } from "../../kernel/filesystem.ts";
+import { isVolume } from "../options/option-shapes.ts";
+import type { Backend } from "../options/options.ts";
+import type { Setup } from "../setup.ts";
+import { openBackend, openMemory } from "./backends.ts";
+
+/** One way in which an overlay differs from its lower layer. */
+export interface FileChange {
+  /** As scripts know it. */
+  path: string;
+  /** "modified" is a change of contents, mode, kind or a link's target; never of times alone. */
+  change: "added" | "modified" | "deleted";
+  /** What is there now, or what was deleted. */
+  kind: FileKind;
+}
+
+export interface Mounts {
+  readonly table: MountTable;
+  /** Whether what is written to a store is the session's own, and goes when it closes. */
+  isInMemory(store: Store): boolean;
+  overlayChanges(): Promise<FileChange[]>;
+}
+
+const SANDBOX_DIRECTORIES = ["/home", "/home/agent", "/usr", "/usr/local", "/usr/local/bin"];
+
+export async function openMounts(setup: Setup, commands: CommandNames): Promise<Mounts> {
+  const mounts = setup.workspace ? await hostRoot(setup, setup.workspace.path) : await sandboxRoot(setup, commands);
+  const own = new Set(setup.workspace ? [] : [mounts[0].store]);
+  for (const [index, { path, backend }] of (setup.settings.options.filesystem?.mounts ?? []).entries()) {
+    const store = await (!isVolume(backend) && backend.kind === "memory"
+      ? openMemory(setup, `mount-${index}`)
+      : openBackend(setup, backend, ["filesystem", "mounts", index, "backend"]));
+    if (writesToMemory(backend)) own.add(store);
+    mounts.push({ path: resolvePath("/", encode(path)), store });
+  }
+  const table = new MountTable(mounts);
+  for (const { path } of table.mounts.toReversed()) await makeWayTo(path, table, own);
+  return { table, isInMemory: (store) => own.has(store), overlayChanges: () => overlayChanges(table) };
+}
+
+async function sandboxRoot(setup: Setup, commands: CommandNames): Promise<Mount[]> {
+  const root = await openMemory(setup, "root");
+  for (const directory of SANDBOX_DIRECTORIES) await root.mkdir(directory, 0o755);
+  await root.mkdir("/tmp", 0o1777);
+  const bin = new CommandStore(commands);
+  return [{ path: "/", store: root }, DEVICE_MOUNT, { path: "/bin", store: bin }, { path: "/usr/bin", store: bin }];
+}
+
+async function hostRoot(setup: Setup, workspace: Bytes): Promise<Mount[]> {
+  const { HostStore } = await import("../../node/files/store.ts");
+  const isolation = setup.settings.isolation === "off" ? undefined : await import("../../node/jail/isolation.ts");
+  const store = (await isolation?.isolatedRoot(setup, workspace)) ?? new HostStore("/", { platform: setup.platform });
+  return [{ path: "/", store }, ...DEVICE_ENTRY_MOUNTS];
+}
+
+function writesToMemory(backend: Backend): boolean {
+  return (
+    !isVolume(backend) && (backend.kind === "memory" || (backend.kind === "overlay" && writesToMemory(backend.upper)))
+  );
+}
+
+/** In memory, the directories that lead to a mount are real ones, in which files can be made. */
+async function makeWayTo(path: Bytes, table: MountTable, own: ReadonlySet<Store>): Promise<void> {
+  const parent = dirname(path);
+  const { path: root, store } = table.mountOf(parent);
+  if (parent === root || !own.has(store)) return;
+  let inner = "/";
+  for (const name of parent.slice(joinPath(root, "").length).split("/")) {
+    inner = joinPath(inner, name);
+    const stat = await store.stat(inner);
+    if (!stat) await store.mkdir(inner, 0o755);
+    else if (stat.kind !== "directory") return;
+  }
+}
+
+async function overlayChanges(table: MountTable): Promise<FileChange[]> {
+  const { OverlayStore } = await import("../../fs/overlay/store.ts");
+  const changes: FileChange[] = [];
+  for (const { path: root, store } of table.mounts.toSorted((a, b) => compareBytes(a.path, b.path))) {
+    for (const { path, change, kind } of store instanceof OverlayStore ? await store.changes() : []) {
+      changes.push({ path: decode(joinPath(root, path.slice(1))), change, kind });
+    }
+  }
+  return changes;
+}

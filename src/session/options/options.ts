@@ -1,0 +1,132 @@
+import type { Volume } from "../../fs/volume/volume.ts";
+import type { Limits } from "../../kernel/limits.ts";
+import type { NetworkOptions } from "../../net/options.ts";
+import type { CustomCommand } from "../programs/custom-commands.ts";
+
+export interface BashOptions {
+  /** The starting directory. It is created if it lies in memory. */
+  cwd?: string;
+  /** Written at the start, with mode 644 and their parents. Relative paths start at `cwd`. */
+  files?: Readonly<Record<string, string | Uint8Array>>;
+  /** A host directory: the shell works on real files with real programs, under the policy. */
+  workspace?: string;
+  /** Works in a new git worktree of the workspace. */
+  worktree?: boolean | WorktreeOptions;
+  filesystem?: { mounts?: readonly MountOptions[] };
+  /** Host programs by name. Each wins over a built-in utility of that name. */
+  commands?: readonly string[];
+  customCommands?: Readonly<Record<string, CustomCommand>>;
+  env?: EnvOptions;
+  /** Whether variables, functions, aliases, options and the cwd carry over from call to call. */
+  shared?: boolean;
+  limits?: Partial<Limits>;
+  network?: NetworkOptions;
+  /** On by default in a workspace. */
+  policy?: boolean | PolicyOptions;
+  /** Asked at most once a call, before anything runs. Without it, what needs approval is denied. */
+  approve?: Approver;
+  /** OS confinement of host programs: "auto" by default in a sandbox, "off" in a workspace. */
+  isolation?: "auto" | "required" | "off";
+  /** "system" has the host's own bash run the scripts. */
+  engine?: "builtin" | "system";
+  /** When given, the tools are offered and calls are run only if it holds "bash". */
+  capabilities?: readonly string[];
+  /** "claude" names the tools `Bash`, `BashOutput` and `KillShell`. */
+  toolNames?: "default" | "claude";
+  /** A tool call that takes longer becomes a job. 60 by default; `Infinity` turns it off. */
+  autoBackgroundSecs?: number;
+}
+
+export interface WorktreeOptions {
+  /** The commit to start from; HEAD by default. */
+  base?: string;
+  /** The name of the new branch. */
+  branch?: string;
+}
+
+export interface MountOptions {
+  path: string;
+  backend: Backend;
+}
+
+export type Backend =
+  | { kind: "memory" }
+  | { kind: "host"; root: string; followSymlinks?: boolean }
+  | { kind: "read_only"; inner: Backend }
+  | { kind: "overlay"; upper: Backend; lower: Backend }
+  | Volume;
+
+export interface EnvOptions {
+  /** Which of the host's variables come in: "empty" by default in a sandbox, "safe" in a workspace. */
+  kind?: "empty" | "inherit" | "allow" | "deny" | "safe";
+  /** The names that "allow" and "safe" let in, or that "deny" keeps out. */
+  vars?: readonly string[];
+  set?: Readonly<Record<string, string>>;
+  /** Set too, and their values are masked in results, streams and logs. */
+  secrets?: Readonly<Record<string, string>>;
+  /** More values to mask, which no variable holds: a token in `network.headers` that a server may echo, say. */
+  masked?: readonly string[];
+}
+
+/** A rule is a command with its leading words, such as "git push". */
+export interface PolicyOptions {
+  deny?: readonly string[];
+  unban?: readonly string[];
+  allow?: readonly string[];
+  allowEdits?: boolean;
+  trustedDirs?: readonly string[];
+}
+
+export interface ApprovalRequest {
+  script: string;
+  description: string | undefined;
+  cwd: string;
+  commands: string[];
+  reasons: string[];
+}
+
+export type Approval = "once" | "always" | "deny";
+
+/** `signal` aborts if the call is stopped while the question is open. */
+export type Approver = (request: ApprovalRequest, context: { signal: AbortSignal }) => Approval | Promise<Approval>;
+
+export interface Check {
+  verdict: "allow" | "ask" | "deny";
+  reasons: string[];
+  commands: string[];
+}
+
+export interface OutputChunk {
+  stream: "stdout" | "stderr";
+  text: string;
+}
+
+export interface ExecOptions {
+  /** Where this call starts. A relative path starts at the shell's own directory. */
+  cwd?: string;
+  /** A stream is read only as far as the script reads. */
+  stdin?: string | Uint8Array | AsyncIterable<string | Uint8Array>;
+  /** It cannot exceed the session's time limit. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** Called as output is made. If it throws, the run is interrupted. */
+  onOutput?: (chunk: OutputChunk) => void;
+  /** Shown in approval prompts and the display. */
+  description?: string;
+  /** In place of the session's `approve`, for this call. */
+  approve?: Approver;
+}
+
+export interface Result {
+  stdout: string;
+  stderr: string;
+  /** Both streams, in the order written. */
+  output: string;
+  exitCode: number;
+  status: "exited" | "timeout" | "limit" | "denied" | "interrupted";
+  /** Where it ran; in a shared shell, where it ended. */
+  cwd: string;
+  durationMs: number;
+  /** How much of the middle of the output was dropped for `maxOutputSize`. */
+  droppedBytes: number;
+}

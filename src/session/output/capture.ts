@@ -1,0 +1,71 @@
+import type { Bytes } from "../../base/bytes.ts";
+import { attempt, type Maybe } from "../../base/maybe.ts";
+import { systemError } from "../../kernel/errno.ts";
+import { type OpenFile, Sink } from "../../kernel/open-file.ts";
+import { type JobRecord, toChunk } from "../calls/job.ts";
+import type { OutputChunk } from "../options/options.ts";
+import type { Stream } from "./output-block.ts";
+import { type Secrets, StreamMask } from "./secrets.ts";
+
+export interface OutputListeners {
+  readonly onOutput?: ((chunk: OutputChunk) => void) | undefined;
+  /** For the command line, which passes bytes on undecoded. A promise makes the script wait. */
+  readonly onBytes?: ((stream: Stream, data: Bytes) => Maybe<void>) | undefined;
+}
+
+/** Carries a run's stdout and stderr, with secrets masked, to its job and to whoever listens. */
+export class Capture {
+  job: JobRecord;
+  listeners: OutputListeners;
+  readonly #masks: Record<Stream, StreamMask>;
+  readonly #secrets: Secrets;
+  readonly #onListenerError: (error: unknown) => void;
+
+  constructor(job: JobRecord, secrets: Secrets, listeners: OutputListeners, onListenerError: (error: unknown) => void) {
+    this.job = job;
+    this.listeners = listeners;
+    this.#secrets = secrets;
+    this.#masks = { stdout: new StreamMask(secrets), stderr: new StreamMask(secrets) };
+    this.#onListenerError = onListenerError;
+  }
+
+  open(stream: Stream): OpenFile {
+    return new Sink((data) => this.#deliver(stream, this.#masks[stream].push(data)));
+  }
+
+  /** Lets go of what was held back in case more would follow. */
+  flush(): void {
+    this.#deliverLast("stdout", this.#masks.stdout.flush());
+    this.#deliverLast("stderr", this.#masks.stderr.flush());
+  }
+
+  notice(message: string): void {
+    this.#deliverLast("stderr", this.#secrets.mask(this.job.notice(message)));
+  }
+
+  /** No process is left to wait for the reader, or to hear that it has gone. */
+  #deliverLast(stream: Stream, data: Bytes): void {
+    void attempt(
+      () => this.#deliver(stream, data),
+      (error) => void systemError(error),
+    );
+  }
+
+  #deliver(stream: Stream, data: Bytes): Maybe<void> {
+    if (data === "" || this.job.isClosed) return;
+    this.job.append(stream, data);
+    const { onOutput, onBytes } = this.listeners;
+    try {
+      const outcome: unknown = onOutput?.(toChunk({ stream, data }));
+      if (outcome instanceof Promise) outcome.catch((error: unknown) => this.#dismissListeners(error));
+    } catch (error) {
+      this.#dismissListeners(error);
+    }
+    return onBytes?.(stream, data);
+  }
+
+  #dismissListeners(error: unknown): void {
+    this.listeners = {};
+    this.#onListenerError(error);
+  }
+}

@@ -1,0 +1,71 @@
+import { type Bytes, decode, encode, incompleteTail, type Text } from "../../base/bytes.ts";
+
+const MASK = "***";
+
+/** Hides known values. */
+export class Secrets {
+  readonly #values: readonly Bytes[];
+  readonly #pattern: RegExp | undefined;
+
+  constructor(values: readonly Bytes[]) {
+    // Longest first, so that a secret which holds another is hidden whole.
+    this.#values = values.filter((value) => value !== "").sort((a, b) => b.length - a.length);
+    const literals = this.#values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    this.#pattern = literals.length > 0 ? new RegExp(literals.join("|"), "g") : undefined;
+  }
+
+  get isEmpty(): boolean {
+    return this.#pattern === undefined;
+  }
+
+  and(values: readonly Text[] | undefined): Secrets {
+    return values ? new Secrets([...this.#values, ...values.map(encode)]) : this;
+  }
+
+  maskText(text: Text): Text {
+    return this.#pattern ? decode(this.mask(encode(text))) : text;
+  }
+
+  mask(data: Bytes): Bytes {
+    return this.#pattern ? data.replace(this.#pattern, MASK) : data;
+  }
+
+  /** How much of `data` can be masked and shown now: all but an end that may turn out to begin a secret. */
+  settledLength(data: Bytes): number {
+    if (!this.#pattern) return data.length;
+    let end = data.length;
+    for (let at = Math.max(0, end - this.#values[0].length + 1); at < end; at++) {
+      const tail = data.slice(at);
+      if (this.#values.some((value) => value.length > tail.length && value.startsWith(tail))) end = at;
+    }
+    if (end === data.length) return end;
+    // The cut must not fall within a secret that is complete.
+    for (const { index, 0: secret } of data.matchAll(this.#pattern)) {
+      if (index < end && index + secret.length > end) return index;
+    }
+    return end;
+  }
+}
+
+/** One stream of output. It holds back what must not be split between chunks: a secret, or a character. */
+export class StreamMask {
+  readonly #secrets: Secrets;
+  #held: Bytes = "";
+
+  constructor(secrets: Secrets) {
+    this.#secrets = secrets;
+  }
+
+  push(data: Bytes): Bytes {
+    const all = this.#held + data;
+    const settled = Math.min(this.#secrets.settledLength(all), all.length - incompleteTail(all));
+    this.#held = all.slice(settled);
+    return this.#secrets.mask(all.slice(0, settled));
+  }
+
+  flush(): Bytes {
+    const rest = this.#held;
+    this.#held = "";
+    return this.#secrets.mask(rest);
+  }
+}

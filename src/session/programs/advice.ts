@@ -1,0 +1,22 @@
+import type { Bytes } from "../../base/bytes.ts";
+
+const SUBSTITUTES: readonly (readonly [names: string, substitute: string])[] = [
+  ["python python2 python3 node nodejs ruby php", "awk, jq, bc or bash itself"],
+  ["perl", "sed -E, awk or grep -P"],
+  ["wget http httpie", "curl"],
+  ["vi vim nvim nano emacs ed", "sed -i, patch or a heredoc"],
+  ["bat", "cat, head or sed -n"],
+  ["fd fdfind locate", "find or rg --files"],
+  ["ag ack", "rg or grep -r"],
+  ["xz 7z zstd", "tar, gzip, bzip2 or zip"],
+  ["rsync", "cp -a"],
+  ["md5 openssl", "md5sum, sha256sum or base64"],
+  ["dos2unix", "sed -i 's/\\r$//'"],
+];
+
+/** What a model can do about a command that the sandbox lacks. */
+export function sandboxAdvice(name: Bytes): Bytes {
+  const substitute = SUBSTITUTES.find(([names]) => names.split(" ").includes(name))?.[1];
+  const instead = substitute ? `use ${substitute} in its place` : "`ls /bin` lists the commands";
+  return `nacre: ${instead}; the app can add a host program with commands: ["${name}"] or --command ${name}`;
+}

@@ -1,0 +1,39 @@
+import { type Bytes, encode } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import { UTILITIES } from "../../commands/registry.ts";
+import type { CommandNames } from "../../fs/command-store.ts";
+import type { Command } from "../../kernel/system.ts";
+import { SHELL_PROGRAMS } from "../../shell/index.ts";
+import type { BashOptions } from "../options/options.ts";
+import { customCommand } from "./custom-commands.ts";
+
+/** The commands that a session has by name, whatever its files hold: the app's, the host's that it names, and ours. */
+export class CommandSet implements CommandNames {
+  readonly #chosen = new Map<Bytes, Command>();
+
+  constructor({ customCommands = {} }: BashOptions) {
+    for (const [name, command] of Object.entries(customCommands))
+      this.#chosen.set(encode(name), customCommand(command));
+  }
+
+  register(hostPrograms: ReadonlyMap<Bytes, Command>): void {
+    for (const [name, command] of hostPrograms) if (!this.#chosen.has(name)) this.#chosen.set(name, command);
+  }
+
+  /** Whether the app asked for it by name. */
+  isChosen(name: Bytes): boolean {
+    return this.#chosen.has(name);
+  }
+
+  has(name: Bytes): boolean {
+    return this.#chosen.has(name) || SHELL_PROGRAMS.has(name) || UTILITIES.has(name);
+  }
+
+  names(): Bytes[] {
+    return [...new Set([...this.#chosen.keys(), ...SHELL_PROGRAMS.keys(), ...UTILITIES.keys()])].sort();
+  }
+
+  load(name: Bytes): Maybe<Command> | undefined {
+    return this.#chosen.get(name) ?? SHELL_PROGRAMS.get(name) ?? UTILITIES.get(name)?.();
+  }
+}

@@ -1,0 +1,97 @@
+import type { Buffer } from "node:buffer";
+import { decode, encode, toBuffer, toBytes } from "../../base/bytes.ts";
+import { describeThrown } from "../../kernel/errno.ts";
+import type { Process } from "../../kernel/process.ts";
+import type { Command } from "../../kernel/system.ts";
+import { Failure, Halt } from "../../kernel/unwind.ts";
+import { AppFiles, type BashFiles } from "../files/app-files.ts";
+
+/** A command of the app's own. It gives its exit code, or nothing for 0. If it throws, it fails with the message. */
+// biome-ignore lint/suspicious/noConfusingVoidType: a command with no `return` must be accepted
+export type CustomCommand = (context: CommandContext) => number | void | Promise<number | void>;
+
+export interface CommandContext {
+  /** Without the command's name. */
+  readonly args: string[];
+  readonly cwd: string;
+  /** The exported variables. */
+  readonly env: Record<string, string>;
+  readonly stdin: CommandInput;
+  readonly stdout: CommandOutput;
+  readonly stderr: CommandOutput;
+  /** Relative paths start at `cwd`. */
+  readonly fs: BashFiles;
+  /** Aborts when the command is killed or the run is stopped. */
+  readonly signal: AbortSignal;
+}
+
+/** Iterate for the chunks as they come, or take all that is left at once. */
+export interface CommandInput extends AsyncIterable<Uint8Array> {
+  text(): Promise<string>;
+  bytes(): Promise<Uint8Array>;
+}
+
+export interface CommandOutput {
+  /** Settles when the reader has room for more. Rejects once the command is stopped, or nobody reads any more. */
+  write(data: string | Uint8Array): Promise<void>;
+}
+
+export function customCommand(command: CustomCommand): Command {
+  return async (process) => {
+    const outputs = new Outputs(process);
+    try {
+      const code = await process.wait(Promise.resolve(command(contextFor(process, outputs))));
+      await outputs.settled();
+      return typeof code === "number" ? code & 0xff : 0;
+    } catch (error) {
+      process.checkAlive();
+      if (error instanceof Halt) throw error;
+      throw new Failure(encode(error instanceof Error ? error.message : describeThrown(error)));
+    }
+  };
+}
+
+function contextFor(process: Process, outputs: Outputs): CommandContext {
+  const readAll = async (): Promise<Buffer> => toBuffer(await process.stdin.readAll());
+  return {
+    args: process.argv.slice(1).map(decode),
+    cwd: decode(process.cwd),
+    env: Object.fromEntries([...process.env].map(([name, value]) => [decode(name), decode(value)])),
+    stdin: {
+      bytes: readAll,
+      text: async () => (await readAll()).toString(),
+      async *[Symbol.asyncIterator]() {
+        const { stdin } = process;
+        for (let chunk = await stdin.read(); chunk !== ""; chunk = await stdin.read()) yield toBuffer(chunk);
+      },
+    },
+    stdout: { write: (data) => outputs.write(1, data) },
+    stderr: { write: (data) => outputs.write(2, data) },
+    fs: new AppFiles(() => process.fs),
+    signal: process.signal,
+  };
+}
+
+/** A write that the app does not wait for may fail too: that fails the command, and is no unhandled rejection. */
+class Outputs {
+  readonly #process: Process;
+  readonly #pending = new Set<Promise<void>>();
+
+  constructor(process: Process) {
+    this.#process = process;
+  }
+
+  write(fd: number, data: string | Uint8Array): Promise<void> {
+    const writing = (async () => this.#process.write(fd, toBytes(data)))();
+    this.#pending.add(writing);
+    writing.then(
+      () => this.#pending.delete(writing),
+      () => undefined,
+    );
+    return writing;
+  }
+
+  async settled(): Promise<void> {
+    await Promise.all(this.#pending);
+  }
+}
