@@ -1,12 +1,11 @@
 import { check, type Shape } from "./base/shape.ts";
-import type { Worktree } from "./node/worktrees/open.ts";
 import type { Job } from "./session/calls/job.ts";
 import { AppFiles, type BashFiles } from "./session/files/app-files.ts";
 import type { FileChange } from "./session/files/mounts.ts";
-import { openSession } from "./session/open.ts";
 import { CHECK_OPTIONS, EXEC_OPTIONS } from "./session/options/option-shapes.ts";
-import type { BashOptions, Check, ExecOptions, Result } from "./session/options/options.ts";
+import type { Check, ExecOptions, Result } from "./session/options/options.ts";
 import type { Session } from "./session/session.ts";
+import type { Worktree } from "./session/workspace.ts";
 import { createTools } from "./tool/index.ts";
 import type { Tool } from "./tool/tool.ts";
 
@@ -33,10 +32,6 @@ export interface Bash extends AsyncDisposable {
 }
 
 const NO_OPTIONS = {};
-
-export async function createBash(options: BashOptions = {}): Promise<Bash> {
-  return new SessionBash(await openSession(options));
-}
 
 export class SessionBash implements Bash {
   readonly #session: Session;

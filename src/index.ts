@@ -1,22 +1,10 @@
-export { type Bash, createBash } from "./bash.ts";
-export type { Volume, VolumeStat } from "./fs/volume/volume.ts";
-export type { Limits } from "./kernel/limits.ts";
-export type { NetworkOptions } from "./net/options.ts";
-export type { Worktree } from "./node/worktrees/open.ts";
-export type { Job, JobOutput } from "./session/calls/job.ts";
-export type { BashFiles } from "./session/files/app-files.ts";
-export type { FileChange } from "./session/files/mounts.ts";
-export type {
-  Approval,
-  ApprovalRequest,
-  Approver,
-  Backend,
-  BashOptions,
-  Check,
-  ExecOptions,
-  OutputChunk,
-  PolicyOptions,
-  Result,
-} from "./session/options/options.ts";
-export type { CommandContext, CustomCommand } from "./session/programs/custom-commands.ts";
-export type { Tool, ToolCallOptions, ToolResult } from "./tool/tool.ts";
+import { type Bash, SessionBash } from "./bash.ts";
+import { nodeHost } from "./node/host.ts";
+import { openSession } from "./session/open.ts";
+import type { BashOptions } from "./session/options/options.ts";
+
+export type * from "./types.ts";
+
+export async function createBash(options: BashOptions = {}): Promise<Bash> {
+  return new SessionBash(await openSession(nodeHost, options));
+}

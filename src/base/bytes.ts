@@ -1,4 +1,4 @@
-import { Buffer } from "node:buffer";
+import { Buffer } from "#runtime/buffer";
 
 /**
  * Raw bytes, one to a character (latin1). Arguments, variables, paths and pipes all carry these.
@@ -55,6 +55,10 @@ export function encodeLossless(text: Text): Bytes {
     .join("");
 }
 
+export function isUtf8(data: Bytes): boolean {
+  return isAscii(data) || decodeLossless(data).isWellFormed();
+}
+
 /** How many bytes the UTF-8 character at `at` takes; 1 where the bytes are not valid. */
 export function charLength(data: Bytes, at: number): number {
   const lead = data.charCodeAt(at);
@@ -97,7 +101,7 @@ export function incompleteTail(data: Bytes): number {
   return 0;
 }
 
-export function toBuffer(data: Bytes): Buffer {
+export function toBuffer(data: Bytes): Buffer<ArrayBuffer> {
   return Buffer.from(data, "latin1");
 }
 

@@ -1,4 +1,4 @@
-import { createBash } from "../bash.ts";
+import { createBash } from "../index.ts";
 import { parseFlags } from "./flags.ts";
 import { readScript, SCRIPT_FLAGS } from "./script-flags.ts";
 import { optionsFromFlags } from "./session-flags.ts";

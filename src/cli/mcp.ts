@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { type Bash, SessionBash } from "../bash.ts";
 import type { Serving } from "../mcp/server.ts";
+import { nodeHost } from "../node/host.ts";
 import { newToken } from "../node/http/loopback-server.ts";
 import { openSession } from "../session/open.ts";
 import type { BashOptions } from "../session/options/options.ts";
@@ -29,7 +30,7 @@ export async function mcpCommand(args: string[]): Promise<number> {
   const stopped = once(stopSignal(), "abort");
   const ui = flags.ui ? await (await import("../console/console.ts")).openConsole(0) : undefined;
   const open = async (): Promise<Bash> => {
-    const session = await openSession({ ...options, approve: flags.yes ? APPROVED : ui?.board.approve });
+    const session = await openSession(nodeHost, { ...options, approve: flags.yes ? APPROVED : ui?.board.approve });
     ui?.board.watch(session);
     return new SessionBash(session);
   };

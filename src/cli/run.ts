@@ -2,6 +2,7 @@ import { fstatSync } from "node:fs";
 import { type Bytes, toBuffer } from "../base/bytes.ts";
 import { Condition, type Maybe } from "../base/maybe.ts";
 import { SystemError } from "../kernel/errno.ts";
+import { nodeHost } from "../node/host.ts";
 import { openSession } from "../session/open.ts";
 import type { Stream } from "../session/output/output-block.ts";
 import { parseFlags } from "./flags.ts";
@@ -15,7 +16,7 @@ export async function runCommand(args: string[]): Promise<number> {
   const { values: flags, positionals } = parseFlags(args, SCRIPT_FLAGS, 1);
   const script = await readScript(positionals[0], flags.file);
   const signal = stopSignal();
-  const session = await openSession({ ...(await optionsFromFlags(flags)), approve: () => "once" });
+  const session = await openSession(nodeHost, { ...(await optionsFromFlags(flags)), approve: () => "once" });
   const stdin = hasInput() ? process.stdin : undefined;
   const broken: Broken = new Map();
   try {

@@ -1,4 +1,4 @@
-import { Buffer } from "node:buffer";
+import { Buffer } from "#runtime/buffer";
 import type { Bytes } from "../base/bytes.ts";
 import type { MemoryMeter } from "../kernel/memory.ts";
 

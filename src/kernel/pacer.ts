@@ -1,11 +1,11 @@
 import type { Maybe } from "../base/maybe.ts";
-import { type Claimant, scheduler } from "./scheduler.ts";
+import { scheduler, type Task } from "./scheduler.ts";
 
 /** Work done between two looks at the clock. A unit is about one simple command, or 256 bytes scanned. */
 export const WORK_PER_CHECK = 32;
 
 /** Cuts long work into slices, between which the event loop and other work have their turn. */
-export class Pacer implements Claimant {
+export class Pacer implements Task {
   readonly ticket = scheduler.admit();
   slices = 0;
   #credit = WORK_PER_CHECK;
@@ -20,7 +20,7 @@ export class Pacer implements Claimant {
   spend(work: number): boolean {
     this.#credit -= work;
     if (this.#credit > 0) return false;
-    if (scheduler.sliceIsOver) return true;
+    if (scheduler.sliceIsOver()) return true;
     this.#credit = WORK_PER_CHECK;
     return false;
   }

@@ -1,35 +1,42 @@
-// Imported, so that an app's fake timers cannot swallow the turn that every run waits for.
-import { setImmediate } from "node:timers";
+import { setImmediate } from "#runtime/process";
 
 /** How long all runs together may compute before the event loop has its turn. */
 const TURN_MS = 5;
-/** With more waiting than this, slices get no shorter, and a round of them all takes several turns. */
-const CROWD = 20;
-/** Most calls end within this many slices, even of the shortest. */
-const YOUTH = 32;
+/** One turn serves at most this many tasks, so that slices do not get too short to be of use. */
+const MOST_PER_TURN = 20;
+/** Most calls end within this many slices. A task that has had fewer counts as short. */
+const SHORT_TASK_SLICES = 32;
 
 /** Work that waits for time to compute. */
-export interface Claimant {
-  /** What `admit` gave it. */
+export interface Task {
+  /** What `admit` gave it. A newer task has a higher one. */
   readonly ticket: number;
   /** How many slices it has had. */
   readonly slices: number;
   resume(): void;
 }
 
+export interface Scheduler {
+  /** Whether the task that is running must now let others run. */
+  sliceIsOver(): boolean;
+  /** Called for each new task, which starts without queueing. Gives its ticket. */
+  admit(): number;
+  enqueue(task: Task): void;
+}
+
 /** Shares the thread among the runs of all sessions, and between them and the app. */
-class Scheduler {
-  readonly #queue: Claimant[] = [];
+class FairScheduler implements Scheduler {
+  readonly #queue: Task[] = [];
   #tickets = 0;
-  #crowdedPicks = 0;
+  #picksUnderLoad = 0;
   #sliceEnd = 0;
   #isServing = false;
 
-  get sliceIsOver(): boolean {
+  sliceIsOver(): boolean {
     return performance.now() >= this.#sliceEnd;
   }
 
-  /** New work need not queue. All that starts before the event loop's next turn shares one slice. */
+  /** All tasks that start before the event loop's next turn share one slice. */
   admit(): number {
     if (!this.#isServing) {
       this.#sliceEnd = performance.now() + TURN_MS;
@@ -38,14 +45,14 @@ class Scheduler {
     return ++this.#tickets;
   }
 
-  enqueue(claimant: Claimant): void {
-    this.#queue.push(claimant);
+  enqueue(task: Task): void {
+    this.#queue.push(task);
     if (!this.#isServing) void this.#serve();
   }
 
   async #serve(): Promise<void> {
     this.#isServing = true;
-    // What asked may run in this turn of the event loop, which has yet to come round to its timers.
+    // The first immediate may still run before the event loop gets to its timers, so no task is resumed in it.
     await new Promise(setImmediate);
     while (this.#queue.length > 0) await this.#serveTurn();
     this.#isServing = false;
@@ -53,8 +60,8 @@ class Scheduler {
 
   async #serveTurn(): Promise<void> {
     const queue = this.#queue;
-    const count = Math.min(queue.length, CROWD);
-    // Asked for together, these come in one turn of the event loop, each once the work before it has paused.
+    const count = Math.min(queue.length, MOST_PER_TURN);
+    // Immediates that are set together run in one turn of the event loop, each after the task before it has paused.
     const [opening, ...pauses] = Array.from({ length: count + 1 }, () => new Promise(setImmediate));
     await opening;
     const turnEnd = performance.now() + TURN_MS;
@@ -68,17 +75,42 @@ class Scheduler {
     }
   }
 
-  /** First come, first served. In a crowd the newest gets every other slice, so that a short call stays quick. */
+  /** First come, first served. Under load, the newest short task gets every other slice, so that it stays quick. */
   #pick(): number {
     const queue = this.#queue;
-    if (queue.length <= CROWD || ++this.#crowdedPicks % 2 === 0) return 0;
+    if (queue.length <= MOST_PER_TURN || ++this.#picksUnderLoad % 2 === 0) return 0;
     let newest = 0;
     for (let at = 1; at < queue.length; at++) {
-      if (queue[at].slices < YOUTH && queue[at].ticket > queue[newest].ticket) newest = at;
+      if (queue[at].slices < SHORT_TASK_SLICES && queue[at].ticket > queue[newest].ticket) newest = at;
     }
     return newest;
   }
 }
 
+/** About as much work as `TURN_MS` allows. */
+const CHECKS_PER_SLICE = 256;
+
+/**
+ * For workerd, which drops a request's timers when the request ends: no task may depend on a timer that another
+ * has set. Its clock also stands still while code runs, so a slice is measured in work.
+ */
+class PerRequestScheduler implements Scheduler {
+  #checks = 0;
+
+  sliceIsOver(): boolean {
+    return ++this.#checks % CHECKS_PER_SLICE === 0;
+  }
+
+  admit(): number {
+    return 0;
+  }
+
+  enqueue(task: Task): void {
+    setTimeout(() => task.resume());
+  }
+}
+
+const isWorkerd = "WebSocketPair" in globalThis;
+
 /** One for the thread, as the event loop is. It holds nothing while nothing waits. */
-export const scheduler = new Scheduler();
+export const scheduler: Scheduler = isWorkerd ? new PerRequestScheduler() : new FairScheduler();

@@ -30,6 +30,11 @@ const CARRIERS = [
 const BENCHMARKING = ipaddr.IPv4.parseCIDR("198.18.0.0/15");
 const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR("2000::/3");
 
+/** 4 or 6 for an address in its usual notation, and 0 for a name. */
+export function ipVersion(text: string): 0 | 4 | 6 {
+  return ipaddr.IPv4.isValidFourPartDecimal(text) ? 4 : ipaddr.IPv6.isValid(text) ? 6 : 0;
+}
+
 export function classifyAddress(text: string): AddressClass {
   if (!ipaddr.isValid(text)) return "reserved";
   const address = ipaddr.parse(text);

@@ -1,12 +1,8 @@
-import { lookup } from "node:dns/promises";
-import { isIP } from "node:net";
 import { NetworkError } from "../kernel/network.ts";
-import { type AddressClass, classifyAddress } from "./addresses.ts";
+import { type AddressClass, classifyAddress, ipVersion } from "./addresses.ts";
 import type { AddressRules, NetworkPolicy } from "./options.ts";
+import type { Resolver } from "./transport.ts";
 import { compileRules, type UrlTest } from "./url-rules.ts";
-
-/** Gives the addresses of a host name. */
-export type Resolver = (hostname: string) => Promise<readonly string[]>;
 
 const PERMISSIONS: Partial<Record<AddressClass, keyof AddressRules>> = {
   loopback: "allowLoopback",
@@ -14,15 +10,13 @@ const PERMISSIONS: Partial<Record<AddressClass, keyof AddressRules>> = {
   "link-local": "allowLinkLocal",
 };
 
-const askDns: Resolver = async (hostname) => (await lookup(hostname, { all: true })).map(({ address }) => address);
-
 /** Decides what may be requested, and of which addresses. It connects to nothing. */
 export class EgressPolicy {
   readonly #policy: NetworkPolicy;
   readonly #rules: UrlTest[];
-  readonly #resolve: Resolver;
+  readonly #resolve: Resolver | undefined;
 
-  constructor(policy: NetworkPolicy, resolve: Resolver = askDns) {
+  constructor(policy: NetworkPolicy, resolve?: Resolver) {
     this.#policy = policy;
     this.#rules = compileRules(policy.allow ?? []);
     this.#resolve = resolve;
@@ -43,21 +37,24 @@ export class EgressPolicy {
 
   /** One server may stand for many sites, so a Host header must be allowed too. A local server is taken as one site. */
   checkHostHeader(url: URL, host: string, addresses: readonly string[]): void {
-    if (host === url.host || addresses.every((address) => classifyAddress(address) === "loopback")) return;
+    const isLocal = addresses.length > 0 && addresses.every((address) => classifyAddress(address) === "loopback");
+    if (host === url.host || isLocal) return;
     const claimed = `${url.protocol}//${host}${url.pathname}`;
     if (/^[\w.:[\]-]+$/.test(host) && URL.canParse(claimed) && this.#allows(new URL(claimed))) return;
     throw refusal(`the Host header names ${host}, which is not allowed`, ".allow");
   }
 
-  /** The addresses of the URL's host that may be connected to: at least one. */
+  /** The addresses of the URL's host that may be connected to: at least one, unless names cannot be looked up. */
   async addressesFor(url: URL, family?: 4 | 6): Promise<string[]> {
     const host = bareHost(url);
-    const found = (await this.#find(host)).filter((address) => !family || isIP(address) === family);
+    const all = await this.#find(host);
+    if (!all) return [];
+    const found = all.filter((address) => !family || ipVersion(address) === family);
     if (found.length === 0) throw new NetworkError("unresolved", `Could not resolve host: ${host}`);
     const permitted = found.filter((address) => this.#permits(classifyAddress(address)));
     if (permitted.length > 0) return permitted;
     const kind = classifyAddress(found[0]);
-    const subject = isIP(host) ? `the ${kind} address ${host}` : `${host}, at the ${kind} address ${found[0]},`;
+    const subject = ipVersion(host) ? `the ${kind} address ${host}` : `${host}, at the ${kind} address ${found[0]},`;
     const permission = PERMISSIONS[kind];
     if (permission) throw refusal(`${subject} is not allowed`, `.addresses.${permission}`);
     throw refusal(`${subject} is never allowed`, ".addresses");
@@ -75,10 +72,10 @@ export class EgressPolicy {
     return permission ? this.#policy.addresses?.[permission] === true : kind === "public";
   }
 
-  async #find(host: string): Promise<readonly string[]> {
-    if (isIP(host)) return [host];
+  async #find(host: string): Promise<readonly string[] | undefined> {
+    if (ipVersion(host)) return [host];
     if (/(^|\.)localhost\.?$/.test(host)) return ["127.0.0.1", "::1"];
-    return this.#resolve(host).catch(() => []);
+    return this.#resolve?.(host).catch(() => []);
   }
 }
 

@@ -1,6 +1,6 @@
-import { isIP } from "node:net";
 import { URLPattern } from "urlpattern-polyfill/urlpattern";
 import { portOf } from "../kernel/network.ts";
+import { ipVersion } from "./addresses.ts";
 import type { UrlRule } from "./options.ts";
 
 export type UrlTest = (url: URL) => boolean;
@@ -24,5 +24,5 @@ function compileRule({ protocol = "*", hostname = "*", port = "*", pathname = "*
 /** In a pattern a colon starts a named group, which nobody who writes `[::1]` means. */
 function escapeIpv6(hostname: string): string {
   const address = hostname.replace(/^\[|\]$/g, "");
-  return isIP(address) === 6 ? new URL(`http://[${address}]`).hostname.replaceAll(":", "\\:") : hostname;
+  return ipVersion(address) === 6 ? new URL(`http://[${address}]`).hostname.replaceAll(":", "\\:") : hostname;
 }

@@ -1,10 +1,11 @@
 import type { HostPath } from "../base/path.ts";
 import { OptionError } from "../base/shape.ts";
 import { systemError } from "../kernel/errno.ts";
+import type { Platform } from "../kernel/platform.ts";
 import type { WorktreeOptions } from "../session/options/options.ts";
-import type { Setup, Workspace } from "../session/setup.ts";
+import type { Setup } from "../session/setup.ts";
+import type { Workspace } from "../session/workspace.ts";
 import { HostStore } from "./files/store.ts";
-import type { Platform } from "./os/platform.ts";
 
 export async function openWorkspace(
   directory: string,

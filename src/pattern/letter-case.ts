@@ -1,4 +1,4 @@
-import { Buffer } from "node:buffer";
+import { Buffer } from "#runtime/buffer";
 import { type Bytes, encodeLossless, isAscii } from "../base/bytes.ts";
 import { codeAt, widthOf } from "./chars.ts";
 

@@ -1,5 +1,5 @@
 import { type Bytes, encode } from "../base/bytes.ts";
-import { hostVariables, proxyPasswords } from "../node/os/environment.ts";
+import { hostVariables, proxyPasswords } from "./host-variables.ts";
 import { Secrets } from "./output/secrets.ts";
 import type { Setup } from "./setup.ts";
 
@@ -7,12 +7,16 @@ export const SANDBOX_HOME = "/home/agent";
 const DEFAULT_PATH = "/usr/local/bin:/usr/bin:/bin";
 
 /** The variables that every call starts with, and the values to mask in what it prints. */
-export function startingEnvironment({ settings, platform, workspace }: Setup): {
+export function startingEnvironment({ host, settings, platform, workspace }: Setup): {
   env: Map<Bytes, Bytes>;
   secrets: Secrets;
 } {
   const { kind = workspace ? "safe" : "empty", vars = [], set = {}, secrets = {} } = settings.options.env ?? {};
-  const variables = new Map([...hostVariables({ kind, vars }), ...Object.entries(set), ...Object.entries(secrets)]);
+  const variables = new Map([
+    ...hostVariables({ kind, vars }, host.variables),
+    ...Object.entries(set),
+    ...Object.entries(secrets),
+  ]);
   const env = new Map<Bytes, Bytes>();
   for (const [name, value] of variables) env.set(encode(name), encode(value));
   const path = variables.get("PATH");

@@ -11,18 +11,18 @@ import { Pacer, WORK_PER_CHECK } from "../kernel/pacer.ts";
 import { ProcessTable } from "../kernel/process-table.ts";
 import type { Environment, Identity, System } from "../kernel/system.ts";
 import { Halt } from "../kernel/unwind.ts";
-import { checkUrlRules, createNetwork } from "../net/index.ts";
-import { hostPlatform } from "../node/os/platform.ts";
-import type { HostPrograms } from "../node/programs/host-programs.ts";
+import { checkUrlRules, createNetwork } from "../net/network.ts";
 import { builtinEngine } from "./calls/builtin-engine.ts";
 import { type Shell, Shells } from "./calls/shells.ts";
 import { realDirectory } from "./calls/working-directory.ts";
 import { SANDBOX_HOME, startingEnvironment } from "./environment.ts";
 import { type Mounts, openMounts } from "./files/mounts.ts";
+import type { Host } from "./host.ts";
 import type { BashOptions } from "./options/options.ts";
 import { type Settings, settle } from "./options/settings.ts";
 import { Logs } from "./output/logs.ts";
 import { CommandSet } from "./programs/command-set.ts";
+import type { HostPrograms } from "./programs/host-programs.ts";
 import { ProgramSearch } from "./programs/search.ts";
 import { Session } from "./session.ts";
 import type { Setup } from "./setup.ts";
@@ -37,33 +37,41 @@ const SANDBOX_IDENTITY: Identity = {
 const SANDBOX_UMASK = 0o022;
 
 /** Wires a session together. Whatever a plain sandbox does not need is not even loaded. */
-export async function openSession(options: BashOptions): Promise<Session> {
+export async function openSession(host: Host, options: BashOptions): Promise<Session> {
   const settings = settle(options);
   const cleanUps: (() => Maybe<void>)[] = [];
   const cleanUp = async (): Promise<void> => {
     for (let next = cleanUps.pop(); next; next = cleanUps.pop()) await next();
   };
   try {
-    return await assemble(await prepare(settings, (next) => void cleanUps.push(next)), cleanUp);
+    return await assemble(await prepare(host, settings, (next) => void cleanUps.push(next)), cleanUp);
   } catch (error) {
     await cleanUp();
     throw error instanceof Halt ? new Error(error.reason) : error;
   }
 }
 
-async function prepare(settings: Settings, onClose: Setup["onClose"]): Promise<Setup> {
+async function prepare(host: Host, settings: Settings, onClose: Setup["onClose"]): Promise<Setup> {
   const { workspace: directory, worktree } = settings.options;
-  const platform = hostPlatform();
+  const { platform } = host;
   const workspace =
     directory === undefined
       ? undefined
-      : await (await import("../node/workspace.ts")).openWorkspace(directory, worktree, platform, onClose);
+      : await (await host.operatingSystem("workspace")).openWorkspace(directory, worktree, platform, onClose);
   const temporary = lazy(async () => {
-    const made = new (await import("../node/files/temporary.ts")).TemporaryDirectory(platform);
+    const made = (await host.operatingSystem("workspace")).temporaryDirectory(platform);
     onClose(() => made.close());
     return made;
   });
-  return { settings, platform, memory: new MemoryMeter(settings.limits.maxMemorySize), workspace, temporary, onClose };
+  return {
+    host,
+    settings,
+    platform,
+    memory: new MemoryMeter(settings.limits.maxMemorySize),
+    workspace,
+    temporary,
+    onClose,
+  };
 }
 
 async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Session> {
@@ -77,20 +85,19 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
   const commands = new CommandSet(options);
   const mounts = await openMounts(setup, commands);
   const usesHost = workspace || options.commands?.length || settings.engine === "system";
-  const host = usesHost
-    ? await (await import("../node/programs/host-programs.ts")).openHostPrograms(setup, mounts.table)
-    : undefined;
+  const os = usesHost ? await setup.host.operatingSystem("commands") : undefined;
+  const host = await os?.openPrograms(setup, mounts.table);
   if (host) commands.register(host.registered);
   for (const [name, value] of host?.variables ?? []) env.set(name, value);
 
   const spelling = workspace ? platform.acceptPath : platform.acceptDevice;
-  const machine = workspace && (await import("../node/os/machine.ts")).describeMachine();
+  const machine = workspace && os?.describeUser();
   const system: System = {
     identity: machine?.identity ?? SANDBOX_IDENTITY,
     memory,
     processes: new ProcessTable(host?.signaller),
     programs: new ProgramSearch(setup, commands, mounts.table, host, env.get("PATH") ?? ""),
-    network: createNetwork(options.network ?? {}),
+    network: createNetwork(options.network ?? {}, setup.host.transport),
     filesFor: (process) => new Files(mounts.table, process, spelling),
   };
   const umask = machine?.umask ?? SANDBOX_UMASK;
@@ -142,8 +149,7 @@ async function chooseEngine(
   cwd: Bytes,
 ): Promise<() => Shell> {
   const { engine, shared } = setup.settings;
-  if (host && engine === "system")
-    return (await import("../node/system-engine/system-engine.ts")).openSystemEngine(setup, host, { env, cwd });
+  if (host && engine === "system") return host.openSystemEngine({ env, cwd });
   return builtinEngine({ env, cwd, expandAliases: shared, system });
 }
 

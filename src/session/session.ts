@@ -4,12 +4,11 @@ import { startTimer } from "../base/timers.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
 import { systemError } from "../kernel/errno.ts";
 import type { FileSystem } from "../kernel/filesystem.ts";
+import type { Platform } from "../kernel/platform.ts";
 import { Process } from "../kernel/process.ts";
 import { Run } from "../kernel/run.ts";
 import type { Environment, System } from "../kernel/system.ts";
 import { Halt } from "../kernel/unwind.ts";
-import type { Platform } from "../node/os/platform.ts";
-import type { HostPrograms } from "../node/programs/host-programs.ts";
 import type { Approvals } from "./calls/approval.ts";
 import { Call, type CallOptions } from "./calls/call.ts";
 import type { JobRecord } from "./calls/job.ts";
@@ -21,7 +20,8 @@ import { LACKS_CAPABILITY, type Settings } from "./options/settings.ts";
 import type { Logs } from "./output/logs.ts";
 import type { Secrets } from "./output/secrets.ts";
 import type { CommandSet } from "./programs/command-set.ts";
-import type { Workspace } from "./setup.ts";
+import type { HostPrograms } from "./programs/host-programs.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** What `openSession` wires together. */
 export interface SessionParts {

@@ -1,14 +1,13 @@
-import type { Bytes } from "../base/bytes.ts";
 import type { Maybe } from "../base/maybe.ts";
-import type { HostPath } from "../base/path.ts";
 import type { MemoryMeter } from "../kernel/memory.ts";
-import type { TemporaryDirectory } from "../node/files/temporary.ts";
-import type { Platform } from "../node/os/platform.ts";
-import type { Worktree } from "../node/worktrees/open.ts";
+import type { Platform } from "../kernel/platform.ts";
+import type { Host, TemporaryDirectory } from "./host.ts";
 import type { Settings } from "./options/settings.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** What each part of a session is built from. */
 export interface Setup {
+  readonly host: Host;
   readonly settings: Settings;
   readonly platform: Platform;
   readonly memory: MemoryMeter;
@@ -17,14 +16,4 @@ export interface Setup {
   temporary(): Maybe<TemporaryDirectory>;
   /** Runs at `close`, or if the session fails to open, after all processes have ended. The last added runs first. */
   onClose(cleanUp: () => Maybe<void>): void;
-}
-
-export interface Workspace {
-  /** The directory that is worked in, with no link in it: the one given, or its worktree. */
-  readonly hostPath: HostPath;
-  /** The same, as scripts know it. */
-  readonly path: Bytes;
-  /** The directory that was given. It differs from `path` only where there is a worktree. */
-  readonly origin: Bytes;
-  readonly worktree: Worktree | undefined;
 }

@@ -1,4 +1,4 @@
-import { Buffer } from "node:buffer";
+import { Buffer } from "#runtime/buffer";
 import { type Bytes, fromBuffer, toBuffer } from "../../base/bytes.ts";
 
 export interface Codec {

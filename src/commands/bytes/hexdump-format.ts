@@ -1,4 +1,4 @@
-import type { Buffer } from "node:buffer";
+import type { Buffer } from "#runtime/buffer";
 import type { Bytes } from "../../base/bytes.ts";
 import { type Conversion, formatInteger, formatString, pad } from "../../format/conversion.ts";
 import { expandEscapes } from "../../format/escapes.ts";

@@ -1,4 +1,4 @@
-import type { Buffer } from "node:buffer";
+import type { Buffer } from "#runtime/buffer";
 import type { Bytes } from "../../base/bytes.ts";
 
 // How dumps show bytes, and read their numeric arguments.

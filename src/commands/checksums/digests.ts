@@ -1,29 +1,30 @@
-import { createHash } from "node:crypto";
+import { createHash } from "#runtime/hash";
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
+import type { HashName } from "../../base/hash.ts";
 import type { Input } from "../../kernel/streams.ts";
 
 export interface Digest {
   /** Its name in a line of the BSD style. */
   readonly tag: string;
   readonly hexLength: number;
-  readonly nodeName: string;
+  readonly algorithm: HashName;
 }
 
 export const DIGESTS: Readonly<Record<string, Digest>> = {
-  md5: { tag: "MD5", hexLength: 32, nodeName: "md5" },
-  sha1: { tag: "SHA1", hexLength: 40, nodeName: "sha1" },
-  sha224: { tag: "SHA224", hexLength: 56, nodeName: "sha224" },
-  sha256: { tag: "SHA256", hexLength: 64, nodeName: "sha256" },
-  sha384: { tag: "SHA384", hexLength: 96, nodeName: "sha384" },
-  sha512: { tag: "SHA512", hexLength: 128, nodeName: "sha512" },
-  blake2b: { tag: "BLAKE2b", hexLength: 128, nodeName: "blake2b512" },
-  sm3: { tag: "SM3", hexLength: 64, nodeName: "sm3" },
+  md5: { tag: "MD5", hexLength: 32, algorithm: "md5" },
+  sha1: { tag: "SHA1", hexLength: 40, algorithm: "sha1" },
+  sha224: { tag: "SHA224", hexLength: 56, algorithm: "sha224" },
+  sha256: { tag: "SHA256", hexLength: 64, algorithm: "sha256" },
+  sha384: { tag: "SHA384", hexLength: 96, algorithm: "sha384" },
+  sha512: { tag: "SHA512", hexLength: 128, algorithm: "sha512" },
+  blake2b: { tag: "BLAKE2b", hexLength: 128, algorithm: "blake2b" },
+  sm3: { tag: "SM3", hexLength: 64, algorithm: "sm3" },
 };
 
 export async function digestOf(input: Input, digest: Digest): Promise<string> {
-  const hash = createHash(digest.nodeName);
-  for (let chunk = await input.read(); chunk !== ""; chunk = await input.read()) hash.update(chunk, "latin1");
-  return hash.digest("hex");
+  const hash = createHash(digest.algorithm);
+  for (let chunk = await input.read(); chunk !== ""; chunk = await input.read()) hash.update(chunk);
+  return hash.hex();
 }
 
 /** One of the old checksums: a running number, shown with the size. */

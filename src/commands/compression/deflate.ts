@@ -1,7 +1,7 @@
-import type { Buffer } from "node:buffer";
-import { crc32, createDeflateRaw, createInflateRaw, type DeflateRaw, type InflateRaw } from "node:zlib";
-import { type Bytes, toBuffer } from "../../base/bytes.ts";
-import { Condition, type Maybe } from "../../base/maybe.ts";
+import { crc32, createDeflater, createInflater } from "#runtime/zlib";
+import { type Bytes, fromBuffer, toBuffer } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import type { Zlib } from "../../base/zlib.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
@@ -30,22 +30,22 @@ export class Corrupt {
 
 export async function deflate(process: Process, input: Input, write: Writer, level: number): Promise<Tally> {
   const tally = { plain: 0, packed: 0, crc: 0 };
-  const engine = createDeflateRaw({ level, chunkSize: CHUNK_SIZE });
-  for await (const data of pump(process, engine, input, (plain) => addPlain(tally, plain))) {
+  const zlib = createDeflater(level);
+  for await (const data of pump(process, zlib, input, (plain) => addPlain(tally, plain))) {
     tally.packed += data.length;
-    await write(data.toString("latin1"));
+    await write(fromBuffer(data));
   }
   return tally;
 }
 
 export async function inflate(process: Process, input: Input, write: Writer): Promise<Tally> {
   const tally = { plain: 0, packed: 0, crc: 0 };
-  const engine = createInflateRaw({ chunkSize: CHUNK_SIZE });
-  for await (const data of pump(process, engine, input)) {
+  const zlib = createInflater();
+  for await (const data of pump(process, zlib, input)) {
     addPlain(tally, data);
-    await write(data.toString("latin1"));
+    await write(fromBuffer(data));
   }
-  return { ...tally, packed: engine.bytesWritten };
+  return { ...tally, packed: zlib.consumed };
 }
 
 /** Copies at most `size` bytes as they are. */
@@ -60,54 +60,40 @@ export async function store(input: Input, write: Writer, size: number): Promise<
   return { ...tally, packed: tally.plain };
 }
 
-function addPlain(tally: Tally, data: Buffer): void {
+function addPlain(tally: Tally, data: Uint8Array): void {
   tally.plain += data.length;
   tally.crc = crc32(data, tally.crc);
 }
 
-/**
- * Runs the input through zlib, which works off the main thread and only as fast as its output is taken.
- * What follows the end of a compressed stream goes back to the input.
- */
+/** Runs the input through zlib. What follows the end of a compressed stream goes back to the input. */
 async function* pump(
   process: Process,
-  engine: DeflateRaw | InflateRaw,
+  zlib: Zlib,
   input: Input,
-  see?: (data: Buffer) => void,
-): AsyncGenerator<Buffer> {
-  const changed = new Condition();
-  const notify = (): void => changed.notify();
-  engine.on("readable", notify).on("end", notify).on("error", notify);
+  see?: (data: Uint8Array) => void,
+): AsyncGenerator<Uint8Array> {
   let chunk = "";
   let fed = 0;
-  let busy = false;
   try {
-    for (;;) {
-      const data: Buffer | null = engine.read();
-      if (data) yield data;
-      else if (engine.errored) {
-        throw new Corrupt(
-          engine.errored.message === TRUNCATED ? TRUNCATED : "invalid compressed data--format violated",
-        );
-      } else if (engine.readableEnded) break;
-      else if (busy || engine.writableEnded || engine.bytesWritten < fed) await process.wait(changed.next());
-      else {
-        chunk = await input.read();
-        fed += chunk.length;
-        const bytes = toBuffer(chunk);
-        see?.(bytes);
-        busy = true;
-        if (chunk === "") engine.end();
-        else {
-          engine.write(bytes, () => {
-            busy = false;
-            notify();
-          });
-        }
+    while (!zlib.ended) {
+      chunk = await input.read();
+      fed += chunk.length;
+      const bytes = toBuffer(chunk);
+      see?.(bytes);
+      const output = zlib.push(bytes)[Symbol.asyncIterator]();
+      for (;;) {
+        const { done, value } = await process.wait(output.next().catch(asCorrupt));
+        if (done) break;
+        yield value;
+        await process.tick(value.length >> 8);
       }
     }
-    input.unread(chunk.slice(chunk.length - (fed - engine.bytesWritten)));
+    input.unread(chunk.slice(chunk.length - (fed - zlib.consumed)));
   } finally {
-    engine.destroy();
+    zlib.close();
   }
+}
+
+function asCorrupt({ code }: { code?: string }): never {
+  throw new Corrupt(code === "Z_BUF_ERROR" ? TRUNCATED : "invalid compressed data--format violated");
 }

@@ -1,4 +1,4 @@
-import { Buffer } from "node:buffer";
+import { Buffer } from "#runtime/buffer";
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";

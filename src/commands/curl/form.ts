@@ -1,6 +1,6 @@
-import { randomBytes } from "node:crypto";
 import type { Bytes } from "../../base/bytes.ts";
 import { basename } from "../../base/path.ts";
+import { randomText } from "../../base/random.ts";
 import type { Process } from "../../kernel/process.ts";
 import { type Body, bodyOf, fileBody, joinBodies, readArgument } from "./body.ts";
 import { BadUsage, CurlError, EXIT } from "./errors.ts";
@@ -29,7 +29,7 @@ interface Field {
 
 /** The multipart body that `-F` and `--form-string` describe, or undefined if neither was given. */
 export async function collectForm(process: Process, { given }: CurlArguments): Promise<Body | undefined> {
-  const boundary = "-".repeat(24) + randomBytes(8).toString("hex");
+  const boundary = "-".repeat(24) + randomText(16, "0123456789abcdef");
   const parts: Body[] = [];
   for (const { key, value } of given) {
     if (key !== "form" && key !== "formString") continue;

@@ -1,5 +1,4 @@
-import { isUtf8 } from "node:buffer";
-import { type Bytes, countChars, encode, incompleteTail, isAscii, toBuffer } from "../../base/bytes.ts";
+import { type Bytes, countChars, encode, incompleteTail, isAscii, isUtf8, toBuffer } from "../../base/bytes.ts";
 
 export interface Encoding {
   readonly name: string;
@@ -18,7 +17,7 @@ export function detectEncoding(data: Bytes): Encoding | undefined {
   if (data.length < 2 || BINARY.test(data)) return undefined;
   if (isAscii(data)) return { name: "ASCII", charset: "us-ascii", text: data };
   const whole = data.slice(0, data.length - incompleteTail(data));
-  if (!isAscii(whole) && isUtf8(toBuffer(whole))) {
+  if (!isAscii(whole) && isUtf8(whole)) {
     const text = data.startsWith(BYTE_ORDER_MARK) ? data.slice(BYTE_ORDER_MARK.length) : data;
     return { name: `Unicode text, UTF-8${text === data ? "" : " (with BOM)"}`, charset: "utf-8", text };
   }

@@ -1,5 +1,5 @@
-import { constants, gunzipSync } from "node:zlib";
-import { type Bytes, toBuffer } from "../../base/bytes.ts";
+import { gunzipStart } from "#runtime/zlib";
+import { type Bytes, fromBuffer, toBuffer } from "../../base/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { FileKind } from "../../kernel/filesystem.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
@@ -148,7 +148,7 @@ async function classifyInput(input: Input, { uncompress, onlyInside }: Options):
 function expandStart(data: Bytes): Bytes | undefined {
   try {
     const start = toBuffer(data.slice(0, MOST_EXPANDED));
-    return gunzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH }).toString("latin1");
+    return fromBuffer(gunzipStart(start));
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-import type { Buffer } from "node:buffer";
+import type { Buffer } from "#runtime/buffer";
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import { instantFromMs, strftime } from "../../format/strftime.ts";
 import { UTC } from "../../format/zone.ts";

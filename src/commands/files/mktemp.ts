@@ -1,6 +1,6 @@
-import { randomInt } from "node:crypto";
 import type { Bytes } from "../../base/bytes.ts";
 import { isAbsolute, joinPath } from "../../base/path.ts";
+import { randomText } from "../../base/random.ts";
 import { hasCode } from "../../kernel/errno.ts";
 import { CREATE_NEW } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -66,7 +66,7 @@ async function create({ fs }: Process, template: Bytes, suffix: Bytes, options: 
   let start = end;
   while (template[start - 1] === "X") start--;
   for (let attempt = 1; ; attempt++) {
-    const random = template.slice(start, end).replace(/X/g, () => LETTERS[randomInt(LETTERS.length)]);
+    const random = template.slice(start, end).replace(/X/g, () => randomText(1, LETTERS));
     const path = template.slice(0, start) + random + suffix;
     try {
       if (!options.dryRun) {

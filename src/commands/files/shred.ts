@@ -1,5 +1,5 @@
-import { randomBytes } from "node:crypto";
 import type { Bytes } from "../../base/bytes.ts";
+import { randomBytes } from "../../base/random.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import { IO_BLOCK } from "../shared/block-size.ts";
@@ -9,7 +9,7 @@ import { choose, flag, UsageError, value } from "../shared/options.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 
-const random = (size: number): Bytes => randomBytes(size).toString("latin1");
+const random = (size: number): Bytes => randomBytes(size);
 const zeros = (size: number): Bytes => "\0".repeat(size);
 
 export const shred = utility({

@@ -1,4 +1,4 @@
-import { type Bytes, decodeLossless, isAscii } from "../../base/bytes.ts";
+import { type Bytes, isUtf8 } from "../../base/bytes.ts";
 import { andThen, attempt, each, type Maybe } from "../../base/maybe.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { Stat } from "../../kernel/filesystem.ts";
@@ -283,8 +283,4 @@ async function writePieces(output: Output, pieces: Iterable<Bytes>): Promise<voi
     const writing = output.write(piece);
     if (writing) await writing;
   }
-}
-
-function isUtf8(data: Bytes): boolean {
-  return isAscii(data) || decodeLossless(data).isWellFormed();
 }

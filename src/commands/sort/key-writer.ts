@@ -1,4 +1,4 @@
-import { Buffer } from "node:buffer";
+import { Buffer } from "#runtime/buffer";
 
 /**
  * Builds sort keys whose plain byte order is the order wanted. No key that it writes is the start of another,

@@ -1,4 +1,4 @@
-import { Buffer } from "node:buffer";
+import { Buffer } from "#runtime/buffer";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Steps } from "../shared/steps.ts";
 import { type KeySpec, SORT_FAILURE } from "./key-spec.ts";

@@ -1,4 +1,4 @@
-import type { Buffer } from "node:buffer";
+import type { Buffer } from "#runtime/buffer";
 import { toBuffer } from "../../base/bytes.ts";
 import type { KeyWriter } from "./key-writer.ts";
 

@@ -1,3 +1,4 @@
+import { resourceUsage } from "#runtime/process";
 import type { Bytes } from "../../base/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
 import { APPEND, OVERWRITE } from "../../kernel/filesystem.ts";
@@ -66,10 +67,11 @@ interface Measurement {
 
 async function measure(process: Process, argv: readonly Bytes[]): Promise<Measurement> {
   const startedAt = performance.now();
-  const usedBefore = globalThis.process.cpuUsage();
+  const before = resourceUsage();
   const child = launch(process, argv, { complain: ({ message }) => `time: cannot run ${argv[0]}: ${message}` });
   const status = await process.waitFor(child);
-  const { user, system } = globalThis.process.cpuUsage(usedBefore);
+  const after = resourceUsage();
+  const [user, system] = [after.user - before.user, after.system - before.system];
   const ms = performance.now() - startedAt;
   const signal = child.stopped instanceof Killed ? signalNumber(child.stopped.signal) : undefined;
   const ending = signal ? `terminated by signal ${signal}` : `exited with non-zero status ${status}`;
@@ -77,7 +79,7 @@ async function measure(process: Process, argv: readonly Bytes[]): Promise<Measur
     "%": "%",
     C: argv.join(" "),
     E: `${Math.floor(ms / 60_000)}:${seconds(ms % 60_000).padStart(5, "0")}`,
-    M: Math.round(globalThis.process.memoryUsage.rss() / 1024),
+    M: Math.round(after.resident / 1024),
     P: `${Math.floor((user + system) / 10 / ms)}%`,
     S: seconds(system / 1000),
     U: seconds(user / 1000),

@@ -1,5 +1,5 @@
-import { type Buffer, isUtf8 } from "node:buffer";
-import { type Bytes, isAscii, toBuffer } from "../../base/bytes.ts";
+import type { Buffer } from "#runtime/buffer";
+import { type Bytes, isAscii, isUtf8, toBuffer } from "../../base/bytes.ts";
 import { civilFromSeconds, secondsFromCivil } from "../../format/calendar.ts";
 import { fromWallClock, type Zone } from "../../format/zone.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -151,7 +151,7 @@ const u32 = (value: number): Bytes => u16(value) + u16(value >>> 16);
 export function encodeHeaders(entry: Entry, zone: Zone): { local: Bytes; central: Bytes } {
   const { name, method, mtime, mode } = entry;
   const extra = `${u16(TIME_FIELD)}${u16(5)}\x01${u32(Math.max(0, mtime))}`;
-  const flags = entry.flags | (isAscii(name) || !isUtf8(toBuffer(name)) ? 0 : UTF_8_NAME);
+  const flags = entry.flags | (isAscii(name) || !isUtf8(name) ? 0 : UTF_8_NAME);
   const shared =
     [method === STORED ? 10 : 20, flags, method].map(u16).join("") +
     [toDosTime(mtime, zone), entry.crc, entry.packed, entry.plain].map(u32).join("") +

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash } from "#runtime/hash";
 import { type Bytes, compareBytes } from "../../base/bytes.ts";
 import { joinPath } from "../../base/path.ts";
 import type { FileKind, Stat, Store } from "../../kernel/filesystem.ts";
@@ -49,8 +49,8 @@ export async function listChanges(layers: Layers): Promise<Change[]> {
 
   async function digest(store: Store, path: Bytes): Promise<string> {
     const hash = createHash("sha256");
-    for await (const chunk of pace.chunksOf(store, path)) hash.update(chunk, "latin1");
-    return hash.digest("hex");
+    for await (const chunk of pace.chunksOf(store, path)) hash.update(chunk);
+    return hash.hex();
   }
 
   await compareChildren("/", true, true);

@@ -1,5 +1,5 @@
-import { Buffer } from "node:buffer";
-import { createHash } from "node:crypto";
+import { Buffer } from "#runtime/buffer";
+import { createHash } from "#runtime/hash";
 import { type Bytes, encodeLossless } from "../../base/bytes.ts";
 import { isWithin, joinPath } from "../../base/path.ts";
 import { hasCode, SystemError } from "../../kernel/errno.ts";
@@ -138,7 +138,9 @@ export class VolumeStore implements Store {
 
   #describe(path: Bytes, { kind, size: storedSize = 0, mode, mtimeMs = this.#mountedAt }: VolumeStat): Stat {
     const size = this.#findCopy(path)?.unsavedSize ?? storedSize;
-    const ino = createHash("sha1").update(path, "latin1").digest().readUIntBE(0, 6);
+    const hash = createHash("sha1");
+    hash.update(path);
+    const ino = Number.parseInt(hash.hex().slice(0, 12), 16);
     const times = { atimeMs: mtimeMs, mtimeMs, ctimeMs: mtimeMs };
     const bits = (mode ?? DEFAULT_MODES.get(kind) ?? 0) & 0o7777;
     return { ...syntheticStat(kind, bits, ino), dev: this.#dev, size, blocks: Math.ceil(size / 512), ...times };

@@ -11,8 +11,8 @@ import {
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import type { OpenFlags, Stat } from "../../kernel/filesystem.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
+import type { Platform } from "../../kernel/platform.ts";
 import { type Handle, RegularFile } from "../../kernel/regular-file.ts";
-import type { Platform } from "../os/platform.ts";
 import { hostCall, tryHost } from "./errors.ts";
 import { toStat } from "./stat.ts";
 

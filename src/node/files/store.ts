@@ -14,8 +14,9 @@ import {
   type Store,
 } from "../../kernel/filesystem.ts";
 import { type OpenFile, syntheticStat, type Waiter } from "../../kernel/open-file.ts";
+import type { Platform } from "../../kernel/platform.ts";
 import { toolPath } from "../os/helper.ts";
-import { hostPlatform, type Platform } from "../os/platform.ts";
+import { hostPlatform } from "../os/platform.ts";
 import { hostCall, tryHost } from "./errors.ts";
 import { HostFile, readIfShort } from "./file.ts";
 import { KeptPin, Pin } from "./pin.ts";

@@ -4,8 +4,9 @@ import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { HostPath } from "../../base/path.ts";
+import type { Platform } from "../../kernel/platform.ts";
 import { dismiss, startHelper } from "../os/helper.ts";
-import { hostPlatform, type Platform } from "../os/platform.ts";
+import { hostPlatform } from "../os/platform.ts";
 import { hostCall, tryHost } from "./errors.ts";
 
 // Each waits for the end of its input, which comes when this process dies, however it dies.

@@ -1,44 +1,8 @@
-import {
-  type ClientRequest,
-  request as httpRequest,
-  type IncomingMessage,
-  validateHeaderName,
-  validateHeaderValue,
-} from "node:http";
+import { type ClientRequest, request as httpRequest, type IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
-import { findHeader, type Header, type HttpRequest, isHeader, NetworkError } from "../../kernel/network.ts";
+import { findHeader, type Header, type HttpRequest, NetworkError } from "../../kernel/network.ts";
 
 const MAX_HEADER_SIZE = 300 * 1024;
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
-
-/**
- * The headers that go out. The framing is always the body's own: with a false length,
- * the rest of a body would be read as a second request, which no policy has seen.
- */
-export function framedHeaders({ url, headers, body, bodyLength }: HttpRequest): Header[] {
-  const host: Header = ["Host", findHeader(headers, "host") ?? url.host];
-  const framed = [
-    host,
-    ...headers.filter((header) => !isHeader(header, "host", "transfer-encoding", "content-length")),
-  ];
-  if (body && bodyLength === undefined) framed.push(["Transfer-Encoding", "chunked"]);
-  else if (body || findHeader(headers, "content-length") !== undefined)
-    framed.push(["Content-Length", String(bodyLength ?? 0)]);
-  return framed;
-}
-
-export function checkSyntax({ method, query }: HttpRequest, headers: readonly Header[]): void {
-  if (!TOKEN.test(method)) throw new NetworkError("bad-request", `Invalid request method '${method}'`);
-  if (!/^(\?[!-\xff]*)?$/.test(query)) throw new NetworkError("bad-request", "Invalid character in the query");
-  for (const [name, value] of headers) {
-    try {
-      validateHeaderName(name);
-      validateHeaderValue(name, value);
-    } catch {
-      throw new NetworkError("bad-request", `Invalid character in the header '${name}'`);
-    }
-  }
-}
 
 /** Starts a request on an open socket, with exactly these headers. */
 export function startRequest(

@@ -1,30 +1,23 @@
 import type { IncomingMessage } from "node:http";
 import { pipeline, type Transform } from "node:stream";
 import { constants, createBrotliDecompress, createInflateRaw, createUnzip } from "node:zlib";
-import { type Bytes, fromBuffer } from "../../base/bytes.ts";
-import { type Header, type HttpRequest, type HttpResponse, NetworkError } from "../../kernel/network.ts";
-import type { Bound } from "../../net/bounds.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { type Header, type HttpRequest, NetworkError } from "../../kernel/network.ts";
+import type { Reply } from "../../net/transport.ts";
 
 const MAX_ENCODINGS = 5;
 
-/** Waits for a server, within the time limits of a transfer. */
-export type Patience = <T>(promise: Promise<T>) => Promise<T>;
-
 /** A reply whose body is pulled from the socket as it is read, so a slow reader holds the server back. */
-export class Reply implements HttpResponse {
+export class SocketReply implements Reply {
   readonly version: string;
   readonly status: number;
   readonly reason: Bytes;
   readonly headers: Header[] = [];
-  /** The length that the server announced. */
   readonly expected: number | undefined;
   received = 0;
-  readonly #chunks: AsyncIterator<Buffer>;
-  readonly #limit: Bound;
-  readonly #patiently: Patience;
-  #delivered = 0;
+  readonly body: AsyncIterator<Buffer>;
 
-  constructor(message: IncomingMessage, request: HttpRequest, limit: Bound, patiently: Patience) {
+  constructor(message: IncomingMessage, request: HttpRequest) {
     this.version = message.httpVersion;
     this.status = message.statusCode ?? 0;
     this.reason = message.statusMessage ?? "";
@@ -34,22 +27,7 @@ export class Reply implements HttpResponse {
     this.expected = hasBody && headers["content-length"] ? Number(headers["content-length"]) : undefined;
     const codings = request.decompress ? (headers["content-encoding"]?.toLowerCase().match(/[^\s,]+/g) ?? []) : [];
     const raw = this.#arrivals(message);
-    this.#chunks = codings.length > MAX_ENCODINGS ? decoded(raw, "nested") : codings.reduceRight(decoded, raw);
-    this.#limit = limit;
-    this.#patiently = patiently;
-  }
-
-  async read(): Promise<Bytes> {
-    this.#checkSize(this.expected ?? 0);
-    const { done, value } = await this.#patiently(this.#chunks.next());
-    if (done) return "";
-    this.#delivered += value.length;
-    this.#checkSize(this.#delivered);
-    return fromBuffer(value);
-  }
-
-  #checkSize(size: number): void {
-    if (size > this.#limit.value) throw new NetworkError("oversize", "Maximum file size exceeded", this.#limit.option);
+    this.body = codings.length > MAX_ENCODINGS ? decoded(raw, "nested") : codings.reduceRight(decoded, raw);
   }
 
   async *#arrivals(message: IncomingMessage): AsyncGenerator<Buffer> {

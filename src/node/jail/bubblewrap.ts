@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { type Bytes, decode } from "../../base/bytes.ts";
 import { isWithin } from "../../base/path.ts";
+import type { Platform } from "../../kernel/platform.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { tryHost } from "../files/errors.ts";
 import { findExecutable } from "../os/executables.ts";
 import { ask } from "../os/helper.ts";
-import type { Platform } from "../os/platform.ts";
 import { type Launch, type Launcher, untilNul } from "../programs/launch.ts";
 import { REMOVED_DIRECTORY } from "../programs/removed-directory.ts";
 import { MARKER } from "../programs/residents.ts";

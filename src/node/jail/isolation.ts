@@ -3,6 +3,7 @@ import { isWithin } from "../../base/path.ts";
 import { OptionError } from "../../base/shape.ts";
 import type { MountTable } from "../../fs/mount-table.ts";
 import type { Store } from "../../kernel/filesystem.ts";
+import { WRITABLE_TEMPORARY } from "../../session/host.ts";
 import type { Setup } from "../../session/setup.ts";
 import { installRoots } from "../os/executables.ts";
 import type { Launcher } from "../programs/launch.ts";
@@ -11,9 +12,6 @@ import { MountMap } from "./operands.ts";
 import { Translator } from "./translation.ts";
 import { mountBinds, systemBinds, View } from "./view.ts";
 import { workspaceZones, ZonedStore, zoneBinds } from "./workspace.ts";
-
-/** The directory of an isolated workspace that TMPDIR names. */
-export const WRITABLE_TEMPORARY = "tmp";
 
 /** What an isolated workspace has at `/`, if there is isolation to be had. */
 export async function isolatedRoot(setup: Setup, workspace: Bytes): Promise<Store | undefined> {

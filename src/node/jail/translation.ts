@@ -1,8 +1,8 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { isAbsolute, joinPath } from "../../base/path.ts";
+import type { Platform } from "../../kernel/platform.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Environment } from "../../kernel/system.ts";
-import type { Platform } from "../os/platform.ts";
 import type { Launch, Launcher } from "../programs/launch.ts";
 import { type MountMap, pathOperand, requireReachable } from "./operands.ts";
 

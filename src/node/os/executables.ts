@@ -3,9 +3,9 @@ import { homedir, tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { type Bytes, decode, isAscii, toBuffer } from "../../base/bytes.ts";
 import { basename, dirname, isWithin, joinPath } from "../../base/path.ts";
+import type { Platform } from "../../kernel/platform.ts";
 import { tryHost } from "../files/errors.ts";
 import { SCRATCH } from "../files/file.ts";
-import type { Platform } from "./platform.ts";
 
 /** A `#!` line, ELF, Mach-O, or a Windows program under WSL. */
 const NATIVE_HEADER = /^(#!|\x7fELF|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe|MZ)/;

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Platform } from "../os/platform.ts";
+import type { Platform } from "../../kernel/platform.ts";
 import { lastPid, marksOf, outputsOf, type Resident, residents } from "./residents.ts";
 
 export const RESIDENTS_PER_TURN = 128;

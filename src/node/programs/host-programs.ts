@@ -1,11 +1,11 @@
 import { type Bytes, encode } from "../../base/bytes.ts";
-import type { Maybe } from "../../base/maybe.ts";
 import { basename, dirname, isAbsolute, joinPath, resolvePath } from "../../base/path.ts";
 import { OptionError } from "../../base/shape.ts";
 import type { MountTable } from "../../fs/mount-table.ts";
 import type { Process } from "../../kernel/process.ts";
-import type { HostSignaller } from "../../kernel/process-table.ts";
 import type { Command, Environment } from "../../kernel/system.ts";
+import { WRITABLE_TEMPORARY } from "../../session/host.ts";
+import type { HostPrograms } from "../../session/programs/host-programs.ts";
 import type { Setup } from "../../session/setup.ts";
 import { findExecutable, isExecutable, runsNatively } from "../os/executables.ts";
 import { writeGitIdentity } from "../os/git-identity.ts";
@@ -15,22 +15,7 @@ import type { ProgramOptions } from "./program.ts";
 import { Supervisor } from "./supervisor.ts";
 import { unattended } from "./unattended.ts";
 
-/** The host's programs, as far as a session may run them. */
-export interface HostPrograms {
-  /** Those that the `commands` option names. */
-  readonly registered: ReadonlyMap<Bytes, Command>;
-  /** Whether they run confined. */
-  readonly isolated: boolean;
-  readonly signaller: HostSignaller | undefined;
-  /** Variables that the shell must start with, over those of the host. */
-  readonly variables: Environment;
-  /**
-   * Present where scripts see the host's files just as they are. It spares a search of PATH the walk to each directory,
-   * and gives undefined for an absolute path at which there is no regular file.
-   */
-  readonly isExecutable: ((path: Bytes) => boolean | undefined) | undefined;
-  /** In a workspace, runs an executable file. Without a command, the file is taken for a script of the built-in shell. */
-  executable(path: Bytes, process: Process): Maybe<Command | undefined>;
+export interface NodePrograms extends HostPrograms {
   /** Runs a program as `process`, which gives it its directory, descriptors and signals. */
   run(process: Process, program: Pick<Launch, "file" | "argv" | "env">, options?: ProgramOptions): Promise<number>;
 }
@@ -53,7 +38,7 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
   setup.onClose(() => supervisor.rest());
   const showsPids = workspace !== undefined && !isolated;
 
-  const run: HostPrograms["run"] = async (process, { file, argv, env: given }, options) => {
+  const run: NodePrograms["run"] = async (process, { file, argv, env: given }, options) => {
     const env = unattended(given);
     conditions.furnish?.(env);
     const launch = { file, argv, env, cwd: process.cwd };
@@ -77,7 +62,7 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
     return command(platform.posix && (isolated || file === real) ? path : file);
   };
   const registered = new Map([...programs].map(([name, file]) => [name, command(file)]));
-  return {
+  const opened: NodePrograms = {
     registered,
     isolated,
     variables,
@@ -85,7 +70,10 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
     isExecutable: launcher || !platform.posix ? undefined : (path) => isExecutable(path, platform),
     executable,
     run,
+    openSystemEngine: async (start) =>
+      (await import("../system-engine/system-engine.ts")).openSystemEngine(setup, opened, start),
   };
+  return opened;
 }
 
 function findPrograms({ settings, platform }: Setup): Map<Bytes, Bytes> {
@@ -102,7 +90,7 @@ async function inWorkspace(setup: Setup, mounts: MountTable): Promise<Conditions
   const { isolation, options } = setup.settings;
   const hasMounts = Boolean(options.filesystem?.mounts?.length);
   if (isolation === "off" && !hasMounts) return {};
-  const { chooseLauncher, WRITABLE_TEMPORARY } = await import("../jail/isolation.ts");
+  const { chooseLauncher } = await import("../jail/isolation.ts");
   const chosen = await chooseLauncher(setup, mounts, [], undefined);
   if (!chosen.isolated) return hasMounts ? chosen : {};
   const temporary = setup.platform.toVirtual((await setup.temporary()).subdirectory(WRITABLE_TEMPORARY));

@@ -3,11 +3,11 @@ import { closeSync, existsSync, openSync } from "node:fs";
 import type { Duplex } from "node:stream";
 import { type Bytes, decode, encode, isAscii, toBuffer } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
+import type { Platform } from "../../kernel/platform.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Signal } from "../../kernel/signals.ts";
 import type { Environment } from "../../kernel/system.ts";
 import { hostCall } from "../files/errors.ts";
-import type { Platform } from "../os/platform.ts";
 import type { Slot } from "./wiring.ts";
 
 /** A program to start. Its paths are the host's own, spelt as `Platform.toVirtual` gives them. */

@@ -2,12 +2,11 @@ import type { ChildProcess } from "node:child_process";
 import { closeSync, existsSync } from "node:fs";
 import { toBuffer } from "../../base/bytes.ts";
 import { hasCode, type SystemError, systemError } from "../../kernel/errno.ts";
-
+import type { Platform } from "../../kernel/platform.ts";
 import type { Process } from "../../kernel/process.ts";
 import { parseSignal, type Signal } from "../../kernel/signals.ts";
 import { Failure, Halt, Killed } from "../../kernel/unwind.ts";
 import { fromNodeError } from "../files/errors.ts";
-import type { Platform } from "../os/platform.ts";
 import { type Launch, startProgram } from "./launch.ts";
 import type { PipeSupply } from "./pipes.ts";
 import { openRemovedDirectory, REMOVED_DIRECTORY } from "./removed-directory.ts";

@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
+import type { Platform } from "../../kernel/platform.ts";
 import { type Signal, signalNumber } from "../../kernel/signals.ts";
 import { tryHost } from "../files/errors.ts";
 import { SCRATCH } from "../files/file.ts";
 import { toolPath } from "../os/helper.ts";
-import type { Platform } from "../os/platform.ts";
 
 /** The variable by which a descendant is known after it has left its session and lost its parent. */
 export const MARKER = "NACRE_RUN";

@@ -1,7 +1,7 @@
+import type { Platform } from "../../kernel/platform.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Run } from "../../kernel/run.ts";
-import type { TemporaryDirectory } from "../files/temporary.ts";
-import type { Platform } from "../os/platform.ts";
+import type { TemporaryDirectory } from "../../session/host.ts";
 import type { Launch } from "./launch.ts";
 import { PipeSupply } from "./pipes.ts";
 import { Program, type ProgramOptions, type Services } from "./program.ts";

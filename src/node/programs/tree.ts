@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { uptime } from "node:os";
 import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
+import type { Platform } from "../../kernel/platform.ts";
 import { isFatal, type Signal } from "../../kernel/signals.ts";
 import { tryHost } from "../files/errors.ts";
-import type { Platform } from "../os/platform.ts";
 import { type Census, RESIDENTS_PER_TURN, takeCensus } from "./census.ts";
 import { isStillThere, lastPid, type Resident } from "./residents.ts";
 

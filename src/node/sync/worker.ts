@@ -2,6 +2,7 @@ import { workerData } from "node:worker_threads";
 import { OptionError } from "../../base/shape.ts";
 import { openSession } from "../../session/open.ts";
 import type { Session } from "../../session/session.ts";
+import { nodeHost } from "../host.ts";
 import { type BashRequest, type BashResult, failure, IDLE, RETIRED, type WorkerSetup } from "./protocol.ts";
 
 const IDLE_MS = 2000;
@@ -11,9 +12,9 @@ const DRAIN_MS = 25;
 async function open(workspace: string): Promise<Session> {
   const options = { workspace, policy: false };
   try {
-    return await openSession({ ...options, engine: "system" });
+    return await openSession(nodeHost, { ...options, engine: "system" });
   } catch (error) {
-    if (error instanceof OptionError && error.path[0] === "engine") return openSession(options);
+    if (error instanceof OptionError && error.path[0] === "engine") return openSession(nodeHost, options);
     throw error;
   }
 }

@@ -10,7 +10,7 @@ import type { Shell } from "../../session/calls/shells.ts";
 import type { Setup } from "../../session/setup.ts";
 import { findExecutable } from "../os/executables.ts";
 import { ask } from "../os/helper.ts";
-import type { HostPrograms } from "../programs/host-programs.ts";
+import type { NodePrograms } from "../programs/host-programs.ts";
 import { MARKER } from "../programs/residents.ts";
 
 /** These are counted by the built-in interpreter, and nothing counts them in the host's bash. */
@@ -90,7 +90,7 @@ const TRACING = /\bset\s+(-\w+\s+){0,4}-\w*x|o\s+xtrace/;
 const NO_TERMINAL = /\/dev\/tty'?: (No such device|Device not configured)/;
 
 interface Engine {
-  readonly host: HostPrograms;
+  readonly host: NodePrograms;
   readonly bash: Bytes;
   readonly env: Environment;
   readonly shared: boolean;
@@ -99,7 +99,7 @@ interface Engine {
 /** Gives what makes a fresh shell of the host's own bash. */
 export async function openSystemEngine(
   setup: Setup,
-  host: HostPrograms,
+  host: NodePrograms,
   start: { readonly env: Environment; readonly cwd: Bytes },
 ): Promise<() => Shell> {
   checkOptions(setup, host);
@@ -107,7 +107,7 @@ export async function openSystemEngine(
   return () => new SystemShell(engine, start.cwd, undefined);
 }
 
-function checkOptions({ settings: { options } }: Setup, host: HostPrograms): void {
+function checkOptions({ settings: { options } }: Setup, host: NodePrograms): void {
   const refuse = (path: string[], why: string): never => {
     throw new OptionError(path, `option "${path.join(".")}" ${why} with engine "system"`);
   };

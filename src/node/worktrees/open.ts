@@ -1,18 +1,10 @@
 import type { HostPath } from "../../base/path.ts";
 import { boolean, check, object } from "../../base/shape.ts";
 import type { WorktreeOptions } from "../../session/options/options.ts";
+import type { Worktree } from "../../session/workspace.ts";
 import { createWorktree } from "./index.ts";
 
 export { findWorktree, worktreeNames } from "./index.ts";
-
-export interface Worktree {
-  readonly path: string;
-  readonly branch: string;
-  /** Every change against the base, as a patch: committed, uncommitted and untracked. */
-  diff(): Promise<string>;
-  /** Removes it and its branch. Refuses to lose work, unless forced. */
-  remove(options?: { force?: boolean }): Promise<void>;
-}
 
 export interface OpenWorktree {
   readonly worktree: Worktree;

@@ -1,5 +1,3 @@
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import { type Bytes, decode, encode } from "../../base/bytes.ts";
 import { isWithin, resolvePath } from "../../base/path.ts";
 import { describeThrown } from "../../kernel/errno.ts";
@@ -10,6 +8,7 @@ import type { Findings } from "../../policy/findings.ts";
 import { realOrTidy } from "../../policy/places.ts";
 import { Policy } from "../../policy/policy.ts";
 import { refusal, waysToAllow } from "../../policy/refusals.ts";
+import { WRITABLE_TEMPORARY } from "../host.ts";
 import type { Approval, Approver, Check, PolicyOptions } from "../options/options.ts";
 import type { Setup } from "../setup.ts";
 
@@ -104,18 +103,18 @@ async function ask(
 async function temporaryDirectories({ workspace, settings, platform, temporary }: Setup): Promise<Bytes[]> {
   if (!workspace) return ["/tmp"];
   if (settings.isolation === "off") return [];
-  const { WRITABLE_TEMPORARY } = await import("../../node/jail/isolation.ts");
   return [platform.toVirtual((await temporary()).subdirectory(WRITABLE_TEMPORARY))];
 }
 
 /** In a workspace they are the host's paths. A worktree is trusted if its repository is. */
 async function trustedDirectories(
-  { workspace, platform }: Setup,
+  { host, workspace, platform }: Setup,
   given: readonly string[],
   { files, root }: Surroundings,
 ): Promise<Bytes[]> {
+  const os = workspace && (await host.operatingSystem("workspace"));
   const absolute = (path: string): Bytes =>
-    workspace ? platform.toVirtual(resolve(path.replace(/^~(?=$|[\\/])/, homedir))) : resolvePath(root, encode(path));
+    os ? platform.toVirtual(os.resolve(path)) : resolvePath(root, encode(path));
   const trusted = await Promise.all(given.map((path) => realOrTidy(files, absolute(path))));
   return workspace && trusted.some((directory) => isWithin(directory, workspace.origin)) ? [...trusted, root] : trusted;
 }

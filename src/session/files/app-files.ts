@@ -1,4 +1,4 @@
-import { Buffer } from "node:buffer";
+import { Buffer } from "#runtime/buffer";
 import { type Bytes, decode, encode, toBuffer, toBytes } from "../../base/bytes.ts";
 import { joinPath } from "../../base/path.ts";
 import { SystemError } from "../../kernel/errno.ts";
@@ -7,7 +7,7 @@ import { Halt } from "../../kernel/unwind.ts";
 
 /** The shell's files, shaped like `node:fs/promises`. A failure is an `Error` with a `code` such as "ENOENT". */
 export interface BashFiles {
-  readFile(path: string): Promise<Buffer>;
+  readFile(path: string): Promise<Buffer<ArrayBuffer>>;
   readFile(path: string, options: BufferEncoding | { encoding: BufferEncoding }): Promise<string>;
   writeFile(path: string, data: string | Uint8Array, options?: BufferEncoding | WriteFileOptions): Promise<void>;
   stat(path: string): Promise<FileStats>;
@@ -62,9 +62,12 @@ export class AppFiles implements BashFiles {
     this.#files = files;
   }
 
-  readFile(path: string): Promise<Buffer>;
+  readFile(path: string): Promise<Buffer<ArrayBuffer>>;
   readFile(path: string, options: BufferEncoding | { encoding: BufferEncoding }): Promise<string>;
-  async readFile(path: string, options?: BufferEncoding | { encoding: BufferEncoding }): Promise<Buffer | string> {
+  async readFile(
+    path: string,
+    options?: BufferEncoding | { encoding: BufferEncoding },
+  ): Promise<Buffer<ArrayBuffer> | string> {
     const data = toBuffer(await this.#call("open", path, (fs, at) => fs.readFile(at)));
     const encoding = typeof options === "string" ? options : options?.encoding;
     return encoding ? data.toString(encoding) : data;

@@ -25,7 +25,7 @@ async function openStore(setup: Setup, backend: Backend, at: ValuePath): Promise
     case "memory":
       return new MemoryStore(setup.memory);
     case "host":
-      return new (await import("../../node/files/store.ts")).HostStore(backend.root, backend);
+      return (await setup.host.operatingSystem(showPath(at))).openDirectory(backend.root, backend);
     case "read_only":
       return new ReadOnlyStore(await openBackend(setup, backend.inner, [...at, "inner"]));
     case "overlay":
@@ -46,11 +46,9 @@ async function openVolume(setup: Setup, volume: Volume): Promise<Store> {
 export async function openMemory(setup: Setup, name: string): Promise<Store> {
   const { commands = [], engine } = setup.settings.options;
   if (!setup.workspace && commands.length === 0 && engine !== "system") return new MemoryStore(setup.memory);
-  const [{ HostStore }, { MeteredStore }] = await Promise.all([
-    import("../../node/files/store.ts"),
-    import("../../fs/metered-store.ts"),
-  ]);
-  const directory = new HostStore((await setup.temporary()).subdirectory(name));
-  directory.chmod("/", 0o755);
+  const os = await setup.host.operatingSystem(commands.length > 0 ? "commands" : "engine");
+  const { MeteredStore } = await import("../../fs/metered-store.ts");
+  const directory = os.openDirectory((await setup.temporary()).subdirectory(name));
+  await directory.chmod("/", 0o755);
   return new MeteredStore(directory, setup.memory);
 }

@@ -52,9 +52,7 @@ async function sandboxRoot(setup: Setup, commands: CommandNames): Promise<Mount[
 }
 
 async function hostRoot(setup: Setup, workspace: Bytes): Promise<Mount[]> {
-  const { HostStore } = await import("../../node/files/store.ts");
-  const isolation = setup.settings.isolation === "off" ? undefined : await import("../../node/jail/isolation.ts");
-  const store = (await isolation?.isolatedRoot(setup, workspace)) ?? new HostStore("/", { platform: setup.platform });
+  const store = await (await setup.host.operatingSystem("workspace")).openRoot(setup, workspace);
   return [{ path: "/", store }, ...DEVICE_ENTRY_MOUNTS];
 }
 

@@ -1,4 +1,4 @@
-import type { Buffer } from "node:buffer";
+import type { Buffer } from "#runtime/buffer";
 import { decode, encode, toBuffer, toBytes } from "../../base/bytes.ts";
 import { describeThrown } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -52,7 +52,7 @@ export function customCommand(command: CustomCommand): Command {
 }
 
 function contextFor(process: Process, outputs: Outputs): CommandContext {
-  const readAll = async (): Promise<Buffer> => toBuffer(await process.stdin.readAll());
+  const readAll = async (): Promise<Buffer<ArrayBuffer>> => toBuffer(await process.stdin.readAll());
   return {
     args: process.argv.slice(1).map(decode),
     cwd: decode(process.cwd),

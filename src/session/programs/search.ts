@@ -6,10 +6,10 @@ import { MAX_PATH, type MountTable } from "../../fs/mount-table.ts";
 import { SystemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Command, Programs } from "../../kernel/system.ts";
-import type { HostPrograms } from "../../node/programs/host-programs.ts";
 import type { Setup } from "../setup.ts";
 import { sandboxAdvice } from "./advice.ts";
 import type { CommandSet } from "./command-set.ts";
+import type { HostPrograms } from "./host-programs.ts";
 import { scriptCommand } from "./script-files.ts";
 
 const STANDARD_DIRECTORIES: readonly Bytes[] = ["/usr/bin", "/bin"];

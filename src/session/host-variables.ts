@@ -1,3 +1,5 @@
+import type { Host } from "./host.ts";
+
 /** What tools need to find themselves and behave as in the user's terminal. None of these holds a credential. */
 // biome-ignore format: grouped by purpose
 const SAFE_NAMES: ReadonlySet<string> = new Set([
@@ -28,10 +30,7 @@ export interface VariableChoice {
 }
 
 /** The variables of the host that a policy lets in. */
-export function hostVariables(
-  { kind, vars }: VariableChoice,
-  host: NodeJS.ProcessEnv = process.env,
-): Map<string, string> {
+export function hostVariables({ kind, vars }: VariableChoice, host: Host["variables"]): Map<string, string> {
   const variables = new Map<string, string>();
   if (kind === "empty") return variables;
   for (const [spelt, value] of Object.entries(host)) {

@@ -3,9 +3,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { CLI, lacks, run, temporaryDirectory } from "../../../test/support/run.ts";
-import { startServer, type TestServer } from "../../../test/support/servers.ts";
-import { createNetwork } from "../../net/index.ts";
+import { CLI, lacks, run, temporaryDirectory } from "../../test/support/run.ts";
+import { startServer, type TestServer } from "../../test/support/servers.ts";
+import { socketTransport } from "../node/http/transport.ts";
+import { createNetwork } from "./network.ts";
 
 const LOOPBACK = { allow: [{ hostname: "127.0.0.1" }], addresses: { allowLoopback: true } };
 
@@ -64,10 +65,13 @@ test("a rule that is no pattern is rejected at the start", async () => {
   await expect(curl("true", { policy: { allow: [{ pathname: "/(" }] } })).rejects.toThrow("network.policy.allow[0]");
 });
 
+const withDns = (resolve) => async () => ({ ...socketTransport, resolve });
+
 test("the connection goes to the address that was checked", async () => {
   let lookups = 0;
-  const network = createNetwork({ policy: { ...LOOPBACK, allow: [{}] } }, async () =>
-    lookups++ === 0 ? ["127.0.0.1"] : [],
+  const network = createNetwork(
+    { policy: { ...LOOPBACK, allow: [{}] } },
+    withDns(async () => (lookups++ === 0 ? ["127.0.0.1"] : [])),
   );
   const transfer = await network.begin({});
   onTestFinished(() => transfer.close());
@@ -79,7 +83,7 @@ test("the connection goes to the address that was checked", async () => {
 test("a look-up that never answers times out", async () => {
   const network = createNetwork(
     { policy: { allow: [{}] }, limits: { connectTimeoutMs: 20 } },
-    () => new Promise(() => {}),
+    withDns(() => new Promise(() => {})),
   );
   const request = { url: new URL("http://name.invalid"), query: "", method: "GET", headers: [] };
   await expect((await network.begin({})).send(request)).rejects.toThrow("connectTimeoutMs");

@@ -1,6 +1,4 @@
-import type { ClientRequest, IncomingMessage } from "node:http";
-import type { Socket } from "node:net";
-import { toBuffer } from "../../base/bytes.ts";
+import { type Bytes, fromBuffer } from "../base/bytes.ts";
 import {
   findHeader,
   type Header,
@@ -9,15 +7,15 @@ import {
   isHeader,
   NetworkError,
   type Transfer,
-} from "../../kernel/network.ts";
-import { type Bound, type Bounds, startTimer } from "../../net/bounds.ts";
-import type { EgressPolicy } from "../../net/egress.ts";
-import type { Slots } from "../../net/slots.ts";
-import { openSocket } from "./connect.ts";
-import { awaitReply, checkSyntax, framedHeaders, startRequest } from "./request.ts";
-import { Reply } from "./response.ts";
+} from "../kernel/network.ts";
+import { type Bound, type Bounds, startTimer } from "./bounds.ts";
+import type { EgressPolicy } from "./egress.ts";
+import { checkSyntax, framedHeaders } from "./headers.ts";
+import type { Slots } from "./slots.ts";
+import type { Exchange, Reply, Transport } from "./transport.ts";
 
 export interface TransferContext {
+  readonly transport: Transport;
   readonly policy: EgressPolicy;
   /** The session's own. */
   readonly headers: readonly Header[];
@@ -56,16 +54,13 @@ export class HttpTransfer implements Transfer {
     checkSyntax(request, headers);
 
     if (isFirst) await this.#start();
-    const socket = await this.#within(bounds.connectTimeoutMs, this.#connect(request, headers), "Connection");
+    const exchange = await this.#within(bounds.connectTimeoutMs, this.#connect(request, headers), "Connection");
     const shown = headers.map(
       (header): Header => (secret.some(([name]) => isHeader(header, name)) ? [header[0], "(hidden)"] : header),
     );
     request.onProgress({ stage: "sending", headers: shown });
-    const message = await this.#exchange(startRequest(socket, request, headers), request);
-    this.#reply = new Reply(message, request, bounds.maxResponseBytes, (promise) =>
-      this.#within(bounds.readTimeoutMs, promise),
-    );
-    return this.#reply;
+    this.#reply = await this.#complete(exchange, request);
+    return this.#bounded(this.#reply);
   }
 
   close(): void {
@@ -83,8 +78,9 @@ export class HttpTransfer implements Transfer {
     if (++this.#redirects > value) throw new NetworkError("redirects", `Maximum (${value}) redirects followed`, option);
   }
 
-  async #connect({ url, onProgress }: HttpRequest, headers: readonly Header[]): Promise<Socket> {
-    const { policy, family } = this.#context;
+  async #connect(request: HttpRequest, headers: readonly Header[]): Promise<Exchange> {
+    const { transport, policy, family } = this.#context;
+    const { url, onProgress } = request;
     this.#connection?.abort();
     this.#connection = new AbortController();
     this.#reply = undefined;
@@ -93,27 +89,55 @@ export class HttpTransfer implements Transfer {
     if (this.#failure) throw this.#failure;
     policy.checkHostHeader(url, findHeader(headers, "host") ?? url.host, addresses);
     onProgress({ stage: "resolved" });
-    return openSocket(url, addresses, signal, onProgress);
+    return transport.start(request, headers, addresses, signal);
   }
 
   /** A server may answer before it has read the whole body, and then the rest is not sent. */
-  async #exchange(outgoing: ClientRequest, request: HttpRequest): Promise<IncomingMessage> {
-    const reply = awaitReply(outgoing);
-    await this.#within({ value: Infinity }, Promise.race([reply, this.#upload(outgoing, request)]));
+  async #complete(exchange: Exchange, request: HttpRequest): Promise<Reply> {
+    const { reply } = exchange;
+    await this.#within({ value: Infinity }, Promise.race([reply, this.#upload(exchange, request)]));
     return this.#within(this.#context.bounds.readTimeoutMs, reply);
   }
 
-  async #upload(outgoing: ClientRequest, { body, bodyLength }: HttpRequest): Promise<void> {
+  async #upload(exchange: Exchange, { body, bodyLength }: HttpRequest): Promise<void> {
     let left = bodyLength ?? Infinity;
     for await (const chunk of body ?? []) {
-      if (outgoing.destroyed) return;
-      const data = toBuffer(chunk.slice(0, left));
+      if (exchange.closed) return;
+      const data = chunk.slice(0, left);
       left -= data.length;
-      await this.#within(this.#context.bounds.readTimeoutMs, new Promise((sent) => outgoing.write(data, sent)));
+      await this.#within(this.#context.bounds.readTimeoutMs, exchange.write(data));
       if (left === 0) break;
     }
     if (left > 0 && left < Infinity) throw new NetworkError("bad-request", "The body is shorter than its length");
-    outgoing.end();
+    exchange.end();
+  }
+
+  /** Holds the reading of the body to the limits on size and on silence. */
+  #bounded(reply: Reply): HttpResponse {
+    const { maxResponseBytes: limit, readTimeoutMs } = this.#context.bounds;
+    const checkSize = (size: number): void => {
+      if (size > limit.value) throw new NetworkError("oversize", "Maximum file size exceeded", limit.option);
+    };
+    let delivered = 0;
+    const read = async (): Promise<Bytes> => {
+      checkSize(reply.expected ?? 0);
+      const { done, value } = await this.#within(readTimeoutMs, reply.body.next());
+      if (done) return "";
+      delivered += value.length;
+      checkSize(delivered);
+      return fromBuffer(value);
+    };
+    const { version, status, reason, headers } = reply;
+    return {
+      version,
+      status,
+      reason,
+      headers,
+      get received() {
+        return reply.received;
+      },
+      read,
+    };
   }
 
   /** Waits for `promise`, unless its time runs out or the transfer fails first. */

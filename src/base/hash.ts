@@ -1,0 +1,10 @@
+import type { Bytes } from "./bytes.ts";
+
+export type HashName = "md5" | "sha1" | "sha224" | "sha256" | "sha384" | "sha512" | "blake2b" | "sm3";
+
+/** A digest under way. `createHash` in `#runtime/hash` makes one. */
+export interface Hash {
+  update(data: Bytes): void;
+  /** Ends it, and gives the digest. */
+  hex(): string;
+}

@@ -1,0 +1,20 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { OperatingSystem } from "../session/host.ts";
+import { HostStore } from "./files/store.ts";
+import { TemporaryDirectory } from "./files/temporary.ts";
+import { describeMachine } from "./os/machine.ts";
+import { openWorkspace } from "./workspace.ts";
+
+export const operatingSystem: OperatingSystem = {
+  describeUser: describeMachine,
+  resolve: (path) => resolve(path.replace(/^~(?=$|[\\/])/, homedir)),
+  temporaryDirectory: (platform) => new TemporaryDirectory(platform),
+  openDirectory: (root, options) => new HostStore(root, options),
+  openWorkspace,
+  async openRoot(setup, workspace) {
+    const isolation = setup.settings.isolation === "off" ? undefined : await import("./jail/isolation.ts");
+    return (await isolation?.isolatedRoot(setup, workspace)) ?? new HostStore("/", { platform: setup.platform });
+  },
+  openPrograms: async (setup, mounts) => (await import("./programs/host-programs.ts")).openHostPrograms(setup, mounts),
+};

@@ -1,0 +1,10 @@
+import { type Bash, SessionBash } from "../bash.ts";
+import { openSession } from "../session/open.ts";
+import type { BashOptions } from "../session/options/options.ts";
+import { webHost } from "./host.ts";
+
+export type * from "../types.ts";
+
+export async function createBash(options: BashOptions = {}): Promise<Bash> {
+  return new SessionBash(await openSession(webHost, options));
+}
