@@ -1,9 +1,11 @@
 import { execFile } from "node:child_process";
 import { devNull } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
+import { type Bytes, fromBuffer, toBuffer } from "../../base/bytes.ts";
 
-/** These would point git at another repository, as they do inside a hook. */
-const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE|\w+_PATHSPECS)$/;
+/** These would point git at another repository, as they do inside a hook, or change what it prints. */
+const REDIRECTING =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|DIFF_OPTS|PREFIX|NAMESPACE|\w+_PATHSPECS)$/;
 /** Looking after a worktree runs none of the repository's programs. */
 const SETTINGS = ["-c", `core.hooksPath=${devNull}`, "-c", "core.fsmonitor=false", "--no-optional-locks"];
 /** What git says when it meets another git that is halfway through a change. */
@@ -32,6 +34,18 @@ export async function gitBytes(args: readonly string[], options: GitOptions = {}
       await delay(Math.random() * 25 * 2 ** tries);
     }
   }
+}
+
+/** The records of a command that was given `-z`. */
+export async function gitList(args: readonly string[], options?: GitOptions): Promise<Bytes[]> {
+  return fromBuffer(await gitBytes(args, options))
+    .split("\0")
+    .slice(0, -1);
+}
+
+/** Feeds records to a command that was given `-z`, if there are any. */
+export async function gitFeed(args: readonly string[], records: readonly Bytes[], options?: GitOptions): Promise<void> {
+  if (records.length > 0) await git(args, { ...options, input: toBuffer(`${records.join("\0")}\0`) });
 }
 
 /** Gives undefined where git fails, which is how it says no. */

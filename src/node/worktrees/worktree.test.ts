@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { CLI, session, temporaryDirectory, temporaryRepository } from "../../../test/support/run.ts";
+import { CLI, lacks, session, temporaryDirectory, temporaryRepository } from "../../../test/support/run.ts";
 import { worktreesDirectory } from "./records.ts";
 
 let state: string;
@@ -19,15 +19,18 @@ const stateOf = (repository) =>
   ["status --short --branch", "branch --all", "worktree list"].map((args) => git(repository, ...args.split(" ")));
 
 test("it starts clean on a new branch, and without work leaves nothing behind", async () => {
-  const repository = temporaryRepository({ ".gitignore": "built\n", "sub/file": "" });
+  const repository = temporaryRepository({
+    ".gitignore": "node_modules\n__pycache__/\ntarget\nempty\n",
+    "sub/file": "",
+  });
   writeFileSync(join(repository, "sub/uncommitted"), "");
   const before = stateOf(repository);
   const bash = await open(join(repository, "sub"));
   const { path, branch } = bash.worktree;
   expect(path.startsWith(state)).toBe(true);
-  expect((await bash.exec("pwd; ls; git branch --show-current; touch built")).output).toBe(
-    `${path}/sub\nfile\n${branch}\n`,
-  );
+  expect((await bash.exec("pwd; ls; git branch --show-current")).output).toBe(`${path}/sub\nfile\n${branch}\n`);
+  await bash.exec(`mkdir -p node_modules/a __pycache__ target/debug empty; touch node_modules/a/b __pycache__/c target/debug/d
+    echo 'Signature: 8a477f597d28d172789f06886806bc55' > target/CACHEDIR.TAG; git checkout -q --detach; git checkout -q -`);
   await bash.close();
   expect([stateOf(repository), readdirSync(state)]).toEqual([before, []]);
 });
@@ -44,13 +47,77 @@ test("diff shows every kind of change, applies to the base, and leaves the index
   expect(git(bash.worktree.path, "status", "--short")).toBe(status);
 });
 
+/** Works in a worktree, applies its diff to the repository, and expects the same files in both. */
+async function expectDiffToApply(repository, script) {
+  const bash = await open(repository);
+  expect(await bash.exec(`set -e; ${script}`)).toMatchObject({ exitCode: 0 });
+  const patch = await bash.worktree.diff();
+  execFileSync("git", ["apply"], { cwd: repository, input: patch, stdio: "pipe" });
+  const compared = spawnSync("diff", ["-r", "-x", ".git", "-x", "left-out", repository, bash.worktree.path]);
+  expect(String(compared.stdout)).toBe("");
+  return patch;
+}
+
+test.each([
+  "sed -i s/3/x/ a; mv dir/b moved; rmdir dir; echo file > dir",
+  "rm a; mkdir a; echo inner > a/f; mv dir real; ln -s real dir",
+  "git update-index --skip-worktree a; git update-index --assume-unchanged dir/b; echo 1 >> a; echo 2 >> dir/b",
+  String.raw`printf 'caf\351\n' >> a; echo text >> dir/b; echo name > $'\351\n'`,
+  "git init -q app; echo 1 > app/f; git init -q app/deeper; echo 2 > app/deeper/g",
+  "git init -q app; cd app; echo 1 > f; git add f; git -c user.name=T -c user.email=t@example.com commit -qm f; cd ..; git add app",
+  "git sparse-checkout set dir; echo 1 >> dir/b; mkdir outside; echo 2 > outside/new",
+  "git sparse-checkout set --sparse-index dir; git update-index --split-index || :; echo 1 >> a",
+])("the diff applies, whatever the configuration, after %s", async (script) => {
+  const settings = "[diff]\ncontext=0\nnoprefix=true\nsubmodule=log\nignoreSubmodules=all\n[color]\nui=always\n";
+  vi.stubEnv("GIT_CONFIG_GLOBAL", join(temporaryDirectory({ config: settings }), "config"));
+  vi.stubEnv("GIT_DIFF_OPTS", "-u0");
+  const repository = temporaryRepository({ a: "1\n2\n3\n4\n5\n", "dir/b": "b\n", "left-out/c": "c\n" });
+  expect(await expectDiffToApply(repository, script)).not.toContain("left-out");
+});
+
+test("the diff has the changes in a submodule, and runs none of its filters", async () => {
+  const [library, repository] = [temporaryRepository({ a: "a\n", b: "b\n", same: "same\n" }), temporaryRepository()];
+  git(repository, "-c", "protocol.file.allow=always", "submodule", "add", library, "lib");
+  git(repository, "commit", "-m", "Library");
+  const patch = await expectDiffToApply(
+    repository,
+    `git -c protocol.file.allow=always submodule update --init; cd lib
+    echo 1 >> a; git -c user.name=T -c user.email=t@example.com commit -qam a; echo 2 >> b; echo 3 > c
+    echo '* filter=spy' > .gitattributes; git config filter.spy.clean 'touch ${library}/ran; cat'`,
+  );
+  expect([patch.includes("same"), existsSync(join(library, "ran"))]).toEqual([false, false]);
+});
+
+test.skipIf(lacks("git-lfs"))("the diff has the contents of files in Git LFS", async () => {
+  const repository = temporaryRepository();
+  git(repository, "lfs", "install", "--local", "--skip-repo");
+  git(repository, "lfs", "track", "*.dat");
+  for (const name of ["a.dat", "same.dat"]) writeFileSync(join(repository, name), "old\n");
+  git(repository, "add", ".");
+  git(repository, "commit", "-m", "Data");
+  const script = "echo edited > a.dat; echo committed > b.dat; git add b.dat; git commit -qm b; echo new > c.dat";
+  const patch = await expectDiffToApply(repository, script);
+  expect(patch).toMatch(/\+edited.*\+committed.*\+new/s);
+  expect(patch).not.toContain("same.dat");
+});
+
 test.each([
   ["touch new", "1 uncommitted change"],
   ["git commit -q --allow-empty -m one", "1 unmerged commit"],
   ["git checkout -q --detach; git commit -q --allow-empty -m one", "1 unmerged commit"],
   ["git commit -q --allow-empty -m one; git checkout -q --detach HEAD~", "1 unmerged commit"],
+  ["git checkout -q --detach; git commit -q --allow-empty -m one; git checkout -q -", "1 unmerged commit"],
+  ["mkdir out; touch out/results.csv .env", '2 ignored files (".env", "out/results.csv")'],
+  ["mkdir out; touch out/CACHEDIR.TAG", "1 ignored file"],
+  ["git init -q out/clone", "1 nested checkout"],
+  ["git init -q node_modules/fork", "1 nested checkout"],
+  ["git init -q src", "1 nested checkout"],
+  ["git update-index --skip-worktree src/a; echo edit > src/a", "1 uncommitted change"],
+  ["git update-index --assume-unchanged src/a; echo edit > src/a", "1 uncommitted change"],
+  ["git worktree lock .", "a lock"],
 ])("after %s it is removed only by force", async (script, work) => {
-  const repository = temporaryRepository();
+  const repository = temporaryRepository({ ".gitignore": "out/\n.env\nnode_modules\n", "src/a": "" });
+  git(repository, "config", "core.logAllRefUpdates", "false");
   const before = stateOf(repository);
   const bash = await open(repository);
   await bash.exec(script);

@@ -1,13 +1,10 @@
 import { existsSync } from "node:fs";
-import { cp, mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { askGit, git, gitBytes } from "./git.ts";
+import { readFile, rm } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { diffAgainst } from "./diff.ts";
+import { askGit, git } from "./git.ts";
 import type { Records, WorktreeRecord } from "./records.ts";
-
-// To see whether a nested repository is dirty, git would run it under that repository's own configuration.
-const SHALLOW = "--ignore-submodules=dirty";
-const PLAIN_DIFF = ["--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/", SHALLOW];
+import { workInFiles, workInRepository } from "./work.ts";
 
 /** One of Nacre's worktrees. */
 export class GitWorktree {
@@ -17,9 +14,8 @@ export class GitWorktree {
   /** Its own git directory. This is never taken from the `.git` file, which whoever works there could change. */
   readonly gitDirectory: string;
   readonly #records: Records;
-  /** The arguments that point git at the repository, and at this worktree. */
+  /** The arguments that point git at the repository. */
   readonly #shared: string[];
-  readonly #own: string[];
 
   constructor(records: Records, name: string, record: WorktreeRecord) {
     this.name = name;
@@ -28,7 +24,6 @@ export class GitWorktree {
     this.gitDirectory = join(record.commonDirectory, "worktrees", name);
     this.#records = records;
     this.#shared = ["-C", record.commonDirectory, "--git-dir=."];
-    this.#own = ["-C", this.path, `--git-dir=${this.gitDirectory}`, "--work-tree=."];
   }
 
   /** The record comes first, so that whatever a crash leaves behind can be found. */
@@ -39,7 +34,9 @@ export class GitWorktree {
     try {
       await git([...this.#shared, "branch", "--no-track", branch, base]);
       undo = () => this.remove(true);
-      await git(["-C", this.record.repository, "worktree", "add", "--quiet", this.path, branch]);
+      // The reflog is the only trace of commits that are left on a detached HEAD. Once it exists, git keeps it.
+      const withReflog = ["-c", "core.logAllRefUpdates=true"];
+      await git([...withReflog, "-C", this.record.repository, "worktree", "add", "--quiet", this.path, branch]);
     } catch (error) {
       await undo();
       throw error;
@@ -48,43 +45,25 @@ export class GitWorktree {
 
   /** All that differs from the base, as a patch for `git apply`. The index is left as it is. */
   async diff(): Promise<Buffer> {
-    if (!existsSync(this.path)) {
-      const tip = await this.#branchTip();
-      if (!tip) throw new Error(`the worktree ${this.name} has been removed`);
-      return gitBytes([...this.#shared, "diff", "--binary", ...PLAIN_DIFF, this.record.base, tip, "--"]);
-    }
-    const scratch = await mkdtemp(join(tmpdir(), "nacre-index-"));
-    try {
-      const env = { GIT_INDEX_FILE: join(scratch, "index"), GIT_LITERAL_PATHSPECS: "1" };
-      // With its time, by which git knows the entries whose own times are too recent to trust.
-      await cp(join(this.gitDirectory, "index"), env.GIT_INDEX_FILE, { preserveTimestamps: true });
-      const untracked = (await gitBytes([...this.#own, "ls-files", "-z", "--others", "--exclude-standard"])).toString(
-        "latin1",
-      );
-      const files = untracked.split("\0").filter((name) => name !== "" && !name.endsWith("/"));
-      const input = Buffer.from(files.join("\0"), "latin1");
-      if (files.length > 0)
-        await git([...this.#own, "add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul"], {
-          env,
-          input,
-        });
-      return await gitBytes([...this.#own, "diff", "--binary", ...PLAIN_DIFF, this.record.base, "--"], { env });
-    } finally {
-      await rm(scratch, { recursive: true, force: true });
-    }
+    const { commonDirectory, base } = this.record;
+    const path = (await this.#movedTo()) ?? this.path;
+    if (existsSync(path)) return diffAgainst(commonDirectory, base, { path, gitDirectory: this.gitDirectory });
+    const commit = await this.#branchTip();
+    if (!commit) throw new Error(`the worktree ${this.name} has been removed`);
+    return diffAgainst(commonDirectory, base, { commit });
   }
 
-  /** What removing it would lose, in words, or undefined if nothing. Ignored files are not work. */
+  /** What removing it would lose, in words, or undefined if nothing. */
   async work(): Promise<string | undefined> {
     const isThere = existsSync(this.path);
     if (isThere && !existsSync(this.gitDirectory)) return "files that its repository no longer knows";
-    const counts = {
-      "uncommitted change": isThere ? await this.#countChanges() : 0,
-      "unmerged commit": await this.#countCommits(),
-      "nested checkout": isThere ? await this.#countNested() : 0,
-    };
-    const found = Object.entries(counts).filter(([, count]) => count > 0);
-    return found.map(([noun, count]) => `${count} ${noun}${count === 1 ? "" : "s"}`).join(" and ") || undefined;
+    const movedTo = await this.#movedTo();
+    const found = [
+      ...(movedTo ? [`a checkout that has moved to ${movedTo}`] : []),
+      ...(isThere ? await workInFiles(this.path, this.gitDirectory) : []),
+      ...(await workInRepository(this.record, this.gitDirectory, await this.#branchTip())),
+    ];
+    return found.join(" and ") || undefined;
   }
 
   /** Removes the directory, the branch and the record. Doing so twice is harmless. */
@@ -93,7 +72,7 @@ export class GitWorktree {
     const work = force ? undefined : await this.work();
     if (work)
       throw new Error(
-        `the worktree ${this.name} holds ${work}: merge the branch ${this.record.branch}, or force the removal to lose that work`,
+        `the worktree ${this.name} holds ${work}: save that work, as by merging the branch ${this.record.branch}, or force the removal to lose it`,
       );
     await rm(this.path, { recursive: true, force: true, maxRetries: 3 });
     await rm(this.gitDirectory, { recursive: true, force: true, maxRetries: 3 });
@@ -106,31 +85,11 @@ export class GitWorktree {
     return askGit([...this.#shared, "rev-parse", "--verify", "--quiet", `refs/heads/${this.record.branch}`]);
   }
 
-  async #countChanges(): Promise<number> {
-    const status = await git([...this.#own, "status", "--porcelain", "--untracked-files=normal", SHALLOW]);
-    return status === "" ? 0 : status.split("\n").length;
-  }
-
-  /** Those at its HEAD or on its branch that no other local branch has. */
-  async #countCommits(): Promise<number> {
-    const ask = (...args: string[]): Promise<string | undefined> => askGit([`--git-dir=${this.gitDirectory}`, ...args]);
-    const tips = [await ask("rev-parse", "--verify", "--quiet", "HEAD"), await this.#branchTip()].filter(
-      (tip) => tip !== undefined,
-    );
-    if (tips.length === 0) return 0;
-    const ours = [this.record.branch, await ask("branch", "--show-current")].flatMap((name) =>
-      name ? [`--exclude=${name}`] : [],
-    );
-    return Number(
-      await git([...this.#shared, "rev-list", "--count", ...tips, "--not", this.record.base, ...ours, "--branches"]),
-    );
-  }
-
-  async #countNested(): Promise<number> {
-    const entries = (await git([...this.#own, "ls-files", "-z", "--stage"])).split("\0");
-    const links = entries
-      .filter((entry) => entry.startsWith("160000 "))
-      .map((entry) => entry.slice(entry.indexOf("\t") + 1));
-    return links.filter((link) => existsSync(join(this.path, link, ".git"))).length;
+  /** Where `git worktree move` has put it, if it has. */
+  async #movedTo(): Promise<string | undefined> {
+    const pointer = join(this.gitDirectory, "gitdir");
+    if (existsSync(this.path) || !existsSync(pointer)) return undefined;
+    const link = resolve(this.gitDirectory, (await readFile(pointer, "utf8")).trimEnd());
+    return existsSync(link) ? dirname(link) : undefined;
   }
 }
