@@ -1,6 +1,6 @@
 import { type Bash, SessionBash } from "../bash.ts";
 import { present } from "../tool/output.ts";
-import type { ToolCallOptions } from "../tool/tool.ts";
+import type { ToolCallOptions, ToolResult } from "../tool/tool.ts";
 
 export interface ShellAction {
   commands: string[];
@@ -15,7 +15,7 @@ export interface ShellOutput {
   outcome: { type: "timeout" } | { type: "exit"; exitCode: number };
 }
 
-/** Runs the commands of one action in order. Once one has been stopped, the rest are not run. */
+/** Runs the commands of one action in order. Once one has been stopped or has become a job, the rest are not run. */
 export async function runAction(bash: Bash, action: ShellAction, options: ToolCallOptions): Promise<ShellOutput[]> {
   const outputs: ShellOutput[] = [];
   const [shell] = bash.tools;
@@ -24,23 +24,26 @@ export async function runAction(bash: Bash, action: ShellAction, options: ToolCa
     const shown = await present(SessionBash.sessionOf(bash), text);
     return clip(text.endsWith("\n") ? `${shown}\n` : shown, action.maxOutputLength);
   };
+  // With a time-out of its own, a command is waited for until then and does not become a job.
+  const timing = action.timeoutMs ? { timeout: action.timeoutMs, auto_background_after: Number.MAX_SAFE_INTEGER } : {};
   for (const command of action.commands) {
-    const { text, isError, result, jobId } = await shell.call({ command, timeout: action.timeoutMs }, options);
-    if (!result || jobId) {
-      // Only the tool's own text says what was wrong with the input, or how to reach the job.
-      outputs.push({
-        stdout: text,
-        stderr: "",
-        outcome: { type: "exit", exitCode: result?.exitCode ?? Number(isError) },
-      });
-      continue;
-    }
-    const outcome: ShellOutput["outcome"] =
-      result.status === "timeout" ? { type: "timeout" } : { type: "exit", exitCode: result.exitCode };
-    outputs.push({ stdout: await tidy(result.stdout), stderr: await tidy(result.stderr), outcome });
-    if (result.status !== "exited") break;
+    const answer = await shell.call({ command, ...timing }, options);
+    const { text, result, jobId } = answer;
+    // Only the tool's own text says what was wrong with the input, or how to reach the job.
+    const streams =
+      result && !jobId
+        ? { stdout: await tidy(result.stdout), stderr: await tidy(result.stderr) }
+        : { stdout: clip(text, action.maxOutputLength), stderr: "" };
+    outputs.push({ ...streams, outcome: outcomeOf(answer) });
+    if (result?.status !== "exited") break;
   }
   return outputs;
+}
+
+/** The protocol has no outcome for "still running". A command that went on as a job has outlasted its time. */
+function outcomeOf({ result, jobId }: ToolResult): ShellOutput["outcome"] {
+  if (!result) return jobId ? { type: "timeout" } : { type: "exit", exitCode: 1 };
+  return result.status === "timeout" ? { type: "timeout" } : { type: "exit", exitCode: result.exitCode };
 }
 
 function clip(text: string, most = Infinity): string {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { type Bash, SessionBash } from "../bash.ts";
 import type { Serving } from "../mcp/server.ts";
+import { DEADLINE_SECS, type RegisterOptions } from "../mcp/tools.ts";
 import { nodeHost } from "../node/host.ts";
 import { newToken } from "../node/http/loopback-server.ts";
 import { openSession } from "../session/open.ts";
@@ -9,9 +10,6 @@ import { APPROVED } from "../tool/integration.ts";
 import { parseCount, parseFlags, parsePort } from "./flags.ts";
 import { optionsFromFlags, SESSION_FLAGS } from "./session-flags.ts";
 import { stopSignal } from "./signals.ts";
-
-/** MCP clients give up on a call after 60 seconds. */
-const AUTO_BACKGROUND_SECS = 50;
 
 const FLAGS = {
   ...SESSION_FLAGS,
@@ -26,7 +24,9 @@ type Flags = ReturnType<typeof parseFlags<typeof FLAGS>>["values"];
 
 export async function mcpCommand(args: string[]): Promise<number> {
   const { values: flags } = parseFlags(args, FLAGS);
-  const options: BashOptions = { autoBackgroundSecs: AUTO_BACKGROUND_SECS, ...(await optionsFromFlags(flags)) };
+  const options: BashOptions = { autoBackgroundSecs: DEADLINE_SECS, ...(await optionsFromFlags(flags)) };
+  // Whoever configures a longer wait has a client that allows it.
+  const serve = { elicit: !flags.yes, deadlineSecs: Math.max(DEADLINE_SECS, options.autoBackgroundSecs ?? 0) };
   const stopped = once(stopSignal(), "abort");
   const ui = flags.ui ? await (await import("../console/console.ts")).openConsole(0) : undefined;
   const open = async (): Promise<Bash> => {
@@ -35,7 +35,9 @@ export async function mcpCommand(args: string[]): Promise<number> {
     return new SessionBash(session);
   };
   try {
-    const serving = await (flags.http === undefined ? overStdio(open, flags) : overHttp(open, flags, flags.http));
+    const serving = await (flags.http === undefined
+      ? overStdio(open, serve)
+      : overHttp(open, serve, flags, flags.http));
     if (ui) console.error(`Console: ${ui.url}`);
     await Promise.race([stopped, serving.ended]);
     await serving.close();
@@ -45,12 +47,17 @@ export async function mcpCommand(args: string[]): Promise<number> {
   }
 }
 
-async function overStdio(open: () => Promise<Bash>, flags: Flags): Promise<Serving> {
+async function overStdio(open: () => Promise<Bash>, serve: RegisterOptions): Promise<Serving> {
   const { serveOverStdio } = await import("../mcp/stdio.ts");
-  return serveOverStdio(await open(), { elicit: !flags.yes });
+  return serveOverStdio(await open(), serve);
 }
 
-async function overHttp(open: () => Promise<Bash>, flags: Flags, port: string): Promise<Serving> {
+async function overHttp(
+  open: () => Promise<Bash>,
+  serve: RegisterOptions,
+  flags: Flags,
+  port: string,
+): Promise<Serving> {
   const { serveOverHttp } = await import("../mcp/http.ts");
   const given = process.env.NACRE_TOKEN;
   // A script that inherits the environment must not be able to drive other clients' shells.
@@ -58,7 +65,7 @@ async function overHttp(open: () => Promise<Bash>, flags: Flags, port: string): 
   const settings = {
     port: parsePort("--http", port),
     token: given || newToken(),
-    elicit: !flags.yes,
+    ...serve,
     maxSessions: parseCount("--max-sessions", flags["max-sessions"]),
     idleMs: 1000 * parseCount("--idle-secs", flags["idle-secs"]),
   };

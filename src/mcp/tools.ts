@@ -17,7 +17,20 @@ export interface RegisterOptions {
    * Otherwise they go to the shell's own `approve`.
    */
   elicit?: boolean;
+  /** Seconds from a request's arrival to its answer. A script that needs longer goes on as a job. 50 by default. */
+  deadlineSecs?: number;
 }
+
+/** MCP clients give up on a call after 60 seconds. */
+export const DEADLINE_SECS = 50;
+/** A script that is approved at the last moment still gets this long to finish. */
+const SHORTEST_WAIT_MS = 250;
+
+/**
+ * When each open request arrived, by its signal. For a client of an older revision, the SDK asks the user and calls
+ * the handler again within one request, so the client's clock keeps running.
+ */
+const arrivals = new WeakMap<AbortSignal, number>();
 
 /** In the order of `bash.tools`. */
 const ANNOTATIONS: readonly ToolAnnotations[] = [
@@ -46,7 +59,8 @@ const OUTPUT_SCHEMA = {
 };
 
 /** Adds the shell's tools to a server, with progress, cancellation and approvals. */
-export function registerTools(server: McpServer, bash: Bash, { elicit = true }: RegisterOptions = {}): void {
+export function registerTools(server: McpServer, bash: Bash, options: RegisterOptions = {}): void {
+  const { elicit = true, deadlineSecs = DEADLINE_SECS } = options;
   for (const [index, tool] of bash.tools.entries()) {
     const definition = {
       title: ANNOTATIONS[index].title,
@@ -56,7 +70,7 @@ export function registerTools(server: McpServer, bash: Bash, { elicit = true }: 
       annotations: ANNOTATIONS[index],
     };
     server.registerTool(tool.name, definition, (input, context) =>
-      handleCall(bash, tool, input, context, elicit && canBeAsked(server, context)),
+      handleCall(bash, tool, input, context, elicit && canBeAsked(server, context), deadlineSecs),
     );
   }
 }
@@ -68,13 +82,18 @@ async function handleCall(
   input: ToolInput,
   context: ServerContext,
   asksClient: boolean,
+  deadlineSecs: number,
 ): Promise<CallToolResult | InputRequiredResult> {
+  const { signal } = context.mcpReq;
+  const arrival = arrivals.get(signal) ?? performance.now();
+  arrivals.set(signal, arrival);
   const answer = asksClient ? answerIn(context) : undefined;
   const question = asksClient && !answer && (await questionAbout(bash, tool, input));
   if (question) return askUser(input, question);
   const progress = new Progress(context);
   const outcome = await tool.call(input, {
-    signal: context.mcpReq.signal,
+    signal,
+    answerWithinMs: Math.max(SHORTEST_WAIT_MS, arrival + deadlineSecs * 1000 - performance.now()),
     onOutput: ({ text }) => progress.add(text),
     approve: answer && (() => answer),
   });

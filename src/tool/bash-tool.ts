@@ -10,6 +10,8 @@ import { InputError, type ToolCallOptions } from "./tool.ts";
 
 /** A background run that fails within this time is answered with its failure. */
 const FIRST_MOMENTS_MS = 750;
+const NOT_STARTED =
+  "It has not started: it is waiting for approval or for an earlier call, and will then run as a job.";
 
 export interface BashInput {
   command: string;
@@ -42,10 +44,12 @@ export function bashTool(context: ToolContext): ToolDefinition<BashInput> {
 async function run(context: ToolContext, input: BashInput, options: ToolCallOptions): Promise<Answer> {
   if (input.command.trim() === "") throw new InputError("The command is empty. Give a bash script in `command`.");
   const { session } = context;
+  const { answerWithinMs = Infinity, ...callOptions } = options;
+  const deadline = performance.now() + answerWithinMs;
   const background = input.run_in_background ?? false;
   // Models fill optional fields with "" and 0, and mean "none".
   const call = session.begin(input.command, {
-    ...options,
+    ...callOptions,
     background,
     ...(input.description && { description: input.description }),
     ...(input.working_dir && { cwd: input.working_dir }),
@@ -53,13 +57,16 @@ async function run(context: ToolContext, input: BashInput, options: ToolCallOpti
   });
   const { job } = call;
   const patienceSecs = input.auto_background_after || session.parts.settings.autoBackgroundSecs;
-  await call.started();
-  await within(background ? FIRST_MOMENTS_MS : patienceSecs * 1000, job.done);
+  const hasStarted = await within(answerWithinMs, call.started());
+  const waitMs = Math.min(background ? FIRST_MOMENTS_MS : patienceSecs * 1000, deadline - performance.now());
+  if (hasStarted) await within(waitMs, job.done);
   call.moveToBackground();
   if (call.isEnding) await job.done;
   if (job.result && !(background && job.result.exitCode === 0)) return finished(context, call, job.result);
   call.detach();
-  const why = background ? [] : [`Still running after ${patienceSecs} s, so it now goes on in the background.`];
+  if (!hasStarted) return inBackground(context, call, [NOT_STARTED]);
+  const waitedSecs = Math.max(0, Math.round(waitMs)) / 1000;
+  const why = background ? [] : [`Still running after ${waitedSecs} s, so it now goes on in the background.`];
   return inBackground(context, call, why);
 }
 

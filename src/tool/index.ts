@@ -39,8 +39,16 @@ function toTool<Input>(context: ToolContext, definition: ToolDefinition<Input>):
     name: definition.name,
     description: definition.description,
     inputSchema: shape.schema() as ToolInputSchema,
-    async call(input: unknown, { signal, onOutput, approve }: ToolCallOptions = {}): Promise<ToolResult> {
-      const { body, footer, isError, result, jobId } = await answer(input, { signal, onOutput, approve });
+    async call(
+      input: unknown,
+      { signal, onOutput, approve, answerWithinMs }: ToolCallOptions = {},
+    ): Promise<ToolResult> {
+      const { body, footer, isError, result, jobId } = await answer(input, {
+        signal,
+        onOutput,
+        approve,
+        answerWithinMs,
+      });
       const paragraphs = [body, context.reports.announcements().join("\n"), footer].filter(Boolean);
       // Scripts, paths and reasons are quoted in it too.
       const text = context.session.parts.secrets.maskText(paragraphs.join("\n\n")).toWellFormed().replaceAll("\0", "");

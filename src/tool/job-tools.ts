@@ -7,7 +7,7 @@ import type { LineMatcher } from "../session/output/line-matcher.ts";
 import type { Session } from "../session/session.ts";
 import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
 import { clean, shorten, withoutFinalNewlines } from "./output.ts";
-import { InputError } from "./tool.ts";
+import { InputError, type ToolCallOptions } from "./tool.ts";
 
 /** Bounds a wait where moving to the background is turned off. */
 const LONGEST_WAIT_MS = 600_000;
@@ -40,7 +40,7 @@ export function outputTool(context: ToolContext): ToolDefinition<OutputInput> {
       from_start: described("Read all the output again", boolean),
     },
     required: [],
-    run: (input, { signal }) => readOutput(context, input, signal),
+    run: (input, options) => readOutput(context, input, options),
   };
 }
 
@@ -65,7 +65,8 @@ export function killTool(context: ToolContext): ToolDefinition<{ shell_id: strin
   };
 }
 
-async function readOutput(context: ToolContext, input: OutputInput, signal: AbortSignal | undefined): Promise<Answer> {
+async function readOutput(context: ToolContext, input: OutputInput, options: ToolCallOptions): Promise<Answer> {
+  const { signal, answerWithinMs = Infinity } = options;
   const { session, reports } = context;
   const id = input.shell_id || input.bash_id;
   if (!id) return { body: reports.listing(), isError: false };
@@ -75,7 +76,7 @@ async function readOutput(context: ToolContext, input: OutputInput, signal: Abor
   const reading = reports.readingOf(job);
   if (input.from_start) Object.assign(reading, { cursor: 0, watchFrom: 0, hidden: "" });
 
-  const waitMs = Math.min(input.timeout || DEFAULT_WAIT_MS, longestWait(session));
+  const waitMs = Math.min(input.timeout || DEFAULT_WAIT_MS, longestWait(session), answerWithinMs);
   const notes: string[] = [];
   if (awaited) {
     const line = await watch(session, job, reading.watchFrom, awaited, waitMs, signal);

@@ -17,7 +17,13 @@ export interface ToolInputSchema {
   additionalProperties: false;
 }
 
-export type ToolCallOptions = Pick<ExecOptions, "signal" | "onOutput" | "approve">;
+export interface ToolCallOptions extends Pick<ExecOptions, "signal" | "onOutput" | "approve"> {
+  /**
+   * Milliseconds within which the call is answered, whatever the model asks for. A script that is then still
+   * running, queued or waiting for approval goes on as a job.
+   */
+  answerWithinMs?: number | undefined;
+}
 
 export interface ToolResult {
   /** What the model is shown. */

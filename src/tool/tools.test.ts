@@ -102,7 +102,7 @@ describe("the description", () => {
 
   test("of a sandbox lists its commands, mounts, network and limits", async () => {
     const plain = await describeWith({});
-    expect(plain).toMatch(/ awk .*There is no network.*fresh shell.*30 s, 10000 commands/s);
+    expect(plain).toMatch(/ awk .*There is no network.*fresh shell.*30 s, 10000000 commands/s);
     expect(plain).not.toMatch(/ curl |git commit|Banned|becomes a background job/);
     const configured = await describeWith({
       shared: true,

@@ -79,3 +79,16 @@ test("calls of the Responses API are answered in its own spelling", async () => 
   });
   expect(output).toContain("not JSON");
 });
+
+test("a command that outlasts autoBackgroundSecs is no success, and the next does not start", async () => {
+  const bash = await session({ autoBackgroundSecs: 0.05 });
+  const answer = async (action) => (await runResponsesCall(bash, { type: "shell_call", call_id: "1", action })).output;
+  expect(await answer({ commands: ["sleep 30", "touch next"] })).toMatchObject([
+    { stdout: expect.stringContaining("Background shell ID"), outcome: { type: "timeout" } },
+  ]);
+  expect((await bash.exec("ls")).stdout).toBe("");
+  expect(await answer({ commands: ["sleep 0.2; exit 3", "echo next"], timeout_ms: 20_000 })).toMatchObject([
+    { outcome: { type: "exit", exit_code: 3 } },
+    { stdout: "next\n" },
+  ]);
+});
