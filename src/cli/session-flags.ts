@@ -33,7 +33,7 @@ export async function optionsFromFlags(flags: SessionFlags): Promise<BashOptions
   const options: BashOptions =
     flags.config === undefined
       ? {}
-      : await (await import("../node/config/index.ts")).loadConfig(flags.config, { tool: flags.tool });
+      : await (await import("../node/config/read.ts")).readConfigFile(flags.config, flags.tool, flags);
   if (flags.workspace !== undefined) options.workspace = hostPath(flags.workspace);
   if (flags.worktree) options.worktree ||= true;
   if (flags.shared) options.shared = true;

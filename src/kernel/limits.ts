@@ -38,6 +38,6 @@ export const SANDBOX_LIMITS: Readonly<Limits> = {
   ...WORKSPACE_LIMITS,
   maxExecutionTimeSecs: 30,
   maxJobTimeSecs: 600,
-  maxCommandCount: 10_000,
-  maxLoopIterations: 10_000,
+  maxCommandCount: 10_000_000,
+  maxLoopIterations: 10_000_000,
 };

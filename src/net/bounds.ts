@@ -4,9 +4,9 @@ import type { NetworkLimits } from "./options.ts";
 export const DEFAULT_LIMITS: Required<NetworkLimits> = {
   maxRedirects: 5,
   connectTimeoutMs: 10_000,
-  readTimeoutMs: Infinity,
+  readTimeoutMs: 60_000,
   requestTimeoutMs: Infinity,
-  maxResponseBytes: Infinity,
+  maxResponseBytes: 2 ** 30,
   concurrencyLimit: 16,
 };
 

@@ -29,11 +29,11 @@ export interface NetworkLimits {
   maxRedirects?: number;
   /** For the name's look-up, the connection and its handshake together. 10,000 by default. */
   connectTimeoutMs?: number;
-  /** The longest silence of a server. None by default. */
+  /** The longest silence of a server. 60,000 by default. */
   readTimeoutMs?: number;
   /** For one URL, with its redirects and its body. None by default. */
   requestTimeoutMs?: number;
-  /** Bytes of one body, counted after decompression. None by default. */
+  /** Bytes of one body, counted after decompression. 1 GiB by default. */
   maxResponseBytes?: number;
   /** Requests that a session has open at once; others wait their turn. 16 by default. */
   concurrencyLimit?: number;

@@ -10,6 +10,7 @@ import { ConfigError, loadConfig } from "./index.ts";
 import { readConfig } from "./read.ts";
 import { fileSchema } from "./schema.ts";
 
+const MANIFEST_LIMITS = { maxCommandCount: 10_000, maxLoopIterations: 10_000 };
 const MANIFEST = `agent "assistant" {
   capabilities = ["bash"]
   graph { type = "react" }        # blocks for the agent's own runtime are passed over
@@ -55,7 +56,7 @@ const optionsWith = (root) => ({
   commands: ["git"],
   shared: true,
   env: { kind: "allow", vars: ["HOME", "PATH"] },
-  limits: { maxExecutionTimeSecs: 30 },
+  limits: { ...MANIFEST_LIMITS, maxExecutionTimeSecs: 30 },
 });
 const SAMPLES = { "a.hcl": MANIFEST, "a.json": JSON.stringify(optionsWith("./workspace"), null, 2) };
 
@@ -164,7 +165,7 @@ test("locals, heredocs, variables and secrets", () => {
   expect(read("a.acl", text, { KEY: "k", SHARED: "true", JOBS: "3" })).toEqual({
     network: { headers: { "X-Key": "Bearer k" }, policy: { allow: [{ port: "8080" }, { hostname: "a.test" }] } },
     shared: true,
-    limits: { maxJobs: 3, maxDepth: Infinity },
+    limits: { ...MANIFEST_LIMITS, maxJobs: 3, maxDepth: Infinity },
     files: { my_file: "hi ${HOME}\n  \\n\n" },
     env: { set: { plain_name: "1" }, secrets: { A: "k", B: "b" } },
   });
@@ -181,13 +182,13 @@ test("a secret is left out of an error", () => {
 
 test("one of several bash tools is chosen by its label", () => {
   const text = 'tool "one" { kind = "bash" }\ntool "two" { kind = "bash", shared = true }';
-  expect(read("a.hcl", text, {}, "two")).toEqual({ shared: true });
+  expect(read("a.hcl", text, {}, "two")).toEqual({ shared: true, limits: MANIFEST_LIMITS });
   expect(() => read("a.hcl", text)).toThrow("several bash tools (one, two)");
   expect(() => read("a.hcl", text, {}, "tow")).toThrow('did you mean "two"?');
 });
 
 test("an agent that names no capability has none", () => {
-  expect(read("a.hcl", 'agent "a" {}')).toEqual({ capabilities: [] });
+  expect(read("a.hcl", 'agent "a" {}')).toEqual({ capabilities: [], limits: MANIFEST_LIMITS });
 });
 
 test("host paths start at the file, and ~ is the home directory", async () => {
@@ -230,4 +231,10 @@ describe("the manifest runs", () => {
     const { content } = await client.callTool({ name: "bash", arguments: { command: script } });
     expect(content[0].text).toContain("/workspace\nhi\ngit\n");
   });
+});
+
+test("a manifest's own limits are defaults, and only for a sandbox", () => {
+  const limitsOf = (body) => read("a.hcl", inTool(body)).limits;
+  expect(limitsOf("limits { max_command_count = 5 }")).toEqual({ ...MANIFEST_LIMITS, maxCommandCount: 5 });
+  expect([limitsOf('workspace = "."'), read("a.json", "{}").limits]).toEqual([undefined, undefined]);
 });

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { dirname, extname, resolve } from "node:path";
 import { check, OptionError } from "../../base/shape.ts";
 import type { BashOptions } from "../../session/options/options.ts";
@@ -27,11 +28,26 @@ export class ConfigError extends Error {
 
 type FileOptions = BashOptions & { $schema?: string; allow?: { bash?: string[] } };
 
+/** Options that the caller will lay over the file's, and that decide which defaults apply. */
+type Overrides = { readonly workspace?: string | undefined; readonly engine?: string | undefined };
+
+export async function readConfigFile(
+  path: string,
+  tool: string | undefined,
+  overrides: Overrides,
+): Promise<BashOptions> {
+  const data = await readFile(path).catch((error: Error) => {
+    throw new Error(`cannot read the configuration file ${path}: ${error.message}`, { cause: error });
+  });
+  return readConfig(path, data, tool, process.env, overrides);
+}
+
 export function readConfig(
   file: string,
   data: Uint8Array,
   tool: string | undefined,
   variables: Variables,
+  overrides: Overrides = {},
 ): BashOptions {
   const text = new TextDecoder(encodingOf(data)).decode(data).replace(/\r\n?/g, "\n");
   const format = [".hcl", ".acl"].includes(extname(file).toLowerCase()) ? "hcl" : "json";
@@ -43,7 +59,8 @@ export function readConfig(
       format === "hcl" ? readManifest(text, tool, variables) : { tree: parseJson(text), secrets: [] };
     const options = converter.convert(tree);
     check(FILE_SHAPE, options);
-    return anchorPaths(withMasked(toOptions(options as FileOptions), secrets), dirname(resolve(file)));
+    const given = withMasked(toOptions(options as FileOptions), secrets);
+    return anchorPaths(format === "hcl" ? withManifestLimits(given, overrides) : given, dirname(resolve(file)));
   } catch (caught) {
     const mistake = caught instanceof OptionError ? converter.locate(caught) : caught;
     if (!(mistake instanceof Mistake)) throw caught;
@@ -55,6 +72,13 @@ export function readConfig(
 /** Windows PowerShell writes UTF-16 with a byte order mark. */
 function encodingOf([first, second]: Uint8Array): string {
   return first === 0xff && second === 0xfe ? "utf-16le" : "utf-8";
+}
+
+/** The manifest format has lower defaults for a sandbox than the library has. */
+function withManifestLimits(options: BashOptions, overrides: Overrides): BashOptions {
+  const { workspace = options.workspace, engine = options.engine } = overrides;
+  if (workspace !== undefined || engine === "system") return options;
+  return { ...options, limits: { maxCommandCount: 10_000, maxLoopIterations: 10_000, ...options.limits } };
 }
 
 /** A secret that no variable holds, such as one in a header, can still come back in a response. */
