@@ -1,3 +1,4 @@
+import { isSameFile } from "../shared/walk.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { type SystemError, systemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -34,8 +35,9 @@ export const touch = utility({
     const times = await wantedTimes(process, options);
     if (operands.length === 0) throw new UsageError("missing file operand");
     const follow = !options.noDereference;
-    return eachOperand(process, operands, async (path) => {
-      if (path === "-") return;
+    return eachOperand(process, operands, async (operand) => {
+      const path = operand === "-" ? await standardOutputPath(process, options) : operand;
+      if (path === undefined) return;
       let openError: SystemError | undefined;
       try {
         if (follow && !options.noCreate && !path.endsWith("/") && !(await fs.tryStat(path))) {
@@ -60,6 +62,14 @@ export const touch = utility({
     });
   },
 });
+
+/** Undefined if standard output is no file that has a name. */
+async function standardOutputPath({ fs, fds }: Process, { noCreate }: Options): Promise<Bytes | undefined> {
+  const file = fds.find(1);
+  if (!file && !noCreate) throw new Failure("setting times of '-': Bad file descriptor");
+  const stat = file?.openedAt === undefined ? undefined : await fs.tryStat(file.openedAt);
+  return file && stat && isSameFile(stat, await file.stat()) ? file.openedAt : undefined;
+}
 
 /** The access and modification times; undefined for now. */
 async function wantedTimes(process: Process, options: Options): Promise<number[] | undefined> {

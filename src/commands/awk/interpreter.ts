@@ -5,7 +5,7 @@ import { compileFunction, Leap } from "./compile/functions.ts";
 import { Exit, type Outcome, StatementCompiler, type Step } from "./compile/statements.ts";
 import type { InPlaceEditor } from "./in-place.ts";
 import type { Runtime } from "./runtime/runtime.ts";
-import { AwkError } from "./runtime/values.ts";
+import { AwkError, UNSET } from "./runtime/values.ts";
 import type { Program, Section } from "./syntax/ast.ts";
 
 /** Runs a program over its input, and gives the exit status. */
@@ -50,6 +50,11 @@ export async function interpret(
 
 function compile(runtime: Runtime, { sections, functions }: Program): Record<Section, Step> {
   const compiler = new StatementCompiler(new ExpressionCompiler(runtime, BUILTINS));
+  // Every name is known before any body is compiled, since none of them may be used as a variable.
+  for (const name of functions.keys()) {
+    if (runtime.hasGlobal(name)) throw new Failure(`error: function name \`${name}' previously defined`);
+    runtime.functions.set(name, () => UNSET);
+  }
   try {
     for (const [name, definition] of functions) runtime.functions.set(name, compileFunction(runtime, definition));
     const compiled = Object.entries(sections).map(([section, body]) => [section, compiler.block(body)]);

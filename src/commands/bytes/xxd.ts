@@ -1,3 +1,4 @@
+import { commit, openDraft } from "../shared/draft.ts";
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import { OVERWRITE } from "../../kernel/filesystem.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
@@ -50,7 +51,7 @@ export const xxd = utility({
     const input = await explain(openOperand(process, source), source, 2);
     if (input.file.kind === "directory") throw new Failure("Is a directory", 2);
     const flags = { ...OVERWRITE, truncate: !options.revert };
-    const output = target === "-" ? process.stdout : await explain(process.openOutput(target, flags), target, 3);
+    const output = target === "-" ? process.stdout : await explain(openDraft(process, target, flags), target, 3);
     if (options.revert) {
       if (options.bits || options.include || options.littleEndian) {
         throw new Failure("Sorry, cannot revert this type of hexdump", 255);

@@ -1,3 +1,5 @@
+import { commit } from "../shared/draft.ts";
+import { isSameFile } from "../shared/walk.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
@@ -50,12 +52,9 @@ export const iconv = utility({
     if (to.prepare) await complete(process, to.prepare());
     const ignores = /[/,]IGNORE/i.test(options.to ?? "");
     const conversion = { from, to, approximate: /[/,]TRANSLIT/i.test(options.to ?? ""), skip: options.skip || ignores };
-    // The output may be one of the inputs, so it is opened only when they have been read.
-    const held: Bytes[] = [];
-    const hold = (data: Bytes): void => process.hold(held[held.push(data) - 1].length);
-    const output = options.output === undefined ? process.stdout : { write: hold };
+    const output = await openTarget(process, options.output);
     try {
-      return await eachInput(
+      const status = await eachInput(
         process,
         operands,
         async (input) => {
@@ -65,12 +64,24 @@ export const iconv = utility({
         (name, error, opened) =>
           `${opened ? "error while reading the input" : `cannot open input file \`${name}'`}: ${error.message}`,
       );
-    } finally {
-      const target = await openTarget(process, options.output);
-      for (const data of held) await target.write(data);
+      if (status === 0 || !(await isAmong(process, options.output, operands))) await commit(output);
+      return status;
+    } catch (caught) {
+      // What was converted before a bad character is kept, but never in place of the input.
+      if (caught instanceof Failure && !(await isAmong(process, options.output, operands))) await commit(output);
+      throw caught;
     }
   },
 });
+
+async function isAmong({ fs }: Process, path: Bytes | undefined, others: readonly Bytes[]): Promise<boolean> {
+  const stat = path === undefined ? undefined : await fs.tryStat(path);
+  for (const other of others) {
+    const otherStat = stat && (await fs.tryStat(other));
+    if (stat && otherStat && isSameFile(stat, otherStat)) return true;
+  }
+  return false;
+}
 
 function charsetsOf(fromName: Bytes, toName: Bytes): { from: Charset; to: Charset } {
   const [from, to] = [fromName, toName].map((name) => findCharset(name.split("/")[0]));

@@ -20,6 +20,11 @@ interface Claim {
   readonly name: Bytes;
 }
 
+/** Whether a blank or `*` stands before each name. The first line decides, since a name may begin with either. */
+interface Layout {
+  hasMark?: boolean;
+}
+
 type Outcome = "malformed" | "missing" | "unreadable" | "mismatched" | "matched";
 
 const WARNINGS = [
@@ -37,20 +42,21 @@ export function escapeName(name: Bytes): { mark: Bytes; name: Bytes } {
 /** Checks the files that each list names. */
 export async function verify(process: Process, lists: readonly Bytes[], how: Verification): Promise<number> {
   let passed = true;
+  const layout: Layout = {};
   const status = await eachInput(process, lists, async (input, name) => {
-    if (!(await verifyList(process, input, quoteIfNeeded(name === "-" ? "standard input" : name), how))) passed = false;
+    if (!(await verifyList(process, input, quoteIfNeeded(name === "-" ? "standard input" : name), how, layout))) passed = false;
   });
   return passed ? status : 1;
 }
 
-async function verifyList(process: Process, list: Input, title: Bytes, how: Verification): Promise<boolean> {
+async function verifyList(process: Process, list: Input, title: Bytes, how: Verification, layout: Layout): Promise<boolean> {
   const tally = { malformed: 0, missing: 0, unreadable: 0, mismatched: 0, matched: 0 };
   let lineNumber = 0;
   for await (const lines of lineBatches(list)) {
     for (const line of lines) {
       lineNumber++;
       if (/^(#|\r?$)/.test(line)) continue;
-      const claim = parseClaim(line.replace(/\r$/, ""), how.digests);
+      const claim = parseClaim(line.replace(/\r$/, ""), how.digests, layout);
       tally[claim ? await verifyClaim(process, claim, how) : "malformed"]++;
       if (claim || how.report !== "warn") continue;
       await process.warn(
@@ -71,16 +77,23 @@ async function verifyList(process: Process, list: Input, title: Bytes, how: Veri
   return tally.matched > 0 && tally.unreadable + tally.mismatched + (how.strict ? tally.malformed : 0) === 0;
 }
 
-function parseClaim(line: Bytes, expected: readonly Digest[] | undefined): Claim | undefined {
-  const { escaped, tag, hex, name } =
+function parseClaim(line: Bytes, expected: readonly Digest[] | undefined, layout: Layout): Claim | undefined {
+  const { escaped, tag, hex, rest } =
     (
-      /^[ \t]*(?<escaped>\\?)(?<tag>\w+) ?\((?<name>.*)\)[ \t]*=[ \t]*(?<hex>[\da-fA-F]+)$/s.exec(line) ??
-      /^[ \t]*(?<escaped>\\?)(?<hex>[\da-fA-F]+)[ \t][ *]?(?<name>.+)$/s.exec(line)
+      /^[ \t]*(?<escaped>\\?)(?<tag>\w+) ?\((?<rest>.*)\)[ \t]*=[ \t]*(?<hex>[\da-fA-F]+)$/s.exec(line) ??
+      /^[ \t]*(?<escaped>\\?)(?<hex>[\da-fA-F]+)[ \t](?<rest>.+)$/s.exec(line)
     )?.groups ?? {};
   const candidates =
     tag === undefined ? expected : (expected ?? Object.values(DIGESTS)).filter((known) => known.tag === tag);
   const digest = candidates?.find(({ hexLength }) => hexLength === hex?.length);
   if (!digest) return undefined;
+  let name = rest;
+  if (tag === undefined) {
+    const hasMark = /^[ *]./s.test(rest);
+    layout.hasMark ??= hasMark;
+    if (layout.hasMark && !hasMark) return undefined;
+    if (layout.hasMark) name = rest.slice(1);
+  }
   const plain = (_: string, letter: string): string => (letter === "n" ? "\n" : letter === "r" ? "\r" : letter);
   return { digest, hex: hex.toLowerCase(), name: escaped ? name.replace(/\\(.)/gs, plain) : name };
 }

@@ -1,44 +1,15 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { dirname, isAbsolute, joinPath } from "../../base/path.ts";
-import { hasCode } from "../../kernel/errno.ts";
-import { OVERWRITE, type Stat } from "../../kernel/filesystem.ts";
+import { joinPath } from "../../base/path.ts";
+import type { Stat } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
-import type { Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { explain, survive } from "../shared/failures.ts";
-import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
-import { type Entry, type Follow, isSameFile, type Problem, type Step, walk } from "../shared/walk.ts";
-import {
-  backUp,
-  describeTransfer,
-  entryPath,
-  justCreated,
-  type Located,
-  mayOverwrite,
-  type OverwriteRules,
-  requireSameKind,
-  sameFile,
-  statIfPresent,
-} from "./overwrite.ts";
-
-export interface CopyRules extends OverwriteRules {
-  readonly follow: Follow;
-  readonly recursive?: boolean;
-  /** Read special files even when recursive. */
-  readonly copyContents?: boolean;
-  readonly oneFileSystem?: boolean;
-  /** Make links in place of copies. */
-  readonly link?: "hard" | "symbolic";
-  readonly attributesOnly?: boolean;
-  /** `default` gives new files the usual mode, whatever their source has. */
-  readonly mode?: "preserve" | "default";
-  readonly preserveTimes?: boolean;
-  readonly preserveLinks?: boolean;
-  /** When an existing destination is unlinked: first of all, or only if it cannot be opened. */
-  readonly unlink?: "first" | "ifNeeded";
-  /** Words the line printed for each file; none is printed without it. */
-  readonly verbose?: "copy" | "move";
-}
+import { quoteName } from "../shared/quote.ts";
+import { type Entry, isSameFile, type Problem, type Step, walk } from "../shared/walk.ts";
+import { FileCopier } from "./file-copier.ts";
+import { describeTransfer, entryPath, type Located, requireSameKind, statIfPresent } from "./overwrite.ts";
+import type { CopyRules } from "./rules.ts";
+import { sameFile } from "./same-file.ts";
 
 /** A directory that is being filled. */
 interface Filling extends Located {
@@ -49,14 +20,14 @@ interface Filling extends Located {
 export class Copier {
   readonly #process: Process;
   readonly #rules: CopyRules;
-  /** The copies of files that have several names, by device and inode. */
-  readonly #copies = new Map<string, Bytes>();
-  /** The source of each operand's copy. */
-  readonly #operands = new Map<Bytes, Bytes>();
+  readonly #files: FileCopier;
+  /** The absolute path of each operand so far, with its target. */
+  readonly #operands = new Set<Bytes>();
 
   constructor(process: Process, rules: CopyRules) {
     this.#process = process;
     this.#rules = rules;
+    this.#files = new FileCopier(process, rules);
   }
 
   /** Gives false if anything failed, which has then been reported. */
@@ -72,7 +43,8 @@ export class Copier {
       const parent = fillings.get(entry.parent);
       const target = parent ? joinPath(parent.path, entry.name) : rootTarget;
       const source = { path: entry.path, stat: await this.#statSource(entry) };
-      if (entry.kind !== "directory") return this.#copyFile(source, target, !parent);
+      if (!parent && (await this.#isRepeated(source, target))) return;
+      if (entry.kind !== "directory") return this.#files.copy(source, target, !parent);
       if (top && isSameFile(top.stat, source.stat)) {
         throw new Failure(`cannot copy a directory, ${quoteName(root)}, into itself, ${quoteName(rootTarget)}`);
       }
@@ -130,136 +102,22 @@ export class Copier {
     await this.preserve(source, path);
   }
 
-  async #copyFile(source: Located, path: Bytes, isOperand: boolean): Promise<void> {
+  async #isRepeated({ path, stat }: Located, target: Bytes): Promise<boolean> {
     const process = this.#process;
-    const rules = this.#rules;
-    const earlier = isOperand && rules.backup?.method !== "numbered" ? this.#operands.get(path) : undefined;
-    if (earlier === source.path && !rules.backup) {
-      return process.warn(`warning: source file ${quoteName(source.path)} specified more than once`);
-    }
-    const readsSpecial = !isLink(source) && (!rules.recursive || rules.copyContents === true);
-    const writesData = !rules.link && (source.stat.kind === "file" || readsSpecial);
-    const stat = await statIfPresent(path, process.fs.lstat(path));
-    let backup: Bytes | undefined;
-    if (stat) {
-      if (rules.existing === "keep" || (await this.#isDone(source, { path, stat }, writesData))) return;
-      if (!(await mayOverwrite(process, rules, source, { path, stat }))) return;
-      if (earlier !== undefined) throw justCreated(source.path, path);
-      requireSameKind(source, { path, stat });
-      if (rules.backup) backup = await backUp(process, path, rules.backup);
-      else await this.#clear({ path, stat }, writesData);
-    }
-    if (rules.verbose) {
-      await process.stdout.write(
-        (rules.verbose === "move" ? "copied " : "") + describeTransfer(source.path, path, backup),
-      );
-    }
-    await this.#create(source, path, writesData);
-    if (isOperand) this.#operands.set(path, source.path);
-  }
-
-  /** Refuses to copy a file onto itself. Gives true if the link that is asked for is there already. */
-  async #isDone(source: Located, target: Located, writesData: boolean): Promise<boolean> {
-    const process = this.#process;
-    const { link, backup, unlink } = this.#rules;
-    const writesThrough = writesData && !backup && unlink !== "first";
-    const stat = (writesThrough && (await process.fs.tryStat(target.path))) || target.stat;
-    const reached = isLink(source) && !isLink(target) ? await process.fs.tryStat(source.path) : source.stat;
-    if (!reached || !isSameFile(reached, stat)) return false;
-    if (link === "hard") return true;
-    if (backup && (await entryPath(process, source.path)) !== (await entryPath(process, target.path))) return false;
-    throw sameFile(source.path, target.path);
-  }
-
-  async #clear(target: Located, writesData: boolean): Promise<void> {
-    const { fs } = this.#process;
-    const { link, unlink, verbose } = this.#rules;
-    const name = quoteName(target.path);
-    if (unlink === "first" || (link ? unlink : !writesData)) {
-      await explain(fs.unlink(target.path), `cannot remove ${name}`);
-      if (verbose && !link) await this.#process.stdout.write(`removed ${name}\n`);
-    } else if (writesData && isLink(target) && !(await fs.tryStat(target.path))) {
-      throw new Failure(`not writing through dangling symlink ${name}`);
-    }
-  }
-
-  async #create(source: Located, path: Bytes, writesData: boolean): Promise<void> {
-    const { fs } = this.#process;
-    const { link, preserveLinks } = this.#rules;
-    const name = quoteName(path);
-    const identity = `${source.stat.dev}:${source.stat.ino}`;
-    const original = link === "hard" ? source.path : this.#copies.get(identity);
-    if (original !== undefined) {
-      const existing = isLink(source) ? original : await fs.realpath(original);
-      return explain(fs.link(existing, path), `cannot create hard link ${name} to ${quoteName(original)}`);
-    }
-    if (link === "symbolic") {
-      if (!isAbsolute(source.path) && (await fs.realpath(dirname(path), "any")) !== this.#process.cwd) {
-        throw new Failure(`${quoteIfNeeded(path)}: can make relative symbolic links only in current directory`);
-      }
-      return explain(fs.symlink(source.path, path), `cannot create symbolic link ${name} to ${quoteName(source.path)}`);
-    }
-    if (writesData) await this.#copyData(source, path);
-    else if (isLink(source))
-      await explain(fs.symlink(await fs.readlink(source.path), path), `cannot create symbolic link ${name}`);
-    else if (source.stat.kind === "fifo")
-      await explain(fs.mkfifo(path, source.stat.mode), `cannot create fifo ${name}`);
-    else throw new Failure(`cannot create special file ${name}: Operation not permitted`);
-    if (preserveLinks && source.stat.nlink > 1) this.#copies.set(identity, path);
-    await this.preserve(source.stat, path);
-  }
-
-  async #copyData(source: Located, path: Bytes): Promise<void> {
-    const name = quoteName(source.path);
-    const input = await explain(this.#process.openInput(source.path), `cannot open ${name} for reading`);
-    let output: Output | undefined;
-    try {
-      const cannotCreate = `cannot create regular file ${quoteName(path)}`;
-      if (path.endsWith("/")) throw new Failure(`${cannotCreate}: Not a directory`);
-      output = await explain(this.#openTarget(path, source.stat), cannotCreate);
-      const writing = `error writing ${quoteName(path)}`;
-      while (!this.#rules.attributesOnly) {
-        const chunk = await explain(() => input.read(), `error reading ${name}`);
-        if (chunk === "") break;
-        const { file } = output;
-        await explain(() => this.#process.writeTo(file, chunk), writing);
-      }
-    } finally {
-      input.close();
-      await output?.close();
-    }
-  }
-
-  async #openTarget(path: Bytes, source: Stat): Promise<Output> {
-    const { mode, attributesOnly, unlink } = this.#rules;
-    const flags = { ...OVERWRITE, truncate: !attributesOnly, mode: mode === "default" ? 0o666 : source.mode & 0o777 };
-    try {
-      return await this.#process.openOutput(path, flags);
-    } catch (error) {
-      if (!unlink || !hasCode(error, "EACCES", "ETXTBSY") || !(await this.#process.fs.tryLstat(path))) throw error;
-      await this.#process.fs.unlink(path);
-      return this.#process.openOutput(path, flags);
-    }
+    const isDirectory = stat.kind === "directory";
+    if (isDirectory ? !this.#rules.recursive : this.#rules.backup) return false;
+    const key = `${await entryPath(process, path)}\0${target}`;
+    const isRepeated = this.#operands.has(key);
+    this.#operands.add(key);
+    const kind = isDirectory ? "directory" : "file";
+    if (isRepeated) await process.warn(`warning: source ${kind} ${quoteName(path)} specified more than once`);
+    return isRepeated;
   }
 
   /** Gives `path` those attributes of `source` that the rules preserve. */
-  async preserve(source: Stat, path: Bytes): Promise<void> {
-    const { fs } = this.#process;
-    const follows = source.kind !== "symlink";
-    if (this.#rules.preserveTimes) {
-      await explain(
-        fs.setTimes(path, source.atimeMs, source.mtimeMs, follows),
-        `preserving times for ${quoteName(path)}`,
-      );
-    }
-    if (this.#rules.mode === "preserve" && follows) {
-      await explain(fs.chmod(path, source.mode), `preserving permissions for ${quoteName(path)}`);
-    }
+  preserve(source: Stat, path: Bytes): Promise<void> {
+    return this.#files.preserve(source, path);
   }
-}
-
-function isLink({ stat }: Located): boolean {
-  return stat.kind === "symlink";
 }
 
 function describeProblem({ stage, path, error }: Problem): Failure {

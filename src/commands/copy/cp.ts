@@ -10,7 +10,8 @@ import { eachOperand, explain } from "../shared/failures.ts";
 import { type Arguments, choose, flag, UsageError, value } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { Copier, type CopyRules } from "./copier.ts";
+import { Copier } from "./copier.ts";
+import type { CopyRules } from "./rules.ts";
 import { type Located, OVERWRITE_OPTIONS } from "./overwrite.ts";
 import { findDestination, TARGET_OPTIONS, targetFor } from "./targets.ts";
 

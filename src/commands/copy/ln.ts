@@ -5,13 +5,16 @@ import type { Stat } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { relativePath } from "../paths/realpath.ts";
-import { BACKUP_OPTIONS, type Backup, chooseBackup } from "../shared/backup.ts";
+import { BACKUP_OPTIONS, type Backup, backupName, chooseBackup } from "../shared/backup.ts";
 import { confirm } from "../shared/confirm.ts";
 import { eachOperand, explain, requireOperands } from "../shared/failures.ts";
 import { flag } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { backUp, entryPath, sameFile } from "./overwrite.ts";
+import { replaceEntry } from "../shared/draft.ts";
+import { isSameFile } from "../shared/walk.ts";
+import { backUp, justCreated } from "./overwrite.ts";
+import { isSameEntry, sameFile } from "./same-file.ts";
 import { findDestination, TARGET_OPTIONS, targetFor } from "./targets.ts";
 
 interface LinkRules {
@@ -51,9 +54,14 @@ export const ln = utility({
       existing: last("force", "ask"),
       backup: chooseBackup(process, options),
     };
-    return eachOperand(process, destination.sources, (source) =>
-      makeLink(process, source, targetFor(destination, source), rules),
-    );
+    const created = new Set<Bytes>();
+    const guardsCreated = rules.existing === "force" && !rules.symbolic && rules.backup?.method !== "numbered";
+    return eachOperand(process, destination.sources, async (source) => {
+      const path = targetFor(destination, source);
+      if (guardsCreated && created.has(path)) throw justCreated(source, path);
+      await makeLink(process, source, path, rules);
+      created.add(path);
+    });
   },
 });
 
@@ -66,14 +74,20 @@ async function makeLink(process: Process, source: Bytes, path: Bytes, rules: Lin
   let backup: Bytes | undefined;
   if (existing) {
     if (existing.kind === "directory") throw new Failure(`${quoteIfNeeded(path)}: cannot overwrite directory`);
-    const isItself = (await entryPath(process, source)) === (await entryPath(process, path));
-    if (isItself && !(rules.symbolic && existing.kind === "symlink")) throw sameFile(source, path);
+    const reached = rules.symbolic ? await fs.tryStat(source) : await fs.lstat(target);
+    const isAtRisk = rules.backup ? !rules.symbolic : rules.existing === "force";
+    if (isAtRisk && reached && isSameFile(reached, existing)) {
+      if (reached.nlink === 1 || (await isSameEntry(process, source, path))) throw sameFile(source, path);
+    }
     if (rules.existing === "ask" && !(await confirm(process, `ln: replace ${quoteName(path)}? `))) return;
-    if (rules.backup) backup = await backUp(process, path, rules.backup);
-    else await explain(fs.unlink(path), `cannot remove ${quoteName(path)}`);
+    if (rules.backup) backup = await explain(backupName(process, path, rules.backup), `cannot backup ${quoteName(path)}`);
   }
+  const make = async (name: Bytes): Promise<void> => {
+    await (rules.symbolic ? fs.symlink(target, name) : fs.link(target, name));
+    if (backup !== undefined) await backUp(process, path, backup);
+  };
   try {
-    await (rules.symbolic ? fs.symlink(target, path) : fs.link(target, path));
+    await (existing ? replaceEntry(process, path, make) : make(path));
   } catch (caught) {
     throw linkFailure(rules.symbolic, source, path, systemError(caught));
   }

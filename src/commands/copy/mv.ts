@@ -5,23 +5,22 @@ import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { SECURITY_CONTEXT } from "../attributes/contexts.ts";
 import { removeTree } from "../files/rm.ts";
-import { BACKUP_OPTIONS, chooseBackup } from "../shared/backup.ts";
+import { BACKUP_OPTIONS, type Backup, chooseBackup } from "../shared/backup.ts";
 import { eachOperand, explain } from "../shared/failures.ts";
 import { flag, UsageError } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { isSameFile } from "../shared/walk.ts";
+import { movesOntoItself, sameFile } from "./same-file.ts";
 import { Copier } from "./copier.ts";
 import {
   backUp,
   describeTransfer,
-  entryPath,
+  nameBackup,
   justCreated,
   type Located,
   mayOverwrite,
   OVERWRITE_OPTIONS,
   requireSameKind,
-  sameFile,
   statIfPresent,
 } from "./overwrite.ts";
 import { findDestination, TARGET_OPTIONS, targetFor } from "./targets.ts";
@@ -56,48 +55,57 @@ export const mv = utility({
       const stat = await statIfPresent(path, fs.lstat(path));
       let backup: Bytes | undefined;
       if (stat) {
-        if (rules.existing !== "keep" && (await wouldLoseData(process, source, { path, stat })))
+        if (rules.existing !== "keep" && (await movesOntoItself(process, source, { path, stat }, rules.backup !== undefined)))
           throw sameFile(from, path);
         if (!(await mayOverwrite(process, rules, source, { path, stat }))) return;
         if (created.has(path) && stat.kind !== "directory" && rules.backup?.method !== "numbered")
           throw justCreated(from, path);
-        if (rules.backup) backup = await backUp(process, path, rules.backup);
+        if (rules.backup) backup = await nameBackup(process, from, path, rules.backup);
         else requireSameKind(source, { path, stat });
       }
       created.add(path);
-      if (!(await rename(process, from, path))) return moveAcrossMounts(process, from, path, options.verbose);
+      if (!(await rename(process, from, path, backup))) {
+        return moveAcrossMounts(process, source, path, rules.backup, options.verbose);
+      }
       if (options.verbose) await process.stdout.write(`renamed ${describeTransfer(from, path, backup)}`);
     });
   },
 });
 
-async function wouldLoseData(process: Process, source: Located, target: Located): Promise<boolean> {
-  if (isSameFile(source.stat, target.stat)) return true;
-  if (source.stat.kind !== "symlink" || !(await process.fs.tryStat(source.path))) return false;
-  return (await process.fs.realpath(source.path)) === (await entryPath(process, target.path));
-}
-
-/** Gives false if the two lie on different mounts. */
-async function rename({ fs }: Process, from: Bytes, to: Bytes): Promise<boolean> {
+/** Gives false if the two lie on different mounts. Unless it succeeds, the backup is undone. */
+async function rename(process: Process, from: Bytes, to: Bytes, backup: Bytes | undefined): Promise<boolean> {
+  const { fs } = process;
+  if (backup !== undefined) await backUp(process, to, backup);
   try {
     await fs.rename(from, to);
     return true;
   } catch (caught) {
     const { code, message } = systemError(caught);
+    if (backup !== undefined) await fs.rename(backup, to);
     if (code === "EXDEV") return false;
     const where = code === "EINVAL" ? `a subdirectory of itself, ${quoteName(to)}` : `${quoteName(to)}: ${message}`;
     throw new Failure(`cannot move ${quoteName(from)} to ${where}`);
   }
 }
 
-async function moveAcrossMounts(process: Process, from: Bytes, to: Bytes, verbose: boolean): Promise<boolean> {
+async function moveAcrossMounts(
+  process: Process,
+  { path: from, stat }: Located,
+  to: Bytes,
+  backup: Backup | undefined,
+  verbose: boolean,
+): Promise<boolean> {
   const { fs } = process;
   const existing = await fs.tryLstat(to);
-  if (existing) {
+  // One file replaces another only once it has been copied.
+  if (existing && (existing.kind === "directory" || stat.kind === "directory")) {
     const what = `inter-device move failed: ${quoteName(from)} to ${quoteName(to)}; unable to remove target`;
-    await explain(existing.kind === "directory" ? fs.rmdir(to) : fs.unlink(to), what);
+    if (backup) await backUp(process, to, await nameBackup(process, from, to, backup));
+    else await explain(fs.rmdir(to), what);
   }
   const copier = new Copier(process, {
+    unlink: "first",
+    backup,
     follow: "never",
     recursive: true,
     mode: "preserve",

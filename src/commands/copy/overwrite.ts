@@ -1,5 +1,6 @@
+import { isSameFile } from "../shared/walk.ts";
 import type { Bytes } from "../../base/bytes.ts";
-import { basename, dirname, joinPath } from "../../base/path.ts";
+import { basename, dirname, joinPath, trimTrailingSlashes } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { Stat } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -30,6 +31,14 @@ export interface Located {
   readonly stat: Stat;
 }
 
+export function isLink({ stat }: Located): boolean {
+  return stat.kind === "symlink";
+}
+
+export function isUpToDate({ update }: OverwriteRules, source: Located, target: Located): boolean {
+  return update === true && source.stat.kind !== "directory" && source.stat.mtimeMs <= target.stat.mtimeMs;
+}
+
 export async function statIfPresent(path: Bytes, call: Promise<Stat>): Promise<Stat | undefined> {
   try {
     return await call;
@@ -46,8 +55,7 @@ export async function mayOverwrite(
   source: Located,
   target: Located,
 ): Promise<boolean> {
-  if (rules.existing === "keep") return false;
-  if (rules.update && source.stat.kind !== "directory" && source.stat.mtimeMs <= target.stat.mtimeMs) return false;
+  if (rules.existing === "keep" || isUpToDate(rules, source, target)) return false;
   return rules.existing !== "ask" || confirm(process, `${process.name}: overwrite ${quoteName(target.path)}? `);
 }
 
@@ -61,10 +69,6 @@ export function requireSameKind(source: Located, target: Located): void {
   }
 }
 
-export function sameFile(source: Bytes, target: Bytes): Failure {
-  return new Failure(`${quoteName(source)} and ${quoteName(target)} are the same file`);
-}
-
 export function justCreated(source: Bytes, target: Bytes): Failure {
   return new Failure(`will not overwrite just-created ${quoteName(target)} with ${quoteName(source)}`);
 }
@@ -74,12 +78,20 @@ export async function entryPath({ fs }: Process, path: Bytes): Promise<Bytes> {
   return joinPath(await explain(fs.realpath(dirname(path), "any"), `cannot stat ${quoteName(path)}`), basename(path));
 }
 
-/** Moves the file out of the way, and gives its new name. */
-export async function backUp(process: Process, path: Bytes, backup: Backup): Promise<Bytes> {
-  const what = `cannot backup ${quoteName(path)}`;
-  const name = await explain(backupName(process, path, backup), what);
-  await explain(process.fs.rename(path, name), what);
-  return name;
+/** The name for the backup of `path`. It must not be that of the source, which the backup would replace. */
+export async function nameBackup(process: Process, source: Bytes, path: Bytes, backup: Backup): Promise<Bytes> {
+  const name = await explain(backupName(process, trimTrailingSlashes(path), backup), `cannot backup ${quoteName(path)}`);
+  const taken = basename(name) === basename(source) && (await process.fs.tryLstat(name));
+  if (!taken || !isSameFile(taken, await process.fs.lstat(source))) return name;
+  const outcome = `${quoteName(source)} not ${process.name === "mv" ? "moved" : "copied"}`;
+  throw new Failure(`backing up ${quoteName(path)} might destroy source;  ${outcome}`);
+}
+
+/** Moves the file out of the way. */
+export async function backUp({ fs }: Process, path: Bytes, name: Bytes): Promise<void> {
+  await explain(fs.rename(path, name), `cannot backup ${quoteName(path)}`);
+  // A rename between two links to one file leaves both.
+  if (await fs.tryLstat(path)) await explain(fs.unlink(path), `cannot backup ${quoteName(path)}`);
 }
 
 /** The line for --verbose. */

@@ -1,3 +1,4 @@
+import { commit, openDraft } from "../shared/draft.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { dirname, joinPath } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
@@ -24,6 +25,7 @@ export class Destination {
   readonly #name: OutputName;
   #flags = OVERWRITE;
   #output: Output | undefined;
+  #isCommitted = false;
 
   constructor(plan: Plan, name: OutputName) {
     this.#plan = plan;
@@ -60,6 +62,7 @@ export class Destination {
   async complete({ headers }: HttpResponse): Promise<void> {
     const { process, options } = this.#plan;
     await this.write("");
+    await this.#commit();
     const modified = Date.parse(findHeader(headers, "last-modified") ?? "");
     if (this.path && options.remoteTime && modified >= 0) await process.fs.setTimes(this.path, modified, modified);
   }
@@ -67,9 +70,15 @@ export class Destination {
   async close(failed: boolean): Promise<void> {
     const { process, options } = this.#plan;
     if (this.path === undefined || !this.#output) return;
-    await this.#output.close();
+    await this.#commit().catch(systemError);
     const isUnwanted = failed && options.removeOnError && (await process.fs.tryLstat(this.path))?.kind === "file";
     if (isUnwanted) await process.fs.unlink(this.path).catch(systemError);
+  }
+
+  async #commit(): Promise<void> {
+    if (this.path === undefined || !this.#output || this.#isCommitted) return;
+    this.#isCommitted = true;
+    await commit(this.#output);
   }
 
   #place(name: Bytes): void {
@@ -80,7 +89,7 @@ export class Destination {
     const { process, reporter } = this.#plan;
     if (this.path === undefined) return process.stdout;
     try {
-      return await process.openOutput(this.path, this.#flags);
+      return await openDraft(process, this.path, this.#flags);
     } catch (caught) {
       await reporter.warn(`Failed to open the file ${this.path}: ${systemError(caught).message}`);
       throw caught;

@@ -7,7 +7,7 @@ import { quoteName } from "../shared/quote.ts";
 import { parseSize } from "../shared/sizes.ts";
 import { utility } from "../shared/utility.ts";
 
-const RELATIVE = /^[-+<>/%]/;
+const RELATIVE = /^\s*(?:([<>/%])\s*|([-+])(?=\d))/;
 const ADJUSTMENTS: Readonly<Record<string, (size: number, amount: number) => number>> = {
   "": (_, amount) => amount,
   "+": (size, amount) => size + amount,
@@ -33,7 +33,7 @@ export const truncate = utility({
     if ((size ?? reference) === undefined) {
       throw new UsageError(`you must specify either ${quoteValue("--size")} or ${quoteValue("--reference")}`);
     }
-    if (reference !== undefined && !RELATIVE.test(size ?? "+")) {
+    if (reference !== undefined && !RELATIVE.test(size ?? "+0")) {
       throw new UsageError(`you must specify a relative ${quoteValue("--size")} with ${quoteValue("--reference")}`);
     }
     if (operands.length === 0) throw new UsageError("missing file operand");
@@ -42,8 +42,11 @@ export const truncate = utility({
         ? undefined
         : await explain(process.fs.stat(reference), `cannot stat ${quoteName(reference)}`);
     return eachOperand(process, operands, async (path) => {
-      if (noCreate && !(await process.fs.tryStat(path))) return;
+      const stat = await process.fs.tryStat(path);
+      if (noCreate && !stat) return;
       const name = quoteName(path);
+      // Opening it would wait for a reader.
+      if (stat?.kind === "fifo") throw new Failure(`cannot open ${name} for writing: No such device or address`);
       const output = await explain(
         process.openOutput(path, { write: true, create: true }),
         `cannot open ${name} for writing`,
@@ -59,9 +62,14 @@ export const truncate = utility({
 });
 
 function parseResize(text: Bytes, unit: number): (size: number) => number {
-  const operator = RELATIVE.exec(text)?.[0] ?? "";
-  const amount = parseSize(text.slice(operator.length).replace(/[gt]/, (letter) => letter.toUpperCase()));
-  if (amount === undefined || text.endsWith("b")) throw new Failure(`Invalid number: ${quoteValue(text)}`);
+  const [prefix = "", bound, sign] = RELATIVE.exec(text) ?? [];
+  const operator = bound ?? sign ?? "";
+  const digits = text.slice(prefix.length).trimStart();
+  if (bound && /^[-+]/.test(digits)) throw new UsageError("multiple relative modifiers specified");
+  const amount = /^\+|b$/.test(digits) ? undefined : parseSize(digits.replace(/[gt]/, (letter) => letter.toUpperCase()));
+  const invalid = `Invalid number: ${quoteValue((sign ?? "") + digits)}`;
+  if (amount === undefined) throw new Failure(invalid);
+  if (amount >= 2 ** 63) throw new Failure(`${invalid}: Value too large for defined data type`);
   if (amount === 0 && (operator === "/" || operator === "%")) throw new Failure("division by zero");
   return (size) => ADJUSTMENTS[operator](size, amount * unit);
 }

@@ -31,12 +31,13 @@ export interface Matcher {
   readonly futile?: boolean;
 }
 
-function matcherOf(process: Process, regex: Regex, separator: Bytes, futile: boolean): Matcher {
+/** `regex` selects the lines, and `shown` finds the parts of them to print or colour. */
+function matcherOf(process: Process, regex: Regex, shown: Regex, separator: Bytes, futile: boolean): Matcher {
   const finder = new LineFinder(regex, separator);
   return {
     find: (chunk, from) => finder.find(process, chunk, from),
-    all: (line) => regex.all(process, line),
-    tryAllMatches: (chunk) => finder.tryAllMatches(process, chunk),
+    all: (line) => shown.all(process, line),
+    tryAllMatches: (chunk) => (shown === regex ? finder.tryAllMatches(process, chunk) : undefined),
     futile,
   };
 }
@@ -92,7 +93,10 @@ export async function compilePatterns(
     if (warnings.includes(CLASS_OUTSIDE_BRACKETS)) throw new RegexError(CLASS_OUTSIDE_BRACKETS);
     for (const warning of warnings) await process.warn(`warning: ${warning}`);
     const takesAll = patterns.length === 1 && patterns[0] === "" && !options.whole && !options.words;
-    return matcherOf(process, regex, separator, options.invert ? takesAll : patterns.length === 0);
+    // GNU grep has two matchers, and the one that finds the parts skips a brace that has nothing to repeat.
+    const differs = syntax === "egrep" && patterns.some((pattern) => /(^|[(|^])\{/.test(pattern));
+    const shown = differs ? compileRegex(patterns, { ...settings, skipsLeadingBrace: true }) : regex;
+    return matcherOf(process, regex, shown, separator, options.invert ? takesAll : patterns.length === 0);
   } catch (error) {
     throw error instanceof RegexError ? new Failure(error.message, TROUBLE) : error;
   }

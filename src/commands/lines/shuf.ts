@@ -1,3 +1,4 @@
+import { commit } from "../shared/draft.ts";
 import { type Bytes, detach } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -62,6 +63,7 @@ export const shuf = utility({
       const blocked = output.write(items.at(await draw()) + eol) ?? process.tick();
       if (blocked) await blocked;
     }
+    await commit(output);
     return 0;
   },
 });

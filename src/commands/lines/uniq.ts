@@ -1,3 +1,4 @@
+import { commit } from "../shared/draft.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";

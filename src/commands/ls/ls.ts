@@ -1,7 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { joinPath } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
-import type { DirectoryEntry, Stat } from "../../kernel/filesystem.ts";
+import type { DirectoryEntry, FileKind, Stat } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Command } from "../../kernel/system.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
@@ -46,15 +46,15 @@ class Listing {
   #status = 0;
 
   constructor(process: Process, settings: Settings) {
-    const { format, sort, indicators, palette, follow, options } = settings;
+    const { format, sort, indicators, follow, options } = settings;
     this.#process = process;
     this.#settings = settings;
     this.#printer = new Printer(process, settings);
     const showsStat =
-      format === "long" || options.inode || options.blocks || indicators === "classify" || palette !== undefined;
+      format === "long" || options.inode || options.blocks;
     const needsKind = options.recursive || options.directoriesFirst || indicators !== "none";
     this.#needsStat =
-      showsStat || settings.hyperlinks || sort === "size" || sort === "time" || (follow === "followAll" && needsKind);
+      showsStat || settings.hyperlinks || sort === "size" || sort === "time" || (follow === "followAll" && (needsKind || settings.palette !== undefined));
   }
 
   async run(operands: readonly Bytes[]): Promise<number> {
@@ -117,13 +117,21 @@ class Listing {
 
   async #examine(directory: Bytes, { name, kind }: DirectoryEntry): Promise<Item> {
     const { fs } = this.#process;
-    const { follow, options } = this.#settings;
+    const { follow } = this.#settings;
     const path = joinPath(directory, name);
     await this.#process.tick();
-    if (!this.#needsStat && !(options.directoriesFirst && kind === "symlink")) return { name, path, kind };
+    if (!this.#needsStat && !this.#needsStatOf(kind)) return { name, path, kind };
     const what = `cannot access ${quoteName(directory === "." ? name : path)}`;
     const stat = await this.#report(follow === "followAll" ? fs.stat(path) : fs.lstat(path), what, 1);
     return stat ? this.#describe(name, path, stat) : { name, path, kind };
+  }
+
+  /** Whether the kind, which the listing gives, is too little to mark, colour or group an entry. */
+  #needsStatOf(kind: FileKind): boolean {
+    const { indicators, palette, options } = this.#settings;
+    if (kind === "file") return palette !== undefined || indicators === "classify";
+    if (kind === "symlink") return palette !== undefined || options.directoriesFirst;
+    return kind === "directory" && palette !== undefined;
   }
 
   async #describe(name: Bytes, path: Bytes, stat: Stat): Promise<Item> {

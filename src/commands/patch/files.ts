@@ -1,3 +1,4 @@
+import { commit, openDraft, replaceEntry } from "../shared/draft.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { basename, dirname, isAbsolute, isWithin } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
@@ -55,8 +56,7 @@ export class Files {
     const writing = async (): Promise<void> => {
       await fs.mkdirAll(dirname(path));
       if (isLinkMode(mode)) {
-        if (await fs.tryLstat(path)) await fs.unlink(path);
-        return fs.symlink(lines.join(""), path);
+        return replaceEntry(process, path, (name) => fs.symlink(lines.join(""), name));
       }
       await fs.replace(path, mode & 0o7777, async (file) => {
         const output = process.outputTo(file);
@@ -71,11 +71,11 @@ export class Files {
   async collect(path: Bytes, pieces: readonly Bytes[]): Promise<void> {
     const process = this.#process;
     if (path === "-") return writeAll(process, process.stdout, pieces);
-    const opening = process.openOutput(path, this.#begun.has(path) ? APPEND : OVERWRITE);
+    const opening = openDraft(process, path, this.#begun.has(path) ? APPEND : OVERWRITE);
     const output = await explain(opening, `**** Can't create file ${path} `, TROUBLE);
     this.#begun.add(path);
     await writeAll(process, output, pieces);
-    await output.close();
+    await commit(output);
   }
 
   /** Keeps a file as it was before the first patch to it. */

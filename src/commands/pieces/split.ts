@@ -98,6 +98,7 @@ function separatorOf(text: Bytes): Bytes {
 function parseChunks(text: Bytes): Chunks {
   const [, kind, only, total] = /^(?:([lr])\/)?(?:([^/]*)\/)?(.*)$/s.exec(text) ?? [];
   const count = requireCount(total, "invalid number of chunks", 1);
+  if (only === undefined && kind === "r" && count > 2 ** 32) throw new Failure("memory exhausted");
   if (only === undefined) return { kind, only, count };
   const number = requireCount(only, "invalid chunk number", 1);
   if (number > count) throw new Failure(`invalid chunk number: ${quoteValue(only)}: Numerical result out of range`);

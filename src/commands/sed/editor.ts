@@ -56,6 +56,7 @@ export class Editor {
   /** Runs the script over each line of `input`. */
   async run(steps: readonly Step[]): Promise<void> {
     for (const reset of this.resets) reset();
+    this.hold = "";
     while (this.exitCode === undefined) {
       const more = this.input.hasMore();
       if (more !== true && !(await more)) return;

@@ -28,11 +28,6 @@ export function unescapeRegex(text: Bytes): Bytes {
   return convertEscapes(text, same, escaped);
 }
 
-/** For `y`, where a backslash before anything else stands for itself. */
-export function unescapeCharacters(text: Bytes): Bytes {
-  return convertEscapes(text, same, (char) => (char === "\\" ? char : escaped(char)));
-}
-
 export function parseReplacement(source: Bytes): ReplacementPart[] {
   const text = convertEscapes(source, (byte) => (byte === "&" || byte === "\\" ? escaped(byte) : byte), escaped);
   return (text.match(/\\.?|&|[^\\&]+/gs) ?? []).map((token) => {

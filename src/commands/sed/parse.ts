@@ -2,7 +2,7 @@ import { type Bytes, splitChars } from "../../base/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { CLASS_OUTSIDE_BRACKETS, compileRegex, type Regex, RegexError } from "../../pattern/regex.ts";
 import type { Steps } from "../shared/steps.ts";
-import { parseReplacement, unescapeCharacters, unescapeRegex, unescapeText } from "./escapes.ts";
+import { parseReplacement, unescapeRegex, unescapeText } from "./escapes.ts";
 import { ScriptScanner } from "./scanner.ts";
 import type { Address, Dialect, ScriptPiece, Statement, Substitution } from "./script.ts";
 
@@ -264,7 +264,7 @@ class Parser extends ScriptScanner {
 
   #translation(): Map<Bytes, Bytes> {
     const [from, to] = this.#operands("y")
-      .map(unescapeCharacters)
+      .map(unescapeText)
       .map((text) => (this.#dialect.bytes ? [...text] : splitChars(text)));
     if (from.length !== to.length) throw this.fault("strings for `y' command are different lengths");
     this.#endOfCommand();

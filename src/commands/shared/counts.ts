@@ -22,6 +22,8 @@ function inRange(count: number | undefined, text: Bytes, complaint: string, leas
   const message = `${complaint}: ${quoteValue(text)}`;
   if (count === undefined) throw new Failure(message);
   if (count < least) throw new Failure(`${message}: Numerical result out of range`);
-  if (count > 2 ** 64) throw new Failure(`${message}: Value too large for defined data type`);
+  // A double cannot tell the largest 64-bit count from the numbers just past it.
+  const exact = count === 2 ** 64 && parseCount(text) !== undefined ? BigInt(text) : count;
+  if (exact >= 2 ** 64) throw new Failure(`${message}: Value too large for defined data type`);
   return count;
 }

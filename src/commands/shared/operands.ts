@@ -1,3 +1,4 @@
+import { openDraft } from "./draft.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Output } from "../../kernel/streams.ts";
@@ -17,9 +18,9 @@ export const cannotRead: Complaint = (name, error, opened) =>
     ? `error reading ${quoteName(name === "-" ? "standard input" : name)}: ${error.message}`
     : `cannot open ${quoteName(name)} for reading: ${error.message}`;
 
-/** The file that an optional output operand names, or stdout. */
+/** The file that an optional output operand names, or stdout. It needs a `commit`. */
 export async function openTarget(process: Process, name: Bytes | undefined): Promise<Output> {
-  return name === undefined || name === "-" ? process.stdout : explain(process.openOutput(name), quoteIfNeeded(name));
+  return name === undefined || name === "-" ? process.stdout : explain(openDraft(process, name), quoteIfNeeded(name));
 }
 
 /** The names in the list that `--files0-from` gives. */

@@ -1,3 +1,4 @@
+import { commit, openDraft } from "../shared/draft.ts";
 import { type Bytes, countOccurrences } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -89,7 +90,7 @@ Differences:
     const { chunks, count, ends } = await load(process, names, eol, check ? "open failed" : "cannot read");
     const keyed = keying.specs.length > 0;
     if (count <= FEW_LINES && chunks.length <= FEW_CHUNKS && !(keyed || check || options.merge)) {
-      await (await openResult(process, options.output)).write(sortedAtOnce(chunks.join(""), eol, options));
+      await writeResult(process, options.output, [sortedAtOnce(chunks.join(""), eol, options)]);
       return 0;
     }
     const lines = await complete(process, tabulate(chunks, count, eol));
@@ -114,8 +115,7 @@ Differences:
     }
     let order = await complete(process, options.merge ? merged(sortable, ends) : sorted(sortable));
     if (options.unique) order = await complete(process, withoutRepeats(sortable, order));
-    const output = await openResult(process, options.output);
-    for (const chunk of rowChunks(lines, order)) await output.write(chunk);
+    await writeResult(process, options.output, rowChunks(lines, order));
     return 0;
   },
 });
@@ -128,9 +128,13 @@ function sortedAtOnce(text: Bytes, eol: Bytes, { unique, r }: SortArguments["opt
   return lines.length > 0 ? lines.join(eol) + eol : "";
 }
 
-function openResult(process: Process, path: Bytes | undefined): Maybe<Output> {
-  if (path === undefined) return process.stdout;
-  return explain(process.openOutput(path), `open failed: ${quoteIfNeeded(path)}`, SORT_FAILURE);
+async function writeResult(process: Process, path: Bytes | undefined, chunks: Iterable<Bytes>): Promise<void> {
+  const output =
+    path === undefined
+      ? process.stdout
+      : await explain(openDraft(process, path), `open failed: ${quoteIfNeeded(path)}`, SORT_FAILURE);
+  for (const chunk of chunks) await output.write(chunk);
+  if (path !== undefined) await commit(output);
 }
 
 async function keyingOf(process: Process, { options, given }: SortArguments): Promise<Keying> {

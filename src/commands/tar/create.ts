@@ -1,7 +1,8 @@
+import { commit, draftOf, openDraft } from "../shared/draft.ts";
 import { hasCode } from "../../kernel/errno.ts";
-import { OVERWRITE, READ_WRITE } from "../../kernel/filesystem.ts";
+import { READ_WRITE } from "../../kernel/filesystem.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
-import { Input } from "../../kernel/streams.ts";
+import { Input, type Output } from "../../kernel/streams.ts";
 import { openOperand } from "../shared/inputs.ts";
 import { Archiver } from "./archiver.ts";
 import { compare } from "./compare.ts";
@@ -20,10 +21,8 @@ export async function create(job: Job): Promise<void> {
     throw wrongUsage("Cowardly refusing to create an empty archive");
   if (options.verify && archive === "-") throw unrecoverable("Cannot verify stdin/stdout archive");
   if (options.verify && chosenCompressor(options) !== undefined) throw wrongUsage("Cannot verify compressed archives");
-  const file =
-    archive === "-"
-      ? process.fds.get(1)
-      : process.own(await mustOpen(archive, () => process.fs.open(archive, OVERWRITE)));
+  const output = archive === "-" ? process.stdout : await mustOpen(archive, () => openDraft(process, archive));
+  const { file } = output;
   const filter = compressing(job, file);
   const writer = new ArchiveWriter(job, filter?.file ?? file);
   const archiver = new Archiver(job, writer, await file.stat());
@@ -35,6 +34,7 @@ export async function create(job: Job): Promise<void> {
     throw caught;
   }
   await finishFilter(filter);
+  await commit(output);
   if (options.verify) {
     process.cwd = job.home;
     await compare(job, "Verify ");
@@ -48,7 +48,7 @@ async function requirePlain({ options }: Job, input: Input): Promise<void> {
 }
 
 /** Opens the archive after its last member, and gives the time of each. */
-async function openAtEnd(job: Job): Promise<{ file: OpenFile; writer: ArchiveWriter; times: Map<string, number> }> {
+async function openAtEnd(job: Job): Promise<{ output: Output; writer: ArchiveWriter; times: Map<string, number> }> {
   const { process, archive } = job;
   if (archive === "-") throw wrongUsage("Options '-Aru' are incompatible with '-f -'");
   const file = process.own(await mustOpen(archive, () => process.fs.open(archive, READ_WRITE)));
@@ -61,19 +61,21 @@ async function openAtEnd(job: Job): Promise<{ file: OpenFile; writer: ArchiveWri
     times.set(member.name, member.mtime);
   }
   file.seek(reader.end);
-  return { file, writer: new ArchiveWriter(job, file, reader.end), times };
+  const output = await draftOf(process, file.retain(), archive, reader.end);
+  return { output, writer: new ArchiveWriter(job, output.file, reader.end), times };
 }
 
 export async function append(job: Job): Promise<void> {
-  const { file, writer, times } = await openAtEnd(job);
-  const archiver = new Archiver(job, writer, await file.stat(), job.options.update ? times : undefined);
+  const { output, writer, times } = await openAtEnd(job);
+  const archiver = new Archiver(job, writer, await output.file.stat(), job.options.update ? times : undefined);
   await archiver.addAll();
   await writer.finish();
+  await commit(output);
   await archiver.removeStored();
 }
 
 export async function concatenate(job: Job): Promise<void> {
-  const { writer } = await openAtEnd(job);
+  const { output, writer } = await openAtEnd(job);
   for (const { text, directory } of job.names.all) {
     await enter(job, directory);
     const input = await mustOpen(text, () => job.process.openInput(text));
@@ -82,6 +84,7 @@ export async function concatenate(job: Job): Promise<void> {
     input.close();
   }
   await writer.finish();
+  await commit(output);
 }
 
 /** The archive is replaced only once all that stays has been copied. */
@@ -98,7 +101,8 @@ export async function remove(job: Job): Promise<void> {
     }
     await writer.finish();
   };
-  if (archive === "-") await copyOthers(process.fds.get(1));
-  else await process.fs.replace(await process.fs.realpath(archive), (await input.file.stat()).mode, copyOthers);
+  const output = archive === "-" ? process.stdout : await mustOpen(archive, () => openDraft(process, archive));
+  await copyOthers(output.file);
+  await commit(output);
   await selection.reportMissing();
 }

@@ -1,7 +1,9 @@
+import { replaceEntry, writeNewFile } from "../shared/draft.ts";
+import type { Output } from "../../kernel/streams.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { basename, dirname, isWithin, joinPath, trimTrailingSlashes } from "../../base/path.ts";
 import { hasCode, SystemError } from "../../kernel/errno.ts";
-import { CREATE_NEW, type Stat } from "../../kernel/filesystem.ts";
+import { type Stat } from "../../kernel/filesystem.ts";
 import { confine } from "../compression/confine.ts";
 import { parseCount } from "../shared/counts.ts";
 import { quoteValue } from "../shared/options.ts";
@@ -70,7 +72,7 @@ export async function extract(job: Job): Promise<void> {
 
 /**
  * Puts members below the current directory, and nowhere else: the directory of each is resolved and checked first,
- * and whatever has its name is removed, never written through.
+ * and whatever has its name is replaced, never written through.
  */
 class Extractor {
   readonly #job: Job;
@@ -90,9 +92,15 @@ class Extractor {
       const existing = await fs.tryLstat(path);
       if (member.type === TYPES.directory) return await this.#makeDirectory(path, member, existing);
       const source = member.type === TYPES.hardLink ? await confine(process, member.link) : undefined;
-      if (source === path || (existing && !(await this.#clear(path, member, existing)))) return;
-      if (source === undefined) await this.#make(path, member, reader);
-      else await fs.link(source, path);
+      if (source === path || (existing && !(await this.#mayReplace(path, member, existing)))) return;
+      if (existing?.kind === "directory") await this.#remove(path, existing);
+      const isTaken = existing !== undefined && existing.kind !== "directory";
+      if (source === undefined && kindOf(member) === "file") await this.#write(path, member, reader, isTaken);
+      else {
+        const make = (name: Bytes): Promise<void> => (source ? fs.link(source, name) : this.#make(name, member));
+        await (isTaken ? replaceEntry(process, path, make) : make(path));
+      }
+      if (source === undefined) await this.#restore(path, member);
     } catch (caught) {
       await this.#job.report.cannot(actionFor(member), member.name, caught);
     }
@@ -112,8 +120,7 @@ class Extractor {
     }
   }
 
-  /** Removes what is in a member's way, or gives false if that is to stay. */
-  async #clear(path: Bytes, member: Member, existing: Stat): Promise<boolean> {
+  async #mayReplace(path: Bytes, member: Member, existing: Stat): Promise<boolean> {
     const { process, options, report } = this.#job;
     if (options.keepOld || path === process.cwd) throw new SystemError("EEXIST");
     if (options.skipOld) {
@@ -124,12 +131,17 @@ class Extractor {
       await report.warn(`Current ${quoteValue(member.name)} is newer or same age`);
       return false;
     }
+    if (!(await process.fs.allows(dirname(path), "write"))) throw new SystemError("EEXIST");
+    return true;
+  }
+
+  async #remove(path: Bytes, existing: Stat): Promise<void> {
+    const { process } = this.#job;
     try {
       await (existing.kind === "directory" ? process.fs.rmdir(path) : process.fs.unlink(path));
     } catch (caught) {
       throw hasCode(caught, "ENOTEMPTY", "EACCES") ? new SystemError("EEXIST") : caught;
     }
-    return true;
   }
 
   async #makeDirectory(path: Bytes, member: Member, existing: Stat | undefined): Promise<void> {
@@ -137,24 +149,25 @@ class Extractor {
     if (existing?.kind === "directory") {
       if (options.keepDirectories || options.keepOld || options.skipOld) return;
     } else {
-      if (existing && !(await this.#clear(path, member, existing))) return;
+      if (existing && !(await this.#mayReplace(path, member, existing))) return;
+      if (existing) await this.#remove(path, existing);
       await process.fs.mkdir(path, member.mode | OWNER_ACCESS);
     }
     process.hold(2 * path.length + 256);
     this.#directories.push({ path, member });
   }
 
-  async #make(path: Bytes, member: Member, reader: ArchiveReader): Promise<void> {
-    const { process } = this.#job;
+  async #make(path: Bytes, member: Member): Promise<void> {
+    const { fs } = this.#job.process;
     const kind = kindOf(member);
-    if (kind === "symlink") await process.fs.symlink(member.link, path);
-    else if (kind === "fifo") await process.fs.mkfifo(path, member.mode);
-    else if (kind !== "file") throw new SystemError("EPERM");
-    else {
-      const output = await process.openOutput(path, { ...CREATE_NEW, mode: member.mode & 0o777 });
-      await reader.copyData((data) => output.write(data)).finally(() => output.close());
-    }
-    await this.#restore(path, member);
+    if (kind === "symlink") await fs.symlink(member.link, path);
+    else if (kind === "fifo") await fs.mkfifo(path, member.mode);
+    else throw new SystemError("EPERM");
+  }
+
+  #write(path: Bytes, member: Member, reader: ArchiveReader, isTaken: boolean): Promise<void> {
+    const fill = (output: Output): Promise<unknown> => reader.copyData((data) => output.write(data));
+    return writeNewFile(this.#job.process, path, member.mode & 0o777, isTaken, fill);
   }
 
   async #restore(path: Bytes, { type, mode, mtime }: Member): Promise<void> {

@@ -16,13 +16,15 @@ const SOME_FAILED = 123;
 
 /** Runs commands, some at a time, and sums up how they ended. */
 export class Pool {
-  /** Set once a command has ended in a way that stops xargs. */
+  /** Set once xargs gives up with work left. As in GNU's, an earlier failure then decides the exit code. */
   aborted = false;
   readonly #process: Process;
   readonly #rules: PoolRules;
   readonly #busySlots = new Set<number>();
   readonly #ended = new Condition();
-  #status = 0;
+  #someFailed = false;
+  /** The exit code for a command that ended in a way that stops xargs. */
+  #verdict: number | undefined;
   #complaint: Bytes | undefined;
   #unwinding: unknown;
 
@@ -35,6 +37,7 @@ export class Pool {
   async run(argv: readonly Bytes[]): Promise<void> {
     const process = this.#process;
     const { size, verbose, stdin, slotVariable } = this.#rules;
+    this.aborted = this.#verdict !== undefined;
     if (this.aborted) return;
     if (verbose) await process.printError(`${argv.map(QUOTING_STYLES["shell-escape"]).join(" ")}\n`);
     let slot = 0;
@@ -59,7 +62,7 @@ export class Pool {
   async finish(): Promise<number> {
     await this.#waitBelow(1);
     if (this.#complaint) await this.#process.warn(this.#complaint);
-    return this.#status;
+    return this.aborted && this.#someFailed ? SOME_FAILED : (this.#verdict ?? (this.#someFailed ? SOME_FAILED : 0));
   }
 
   async #waitBelow(count: number): Promise<void> {
@@ -68,16 +71,18 @@ export class Pool {
   }
 
   #note(name: Bytes, { status, started, signal }: Outcome): void {
-    if (status === 0 || this.aborted) return;
-    if (signal !== undefined) this.#abort(125, `${name}: terminated by signal ${signal}`);
-    else if (status === 255) this.#abort(124, `${name}: exited with status 255; aborting`);
-    else if (!started) this.#abort(status);
-    else this.#status = SOME_FAILED;
+    if (status === 0 || this.#verdict !== undefined) return;
+    if (signal !== undefined) this.#stop(125, `${name}: terminated by signal ${signal}`);
+    else if (status === 255) this.#stop(124, `${name}: exited with status 255; aborting`);
+    else if (started) this.#someFailed = true;
+    else {
+      this.#stop(status);
+      this.aborted = true;
+    }
   }
 
-  #abort(status: number, complaint?: Bytes): void {
-    this.aborted = true;
-    this.#status = status;
+  #stop(verdict: number, complaint?: Bytes): void {
+    this.#verdict = verdict;
     this.#complaint = complaint;
   }
 }

@@ -1,3 +1,4 @@
+import { writeNewFile } from "../shared/draft.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import { dirname, joinPath, trimTrailingSlashes } from "../../base/path.ts";
@@ -107,11 +108,15 @@ export class Unpacker {
       this.#directories.push({ path, entry });
       return this.#say(`   creating: ${this.#label(name)}/\n`);
     }
-    if (existing) await process.fs.unlink(path);
-    if (isSymlink(entry)) return this.#deferLink(name, entry);
-    const output = await process.openOutput(path, CREATE_NEW);
-    await this.#announce(verbFor(entry), this.#label(name));
-    if (await this.#read(entry, (data) => output.write(data)).finally(() => output.close())) await this.#say("\n");
+    if (existing?.kind === "directory") throw new SystemError("EISDIR");
+    if (isSymlink(entry)) {
+      if (existing) await process.fs.unlink(path);
+      return this.#deferLink(name, entry);
+    }
+    await writeNewFile(process, path, 0o666, existing !== undefined, async (output) => {
+      await this.#announce(verbFor(entry), this.#label(name));
+      if (await this.#read(entry, (data) => output.write(data))) await this.#say("\n");
+    });
     await this.#restore(path, entry);
   }
 

@@ -1,5 +1,5 @@
 import { type Bytes, detach } from "../../../base/bytes.ts";
-import { andThen, type Maybe } from "../../../base/maybe.ts";
+import { andThen } from "../../../base/maybe.ts";
 import type { Regex } from "../../../pattern/regex.ts";
 import type { AwkFunction, Runtime } from "../runtime/runtime.ts";
 import { type AwkArray, type Cell, type Key, keyOfText, type Slot } from "../runtime/storage.ts";
@@ -269,12 +269,19 @@ export class ExpressionCompiler {
 
   #getline({ target = WHOLE_RECORD, from }: ExpressionOf<"getline">): Code<number> {
     const { input, redirections } = this.runtime;
-    const slot = this.slot(target);
-    const accept = (text: Bytes | undefined): Maybe<number> =>
-      text === undefined ? 0 : andThen(slot(), (place) => store(new StrNum(text), place) && 1);
-    if (!from) return map(() => input.next(), accept);
-    const opened = map(this.text(from.target), (name) => redirections.reader(name, from.mode));
-    return map(opened, (reader) => (reader ? andThen(reader.next(), accept) : -1));
+    // The target is evaluated, and so becomes a scalar, whether or not there is a record for it.
+    const slot = map(this.slot(target), (place) => {
+      if (isReference(target)) place.get();
+      return place;
+    });
+    const accept = (text: Bytes | undefined, place: Slot): number =>
+      text === undefined ? 0 : store(new StrNum(text), place) && 1;
+    if (!from) return map2(slot, () => input.next(), (place, text) => accept(text, place));
+    return map2(this.text(from.target), slot, (name, place) =>
+      andThen(redirections.reader(name, from.mode), (reader) =>
+        reader ? andThen(reader.next(), (text) => accept(text, place)) : -1,
+      ),
+    );
   }
 }
 

@@ -39,7 +39,9 @@ export class RecordReader {
 
   /** A long record is searched again only once its end may have come, or it has doubled: so the whole stays linear. */
   async #fill(): Promise<void> {
-    let buffer = this.#buffer.slice(this.#at);
+    // One byte of the last record stays, so that a ^ in RS matches only at the start of the input.
+    const kept = Math.min(this.#at, 1);
+    let buffer = this.#buffer.slice(this.#at - kept);
     const separator = this.#runtime.recordSeparator;
     const goal = buffer.length > 65536 ? 2 * buffer.length : 0;
     let chunk: Bytes;
@@ -49,7 +51,7 @@ export class RecordReader {
       buffer = this.#runtime.checked(buffer + chunk);
     } while (!this.#ended && (separator.length === 1 ? !chunk.includes(separator) : buffer.length < goal));
     this.#buffer = buffer;
-    this.#at = 0;
+    this.#at = kept;
   }
 
   #paragraph(): Maybe<Bytes | undefined> {

@@ -18,10 +18,18 @@ export class CurrentRecord {
   #text: Bytes | undefined = "";
   /** Once a field has been assigned, one for each. Those that are undefined are still as they were split. */
   #values: Edits | undefined;
+  /** `$0`, if the program made it. Only input counts as a number for looking like one. */
+  #assigned: Value | undefined;
 
   readonly #whole: Slot = {
-    get: () => new StrNum(this.text),
-    set: (value) => this.set(this.#runtime.text(value)),
+    get: () => {
+      const { text } = this;
+      return this.#assigned ?? new StrNum(text);
+    },
+    set: (value) => {
+      this.set(this.#runtime.text(value));
+      this.#assigned = value;
+    },
   };
 
   constructor(runtime: Runtime) {
@@ -35,7 +43,7 @@ export class CurrentRecord {
 
   set(text: Bytes): void {
     this.#text = text;
-    this.#values = undefined;
+    this.#values = this.#assigned = undefined;
     this.#fields.reset(this.#runtime.scanned(text), this.#runtime.splitter);
   }
 
@@ -53,7 +61,7 @@ export class CurrentRecord {
       const piece = value === undefined ? this.#fields.join(first + 1, end, glue) : runtime.text(value);
       text += first > 0 ? glue + piece : piece;
     }
-    this.#text = runtime.checked(text);
+    this.#text = this.#assigned = runtime.checked(text);
     return text;
   }
 
@@ -69,6 +77,7 @@ export class CurrentRecord {
   }
 
   field(position: number): Maybe<Value> {
+    if (position === 0) return this.#whole.get();
     if (this.#values && position >= 1) return this.#edited(this.#values, fieldIndex(position));
     const text = this.fieldText(position);
     if (typeof text !== "string") return this.#fieldAfter(text, position);
@@ -76,7 +85,7 @@ export class CurrentRecord {
   }
 
   fieldNumber(position: number): Maybe<number> {
-    const value = this.#values ? this.field(position) : this.fieldText(position);
+    const value = this.#values || this.#assigned ? this.field(position) : this.fieldText(position);
     return typeof value === "string" ? parseNumber(value) : andThen(value, toNumber);
   }
 

@@ -149,6 +149,10 @@ export class Runtime {
     return cell;
   }
 
+  hasGlobal(name: Bytes): boolean {
+    return this.#globals.has(name);
+  }
+
   globalText(name: Bytes): Bytes {
     return this.text(this.global(name).get());
   }

@@ -23,6 +23,8 @@ export class ExpressionParser {
   readonly #lexer: Lexer;
   /** Among the arguments of `print`, a bare `>` redirects. */
   #printing = false;
+  /** An operand that has been parsed already: `command | getline` may begin a longer expression. */
+  #parsed: Expression | undefined;
 
   constructor(lexer: Lexer) {
     this.#lexer = lexer;
@@ -115,7 +117,8 @@ export class ExpressionParser {
     while (lexer.is("|", "|&") && lexer.precedes(GETLINE)) {
       const from = { mode: lexer.advance() as Redirect["mode"], target: command };
       lexer.advance();
-      command = { type: "getline", target: this.#getlineTarget(), from };
+      this.#parsed = { type: "getline", target: this.#getlineTarget(), from };
+      command = this.#concatenation();
     }
     return command;
   }
@@ -145,7 +148,7 @@ export class ExpressionParser {
 
   #unary(operand: () => Expression): Expression {
     const type = UNARY.get(this.#lexer.kind);
-    if (!type) return operand();
+    if (!type || this.#parsed) return operand();
     this.#lexer.advance();
     return { type, operand: this.#unary(operand) };
   }
@@ -159,7 +162,8 @@ export class ExpressionParser {
   /** An assignment binds to the operand just before it, so that `a && b = 1` works. */
   #postfix(): Expression {
     const lexer = this.#lexer;
-    const target = this.#primary();
+    const target = this.#parsed ?? this.#primary();
+    this.#parsed = undefined;
     if (!isAssignable(target)) return target;
     if (lexer.is("++", "--")) return { type: "increment", target, step: this.#step(), prefix: false };
     const operator = lexer.kind.slice(0, -1) as Arithmetic | "";

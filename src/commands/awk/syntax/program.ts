@@ -6,6 +6,11 @@ import { type Context, Lexer, type Source } from "./lexer.ts";
 const FOR_IN = /\s*\w+\s+in\s+\w+\s*(?:\[[^;\n]*?\]\s*)?\)/y;
 const DIRECTIVE = /(?:include|load)\b/y;
 
+const SPECIAL_VARIABLES = new Set(
+  `ARGC ARGIND ARGV BINMODE CONVFMT ENVIRON ERRNO FIELDWIDTHS FILENAME FNR FPAT FS FUNCTAB IGNORECASE LINT NF NR OFMT OFS
+  ORS PREC PROCINFO RLENGTH ROUNDMODE RS RSTART RT SUBSEP SYMTAB TEXTDOMAIN`.split(/\s+/),
+);
+
 export function emptyProgram(): Program {
   return {
     sections: { BEGIN: [], BEGINFILE: [], main: [], ENDFILE: [], END: [] },
@@ -17,6 +22,13 @@ export function emptyProgram(): Program {
 /** Adds the rules and functions of one source to a program. */
 export function parseInto(program: Program, source: Source, context: Context): void {
   new ProgramParser(new Lexer(source, context), program).items();
+}
+
+function faultOfParameter(owner: Bytes, name: Bytes, earlier: readonly Bytes[]): Bytes | undefined {
+  if (name === owner) return "cannot use function name as parameter name";
+  if (SPECIAL_VARIABLES.has(name)) return `cannot use special variable \`${name}' as a function parameter`;
+  const first = earlier.indexOf(name) + 1;
+  return first > 0 ? `parameter #${earlier.length + 1}, \`${name}', duplicates parameter #${first}` : undefined;
 }
 
 class ProgramParser {
@@ -53,13 +65,16 @@ class ProgramParser {
     const lexer = this.#lexer;
     if (lexer.is("builtin")) lexer.fail(`\`${lexer.text}' is a built-in function, it cannot be redefined`);
     const name = lexer.expect("name", "call");
-    if (this.#program.functions.has(name)) lexer.reject(`error: function name \`${name}' previously defined`);
+    if (this.#program.functions.has(name) || SPECIAL_VARIABLES.has(name)) lexer.reject(`error: function name \`${name}' previously defined`);
     lexer.expect("(");
     const parameters: Bytes[] = [];
     while (!lexer.accept(")")) {
       if (parameters.length > 0) lexer.expect(",");
       lexer.skipNewlines();
-      parameters.push(lexer.expect("name"));
+      const parameter = lexer.expect("name");
+      const fault = faultOfParameter(name, parameter, parameters);
+      if (fault) lexer.reject(`error: function \`${name}': ${fault}`);
+      parameters.push(parameter);
     }
     lexer.skipNewlines();
     this.#section = "function";
