@@ -1,7 +1,10 @@
 import type { Bytes } from "../base/bytes.ts";
 
 /** Where backslash escapes are read: `echo -e`, printf's `%b`, printf's format, or `$'…'`. */
-export type Dialect = "echo" | "argument" | "format" | "ansi-c";
+type BashDialect = "echo" | "argument" | "format" | "ansi-c";
+
+/** The programs echo and printf know other escapes than the builtins. */
+export type Dialect = BashDialect | "coreutils-echo" | "coreutils-argument" | "coreutils-format";
 
 export interface Escape {
   readonly text: Bytes;
@@ -14,7 +17,7 @@ export interface Escape {
 
 const LETTERS = "abeEfnrtv\\";
 const MEANINGS = "\x07\b\x1b\x1b\f\n\r\t\v\\";
-const OCTAL: Readonly<Record<Dialect, RegExp>> = {
+const OCTAL: Readonly<Record<BashDialect, RegExp>> = {
   echo: /^0[0-7]{0,3}/,
   argument: /^(?:0[0-7]{0,3}|[0-7]{1,3})/,
   format: /^[0-7]{1,3}/,
@@ -27,6 +30,7 @@ const PIECE_SIZE = 4096;
 
 /** Reads the escape whose backslash is at `at`. One that means nothing gives the backslash alone. */
 export function readEscape(source: Bytes, at: number, dialect: Dialect, utf8 = true): Escape {
+  if (!isBash(dialect)) return readCoreutilsEscape(source, at, dialect, utf8);
   const named = LETTERS.indexOf(source[at + 1] ?? " ");
   if (named >= 0) return { text: MEANINGS[named], end: at + 2 };
   const rest = source.slice(at + 1, at + LONGEST_ESCAPE);
@@ -54,6 +58,28 @@ export function readEscape(source: Bytes, at: number, dialect: Dialect, utf8 = t
     return { ...taking(0, "\\"), warning: `missing ${letter === "x" ? "hex" : "unicode"} digit for \\${letter}` };
   }
   return taking(0, "\\");
+}
+
+function isBash(dialect: Dialect): dialect is BashDialect {
+  return !dialect.startsWith("coreutils");
+}
+
+/** printf ends at a warning from here. */
+function readCoreutilsEscape(source: Bytes, at: number, dialect: Dialect, utf8: boolean): Escape {
+  const letter = source[at + 1];
+  const isEcho = dialect === "coreutils-echo";
+  const refuse = (warning: Bytes): Escape => ({ text: "", end: source.length, warning });
+  if (letter === "c") return { text: "", end: at + 2, stop: true };
+  if (letter === '"' && !isEcho) return { text: letter, end: at + 2 };
+  if (letter === undefined || (isEcho ? "EuU" : "E'?").includes(letter)) return { text: "\\", end: at + 1 };
+  const found = readEscape(source, at, dialect === "coreutils-format" ? "format" : "argument", utf8);
+  if (isEcho) return { text: found.text, end: found.end };
+  const digits = letter === "u" ? 4 : letter === "U" ? 8 : 0;
+  if (found.warning || (found.end < at + 2 + digits && digits > 0))
+    return refuse("missing hexadecimal number in escape");
+  const code = Number.parseInt(source.slice(at + 2, at + 2 + digits), 16);
+  const isInvalid = (code < 0xa0 && !"$@`".includes(byte(code))) || (code >= 0xd800 && code <= 0xdfff);
+  return isInvalid ? refuse(`invalid universal character name ${source.slice(at, found.end)}`) : found;
 }
 
 export interface Expansion {

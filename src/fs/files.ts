@@ -16,6 +16,7 @@ import {
 } from "../kernel/filesystem.ts";
 import { sortGradually } from "../kernel/gradual-sort.ts";
 import { CHUNK_SIZE, OpenFile } from "../kernel/open-file.ts";
+import { PipeEnd } from "../kernel/pipe.ts";
 import type { System } from "../kernel/system.ts";
 import { MAX_PATH, type MountTable, type Place, type Walker, type WalkMode } from "./mount-table.ts";
 
@@ -62,12 +63,16 @@ export class Files implements FileSystem {
 
   #openPlace(place: Place, path: Bytes, flags: OpenFlags): Maybe<OpenFile> {
     const { store, inner, stat } = place;
-    if (place.path.startsWith(DESCRIPTORS)) return this.#descriptorAt(place).retain();
+    if (place.path.startsWith(DESCRIPTORS)) return reopen(this.#descriptorAt(place), flags);
     if (stat && flags.exclusive) throw new SystemError("EEXIST");
     if (stat?.kind === "directory" && !flags.write) return new OpenDirectory(stat, path);
     if (stat?.kind === "directory" || (flags.create && path.endsWith("/"))) throw new SystemError("EISDIR");
     if (!flags.create && !stat) throw new SystemError("ENOENT");
-    return store.open(inner, flags.create ? { ...flags, mode: this.#masked(flags.mode ?? 0o666) } : flags, this.#user);
+    const masked = flags.create ? { ...flags, mode: this.#masked(flags.mode ?? 0o666) } : flags;
+    return andThen(store.open(inner, masked, this.#user), (file) => {
+      if (file.kind === "file") file.openedAt = place.path;
+      return file;
+    });
   }
 
   async readFile(path: Bytes): Promise<Bytes> {
@@ -333,6 +338,11 @@ class OpenDirectory extends OpenFile {
   override stat(): Stat {
     return this.#stat;
   }
+}
+
+/** A pipe that is opened for reading and writing has a writer for as long as it is open, so its reads never end. */
+function reopen(file: OpenFile, { read, write }: OpenFlags): OpenFile {
+  return read && write && file instanceof PipeEnd && !file.pipe.moved ? file.pipe.open(true, true) : file.retain();
 }
 
 function existing(place: Place): Stat {

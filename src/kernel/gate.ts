@@ -68,6 +68,13 @@ export function launch(parent: Process, argv: readonly Bytes[], options: SpawnOp
   return child;
 }
 
+/** Runs a command as though it had replaced the process: signals sent to the one reach the other. */
+export async function runInstead(process: Process, argv: readonly Bytes[], options?: SpawnOptions): Promise<number> {
+  const child = launch(process, argv, options);
+  process.forwardSignal = (signal) => child.kill(signal);
+  return process.waitFor(child);
+}
+
 function changedNames(before: Environment, after: Environment): Bytes[] {
   return before === after ? [] : [...after.keys()].filter((name) => after.get(name) !== before.get(name));
 }

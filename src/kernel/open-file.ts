@@ -17,6 +17,8 @@ export abstract class OpenFile {
   abstract readonly kind: FileKind;
   /** Set while a host program is offered this file's bytes through a pipe. */
   standIn: OpenFile | undefined;
+  /** The absolute path that it was opened by, which may name another file by now. */
+  openedAt: Bytes | undefined;
   #owners = 1;
 
   /** Where reads go, so that they keep their order while there is a stand-in. */

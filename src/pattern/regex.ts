@@ -30,6 +30,8 @@ export interface RegexOptions {
   readonly multiline?: Bytes | undefined;
   /** Each byte is a character, as in the C locale. */
   readonly bytes?: boolean;
+  /** For `egrep`: a `{` with nothing before it to repeat is left out. */
+  readonly skipsLeadingBrace?: boolean;
   /** Hears of what is legal, but surely a slip. It may throw. */
   readonly warn?: (message: Bytes) => void;
 }

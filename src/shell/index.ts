@@ -27,5 +27,5 @@ function asProgram(name: Bytes): [Bytes, Command] {
 export const SHELL_PROGRAMS: ReadonlyMap<string, Command> = new Map([
   ["bash", nestedShell],
   ["sh", nestedShell],
-  ...["echo", "printf", "test", "[", "true", "false", "pwd", "kill"].map(asProgram),
+  ...["test", "[", "true", "false", "pwd", "kill"].map(asProgram),
 ]);

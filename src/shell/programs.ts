@@ -56,7 +56,7 @@ export async function runNestedShell(process: Process): Promise<number> {
   }
   return withState(process, await logicalCwd(process), (state) => {
     const ppid = state.variables.writable("PPID");
-    state.variables.store(ppid, String(process.parent?.pid ?? 1));
+    state.variables.store(ppid, String(callerOf(process)?.pid ?? 1));
     state.name = state.lastArgument = process.argv[0];
     state.isSh = process.name === "sh";
     if (state.isSh) state.setOption("posix", true);
@@ -71,6 +71,11 @@ export async function runNestedShell(process: Process): Promise<number> {
       return runOperands(shell, operands);
     });
   });
+}
+
+/** A parent that only stands for its child, as `env` does, would have been replaced by it. */
+function callerOf({ parent }: Process): Process | undefined {
+  return parent?.forwardSignal ? callerOf(parent) : parent;
 }
 
 /** PWD, if it still names the directory. */

@@ -1,4 +1,3 @@
-import { isSameFile } from "../shared/walk.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { type SystemError, systemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -7,6 +6,7 @@ import { eachOperand } from "../shared/failures.ts";
 import { choose, flag, type OptionValues, quoteValue, UsageError, value } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
+import { isSameFile } from "../shared/walk.ts";
 import { statReference } from "./attributes.ts";
 import { parseTime, timeFormatter } from "./times.ts";
 

@@ -1,8 +1,8 @@
-import { commit, openDraft } from "../shared/draft.ts";
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import { OVERWRITE } from "../../kernel/filesystem.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { commit, openDraft } from "../shared/draft.ts";
 import { explain, requireOperands } from "../shared/failures.ts";
 import { openOperand } from "../shared/inputs.ts";
 import { flag, type OptionValues, value } from "../shared/options.ts";
@@ -67,6 +67,7 @@ export const xxd = utility({
       await printArray(blocks, output, options.name ?? (source === "-" ? undefined : source), options);
     else if (options.plain) await printPlain(blocks, output, options);
     else await printDump(blocks, output, start + number(options.offset), columns, options);
+    await commit(output);
     return 0;
   },
 });

@@ -3,6 +3,7 @@ import type { Catalogue } from "./catalogue.ts";
 export const systemCommands: Catalogue = {
   arch: async () => (await import("../system/machine.ts")).arch,
   clear: async () => (await import("../system/terminal.ts")).clear,
+  echo: async () => (await import("../system/echo.ts")).echo,
   env: async () => (await import("../processes/env.ts")).env,
   factor: async () => (await import("../numbers/factor.ts")).factor,
   getopt: async () => (await import("../system/getopt.ts")).getopt,
@@ -18,6 +19,7 @@ export const systemCommands: Catalogue = {
   pgrep: async () => (await import("../processes/pgrep.ts")).pgrep,
   pkill: async () => (await import("../processes/pgrep.ts")).pkill,
   printenv: async () => (await import("../processes/env.ts")).printenv,
+  printf: async () => (await import("../system/printf.ts")).printf,
   ps: async () => (await import("../processes/ps.ts")).ps,
   sleep: async () => (await import("../time/sleep.ts")).sleep,
   stdbuf: async () => (await import("../processes/wrappers.ts")).stdbuf,

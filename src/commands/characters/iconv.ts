@@ -1,14 +1,14 @@
-import { commit } from "../shared/draft.ts";
-import { isSameFile } from "../shared/walk.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { commit } from "../shared/draft.ts";
 import { chunks, eachInput } from "../shared/inputs.ts";
 import { openTarget } from "../shared/operands.ts";
 import { flag, value } from "../shared/options.ts";
 import { complete } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
+import { isSameFile } from "../shared/walk.ts";
 import { CHARSET_NAMES, type Charset, findCharset, INCOMPLETE } from "./charsets.ts";
 
 /** Spellings in ASCII for what does not simply decompose into a letter and its accents. */

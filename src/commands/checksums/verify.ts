@@ -44,12 +44,19 @@ export async function verify(process: Process, lists: readonly Bytes[], how: Ver
   let passed = true;
   const layout: Layout = {};
   const status = await eachInput(process, lists, async (input, name) => {
-    if (!(await verifyList(process, input, quoteIfNeeded(name === "-" ? "standard input" : name), how, layout))) passed = false;
+    if (!(await verifyList(process, input, quoteIfNeeded(name === "-" ? "standard input" : name), how, layout)))
+      passed = false;
   });
   return passed ? status : 1;
 }
 
-async function verifyList(process: Process, list: Input, title: Bytes, how: Verification, layout: Layout): Promise<boolean> {
+async function verifyList(
+  process: Process,
+  list: Input,
+  title: Bytes,
+  how: Verification,
+  layout: Layout,
+): Promise<boolean> {
   const tally = { malformed: 0, missing: 0, unreadable: 0, mismatched: 0, matched: 0 };
   let lineNumber = 0;
   for await (const lines of lineBatches(list)) {

@@ -11,8 +11,8 @@ import { type Arguments, choose, flag, UsageError, value } from "../shared/optio
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { Copier } from "./copier.ts";
-import type { CopyRules } from "./rules.ts";
 import { type Located, OVERWRITE_OPTIONS } from "./overwrite.ts";
+import type { CopyRules } from "./rules.ts";
 import { findDestination, TARGET_OPTIONS, targetFor } from "./targets.ts";
 
 const OPTIONS = {

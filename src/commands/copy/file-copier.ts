@@ -86,7 +86,8 @@ export class FileCopier {
       throw new Failure(`will not copy ${quoteName(source.path)} through just-created symlink ${quoteName(path)}`);
     }
     requireSameKind(source, target);
-    if (rules.backup) return { path, isReplaced: true, backup: await nameBackup(process, source.path, path, rules.backup) };
+    if (rules.backup)
+      return { path, isReplaced: true, backup: await nameBackup(process, source.path, path, rules.backup) };
     if (this.#removesFirst(source, target)) {
       if (rules.verbose === "copy") await process.stdout.write(`removed ${quoteName(path)}\n`);
       return { path, isReplaced: true };

@@ -7,11 +7,11 @@ import { Failure } from "../../kernel/unwind.ts";
 import { relativePath } from "../paths/realpath.ts";
 import { BACKUP_OPTIONS, type Backup, backupName, chooseBackup } from "../shared/backup.ts";
 import { confirm } from "../shared/confirm.ts";
+import { replaceEntry } from "../shared/draft.ts";
 import { eachOperand, explain, requireOperands } from "../shared/failures.ts";
 import { flag } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { replaceEntry } from "../shared/draft.ts";
 import { isSameFile } from "../shared/walk.ts";
 import { backUp, justCreated } from "./overwrite.ts";
 import { isSameEntry, sameFile } from "./same-file.ts";
@@ -80,7 +80,8 @@ async function makeLink(process: Process, source: Bytes, path: Bytes, rules: Lin
       if (reached.nlink === 1 || (await isSameEntry(process, source, path))) throw sameFile(source, path);
     }
     if (rules.existing === "ask" && !(await confirm(process, `ln: replace ${quoteName(path)}? `))) return;
-    if (rules.backup) backup = await explain(backupName(process, path, rules.backup), `cannot backup ${quoteName(path)}`);
+    if (rules.backup)
+      backup = await explain(backupName(process, path, rules.backup), `cannot backup ${quoteName(path)}`);
   }
   const make = async (name: Bytes): Promise<void> => {
     await (rules.symbolic ? fs.symlink(target, name) : fs.link(target, name));

@@ -10,19 +10,19 @@ import { eachOperand, explain } from "../shared/failures.ts";
 import { flag, UsageError } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { movesOntoItself, sameFile } from "./same-file.ts";
 import { Copier } from "./copier.ts";
 import {
   backUp,
   describeTransfer,
-  nameBackup,
   justCreated,
   type Located,
   mayOverwrite,
+  nameBackup,
   OVERWRITE_OPTIONS,
   requireSameKind,
   statIfPresent,
 } from "./overwrite.ts";
+import { movesOntoItself, sameFile } from "./same-file.ts";
 import { findDestination, TARGET_OPTIONS, targetFor } from "./targets.ts";
 
 export const mv = utility({
@@ -55,7 +55,10 @@ export const mv = utility({
       const stat = await statIfPresent(path, fs.lstat(path));
       let backup: Bytes | undefined;
       if (stat) {
-        if (rules.existing !== "keep" && (await movesOntoItself(process, source, { path, stat }, rules.backup !== undefined)))
+        if (
+          rules.existing !== "keep" &&
+          (await movesOntoItself(process, source, { path, stat }, rules.backup !== undefined))
+        )
           throw sameFile(from, path);
         if (!(await mayOverwrite(process, rules, source, { path, stat }))) return;
         if (created.has(path) && stat.kind !== "directory" && rules.backup?.method !== "numbered")

@@ -1,4 +1,3 @@
-import { isSameFile } from "../shared/walk.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { basename, dirname, joinPath, trimTrailingSlashes } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
@@ -10,6 +9,7 @@ import { confirm } from "../shared/confirm.ts";
 import { explain } from "../shared/failures.ts";
 import { flag } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
+import { isSameFile } from "../shared/walk.ts";
 
 // What happens when a destination exists already.
 
@@ -80,7 +80,10 @@ export async function entryPath({ fs }: Process, path: Bytes): Promise<Bytes> {
 
 /** The name for the backup of `path`. It must not be that of the source, which the backup would replace. */
 export async function nameBackup(process: Process, source: Bytes, path: Bytes, backup: Backup): Promise<Bytes> {
-  const name = await explain(backupName(process, trimTrailingSlashes(path), backup), `cannot backup ${quoteName(path)}`);
+  const name = await explain(
+    backupName(process, trimTrailingSlashes(path), backup),
+    `cannot backup ${quoteName(path)}`,
+  );
   const taken = basename(name) === basename(source) && (await process.fs.tryLstat(name));
   if (!taken || !isSameFile(taken, await process.fs.lstat(source))) return name;
   const outcome = `${quoteName(source)} not ${process.name === "mv" ? "moved" : "copied"}`;

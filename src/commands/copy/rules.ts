@@ -19,4 +19,3 @@ export interface CopyRules extends OverwriteRules {
   /** Words the line printed for each file; none is printed without it. */
   readonly verbose?: "copy" | "move";
 }
-

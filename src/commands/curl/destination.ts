@@ -1,10 +1,10 @@
-import { commit, openDraft } from "../shared/draft.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { dirname, joinPath } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
 import { APPEND, CREATE_NEW, OVERWRITE } from "../../kernel/filesystem.ts";
 import { findHeader, type HttpResponse } from "../../kernel/network.ts";
 import type { Output } from "../../kernel/streams.ts";
+import { commit, openDraft } from "../shared/draft.ts";
 import { CurlError, EXIT } from "./errors.ts";
 import { numberOf } from "./options.ts";
 import type { Plan } from "./plan.ts";

@@ -66,7 +66,9 @@ function parseResize(text: Bytes, unit: number): (size: number) => number {
   const operator = bound ?? sign ?? "";
   const digits = text.slice(prefix.length).trimStart();
   if (bound && /^[-+]/.test(digits)) throw new UsageError("multiple relative modifiers specified");
-  const amount = /^\+|b$/.test(digits) ? undefined : parseSize(digits.replace(/[gt]/, (letter) => letter.toUpperCase()));
+  const amount = /^\+|b$/.test(digits)
+    ? undefined
+    : parseSize(digits.replace(/[gt]/, (letter) => letter.toUpperCase()));
   const invalid = `Invalid number: ${quoteValue((sign ?? "") + digits)}`;
   if (amount === undefined) throw new Failure(invalid);
   if (amount >= 2 ** 63) throw new Failure(`${invalid}: Value too large for defined data type`);

@@ -1,10 +1,10 @@
-import { commit } from "../shared/draft.ts";
 import { type Bytes, detach } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { requireCount } from "../shared/counts.ts";
+import { commit } from "../shared/draft.ts";
 import { requireOperands } from "../shared/failures.ts";
 import { lineBatches } from "../shared/inputs.ts";
 import { holdLines, LINE_OVERHEAD, requireInput } from "../shared/line-reader.ts";

@@ -1,7 +1,7 @@
-import { commit } from "../shared/draft.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";
+import { commit } from "../shared/draft.ts";
 import { explain, requireOperands } from "../shared/failures.ts";
 import { openOperand, splitLines } from "../shared/inputs.ts";
 import { upperCase } from "../shared/letter-case.ts";
@@ -58,6 +58,7 @@ export const uniq = utility({
       await output.write(result);
     }
     if (nth > 0) await output.write(printer.end());
+    await commit(output);
     return 0;
   },
 });

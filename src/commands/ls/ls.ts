@@ -50,11 +50,14 @@ class Listing {
     this.#process = process;
     this.#settings = settings;
     this.#printer = new Printer(process, settings);
-    const showsStat =
-      format === "long" || options.inode || options.blocks;
+    const showsStat = format === "long" || options.inode || options.blocks;
     const needsKind = options.recursive || options.directoriesFirst || indicators !== "none";
     this.#needsStat =
-      showsStat || settings.hyperlinks || sort === "size" || sort === "time" || (follow === "followAll" && (needsKind || settings.palette !== undefined));
+      showsStat ||
+      settings.hyperlinks ||
+      sort === "size" ||
+      sort === "time" ||
+      (follow === "followAll" && (needsKind || settings.palette !== undefined));
   }
 
   async run(operands: readonly Bytes[]): Promise<number> {

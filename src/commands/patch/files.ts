@@ -1,4 +1,3 @@
-import { commit, openDraft, replaceEntry } from "../shared/draft.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { basename, dirname, isAbsolute, isWithin } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
@@ -6,6 +5,7 @@ import { APPEND, OVERWRITE } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import { writeAll } from "../diff/lines.ts";
 import { backupName, chooseBackup } from "../shared/backup.ts";
+import { commit, openDraft, replaceEntry } from "../shared/draft.ts";
 import { explain } from "../shared/failures.ts";
 import type { PatchOptions } from "./options.ts";
 

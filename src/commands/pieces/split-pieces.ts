@@ -3,6 +3,7 @@ import { attempt, type Maybe } from "../../base/maybe.ts";
 import { hasCode } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { commit, openDraft } from "../shared/draft.ts";
 import { explain } from "../shared/failures.ts";
 import { startFilter } from "../shared/filter.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
@@ -38,8 +39,8 @@ export interface Piece {
 
 export async function filePiece(process: Process, name: Bytes, verbose: boolean): Promise<Piece> {
   if (verbose) await process.stdout.write(`creating file ${quoteName(name)}\n`);
-  const output = await explain(process.openOutput(name), quoteIfNeeded(name));
-  return { write: (data) => output.write(data), close: () => output.close() };
+  const output = await explain(openDraft(process, name), quoteIfNeeded(name));
+  return { write: (data) => output.write(data), close: () => commit(output) };
 }
 
 /** Feeds the piece to a shell command, which finds the name in `$FILE`. */

@@ -1,3 +1,4 @@
+import { runInstead } from "../../kernel/gate.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { SystemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -9,7 +10,7 @@ import { flag, list, quoteValue, UsageError, value } from "../shared/options.ts"
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { splitString } from "./split-string.ts";
-import { runInstead, WRAPPER, WRAPPER_FAILED } from "./wrapper.ts";
+import { WRAPPER, WRAPPER_FAILED } from "./wrapper.ts";
 
 const zero = flag("-0, --null", "end each line with NUL");
 

@@ -1,9 +1,10 @@
+import { runInstead } from "../../kernel/gate.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { requireOperands } from "../shared/failures.ts";
 import { quoteValue, UsageError, value } from "../shared/options.ts";
 import { quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { failedToRun, runInstead, WRAPPER, WRAPPER_FAILED } from "./wrapper.ts";
+import { failedToRun, WRAPPER, WRAPPER_FAILED } from "./wrapper.ts";
 
 export const nohup = utility({
   usage: "COMMAND [ARG]...",

@@ -1,7 +1,7 @@
-import { openDraft } from "./draft.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Output } from "../../kernel/streams.ts";
+import { openDraft } from "./draft.ts";
 import { explain } from "./failures.ts";
 import { type Complaint, openOperand, splitLines } from "./inputs.ts";
 import { flag, UsageError } from "./options.ts";

@@ -1,9 +1,7 @@
-import { commit, openDraft } from "../shared/draft.ts";
 import { type Bytes, countOccurrences } from "../../base/bytes.ts";
-import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
-import type { Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { commit, openDraft } from "../shared/draft.ts";
 import { explain } from "../shared/failures.ts";
 import { openOperand, splitLines } from "../shared/inputs.ts";
 import { lineEnd, listedNames, ZERO_TERMINATED } from "../shared/operands.ts";

@@ -11,7 +11,8 @@ import { answersLoneOption } from "./echo.ts";
 
 const HELP = {
   usage: "FORMAT [ARGUMENT]...",
-  summary: "Print the arguments in a format. The shell has a builtin of this name; env, xargs and find run this program.",
+  summary:
+    "Print the arguments in a format. The shell has a builtin of this name; env, xargs and find run this program.",
   options: {},
 };
 
@@ -30,7 +31,7 @@ export const printf: Command = async (process) => {
     for (const [part] of format.matchAll(PART)) if (!(await printer.print(part))) return 0;
   } while (printer.used > 0 && printer.used < args.length);
   if (printer.used < args.length) {
-    await process.warn(`warning: ignoring excess arguments, starting with ${quoteValue(args[0])}`);
+    await process.warn(`warning: ignoring excess arguments, starting with ${quoteValue(args[printer.used])}`);
   }
   return printer.status;
 };
@@ -86,7 +87,9 @@ class Printer {
       if (warning === undefined) continue;
       const text = args.find((arg) => warning.includes(`${arg}: `)) ?? "";
       const fault = /^\s*[-+]?\.?\d/.test(text) ? "value not completely converted" : "expected a numeric value";
-      await this.#process.warn(`${quoteValue(text)}: ${warning.endsWith("range") ? "Numerical result out of range" : fault}`);
+      await this.#process.warn(
+        `${quoteValue(text)}: ${warning.endsWith("range") ? "Numerical result out of range" : fault}`,
+      );
       this.status = 1;
     }
   }

@@ -1,8 +1,8 @@
-import { commit, draftOf, openDraft } from "../shared/draft.ts";
 import { hasCode } from "../../kernel/errno.ts";
 import { READ_WRITE } from "../../kernel/filesystem.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
 import { Input, type Output } from "../../kernel/streams.ts";
+import { commit, draftOf, openDraft } from "../shared/draft.ts";
 import { openOperand } from "../shared/inputs.ts";
 import { Archiver } from "./archiver.ts";
 import { compare } from "./compare.ts";

@@ -1,11 +1,11 @@
-import { replaceEntry, writeNewFile } from "../shared/draft.ts";
-import type { Output } from "../../kernel/streams.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { basename, dirname, isWithin, joinPath, trimTrailingSlashes } from "../../base/path.ts";
 import { hasCode, SystemError } from "../../kernel/errno.ts";
-import { type Stat } from "../../kernel/filesystem.ts";
+import type { Stat } from "../../kernel/filesystem.ts";
+import type { Output } from "../../kernel/streams.ts";
 import { confine } from "../compression/confine.ts";
 import { parseCount } from "../shared/counts.ts";
+import { replaceEntry, writeNewFile } from "../shared/draft.ts";
 import { quoteValue } from "../shared/options.ts";
 import { stem } from "./compression.ts";
 import { kindOf, type Member, SPARSE, TYPES } from "./header.ts";

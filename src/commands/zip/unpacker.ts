@@ -1,14 +1,14 @@
-import { writeNewFile } from "../shared/draft.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import { dirname, joinPath, trimTrailingSlashes } from "../../base/path.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
-import { CREATE_NEW, type Stat } from "../../kernel/filesystem.ts";
+import type { Stat } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { confine } from "../compression/confine.ts";
 import { Corrupt, inflate, store, type Writer } from "../compression/deflate.ts";
+import { writeNewFile } from "../shared/draft.ts";
 import { DEFLATED, ENCRYPTED, type Entry, isSymlink, STORED, seekData } from "./format.ts";
 import { hex, shown } from "./listing.ts";
 import { type Options, STATUS } from "./unzip-options.ts";

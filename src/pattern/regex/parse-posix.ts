@@ -24,6 +24,7 @@ export interface PosixOptions {
   readonly ignoreCase?: boolean;
   /** `^` and `$` also hold beside this character, and `.` does not match it. */
   readonly lineBreak?: CharSet;
+  readonly skipsLeadingBrace?: boolean;
   /** Hears of what is legal, but surely a slip. */
   readonly warn?: (message: Bytes) => void;
 }
@@ -98,6 +99,7 @@ class PosixParser extends Scanner {
       const last = items.at(-1);
       const start = this.at;
       const leading = last === undefined || (last.kind === "edge" && (last.edge === "start" || !this.#forgiving));
+      if (leading && this.#options.skipsLeadingBrace && this.take("{")) continue;
       const bounds = leading && (!this.#extended || this.#syntax === "awk") ? undefined : this.#bounds();
       stacked = bounds ? stacked + 1 : 0;
       if (stacked > DEEPEST_NESTING) throw new RegexError("Regular expression too big");

@@ -1,3 +1,4 @@
+import { runInstead } from "../../kernel/gate.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { basename } from "../../base/path.ts";
 import { SystemError } from "../../kernel/errno.ts";
@@ -21,5 +22,5 @@ export async function scriptCommand(path: Bytes, process: Process): Promise<Comm
     return `bash: ${path}: cannot execute: required file not found${advice && `\n${advice}`}`;
   };
   return (self) =>
-    self.spawn([interpreter, ...(argument === "" ? [] : [argument]), path, ...self.argv.slice(1)], { complain });
+    runInstead(self, [interpreter, ...(argument === "" ? [] : [argument]), path, ...self.argv.slice(1)], { complain });
 }

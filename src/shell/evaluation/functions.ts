@@ -1,16 +1,17 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, type Maybe } from "../../base/maybe.ts";
+import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
 import type { FunctionDefinition } from "../../syntax/ast.ts";
 import { isName, printFunction } from "../../syntax/index.ts";
 import { smallNatural } from "../arithmetic/integer.ts";
 import { SPECIAL_BUILTINS } from "../builtins/table.ts";
-import { Exit, notIdentifier, ShellError } from "../errors.ts";
+import { Exit, FatalError, notIdentifier, ShellError } from "../errors.ts";
 import { weighAll } from "../state/arrays.ts";
 import { Positionals } from "../state/positionals.ts";
 import type { Frame, ShellFunction } from "../state/state.ts";
 import { EXPORTED, READONLY, TRACED } from "../state/variable.ts";
 import { type Bindings, bind } from "./assignments.ts";
 import { compileCommand } from "./command.ts";
+import { runExitTrap } from "./life.ts";
 import type { Runner, Shell } from "./shell.ts";
 import { isPassedOn, runTrap } from "./traps.ts";
 
@@ -99,7 +100,10 @@ export function runInFrame(
   return shell.protect(
     () => {
       process.budget.checkDepth(process.depth);
-      const status = shell.withStack(body);
+      const status = attempt(
+        () => shell.withStack(body),
+        (error) => exitInFrame(shell, error),
+      );
       return typeof status === "number" ? endFrame(shell, status) : status.then((late) => endFrame(shell, late));
     },
     () => {
@@ -110,6 +114,15 @@ export function runInFrame(
       leave();
     },
   );
+}
+
+/** Under errexit, a fatal error ends the shell where it stands, so the EXIT trap sees the frame and its locals. */
+function exitInFrame(shell: Shell, error: unknown): Maybe<never> {
+  if (!(error instanceof FatalError && shell.state.options.errexit)) throw error;
+  shell.report(error);
+  return andThen(runExitTrap(shell, error.status), (status) => {
+    throw new Exit(status);
+  });
 }
 
 function endFrame(shell: Shell, result: number): Maybe<number> {

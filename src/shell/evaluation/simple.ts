@@ -55,10 +55,16 @@ function hoistAssignments(command: SimpleCommand): SimpleCommand {
 }
 
 /** What runs when no word is left after expansion. */
-function compileAssignmentsAlone({ assignments }: SimpleCommand, redirect: Redirector | undefined): Runner {
+function compileAssignmentsAlone({ assignments, redirects }: SimpleCommand, redirect: Redirector | undefined): Runner {
+  // bash makes these in a subshell, so `{fd}>file` alone leaves neither the variable nor the descriptor.
+  const forks = redirects.some(({ variable }) => variable !== undefined);
   const assigners = assignments.map(compileAssignment);
   const finish = (shell: Shell): Maybe<number> => {
     shell.state.lastArgument = "";
+    if (redirect && forks) {
+      const status = shell.substitutionStatus ?? 0;
+      return awaitSubshell(shell, shell.fork(), (child) => redirect(child, () => status));
+    }
     return redirect ? redirect(shell, () => shell.substitutionStatus ?? 0) : (shell.substitutionStatus ?? 0);
   };
   const assignAll =

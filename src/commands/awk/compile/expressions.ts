@@ -276,7 +276,12 @@ export class ExpressionCompiler {
     });
     const accept = (text: Bytes | undefined, place: Slot): number =>
       text === undefined ? 0 : store(new StrNum(text), place) && 1;
-    if (!from) return map2(slot, () => input.next(), (place, text) => accept(text, place));
+    if (!from)
+      return map2(
+        slot,
+        () => input.next(),
+        (place, text) => accept(text, place),
+      );
     return map2(this.text(from.target), slot, (name, place) =>
       andThen(redirections.reader(name, from.mode), (reader) =>
         reader ? andThen(reader.next(), (text) => accept(text, place)) : -1,

@@ -51,7 +51,13 @@ export class Cell implements Slot {
     const { value } = this;
     if (typeof value === "number" || typeof value === "string" || value instanceof StrNum) return value;
     if (value) throw new AwkError(`attempt to use array \`${this.owner.name}' in a scalar context`);
+    // Reading an element leaves its type open.
+    if (!(this.owner instanceof AwkArray)) this.becomeScalar();
     return UNSET;
+  }
+
+  becomeScalar(): void {
+    this.value ??= UNSET;
   }
 
   /** Gives the number that it held before. */
@@ -100,6 +106,11 @@ export class Parameter extends Cell {
     if (passed instanceof AwkArray) this.value = passed;
     else if (passed !== undefined) this.set(passed);
     this.#origin = argument instanceof Cell ? argument : undefined;
+  }
+
+  override becomeScalar(): void {
+    this.#origin?.becomeScalar();
+    super.becomeScalar();
   }
 
   override array(): AwkArray {

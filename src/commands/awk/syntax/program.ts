@@ -65,7 +65,8 @@ class ProgramParser {
     const lexer = this.#lexer;
     if (lexer.is("builtin")) lexer.fail(`\`${lexer.text}' is a built-in function, it cannot be redefined`);
     const name = lexer.expect("name", "call");
-    if (this.#program.functions.has(name) || SPECIAL_VARIABLES.has(name)) lexer.reject(`error: function name \`${name}' previously defined`);
+    if (this.#program.functions.has(name) || SPECIAL_VARIABLES.has(name))
+      lexer.reject(`error: function name \`${name}' previously defined`);
     lexer.expect("(");
     const parameters: Bytes[] = [];
     while (!lexer.accept(")")) {
