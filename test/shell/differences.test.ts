@@ -29,7 +29,6 @@ const DIFFERENCES: [name: string, script: string, bashPrints: string, nacrePrint
   ["A removed directory", "mkdir d; cd d; rmdir ../d; cd .; echo $?", "0\n", "1\n"],
   ["Jobs in a pipeline", "sleep 0.5 & { jobs; } | wc -l", "0\n", "1\n"],
   ["QUIT ends the outermost shell", "kill -QUIT $$; echo alive", "alive\n", ""],
-  ["`printf` as a program", "env printf '%q\\n' 'a b'", "'a b'\n", "a\\ b\n"],
   ["Lines in `$(…)`", "x=$(\necho $LINENO\n); echo $x", "3\n", "2\n"],
   ["`set -v`", "exec 2>&1; set -v\n: `:`", ": `:`\n", ": `:`\n:\n"],
   ["Wording of rare errors", "BASH_XTRACEFD=9 bash -c 'BASH_XTRACEFD=8' 2>&1 | grep -c 'BASH_XTRACEFD: 8'", "1\n", "0\n"],

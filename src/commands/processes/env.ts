@@ -1,6 +1,6 @@
-import { runInstead } from "../../kernel/gate.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { SystemError } from "../../kernel/errno.ts";
+import { runInstead } from "../../kernel/gate.ts";
 import type { Process } from "../../kernel/process.ts";
 import { parseSignal, SIGNALS, type Signal } from "../../kernel/signals.ts";
 import type { Environment } from "../../kernel/system.ts";

@@ -1,7 +1,7 @@
-import { runInstead } from "../../kernel/gate.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { basename } from "../../base/path.ts";
 import { SystemError } from "../../kernel/errno.ts";
+import { runInstead } from "../../kernel/gate.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Command } from "../../kernel/system.ts";
 
