@@ -1,7 +1,8 @@
-import { fileURLToPath } from "node:url";
 import { defineConfig } from "tsdown";
+import { notices } from "./scripts/build/notices.mjs";
+import { bindRuntime, source } from "./scripts/build/runtime.mjs";
 
-const MAIN = fileURLToPath(new URL("src/index.ts", import.meta.url));
+const MAIN = source("index.ts");
 const browser = { platform: "browser", target: "es2023", tsconfig: "tsconfig.browser.json", fixedExtension: false };
 
 /** Whether importing the package loads a module at once. */
@@ -15,31 +16,52 @@ function loadsAtStart(id, graph, seen = new Set()) {
 /** Node spends longer on finding and linking a small file than on running it, so what always loads is one file. */
 const core = { name: (id, graph) => (id !== MAIN && loadsAtStart(id, graph) ? "core" : null) };
 
+const minify = { compress: false, mangle: { keepNames: { class: true, function: false } } };
+const adapters = Object.fromEntries(
+  ["ai", "anthropic", "openai", "langchain"].map((name) => [name, `src/adapters/${name}.ts`]),
+);
+
+/** The sandbox for runtimes without Node's modules. It holds all that it needs, so that a page can load it as it is. */
+const portable = (outDir, ...plugins) => ({
+  ...browser,
+  entry: { index: "src/web/index.ts", ...adapters },
+  outDir,
+  plugins: [...plugins, ...bindRuntime("web"), notices],
+  deps: { alwaysBundle: (id) => !id.startsWith("@langchain/"), onlyBundle: false },
+  dts: false,
+  minify,
+});
+
+const forWorkerd = {
+  name: "workerd",
+  resolveId: (id, importer) =>
+    id === "./workers.ts" && importer === source("guests/jq/jq.ts") ? source("web/workerd/jq-workers.ts") : null,
+};
+
 export default defineConfig([
   {
-    // The workers and the console's page are found beside the chunk that asks for them, so dist/ stays flat.
+    // The worker of nacre/sync and the console's page are found beside the chunk that asks for them, so dist/ stays flat.
     entry: {
       index: "src/index.ts",
       config: "src/node/config/index.ts",
       sync: "src/node/sync/index.ts",
       mcp: "src/mcp/index.ts",
-      ai: "src/adapters/ai.ts",
-      anthropic: "src/adapters/anthropic.ts",
-      openai: "src/adapters/openai.ts",
-      langchain: "src/adapters/langchain.ts",
+      ...adapters,
       cli: "src/cli/main.ts",
-      "jq-worker": "src/guests/jq/worker.ts",
       "sync-worker": "src/node/sync/worker.ts",
     },
+    plugins: [...bindRuntime("node"), notices],
     platform: "node",
     target: "node20",
     fixedExtension: false,
     dts: true,
     // Reading the text is a third of the time that an import takes. The maps give a stack trace its names back.
-    minify: { compress: false, mangle: { keepNames: { class: true, function: false } } },
+    minify,
     sourcemap: true,
     outputOptions: { comments: { jsdoc: false }, codeSplitting: { groups: [core] } },
   },
+  portable("dist/web"),
+  portable("dist/workerd", forWorkerd),
   // Each is one file, for a page to load as it is.
   { ...browser, entry: { element: "src/element/index.ts" }, dts: true },
   { ...browser, entry: { "console-page": "src/console/page/main.ts" }, dts: false },

@@ -1,8 +1,8 @@
-import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { bindRuntime } from "./scripts/build/runtime.mjs";
 
 export default defineConfig({
-  resolve: { alias: { "#runtime": fileURLToPath(new URL("src/node/runtime", import.meta.url)) } },
+  plugins: bindRuntime("node"),
   test: {
     include: ["src/**/*.test.ts", "test/**/*.test.ts"],
     // No module keeps state, so the files can share what they load.

@@ -1,7 +1,9 @@
+export type Timer = ReturnType<typeof setTimeout>;
+
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A timer that never fires for a time too long to hold, where `setTimeout` would fire at once. */
-export function startTimer(ms: number, fire: () => void): NodeJS.Timeout | undefined {
+export function startTimer(ms: number, fire: () => void): Timer | undefined {
   return ms > LONGEST_TIMER_MS ? undefined : setTimeout(fire, Math.max(0, ms));
 }
 

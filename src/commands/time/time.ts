@@ -1,4 +1,4 @@
-import { resourceUsage } from "#runtime/process";
+import { cpuUsage, residentSize } from "#runtime/process";
 import type { Bytes } from "../../base/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
 import { APPEND, OVERWRITE } from "../../kernel/filesystem.ts";
@@ -67,11 +67,10 @@ interface Measurement {
 
 async function measure(process: Process, argv: readonly Bytes[]): Promise<Measurement> {
   const startedAt = performance.now();
-  const before = resourceUsage();
+  const usedBefore = cpuUsage();
   const child = launch(process, argv, { complain: ({ message }) => `time: cannot run ${argv[0]}: ${message}` });
   const status = await process.waitFor(child);
-  const after = resourceUsage();
-  const [user, system] = [after.user - before.user, after.system - before.system];
+  const { user, system } = cpuUsage(usedBefore);
   const ms = performance.now() - startedAt;
   const signal = child.stopped instanceof Killed ? signalNumber(child.stopped.signal) : undefined;
   const ending = signal ? `terminated by signal ${signal}` : `exited with non-zero status ${status}`;
@@ -79,7 +78,7 @@ async function measure(process: Process, argv: readonly Bytes[]): Promise<Measur
     "%": "%",
     C: argv.join(" "),
     E: `${Math.floor(ms / 60_000)}:${seconds(ms % 60_000).padStart(5, "0")}`,
-    M: Math.round(after.resident / 1024),
+    M: Math.round(residentSize() / 1024),
     P: `${Math.floor((user + system) / 10 / ms)}%`,
     S: seconds(system / 1000),
     U: seconds(user / 1000),

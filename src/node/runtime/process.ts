@@ -13,7 +13,11 @@ export function heapUsage(): { used: number; limit: number } | undefined {
   return { used, limit };
 }
 
-/** What the whole process has used so far: processor time in microseconds, and resident memory in bytes. */
-export function resourceUsage(): { user: number; system: number; resident: number } {
-  return { ...process.cpuUsage(), resident: process.memoryUsage.rss() };
+/** What the whole process has used so far: processor time in microseconds. */
+export function cpuUsage(since?: { user: number; system: number }): { user: number; system: number } {
+  return process.cpuUsage(since);
+}
+
+export function residentSize(): number {
+  return process.memoryUsage.rss();
 }

@@ -1,3 +1,4 @@
+import { cpuUsage } from "#runtime/process";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -120,7 +121,7 @@ function setLimit(shell: Shell, letter: string, text: Bytes, switches: string): 
 /** The first line is the whole Node process's. */
 export function times(shell: Shell, args: readonly Bytes[]): Maybe<number> {
   parseFlags(args, "");
-  const { user, system } = process.cpuUsage();
+  const { user, system } = cpuUsage();
   const line = (...microseconds: number[]): Bytes =>
     microseconds.map((used) => formatDuration(used / 1000, 3, true)).join(" ");
   return printLines(shell, [line(user, system), line(0, 0)]);

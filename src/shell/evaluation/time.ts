@@ -1,3 +1,4 @@
+import { cpuUsage } from "#runtime/process";
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen } from "../../base/maybe.ts";
 import type { Runner } from "./shell.ts";
@@ -22,9 +23,9 @@ export function formatDuration(ms: number, places: number, long: boolean): Bytes
 export function timed(run: Runner, style: "default" | "posix"): Runner {
   return (shell) => {
     const startedAt = performance.now();
-    const usedBefore = process.cpuUsage();
+    const usedBefore = cpuUsage();
     return andThen(run(shell), (status) => {
-      const { user, system } = process.cpuUsage(usedBefore);
+      const { user, system } = cpuUsage(usedBefore);
       const ms: Record<string, number> = { R: performance.now() - startedAt, U: user / 1000, S: system / 1000 };
       const format = style === "posix" ? POSIX_FORMAT : (shell.state.variables.text("TIMEFORMAT") ?? DEFAULT_FORMAT);
       const invalid = /%\d?l?(.)/s.exec(format.replace(TIME_FIELD, ""))?.[1];

@@ -8,9 +8,16 @@ export function setImmediate(callback: (value?: unknown) => void): void {
   port2.postMessage(undefined);
 }
 
-/** The web has no standard way to ask. */
-export function heapUsage(): undefined {}
+// The web has no standard way to ask for these.
 
-export function resourceUsage(): { user: number; system: number; resident: number } {
-  return { user: 0, system: 0, resident: 0 };
+export function heapUsage(): { used: number; limit: number } | undefined {
+  return undefined;
+}
+
+export function cpuUsage(_since?: { user: number; system: number }): { user: number; system: number } {
+  return { user: 0, system: 0 };
+}
+
+export function residentSize(): number {
+  return 0;
 }

@@ -1,6 +1,7 @@
 import type { Bytes } from "../../../base/bytes.ts";
-import type { Errno } from "../../../kernel/errno.ts";
-import type { Call, Reply, Request } from "../protocol.ts";
+import { andThen, attempt, type Maybe } from "../../../base/maybe.ts";
+import { type Errno, systemError } from "../../../kernel/errno.ts";
+import type { KernelClient } from "../../bridge/client.ts";
 import type { Heap } from "./heap.ts";
 
 /** WASI's numbers for errors. */
@@ -19,89 +20,86 @@ export const ERRNO = {
 };
 
 const NUMBERS: Partial<Record<Errno, number>> = ERRNO;
-const OUTPUT_BATCH = 32 * 1024;
+const READ_SIZE = 256 * 1024;
 const STAT_SIZE = 96;
 
-/** The system calls on files. Reads and writes are batched, since each call to the process takes a round trip. */
+/** jq's system calls on files. It reads far ahead, since each call to the kernel takes a round trip. */
 export class Files {
   readonly #heap: Heap;
-  readonly #exchange: (request: Request) => Reply;
-  readonly #open = new Map<number, { unread: Bytes; directory?: boolean }>([[0, { unread: "" }]]);
-  #output: Bytes = "";
+  readonly #kernel: KernelClient;
+  readonly #open = new Map<number, { unread: Bytes; isDirectory?: boolean }>([[0, { unread: "" }]]);
   /** With `--unbuffered`, output is passed on as it is made. */
   unbuffered = false;
 
-  constructor(heap: Heap, exchange: (request: Request) => Reply) {
+  constructor(heap: Heap, kernel: KernelClient) {
     this.#heap = heap;
-    this.#exchange = exchange;
+    this.#kernel = kernel;
   }
 
-  call(call: Call): Reply {
-    const output = this.#output;
-    this.#output = "";
-    return this.#exchange({ output, call });
+  open(path: number): Maybe<number> {
+    return orErrno(-1, () =>
+      andThen(this.#kernel.call("open", this.#heap.string(path), { read: true }), ({ fd, kind }) => {
+        this.#open.set(fd, { unread: "", isDirectory: kind === "directory" });
+        return fd;
+      }),
+    );
   }
 
-  open(path: number): number {
-    const { error, fd = 0, directory } = this.call({ name: "open", path: this.#heap.string(path) });
-    if (error) return -numberOf(error);
-    this.#open.set(fd, { unread: "", directory });
-    return fd;
+  close(fd: number): Maybe<number> {
+    return fd > 2 && this.#open.delete(fd) ? andThen(this.#kernel.call("close", fd), () => 0) : 0;
   }
 
-  close(fd: number): number {
-    if (fd > 2 && this.#open.delete(fd)) this.call({ name: "close", fd });
-    return 0;
-  }
-
-  stat(path: number, result: number): number {
-    const { error, directory } = this.call({ name: "stat", path: this.#heap.string(path) });
-    return error ? -numberOf(error) : this.#describe(result, directory);
+  stat(path: number, result: number): Maybe<number> {
+    return orErrno(-1, () =>
+      andThen(this.#kernel.call("stat", this.#heap.string(path)), ({ kind }) =>
+        this.#describe(result, kind === "directory"),
+      ),
+    );
   }
 
   fstat(fd: number, result: number): number {
-    return this.#describe(result, this.#open.get(fd)?.directory);
+    return this.#describe(result, this.#open.get(fd)?.isDirectory);
   }
 
   /** jq asks only whether something is a directory. */
-  #describe(result: number, directory: boolean | undefined): number {
+  #describe(result: number, isDirectory: boolean | undefined): number {
     this.#heap.bytes.fill(0, result, result + STAT_SIZE);
-    this.#heap.setInts(result + 4, [directory ? 0o40755 : 0o100644]);
+    this.#heap.setInts(result + 4, [isDirectory ? 0o40755 : 0o100644]);
     return 0;
   }
 
-  read(fd: number, vectors: number, count: number, result: number): number {
+  read(fd: number, vectors: number, count: number, result: number): Maybe<number> {
     const heap = this.#heap;
     const file = this.#open.get(fd);
     if (!file) return ERRNO.EBADF;
-    if (file.unread === "") {
-      const { error, data = "" } = this.call({ name: "read", fd });
-      if (error) return numberOf(error);
-      file.unread = data;
-    }
-    let total = 0;
-    for (let at = vectors; at < vectors + 8 * count; at += 8) {
-      total += heap.bytes.write(file.unread.slice(total, total + heap.int(at + 4)), heap.int(at), "latin1");
-    }
-    file.unread = file.unread.slice(total);
-    heap.setInts(result, [total]);
-    return 0;
+    return orErrno(1, () =>
+      andThen(file.unread || this.#kernel.call("read", fd, READ_SIZE), (data) => {
+        let total = 0;
+        for (let at = vectors; at < vectors + 8 * count; at += 8) {
+          total += heap.bytes.write(data.slice(total, total + heap.int(at + 4)), heap.int(at), "latin1");
+        }
+        file.unread = data.slice(total);
+        heap.setInts(result, [total]);
+        return 0;
+      }),
+    );
   }
 
-  write(fd: number, vectors: number, count: number, result: number): number {
+  write(fd: number, vectors: number, count: number, result: number): Maybe<number> {
     const heap = this.#heap;
     let data = "";
     for (let at = vectors; at < vectors + 8 * count; at += 8) {
       data += heap.bytes.toString("latin1", heap.int(at), heap.int(at) + heap.int(at + 4));
     }
-    if (fd === 2) this.call({ name: "warn", data });
-    else this.#output += data;
-    if (this.#output.length >= (this.unbuffered ? 1 : OUTPUT_BATCH)) this.call({ name: "flush" });
     heap.setInts(result, [data.length]);
-    return 0;
+    const kernel = this.#kernel;
+    return orErrno(1, () =>
+      andThen(fd === 2 ? kernel.call("write", fd, data) : kernel.print(data, this.unbuffered), () => 0),
+    );
   }
 }
 
-function numberOf(error: Errno): number {
-  return NUMBERS[error] ?? ERRNO.EIO;
+/** A failure becomes its number: negative in Linux's calls, and positive in WASI's. */
+function orErrno(sign: 1 | -1, call: () => Maybe<number>): Maybe<number> {
+  return attempt(call, (error) => sign * (NUMBERS[systemError(error).code] ?? ERRNO.EIO));
 }

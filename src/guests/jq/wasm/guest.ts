@@ -1,7 +1,8 @@
-import { randomFillSync } from "node:crypto";
 import { type Bytes, encode } from "../../../base/bytes.ts";
+import { andThen, attempt, type Maybe } from "../../../base/maybe.ts";
 import { UTC, zoneFor } from "../../../format/zone.ts";
-import type { Job, Reply, Request } from "../protocol.ts";
+import { KernelClient } from "../../bridge/client.ts";
+import type { GuestFactory, Start } from "../../bridge/protocol.ts";
 import { Clock } from "./clock.ts";
 import { ERRNO, Files } from "./files.ts";
 import { Heap } from "./heap.ts";
@@ -28,39 +29,64 @@ class Ended {
 }
 
 const ABORT_STATUS = 134;
-const LARGEST_HEAP = 256 * 1024 * 1024;
+/** The build raises the module's own maximum to this, which is as far as signed 32-bit addresses go. */
+const LARGEST_HEAP = 2 ** 31 - 65536;
+/** The memory grows by at least this share of itself. */
+const GROWTH = 1 / 16;
 const STACK_SIZE = 8 * 1024 * 1024;
 const REGULAR_FILE = 4;
 
-/** One run of jq, with this class for its operating system. It can reach nothing but through `exchange`. */
-export class Guest {
+/** The imports that make a system call, and so may have to wait. */
+const WAITING_IMPORTS = ["c", "d", "f", "h", "k", "q", "A", "B", "C"];
+
+export const createJq: GuestFactory = (module, exchange, blocks) => {
+  const jq = new Jq(module, new KernelClient(exchange), blocks);
+  return (start) => jq.run(start);
+};
+
+/** One run of jq, with this class for its operating system. It can reach nothing but through `kernel`. */
+class Jq {
+  readonly #kernel: KernelClient;
   readonly #exports: Exports;
+  readonly #construct: () => Maybe<void>;
+  readonly #main: (argc: number, argv: number) => Maybe<number>;
   readonly #heap: Heap;
   readonly #files: Files;
   readonly #clock: Clock;
-  #job: Job = { argv: [], env: new Map(), cwd: "/" };
+  #start: Start = { argv: [], env: [], cwd: "/" };
   #argv = 0;
   #stackTop = 0;
 
-  constructor(module: WebAssembly.Module, exchange: (request: Request) => Reply) {
-    this.#exports = new WebAssembly.Instance(module, { a: this.#imports() }).exports as Exports;
-    this.#heap = new Heap(this.#exports.F);
-    this.#files = new Files(this.#heap, exchange);
+  constructor(module: WebAssembly.Module, kernel: KernelClient, blocks: boolean) {
+    const imports = Object.entries(this.#imports()).map(([name, call]) => [
+      name,
+      blocks || !WAITING_IMPORTS.includes(name) ? call : new WebAssembly.Suspending(call),
+    ]);
+    this.#exports = new WebAssembly.Instance(module, { a: Object.fromEntries(imports) }).exports as unknown as Exports;
+    const { F: memory, G: construct, H: main } = this.#exports;
+    this.#construct = blocks ? construct : WebAssembly.promising(construct);
+    this.#main = blocks ? main : WebAssembly.promising(main);
+    this.#kernel = kernel;
+    this.#heap = new Heap(memory);
+    this.#files = new Files(this.#heap, kernel);
     this.#clock = new Clock(this.#heap);
   }
 
-  run(job: Job): void {
-    this.#job = job;
-    this.#clock.zone = zoneFor(job.env.get("TZ"));
-    this.#files.unbuffered = job.argv.includes("--unbuffered");
-    try {
-      this.#exports.G();
+  run(start: Start): Maybe<void> {
+    this.#start = start;
+    this.#clock.zone = zoneFor(new Map(start.env).get("TZ"));
+    this.#files.unbuffered = start.argv.includes("--unbuffered");
+    const main = (): Maybe<number> => {
       this.#exports.J(this.#stackTop);
-      this.#files.call({ name: "exit", status: this.#exports.H(job.argv.length, this.#argv) });
-    } catch (error) {
-      if (error instanceof Ended) this.#files.call({ name: "exit", status: error.status });
-      else this.#files.call({ name: "exit", status: ABORT_STATUS, crash: encode(String(error)) });
-    }
+      return this.#main(start.argv.length, this.#argv);
+    };
+    return attempt(
+      () => andThen(andThen(this.#construct(), main), (status) => this.#kernel.exit(status)),
+      (error) =>
+        error instanceof Ended
+          ? this.#kernel.exit(error.status)
+          : this.#kernel.exit(ABORT_STATUS, encode(String(error))),
+    );
   }
 
   #imports(): Record<string, (...args: never[]) => unknown> {
@@ -68,7 +94,7 @@ export class Guest {
       throw new Ended(status);
     };
     const abort = (): never => exit(ABORT_STATUS);
-    const stat = (path: number, result: number): number => this.#files.stat(path, result);
+    const stat = (path: number, result: number): Maybe<number> => this.#files.stat(path, result);
     type Transfer = Parameters<Files["read"]>;
     return {
       a: abort, // assert_fail
@@ -84,10 +110,10 @@ export class Guest {
       k: (size: number) => this.#growTo(size >>> 0),
       l: (count: number, size: number) => this.#measure(count, size),
       m: () => -ERRNO.EINVAL, // readlinkat: the process follows links itself
-      n: (at: number, size: number) => this.#heap.setString(at, this.#job.cwd.slice(0, size - 1)) - at, // getcwd
+      n: (at: number, size: number) => this.#heap.setString(at, this.#start.cwd.slice(0, size - 1)) - at, // getcwd
       o: abort, // call_sighandler
       p: exit,
-      q: () => {}, // runtime_keepalive_clear
+      q: () => this.#kernel.call("flush"), // scripts/build/jq.mjs has the interpreter call it now and then
       r: (seconds: bigint, tm: number) => this.#clock.breakDown(Number(seconds), tm, UTC),
       s: (seconds: bigint, tm: number) => this.#clock.breakDown(Number(seconds), tm, this.#clock.zone),
       t: (tm: number) => this.#clock.compose(tm, this.#clock.zone),
@@ -96,7 +122,7 @@ export class Guest {
       w: (text: number, format: number, tm: number) => this.#clock.parse(text, format, tm),
       x: () => ERRNO.ESPIPE, // fd_seek
       y: (_fd: number, result: number) => this.#heap.setInts(result, [REGULAR_FILE, 0, 0, 0, 0, 0]), // fd_fdstat_get
-      z: (at: number, size: number) => void randomFillSync(this.#heap.bytes, at, size),
+      z: (at: number, size: number) => void crypto.getRandomValues(this.#heap.bytes.subarray(at, at + size)),
       A: stat,
       B: (_directory: number, path: number, result: number) => stat(path, result),
       C: stat,
@@ -106,19 +132,19 @@ export class Guest {
   }
 
   get #environment(): Bytes[] {
-    return [...this.#job.env].map(([name, value]) => `${name}=${value}`);
+    return this.#start.env.map(([name, value]) => `${name}=${value}`);
   }
 
   /** malloc is not exported, so the block that libc gets for the environment also holds argv and a roomy stack. */
   #measure(count: number, size: number): number {
-    const strings = [...this.#environment, ...this.#job.argv];
-    this.#heap.setInts(count, [this.#job.env.size]);
+    const strings = [...this.#environment, ...this.#start.argv];
+    this.#heap.setInts(count, [this.#start.env.length]);
     this.#heap.setInts(size, [strings.reduce((sum, text) => sum + text.length + 5, STACK_SIZE + 8)]);
     return 0;
   }
 
   #layOut(table: number, at: number): number {
-    const { argv } = this.#job;
+    const { argv } = this.#start;
     this.#clock.nameAddress = at;
     this.#stackTop = (at + STACK_SIZE) & ~15;
     this.#argv = at + STACK_SIZE;
@@ -128,12 +154,13 @@ export class Guest {
     return 0;
   }
 
-  #growTo(wanted: number): boolean {
+  #growTo(wanted: number): Maybe<boolean> {
     if (wanted > LARGEST_HEAP) return false;
     const { length } = this.#heap.bytes;
-    const size = Math.min(LARGEST_HEAP, Math.max(wanted, Math.floor(length * 1.25))) - length;
-    this.#files.call({ name: "grow", size });
-    this.#heap.growBy(size);
-    return true;
+    const size = Math.min(LARGEST_HEAP, Math.max(wanted, Math.floor(length * (1 + GROWTH)))) - length;
+    return andThen(this.#kernel.call("grow", size), () => {
+      this.#heap.growBy(size);
+      return true;
+    });
   }
 }

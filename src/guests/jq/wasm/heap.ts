@@ -5,7 +5,7 @@ const PAGE = 65536;
 
 /** The memory of an instance, by address. */
 export class Heap {
-  bytes: Buffer;
+  bytes: Buffer<ArrayBuffer>;
   readonly #memory: WebAssembly.Memory;
 
   constructor(memory: WebAssembly.Memory) {

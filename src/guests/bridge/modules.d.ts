@@ -1,0 +1,27 @@
+// The build provides these modules: see scripts/build/embed.mjs.
+
+/** A TypeScript entry, bundled into the text of one script. */
+declare module "*?script" {
+  const script: string;
+  export default script;
+}
+
+/** A file of a package, in base64. */
+declare module "*?base64" {
+  const contents: string;
+  export default contents;
+}
+
+/** WebAssembly that workerd has compiled at deployment. */
+declare module "*?compiled" {
+  const module: WebAssembly.Module;
+  export default module;
+}
+
+// JavaScript Promise Integration, with which WebAssembly can wait for a promise.
+declare namespace WebAssembly {
+  const Suspending: new (call: (...args: never[]) => unknown) => object;
+  function promising<Args extends unknown[], Result>(
+    call: (...args: Args) => Result,
+  ): (...args: Args) => Promise<Result>;
+}
