@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { closeSync, existsSync, openSync, readdirSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { printed, startCli } from "./support/clients.ts";
@@ -20,6 +20,41 @@ describe("nacre run", () => {
     const env = { ...process.env, PASSED: "there" };
     const { stdout } = nacre(["run", "-f", "a.sh", "--json", "--env", "GREETING=hi", "--env", "PASSED"], { cwd, env });
     expect(JSON.parse(stdout)).toMatchObject({ stdout: "hi there\n", status: "exited", cwd: "/home/agent" });
+  });
+
+  describe.each(["builtin", "system"])("with the engine %s", (engine) => {
+    const script =
+      '#!/bin/bash\ncd "$(dirname "${BASH_SOURCE[0]}")"\nif [[ $0 == "$BASH_SOURCE" ]]; then\n  cat > out <<E\nmade\nE\nfi\n';
+    const run = (cwd, file, workspace = ".") =>
+      nacre(["run", "--workspace", workspace, "--engine", engine, "-f", file], { cwd });
+
+    test.each([
+      ["a clean file", script],
+      ["CRLF", script.replaceAll("\n", "\r\n")],
+      ["a byte order mark", `\ufeff${script}`],
+    ])("a script finds its own directory, given %s", (_, text) => {
+      const cwd = temporaryDirectory({ "tools/gen.sh": text });
+      expect(run(cwd, "tools/gen.sh")).toMatchObject({ stderr: "", status: 0 });
+      expect(readdirSync(join(cwd, "tools"))).toEqual(["gen.sh", "out"]);
+      expect(readFileSync(join(cwd, "tools/out"), "utf8")).toBe("made\n");
+    });
+
+    test("$0 and messages name the file as it was typed", () => {
+      const cwd = temporaryDirectory({ "a.sh": "echo $0\r\ncd missing\r\n" });
+      expect(run(cwd, "./a.sh")).toMatchObject({
+        stdout: "./a.sh\n",
+        stderr: expect.stringMatching(/^.\/a.sh: line 2: cd/),
+      });
+    });
+
+    test("$0 still leads to the file from a workspace elsewhere", () => {
+      const cwd = temporaryDirectory({ "app/a.sh": 'cat "$0"' });
+      expect(run(cwd, "app/a.sh", "app").stdout).toBe('cat "$0"');
+    });
+  });
+
+  test("keeps a carriage return that is data", () => {
+    expect(nacre(["run", "-f", "-"], { input: "cat <<E\na\r\nE\n" }).stdout).toBe("a\r\n");
   });
 
   test("reads the script from stdin", () => {

@@ -1,10 +1,12 @@
 import { fstatSync } from "node:fs";
-import { type Bytes, toBuffer } from "../base/bytes.ts";
+import { resolve } from "node:path";
+import { type Bytes, encode, toBuffer } from "../base/bytes.ts";
 import { Condition, type Maybe } from "../base/maybe.ts";
 import { SystemError } from "../kernel/errno.ts";
 import { nodeHost } from "../node/host.ts";
 import { openSession } from "../session/open.ts";
 import type { Stream } from "../session/output/output-block.ts";
+import type { Session } from "../session/session.ts";
 import { parseFlags } from "./flags.ts";
 import { readScript, SCRIPT_FLAGS } from "./script-flags.ts";
 import { optionsFromFlags } from "./session-flags.ts";
@@ -16,12 +18,14 @@ export async function runCommand(args: string[]): Promise<number> {
   const { values: flags, positionals } = parseFlags(args, SCRIPT_FLAGS, 1);
   const script = await readScript(positionals[0], flags.file);
   const signal = stopSignal();
-  const session = await openSession(nodeHost, { ...(await optionsFromFlags(flags)), approve: () => "once" });
+  const options = await optionsFromFlags(flags);
+  const session = await openSession(nodeHost, { ...options, approve: () => "once" });
   const stdin = hasInput() ? process.stdin : undefined;
   const broken: Broken = new Map();
   try {
     const onBytes = flags.json ? undefined : passOn(broken);
-    const result = await session.begin(script, { signal, stdin, onBytes }).job.done;
+    const file = scriptName(session, flags.file, options.workspace !== undefined);
+    const result = await session.begin(script, { file, signal, stdin, onBytes }).job.done;
     if (flags.json) console.log(JSON.stringify(result));
     // A write fails after the script has gone on, so only we can tell. A reader that has gone is no failure.
     const failure = broken.get("stdout");
@@ -32,6 +36,14 @@ export async function runCommand(args: string[]): Promise<number> {
     stdin?.destroy();
     await session.close();
   }
+}
+
+/** `$0` is the path as it was typed, unless a workspace starts elsewhere, where that would name another file or none. */
+function scriptName(session: Session, file: string | undefined, onHost: boolean): Bytes | undefined {
+  if (file === undefined || file === "-") return undefined;
+  const { cwd } = session;
+  if (!onHost || cwd === session.absolute(process.cwd(), cwd)) return encode(file);
+  return session.absolute(resolve(file), cwd);
 }
 
 /** `/dev/null` stays itself, since programs such as rg treat it unlike an empty pipe. */

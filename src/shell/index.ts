@@ -2,19 +2,23 @@ import type { Bytes } from "../base/bytes.ts";
 import type { Maybe } from "../base/maybe.ts";
 import type { Process } from "../kernel/process.ts";
 import type { Command } from "../kernel/system.ts";
-import { interpretArgument } from "./evaluation/script.ts";
+import { interpret, interpretArgument } from "./evaluation/script.ts";
 import { runMain } from "./startup.ts";
 import type { ShellState } from "./state/state.ts";
 
 export { createShellState } from "./startup.ts";
 export type { ShellState };
 
-/** Runs the script as `bash -c` would. It does not wait for background jobs, and leaves the state usable. */
-export function runScript(state: ShellState, process: Process, script: Bytes): Maybe<number> {
+/** Runs the script as `bash -c` would, or as `bash FILE`. It does not wait for background jobs, and leaves the state usable. */
+export function runScript(state: ShellState, process: Process, script: Bytes, file?: Bytes): Maybe<number> {
   // One call's `set -n` would otherwise silence all that follow.
   state.setOption("noexec", false);
   state.hashed.clear();
-  return runMain(state, process, (shell) => interpretArgument(shell, script));
+  if (file === undefined) return runMain(state, process, (shell) => interpretArgument(shell, script));
+  state.invocation = "";
+  state.name = file;
+  state.frame = { caller: undefined, name: "main", source: file, callLine: 0, args: [] };
+  return runMain(state, process, (shell) => interpret(shell, script, { isWholeScript: true }));
 }
 
 const nestedShell: Command = async (process) => (await import("./programs.ts")).runNestedShell(process);

@@ -12,6 +12,7 @@ import { findExecutable } from "../os/executables.ts";
 import { ask } from "../os/helper.ts";
 import type { NodePrograms } from "../programs/host-programs.ts";
 import { MARKER } from "../programs/residents.ts";
+import { scriptFile } from "./script-file.ts";
 
 /** These are counted by the built-in interpreter, and nothing counts them in the host's bash. */
 const UNENFORCED: readonly (keyof Limits)[] = [
@@ -153,11 +154,18 @@ class SystemShell implements Shell {
     this.cwd = path;
   }
 
-  async run(process: Process, script: Bytes): Promise<number> {
+  async run(process: Process, script: Bytes, name?: Bytes): Promise<number> {
+    const file = name === undefined ? undefined : scriptFile(name, script, this.cwd);
+    return this.#run(process, script, name, file?.name).finally(() => file?.dispose());
+  }
+
+  /** bash reads the script from `file` if there is one. Otherwise `name` is only its `$0`. */
+  async #run(process: Process, script: Bytes, name: Bytes | undefined, file: Bytes | undefined): Promise<number> {
     const { host, bash, shared } = this.#engine;
-    const asFile = TRACING.test(script) || this.#state?.endsWith("set -o xtrace");
+    const isTraced = TRACING.test(script) || this.#state?.endsWith("set -o xtrace");
+    const asFile = file !== undefined || (isTraced && name === undefined);
     let saved: Bytes = "";
-    process.fds.set(SCRIPT_FD, new Source(script));
+    if (file === undefined) process.fds.set(SCRIPT_FD, new Source(script));
     if (shared) {
       const receive = (data: Bytes): void => {
         process.system.memory.require(saved.length + data.length);
@@ -170,7 +178,9 @@ class SystemShell implements Shell {
     // The state holds the exported variables too, and lacks those that were unset.
     const env = new Map(this.#state === undefined ? this.#engine.env : []).set("PWD", this.cwd);
     if (asFile && shared) env.set("BASH_ENV", `/dev/fd/${RESTORE_FD}`);
-    const source = asFile ? [`/dev/fd/${SCRIPT_FD}`] : ["-c", shared ? SHARED_DRIVER : FRESH_DRIVER];
+    const source = asFile
+      ? ["--", file ?? `/dev/fd/${SCRIPT_FD}`]
+      : ["-c", shared ? SHARED_DRIVER : FRESH_DRIVER, name ?? "bash"];
     const argv = ["bash", "--noprofile", "--norc", ...source];
     const errors = watchErrors(process, NO_TERMINAL);
     const status = await host.run(process, { file: bash, argv, env }, { abrupt: true });

@@ -31,10 +31,10 @@ class BuiltinShell implements Shell {
     this.#state.setCwd(path);
   }
 
-  run(process: Process, script: Bytes): Maybe<number> {
+  run(process: Process, script: Bytes, file?: Bytes): Maybe<number> {
     // An EXIT trap belongs to the call that set it. One is left only if that call was stopped.
     if (this.#state.traps.size > 0) this.#state.traps.delete("EXIT");
-    return runScript(this.#state, process, script);
+    return runScript(this.#state, process, script, file);
   }
 
   copy(): Shell {

@@ -26,6 +26,8 @@ const CLEAR_UP_MS = 5000;
 export interface CallOptions extends ExecOptions, Pick<OutputListeners, "onBytes"> {
   readonly background?: boolean;
   readonly drainMs?: number;
+  /** The file that the script was read from, for `$0` and BASH_SOURCE. */
+  readonly file?: Bytes | undefined;
 }
 
 /** The life of one script: its turn, its approval, its deadline, and what becomes of whatever it leaves running. */
@@ -159,7 +161,7 @@ export class Call {
       if (turn) await turn;
       this.job.runningSince = performance.now();
       this.#admitted.notify();
-      const status = shell.run(root, script);
+      const status = shell.run(root, script, this.#options.file);
       // No timer could have fired in a script that never paused.
       if (!(status instanceof Promise) && root.run.processes.size === 1) return status;
       this.#setDeadline(this.#options.timeoutMs);

@@ -8,7 +8,7 @@ export interface Shell {
   readonly cwd: Bytes;
   setCwd(path: Bytes): void;
   /** The body of a run's first process, whose cwd is set. It is called once on any one shell. */
-  run(process: Process, script: Bytes): Maybe<number>;
+  run(process: Process, script: Bytes, file?: Bytes): Maybe<number>;
   copy(): Shell;
   dispose(): void;
 }
