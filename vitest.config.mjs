@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { bindRuntime } from "./scripts/build/runtime.mjs";
 
@@ -7,6 +8,10 @@ export default defineConfig({
     include: ["src/**/*.test.ts", "test/**/*.test.ts"],
     // No module keeps state, so the files can share what they load.
     isolate: false,
+    // Many tests wait for a timer or a program, so there is a worker more than there are cores.
+    maxWorkers: availableParallelism() + 1,
+    // Node loads the build itself, with no transform.
+    server: { deps: { external: [/\/dist\/[\w-]+\.js$/] } },
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },

@@ -1,5 +1,5 @@
 // Installs the package outside the checkout, from `npm pack` and from a git URL (so from the last commit), and uses it.
-// It needs the npm registry, which is why it is not part of `npm test`.
+// It needs a build, and the npm registry, which is why it is not part of `npm test`.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
@@ -35,7 +35,7 @@ function installAndUse(app, source) {
 
 const scratch = mkdtempSync(join(tmpdir(), "nacre-install-"));
 try {
-  run(ROOT, "npm", "pack", "--loglevel=error", "--pack-destination", scratch);
+  run(ROOT, "npm", "pack", "--ignore-scripts", "--loglevel=error", "--pack-destination", scratch);
   installAndUse(join(scratch, "from-tarball"), join(scratch, readdirSync(scratch)[0]));
   installAndUse(join(scratch, "from-git"), `git+${pathToFileURL(ROOT)}`);
 } finally {

@@ -27,7 +27,7 @@ export const WORKSPACE_LIMITS: Readonly<Limits> = {
   maxCommandCount: Infinity,
   maxLoopIterations: Infinity,
   maxOutputSize: 10 * MIB,
-  maxMemorySize: 512 * MIB,
+  maxMemorySize: 1024 * MIB,
   maxScriptSize: 8 * MIB,
   maxDepth: 1000,
   maxProcesses: 512,

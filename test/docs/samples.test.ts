@@ -101,13 +101,26 @@ test.skipIf(lacks("chromium")).each(samples("html"))("$place shows a run", async
   await eventually(() => borderOf(page.locator("nacre-run"))).toBe("green");
 });
 
+test.skipIf(lacks("chromium"))("examples/browser.html has a shell", async () => {
+  const page = await newPage();
+  await page.route("http://localhost/**", (route) =>
+    route.fulfill({ path: join(ROOT, new URL(route.request().url()).pathname) }),
+  );
+  await page.goto("http://localhost/examples/browser.html");
+  await page.getByLabel("Command").fill("jq -r '.[].name' fruit.json | sort");
+  await page.keyboard.press("Enter");
+  await eventually(() => page.getByRole("log").textContent()).toMatch(/sort\napple\npear\n$/);
+});
+
 const EXAMPLE_OUTPUT = {
   "sandbox.mjs": /^apple 18\npear 5\n$/,
   "preview-edits.mjs": /^modified \/project\/README.md\nadded \/project\/TODO\n$/,
   "workspace.mjs": /Start\n.*Exit code 126.*Matched: ready.*was killed/s,
 };
 
-test.each(readdirSync(join(ROOT, "examples")))("examples/%s runs, and changes no file", (name) => {
+const programs = readdirSync(join(ROOT, "examples")).filter((name) => name.endsWith(".mjs"));
+
+test.each(programs)("examples/%s runs, and changes no file", (name) => {
   const directory = temporaryRepository();
   const { stdout, stderr } = runInRepository(process.execPath, [join(ROOT, "examples", name)], directory);
   expect(stdout, stderr).toMatch(EXAMPLE_OUTPUT[name]);
