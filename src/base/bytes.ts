@@ -114,9 +114,12 @@ export function toBytes(data: Text | Uint8Array): Bytes {
   return typeof data === "string" ? encode(data) : fromBuffer(data);
 }
 
+/** V8 copies a shorter slice or join. */
+export const SHORTEST_SLICE = 13;
+
 /** A slice pins the whole string that it was cut from. Copy one that will be kept for long. */
 export function detach(data: Bytes): Bytes {
-  return data.length < 13 ? data : ` ${data}`.slice(1);
+  return data.length < SHORTEST_SLICE ? data : ` ${data}`.slice(1);
 }
 
 /** Byte order, which is the collation of C.UTF-8. */

@@ -78,6 +78,7 @@ export class Contents {
 
   #account(change: number): void {
     this.#meter.charge(change);
+    this.#meter.offHeap += change;
     this.#allocated += change;
   }
 }

@@ -1,20 +1,23 @@
-import { HeapWatch } from "./heap-watch.ts";
+import { heapWatch, type WatchedRun } from "./heap-watch.ts";
 import type { Limits } from "./limits.ts";
 import { Pacer } from "./pacer.ts";
 import { limitReached } from "./unwind.ts";
 
-/** Most runs end within these, and so never pay for watching the heap. */
+/** Most runs stay within both of these, and so never pay for watching the heap. */
 const UNWATCHED_SLICES = 8;
+const UNWATCHED_BYTES = 4 * 2 ** 20;
 
 /** The counters and the time slice that all the processes of one run share. */
 export class Budget extends Pacer {
   readonly limits: Readonly<Limits>;
   #commands = 0;
   #iterations = 0;
-  #heap: HeapWatch | undefined;
+  #isClosed = false;
+  readonly #run: WatchedRun;
 
-  constructor(limits: Readonly<Limits>) {
+  constructor(limits: Readonly<Limits>, run: WatchedRun) {
     super();
+    this.#run = run;
     this.limits = limits;
   }
 
@@ -35,8 +38,22 @@ export class Budget extends Pacer {
   }
 
   override yield(): Promise<void> {
-    if (this.slices >= UNWATCHED_SLICES) this.#heap ??= new HeapWatch();
-    this.#heap?.check();
+    const { memory } = this.#run;
+    memory.copier.copySome();
+    const isNotable = this.slices >= UNWATCHED_SLICES || memory.used - memory.offHeap > UNWATCHED_BYTES;
+    if (isNotable && !this.#isClosed) heapWatch.check(this.#run);
     return super.yield();
+  }
+
+  override resume(): void {
+    heapWatch.resume(this.#run);
+    super.resume();
+  }
+
+  /** Called once the run has no process left. */
+  close(): void {
+    this.#isClosed = true;
+    heapWatch.forget(this.#run);
+    this.#run.memory.copier.copyAll();
   }
 }

@@ -1,16 +1,20 @@
+import { Copier } from "./copier.ts";
 import { Halt, limitReached } from "./unwind.ts";
 
 /** Up to this length, any step on a string is short enough for the event loop. */
 const SAFE_LENGTH = 32 * 2 ** 20;
 /** Past that, one value may take this share of the limit, so that raising the limit still makes room. */
 const VALUE_SHARE = 1 / 16;
-/** The same for the elements of a list, which the engine copies each time that it grows. */
+/** The same for the elements of a list, which V8 copies each time that it grows. */
 const SAFE_COUNT = 2 ** 21;
 const BYTES_PER_ELEMENT = 256;
 
 /** Counts the bytes that a session holds in files, variables and buffers, against `maxMemorySize`. */
 export class MemoryMeter {
   readonly limit: number;
+  readonly copier = new Copier();
+  /** The part of `used` that lies outside the JavaScript heap: the contents of files. */
+  offHeap = 0;
   #used = 0;
 
   constructor(limit: number) {
@@ -26,7 +30,7 @@ export class MemoryMeter {
     if (size > 0 && this.#used + size > this.limit) throw limitReached("maxMemorySize", this.limit);
   }
 
-  /** The same for one string that a script builds, which the engine can only copy or scan without a pause. */
+  /** The same for one string that a script builds, which V8 can only copy or scan without a pause. */
   requireValue(length: number): void {
     this.require(length);
     if (length <= SAFE_LENGTH || length <= this.limit * VALUE_SHARE) return;

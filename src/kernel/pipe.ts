@@ -1,4 +1,4 @@
-import type { Bytes } from "../base/bytes.ts";
+import { type Bytes, detach } from "../base/bytes.ts";
 import { Condition, type Maybe } from "../base/maybe.ts";
 import { SystemError } from "./errno.ts";
 import { CHUNK_SIZE, OpenFile, type Waiter } from "./open-file.ts";
@@ -93,7 +93,8 @@ export class Pipe {
   write(data: Bytes, waiter: Waiter): Maybe<void> {
     if (this.#readers === 0) throw new SystemError("EPIPE");
     if (this.#moved) return this.#moved.writer.write(data, waiter);
-    this.#buffer += data;
+    // A short write may lie in a FIFO for long, and must not keep alive the text that it was cut from.
+    this.#buffer += this.#named && data.length < CHUNK_SIZE ? detach(data) : data;
     this.#beforeRead = "";
     this.#changed.notify();
     if (this.#buffer.length > CHUNK_SIZE) return this.#drain(waiter);

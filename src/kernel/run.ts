@@ -22,7 +22,7 @@ export class Run {
 
   constructor(system: System, limits: Readonly<Limits>) {
     this.system = system;
-    this.budget = new Budget(limits);
+    this.budget = new Budget(limits, { memory: system.memory, halt: (reason) => this.halt(reason) });
   }
 
   get halted(): Halt | undefined {
@@ -61,7 +61,9 @@ export class Run {
 
   dismiss(process: Process): void {
     if (this.processes.delete(process) && !replacesSubshell(process)) this.#counted--;
-    if (this.processes.size === 0) this.#emptied.notify();
+    if (this.processes.size > 0) return;
+    this.budget.close();
+    this.#emptied.notify();
   }
 }
 

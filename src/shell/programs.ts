@@ -15,7 +15,6 @@ import type { Shell } from "./evaluation/shell.ts";
 import { interpretInput } from "./evaluation/standard-input.ts";
 import { createShellState, runMain } from "./startup.ts";
 import { OPTION_LETTERS } from "./state/options.ts";
-import { Positionals } from "./state/positionals.ts";
 import { BASH_VERSION, MACHINE_TYPE } from "./state/standard-variables.ts";
 import type { ShellState } from "./state/state.ts";
 
@@ -161,13 +160,13 @@ async function runOperands(shell: Shell, operands: readonly Bytes[]): Promise<nu
   const { state } = shell;
   const [first, ...rest] = operands;
   if (state.invocation === "s") {
-    state.params = new Positionals(operands);
+    state.setParams([...operands]);
     return interpretInput(shell);
   }
   if (state.invocation === "") return runFile(shell, first, rest);
   if (first === undefined) throw new Failure("-c: option requires an argument", USAGE_STATUS);
   state.name = rest[0] ?? state.name;
-  state.params = new Positionals(rest.slice(1));
+  state.setParams(rest.slice(1));
   return interpretArgument(shell, first);
 }
 
@@ -179,7 +178,7 @@ async function runFile(shell: Shell, name: Bytes, args: readonly Bytes[]): Promi
     throw new Failure(`${name}: ${message}`, code === "ENOENT" ? NOT_FOUND_STATUS : CANNOT_EXECUTE_STATUS);
   });
   state.name = name;
-  state.params = new Positionals(args);
+  state.setParams([...args]);
   state.frame = { caller: undefined, name: "main", source: path, callLine: 0, args };
   return interpret(shell, text, { isWholeScript: true });
 }

@@ -1,5 +1,6 @@
 export type * from "./ast.ts";
 export { type BraceExpansion, expandBraces } from "./braces.ts";
+export { detachTree } from "./detach.ts";
 export { ParseError, parseError } from "./errors.ts";
 export {
   Parser,

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../base/bytes.ts";
+import { type Bytes, detach } from "../../base/bytes.ts";
 import { andThen, each, type Maybe } from "../../base/maybe.ts";
 import { Sink } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -106,7 +106,10 @@ export class Editor {
 
   /** Two spaces as one. */
   join(first: Bytes, second: Bytes): Bytes {
-    return this.#ropes.grown(first + (this.settings.separator + second));
+    // A line is a slice of a chunk of input, which it would keep alive. The longer part is not copied at each join.
+    const { separator } = this.settings;
+    const isFirstShorter = first.length < second.length;
+    return this.#ropes.grown(isFirstShorter ? detach(first + separator) + second : first + detach(separator + second));
   }
 
   /** Notes the regex in use, or for an empty one gives the one used last. */

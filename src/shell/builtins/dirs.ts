@@ -3,6 +3,7 @@ import type { Maybe } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { abbreviateHome } from "../expansion/tilde.ts";
+import { detachAll } from "../state/arrays.ts";
 import { printLines, UsageFailure } from "./builtin.ts";
 import { changeDirectory } from "./cd.ts";
 
@@ -56,7 +57,7 @@ export function dirs(shell: Shell, args: readonly Bytes[]): Maybe<number> {
 /** Makes `stack` the stack. With `moves`, its top becomes the cwd; otherwise the cwd stays in its place. */
 async function setStack(shell: Shell, [top, ...rest]: readonly Bytes[], moves: boolean): Promise<void> {
   if (moves) await changeDirectory(shell, top, shell.state.options.physical);
-  shell.state.directories = rest;
+  shell.state.directories = detachAll(rest);
 }
 
 export async function pushd(shell: Shell, args: readonly Bytes[]): Promise<number> {

@@ -66,7 +66,8 @@ export async function source(shell: Shell, args: readonly Bytes[]): Promise<numb
     throw new Failure("");
   });
   const { params } = state;
-  if (given.length > 0) state.params = new Positionals(given);
+  const own = given.length > 0 ? Positionals.of(state.system.memory, [...given]) : undefined;
+  if (own) state.params = own;
   state.paramsWereSet = false;
   const frame = {
     caller: state.frame,
@@ -88,7 +89,8 @@ export async function source(shell: Shell, args: readonly Bytes[]): Promise<numb
       }),
     () => {
       // At the top level, what the file sets with `set` outlasts it.
-      if (given.length > 0 && !(state.paramsWereSet && state.functionLevel === 0)) state.params = params;
+      if (own && state.paramsWereSet && state.functionLevel === 0) params.release();
+      else if (own) state.takeParams(params);
       restoreTraps();
     },
   );

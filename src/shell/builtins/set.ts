@@ -3,7 +3,6 @@ import { andThen, each, type Maybe } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { OPTION_LETTERS, type OptionName, SET_OPTIONS, SHOPT_OPTIONS } from "../state/options.ts";
-import { Positionals } from "../state/positionals.ts";
 import type { ShellState } from "../state/state.ts";
 import { forEachOperand, parseFlags, printLines, USAGE_STATUS, UsageFailure } from "./builtin.ts";
 import { listAssignments } from "./declare-listing.ts";
@@ -35,7 +34,7 @@ export function set(shell: Shell, args: readonly Bytes[]): Maybe<number> {
     each(steps, (step) => step()),
     () => {
       if (!replacesParams && next >= args.length) return 0;
-      state.params = new Positionals(args, next);
+      state.setParams(args.slice(next));
       state.paramsWereSet = true;
       return 0;
     },

@@ -1,11 +1,10 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
 import type { FunctionDefinition } from "../../syntax/ast.ts";
-import { isName, printFunction } from "../../syntax/index.ts";
+import { detachTree, isName, printFunction } from "../../syntax/index.ts";
 import { smallNatural } from "../arithmetic/integer.ts";
 import { SPECIAL_BUILTINS } from "../builtins/table.ts";
 import { Exit, FatalError, notIdentifier, ShellError } from "../errors.ts";
-import { weighAll } from "../state/arrays.ts";
 import { Positionals } from "../state/positionals.ts";
 import type { Frame, ShellFunction } from "../state/state.ts";
 import { EXPORTED, READONLY, TRACED } from "../state/variable.ts";
@@ -17,11 +16,14 @@ import { isPassedOn, runTrap } from "./traps.ts";
 
 /** A tree and its closures take several times the room of their text. */
 const WEIGHT_PER_CHARACTER = 16;
+/** A heavier function may keep its script alive: copying its tree would hold up the event loop. */
+const HEAVY_FUNCTION = 2 ** 20;
 const CALLER_TRAPS = ["DEBUG", "RETURN", "ERR"];
 
 export function compileDefinition({ name, body, line }: FunctionDefinition, marks = 0): Runner {
-  const run = compileCommand(body, 0);
   const length = printFunction(name, body).length * WEIGHT_PER_CHARACTER;
+  if (length < HEAVY_FUNCTION) detachTree(body);
+  const run = compileCommand(body, 0);
   return (shell) => {
     const { state, sourced } = shell;
     state.line = line;
@@ -48,12 +50,14 @@ export function callFunction(
   process.budget.countCommand();
   checkNesting(shell, argv[0]);
   const args = argv.slice(1);
-  const weight = weighAll(args);
-  process.hold(weight);
+  // The frame keeps the arguments, even once `set` has replaced them.
+  const own = Positionals.of(state.system.memory, args).retain();
+  // The callers' list lives as long as the call does, so it gets the copies too.
+  for (let at = 0; at < args.length; at++) (argv as Bytes[])[at + 1] = args[at];
   const hidden = state.traps.size > 0 ? hideTraps(shell, CALLER_TRAPS, definition.attributes) : undefined;
   variables.enterScope();
   variables.claimScope();
-  state.params = new Positionals(args);
+  state.params = own;
   state.optionsToRestore = undefined;
   state.functionLevel++;
   shell.loopDepth = 0;
@@ -66,10 +70,10 @@ export function callFunction(
   return runInFrame(shell, frame, definition.sourced, body, () => {
     shell.loopDepth = loopDepth;
     state.functionLevel--;
-    process.hold(-weight);
+    own.release();
     if (state.optionsToRestore) state.restoreSetOptions(state.optionsToRestore);
     state.optionsToRestore = optionsToRestore;
-    state.params = params;
+    state.takeParams(params);
     const hadOwnOptind = optionOffset !== 0 && variables.find("OPTIND")?.depth === variables.depth;
     variables.leaveScope();
     if (hadOwnOptind) state.optionOffset = optionOffset;

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../base/bytes.ts";
+import { type Bytes, detach } from "../../base/bytes.ts";
 import { LargeMap } from "../../base/large-map.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
 import { type Hashed, hashOf, inBucketOrder } from "./bucket-order.ts";
@@ -14,6 +14,12 @@ export function weighAll(values: readonly Bytes[]): number {
   let weight = 0;
   for (const value of values) weight += weigh(value);
   return weight;
+}
+
+/** Replaces each value with a copy, so that none keeps alive the text that it was cut from. */
+export function detachAll(values: Bytes[]): Bytes[] {
+  for (let at = 0; at < values.length; at++) values[at] = detach(values[at]);
+  return values;
 }
 
 /** A list is given up once it is this many times as long as what is left in it. */
@@ -32,7 +38,7 @@ export class IndexedArray {
 
   /** Takes over `values`. */
   constructor(values: Bytes[] = []) {
-    this.#list = values;
+    this.#list = detachAll(values);
     this.weight = weighAll(values);
   }
 
@@ -178,7 +184,8 @@ export class AssociativeArray {
     this.weight += weigh(value) + (entry ? -weigh(entry.value) : weigh(key));
     if (entry) entry.value = value;
     else {
-      this.#entries.add(key, { key, code: hashOf(key), value });
+      const kept = detach(key);
+      this.#entries.add(kept, { key: kept, code: hashOf(key), value });
       this.#ordered = undefined;
     }
   }

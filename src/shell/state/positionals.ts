@@ -1,13 +1,32 @@
 import type { Bytes } from "../../base/bytes.ts";
+import type { MemoryMeter } from "../../kernel/memory.ts";
+import { detachAll, weighAll } from "./arrays.ts";
+
+/** The memory of one list, which is counted for as long as a shell or a function call uses it. */
+interface Charge {
+  readonly memory: MemoryMeter;
+  readonly weight: number;
+  users: number;
+}
 
 /** `$1`, `$2` and the rest. Shifting shares the list, so a loop that shifts them all takes linear time. */
 export class Positionals {
+  static readonly NONE = new Positionals([], 0, undefined);
   #list: readonly Bytes[];
   #from: number;
+  readonly #charge: Charge | undefined;
 
-  constructor(list: readonly Bytes[], from = 0) {
+  /** Takes over `list`. The caller must `release` what it gets. */
+  static of(memory: MemoryMeter, list: Bytes[]): Positionals {
+    const weight = weighAll(list);
+    memory.charge(weight);
+    return new Positionals(detachAll(list), 0, { memory, weight, users: 1 });
+  }
+
+  private constructor(list: readonly Bytes[], from: number, charge: Charge | undefined) {
     this.#list = list;
     this.#from = from;
+    this.#charge = charge;
   }
 
   get count(): number {
@@ -25,7 +44,17 @@ export class Positionals {
     return this.#list[this.#from + index];
   }
 
+  /** What it gives takes this one's place, and is released in its stead. */
   shifted(count: number): Positionals {
-    return new Positionals(this.#list, this.#from + count);
+    return new Positionals(this.#list, this.#from + count, this.#charge);
+  }
+
+  retain(): this {
+    if (this.#charge) this.#charge.users++;
+    return this;
+  }
+
+  release(): void {
+    if (this.#charge && --this.#charge.users === 0) this.#charge.memory.charge(-this.#charge.weight);
   }
 }

@@ -1,4 +1,4 @@
-import { type Bytes, compareBytes } from "../../base/bytes.ts";
+import { type Bytes, compareBytes, detach } from "../../base/bytes.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
 import { weigh } from "./arrays.ts";
 
@@ -37,7 +37,7 @@ export class SharedMap<V extends { readonly length: number }> {
   }
 
   set(name: Bytes, value: V): void {
-    this.#reweigh(name, value).set(name, value);
+    this.#reweigh(name, value).set(detach(name), typeof value === "string" ? (detach(value) as Bytes & V) : value);
   }
 
   delete(name: Bytes): boolean {

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../base/bytes.ts";
+import { type Bytes, detach } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Signal } from "../../kernel/signals.ts";
@@ -77,7 +77,7 @@ export class ShellState {
   isSh = false;
   /** BASH_EXECUTION_STRING */
   argumentScript: Bytes | undefined;
-  params = new Positionals([]);
+  params = Positionals.NONE;
   /** Whether `set` has replaced them since a file was last sourced. */
   paramsWereSet = false;
   status = 0;
@@ -133,6 +133,7 @@ export class ShellState {
   constructor(system: System, parent?: ShellState) {
     if (parent) Object.assign(this, parent);
     this.system = system;
+    this.params.retain();
     this.variables = new Variables(this, parent?.variables ?? STANDARD_VARIABLES);
     this.functions = new SharedMap(system.memory, parent?.functions);
     this.aliases = new SharedMap(system.memory, parent?.aliases);
@@ -150,10 +151,22 @@ export class ShellState {
     if (this.#disposed) return;
     this.#disposed = true;
     this.variables.dispose();
+    this.params.release();
     this.functions.clear();
     this.aliases.clear();
     this.traps.clear();
     this.hashed.clear();
+  }
+
+  /** Takes over `list`. */
+  setParams(list: Bytes[]): void {
+    this.takeParams(Positionals.of(this.system.memory, list));
+  }
+
+  /** Takes over the caller's reference to `params`. */
+  takeParams(params: Positionals): void {
+    this.params.release();
+    this.params = params;
   }
 
   setCwd(path: Bytes): void {
@@ -166,7 +179,7 @@ export class ShellState {
   }
 
   rememberProgram(name: Bytes, path: Bytes | undefined, hits = 0): void {
-    this.hashed.set(name, { path, hits, length: path?.length ?? 0 });
+    this.hashed.set(name, { path: path && detach(path), hits, length: path?.length ?? 0 });
   }
 
   restoreSetOptions(saved: Options): void {

@@ -1,4 +1,5 @@
-import type { Bytes } from "../../base/bytes.ts";
+import { type Bytes, detach } from "../../base/bytes.ts";
+import type { TextHolder } from "../../kernel/copier.ts";
 import type { Int } from "../arithmetic/integer.ts";
 import { AssociativeArray, ENTRY_OVERHEAD, IndexedArray } from "./arrays.ts";
 import type { ShellState } from "./state.ts";
@@ -60,7 +61,7 @@ export interface Mark {
 }
 
 /** One binding of a name. Forked shells share it until one of them writes: only `Variables` changes one. */
-export class Variable {
+export class Variable implements TextHolder {
   /** Undefined while it is declared but not set. */
   value: Value | undefined;
   attributes: number;
@@ -75,6 +76,8 @@ export class Variable {
   isAscii: boolean | undefined;
   /** Likewise, if it is not ASCII: where its characters lie. */
   marks: readonly Mark[] | undefined;
+  /** The long elements that may not have been copied yet. */
+  uncopiedKeys: Set<Key> | undefined;
 
   constructor(value: Value | undefined, attributes: number, depth = 0, shadowed?: Variable, hooks?: Hooks) {
     this.value = value;
@@ -86,6 +89,31 @@ export class Variable {
 
   is(attributes: number): boolean {
     return (this.attributes & attributes) !== 0;
+  }
+
+  copyText(): number {
+    const { value, uncopiedKeys = [] } = this;
+    this.uncopiedKeys = undefined;
+    if (typeof value === "string") this.value = detach(value);
+    if (typeof value !== "object") return value?.length ?? 0;
+    let copied = 0;
+    for (const key of uncopiedKeys) {
+      const text = elementOf(value, key);
+      if (text !== undefined) setElement(value, key, detach(text));
+      copied += text?.length ?? 0;
+    }
+    return copied;
+  }
+}
+
+/** With no value, removes the element. */
+export function setElement(array: ArrayValue, key: Key, value: Bytes | undefined): void {
+  if (array instanceof AssociativeArray) {
+    if (value === undefined) array.delete(String(key));
+    else array.set(String(key), value);
+  } else if (typeof key !== "string") {
+    if (value === undefined) array.delete(key);
+    else array.set(key, value);
   }
 }
 

@@ -1,19 +1,22 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { detach, isAscii } from "../../base/bytes.ts";
+import { LONG_TEXT } from "../../kernel/copier.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
-import { AssociativeArray, IndexedArray, weigh } from "./arrays.ts";
+import { IndexedArray, weigh } from "./arrays.ts";
 import type { ShellState } from "./state.ts";
 import {
   ARRAY,
   ASSOCIATIVE,
   asArray,
   EXPORTED,
+  elementOf,
   INDEXED,
   type Key,
   LASTING,
   NAMEREF,
   PASSING,
   scalarOf,
+  setElement,
   TEMPORARY,
   type Value,
   Variable,
@@ -151,9 +154,10 @@ export class Variables {
     return found?.depth === depth ? this.#own(name, found) : this.#add(name, depth, found);
   }
 
-  #add(name: Bytes, depth: number, shadowed: Variable | undefined): Variable {
+  #add(given: Bytes, depth: number, shadowed: Variable | undefined): Variable {
     const table = this.#ownTable();
-    const nameWeight = table.bindings.has(name) ? 0 : name.length;
+    const nameWeight = table.bindings.has(given) ? 0 : given.length;
+    const name = nameWeight > 0 ? detach(given) : given;
     this.#memory.charge(weighValue(undefined) + nameWeight);
     table.weight += nameWeight;
     const variable = new Variable(undefined, 0, depth, shadowed, WATCHED.get(name));
@@ -195,7 +199,9 @@ export class Variables {
     }
     if (typeof value === "string" && value.length > LONG_VALUE) this.#memory.requireValue(value.length);
     this.#memory.charge(weighValue(value) - weighValue(variable.value));
-    variable.value = value;
+    const oldLength = typeof variable.value === "string" ? variable.value.length : 0;
+    variable.value = typeof value === "string" ? this.#memory.copier.keep(value, variable, oldLength) : value;
+    variable.uncopiedKeys = undefined;
     variable.isAscii = variable.marks = undefined;
     if (typeof value === "object") {
       variable.attributes = (variable.attributes & ~ARRAY) | (value instanceof IndexedArray ? INDEXED : ASSOCIATIVE);
@@ -206,11 +212,7 @@ export class Variables {
   /** Adds to the text of a writable variable that is no array. */
   append(variable: Variable, text: Bytes): void {
     const wasAscii = variable.isAscii;
-    const old = scalarOf(variable.value) ?? "";
-    // The engine keeps each addition as a node, which may outweigh its text. A copy at every sixteenth or so drops them.
-    const step = Math.max(16, 27 - Math.clz32(old.length));
-    const isDue = text.length >> step === 0 && (old.length + text.length) >> step !== old.length >> step;
-    this.store(variable, isDue ? detach(old + text) : old + text);
+    this.store(variable, (scalarOf(variable.value) ?? "") + text);
     variable.isAscii = wasAscii && isAscii(text);
   }
 
@@ -224,16 +226,16 @@ export class Variables {
     if (array !== variable.value) this.store(variable, array);
     const before = array.weight;
     if (value !== undefined) this.#memory.require(weigh(value) + (typeof key === "string" ? weigh(key) : 0));
-    if (array instanceof AssociativeArray) {
-      if (value === undefined) array.delete(String(key));
-      else array.set(String(key), value);
-    } else if (typeof key !== "string") {
-      if (value === undefined) array.delete(key);
-      else array.set(key, value);
-    }
+    setElement(array, key, value && this.#keepElement(variable, key, value));
     this.#memory.charge(array.weight - before);
     this.#memory.requireCount(array.size);
     variable.hooks?.changed?.(this.#state, scalarOf(array));
+  }
+
+  #keepElement(variable: Variable, key: Key, text: Bytes): Bytes {
+    const old = text.length < LONG_TEXT ? undefined : elementOf(variable.value, key);
+    if (old) variable.uncopiedKeys = (variable.uncopiedKeys ?? new Set()).add(key);
+    return this.#memory.copier.keep(text, variable, old?.length ?? 0);
   }
 
   setAttributes(variable: Variable, attributes: number): void {
@@ -303,6 +305,7 @@ export class Variables {
   }
 
   #copy(variable: Variable): Variable {
+    this.#memory.copier.copy(variable);
     const { value, attributes, depth, shadowed, hooks } = variable;
     this.#memory.charge(weighValue(value));
     variable.users--;

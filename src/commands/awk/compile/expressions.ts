@@ -1,4 +1,4 @@
-import { type Bytes, detach } from "../../../base/bytes.ts";
+import type { Bytes } from "../../../base/bytes.ts";
 import { andThen } from "../../../base/maybe.ts";
 import type { Regex } from "../../../pattern/regex.ts";
 import type { AwkFunction, Runtime } from "../runtime/runtime.ts";
@@ -246,11 +246,7 @@ export class ExpressionCompiler {
   }
 
   #assign({ target, operator, value }: ExpressionOf<"assign">): Code<Value> {
-    if (operator === "") {
-      // An element may be kept for long, and must not pin the chunk of input that its field was cut from.
-      const kept = target.type === "element" && value.type === "field";
-      return map2(kept ? map(this.value(value), detached) : this.value(value), this.slot(target), store);
-    }
+    if (operator === "") return map2(this.value(value), this.slot(target), store);
     const apply = arithmetic(operator, "=");
     return map2(this.number(value), this.slot(target), (right, slot) =>
       store(apply(toNumber(slot.get()), right), slot),
@@ -297,8 +293,4 @@ function isFieldCount(node: Reference): boolean {
 function store<T extends Value>(value: T, slot: Slot): T {
   slot.set(value);
   return value;
-}
-
-function detached(value: Value): Value {
-  return value instanceof StrNum ? new StrNum(detach(value.text)) : value;
 }

@@ -186,7 +186,7 @@ export class Runtime {
   // The budget
 
   owner(name: Bytes): Owner {
-    return { name, charge: this.#charge };
+    return { name, copier: this.process.system.memory.copier, charge: this.#charge };
   }
 
   readonly #charge = (size: number): void => {

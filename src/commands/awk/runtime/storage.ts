@@ -1,6 +1,7 @@
-import { type Bytes, detach } from "../../../base/bytes.ts";
+import { type Bytes, detach, SHORTEST_SLICE } from "../../../base/bytes.ts";
 import { LargeMap } from "../../../base/large-map.ts";
-import { AwkError, plainInteger, StrNum, toNumber, UNSET, type Value } from "./values.ts";
+import type { Copier, TextHolder } from "../../../kernel/copier.ts";
+import { AwkError, plainInteger, RegexValue, StrNum, toNumber, UNSET, type Value } from "./values.ts";
 
 /** Something that can be assigned: a variable, an element or a field. */
 export interface Slot {
@@ -11,6 +12,7 @@ export interface Slot {
 /** The variable or the array that a cell belongs to. */
 export interface Owner {
   readonly name: Bytes;
+  readonly copier: Copier;
   /** Counts bytes against the memory limit, or gives them back. */
   charge(size: number): void;
 }
@@ -38,8 +40,13 @@ function sizeOf(value: Value): number {
   return typeof value === "number" ? 0 : typeof value === "string" ? value.length : value.text.length;
 }
 
+function mapText(value: Value, change: (text: Bytes) => Bytes): Value {
+  if (typeof value === "string") return change(value);
+  return typeof value === "number" || value instanceof RegexValue ? value : new StrNum(change(value.text));
+}
+
 /** A variable or an element. It is neither a scalar nor an array until it is used as one. */
-export class Cell implements Slot {
+export class Cell implements Slot, TextHolder {
   value: Value | AwkArray | undefined = undefined;
   readonly owner: Owner;
 
@@ -68,9 +75,20 @@ export class Cell implements Slot {
   }
 
   set(value: Value): void {
-    if (typeof value !== "number" || typeof this.value !== "number")
-      this.owner.charge(sizeOf(value) - sizeOf(this.get()));
-    this.value = value;
+    if (typeof value === "number" && typeof this.value === "number") {
+      this.value = value;
+      return;
+    }
+    const size = sizeOf(value);
+    const oldSize = sizeOf(this.get());
+    this.owner.charge(size - oldSize);
+    this.value = size < SHORTEST_SLICE ? value : mapText(value, (text) => this.owner.copier.keep(text, this, oldSize));
+  }
+
+  copyText(): number {
+    if (this.value === undefined || this.value instanceof AwkArray) return 0;
+    this.value = mapText(this.value, detach);
+    return sizeOf(this.value);
   }
 
   array(): AwkArray {
@@ -103,8 +121,9 @@ export class Parameter extends Cell {
   constructor(owner: Owner, argument: Cell | Value | undefined) {
     super(owner);
     const passed = argument instanceof Cell ? argument.value : argument;
-    if (passed instanceof AwkArray) this.value = passed;
-    else if (passed !== undefined) this.set(passed);
+    // It lasts only for the call, so it shares the caller's text.
+    if (passed !== undefined && !(passed instanceof AwkArray)) owner.charge(sizeOf(passed));
+    this.value = passed;
     this.#origin = argument instanceof Cell ? argument : undefined;
   }
 
@@ -155,6 +174,10 @@ export class AwkArray implements Owner {
 
   get name(): Bytes {
     return this.#owner.name;
+  }
+
+  get copier(): Copier {
+    return this.#owner.copier;
   }
 
   charge(size: number): void {
