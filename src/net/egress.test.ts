@@ -67,6 +67,17 @@ describe("URLs", () => {
     [{ hostname: "[\\:\\:1]" }, "http://[::1]", "http://[::2]"],
     [{ pathname: "/api/*" }, "http://a.test/api/v1", "http://a.test/api/%2e%2e/admin"],
     [{ pathname: "/api/*" }, "http://a.test/api/a%2Fb", "http://a.test/api/..%2Fadmin"],
+    [{ hostname: "192.168.1.*" }, "http://192.168.1.77", "http://192.168.0.10"],
+    [{ hostname: "10.*" }, "http://10.2.3.4", "http://10.other.test"],
+    [{ hostname: "Node*1.test" }, "http://node-a1.test", "http://node-a2.test"],
+    [{ hostname: "*.bücher.test" }, "http://a.bücher.test", "http://a.bucher.test"],
+    [{ hostname: "{*.}?a.test" }, "http://a.test", "http://ba.test"],
+    [{ pathname: "/v1/x:generate" }, "http://a.test/v1/x:generate", "http://a.test/v1/xDELETE"],
+    [{ pathname: "/v1/*:generate" }, "http://a.test/v1/m:generate", "http://a.test/v1/m:delete"],
+    [{ pathname: "/users/:id" }, "http://a.test/users/7", "http://a.test/users/7/keys"],
+    [{ pathname: "/(v1|v2)/*" }, "http://a.test/v2/x", "http://a.test/v3/x"],
+    [{ pathname: "/Items(1)" }, "http://a.test/Items(1)", "http://a.test/Items1"],
+    [{ pathname: "/c++/*" }, "http://a.test/c++/x", "http://a.test/c/x"],
     [{}, "https://a.test", "file:///a"],
   ])("%j allows %s, and not %s", (rule, allowed, refused) => {
     expect(check(rule, allowed)).not.toThrow();
@@ -75,6 +86,21 @@ describe("URLs", () => {
 
   test("a rule that is no pattern is named", () => {
     expect(check({ pathname: "/(" }, "http://a.test")).toThrow("network.policy.allow[0]");
+  });
+
+  test.each([
+    ...["https://a.test", "a.test/api", "a.test:8080", "me@a.test", ".a.test", "", "10.0.0.0/8", "300.*"].map(
+      (hostname) => ({ hostname }),
+    ),
+    { hostname: "192.168.1.(\\d+)" },
+    { protocol: "https://" },
+    { protocol: "ftp" },
+    { port: "8000-9000" },
+    { port: 70000 },
+    { pathname: "api/*" },
+    { pathname: "/search?q=*" },
+  ])("%j cannot match, and is rejected", (rule) => {
+    expect(check(rule, "http://a.test")).toThrow('option "network.policy.allow[0]" has the');
   });
 
   test("a Host header cannot name a site that is not allowed", () => {
