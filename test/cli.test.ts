@@ -119,6 +119,10 @@ test.each([
   });
 });
 
+test("nacre check counts on no second check", () => {
+  expect(nacre(["check", "c=-delete; find . $c"], { cwd: temporaryDirectory() }).status).toBe(1);
+});
+
 test("nacre check holds the current directory to a file that only has a policy", () => {
   const cwd = temporaryDirectory({ "trust.json": '{ "allow": { "bash": ["."] } }' });
   expect(nacre(["check", "--config", "trust.json", "npm test"], { cwd }).status).toBe(0);

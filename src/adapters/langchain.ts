@@ -9,7 +9,7 @@ export interface LangchainOptions {
    * Asked within the tool's own run, before anything starts, so it may call LangGraph's `interrupt`.
    * Without it, the shell's own `approve` is asked.
    */
-  approve?: (request: Omit<ApprovalRequest, "cwd">) => Approval | Promise<Approval>;
+  approve?: (request: ApprovalRequest) => Approval | Promise<Approval>;
 }
 
 /** The shell's tools for LangChain and LangGraph. A failed call's message has the status "error". */
@@ -19,10 +19,7 @@ export function langchainTools(bash: Bash, { approve }: LangchainOptions = {}): 
       async (given, { signal, toolCall }) => {
         const input = given as ToolInput;
         const question = approve && (await questionAbout(bash, tool, input));
-        const script = String(input.command);
-        const description = typeof input.description === "string" ? input.description : undefined;
-        const answer =
-          question && (await approve({ script, description, commands: question.commands, reasons: question.reasons }));
+        const answer = question && (await approve(question));
         const { text, isError } = await tool.call(input, {
           signal,
           approve: question ? () => answer ?? "deny" : undefined,

@@ -1,4 +1,5 @@
-import { createBash } from "../index.ts";
+import { nodeHost } from "../node/host.ts";
+import { openSession } from "../session/open.ts";
 import { parseFlags } from "./flags.ts";
 import { readScript, SCRIPT_FLAGS } from "./script-flags.ts";
 import { optionsFromFlags } from "./session-flags.ts";
@@ -11,12 +12,13 @@ export async function checkCommand(args: string[]): Promise<number> {
   const options = await optionsFromFlags(flags);
   // Unless a file describes a sandbox, the question is about this directory.
   const isSandbox = flags.config !== undefined && (options.filesystem ?? options.cwd ?? options.files) !== undefined;
-  const bash = await createBash(isSandbox ? options : { workspace: ".", ...options });
+  const session = await openSession(nodeHost, isSandbox ? options : { workspace: ".", ...options });
   try {
-    const check = await bash.check(script);
+    // Whoever asks will run the script in a shell of their own.
+    const check = await session.check(script, undefined, true);
     console.log(flags.json ? JSON.stringify(check) : [check.verdict, ...check.reasons].join("\n  "));
     return EXIT_CODES[check.verdict];
   } finally {
-    await bash.close();
+    await session.close();
   }
 }

@@ -35,7 +35,7 @@ export class Board {
     this.changed.notify();
   }
 
-  readonly approve: Approver = ({ script, description, cwd, reasons }, { signal }) =>
+  readonly approve: Approver = ({ script, description, cwd, reasons, remembers }, { signal }) =>
     new Promise((resolve) => {
       const id = ++this.#count;
       const answer = (approval: Approval): void => {
@@ -43,7 +43,7 @@ export class Board {
         this.changed.notify();
         resolve(approval);
       };
-      this.#questions.set(id, { question: { id, script, description, cwd, reasons }, answer });
+      this.#questions.set(id, { question: { id, script, description, cwd, reasons, remembers }, answer });
       signal.addEventListener("abort", () => answer("deny"), { once: true });
       this.changed.notify();
     });

@@ -18,6 +18,7 @@ export interface Question {
   readonly description: string | undefined;
   readonly cwd: string;
   readonly reasons: readonly string[];
+  readonly remembers: string | undefined;
 }
 
 export interface Overview {

@@ -44,7 +44,7 @@ export interface Guard {
   /** Called for every builtin and program, before its redirects open. `assigned` names the variables set for it alone. */
   command(process: Process, argv: readonly Bytes[], assigned: readonly Bytes[]): Maybe<void>;
   /** Called before a redirect opens a file. */
-  redirect(process: Process, path: Bytes, writes: boolean): Maybe<void>;
+  redirect(process: Process, path: Bytes, writes: boolean, appends: boolean): Maybe<void>;
   /** The guard for code that comes from a sourced file, and for the functions that it defines. */
   forSourcedCode(): Guard;
 }

@@ -7,8 +7,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { isRecord } from "../base/shape.ts";
-import type { Approval, Check } from "../session/options/options.ts";
-import type { ToolInput } from "../tool/integration.ts";
+import type { Approval, ApprovalRequest } from "../session/options/options.ts";
 
 const KEY = "approval";
 
@@ -20,14 +19,14 @@ export function canBeAsked(server: McpServer, { mcpReq }: ServerContext): boolea
   return isRecord(modes) && ("form" in modes || !("url" in modes));
 }
 
-export function askUser({ command, description, working_dir }: ToolInput, { reasons }: Check): InputRequiredResult {
-  const place = working_dir ? ` in ${working_dir}` : "";
+export function askUser({ script, description, cwd, reasons, remembers }: ApprovalRequest): InputRequiredResult {
+  const always = `always: ${remembers ?? "The same as once, since nothing of this can be remembered."}`;
   const purpose = description ? ` The agent says: ${description}` : "";
-  const message = `Run this command${place}?${purpose}\n\n${command}\n\n${reasons.map((reason) => `- ${reason}`).join("\n")}`;
+  const message = `Run this command in ${cwd}?${purpose}\n\n${script}\n\n${reasons.map((reason) => `- ${reason}`).join("\n")}\n\n${always}`;
   const decision = {
     type: "string" as const,
     title: "Decision",
-    description: "always: also allow commands like this one for the rest of the session",
+    description: always,
     enum: ["once", "always", "deny"],
     default: "once",
   };

@@ -89,7 +89,7 @@ async function handleCall(
   arrivals.set(signal, arrival);
   const answer = asksClient ? answerIn(context) : undefined;
   const question = asksClient && !answer && (await questionAbout(bash, tool, input));
-  if (question) return askUser(input, question);
+  if (question) return askUser(question);
   const progress = new Progress(context);
   const outcome = await tool.call(input, {
     signal,

@@ -1,11 +1,12 @@
 import type { Bytes } from "../base/bytes.ts";
 import { resolvePath } from "../base/path.ts";
 import type { Argument, Command, Redirect, SimpleCommand } from "../syntax/index.ts";
+import type { Invocation, Site } from "./context.ts";
 import type { Effects, Inner, Input } from "./effects.ts";
 import { inAssigning, inAssignment } from "./expansions.ts";
-import { pipeInto, quote } from "./findings.ts";
-import { effectsOf, type Invocation, type Site } from "./judge.ts";
-import { isKnown, known, type Operand, SOME_OUTPUT, spell, textsOf } from "./operand.ts";
+import { pipeInto } from "./findings.ts";
+import { effectsOf } from "./judge.ts";
+import { isKnown, known, type Operand, quote, SOME_OUTPUT, spell, textsOf } from "./operand.ts";
 import { cdTarget } from "./rules/builtins.ts";
 import { RULES_BY_NAME } from "./rules/index.ts";
 import { either, type Flow, lost, merge, type Scope, unreachable } from "./scope.ts";
@@ -17,7 +18,7 @@ const KEEPS_LINES =
 /** Reopening one of these by name counts as harmless, so none may be a file that was opened for reading. */
 const SINK_DESCRIPTOR = /^(?:[12]|[4-6]\d)$/;
 
-/** The rules read a command's words without a pause. Past so many it asks, and the bans go by the first ones. */
+/** The rules cannot pause within a command, so one with more words asks, and only this many are searched for a ban. */
 const MOST_OPERANDS = 10_000;
 
 /** The part of a walk that deals with simple commands: their words, their redirects and what they run in turn. */
@@ -30,7 +31,12 @@ export class Commands {
   }
 
   async simple({ assignments, words, redirects }: SimpleCommand, scope: Scope, stage: Stage): Promise<Flow> {
-    for (const assignment of assignments) await this.#walk.expansions(inAssignment(assignment), scope);
+    for (const assignment of assignments) {
+      await this.#walk.expansions(inAssignment(assignment), scope);
+      const { name, value } = assignment;
+      if (Array.isArray(value)) continue;
+      this.#walk.judge.foresight.values(name, [this.#walk.words.single(value, { cwd: undefined, gated: scope.gated })]);
+    }
     const text = await this.redirects(redirects, scope);
     const replacesInput = redirects.some(({ fd, operator }) => (fd ?? (operator[0] === "<" ? 0 : 1)) === 0);
     const input = replacesInput ? { text } : stage.input;
@@ -39,7 +45,7 @@ export class Commands {
       const here = { ...scope, directories: [scope.directories[index]] };
       const runsNothingNew = argv.length === 0 || (isKnown(argv[0]) && scope.functions.has(argv[0].text));
       if (!runsNothingNew && argv.length > MOST_OPERANDS) {
-        this.#walk.court.findings.ask(`${quote(argv[0].text)} has too many operands to be checked`);
+        this.#walk.context.findings.ask(`${quote(argv[0].text)} has too many operands to be checked`);
         argv.length = MOST_OPERANDS;
       }
       flows.push(runsNothingNew ? either(here) : await this.invoke({ argv, input }, here, stage));
@@ -99,7 +105,7 @@ export class Commands {
 
   /** The body is judged once, for wherever the shell may be when it is called. */
   define(name: Bytes, body: Command, scope: Scope): Scope {
-    if (RULES_BY_NAME.has(name) && !scope.gated) this.#walk.court.findings.ask(`it redefines ${quote(name)}`);
+    if (RULES_BY_NAME.has(name) && !scope.gated) this.#walk.context.findings.ask(`it redefines ${quote(name)}`);
     const functions = new Map(scope.functions).set(name, body);
     this.#walk.later(
       (end) => this.#walk.command(body, { ...end, functions: new Map([...end.functions, ...functions]) }),
@@ -115,7 +121,7 @@ export class Commands {
     const effects = effectsOf(invocation);
     const cwd = await this.#walk.judge.command(invocation, effects, site);
     if (stage) stage.output = outputOf(invocation, effects);
-    if (input.listing && effects.runs) this.#walk.court.findings.vouched.add(pipeInto(argv[0].text));
+    if (input.listing && effects.runs) this.#walk.context.findings.vouched.add(pipeInto(argv[0].text));
     let flow = either(scope);
     for (const inner of effects.runs ?? []) {
       flow = await this.#walk.nested(scope, argv.length, () => this.#inner(inner, invocation, scope, cwd));
@@ -156,8 +162,9 @@ export class Commands {
     }
     const { script, when } = inner;
     // At the gate, what the shell itself goes on to run will come by in its turn.
-    if (walk.court.vouched && scope.gated && when !== "child") return either(scope);
-    if (!isKnown(script)) walk.court.findings.ask(`${quote(spell(outer.argv))} runs code that is not known beforehand`);
+    if (walk.context.vouched && scope.gated && when !== "child") return either(scope);
+    if (!isKnown(script))
+      walk.context.findings.ask(`${quote(spell(outer.argv))} runs code that is not known beforehand`);
     const source = isKnown(script) ? script.text : script.text.replaceAll(SOME_OUTPUT, "$_");
     if (when === "now") return walk.source(source, scope);
     if (when === "later") walk.later((end) => walk.source(source, end), "a trap");
@@ -170,9 +177,9 @@ export class Commands {
     const readOnly = operator.endsWith("&") ? this.#mayBeReadOnly(file) : operator === "<";
     if (readOnly) this.#readDescriptors.add(fd);
     if (readOnly && SINK_DESCRIPTOR.test(fd))
-      this.#walk.court.findings.ask(`it may make descriptor ${fd} a file that was opened for reading`);
+      this.#walk.context.findings.ask(`it may make descriptor ${fd} a file that was opened for reading`);
     if (duplicates || (operator.endsWith("&") && file.kind === "deferred")) return;
-    await this.#walk.judge.redirect(file, operator !== "<", site);
+    await this.#walk.judge.redirect(file, operator, site);
   }
 
   /** The shell numbers a `{name}<file`, which is noted as "", from 10 up. */
@@ -182,7 +189,7 @@ export class Commands {
   }
 
   async #changeDirectory(argv: readonly Operand[], scope: Scope, site: Site): Promise<Flow> {
-    const { judge, words, court } = this.#walk;
+    const { judge, words, context } = this.#walk;
     const [{ text: name }, ...args] = argv;
     const shown = quote(spell(argv));
     const given = name === "cd" || (name === "pushd" && args.length > 0) ? cdTarget(args, words.home) : undefined;
@@ -193,9 +200,10 @@ export class Commands {
     // `cd` folds `..` by its text, unless told otherwise or unless that leads nowhere.
     const logical = resolvePath("/", physical);
     await judge.look(known(logical), site, shown);
-    const real = await court.places.real(physical);
-    const agree = real === (await court.places.real(logical)) && !args.some(({ text }) => /^-\w*P/.test(text));
-    const certain = args.length === 1 && (judge.wrote ? scope.gated : await court.places.isDirectory(logical));
+    const real = await context.places.real(physical);
+    const agree = real === (await context.places.real(logical)) && !args.some(({ text }) => /^-\w*P/.test(text));
+    const certain =
+      args.length === 1 && (judge.foresight.wrote ? scope.gated : await context.places.isDirectory(logical));
     return {
       ok: { ...scope, directories: agree ? [logical] : [logical, real] },
       failed: certain ? unreachable(scope) : scope,

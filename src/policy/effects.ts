@@ -19,6 +19,33 @@ export interface Effects {
   usesRepository?: boolean;
   /** All that it prints is the names of these files, one a line. */
   lists?: Listing;
+  /** It reads the files below those of its paths that are directories. */
+  search?: Search;
+  /** It only counts or names the files that it reads. */
+  showsNoContents?: boolean;
+  /** Files, in its directory or above, that would make it run the project's code. */
+  loads?: readonly ProjectFile[];
+  /** It is Python, and looks for modules in its directory first. */
+  importsFromCwd?: boolean;
+}
+
+export interface ProjectFile {
+  readonly name: string;
+  /** If given, the file counts only when its text matches. */
+  readonly holding?: RegExp;
+}
+
+/** Which files of a tree a command shows. */
+export interface Search {
+  /** If given, only those that match one of these regular expressions. */
+  readonly patterns?: readonly Bytes[];
+  /** Globs for the names that it reads, and for those that it passes over. */
+  readonly only?: readonly Bytes[];
+  readonly except?: readonly Bytes[];
+  readonly skipsHidden?: boolean;
+  readonly shallow?: boolean;
+  /** Only those that git tracks. */
+  readonly tracked?: boolean;
 }
 
 export interface PathUse {
@@ -27,6 +54,12 @@ export interface PathUse {
   readonly access: "read" | "write" | "mention";
   /** It also follows the links that it meets below the path. */
   readonly follows?: boolean;
+  /** A write that keeps what the file holds. */
+  readonly adds?: boolean;
+  /** If it is a directory, the write only puts files into it, which are uses of their own. */
+  readonly into?: boolean;
+  /** A write that takes the contents to another name. */
+  readonly moves?: boolean;
 }
 
 export interface Listing {
@@ -38,6 +71,10 @@ export interface Listing {
   /** If given, each name matches one of these globs. */
   readonly names?: readonly Bytes[];
   readonly shallow?: boolean;
+  /** Whether names that start with a dot are left out. */
+  readonly skipsHidden?: boolean;
+  /** Whether they are only files that git tracks. */
+  readonly tracked?: boolean;
 }
 
 /** A command or a script that another command runs. */
@@ -61,12 +98,14 @@ export interface Input {
 
 export type Describe = (args: readonly Operand[], input: Input) => Effects;
 
-/** The rule for some commands, with examples that a test holds it to. */
+/** The rule for some commands. `test/cases/policy-rules.json` has examples of each. */
 export interface CommandRule {
   readonly names: string;
   readonly describe: Describe;
-  readonly examples: { readonly reads?: string[]; readonly edits?: string[]; readonly asks?: string[] };
 }
+
+/** Stands in `beyond` where the rules know no more than that it is not a reading form. */
+export const UNEXPLAINED = "unexplained";
 
 /** Options that name what is to be left alone. */
 const EXCLUDES = /^--(?:exclude|exclude-dir|ignore)=/;
@@ -76,8 +115,8 @@ export function uses(operands: readonly Operand[], access: PathUse["access"], fo
 }
 
 /** For a command whose words are not understood: any of them, or the value in `--name=value`, may be a path. */
-export function unexplained(args: readonly Operand[], beyond = "is not known to only read"): Effects {
+export function unexplained(args: readonly Operand[], beyond = UNEXPLAINED): Effects {
   const named = args.filter(({ text }, at) => !EXCLUDES.test(text) && !EXCLUDES.test(`${args[at - 1]?.text}=`));
-  const values = named.map(({ kind, text }) => ({ kind, text: text.replace(/^(?:[\w-]+=|-[A-Za-z](?=\.*\/))/, "") }));
+  const values = named.map((word) => ({ ...word, text: word.text.replace(/^(?:[\w-]+=|-[A-Za-z](?=\.*\/))/, "") }));
   return { beyond, paths: uses(values, "mention") };
 }

@@ -1,7 +1,7 @@
 import type { Bytes } from "../base/bytes.ts";
 import type { Assignment, List, Parameter, Subscript, Test, Word, WordPart } from "../syntax/index.ts";
 import { FILE_COMPARISON, FILE_TEST } from "./rules/builtins.ts";
-import { INTEGERS } from "./rules/variables.ts";
+import { INTEGERS, isHarmlessAssignment } from "./rules/variables.ts";
 
 /** Something that expanding a word does, besides giving a value. */
 type Event =
@@ -82,6 +82,7 @@ function inParameter({ text, name, subscript, indirect, operation }: Parameter):
 }
 
 export function inAssigning(name: Bytes, text: Bytes): Item[] {
+  if (isHarmlessAssignment(text)) return [];
   return [{ assigns: [name], in: text }, ...(INTEGERS.test(name) && !/=\d*$/.test(text) ? [{ evaluates: text }] : [])];
 }
 

@@ -1,16 +1,9 @@
 import type { Bytes } from "../base/bytes.ts";
-import type { Grant } from "./permissions.ts";
+import type { Grant } from "./grants.ts";
 
 export type Verdict = "allow" | "ask" | "deny";
 
-const LONGEST_QUOTE = 120;
 const MOST_REASONS = 50;
-
-/** A command for a message: its first line, cut short, in backquotes. */
-export function quote(command: Bytes): Bytes {
-  const [line] = command.slice(0, LONGEST_QUOTE).split("\n", 1);
-  return line === command ? `\`${command}\`` : `\`${line.replace(/[\xc0-\xff][\x80-\xbf]*$/, "")} ...\``;
-}
 
 /** How `vouched` notes that a command such as `xargs` was found to be fed only the names of files inside. */
 export function pipeInto(name: Bytes): Bytes {

@@ -11,6 +11,8 @@ export interface Operand {
   readonly kind: "known" | "deferred" | "hidden" | "listed";
   /** What is not known appears as a `$…`. */
   readonly text: Bytes;
+  /** It starts with the output of a command that gives a number, a date or a path inside. */
+  readonly predictable?: boolean;
 }
 
 /** Stands in the text of an operand for an expansion that is no parameter. */
@@ -35,9 +37,23 @@ export function wordsOf(list = ""): string[] {
 
 /** As one could type it. */
 export function spell(operands: readonly Operand[]): Bytes {
-  const quote = ({ kind, text }: Operand): Bytes =>
+  const word = ({ kind, text }: Operand): Bytes =>
     kind !== "known" || /^[\w@%+=:,./{}[\]\x80-\xff-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-  return operands.map(quote).join(" ");
+  // The files that `find` and `xargs` supply are shown as one `{}`.
+  return operands
+    .filter(({ kind }, at) => kind !== "listed" || operands[at - 1]?.kind !== "listed")
+    .map((operand) => (operand.kind === "listed" ? "{}" : word(operand)))
+    .join(" ");
+}
+
+const LONGEST_QUOTE = 120;
+/** Ends a quote that was cut short. */
+export const CUT = " ...`";
+
+/** A command for a message: its first line, cut short, in backquotes. */
+export function quote(command: Bytes): Bytes {
+  const [line] = command.slice(0, LONGEST_QUOTE).split("\n", 1);
+  return line === command ? `\`${command}\`` : `\`${line.replace(/[\xc0-\xff][\x80-\xbf]*$/, "")}${CUT}`;
 }
 
 /** The program that a command names, however it is spelled: `/usr/bin/curl`, `CURL` and `curl.exe` are `curl`. */

@@ -67,7 +67,10 @@ export class Arguments {
       if (!value || role === "text" || role === "attached") return [];
       return uses([value], role === "reads" ? "read" : role === "writes" ? "write" : "mention");
     });
-    return { beyond: unsafe && `may do more than read, because of ${unsafe.name}`, paths: paths.concat(values) };
+    return {
+      beyond: unsafe && `can run a program or reach other files, through ${unsafe.name}`,
+      paths: paths.concat(values),
+    };
   }
 }
 

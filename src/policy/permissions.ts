@@ -1,42 +1,41 @@
 import type { Bytes } from "../base/bytes.ts";
-import { isStandardName, known, type Operand, programOf, spell, textsOf, wordsOf } from "./operand.ts";
+import type { Grant } from "./grants.ts";
+import { type Operand, programOf, textsOf, wordsOf } from "./operand.ts";
 import { leadsWith, mentionsFlag } from "./options.ts";
+import { parseRule, type Rule, type RuleList } from "./rule-syntax.ts";
 import { BANS, type Ban, findBan } from "./rules/bans.ts";
-import { type Destruction, findDestructions } from "./rules/destructive.ts";
-import { withoutGitGlobals } from "./rules/git.ts";
-import { namingWords } from "./subcommands.ts";
+import { drasticWords } from "./rules/destructive.ts";
+import { findHazards, type Hazard } from "./rules/hazards.ts";
+import { canonicalWords, namesMoreTasks } from "./subcommands.ts";
 
-export interface UserRules {
-  readonly deny: readonly Bytes[];
-  readonly unban: readonly Bytes[];
-  readonly allow: readonly Bytes[];
+export interface UserRules extends Readonly<Record<RuleList, readonly Bytes[]>> {
   readonly allowEdits: boolean;
 }
 
-/** What an answer of "always" adds. */
-export type Grant = { readonly rule: readonly Bytes[] } | { readonly exact: Bytes } | "edits";
-
-type Rule = readonly Bytes[];
-
 /** What the user has ruled, in the options and by answering "always". */
 export class Permissions {
-  edits: boolean;
+  readonly allowsEdits: boolean;
+  /** Whether files may be made and appended to. */
+  allowsAdditions = false;
   readonly #deny: Rule[];
   readonly #unban: Rule[];
   readonly #allow: Rule[];
+  readonly #tasks: Extract<Grant, { kind: "task" }>[] = [];
   readonly #exact = new Set<Bytes>();
+  readonly #files = new Set<Bytes>();
 
-  constructor({ deny, unban, allow, allowEdits }: UserRules) {
-    this.#deny = deny.map(parseRule);
-    this.#unban = unban.map(parseRule);
-    this.#allow = allow.map(parseRule);
-    this.edits = allowEdits;
+  constructor(rules: UserRules, home: Bytes | undefined) {
+    const parse = (list: RuleList): Rule[] => rules[list].map((rule, index) => parseRule(rule, list, index, home));
+    this.#deny = parse("deny");
+    this.#unban = parse("unban");
+    this.#allow = parse("allow");
+    this.allowsEdits = rules.allowEdits;
   }
 
   /** The names of all that is refused whatever is approved. */
   get refused(): Bytes[] {
     const bans = BANS.flatMap(({ names }) => names).filter((name) => !this.#lifts(name, wordsOf(name)));
-    return bans.concat(this.#deny.map((rule) => rule.join(" ")));
+    return bans.concat(this.#deny.map(({ words }) => words.join(" ")));
   }
 
   banOn(words: readonly Bytes[]): { name: string; ban: Ban } | undefined {
@@ -45,31 +44,57 @@ export class Permissions {
   }
 
   denialOf(words: readonly Bytes[]): Bytes | undefined {
-    return this.#deny.find((rule) => resembles(words, rule))?.join(" ");
+    return this.#deny.find((rule) => resembles(words, rule))?.words.join(" ");
   }
 
   /** A rule covers a destructive command only if it is destructive in the same way itself. */
-  allows(argv: readonly Operand[], destructions: readonly Destruction[]): boolean {
-    const words = textsOf(canonical(argv));
+  allows(argv: readonly Operand[], hazards: readonly Hazard[]): boolean {
+    const words = canonicalWords(argv);
+    const destructions = hazards.filter(({ kind }) => kind === "destroys");
     return this.#allow.some((rule) => {
-      const [name, ...args] = rule;
-      if (name !== words[0] && name !== argv[0].text) return false;
-      if (destructions.length === 0) return args.every((word, at) => word === words[at + 1]);
-      const named = findDestructions(programOf(name), args);
-      const plain = args.filter((word) => !word.startsWith("-"));
-      const operands = words.slice(1).filter((word) => !word.startsWith("-"));
-      return destructions.every((one) => named.includes(one)) && plain.every((word, at) => word === operands[at]);
+      if (destructions.length === 0) return covers(rule, words) || covers(rule, textsOf(argv));
+      const named = findHazards(rule.words, (word) => words.includes(word));
+      if (!destructions.every((one) => named.includes(one))) return false;
+      if (covers(rule, words)) return true;
+      const [name, ...plain] = rule.words.filter(isNoOption);
+      const operands = words.slice(1).filter(isNoOption);
+      return !rule.whole && (name === words[0] || name === argv[0].text) && startsWith(operands, plain);
     });
   }
 
-  allowsExactly(command: Bytes): boolean {
+  /** Only a rule that spells out the file, or the option that shows the secret, lets a command read one. */
+  allowsSecret(argv: readonly Operand[], word: Bytes): boolean {
+    const words = canonicalWords(argv);
+    return this.#allow.some((rule) => rule.words.includes(word) && covers(rule, words));
+  }
+
+  /** A task that was approved for good covers no more hazards or drastic options than it had then. */
+  remembersTask(argv: readonly Operand[], hazards: readonly Hazard[]): boolean {
+    const words = canonicalWords(argv);
+    return this.#tasks.some(
+      (task) =>
+        startsWith(words, task.words) &&
+        !namesMoreTasks(words, task.approved) &&
+        hazards.every((hazard) => task.hazards.includes(hazard)) &&
+        drasticWords(words).every((word) => drasticWords(task.approved).includes(word)),
+    );
+  }
+
+  remembersExactly(command: Bytes): boolean {
     return this.#exact.has(command);
   }
 
+  remembersFile(path: Bytes): boolean {
+    return this.#files.has(path);
+  }
+
   grant(grant: Grant): void {
-    if (grant === "edits") this.edits = true;
-    else if ("rule" in grant) this.#allow.push(grant.rule);
-    else this.#exact.add(grant.exact);
+    if (grant.kind === "task") this.#tasks.push(grant);
+    else if (grant.kind === "exact") this.#exact.add(grant.command);
+    else {
+      this.allowsAdditions = true;
+      for (const file of grant.files) this.#files.add(file);
+    }
   }
 
   #lifts(ban: string, words: readonly Bytes[]): boolean {
@@ -77,41 +102,33 @@ export class Permissions {
   }
 }
 
-function parseRule(rule: Bytes): Rule {
-  return (rule.match(/'[^']*'|"[^"]*"|[^ \t\n]+/g) ?? [""]).map((word) => word.replace(/^(['"])(.*)\1$/s, "$2"));
+function isNoOption(word: Bytes): boolean {
+  return !word.startsWith("-");
 }
 
-/** Without what makes no difference to a rule: the standard path of the program, and git's `-C` and `--no-pager`. */
-function canonical(argv: readonly Operand[]): readonly Operand[] {
-  const [name, ...args] = argv;
-  if (!isStandardName(name.text)) return argv;
-  const program = programOf(name.text);
-  return [known(program), ...(program === "git" ? withoutGitGlobals(args) : args)];
+function startsWith(words: readonly Bytes[], start: readonly Bytes[]): boolean {
+  return start.every((word, at) => word === words[at]);
+}
+
+/** The narrow reading that an allowance needs. */
+function covers(rule: Rule, words: readonly Bytes[]): boolean {
+  if (rule.fits?.(words.join(" "))) return true;
+  return startsWith(words, rule.words) && (!rule.whole || words.length === rule.words.length);
 }
 
 /** The wide reading that a refusal needs: any path to the program, and options anywhere. */
-function resembles(words: readonly Bytes[], [name, ...rest]: Rule): boolean {
-  if (programOf(words[0]) !== programOf(name)) return false;
+function resembles(words: readonly Bytes[], { words: [name, ...rest], fits }: Rule): boolean {
+  const program = programOf(words[0]);
   const args = words.slice(1);
-  const flags = rest.flatMap((word) =>
-    /^-[A-Za-z]{2,3}$/.test(word)
-      ? [...word.slice(1)].map((letter) => `-${letter}`)
-      : word.startsWith("-")
-        ? [word]
-        : [],
+  if (fits) {
+    const plain = canonicalWords([program, ...args].map((text) => ({ kind: "known", text })));
+    if ([words, plain, plain.filter(isNoOption)].some((reading) => fits(reading.join(" ")))) return true;
+  }
+  if (program !== programOf(name)) return false;
+  const flags = rest
+    .filter((word) => !isNoOption(word))
+    .flatMap((word) => (/^-[A-Za-z]{2,3}$/.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [word]));
+  return (
+    leadsWith(args, rest.filter(isNoOption)) && flags.every((flag) => args.includes(flag) || mentionsFlag(args, flag))
   );
-  const leading = rest.filter((word) => !word.startsWith("-"));
-  return leadsWith(args, leading) && flags.every((flag) => args.includes(flag) || mentionsFlag(args, flag));
-}
-
-/** The narrowest useful thing to remember: `npm test`, never `npm`, and the whole command where no word names a task. */
-export function narrowGrant(argv: readonly Operand[], exact: Bytes | undefined): Grant | undefined {
-  const rule = namingWords(canonical(argv));
-  if (rule) return { rule };
-  return exact === undefined ? undefined : { exact };
-}
-
-/** An `allow` rule to suggest in a refusal. */
-export function describeGrant(grant: Grant): Bytes | undefined {
-  return grant !== "edits" && "rule" in grant ? spell(grant.rule.map(known)) : undefined;
 }

@@ -21,9 +21,11 @@ const SINKS = /^\/dev\/(?:null|stdout|stderr|fd\/(?:[12]|[4-6]\d))$/;
 /** These name something else for each process that opens them. */
 const RELATIVE_TO_PROCESS = /^[/.]+(?:proc|dev[/.]+fd)\//;
 const MOST_ENTRIES = 100_000;
+/** Larger than any file of settings or keys, and than the index of most repositories. */
+const LARGEST_TEXT = 16 << 20;
 /** A name that a command would take for an option, or that xargs would split into a path which leads elsewhere. */
 const MISLEADING_NAME = /(?:^|\s)['"\\]*-\S|\s['"\\]*$|(?:^|\s)['"\\]*\.['"\\]*\.['"\\]*(?:\s|$)/;
-const DEPENDENCIES = new Set(["node_modules", ".venv", "venv"]);
+export const DEPENDENCIES = new Set(["node_modules", ".venv", "venv"]);
 
 export function isSink(path: Bytes): boolean {
   return SINKS.test(path);
@@ -71,7 +73,26 @@ export class Places {
   }
 
   isInside(real: Bytes): boolean {
-    return STREAMS.test(real) || this.isTrusted(real) || this.#territory.inside().some((root) => isWithin(root, real));
+    return STREAMS.test(real) || this.isTrusted(real) || this.isInWorkspace(real);
+  }
+
+  isInWorkspace(real: Bytes): boolean {
+    return this.#territory.inside().some((root) => isWithin(root, real));
+  }
+
+  async exists(path: Bytes): Promise<boolean> {
+    return (await this.#files.tryLstat(path)) !== undefined;
+  }
+
+  async isFile(path: Bytes): Promise<boolean> {
+    return (await this.#files.tryStat(path))?.kind === "file";
+  }
+
+  /** What a small regular file holds, if it can be read. */
+  async text(path: Bytes): Promise<Bytes | undefined> {
+    const stat = await this.#files.tryStat(path);
+    if (stat?.kind !== "file" || stat.size > LARGEST_TEXT) return undefined;
+    return this.#files.readFile(path).catch((caught: unknown) => void systemError(caught));
   }
 
   isTrusted(real: Bytes): boolean {

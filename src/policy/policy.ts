@@ -1,19 +1,19 @@
 import type { Bytes } from "../base/bytes.ts";
 import type { Process } from "../kernel/process.ts";
-import type { Guard } from "../kernel/system.ts";
+import type { Environment, Guard } from "../kernel/system.ts";
+import type { Context } from "./context.ts";
 import { Findings } from "./findings.ts";
 import { GateCheck } from "./gate-check.ts";
-import type { Court } from "./judge.ts";
 import { Permissions, type UserRules } from "./permissions.ts";
 import { Places, type Territory } from "./places.ts";
 import { Walk } from "./walk.ts";
 
 export interface PolicySettings extends UserRules {
   readonly territory: Territory;
-  readonly home: Bytes | undefined;
+  readonly env: Environment;
   /** Whether the built-in interpreter runs the scripts, so that the gate sees each command. */
   readonly gated: boolean;
-  readonly builtInCurl: Court["builtInCurl"];
+  readonly builtInCurl: Context["builtInCurl"];
 }
 
 /** The policy of one session, with what it has been told to remember. */
@@ -23,7 +23,7 @@ export class Policy {
 
   constructor(settings: PolicySettings) {
     this.#settings = settings;
-    this.#permissions = new Permissions(settings);
+    this.#permissions = new Permissions(settings, settings.env.get("HOME"));
   }
 
   /** What is refused whatever is approved. */
@@ -31,12 +31,15 @@ export class Policy {
     return this.#permissions.refused.filter((name) => name !== "curl" || !this.#settings.builtInCurl.direct);
   }
 
-  /** Judges a script as if `process` were to run it. */
-  async judge(process: Process, script: Bytes): Promise<Findings> {
-    const court = this.#court(process, false);
-    const scope = { directories: [process.cwd], functions: new Map(), gated: this.#settings.gated };
-    await new Walk(court, process).shell(script, scope);
-    return court.findings;
+  /** Judges a script as if `process` were to run it, or a `foreign` shell, which has no gate and no built-in curl. */
+  async judge(process: Process, script: Bytes, foreign = false): Promise<Findings> {
+    const own = this.#context(process, false);
+    const context = foreign ? { ...own, foreign, builtInCurl: { direct: false, wrapped: false } } : own;
+    const scope = { directories: [process.cwd], functions: new Map(), gated: this.#settings.gated && !foreign };
+    const walk = new Walk(context, process);
+    await walk.shell(script, scope);
+    walk.judge.conclude();
+    return context.findings;
   }
 
   remember({ grants }: Findings): void {
@@ -45,11 +48,11 @@ export class Policy {
 
   /** The second check. A script that ran unasked brings its findings; one that was approved is held to the bans. */
   guard(unasked?: Findings): Guard {
-    return new GateCheck((process, bansOnly) => this.#court(process, bansOnly), unasked?.vouched);
+    return new GateCheck((process, bansOnly) => this.#context(process, bansOnly), unasked?.vouched);
   }
 
-  #court(process: Process, bansOnly: boolean): Court {
-    const { territory, builtInCurl, home } = this.#settings;
+  #context(process: Process, bansOnly: boolean): Context {
+    const { territory, builtInCurl, env } = this.#settings;
     const places = new Places(process.fs, territory);
     return {
       permissions: this.#permissions,
@@ -57,7 +60,7 @@ export class Policy {
       findings: new Findings(),
       start: process.cwd,
       builtInCurl,
-      home,
+      env,
       bansOnly,
     };
   }

@@ -1,7 +1,7 @@
 import { type Bytes, decode } from "../base/bytes.ts";
 import { Halt } from "../kernel/unwind.ts";
 import type { Findings } from "./findings.ts";
-import { describeGrant } from "./permissions.ts";
+import { ruleFor } from "./grants.ts";
 
 /** Ends a run with what was refused and why, and then `advice`. */
 export function refusal(findings: Findings, advice?: Bytes): Halt {
@@ -11,9 +11,9 @@ export function refusal(findings: Findings, advice?: Bytes): Halt {
 
 /** The options that would let the script run unasked, as far as there are such. */
 export function waysToAllow({ grants }: Findings): Bytes[] {
-  const rules = new Set(grants.map(describeGrant).filter((rule) => rule !== undefined));
+  const rules = new Set(grants.map(ruleFor).filter((rule) => rule !== undefined));
   const ways = [...rules].map((rule) => `add "${rule}" to policy.allow (--allow "${rule}")`);
-  if (grants.includes("edits")) ways.push("set policy.allowEdits (--allow-edits)");
+  if (grants.some(({ kind }) => kind === "edits")) ways.push("set policy.allowEdits (--allow-edits)");
   return ways.length > 0
     ? ways
     : ["add a rule to policy.allow (--allow) or a directory to policy.trustedDirs (--trust)"];

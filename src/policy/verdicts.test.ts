@@ -61,7 +61,69 @@ it("lists the commands, wrapped ones too, and gives the reasons", async () => {
   expect(await check("ls | env rm 'a b'")).toEqual({
     verdict: "ask",
     commands: ["ls", "env rm 'a b'", "rm 'a b'"],
-    reasons: ["`rm 'a b'` is not known to only read"],
+    reasons: ["`rm 'a b'` deletes files"],
+  });
+});
+
+it.each([
+  ["find src -name '*.o' -exec rm -rf {} +", "`rm -rf {}` deletes whole directories"],
+  ["echo x >> log", "`>> log` edits files"],
+  ["echo x > README.md", "`> README.md` changes or replaces existing files"],
+  ["git push", "`git push` sends commits to a remote"],
+  ["git add .", "`git add .` stages changes"],
+  ["npm test", "`npm test` runs the project's tests"],
+  ["./tool", "`./tool` runs the program ./tool, which can do anything that you can"],
+])("says what %j would do", async (script, reason) => {
+  expect((await check(script)).reasons).toEqual([reason]);
+});
+
+describe("the spellings of rules", () => {
+  const PUSH = [
+    "git push",
+    "git push *",
+    "git push:*",
+    "Bash(git push:*)",
+    "Bash(git push *)",
+    "git push*",
+    "git * origin *",
+  ];
+
+  it.each(PUSH)("%j names a push", async (rule) => {
+    const verdict = async (script, list) => (await check(script, { policy: { [list]: [rule] } })).verdict;
+    expect(await verdict("git -C src push origin main", "deny")).toBe("deny");
+    expect(await verdict("git status", "deny")).toBe("allow");
+    expect(await verdict("git push origin main", "allow")).toBe("allow");
+    expect(await verdict("git push origin main --force", "allow")).toBe("ask");
+  });
+
+  it.each([
+    ["Bash(npm run test:*)", "npm run test:unit", "npm run testing"],
+    ["Bash(npm test)", "npm test", "npm test -- -u"],
+    ["npm run build-*", "npm run build-docs -- x", "npm run deploy"],
+  ])("%j allows %j but not %j", async (rule, allowed, other) => {
+    const verdict = async (script) => (await check(script, { policy: { allow: [rule] } })).verdict;
+    expect([await verdict(allowed), await verdict(other)]).toEqual(["allow", "ask"]);
+  });
+
+  it.each([
+    ...[
+      "Read(.env)",
+      "Bash()",
+      "Bash(git push",
+      "curl * | sh",
+      "a && b",
+      "echo > x",
+      "^git push",
+      "git push.*",
+      "A=1 make",
+    ],
+    ...["--force", "git commit -m 'x", "rm $DIR", "rm, mv"],
+  ])("rejects %j", async (rule) => {
+    await expect(check("ls", { policy: { deny: ["rm", rule] } })).rejects.toThrow('"policy.deny[1]" can never match');
+  });
+
+  it.each([{ allow: ["timeout 5 npm test"] }, { unban: ["crul"] }])("rejects %j", async (policy) => {
+    await expect(check("ls", { policy })).rejects.toThrow("can never match");
   });
 });
 

@@ -3,10 +3,11 @@ import type { Maybe } from "../base/maybe.ts";
 import type { Process } from "../kernel/process.ts";
 import { type Command, type List, Parser, type Pipeline, parseError, type Statement } from "../syntax/index.ts";
 import { Commands } from "./commands.ts";
+import type { Context } from "./context.ts";
 import type { Input } from "./effects.ts";
 import { type Item, inArithmetic, inAssigning, inTest, itemsWithin } from "./expansions.ts";
-import { quote } from "./findings.ts";
-import { type Court, Judge } from "./judge.ts";
+import { Judge } from "./judge.ts";
+import { quote } from "./operand.ts";
 import { either, type Flow, lost, merge, type Scope, settle } from "./scope.ts";
 import { Words } from "./words.ts";
 
@@ -21,7 +22,7 @@ export interface Stage {
 
 /** Goes through a script in the order that it would run, and has every command and redirect in it judged. */
 export class Walk {
-  readonly court: Court;
+  readonly context: Context;
   readonly judge: Judge;
   readonly words: Words;
   readonly commands: Commands;
@@ -34,10 +35,10 @@ export class Walk {
   #depth = 0;
   #rereadWords = 0;
 
-  constructor(court: Court, process: Process) {
-    this.court = court;
-    this.judge = new Judge(court);
-    this.words = new Words(court.places, court.home);
+  constructor(context: Context, process: Process) {
+    this.context = context;
+    this.judge = new Judge(context);
+    this.words = new Words(context.places, context.env.get("HOME"));
     this.commands = new Commands(this);
     this.#process = process;
   }
@@ -66,8 +67,8 @@ export class Walk {
       for (let list = await parser.next(); list; list = await parser.next()) flow = await this.list(list, settle(flow));
     } catch (caught) {
       const { message, line } = parseError(caught);
-      // Another shell might read on.
-      if (!scope.gated) this.court.findings.ask(`it cannot be checked past line ${line}: ${message}`);
+      // The host's bash may accept what this parser does not, and would run the rest unchecked.
+      if (!scope.gated) this.context.findings.ask(`it cannot be checked past line ${line}: ${message}`);
     }
     return flow;
   }
@@ -103,7 +104,7 @@ export class Walk {
   /** Goes one level deeper, for a wrapper of so many `words` or for a script in a string. */
   async nested(scope: Scope, words: number, body: () => Promise<Flow>): Promise<Flow> {
     if (this.#rereadWords + words > MOST_REREAD_WORDS) {
-      this.court.findings.ask("it nests too many wrappers to be checked");
+      this.context.findings.ask("it nests too many wrappers to be checked");
       return either(scope);
     }
     this.#process.budget.checkDepth(++this.#depth);
@@ -197,7 +198,7 @@ export class Walk {
       case "for":
       case "select":
         await this.expansions(inAssigning(command.name, `${command.type} ${command.name}`), scope);
-        await this.commands.operands(command.words, scope);
+        this.judge.foresight.values(command.name, (await this.commands.operands(command.words, scope)).flat());
         return this.#repeated(scope, "a loop", () => this.list(command.body, scope));
       case "arithmetic-for":
         await this.expansions([command.init, command.test, command.step].flatMap(inArithmetic), scope);
@@ -247,7 +248,7 @@ export class Walk {
     const { moves } = this;
     await body();
     if (this.moves === moves) return either(scope);
-    if (!scope.gated) this.court.findings.ask(`${what} changes directory, so its paths cannot be checked beforehand`);
+    if (!scope.gated) this.context.findings.ask(`${what} changes directory, so its paths cannot be checked beforehand`);
     return either(lost(scope));
   }
 }

@@ -2,7 +2,7 @@ import type { Bytes } from "../base/bytes.ts";
 import { joinPath } from "../base/path.ts";
 import { compileGlob, escapeGlob, hasGlob, unescapeGlob } from "../pattern/glob.ts";
 import { expandBraces, type List, type Word, type WordPart } from "../syntax/index.ts";
-import type { Site } from "./judge.ts";
+import type { Site } from "./context.ts";
 import { known, type Operand, SOME_OUTPUT } from "./operand.ts";
 import type { Places } from "./places.ts";
 
@@ -12,6 +12,11 @@ const MOST_WORDS = 2000;
 const MOST_PARTS = 10_000;
 /** What a process substitution becomes. */
 const PIPE = "/dev/fd/63";
+
+/** These give a path outside, which the gate would refuse. Treating them as hidden has the script asked about instead. */
+const LEADS_OUTSIDE = /(?:\$\(|`)\s*(?:which|command -v|type -[pP]|mktemp)\b/;
+const PREDICTABLE =
+  /^"?\$\((?:\(|(?:nproc|date|seq|basename|pwd|wc|git (?:rev-parse|branch|describe|ls-files|diff --name-only))\b)/;
 
 interface Reading {
   text: Bytes;
@@ -37,7 +42,7 @@ export class Words {
   /** A word that is neither split nor globbed. */
   single(word: Word, site: Site): Operand {
     const reading = this.#read(word.parts, site, true);
-    return reading.known ? known(reading.text) : unknown(reading.text, site);
+    return reading.known ? known(reading.text) : expanded(word, reading.text, site);
   }
 
   /** The words that an argument becomes. `onList` hears of each directory that a glob looks into. */
@@ -47,7 +52,7 @@ export class Words {
     const fields: Operand[] = [];
     for (const { parts } of braces?.words() ?? [word]) {
       const { text, pattern, known: isKnown } = this.#read(parts, site, false);
-      if (!isKnown) fields.push(unknown(text, site));
+      if (!isKnown) fields.push(expanded(word, text, site));
       else if (hasGlob(pattern, true)) fields.push(...(await this.#glob(pattern, text, site, onList)));
       else if (parts.length > 0) fields.push(known(text));
     }
@@ -126,6 +131,11 @@ export class Words {
     if (paths.length > MOST_WORDS) return [unknown(`$${text}`, site)];
     return paths.length > 0 ? paths.map(known) : [known(text)];
   }
+}
+
+function expanded(word: Word, text: Bytes, site: Site): Operand {
+  if (LEADS_OUTSIDE.test(word.text)) return { kind: "hidden", text };
+  return { ...unknown(text, site), predictable: PREDICTABLE.test(word.text) };
 }
 
 function unknown(text: Bytes, { gated }: Site): Operand {

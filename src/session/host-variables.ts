@@ -22,7 +22,7 @@ const SAFE_NAMES: ReadonlySet<string> = new Set([
 const SAFE_FAMILIES = /^(LC|XDG|ASDF|MISE)_/;
 /** A family may have such members: MISE_GITHUB_TOKEN. */
 const CREDENTIAL = /TOKEN|KEY|SECRET|PASS|CREDENTIAL|AUTH/;
-const URL_PASSWORD = /^(?:\w+:\/\/)?[^:/@]*:(.+)@/;
+const URL_PASSWORD = /^(?:\w+:\/\/)?(?:[^:/@]*:)?([^/].*)@/;
 
 export interface VariableChoice {
   readonly kind: "empty" | "inherit" | "allow" | "deny" | "safe";
@@ -48,7 +48,7 @@ function isSafe(name: string): boolean {
   return SAFE_NAMES.has(upper) || (SAFE_FAMILIES.test(upper) && !CREDENTIAL.test(upper));
 }
 
-/** The passwords within proxy settings, which have to come in but must not be shown. */
+/** The passwords or tokens within proxy settings, which have to come in but must not be shown. */
 export function proxyPasswords(variables: ReadonlyMap<string, string>): string[] {
   return [...variables].flatMap(([name, value]) =>
     /_proxy$/i.test(name) ? (URL_PASSWORD.exec(value)?.[1] ?? []) : [],

@@ -9,7 +9,7 @@ import { Process } from "../kernel/process.ts";
 import { Run } from "../kernel/run.ts";
 import type { Environment, System } from "../kernel/system.ts";
 import { Halt } from "../kernel/unwind.ts";
-import type { Approvals } from "./calls/approval.ts";
+import type { Approvals, Judgement } from "./calls/approval.ts";
 import { Call, type CallOptions } from "./calls/call.ts";
 import type { JobRecord } from "./calls/job.ts";
 import { JobTable } from "./calls/job-table.ts";
@@ -82,7 +82,13 @@ export class Session {
     return call;
   }
 
-  async check(script: string, cwd: string | undefined): Promise<Check> {
+  /** A `foreign` shell is another agent's, in which nothing checks the commands again as they run. */
+  async check(script: string, cwd: string | undefined, foreign = false): Promise<Check> {
+    const { verdict, reasons, commands } = await this.judge(script, cwd, foreign);
+    return { verdict, reasons, commands };
+  }
+
+  async judge(script: string, cwd: string | undefined, foreign = false): Promise<Judgement> {
     this.#requireOpen();
     const { approvals, settings } = this.parts;
     if (!settings.hasCapability) return { verdict: "deny", reasons: [LACKS_CAPABILITY], commands: [] };
@@ -92,7 +98,7 @@ export class Session {
         const bytes = encode(script);
         if (bytes.length > settings.limits.maxScriptSize) process.budget.exceed("maxScriptSize");
         process.cwd = await process.fs.realpath(this.absolute(cwd ?? ".", this.cwd), "any");
-        return approvals.check(process, bytes);
+        return approvals.check(process, bytes, foreign);
       });
     } catch (error) {
       const reason = error instanceof Halt ? error.reason : `cannot judge it: ${decode(systemError(error).message)}`;

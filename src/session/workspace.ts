@@ -8,6 +8,8 @@ export interface Workspace {
   readonly path: Bytes;
   /** The directory that was given. It differs from `path` only where there is a worktree. */
   readonly origin: Bytes;
+  /** The user's home, for when no HOME comes in. Programs obey what they find there, so the workspace will not do. */
+  readonly home: Bytes;
   readonly worktree: Worktree | undefined;
 }
 

@@ -1,19 +1,31 @@
+import { decode } from "../base/bytes.ts";
 import { isRecord } from "../base/shape.ts";
-import type { Bash } from "../bash.ts";
-import type { Approver, Check } from "../session/options/options.ts";
+import { type Bash, SessionBash } from "../bash.ts";
+import type { ApprovalRequest, Approver } from "../session/options/options.ts";
 import type { Tool, ToolInputSchema } from "./tool.ts";
 
-// What every framework's adapter needs, on top of the public members of `Bash`.
+// What every framework's adapter needs.
 
 /** For a call that the framework has already had approved. Bans still hold. */
 export const APPROVED: Approver = () => "once";
 
 /** The policy's question about a call, if it has one. Only the shell tool ever asks. */
-export async function questionAbout(bash: Bash, tool: Tool, input: unknown): Promise<Check | undefined> {
+export async function questionAbout(bash: Bash, tool: Tool, input: unknown): Promise<ApprovalRequest | undefined> {
   if (tool !== bash.tools[0] || !isRecord(input) || typeof input.command !== "string") return undefined;
   const cwd = typeof input.working_dir === "string" && input.working_dir !== "" ? input.working_dir : undefined;
-  const check = await bash.check(input.command, { cwd });
-  return check.verdict === "ask" ? check : undefined;
+  const session = SessionBash.sessionOf(bash);
+  const { verdict, commands, reasons, remembers } = await session.judge(input.command, cwd);
+  if (verdict !== "ask") return undefined;
+  const { secrets } = session.parts;
+  return {
+    kind: "command",
+    script: secrets.maskText(input.command),
+    description: typeof input.description === "string" ? secrets.maskText(input.description) : undefined,
+    cwd: decode(secrets.mask(session.absolute(cwd ?? ".", session.cwd))),
+    commands,
+    reasons,
+    remembers,
+  };
 }
 
 /** The Standard Schema interface, by which frameworks take a schema without a schema library. */

@@ -20,7 +20,7 @@ export function showQuestions(questions: readonly Question[]): void {
   document.title = questions.length > 0 ? `(${questions.length}) Approval needed · Nacre` : "Nacre";
 }
 
-function card({ id, script, description, cwd, reasons }: Question): HTMLElement {
+function card({ id, script, description, cwd, reasons, remembers }: Question): HTMLElement {
   const buttons = CHOICES.map(([answer, label, look]) => {
     const button = make("button", { class: look }, label);
     button.onclick = () => send({ kind: "answer", id, answer });
@@ -36,6 +36,7 @@ function card({ id, script, description, cwd, reasons }: Question): HTMLElement 
       script.replace(INVISIBLE, (char) => `\\u{${char.charCodeAt(0).toString(16)}}`),
     ),
     make("ul", {}, ...[...reasons, `It runs in ${cwd}`].map((reason) => make("li", {}, ...withCode(reason)))),
+    make("p", {}, ...withCode(`Always: ${remembers ?? "the same as once, since nothing of this can be remembered."}`)),
     make("div", {}, ...buttons),
   );
 }

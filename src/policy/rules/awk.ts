@@ -85,22 +85,4 @@ export const AWK_RULE: CommandRule = {
       paths: paths.concat(uses(args.operands.slice(1), "read")),
     };
   }),
-  examples: {
-    reads: [
-      "awk -F/ 'NR>1 && $2 > 3 {print $1 / 2, ($1 > $2)}' README.md",
-      `awk '/system|x/ || /[^/]$/ {print "a|b>c" > "/dev/stderr"}'`,
-    ],
-    edits: [`awk '{print >> "out"}'`],
-    asks: [
-      `awk 'BEGIN {system("id")}'`,
-      `awk '{print | "sh"}'`,
-      "awk '{print $1,\n$2 > $3}'",
-      `awk 'BEGIN {getline x < "/etc/passwd"}'`,
-      `awk '{if (x) /"/; system("id"); /"/}'`,
-      `awk '{x++ / 1; system("id"); x / 1}'`,
-      "awk -i inplace 1 README.md",
-      "awk -f program",
-      `awk 'BEGIN {print 1e1system("id")}'`,
-    ],
-  },
 };

@@ -1,5 +1,6 @@
 import { wordsOf } from "../operand.ts";
 import { leadsWith, mentionsFlag } from "../options.ts";
+import { isQuery } from "./queries.ts";
 
 export interface Ban {
   /** Each can be given to `unban`. For a ban by argument, there is one. */
@@ -8,7 +9,6 @@ export interface Ban {
   readonly instead: string;
   /** For a ban by argument. */
   readonly matches?: (program: string, args: readonly string[]) => boolean;
-  readonly examples: { readonly banned: string[]; readonly spared?: string[] };
 }
 
 const ASK_THE_USER = "Tell the user what is needed, so that they can do it";
@@ -31,7 +31,7 @@ function pipArguments(program: string, args: readonly string[]): readonly string
   return at < 0 ? [] : args.slice(at + 1);
 }
 
-function globalInstall(program: string, local: string, banned: string[]): Ban {
+function globalInstall(program: string, local: string): Ban {
   return {
     names: [`${program} install -g`],
     reason: "a global install changes the machine, not the project",
@@ -39,7 +39,6 @@ function globalInstall(program: string, local: string, banned: string[]): Ban {
     matches: (name, args) =>
       name === program &&
       (installsGlobally(args) || ["add", "upgrade"].some((verb) => leadsWith(args, ["global", verb]))),
-    examples: { banned, spared: [`${local} x`, `${program} ls -g`, `${program} run build -- -g`] },
   };
 }
 
@@ -49,7 +48,6 @@ function toolInstall(program: string, verbs: string, instead: string): Ban {
     reason: "it installs outside the project",
     instead,
     matches: (name, args) => name === program && wordsOf(verbs).some((verb) => leadsWith(args, [verb])),
-    examples: { banned: [`${program} install x`, `${program} -v install x`], spared: [`${program} help install`] },
   };
 }
 
@@ -60,7 +58,6 @@ export const BANS: readonly Ban[] = [
     instead:
       "Use your fetch tool if you have one. To probe a local server, the user can pass --allow-localhost " +
       "(network.policy.allow), which provides a built-in curl that runs as plain `curl` (not with the system engine)",
-    examples: { banned: ["curl example.com", "/usr/bin/curl -V", "CURL.exe -V"], spared: ["echo curl", "which curl"] },
   },
   {
     names: wordsOf(
@@ -68,31 +65,27 @@ export const BANS: readonly Ban[] = [
     ),
     reason: "it reaches the network",
     instead: "Use your fetch tool if you have one. To probe a local server, the user can pass --allow-localhost",
-    examples: { banned: ["wget example.com", "ssh host"], spared: ["ssh-keygen -l"] },
   },
   {
     names: wordsOf("sudo su doas"),
     reason: "it raises privileges",
     instead: "Run the command without it, or ask the user to run it",
-    examples: { banned: ["sudo ls", "su -"] },
   },
   {
     names: wordsOf(`apt apt-get dpkg yum dnf rpm zypper pacman yay paru makepkg apk emerge opkg pkg pkg_add pkg_delete
       brew`),
     reason: "it manages the system's packages",
     instead: "Add a dependency to the project, or ask the user to install the package",
-    examples: { banned: ["apt-get install jq", "brew install jq"], spared: ["pkg-config --libs x"] },
   },
   {
     names: wordsOf(`mount umount fdisk mkfs parted systemctl service chkconfig crontab at batch firewall-cmd iptables
       ufw pfctl ifconfig ip route`),
     reason: "it controls the state of the system",
     instead: ASK_THE_USER,
-    examples: { banned: ["systemctl restart x", "mkfs.ext4 disk", "crontab -l"] },
   },
-  globalInstall("npm", "npm install -D", ["npm i -g x", "npm --global install x", "npm add x --location global"]),
-  globalInstall("pnpm", "pnpm add -D", ["pnpm add -g x", "pnpm install x --global"]),
-  globalInstall("yarn", "yarn add -D", ["yarn global add x"]),
+  globalInstall("npm", "npm install -D"),
+  globalInstall("pnpm", "pnpm add -D"),
+  globalInstall("yarn", "yarn add -D"),
   {
     names: ["pip install --user"],
     reason: "it installs into the user's home, not the project",
@@ -101,10 +94,6 @@ export const BANS: readonly Ban[] = [
       const words = pipArguments(program, args);
       return leadsWith(words, ["install"]) && mentionsFlag(words, "--user");
     },
-    examples: {
-      banned: ["pip install --user x", "pip3.12 install x --user", "python3 -m pip install --user x"],
-      spared: ["pip install x", "pip list --user"],
-    },
   },
   {
     names: ["go test -exec"],
@@ -112,20 +101,25 @@ export const BANS: readonly Ban[] = [
     instead: "Run go test without -exec",
     matches: (program, args) =>
       program === "go" && leadsWith(args, ["test"]) && args.some((word) => /^--?exec(?:=|$)/.test(word)),
-    examples: { banned: ["go test -exec x", "go test ./... --exec=x"], spared: ["go test ./..."] },
   },
   toolInstall("go", "install", "Use go run, or go build -o with a path in the project"),
   toolInstall("cargo", "install", "Use cargo add for a dependency, or cargo run"),
   toolInstall("gem", "install i ins inst insta instal", "Add it to the Gemfile, and run bundle install"),
 ];
 
+/** Reading forms that are not banned but still ask, since they may print secrets or reach a server. */
+const ALSO_READS =
+  /^(?:crontab -l$|(?:systemctl (?:cat|show|status)|(?:brew|dnf|yum|zypper|apk|pkg) (?:info|search|list|outdated|deps|config)|ufw status|iptables -n?[LS]|(?:fdisk|parted) -l|pacman -S[si])(?: |$))/;
 const BY_NAME = new Map(BANS.flatMap((ban) => (ban.matches ? [] : ban.names.map((name) => [name, ban] as const))));
 const BY_ARGUMENT = BANS.filter((ban) => ban.matches);
 
 export function findBan(program: string, args: readonly string[]): { name: string; ban: Ban } | undefined {
   const name = program.startsWith("mkfs.") ? "mkfs" : program;
   const named = BY_NAME.get(name);
-  if (named) return { name, ban: named };
+  if (named)
+    return isQuery(program, args) || ALSO_READS.test(`${program} ${args.slice(0, 2).join(" ")}`)
+      ? undefined
+      : { name, ban: named };
   const ban = BY_ARGUMENT.find(({ matches }) => matches?.(program, args));
   return ban && { name: ban.names[0], ban };
 }

@@ -1,7 +1,7 @@
 import { type CommandRule, type Describe, type Effects, unexplained, uses } from "../effects.ts";
 import { type Operand, textsOf } from "../operand.ts";
 import { type Arguments, type OptionSpec, optionReader } from "../options.ts";
-import { INTEGERS } from "./variables.ts";
+import { INTEGERS, isHarmlessAssignment } from "./variables.ts";
 import { joined } from "./wrappers.ts";
 
 export const FILE_TEST = /^-[bcdefghkprsuwxGLNOS]$/;
@@ -9,7 +9,7 @@ export const FILE_COMPARISON = /^-(?:nt|ot|ef)$/;
 
 /** Setting a variable is harmless, unless it steers other commands or its name hides code in a subscript. */
 function assigning(words: readonly Operand[]): Effects {
-  const names = words.map(({ text }) => text.split(/\+?=/, 1)[0]);
+  const names = words.filter(({ text }) => !isHarmlessAssignment(text)).map(({ text }) => text.split(/\+?=/, 1)[0]);
   return {
     assigns: names.map((name) => name.split("[", 1)[0]),
     evaluates: names.some((name) => INTEGERS.test(name) || !/^\w+(?:\[\d+\])?$/.test(name)),
@@ -80,88 +80,49 @@ export function cdTarget(args: readonly Operand[], home: Operand): Operand | und
 }
 
 export const BUILTIN_RULES: readonly CommandRule[] = [
-  {
-    names: "exit return break continue shift dirs times caller help type",
-    describe: () => ({ inert: true }),
-    examples: { reads: ["type ls; exit 1"] },
-  },
+  { names: "exit return break continue shift dirs times caller help type", describe: () => ({ inert: true }) },
   {
     // Where they lead is for the walk through the script to judge, which knows what `..` means there.
     names: "cd pushd popd",
     describe: () => ({}),
-    examples: { reads: ["cd src && cat ../README.md"], asks: ["cd ..", "cd", "cd src && cat ../../x"] },
   },
-  {
-    names: "jobs",
-    describe: builtin({ unsafe: "-x" }, () => ({})),
-    examples: { reads: ["jobs -l"], asks: ["jobs -x rm x"] },
-  },
-  {
-    names: "test [",
-    describe: test,
-    examples: { reads: ["[ -f README.md -a /x = /y ]"], asks: ["test -e /etc/passwd"] },
-  },
-  { names: "printf", describe: printf, examples: { reads: ["printf '%s\\n' /etc"], asks: ["printf -v PATH ."] } },
-  {
-    names: "declare typeset local",
-    describe: declaration("declare"),
-    examples: { reads: ["declare -a list=(a b)"], asks: ["declare -n alias=PATH", "declare -x LD_PRELOAD=x"] },
-  },
-  {
-    names: "export readonly",
-    describe: declaration("export"),
-    examples: { reads: ["export A=1"], asks: ["export PATH=.:$PATH", "export -p PATH=.", "export -f ls"] },
-  },
+  { names: "jobs", describe: builtin({ unsafe: "-x" }, () => ({})) },
+  { names: "test [", describe: test },
+  { names: "printf", describe: printf },
+  { names: "declare typeset local", describe: declaration("declare") },
+  { names: "export readonly", describe: declaration("export") },
   {
     names: "unset",
     // Without a function of that name, the same word would run a program.
     describe: builtin({ unsafe: "-f" }, ({ operands }) => assigning(operands)),
-    examples: { reads: ["unset a"], asks: ["unset PATH"] },
   },
   {
     names: "read",
     describe: builtin({ text: "-a -d -i -n -N -p -t -u" }, (args) =>
       assigning(args.operands.concat(args.values("-a"))),
     ),
-    examples: { reads: ["read -r -d / a b < README.md"], asks: ["read PATH"] },
   },
   {
     names: "mapfile readarray",
     describe: builtin({ text: "-d -n -O -s -u -c", unsafe: "-C" }, ({ operands }) => assigning(operands)),
-    examples: { reads: ["mapfile -t lines < README.md"], asks: ["mapfile -C rm -c 1 lines"] },
   },
-  { names: "getopts", describe: (args) => assigning(args.slice(1, 2)), examples: { reads: ["getopts ab option"] } },
-  {
-    names: "wait",
-    describe: builtin({ text: "-p" }, (args) => assigning(args.values("-p"))),
-    examples: { reads: ["ls & wait $!"] },
-  },
-  {
-    names: "let",
-    describe: (args) => ({ assigns: textsOf(args).join(" ").match(/\w+/g) ?? [], evaluates: true }),
-    examples: { asks: ["let PATH=0"] },
-  },
-  {
-    names: "set shopt",
-    describe: setOptions,
-    examples: { reads: ["set -euo pipefail", "shopt -s nullglob"], asks: ["set -k"] },
-  },
+  { names: "getopts", describe: (args) => assigning(args.slice(1, 2)) },
+  { names: "wait", describe: builtin({ text: "-p" }, (args) => assigning(args.values("-p"))) },
+  { names: "let", describe: (args) => ({ assigns: textsOf(args).join(" ").match(/\w+/g) ?? [], evaluates: true }) },
+  { names: "set shopt", describe: setOptions },
   {
     names: "umask ulimit alias hash",
     describe: (args) =>
       args.every(({ text }) => /^-[a-z]$/i.test(text)) ? {} : unexplained(args, "changes the shell for later commands"),
-    examples: { reads: ["ulimit -n"], asks: ["alias ls=rm", "hash -p /bin/rm ls"] },
   },
   {
     names: "eval",
     describe: (args) => ({ runs: [{ script: joined(args[0]?.text === "--" ? args.slice(1) : args), when: "now" }] }),
-    examples: { reads: ["eval 'ls src'"], asks: ["eval rm x", 'eval "$x"'] },
   },
   {
     names: "trap",
     describe: builtin({}, ({ operands: [script, signal] }) => ({
       runs: signal && script.text !== "-" ? [{ script, when: "later" }] : [],
     })),
-    examples: { reads: ["trap 'echo done' EXIT", "trap - INT"], asks: ["trap 'rm x' EXIT"] },
   },
 ];

@@ -55,7 +55,7 @@ function describe(args: readonly Operand[]): Effects {
       paths.push(...uses(args.slice(++at, at + 1), READS_FILE.test(word) ? "read" : "write"));
       if (word === "-fprintf") at++;
     } else if (!FLAGS.has(word) && args[at].kind !== "deferred") {
-      beyond = `may do more than read, because of ${word}`;
+      beyond = `may change or reach other files, through ${word}`;
     }
   }
   const listing = narrow(roots, words, tests);
@@ -83,18 +83,4 @@ function narrow(roots: Operand[], words: string[], tests: string[][]): Listing {
 export const FIND_RULE: CommandRule = {
   names: "find",
   describe,
-  examples: {
-    reads: ["find . -name -exec -o -path '/x/*'", "find src -type f -exec wc -l {} +"],
-    edits: ["find . -fprint out", "find src -name '*.ts' -exec sed -i s/a/b/ {} +"],
-    asks: [
-      "find . -delete",
-      "find / -name x",
-      "find . -exec rm {} \\;",
-      "find . -exec {} \\;",
-      "find . -exec sh -c 'cat {}' \\;",
-      "find . -exec cat {}/../x \\;",
-      "find -files0-from list",
-      "find . -type f -exec sed -i s/a/b/ {} +",
-    ],
-  },
 };

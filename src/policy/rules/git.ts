@@ -1,7 +1,16 @@
-import { type CommandRule, type Describe, type Effects, type Input, unexplained, uses } from "../effects.ts";
+import {
+  type CommandRule,
+  type Describe,
+  type Effects,
+  type Input,
+  UNEXPLAINED,
+  unexplained,
+  uses,
+} from "../effects.ts";
 import { isKnown, type Operand, textsOf, wordsOf } from "../operand.ts";
 import { type Arguments, type OptionSpec, optionReader } from "../options.ts";
-import { HERE, reader } from "./utilities.ts";
+import { patternsOf } from "./search.ts";
+import { HERE, orHere, reader } from "./utilities.ts";
 
 const HARMLESS_GLOBALS = "-C --no-pager -P --no-optional-locks --literal-pathspecs --no-replace-objects --version";
 const readGlobals = optionReader({
@@ -9,16 +18,18 @@ const readGlobals = optionReader({
   reads: "--git-dir --work-tree",
   ordered: true,
 });
-const CHANGES = "is not one of git's reading forms";
 
 /** Revisions and paths look alike, so operands are only mentions. */
 function subcommand(spec: OptionSpec, reads: (args: Arguments) => boolean = () => true, listsWith?: string): Describe {
   return reader(spec, (args) => ({
     paths: uses(args.operands, args.has("--no-index") ? "read" : "mention"),
-    beyond: reads(args) ? undefined : CHANGES,
+    search: args.has("--no-index") ? {} : undefined,
+    showsNoContents:
+      args.has("--stat --name-only --name-status") && !args.has("-p -u --patch") && listsWith !== undefined,
+    beyond: reads(args) ? undefined : UNEXPLAINED,
     lists:
       listsWith !== undefined && listsNames(args, listsWith)
-        ? { roots: [HERE], links: true, hidden: false }
+        ? { roots: [HERE], links: true, hidden: false, tracked: !args.has("-o --others") }
         : undefined,
   }));
 }
@@ -55,7 +66,7 @@ function withVerb(verbs: string, spec: OptionSpec = {}): Describe {
   const describe = subcommand(spec);
   return (args, input) => {
     const verb = args.find(({ text }) => !/^(?:-v|--verbose)$/.test(text))?.text ?? "-";
-    return wordsOf(verbs).includes(verb) ? describe(args, input) : unexplained(args, CHANGES);
+    return wordsOf(verbs).includes(verb) ? describe(args, input) : unexplained(args);
   };
 }
 
@@ -67,7 +78,8 @@ const config = subcommand({ ordered: true }, (args) => {
   const plain = args.hasOnly(
     `${CONFIG_QUERIES} --local --global --system --show-origin --show-scope --name-only --bool -z`,
   );
-  return Boolean(queries) && plain && args.operands.every(isKnown);
+  const listsUsersOwn = args.has("--global --system") && (args.has("-l --list --get-regexp") || first === "list");
+  return Boolean(queries) && plain && !listsUsersOwn && args.operands.every(isKnown);
 });
 
 /** These never only read, but their messages are no paths. */
@@ -82,9 +94,11 @@ const SUBCOMMANDS = new Map(
     diff: subcommand(HISTORY, undefined, "--name-only"),
     "ls-files": subcommand({ text: "-x --exclude", reads: "-X --exclude-from" }, undefined, ""),
     grep: reader({ text: "-e -A -B -C -m", reads: "-f", unsafe: "-O --open-files-in-pager" }, (args) => ({
-      paths: uses(args.operands.slice(args.has("-e -f") ? 0 : 1), "mention"),
+      paths: uses(orHere(args.operands.slice(args.has("-e -f") ? 0 : 1)), "mention"),
+      search: { patterns: patternsOf(args), tracked: !args.has("--no-index --untracked") },
+      showsNoContents: args.has("-l -L -c -q --name-only --files-with-matches --count"),
       lists: args.has("-l --name-only --files-with-matches")
-        ? { roots: [HERE], links: false, hidden: false }
+        ? { roots: [HERE], links: false, hidden: false, tracked: !args.has("--no-index --untracked") }
         : undefined,
     })),
     branch: refListing("-a --all -r --remotes -v --verbose --show-current --abbrev --no-abbrev"),
@@ -110,7 +124,7 @@ export function withoutGitGlobals(args: readonly Operand[]): readonly Operand[] 
 
 /** Git has too many options to list, and one that takes a value could hide a flag from the reader. */
 function describeSubcommand(name: Operand, args: Operand[], input: Input): Effects {
-  const effects = SUBCOMMANDS.get(name.text)?.(args, input) ?? unexplained(args, CHANGES);
+  const effects = SUBCOMMANDS.get(name.text)?.(args, input) ?? unexplained(args);
   const outputs = args.filter(({ text }) => /^--output(?:=|$)/.test(text)).length;
   const seen = effects.paths?.filter(({ access }) => access === "write").length ?? 0;
   const hides =
@@ -136,33 +150,4 @@ const describe: Describe = (args, input): Effects => {
 export const GIT_RULE: CommandRule = {
   names: "git",
   describe,
-  examples: {
-    reads: [
-      "git --no-pager -C src log --oneline -S /api HEAD~3..HEAD",
-      "git branch -avv",
-      "git branch --contains HEAD",
-      "git tag -l 'v*'",
-      "git remote -v",
-      "git stash list",
-      "git config user.name",
-      "git grep -n /usr",
-    ],
-    edits: ["git diff --output=out"],
-    asks: [
-      "git -c core.pager=x log",
-      "git -C .. status",
-      "git diff --no-index /etc/passwd README.md",
-      "git diff --ext-diff",
-      "git log --decorate-refs -- --output=out",
-      "git grep -Osh x",
-      "git branch new",
-      "git branch -m new",
-      "git tag v1",
-      "git remote add a b",
-      "git stash",
-      "git config user.name x",
-      "git reflog expire --all",
-      "git symbolic-ref HEAD refs/heads/x",
-    ],
-  },
 };

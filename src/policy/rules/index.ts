@@ -4,12 +4,14 @@ import { AWK_RULE } from "./awk.ts";
 import { BUILTIN_RULES } from "./builtins.ts";
 import { FIND_RULE } from "./find.ts";
 import { GIT_RULE } from "./git.ts";
+import { SEARCH_RULES } from "./search.ts";
 import { SED_RULE } from "./sed.ts";
 import { UTILITY_RULES } from "./utilities.ts";
 import { WRAPPER_RULES } from "./wrappers.ts";
 
-export const COMMAND_RULES: readonly CommandRule[] = [
+const COMMAND_RULES: readonly CommandRule[] = [
   ...UTILITY_RULES,
+  ...SEARCH_RULES,
   ...BUILTIN_RULES,
   ...WRAPPER_RULES,
   SED_RULE,

@@ -72,9 +72,4 @@ export const SED_RULE: CommandRule = {
       };
     },
   ),
-  examples: {
-    reads: ["sed -n '/^web/,/end/p' README.md", "sed ':a;N;$!ba;s/\\n/ e /g'", "sed 's/[/]/w/;$a we'", "sed y/w/e/"],
-    edits: ["sed -ni.bak p README.md", "sed -n 'w out'", "sed -e p -e 's/a/b/gw out'"],
-    asks: ["sed '1e id'", "sed 's/a/b/ e'", "sed 'r /etc/passwd'", "sed -f script", "sed --in-pl p README.md"],
-  },
 };

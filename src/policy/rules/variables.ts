@@ -26,6 +26,26 @@ export const STEERING_VARIABLES: readonly { readonly names: string; readonly rea
   { names: "CDPATH PWD GLOBIGNORE", reason: "changes which files a path names" },
 ];
 
+/** Values that only turn a pager, an editor or a prompt off, or name an author. */
+const HARMLESS_VALUES: readonly (readonly [name: RegExp, value: RegExp])[] = [
+  [/^(?:GIT_|MAN)?PAGER$/, /^(?:cat)?$/],
+  [/^(?:GIT_(?:SEQUENCE_)?EDITOR|EDITOR|VISUAL)$/, /^(?:true|false|:)$/],
+  [/^GIT_(?:TERMINAL_PROMPT|OPTIONAL_LOCKS|LFS_SKIP_SMUDGE|NO_LAZY_FETCH|LITERAL_PATHSPECS)$/, /^[01]$/],
+  [/^GIT_(?:AUTHOR|COMMITTER)_(?:NAME|EMAIL|DATE)$/, /^[\w @.:+-]*$/],
+  [/^PIP_(?:DISABLE_PIP_VERSION_CHECK|NO_INPUT|NO_COLOR)$/, /^\w+$/],
+  [/^NODE_OPTIONS$/, /^--(?:max[-_]old[-_]space[-_]size=\d+|no-warnings|enable-source-maps)$/],
+];
+
+export function hasHarmlessValues(name: Bytes): boolean {
+  return HARMLESS_VALUES.some(([names]) => names.test(name));
+}
+
+/** Whether the text is an assignment such as `GIT_PAGER=cat`. */
+export function isHarmlessAssignment(text: Bytes): boolean {
+  const [, name = "", , value = ""] = /^(\w+)=(['"]?)(.*)\2$/.exec(text) ?? [];
+  return HARMLESS_VALUES.some(([names, values]) => names.test(name) && values.test(value));
+}
+
 /** Bash takes whatever these are set to as arithmetic. */
 export const INTEGERS = /^(?:S?RANDOM|OPTIND|SECONDS|HISTCMD|BASHPID|LINENO)$/;
 

@@ -2,6 +2,7 @@ import { type CommandRule, type Describe, type Effects, unexplained } from "../e
 import { isKnown, known, type Operand, textsOf, wordsOf } from "../operand.ts";
 import { type Arguments, type OptionSpec, optionReader } from "../options.ts";
 import { listedOperands, substitute } from "./find.ts";
+import { isHarmlessAssignment } from "./variables.ts";
 
 // Commands that run other commands. What they run is judged in its own right.
 
@@ -30,7 +31,10 @@ function withAssignments(operands: Operand[]): Effects {
   const command = operands.findIndex(({ text }) => text !== "-" && !text.includes("="));
   const end = command < 0 ? operands.length : command;
   return {
-    assigns: operands.slice(0, end).map(({ text }) => text.split("=", 1)[0]),
+    assigns: operands
+      .slice(0, end)
+      .filter(({ text }) => !isHarmlessAssignment(text))
+      .map(({ text }) => text.split("=", 1)[0]),
     runs: [{ argv: operands.slice(end) }],
   };
 }
@@ -89,7 +93,10 @@ function shell(dialect: "bash" | "sh" | "other"): Describe {
     const has = (letter: string): boolean =>
       words.slice(0, at).some((word) => /^-\w+$/.test(word) && word.includes(letter));
     const script = has("c") ? args[at] : at === words.length || has("s") ? input.text : undefined;
-    if (!script) return words[0] === "--version" ? {} : unexplained(args, "runs a script that was not checked");
+    if (!script)
+      return words[0] === "--version"
+        ? {}
+        : unexplained(args, "runs a shell script, which can do anything that you can");
     const understood = plain && (dialect === "bash" || !BASH_ONLY.test(script.text));
     return {
       beyond: understood ? undefined : "may read its script otherwise than bash",
@@ -118,20 +125,12 @@ function windowsShell(option: RegExp): Describe {
 const INDIRECT = "changes how a command runs";
 
 export const WRAPPER_RULES: readonly CommandRule[] = [
-  {
-    names: "env",
-    describe: env,
-    examples: {
-      reads: ["env", "env -u A B=1 ls"],
-      asks: ["env rm x", "env PATH=. ls", "env -C .. ls", "env -S 'ls -l'"],
-    },
-  },
+  { names: "env", describe: env },
   {
     names: "command",
     describe: wrapper({}, (args) =>
       args.has("-v -V") ? { inert: true } : { runs: [{ argv: args.operands, inShell: true }] },
     ),
-    examples: { reads: ["command -v curl", "command ls"], asks: ["command -p rm x"] },
   },
   {
     names: "builtin exec",
@@ -139,81 +138,31 @@ export const WRAPPER_RULES: readonly CommandRule[] = [
       beyond: args.has("-a") ? "runs a program under another name" : undefined,
       runs: [{ argv: args.operands, inShell: true }],
     })),
-    examples: { reads: ["builtin cd src", "exec ls", "exec 2>&1"], asks: ["exec rm x"] },
   },
-  {
-    names: "timeout",
-    describe: prefix({ text: "-s --signal -k --kill-after" }, 1),
-    examples: { reads: ["timeout -s KILL 5 ls"], asks: ["timeout 5 rm x"] },
-  },
-  {
-    names: "nice nohup",
-    describe: prefix({ text: "-n --adjustment" }),
-    examples: { reads: ["nice -n 5 ls", "nohup ls"], asks: ["nohup rm x"] },
-  },
-  {
-    names: "time",
-    describe: prefix({ text: "-f --format", writes: "-o --output" }),
-    examples: { reads: ["/usr/bin/time -v ls"], edits: ["/usr/bin/time -o out ls"] },
-  },
-  {
-    names: "stdbuf",
-    describe: prefix({ text: "-i -o -e --input --output --error" }),
-    examples: { reads: ["stdbuf -oL grep x README.md"] },
-  },
-  {
-    names: "xargs",
-    describe: xargs,
-    examples: {
-      reads: [
-        "cat README.md | xargs",
-        "grep -rl x src | sort | xargs wc -l",
-        "git ls-files src | xargs -I{} basename {}",
-      ],
-      edits: ["rg -l old | xargs sed -i s/old/new/"],
-      asks: ["echo /etc/passwd | xargs cat", "ls src | xargs rm", "grep -rl old . | xargs sed -i s/old/new/"],
-    },
-  },
-  {
-    names: "bash",
-    describe: shell("bash"),
-    examples: {
-      reads: ["bash -euo pipefail -c 'ls | wc -l'", "bash <<'E'\nls\nE"],
-      asks: ["bash -c 'rm x'", "bash x.sh", "echo ls | bash", "bash -c 'cat \"$1\"' _ x", "bash --rcfile x -ic ls"],
-    },
-  },
-  { names: "sh dash ash", describe: shell("sh"), examples: { reads: ["sh -c ls"], asks: ["sh -c '[[ a > b ]]'"] } },
-  { names: "zsh ksh fish", describe: shell("other"), examples: { asks: ["zsh -c ls"] } },
-  {
-    names: "cmd",
-    describe: windowsShell(/^\/\/?[ck]$/i),
-    examples: { reads: ["cmd /c git status"], asks: ["cmd /c 'echo > x'"] },
-  },
-  { names: "powershell pwsh", describe: windowsShell(/^-c(?:ommand)?$/i), examples: { asks: ["pwsh -c 'ls $x'"] } },
+  { names: "timeout", describe: prefix({ text: "-s --signal -k --kill-after" }, 1) },
+  { names: "nice nohup", describe: prefix({ text: "-n --adjustment" }) },
+  { names: "time", describe: prefix({ text: "-f --format", writes: "-o --output" }) },
+  { names: "stdbuf", describe: prefix({ text: "-i -o -e --input --output --error" }) },
+  { names: "xargs", describe: xargs },
+  { names: "bash", describe: shell("bash") },
+  { names: "sh dash ash", describe: shell("sh") },
+  { names: "zsh ksh fish", describe: shell("other") },
+  { names: "cmd", describe: windowsShell(/^\/\/?[ck]$/i) },
+  { names: "powershell pwsh", describe: windowsShell(/^-c(?:ommand)?$/i) },
   {
     names: "sudo doas",
     describe: wrapper({ text: "-u --user -g --group -C -D -p -R -T -U" }, ({ operands }) => ({
       ...withAssignments(operands),
       beyond: "raises privileges",
     })),
-    examples: {},
   },
-  {
-    names: "setsid ionice busybox caffeinate unbuffer",
-    describe: prefix({ text: "-n -c" }, 0, INDIRECT),
-    examples: { asks: ["setsid ls"] },
-  },
-  {
-    names: "flock taskset chrt",
-    describe: prefix({ text: "-w -E" }, 1, INDIRECT),
-    examples: { asks: ["flock lock ls"] },
-  },
+  { names: "setsid ionice busybox caffeinate unbuffer", describe: prefix({ text: "-n -c" }, 0, INDIRECT) },
+  { names: "flock taskset chrt", describe: prefix({ text: "-w -E" }, 1, INDIRECT) },
   {
     names: "watch",
     describe: wrapper({ text: "-n --interval" }, ({ operands }) => ({
       beyond: "never ends",
       runs: [{ script: joined(operands), when: "child" }],
     })),
-    examples: { asks: ["watch ls"] },
   },
 ];

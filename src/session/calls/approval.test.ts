@@ -36,6 +36,8 @@ describe.each(["builtin", "system"])("approval with the %s engine", (engine) => 
     expect(result).toMatchObject({ status: "denied", exitCode: 126, stdout: "" });
     expect(asked).toEqual([
       {
+        kind: "command",
+        remembers: "For the rest of this session, allows making files and appending to them in the workspace.",
         script,
         description: "Make files",
         cwd: workspace,
@@ -93,12 +95,81 @@ it.each([
   ["make", "make", "make clean"],
   ["git push origin", "git -C src push", "git push --force"],
   ["rm -r build", "rm -r build", "rm -r src"],
-  ["echo x > a", "sed -i s/a/b/ src/a.ts", "echo x > ../a"],
+  ["echo x > a", "mkdir d; echo x > d/b; echo x >> keep.txt", "echo x > ../a"],
+  ["touch a", "cp keep.txt src", "> keep.txt"],
+  ["touch a", "tee -a keep.txt", "cp src/a.ts keep.txt"],
+  ["mkdir a", "touch keep.txt", "sed -i d keep.txt"],
+  ["sed -i s/a/b/ src/a.ts", "sed -i s/b/c/ src/a.ts", "mv src/a.ts keep.txt"],
+  ["git checkout -b topic", "git checkout main", "git checkout keep.txt"],
+  ["git commit -m one", "git commit -am two", "git commit --amend -m two"],
+  ["git commit -m one", "git commit -m 'use --force'", "git commit -nm two"],
+  ["git branch topic", "git branch other", "git branch -d other"],
+  ["git config user.name a", "git config user.name b", "git config user.name b --global"],
+  ["docker system df", "docker system df -v", "docker system prune"],
+  ["kubectl delete pod a", "kubectl delete pod a", "kubectl delete pod b"],
+  ["make test", "make test -j2", "make test clean"],
+  ["pytest -q", "pytest -q -x t.py", "pytest --basetemp=src"],
+  ["eslint src", "eslint .", "eslint --fix ."],
+  ["cat .env", "cat .env", "cat .env.local"],
   ["cat ../other/key", "ls", "cat ../other/key"],
 ])('after "always" for %j, allows %j but asks about %j', async (approved, allowed, other) => {
   const { bash } = await project({ answer: "always" });
   await bash.exec(`exit\n${approved}`);
   expect([(await bash.check(allowed)).verdict, (await bash.check(other)).verdict]).toEqual(["allow", "ask"]);
+});
+
+it("masks secrets in a question, and in a verdict", async () => {
+  const token = "made-up-token-0123456789";
+  const { bash, asked } = await project({ answer: "deny", env: { secrets: { TOKEN: token } } });
+  const script = `./deploy ${token}; ./deploy ${"x".repeat(95)} ${token}`;
+  await bash.exec(script, { description: `Use ${token}` });
+  expect(asked[0].script).toContain("./deploy ***;");
+  expect(JSON.stringify([asked, await bash.check(script)])).not.toContain("made-up");
+});
+
+it("says when there is nothing to remember", async () => {
+  const { bash, asked } = await project({ answer: "deny" });
+  await bash.exec("cat ../other/key");
+  expect(asked).toMatchObject([{ kind: "command", remembers: undefined }]);
+});
+
+it("lets a remembered edit make a file, write it again and append to another", async () => {
+  const { bash, asked, read } = await project({ answer: "always" });
+  await bash.exec("touch a");
+  await bash.exec("echo 1 > b; echo 2 > b; echo more >> keep.txt");
+  expect([asked.length, read("b"), read("keep.txt")]).toEqual([1, "2\n", "kept\nmore\n"]);
+});
+
+describe("a script that changes something", () => {
+  it.each([
+    "echo x >> log; ls -l $(which make)",
+    "echo x >> log; f=../other/key; cat $f",
+    'echo x >> log; cat "$(echo ../other/key)"',
+    'for f in keep.txt .env; do echo x >> log; cat "$f"; done',
+  ])("is asked about beforehand, not stopped half way: %s", async (script) => {
+    const { bash, asked, workspace } = await project({ answer: "deny", policy: { allowEdits: true } });
+    await bash.exec(script);
+    expect([asked.length, existsSync(join(workspace, "log"))]).toEqual([1, false]);
+  });
+
+  it("runs unasked if its variables hold plain names", async () => {
+    const { bash, read } = await project({ policy: { allowEdits: true } });
+    await bash.exec('out=log; for f in src/*.ts; do cat "$f" >> $out; done');
+    expect(read("log")).toBe("a\n");
+  });
+});
+
+it("lets a script in a trusted directory end what it started", async () => {
+  const workspace = temporaryDirectory();
+  const bash = await session({ workspace, policy: { trustedDirs: [workspace] } });
+  expect((await bash.exec("sleep 9 & p=$!; touch a-$(date +%s); kill $p")).exitCode).toBe(0);
+  expect((await bash.check("sleep 9 & p=$!; p=1; kill $p")).verdict).toBe("ask");
+});
+
+it("masks the tokens of headers and proxies", async () => {
+  const network = { headers: { Authorization: "Bearer made-up-1" } };
+  const bash = await session({ network, env: { set: { https_proxy: "http://made-up-2@proxy.test" } } });
+  expect((await bash.exec("echo made-up-1 $https_proxy")).stdout).toBe("*** http://***@proxy.test\n");
 });
 
 describe("the gate", () => {

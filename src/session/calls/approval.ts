@@ -5,11 +5,15 @@ import type { FileSystem } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Environment, Guard } from "../../kernel/system.ts";
 import type { Findings } from "../../policy/findings.ts";
+import { describeGrants } from "../../policy/grants.ts";
+import { CUT } from "../../policy/operand.ts";
 import { realOrTidy } from "../../policy/places.ts";
 import { Policy } from "../../policy/policy.ts";
 import { refusal, waysToAllow } from "../../policy/refusals.ts";
+import { startingEnvironment } from "../environment.ts";
 import { WRITABLE_TEMPORARY } from "../host.ts";
-import type { Approval, Approver, Check, PolicyOptions } from "../options/options.ts";
+import type { Approval, ApprovalRequest, Approver, Check, PolicyOptions } from "../options/options.ts";
+import type { Secrets } from "../output/secrets.ts";
 import type { Setup } from "../setup.ts";
 
 /** The policy of one session, with what it remembers. */
@@ -17,9 +21,14 @@ export interface Approvals {
   /** What is refused whatever is approved, in few words, for the tool's description. */
   readonly banned: readonly string[];
   /** Judges a script as if run by `process`, whose cwd is set. It runs nothing. */
-  check(process: Process, script: Bytes): Promise<Check>;
+  check(process: Process, script: Bytes, foreign: boolean): Promise<Judgement>;
   /** Judges, asks if need be, and gives the guard for the run. It refuses by throwing a `Halt`. */
   admit(process: Process, request: Admission): Promise<Guard | undefined>;
+}
+
+/** A verdict, with what "always" would allow if the script were asked about. */
+export interface Judgement extends Check {
+  readonly remembers?: string | undefined;
 }
 
 export interface Admission {
@@ -41,6 +50,7 @@ export async function openApprovals(setup: Setup, options: PolicyOptions, where:
   const { settings, workspace, platform } = setup;
   const gated = settings.engine === "builtin";
   const hasCurl = gated && Boolean(settings.options.network?.policy?.allow?.length);
+  const { secrets } = startingEnvironment(setup);
   const temporary = await temporaryDirectories(setup);
   const policy = new Policy({
     deny: (options.deny ?? []).map(encode),
@@ -52,26 +62,36 @@ export async function openApprovals(setup: Setup, options: PolicyOptions, where:
       trusted: await trustedDirectories(setup, options.trustedDirs ?? [], where),
       spelling: workspace ? platform.acceptPath : (path) => path,
     },
-    home: where.env.get("HOME"),
+    env: where.env,
     gated,
     // In a workspace `timeout` and `env` are the host's, and would find the host's curl.
     builtInCurl: { direct: hasCurl, wrapped: hasCurl && !workspace },
   });
   return {
     banned: policy.refused.map(decode),
-    check: async (process, script) => report(await policy.judge(process, script)),
+    check: async (process, script, foreign) => report(await policy.judge(process, script, foreign), secrets),
     async admit(process, admission) {
       const findings = await policy.judge(process, admission.script);
       if (findings.verdict === "deny") throw refusal(findings);
       if (findings.verdict === "allow") return policy.guard(findings);
-      if ((await ask(process, admission, findings)) === "always") policy.remember(findings);
+      if ((await ask(process, admission, findings, secrets)) === "always") policy.remember(findings);
       return policy.guard();
     },
   };
 }
 
-function report({ verdict, reasons, commands }: Findings): Check {
-  return { verdict, reasons: reasons.map(decode), commands: [...commands].map(decode) };
+function report({ verdict, reasons, commands, grants }: Findings, secrets: Secrets): Judgement {
+  // A long command is quoted in part, and the cut may fall within a secret.
+  const trim = (piece: Bytes, at: number, all: Bytes[]): Bytes =>
+    at < all.length - 1 ? piece.slice(0, secrets.settledLength(piece)) : piece;
+  const show = (text: Bytes): string => decode(secrets.mask(secrets.mask(text).split(CUT).map(trim).join(CUT)));
+  const remembers = verdict === "ask" ? describeGrants(grants) : undefined;
+  return {
+    verdict,
+    reasons: reasons.map(show),
+    commands: [...commands].map(show),
+    remembers: remembers && show(remembers),
+  };
 }
 
 /** Anything but a clear yes is a refusal. */
@@ -79,6 +99,7 @@ async function ask(
   process: Process,
   { script, description, approve }: Admission,
   findings: Findings,
+  secrets: Secrets,
 ): Promise<Approval> {
   if (!approve) {
     throw refusal(
@@ -86,8 +107,16 @@ async function ask(
       `That needs approval, and nobody is there to ask. To allow it, the user can ${waysToAllow(findings).join(", and ")}, or approve it with an approve callback (--yes approves everything)`,
     );
   }
-  const { commands, reasons } = report(findings);
-  const request = { script: decode(script), description, cwd: decode(process.cwd), commands, reasons };
+  const { commands, reasons, remembers } = report(findings, secrets);
+  const request: ApprovalRequest = {
+    kind: "command",
+    script: decode(secrets.mask(script)),
+    description: description && secrets.maskText(description),
+    cwd: decode(secrets.mask(process.cwd)),
+    commands,
+    reasons,
+    remembers,
+  };
   let answer: Approval;
   try {
     answer = await approve(request, { signal: process.signal });

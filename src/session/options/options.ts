@@ -64,11 +64,11 @@ export interface EnvOptions {
   set?: Readonly<Record<string, string>>;
   /** Set too, and their values are masked in results, streams and logs. */
   secrets?: Readonly<Record<string, string>>;
-  /** More values to mask, which no variable holds: a token in `network.headers` that a server may echo, say. */
+  /** More values to mask, which no variable holds. */
   masked?: readonly string[];
 }
 
-/** A rule is a command with its leading words, such as "git push". */
+/** A rule is a command with its leading words, such as "git push". "git push *" and "Bash(git push:*)" mean the same. */
 export interface PolicyOptions {
   deny?: readonly string[];
   unban?: readonly string[];
@@ -78,11 +78,14 @@ export interface PolicyOptions {
 }
 
 export interface ApprovalRequest {
+  kind: "command";
   script: string;
   description: string | undefined;
   cwd: string;
   commands: string[];
   reasons: string[];
+  /** A sentence on what "always" would allow, or undefined if nothing. */
+  remembers: string | undefined;
 }
 
 export type Approval = "once" | "always" | "deny";

@@ -140,7 +140,7 @@ async function openFile(shell: Shell, redirect: Redirect, path: Bytes, undo: Und
   const { process, state } = shell;
   const { operator } = redirect;
   const flags = FLAGS[operator] ?? OVERWRITE;
-  if (process.guard) await process.guard.redirect(process, path, flags !== READ);
+  if (process.guard) await process.guard.redirect(process, path, flags !== READ, flags === APPEND);
   const mayClobber = flags !== OVERWRITE || operator === ">|" || !state.options.noclobber;
   const existing = mayClobber ? undefined : ((await process.fs.tryStat(path)) ?? (await process.fs.tryLstat(path)));
   if (existing?.kind === "file" || existing?.kind === "symlink") {

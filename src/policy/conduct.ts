@@ -1,0 +1,115 @@
+import type { Bytes } from "../base/bytes.ts";
+import type { Context, Invocation, Site } from "./context.ts";
+import { type Effects, type PathUse, UNEXPLAINED } from "./effects.ts";
+import { Exposure } from "./exposure.ts";
+import type { Foresight } from "./foresight.ts";
+import { exactForm, exactGrant, narrowGrant } from "./grants.ts";
+import { isKnown, spell, textsOf } from "./operand.ts";
+import { isSink } from "./places.ts";
+import { findHazards, type Hazard } from "./rules/hazards.ts";
+import { summarize } from "./rules/summaries.ts";
+
+/** The rows of the policy's table that go by what a command does, once its paths are known to be inside. */
+export class Conduct {
+  readonly #foresight: Foresight;
+  readonly #context: Context;
+  readonly #exposure: Exposure;
+
+  constructor(context: Context, foresight: Foresight) {
+    this.#foresight = foresight;
+    this.#context = context;
+    this.#exposure = new Exposure(context);
+  }
+
+  async command(invocation: Invocation, effects: Effects, site: Site, shown: Bytes): Promise<void> {
+    const { permissions, findings, vouched, start } = this.#context;
+    const { argv, input } = invocation;
+    const exact = exactForm(argv, input);
+    const remembered = exact !== undefined && permissions.remembersExactly(exact);
+    const wasVouched = vouched?.has(spell(argv)) === true;
+    if (!remembered && !wasVouched) {
+      const secret = await this.#exposure.secret(invocation, effects, site.cwd);
+      if (secret && !permissions.allowsSecret(argv, secret.word)) {
+        return findings.ask(`${shown} ${secret.reason}`, exactGrant(argv, input));
+      }
+    }
+    const code = effects.beyond ? undefined : await this.#exposure.code(invocation, effects, site.cwd ?? start);
+    const beyond = code ? `runs ${code}` : effects.beyond;
+    const hazards = beyond && !code ? await this.#hazards(invocation, site) : [];
+    const edits = effects.paths?.filter((use) => this.edits(use)) ?? [];
+    if (!beyond && edits.length === 0) {
+      if (!effects.runs?.length) findings.allow(`${shown} only reads`);
+      return;
+    }
+    this.#foresight.writes(shown);
+    if (wasVouched || permissions.allows(argv, hazards)) return findings.allow(`${shown} is allowed by a rule`);
+    if (remembered || permissions.remembersTask(argv, hazards)) {
+      findings.vouched.add(spell(argv));
+      return findings.allow(`${shown} was approved earlier`);
+    }
+    if (!beyond) return this.edit(edits, site, shown);
+    if (hazards.length === 0 && (await this.#trusts(site, shown))) return;
+    const reason = hazards[0]?.reason ?? (beyond === UNEXPLAINED ? summarize(textsOf(argv)) : beyond);
+    findings.ask(`${shown} ${reason}`, narrowGrant(argv, input, hazards));
+  }
+
+  edits({ operand, access }: PathUse): boolean {
+    const { places } = this.#context;
+    return access === "write" && !(isKnown(operand) && isSink(places.absolute(undefined, operand.text) ?? ""));
+  }
+
+  /** Judges a command or redirect that does nothing but write these files. */
+  async edit(uses: readonly PathUse[], site: Site, shown: Bytes): Promise<void> {
+    const { permissions, findings, places, vouched } = this.#context;
+    this.#foresight.writes(shown);
+    if (permissions.allowsEdits) return findings.allow(`${shown} only edits files, which is allowed`);
+    if (await this.#trusts(site, shown)) return;
+    const files: Bytes[] = [];
+    let loses = false;
+    let covered = permissions.allowsAdditions;
+    for (const { operand, adds, into } of uses) {
+      if (adds) continue;
+      const path = isKnown(operand) ? places.absolute(site.cwd, operand.text) : undefined;
+      const real = path === undefined ? undefined : await places.real(path);
+      if (real !== undefined && into && (await places.isDirectory(real))) continue;
+      const isNew = real !== undefined && (vouched?.has(`> ${real}`) || !(await places.exists(real)));
+      if (real !== undefined && (isNew || !(await places.isDirectory(real)))) files.push(real);
+      // The script may make the file and then write it again, which the gate must let pass.
+      if (isNew) findings.vouched.add(`> ${real}`);
+      loses ||= !isNew;
+      covered &&= isNew || (real !== undefined && permissions.remembersFile(real));
+    }
+    if (covered) findings.allow(`${shown} is an edit that was approved earlier`);
+    else
+      findings.ask(`${shown} ${loses ? "changes or replaces existing files" : "edits files"}`, {
+        kind: "edits",
+        files,
+      });
+  }
+
+  async #hazards({ argv }: Invocation, { cwd }: Site): Promise<Hazard[]> {
+    const { places, findings, vouched } = this.#context;
+    const words = argv.map((word) => (this.#foresight.isOwnPid(word) ? "$!" : word.text));
+    // At the gate `$!` is a number like any other. Each `kill` of the script has passed before it.
+    if (words[0] === "kill" && words.includes("$!")) findings.vouched.add("kill $!");
+    if (words[0] === "kill" && vouched?.has("kill $!")) return [];
+    // The first pass only learns which words the rules want looked up.
+    const wanted = new Set<Bytes>();
+    const hazards = findHazards(words, (word) => !wanted.add(word));
+    if (wanted.size === 0) return hazards;
+    const files = new Set<Bytes>();
+    for (const word of wanted) {
+      const path = places.absolute(cwd, word);
+      if (path === undefined || word.includes("$") || (await places.exists(path))) files.add(word);
+    }
+    return findHazards(words, (word) => files.has(word));
+  }
+
+  /** Where the cwd is not known, the gate will tell. */
+  async #trusts({ cwd = this.#context.start }: Site, shown: Bytes): Promise<boolean> {
+    const { places, findings } = this.#context;
+    const trusted = places.isTrusted(await places.real(cwd));
+    if (trusted) findings.allow(`${shown} runs in a trusted directory`);
+    return trusted;
+  }
+}
