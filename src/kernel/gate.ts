@@ -71,7 +71,7 @@ export function launch(parent: Process, argv: readonly Bytes[], options: SpawnOp
 /** Runs a command as though it had replaced the process: signals sent to the one reach the other. */
 export async function runInstead(process: Process, argv: readonly Bytes[], options?: SpawnOptions): Promise<number> {
   const child = launch(process, argv, options);
-  process.forwardSignal = (signal) => child.kill(signal);
+  process.forwardSignal = (signal, toGroup) => child.kill(signal, toGroup);
   return process.waitFor(child);
 }
 

@@ -26,6 +26,11 @@ export abstract class OpenFile {
     return this.standIn?.front ?? this;
   }
 
+  /** The file that a host program inherits in its place, where this one only wraps another. */
+  get inheritable(): OpenFile {
+    return this;
+  }
+
   /** Gives up to `size` bytes, or "" at the end. */
   read(_size: number, _waiter: Waiter): Maybe<Bytes> {
     throw new SystemError("EBADF");

@@ -6,6 +6,7 @@ import type { DescriptorTable } from "./descriptors.ts";
 import { hasCode, SystemError, systemError } from "./errno.ts";
 import { type FileSystem, type OpenFlags, OVERWRITE, READ } from "./filesystem.ts";
 import { launch, type SpawnOptions } from "./gate.ts";
+import type { DirectoryHandle, ResourceLimits } from "./host-processes.ts";
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "./open-file.ts";
 import { WORK_PER_CHECK } from "./pacer.ts";
 import type { Run } from "./run.ts";
@@ -36,18 +37,23 @@ export class Process implements Waiter {
   readonly parent: Process | undefined;
   readonly argv: readonly Bytes[];
   readonly fds: DescriptorTable;
-  /** Absolute, with no link in it. */
-  cwd: Bytes;
+  /** The cwd, held open where the host can follow it through a rename. */
+  directory: DirectoryHandle | undefined;
   umask: number;
+  /** What `ulimit` has set, for the host's programs. */
+  resourceLimits: ResourceLimits | undefined;
   env: Environment;
   guard: Guard | undefined;
   /** How deep it is nested, in forks and in the shell's calls: what `maxDepth` bounds. */
   depth: number;
   /** Set while the process stands for a program of the host, which then gets its signals, KILL too. */
-  forwardSignal: ((signal: Signal) => void) | undefined;
+  forwardSignal: ((signal: Signal, toGroup: boolean) => void) | undefined;
   /** The pid of that program, once it has started. */
-  hostPid: Promise<number | undefined> | undefined;
+  hostPid: number | undefined;
+  /** Settles when that program has started, or has failed to. */
+  hostStart: Promise<void> | undefined;
 
+  #cwd: Bytes;
   #stopped: Halt | Killed | undefined;
   #status: Maybe<number> | undefined;
   #heldBytes = 0;
@@ -69,7 +75,8 @@ export class Process implements Waiter {
     this.parent = parent;
     this.argv = argv;
     this.fds = fds;
-    this.cwd = from.cwd;
+    this.#cwd = parent?.directory ? parent.#cwd : from.cwd;
+    this.resourceLimits = parent?.resourceLimits;
     this.umask = from.umask;
     this.env = from.env;
     this.guard = from.guard;
@@ -82,6 +89,18 @@ export class Process implements Waiter {
       throw halt;
     }
     this.pid = run.system.processes.add(this);
+    this.directory = parent?.directory?.retain();
+  }
+
+  /** Absolute, with no link in it. */
+  get cwd(): Bytes {
+    return this.directory ? this.directory.path : this.#cwd;
+  }
+
+  set cwd(path: Bytes) {
+    this.#cwd = path;
+    this.directory?.release();
+    this.directory = this.ended ? undefined : this.system.processes.host?.openDirectory(path);
   }
 
   get name(): Bytes {
@@ -166,6 +185,8 @@ export class Process implements Waiter {
     if (this.#ownedFiles) for (const file of this.#ownedFiles) file.release();
     this.#ownedFiles = this.#unsavedFiles = this.#outputs = undefined;
     this.fds.closeAll();
+    this.directory?.release();
+    this.directory = undefined;
     this.hold(-this.#heldBytes);
     this.system.processes.remove(this);
     this.run.dismiss(this);
@@ -185,8 +206,10 @@ export class Process implements Waiter {
     return this.#dispositions?.get(signal) === "ignore";
   }
 
-  kill(signal: Signal): void {
-    const disposition = this.forwardSignal ?? (signal === "KILL" ? undefined : this.#dispositions?.get(signal));
+  /** With `toGroup`, a program of the host gets the signal together with all its descendants. */
+  kill(signal: Signal, toGroup = false): void {
+    if (this.forwardSignal) return void this.forwardSignal(signal, toGroup);
+    const disposition = signal === "KILL" ? undefined : this.#dispositions?.get(signal);
     if (typeof disposition === "function") disposition(signal);
     else if (!disposition && isFatal(signal)) this.stop(new Killed(signal));
   }

@@ -14,6 +14,8 @@ export class Run {
   readonly processes = new Set<Process>();
   /** The stderr that the caller reads. */
   stderr: OpenFile | undefined;
+  /** The stdout that the caller reads, if it wants the order of both streams more than it wants them apart. */
+  mergedOutput: OpenFile | undefined;
   readonly #emptied = new Condition();
   readonly #halting = new Condition();
   #halted: Halt | undefined;
@@ -41,8 +43,14 @@ export class Run {
     if (!this.#halted) return this.#halting.next();
   }
 
+  /** Two pipes cannot tell the order of a host program's writes. So where the caller wants that, it gets just one. */
+  mergeStreams({ fds }: Process): void {
+    const { mergedOutput: stdout, stderr } = this;
+    if (stdout && fds.find(1) === stdout && fds.find(2) === stderr) fds.set(2, stdout.retain());
+  }
+
   signalAll(signal: Signal): void {
-    for (const process of [...this.processes]) process.kill(signal);
+    for (const process of [...this.processes]) process.kill(signal, true);
   }
 
   /** Settles once no process is left. */

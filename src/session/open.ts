@@ -13,7 +13,7 @@ import type { Environment, Identity, System } from "../kernel/system.ts";
 import { Halt } from "../kernel/unwind.ts";
 import { checkUrlRules, createNetwork } from "../net/network.ts";
 import { builtinEngine } from "./calls/builtin-engine.ts";
-import { type Shell, Shells } from "./calls/shells.ts";
+import { type Interpreter, Shells } from "./calls/shells.ts";
 import { realDirectory } from "./calls/working-directory.ts";
 import { SANDBOX_HOME, startingEnvironment } from "./environment.ts";
 import { type Mounts, openMounts } from "./files/mounts.ts";
@@ -95,7 +95,7 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
   const system: System = {
     identity: machine?.identity ?? SANDBOX_IDENTITY,
     memory,
-    processes: new ProcessTable(host?.signaller),
+    processes: new ProcessTable(host?.processes),
     programs: new ProgramSearch(setup, commands, mounts.table, host, env.get("PATH") ?? ""),
     network: createNetwork(options.network ?? {}, setup.host.transport),
     filesFor: (process) => new Files(mounts.table, process, spelling),
@@ -147,10 +147,10 @@ async function chooseEngine(
   host: HostPrograms | undefined,
   env: Environment,
   cwd: Bytes,
-): Promise<() => Shell> {
+): Promise<() => Interpreter> {
   const { engine, shared } = setup.settings;
   if (host && engine === "system") return host.openSystemEngine({ env, cwd });
-  return builtinEngine({ env, cwd, expandAliases: shared, system });
+  return builtinEngine({ env, cwd, expandAliases: shared, system }, shared);
 }
 
 async function isOnPath(name: Bytes, { platform }: Setup, files: FileSystem, env: Environment): Promise<boolean> {

@@ -51,6 +51,7 @@ async function run(context: ToolContext, input: BashInput, options: ToolCallOpti
   const call = session.begin(input.command, {
     ...callOptions,
     background,
+    mergeStreams: true,
     ...(input.description && { description: input.description }),
     ...(input.working_dir && { cwd: input.working_dir }),
     ...(input.timeout && { timeoutMs: input.timeout }),

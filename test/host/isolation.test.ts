@@ -34,12 +34,11 @@ test("isolation that is required, and cannot be had, fails at the start", async 
 test.each([
   ["is missing", {}],
   ["cannot start", { bwrap: "#!/bin/sh\nexit 1" }],
-])("where bubblewrap %s, auto runs programs unconfined, with one warning", async (_, programs) => {
-  const warnings = catchWarnings();
+])("where bubblewrap %s, a sandbox with host programs refuses to open", async (_, programs) => {
   stubEnv("PATH", programDirectory(programs));
-  const { stdout } = await run("uname; uname", { commands: ["/usr/bin/uname"] });
-  expect(stdout).toMatch(/^(\w+\n){2}$/);
-  expect(warnings.mock.calls).toEqual([[expect.stringContaining("not confined"), "NacreWarning"]]);
+  await expect(createBash({ commands: ["/usr/bin/uname"] })).rejects.toThrow('isolation: "off"');
+  catchWarnings();
+  expect((await run("uname", { commands: ["/usr/bin/uname"], isolation: "off" })).stdout).toMatch(/^\w+\n$/);
 });
 
 describe.each(["required", "off"])("a sandbox's programs with isolation %s", (isolation) => {

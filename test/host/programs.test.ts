@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { eventually, isRunning, pidsIn, stubEnv, workspace } from "../support/host.ts";
+import { eventually, isRunning, pidsIn, printed, stubEnv, workspace } from "../support/host.ts";
 import { lacks, temporaryDirectory } from "../support/run.ts";
 
 // biome-ignore format: one script to a line
@@ -118,19 +118,18 @@ test("bash, sh and scripts are the host's", async () => {
   expect((await bash.exec(script)).stdout).toMatch(/^( *\d+\n){3}$/);
 });
 
-test("TERM reaches a program's descendants, and USR1 the program alone", async () => {
+test("killing a job reaches a program's descendants, and the kill builtin the program alone", async () => {
   const child = "trap 'echo child USR1' USR1; trap 'echo child TERM; exit' TERM; : > up; while :; do sleep 0.01; done";
-  const parent = "trap ': > got' USR1; trap : TERM; sh child & wait; wait; wait";
+  const parent = "trap 'echo got' USR1; trap : TERM; sh child & wait; wait; wait";
   const { bash } = await workspace({}, { child, parent });
-  const { stdout } = await bash.exec(`await() { until [ -e $1 ]; do sleep 0.01; done; }
-    sh parent & await up; kill -USR1 %1; await got; kill %1; wait`);
-  expect(stdout).toBe("child TERM\n");
+  const job = bash.start("sh parent & until [ -e up ]; do sleep 0.01; done; kill -USR1 %1; wait");
+  await printed(job, /got/);
+  expect((await job.kill()).stdout).toBe("got\nchild TERM\n");
 });
 
-test("a closed descriptor is /dev/null to a program, and ulimit does not reach it", async () => {
+test("a closed descriptor is /dev/null to a program", async () => {
   const { bash } = await workspace();
-  const { stdout } = await bash.exec("cat <&-; echo $?; ulimit -n 77; sh -c 'ulimit -n'");
-  expect(stdout).toMatch(/^0\n(?!77\n)/);
+  expect((await bash.exec("cat <&-; echo $?")).stdout).toBe("0\n");
 });
 
 describe.skipIf(process.platform !== "linux")("on Linux", () => {

@@ -87,7 +87,7 @@ async function select(
   for (let own: Process | undefined = process; own; own = own.parent) lineage.add(own);
   const rows: Row[] = [];
   for (const row of listProcesses(process)) {
-    if (lineage.has(row.program) || (parents.length > 0 && !parents.includes(String(row.parent?.pid)))) continue;
+    if (lineage.has(row.program) || (parents.length > 0 && !parents.includes(String(row.ppid)))) continue;
     if (await regex.test(process, options.full ? commandLine(row) : row.name)) rows.push(row);
   }
   return options.newest ? rows.slice(-1) : options.oldest ? rows.slice(0, 1) : rows;

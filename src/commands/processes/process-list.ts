@@ -2,7 +2,8 @@ import type { Bytes } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 
 /** A process as ps and pgrep show it. */
-export interface Row extends Pick<Process, "pid" | "parent" | "system" | "argv" | "name"> {
+export interface Row extends Pick<Process, "pid" | "system" | "argv" | "name"> {
+  readonly ppid: number;
   /** The one that does the work, and is to get its signals. */
   readonly program: Process;
 }
@@ -25,7 +26,10 @@ export function listProcesses({ system }: Process): Row[] {
     .filter(({ parent }) => !replacements.has(parent))
     .map((process) => {
       const program = replacements.get(process) ?? process;
-      return { pid: process.pid, parent: process.parent, system, argv: program.argv, name: program.name, program };
+      const { argv, name } = program;
+      const pid = system.processes.shownPid(process.pid, program);
+      const ppid = process.parent ? system.processes.shownPid(process.parent.pid) : 0;
+      return { pid, ppid, system, argv, name, program };
     });
 }
 

@@ -17,7 +17,7 @@ const state = ({ argv }: Row, self: Process): Bytes => (argv === self.argv ? "R"
 
 const COLUMNS: ReadonlyMap<Bytes, Column> = new Map([
   ["pid", column("PID", 7, ({ pid }) => pid)],
-  ["ppid", column("PPID", 7, ({ parent }) => parent?.pid ?? 0)],
+  ["ppid", column("PPID", 7, ({ ppid }) => ppid)],
   ["user", column("USER", -8, ({ system }) => system.identity.user)],
   ["uid", column("UID", 5, ({ system }) => system.identity.uid)],
   ["comm", column("COMMAND", -15, ({ name }) => name)],
@@ -96,9 +96,9 @@ function selector(options: Options, operands: readonly Bytes[]): (row: Row) => b
     options.users,
   ].map(items);
   if (options.all || pids.length + parents.length + names.length + users.length === 0) return () => true;
-  return ({ pid, parent, name, system: { identity } }) =>
+  return ({ pid, ppid, name, system: { identity } }) =>
     pids.includes(String(pid)) ||
-    parents.includes(String(parent?.pid)) ||
+    parents.includes(String(ppid)) ||
     names.includes(name) ||
     users.some((user) => parseUser(identity, user) === identity.uid);
 }

@@ -30,7 +30,8 @@ export const timeout = utility({
     const limit = parseDuration(operands[0]);
     const child = launch(process, operands.slice(1), { complain: failedToRun(process, operands[1]) });
     const send = (signal: Signal): void => {
-      for (const target of options.foreground ? [child] : family(child)) target.kill(signal);
+      if (options.foreground) child.kill(signal);
+      else for (const target of process.system.processes.groupOf(child)) target.kill(signal, true);
     };
     for (const signal of PASSED_ON) process.setDisposition(signal, send);
 
@@ -59,15 +60,4 @@ async function endsWithin(process: Process, child: Process, ms: number): Promise
   } finally {
     clearTimeout(timer);
   }
-}
-
-/** The process and its live descendants, which stand for its process group. */
-function family(head: Process): Process[] {
-  return head.system.processes.all().filter((process) => {
-    // It would get the signal twice.
-    if (process.parent?.forwardSignal) return false;
-    let ancestor: Process | undefined = process;
-    while (ancestor && ancestor !== head) ancestor = ancestor.parent;
-    return ancestor !== undefined;
-  });
 }

@@ -4,6 +4,7 @@ import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promi
 import { isMainThread } from "node:worker_threads";
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import { Condition, type Maybe } from "../../base/maybe.ts";
+import { startTimer } from "../../base/timers.ts";
 import { hasCode, SystemError } from "../../kernel/errno.ts";
 import type { FileKind, OpenFlags, Stat } from "../../kernel/filesystem.ts";
 import { CHUNK_SIZE, OpenFile, type Waiter } from "../../kernel/open-file.ts";
@@ -15,6 +16,15 @@ const { O_RDONLY, O_WRONLY, O_RDWR } = constants;
 
 /** For what the event loop cannot watch: a device, or the other end of a FIFO being opened. */
 export const POLL_MS = 5;
+
+/** How often a watched FIFO is also read. On macOS the event loop never reports that its last writer has gone. */
+const FIFO_END_POLL_MS = 20;
+
+/**
+ * Whether a `Socket` can watch a descriptor. Under Bun and Deno it delivers nothing. A worker thread keeps a list of the
+ * descriptors that it opens, and at its exit would close again those that a socket has closed.
+ */
+const CAN_WATCH = isMainThread && !process.versions.bun && !process.versions.deno;
 
 /** For this long after bytes have moved, more are looked for at every turn of the event loop. */
 const EAGER_MS = 0.5;
@@ -43,7 +53,6 @@ export class HostStream extends OpenFile {
   #ahead: Bytes = "";
   /** Node's only way to wait for a descriptor. It reads only while somebody waits, since a program may share the pipe. */
   #socket: Socket | undefined;
-  /** A worker thread keeps a list of the descriptors that it opens, and closes at its exit those that a socket has closed. */
   readonly #watchable: boolean;
   #movedAt = 0;
   #closing = false;
@@ -57,7 +66,7 @@ export class HostStream extends OpenFile {
     this.flags = flags;
     this.#fd = fd;
     this.#origin = origin;
-    this.#watchable = origin.kind === "fifo" && isMainThread;
+    this.#watchable = origin.kind === "fifo" && CAN_WATCH;
   }
 
   /** A blocking descriptor for a program, which the caller closes. None while the program would miss bytes held here. */
@@ -116,27 +125,28 @@ export class HostStream extends OpenFile {
   /** Waits until a read is worth trying again. */
   async arrival(waiter: Waiter): Promise<void> {
     if (this.#ahead !== "") return;
-    return this.#watchable && !this.#hungUp ? this.#listen(waiter) : waiter.wait(this.#pause());
+    if (!this.#watchable || this.#hungUp) return waiter.wait(this.#pause());
+    return this.#listen(waiter, this.#origin.named ? FIFO_END_POLL_MS : Infinity);
   }
 
-  async #listen(waiter: Waiter): Promise<void> {
+  async #listen(waiter: Waiter, mostMs: number): Promise<void> {
     const socket = this.#watch();
     this.#listeners++;
     socket.resume();
+    const timer = startTimer(mostMs, () => this.#arrived.notify());
     try {
       await waiter.wait(this.#arrived.next());
     } finally {
+      clearTimeout(timer);
       if (--this.#listeners === 0) socket.pause();
     }
   }
 
   /** Waits as opening a FIFO for reading does: until it has, or has had, a writer. */
   async awaitWriter(waiter: Waiter): Promise<void> {
-    const briefly: Waiter = {
-      wait: (promise) => waiter.wait(Promise.race([promise, delay(POLL_MS)]) as typeof promise),
-    };
     let data = this.readNow(1);
-    for (; data === "" && !this.#hungUp; data = this.readNow(1)) await this.#listen(briefly);
+    for (; data === "" && !this.#hungUp; data = this.readNow(1))
+      await (this.#watchable ? this.#listen(waiter, POLL_MS) : waiter.wait(delay(POLL_MS)));
     if (data) this.unread(data);
   }
 

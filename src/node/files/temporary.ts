@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { HostPath } from "../../base/path.ts";
 import type { Platform } from "../../kernel/platform.ts";
-import { dismiss, startHelper } from "../os/helper.ts";
+import { startHelper, stopHelper } from "../os/helper.ts";
 import { hostPlatform } from "../os/platform.ts";
 import { hostCall, tryHost } from "./errors.ts";
 
@@ -51,7 +51,7 @@ export class TemporaryDirectory {
         return remove();
       })
       .catch(() => undefined);
-    if (janitor) await dismiss(janitor);
+    if (janitor) await stopHelper(janitor);
   }
 }
 
@@ -59,7 +59,7 @@ function startJanitor(path: HostPath, platform: Platform): ChildProcess {
   const [file, ...args] = platform.posix
     ? ["/bin/sh", "-c", SH_JANITOR, "nacre-janitor"]
     : [process.execPath, "-e", NODE_JANITOR];
-  return startHelper(file, [...args, path], "ignore");
+  return startHelper(file, [...args, path]);
 }
 
 /** Makes a tree removable, in which a script has taken its own permissions away. */

@@ -8,8 +8,8 @@ import { tryHost } from "../files/errors.ts";
 import { findExecutable } from "../os/executables.ts";
 import { ask } from "../os/helper.ts";
 import { type Launch, type Launcher, untilNul } from "../programs/launch.ts";
+import { MARKER } from "../programs/process-info.ts";
 import { REMOVED_DIRECTORY } from "../programs/removed-directory.ts";
-import { MARKER } from "../programs/residents.ts";
 import { type MountMap, pathOperand, requireReachable } from "./operands.ts";
 import type { View } from "./view.ts";
 

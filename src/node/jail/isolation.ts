@@ -56,6 +56,11 @@ async function findBubblewrap({ settings, platform, workspace }: Setup): Promise
   if (settings.engine === "system" && !workspace) {
     throw new OptionError(["engine"], `engine "system" needs a workspace or isolation, and ${found}`);
   }
-  process.emitWarning(`host programs are not confined, and can reach all that this user can: ${found}`, "NacreWarning");
+  const danger = "can reach all that this user can";
+  if (!workspace && settings.isolation === "auto") {
+    const advice = `Install bubblewrap, or set isolation: "off" (--isolation off), under which they ${danger}`;
+    throw new OptionError(["isolation"], `a sandbox's host programs must be confined, but ${found}. ${advice}`);
+  }
+  process.emitWarning(`host programs are not confined, and ${danger}: ${found}`, "NacreWarning");
   return undefined;
 }

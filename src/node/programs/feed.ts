@@ -58,11 +58,11 @@ export class Feed extends OpenFile {
 
   async #putBack(): Promise<void> {
     this.#pump.stop();
-    const patient = new Pump();
+    const waiter = new Pump();
     let rest = "";
     for (let data: Bytes | undefined; data !== ""; rest += data ?? "") {
       data = this.pipe.readNow(CHUNK_SIZE);
-      if (data === undefined) await this.pipe.arrival(patient);
+      if (data === undefined) await this.pipe.arrival(waiter);
     }
     await this.#pumped;
     this.#ended = true;

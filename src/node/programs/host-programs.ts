@@ -1,4 +1,5 @@
 import { type Bytes, encode } from "../../base/bytes.ts";
+import { Condition } from "../../base/maybe.ts";
 import { basename, dirname, isAbsolute, joinPath, resolvePath } from "../../base/path.ts";
 import { OptionError } from "../../base/shape.ts";
 import type { MountTable } from "../../fs/mount-table.ts";
@@ -9,8 +10,9 @@ import type { HostPrograms } from "../../session/programs/host-programs.ts";
 import type { Setup } from "../../session/setup.ts";
 import { findExecutable, isExecutable, runsNatively } from "../os/executables.ts";
 import { writeGitIdentity } from "../os/git-identity.ts";
-import { signalHost } from "../os/signaller.ts";
+import { hostProcesses } from "./host-processes.ts";
 import type { Launch, Launcher } from "./launch.ts";
+import { PidProxies } from "./pid-proxies.ts";
 import type { ProgramOptions } from "./program.ts";
 import { Supervisor } from "./supervisor.ts";
 import { unattended } from "./unattended.ts";
@@ -25,7 +27,7 @@ interface Conditions {
   readonly launcher?: Launcher;
   readonly isolated?: boolean;
   readonly variables?: Environment;
-  furnish?(env: Map<Bytes, Bytes>): void;
+  adjustEnvironment?(env: Map<Bytes, Bytes>): void;
 }
 
 /** For a workspace, a sandbox with `commands`, and the system engine. */
@@ -35,21 +37,28 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
   const conditions = workspace ? await inWorkspace(setup, mounts) : await inSandbox(setup, mounts, programs);
   const { launcher, isolated = false, variables = new Map() } = conditions;
   const supervisor = new Supervisor(platform, await setup.temporary());
-  setup.onClose(() => supervisor.rest());
+  setup.onClose(() => supervisor.release());
+  const proxies = new PidProxies();
+  setup.onClose(() => proxies.close());
   const showsPids = workspace !== undefined && !isolated;
 
   const run: NodePrograms["run"] = async (process, { file, argv, env: given }, options) => {
     const env = unattended(given);
-    conditions.furnish?.(env);
-    const launch = { file, argv, env, cwd: process.cwd };
+    conditions.adjustEnvironment?.(env);
+    const launch = { file, argv, env, cwd: process.directory?.hasMoved ? process.directory.link : process.cwd };
+    await process.wait(proxies.ready());
     return supervisor.run(process, launcher ? await launcher.prepare(launch, process) : launch, options);
   };
   const command =
     (file: Bytes): Command =>
     (process) => {
-      let onStart: (pid?: number) => void = () => {};
-      if (showsPids) process.hostPid = new Promise((resolve) => (onStart = resolve));
-      return run(process, { file, argv: process.argv, env: process.env }, { onStart }).finally(onStart);
+      const started = new Condition();
+      if (showsPids) process.hostStart = started.next();
+      const onStart = (pid: number): void => {
+        if (showsPids) process.hostPid = pid;
+        started.notify();
+      };
+      return run(process, { file, argv: process.argv, env: process.env }, { onStart }).finally(() => started.notify());
     };
   const executable = async (path: Bytes, process: Process): Promise<Command | undefined> => {
     const absolute = isAbsolute(path) ? path : joinPath(process.cwd, path);
@@ -66,7 +75,7 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
     registered,
     isolated,
     variables,
-    signaller: showsPids ? signalHost : undefined,
+    processes: showsPids ? hostProcesses(platform, proxies, !launcher) : undefined,
     isExecutable: launcher || !platform.posix ? undefined : (path) => isExecutable(path, platform),
     executable,
     run,
@@ -108,11 +117,11 @@ async function inSandbox(setup: Setup, mounts: MountTable, programs: ReadonlyMap
   const { chooseLauncher } = await import("../jail/isolation.ts");
   const chosen = await chooseLauncher(setup, mounts, [...programs.values(), ...(bash ? [bash] : [])], identity);
   const homes = [...new Set([...programs.values()].map(dirname))];
-  const furnish = (env: Map<Bytes, Bytes>): void => {
+  const adjustEnvironment = (env: Map<Bytes, Bytes>): void => {
     // One program may run another: `npm` is a script for the `node` on PATH.
     const path = env.get("PATH")?.split(":") ?? ["/usr/bin", "/bin"];
     env.set("PATH", [...homes.filter((home) => !path.includes(home)), ...path].join(":"));
     if (!chosen.isolated && !env.has("TMPDIR")) env.set("TMPDIR", "/tmp");
   };
-  return { ...chosen, furnish };
+  return { ...chosen, adjustEnvironment };
 }

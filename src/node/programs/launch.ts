@@ -1,13 +1,16 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { closeSync, existsSync, openSync } from "node:fs";
+import { closeSync, openSync } from "node:fs";
 import type { Duplex } from "node:stream";
 import { type Bytes, decode, encode, isAscii, toBuffer } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
+import { basename } from "../../base/path.ts";
+import type { ResourceLimits } from "../../kernel/host-processes.ts";
 import type { Platform } from "../../kernel/platform.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Signal } from "../../kernel/signals.ts";
 import type { Environment } from "../../kernel/system.ts";
 import { hostCall } from "../files/errors.ts";
+import { helperShell } from "../os/helper.ts";
 import type { Slot } from "./wiring.ts";
 
 /** A program to start. Its paths are the host's own, spelt as `Platform.toVirtual` gives them. */
@@ -38,15 +41,16 @@ export interface Launcher {
 }
 
 /** What a program inherits from the shell, where that is not what Node would give it. */
-export interface Traits {
+export interface Inherited {
   readonly umask: number | undefined;
   readonly ignored: readonly Signal[];
+  readonly limits: ResourceLimits | undefined;
 }
 
 /** Starts the program in a session of its own, which has no terminal. */
-export function startProgram(launch: Launch, slots: Slot[], traits: Traits, platform: Platform): ChildProcess {
+export function startProgram(launch: Launch, slots: Slot[], inherited: Inherited, platform: Platform): ChildProcess {
   const { confinement } = launch;
-  if (!confinement) return spawnExactly(launch, slots, traits, platform);
+  if (!confinement) return spawnExactly(launch, slots, inherited, platform);
   const argv = launch.argv.toSpliced(1, 0, ...confinement.settingsArguments(slots.length));
   const stdio: Slot[] = [...slots, "pipe"];
   // `spawn` cannot close a descriptor for the child, only put another in its place.
@@ -56,7 +60,7 @@ export function startProgram(launch: Launch, slots: Slot[], traits: Traits, plat
     const child = spawnExactly(
       { ...launch, argv },
       Array.from(stdio, (slot) => slot ?? "ignore"),
-      traits,
+      inherited,
       platform,
     );
     const channel = child.stdio?.[slots.length] as Duplex | undefined;
@@ -67,23 +71,27 @@ export function startProgram(launch: Launch, slots: Slot[], traits: Traits, plat
   }
 }
 
-function spawnExactly(wanted: Launch, stdio: Slot[], traits: Traits, platform: Platform): ChildProcess {
+function spawnExactly(wanted: Launch, stdio: Slot[], inherited: Inherited, platform: Platform): ChildProcess {
   const words = [wanted.file, wanted.cwd, ...wanted.argv, ...wanted.env.values()];
-  const isPlain = traits.umask === undefined && traits.ignored.length === 0 && words.every(isUtf8);
-  const launch = isPlain || !platform.posix ? wanted : throughShell(wanted, traits);
+  const isPlain =
+    inherited.umask === undefined && inherited.ignored.length === 0 && !inherited.limits && words.every(isUtf8);
+  const launch = isPlain || !platform.posix ? wanted : throughShell(wanted, inherited);
   const [argv0, ...args] = launch.argv.map(toText);
   const env: Record<string, string> = Object.create(null);
   for (const [name, value] of launch.env)
     env[toText(name)] = name === "PATH" ? platform.toHostList(value) : toText(value);
   const call = platform.invocation(platform.toHost(launch.file), args);
   const cwd = platform.toHost(launch.cwd);
-  const spelling = platform.posix ? { argv0, detached: true } : { windowsVerbatimArguments: call.verbatim ?? false };
+  const spelling = platform.posix
+    ? { argv0, detached: !callsSetsid(wanted.argv) }
+    : { windowsVerbatimArguments: call.verbatim ?? false };
   return hostCall(() => spawn(call.file, call.args, { cwd, env, stdio, windowsHide: true, ...spelling }));
 }
 
-/** Node can neither give a child these traits nor pass it bytes that are not UTF-8. A shell can, and then gets out of the way. */
-function throughShell({ file, argv, cwd, env }: Launch, { umask, ignored }: Traits): Launch {
-  const isBash = existsSync("/bin/bash");
+/** Node can neither make a child inherit these nor pass it bytes that are not UTF-8. A shell can, and then `exec`s it. */
+function throughShell({ file, argv, cwd, env }: Launch, { umask, ignored, limits }: Inherited): Launch {
+  const shell = helperShell();
+  const isBash = basename(shell[0]) === "bash";
   const parameters: Bytes[] = [];
   const word = (value: Bytes): Bytes => (isUtf8(value) ? `"\${${parameters.push(value)}}"` : spellOut(value));
   const rawVariables = [...env].filter(([name, value]) => !isUtf8(value) && /^[A-Za-z_]\w*$/.test(name));
@@ -92,15 +100,31 @@ function throughShell({ file, argv, cwd, env }: Launch, { umask, ignored }: Trai
     ...(ignored.length === 0 ? [] : [`trap '' ${ignored.join(" ")}`]),
     ...(isUtf8(cwd) ? [] : [`cd ${spellOut(cwd)}`]),
     ...rawVariables.map(([name, value]) => `export ${name}=${spellOut(value)}`),
+    ...[...(limits ?? [])].map(([letter, { soft, hard }]) => {
+      return `ulimit -${letter} ${spellLimit(hard)} && ulimit -S -${letter} ${spellLimit(soft)}`;
+    }),
     `exec ${isBash ? `-a ${word(argv[0])} ` : ""}${word(file)}`,
   ];
   const args = argv.slice(1);
   const rest = args.every(isUtf8) && isBash ? `"\${@:${parameters.length + 1}}"` : undefined;
   const script = `${steps.join(" && ")} ${rest ?? args.map(word).join(" ")}`;
-  // With -p, bash runs no start-up file and no function that the environment names.
-  const shell = isBash ? ["/bin/bash", "--norc", "-p"] : ["/bin/sh"];
   const shellArgv = [...shell, "-c", script, "nacre", ...parameters, ...(rest ? args : [])];
   return { file: shell[0], argv: shellArgv, cwd: isUtf8(cwd) ? cwd : "/", env };
+}
+
+function spellLimit(limit: number): Bytes {
+  return limit === Infinity ? "unlimited" : String(limit);
+}
+
+/**
+ * Whether the program is `setsid`, perhaps behind wrappers that `exec` it. If it led a session already, it would fork
+ * and exit: `$!` would name nothing, and its exit status would be lost.
+ */
+function callsSetsid(argv: readonly Bytes[]): boolean {
+  const at = argv.findIndex((word) => basename(word) === "setsid");
+  const isWrapping = (word: Bytes): boolean => /^(?:nohup|env|nice|ionice|stdbuf)$/.test(basename(word));
+  const isSetting = (word: Bytes): boolean => /^(?:-|\w+=|\d+$)/.test(word);
+  return at >= 0 && argv.slice(0, at).every((word, index) => isWrapping(word) || (index > 0 && isSetting(word)));
 }
 
 /** A word of `sh` in ASCII alone. */

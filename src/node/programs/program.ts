@@ -9,8 +9,8 @@ import { Failure, Halt, Killed } from "../../kernel/unwind.ts";
 import { fromNodeError } from "../files/errors.ts";
 import { type Launch, startProgram } from "./launch.ts";
 import type { PipeSupply } from "./pipes.ts";
+import { catches, MARKER } from "./process-info.ts";
 import { openRemovedDirectory, REMOVED_DIRECTORY } from "./removed-directory.ts";
-import { catches, MARKER } from "./residents.ts";
 import { ProcessTree, send } from "./tree.ts";
 import type { Watchdog } from "./watchdog.ts";
 import { Wiring } from "./wiring.ts";
@@ -18,12 +18,10 @@ import { Wiring } from "./wiring.ts";
 /** How long a program that is stopped gets between TERM and KILL: enough for git to remove its locks. */
 const GRACE_MS = 150;
 const LONGEST_POLL_MS = 200;
-/** These ask a program to end, and go to its whole tree. The others are messages, and go to the program alone. */
-const ENDING_SIGNALS: ReadonlySet<Signal> = new Set(["INT", "QUIT", "TERM", "KILL"]);
 /** Not INT and QUIT, which every `&` ignores: handing that down would cost each such program a shell of its own. */
 const INHERITED_IF_IGNORED: readonly Signal[] = ["HUP", "USR1", "USR2", "PIPE", "ALRM", "TERM"];
 
-/** What the session lends to each of its programs. */
+/** What all the programs of a session share. */
 export interface Services {
   readonly platform: Platform;
   readonly pipes: PipeSupply | undefined;
@@ -65,21 +63,23 @@ export class Program {
       },
     });
     let tree: ProcessTree | undefined;
-    let handedOn = false;
+    let adopted = false;
     let settled = false;
     try {
-      for (let obstacle = wiring.obstacle(); obstacle; obstacle = wiring.obstacle()) await process.wait(obstacle);
+      for (let pending = wiring.pending(); pending; pending = wiring.pending()) await process.wait(pending);
       process.checkAlive();
+      this.#services.watchdog?.start();
       const child = this.#spawn(process, wiring, mark);
       const exit = exitOf(child);
       if (child.pid === undefined) throw await exit;
       tree = new ProcessTree(child.pid, this.#services.platform, { mark, outlets: () => wiring.openOutlets() });
       this.#services.watchdog?.watch(child.pid);
-      this.#represent(process, tree);
+      this.#forwardSignals(process, tree);
       this.#options.onStart?.(child.pid);
       const status = await process.wait(exit);
       await process.wait(wiring.catchUp());
-      handedOn = (wiring.flowing || (await tree.survives())) && this.#handOn(process, tree, wiring);
+      await process.wait(process.system.processes.flushSignals(process));
+      adopted = (wiring.flowing || (await tree.survives())) && this.#adoptLeftovers(process, tree, wiring);
       settled = true;
       if (this.#pumpFailure) throw this.#pumpFailure;
       if (status instanceof Killed) throw status;
@@ -89,7 +89,7 @@ export class Program {
       await process.printError(`bash: ${process.argv[0]}: ${message}\n`);
       return exitCode;
     } finally {
-      if (!handedOn) await this.#finish(tree, wiring, settled);
+      if (!adopted) await this.#finish(tree, wiring, settled);
     }
   }
 
@@ -103,7 +103,12 @@ export class Program {
     const cwd = removed === undefined ? launch.cwd : `/proc/self/fd/${removed}`;
     let child: ChildProcess | undefined;
     try {
-      child = startProgram({ ...launch, env, cwd }, wiring.connect(), { umask, ignored }, platform);
+      child = startProgram(
+        { ...launch, env, cwd },
+        wiring.connect(),
+        { umask, ignored, limits: process.resourceLimits },
+        platform,
+      );
       return child;
     } finally {
       if (removed !== undefined) closeSync(removed);
@@ -119,29 +124,33 @@ export class Program {
     return new Failure(REMOVED_DIRECTORY, 126);
   }
 
-  #represent(process: Process, tree: ProcessTree, leaderless = false): void {
+  #forwardSignals(process: Process, tree: ProcessTree, leaderless = false): void {
     const confined = this.#launch.confinement !== undefined;
-    process.forwardSignal = (signal) => {
+    process.forwardSignal = (signal, toGroup) => {
       // A program may set a handler for a signal that it was started ignoring, as servers do for INT.
       if (signal !== "KILL" && process.ignores(signal) && !catches(tree.leader, signal)) return;
-      this.#killed ||= signal === "KILL";
-      if (signal === "KILL") process.stop(new Killed(signal));
-      else if (ENDING_SIGNALS.has(signal) || confined || leaderless) tree.signal(signal, confined);
-      else send(tree.leader, `SIG${signal}`);
+      // The pid of a confined program is not known, and Windows can only end whole trees.
+      const toTree = toGroup || confined || leaderless || !this.#services.platform.posix;
+      if (!toTree) send(tree.leader, `SIG${signal}`);
+      else if (signal !== "KILL") tree.signal(signal, confined);
+      else {
+        this.#killed = true;
+        process.stop(new Killed(signal));
+      }
     };
   }
 
-  /** Has a process of the same run stand for what is left, and carry its output, until both have ended. */
-  #handOn(process: Process, tree: ProcessTree, wiring: Wiring): true {
-    const heir = process.fork();
-    heir.fds.closeAll();
-    this.#represent(heir, tree, true);
-    heir.live(async () => {
+  /** Keeps a process in the run for the descendants that are still alive, so that they become a job and can be stopped. */
+  #adoptLeftovers(process: Process, tree: ProcessTree, wiring: Wiring): true {
+    const holder = process.fork();
+    holder.fds.closeAll();
+    this.#forwardSignals(holder, tree, true);
+    holder.live(async () => {
       let gone = false;
       try {
-        await heir.wait(wiring.ended());
+        await holder.wait(wiring.ended());
         for (let pause = 1; await tree.survives(); pause = Math.min(2 * pause, LONGEST_POLL_MS))
-          await heir.sleep(pause);
+          await holder.sleep(pause);
         gone = true;
         return 0;
       } finally {

@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { fstatSync } from "node:fs";
+import { Socket } from "node:net";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { eventually, isRunning, pidsIn } from "../../../test/support/host.ts";
 import { temporaryDirectory } from "../../../test/support/run.ts";
 import { DescriptorTable } from "../../kernel/descriptors.ts";
@@ -16,7 +18,7 @@ import { Halt } from "../../kernel/unwind.ts";
 import { HostStore } from "../files/store.ts";
 import { TemporaryDirectory } from "../files/temporary.ts";
 import { hostPlatform } from "../os/platform.ts";
-import { takeCensus } from "./census.ts";
+import { takeSnapshot } from "./process-snapshot.ts";
 import { Supervisor } from "./supervisor.ts";
 import { ProcessTree } from "./tree.ts";
 
@@ -30,7 +32,7 @@ const PLATFORMS = {
 function rig(platform) {
   const temporary = new TemporaryDirectory();
   const supervisor = new Supervisor(platform, temporary);
-  onTestFinished(() => supervisor.rest().then(() => temporary.close()));
+  onTestFinished(() => supervisor.release().then(() => temporary.close()));
   const run = new Run({ memory: new MemoryMeter(Infinity), processes: new ProcessTable() }, WORKSPACE_LIMITS);
   const env = new Map([["PATH", "/usr/bin:/bin"]]);
   const cwd = temporaryDirectory({ list: "1\n2\n3\n" });
@@ -94,15 +96,33 @@ test("a halt ends many programs at once, with what they started", async () => {
   expect(pidsIn(shell.output).map(isRunning)).toEqual(Array(40).fill(false));
 });
 
-test.runIf(hostPlatform().procfs)("those who ask together share a census, and each sees its own part", async () => {
+test.runIf(hostPlatform().procfs)("those who ask together share a snapshot, and each sees its own part", async () => {
   const child = spawn("sleep", ["60"]);
   onTestFinished(() => child.kill());
-  const [narrow, wide] = await Promise.all([child.pid, undefined].map((since) => takeCensus(hostPlatform(), since)));
-  const shows = (since, wanted) => narrow.residentsSince(since).some(({ pid }) => pid === wanted);
+  const [narrow, wide] = await Promise.all([child.pid, undefined].map((since) => takeSnapshot(hostPlatform(), since)));
+  const shows = (since, wanted) => narrow.startedSince(since).some(({ pid }) => pid === wanted);
   expect(narrow).toBe(wide);
   expect([shows(undefined, process.pid), shows(child.pid, child.pid)]).toEqual([true, true]);
   // The pids may have wrapped around between the two.
   expect(shows(child.pid, process.pid)).toBe(process.pid > child.pid);
+});
+
+test("as on macOS, the end of a FIFO is found though the event loop never reports it", async () => {
+  const { emit } = Socket.prototype;
+  const spy = vi.spyOn(Socket.prototype, "emit").mockImplementation(function (event, ...args) {
+    const isFifo = this._handle?.fd >= 0 && fstatSync(this._handle.fd).isFIFO();
+    return event === "end" && isFifo ? false : emit.call(this, event, ...args);
+  });
+  onTestFinished(() => spy.mockRestore());
+  const shell = rig(unix);
+  const { reader, writer } = createPipe();
+  const status = shell.sh("echo a; sleep 0.1", new NullDevice(), writer);
+  const waiter = { wait: (promise) => promise };
+  expect([await reader.read(9, waiter), await reader.read(9, waiter), await status]).toEqual(["a\n", "", 0]);
+  reader.release();
+  await shell.sh("(sleep 0.1; echo late; sleep 0.1) &");
+  await shell.run.finished();
+  expect(shell.output).toBe("late\n");
 });
 
 test("as on macOS, what a program leaves running is found and ended", async () => {

@@ -17,33 +17,34 @@ export class Supervisor {
   #runs = 0;
   #running = 0;
   #idleTimer: NodeJS.Timeout | undefined;
-  #resting: Promise<void> | undefined;
+  #releasing: Promise<void> | undefined;
 
   constructor(platform: Platform, temporary: TemporaryDirectory) {
     // On Windows, Node puts its children in a job object, which ends them when it dies.
     const watchdog = platform.posix ? new Watchdog(platform.procfs) : undefined;
-    const pipes = platform.posix ? new PipeSupply(temporary, platform.procfs ? watchdog : undefined) : undefined;
+    const pipes = platform.posix ? new PipeSupply(platform, temporary) : undefined;
     this.#services = { platform, watchdog, pipes, nodeUmask: process.umask() };
   }
 
   /** Runs a program as `process`, with its descriptors and its signals, and gives the exit status. */
   async run(process: Process, launch: Launch, options: ProgramOptions = {}): Promise<number> {
     await process.flush();
+    process.run.mergeStreams(process);
     clearTimeout(this.#idleTimer);
     this.#running++;
-    await this.#resting;
+    await this.#releasing;
     const onGone = (): void => {
-      if (--this.#running === 0) this.#idleTimer = setTimeout(() => this.rest(), IDLE_MS).unref();
+      if (--this.#running === 0) this.#idleTimer = setTimeout(() => this.release(), IDLE_MS).unref();
     };
     return new Program(this.#services, launch, options, onGone).run(process, this.#markOf(process.run));
   }
 
   /** Lets go of the watchdog and the spare pipes. Call it when no program runs. */
-  rest(): Promise<void> {
+  release(): Promise<void> {
     clearTimeout(this.#idleTimer);
     const { pipes, watchdog } = this.#services;
-    this.#resting = Promise.all([this.#resting, pipes?.clear()]).then(() => watchdog?.stop());
-    return this.#resting;
+    this.#releasing = Promise.all([this.#releasing, pipes?.clear()]).then(() => watchdog?.stop());
+    return this.#releasing;
   }
 
   #markOf(run: Run): string {

@@ -4,17 +4,17 @@ import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promi
 import type { Platform } from "../../kernel/platform.ts";
 import { isFatal, type Signal } from "../../kernel/signals.ts";
 import { tryHost } from "../files/errors.ts";
-import { type Census, RESIDENTS_PER_TURN, takeCensus } from "./census.ts";
-import { isStillThere, lastPid, type Resident } from "./residents.ts";
+import { isAlive, lastPid, type ProcessInfo } from "./process-info.ts";
+import { PROCESSES_PER_TURN, type ProcessSnapshot, takeSnapshot } from "./process-snapshot.ts";
 
-/** For this long the pids cannot have come full circle, so only those after the leader's need a look. */
-const YOUNG_MS = 2000;
+/** Pids cannot wrap around in this time, so until then only those above the leader's are scanned. */
+const NO_PID_WRAP_MS = 2000;
 /** A member may seem this much older than its leader: the two clocks differ. */
-const BIRTH_SLACK_SECS = 60;
+const START_SLACK_SECS = 60;
 /** A process that is stuck in the kernel, or belongs to another user, is given up on. */
-const KILL_PATIENCE_MS = 3000;
+const KILL_TIMEOUT_MS = 3000;
 
-export interface Kinship {
+export interface TreeMarks {
   /** The value of the marker in the program's environment. */
   readonly mark: string;
   /** The inodes of pipes that nobody but the tree writes to. */
@@ -25,33 +25,33 @@ export interface Kinship {
 export class ProcessTree {
   readonly leader: number;
   readonly #platform: Platform;
-  readonly #kinship: Kinship;
-  readonly #bornAt = performance.now();
-  #earliestBirth: number | undefined;
-  #known: Resident[] = [];
+  readonly #marks: TreeMarks;
+  readonly #startedAt = performance.now();
+  #earliestStart: number | undefined;
+  #known: ProcessInfo[] = [];
 
-  constructor(leader: number, platform: Platform, kinship: Kinship) {
+  constructor(leader: number, platform: Platform, marks: TreeMarks) {
     this.leader = leader;
     this.#platform = platform;
-    this.#kinship = kinship;
+    this.#marks = marks;
   }
 
   /** Once the leader has exited: whether anything else is left. It costs next to nothing for most programs. */
   async survives(): Promise<boolean> {
     const { procfs, posix } = this.#platform;
-    if (procfs && this.#known.some((member) => isStillThere(member, this.#platform))) return true;
-    if (procfs ? this.#young && lastPid() === this.leader : !posix) return false;
+    if (procfs && this.#known.some((member) => isAlive(member, this.#platform))) return true;
+    if (procfs ? this.#isRecent && lastPid() === this.leader : !posix) return false;
     if (!procfs && this.#known.length === 0 && !send(-this.leader, 0)) return false;
     return (await this.members()).length > 0;
   }
 
-  async members(): Promise<Resident[]> {
+  async members(): Promise<ProcessInfo[]> {
     if (!this.#platform.posix) return [];
-    const since = this.#young ? this.leader : undefined;
-    return this.#select(await takeCensus(this.#platform, since), since);
+    const since = this.#isRecent ? this.leader : undefined;
+    return this.#select(await takeSnapshot(this.#platform, since), since);
   }
 
-  /** Signals every member. `spareLeader` is for a leader that only waits for the real program, and would not pass it on. */
+  /** Signals every member. `spareLeader` is for bubblewrap, which would die of the signal without passing it on. */
   async signal(signal: Signal, spareLeader = false): Promise<void> {
     // Descendants are looked for first: once their parents have died, they are harder to tell.
     const members = await this.members();
@@ -67,22 +67,22 @@ export class ProcessTree {
     if (graceMs > 0 || !this.#platform.posix) await this.signal("TERM", spareLeader);
     for (let members = await this.members(); this.#hasAny(members); members = await this.members()) {
       const waited = performance.now() - start;
-      if (waited > KILL_PATIENCE_MS) return;
+      if (waited > KILL_TIMEOUT_MS) return;
       if (waited >= graceMs && members.length > 0) this.#signalAll(members, "KILL");
       await delay(Math.min(2 + waited / 4, 50));
     }
   }
 
-  /** Windows lists no members, but the leader's end shows that its killer has done its work. */
-  #hasAny(members: readonly Resident[]): boolean {
+  /** Windows lists no members. There, `taskkill` has finished once the leader is gone. */
+  #hasAny(members: readonly ProcessInfo[]): boolean {
     return this.#platform.posix ? members.length > 0 : send(this.leader, 0);
   }
 
-  get #young(): boolean {
-    return performance.now() - this.#bornAt < YOUNG_MS;
+  get #isRecent(): boolean {
+    return performance.now() - this.#startedAt < NO_PID_WRAP_MS;
   }
 
-  #signalAll(members: readonly Resident[], signal: Signal): void {
+  #signalAll(members: readonly ProcessInfo[], signal: Signal): void {
     const killer = this.#platform.treeKiller(this.leader);
     if (killer) {
       if (spawnSync(killer.file, killer.args, { stdio: "ignore", windowsHide: true }).error)
@@ -93,30 +93,33 @@ export class ProcessTree {
     for (const { pid, group } of members) if (group !== this.leader) send(pid, `SIG${signal}`);
   }
 
-  async #select(census: Census, since: number | undefined): Promise<Resident[]> {
-    const births = new Map(this.#known.map(({ pid, birth }) => [pid, birth]));
-    const outlets = this.#kinship.outlets?.() ?? [];
-    const members = new Set<Resident>();
+  async #select(snapshot: ProcessSnapshot, since: number | undefined): Promise<ProcessInfo[]> {
+    const startTimes = new Map(this.#known.map(({ pid, startTime }) => [pid, startTime]));
+    const outlets = this.#marks.outlets?.() ?? [];
+    const members = new Set<ProcessInfo>();
     let looks = 0;
-    for (const resident of census.residentsSince(since)) {
-      const { pid, session, group, birth } = resident;
-      const isKin = session === this.leader || group === this.leader || births.get(pid) === birth;
-      if (isKin || this.#isStray(resident, census, outlets)) members.add(resident);
-      if (++looks % RESIDENTS_PER_TURN === 0) await nextTurn();
+    for (const info of snapshot.startedSince(since)) {
+      const { pid, parent, session, group, startTime } = info;
+      // `setsid` has no session of its own in its first moments.
+      const isLeader = pid === this.leader && parent === process.pid;
+      const isMember =
+        isLeader || session === this.leader || group === this.leader || startTimes.get(pid) === startTime;
+      if (isMember || this.#isDaemon(info, snapshot, outlets)) members.add(info);
+      if (++looks % PROCESSES_PER_TURN === 0) await nextTurn();
     }
-    for (const { pid } of members) for (const child of census.childrenOf(pid)) members.add(child);
+    for (const { pid } of members) for (const child of snapshot.childrenOf(pid)) members.add(child);
     this.#known = [...members];
     return this.#known;
   }
 
-  /** Whether it is a daemon of ours. The programs of one run share a mark, so one that has its parent is not. */
-  #isStray({ pid, parent, birth }: Resident, census: Census, outlets: readonly number[]): boolean {
-    const { mark } = this.#kinship;
+  /** Whether it is an orphan with our marker or our output. One whose parent has the marker too belongs to that parent's tree. */
+  #isDaemon({ pid, parent, startTime }: ProcessInfo, snapshot: ProcessSnapshot, outlets: readonly number[]): boolean {
+    const { mark } = this.#marks;
     if (!this.#platform.procfs || parent === process.pid || pid === process.pid) return false;
     // In the hundredths of a second that `/proc` counts.
-    this.#earliestBirth ??= (uptime() - BIRTH_SLACK_SECS) * 100 - (performance.now() - this.#bornAt) / 10;
-    if (Number(birth) < this.#earliestBirth) return false;
-    return (census.carriesMark(pid, mark) && !census.carriesMark(parent, mark)) || census.writesTo(pid, outlets);
+    this.#earliestStart ??= (uptime() - START_SLACK_SECS) * 100 - (performance.now() - this.#startedAt) / 10;
+    if (Number(startTime) < this.#earliestStart) return false;
+    return (snapshot.carriesMark(pid, mark) && !snapshot.carriesMark(parent, mark)) || snapshot.writesTo(pid, outlets);
   }
 }
 

@@ -1,12 +1,29 @@
 import { type Bytes, encode } from "../../base/bytes.ts";
 import type { Environment } from "../../kernel/system.ts";
 
-/** What keeps a program from waiting for a person. */
+/**
+ * An editor for git that runs the one in `key` if that was set at one of `scopes`, and otherwise does `fallback`.
+ * git prefers its variables to all configuration, so without this `git -c core.editor=…` would be ignored.
+ */
+function gitEditor(key: string, scopes: string, fallback: string): Bytes {
+  const chosen = `${scopes}) eval "\${e#*\t}" '"$@"';;`;
+  return `edit() { e=$(git config --show-scope ${key}); case $e in ${chosen} *) ${fallback};; esac; }; edit`;
+}
+
+/** What keeps a program from waiting for a person. git gets its own text back, and refuses an empty message itself. */
 const UNATTENDED: Environment = new Map([
   ["PAGER", "cat"],
   ["GIT_PAGER", "cat"],
   ["EDITOR", "false"],
-  ["GIT_EDITOR", "echo 'there is no terminal for an editor' >&2; false"],
+  [
+    "GIT_EDITOR",
+    gitEditor(
+      "core.editor",
+      "command*",
+      'echo "nacre: there is no terminal for an editor, so ${1##*/} is unchanged" >&2',
+    ),
+  ],
+  ["GIT_SEQUENCE_EDITOR", gitEditor("sequence.editor", "command*|local*", `eval "$(git var GIT_EDITOR)" '"$@"'`)],
   ["GIT_TERMINAL_PROMPT", "0"],
 ]);
 

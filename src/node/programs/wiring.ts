@@ -50,10 +50,10 @@ export class Wiring {
   }
 
   /** What must settle before `connect`. Ask again after waiting, and connect at once when there is nothing. */
-  obstacle(): Promise<void> | undefined {
+  pending(): Promise<void> | undefined {
     const files = this.#fds.numbers().map((fd) => this.#fds.get(fd).front);
     const ending = files.find((file): file is Feed => file instanceof Feed && file.ending !== undefined)?.ending;
-    // A pipe may need two: one to move to, and one to be fed through.
+    // A pipe of the shell's may need two real ones: one that replaces it, and one for a `Feed`.
     const needs = (file: OpenFile): number => (file instanceof PipeEnd ? 2 : isNull(file) ? 0 : 1);
     return ending ?? this.#options.pipes?.shortOf([...new Set(files)].reduce((sum, file) => sum + needs(file), 0));
   }
@@ -65,7 +65,7 @@ export class Wiring {
     this.#slots = Array.from({ length }, (_, fd) => {
       const file = this.#fds.find(fd)?.front;
       if (!file || (fd <= 2 && isNull(file))) return "ignore";
-      const slot = slots.get(file) ?? this.#inherited(file) ?? this.#pumped(file, fd);
+      const slot = slots.get(file) ?? this.#inherited(file.inheritable) ?? this.#pumped(file, fd);
       slots.set(file, slot);
       return slot;
     });
@@ -74,7 +74,7 @@ export class Wiring {
 
   started(child: ChildProcess | undefined): void {
     for (const fd of this.#copies.splice(0)) closeSync(fd);
-    // Nobody waits for the end of a sink, as the next command of a pipeline does for that of its input.
+    // A reader in a pipeline must see the end as soon as the program closes its output. The call's own output can wait.
     for (const { pipe, file } of this.#outlets) if (!(file instanceof Sink)) pipe.seal();
     if (child?.pid === undefined) return;
     for (const [fd, slot] of this.#slots.entries()) {
@@ -129,7 +129,7 @@ export class Wiring {
     if (!pipes) return undefined;
     if (file instanceof Feed) return this.#join(file);
     if (file instanceof PipeEnd) {
-      // Bytes that wait in a pipe would have to be fed from the real one, which gains nothing.
+      // A pipe of the shell's is replaced by a real one, unless this program must first read bytes that wait in it.
       if (file.pipe.movable && file.reads !== file.writes && !(file.reads && file.ready))
         file.pipe.moveTo(pipes.take());
       const end = file.reads ? file.pipe.moved?.reader : file.pipe.moved?.writer;
@@ -178,7 +178,7 @@ export class Wiring {
   }
 }
 
-/** The other devices are made from the null one. */
+/** Not `instanceof`, since `/dev/zero` and the others are subclasses. */
 function isNull(file: OpenFile): boolean {
   return file.constructor === NullDevice;
 }

@@ -6,12 +6,12 @@ import type { Limits } from "../../kernel/limits.ts";
 import { Sink, Source } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Environment } from "../../kernel/system.ts";
-import type { Shell } from "../../session/calls/shells.ts";
+import type { Interpreter } from "../../session/calls/shells.ts";
 import type { Setup } from "../../session/setup.ts";
 import { findExecutable } from "../os/executables.ts";
 import { ask } from "../os/helper.ts";
 import type { NodePrograms } from "../programs/host-programs.ts";
-import { MARKER } from "../programs/residents.ts";
+import { MARKER } from "../programs/process-info.ts";
 import { scriptFile } from "./script-file.ts";
 
 /** These are counted by the built-in interpreter, and nothing counts them in the host's bash. */
@@ -58,7 +58,7 @@ const DEFINE_SAVE = `__nacre_save() { [[ \${__nacre_saved-} ]] || ( ${[
 ].join(" || :; ")} ) >&${SAVE_FD} || :; }`;
 const SAVE_STATE = "{ __nacre_save; } >/dev/null 2>&1";
 
-/** The trap sees to `exit` and `set -e`. */
+/** The EXIT trap saves the state when the script ends through `exit` or `set -e`. */
 const SHARED_PRELUDE = `unset BASH_ENV; ${DEFINE_SAVE}; shopt -s expand_aliases; trap '${SAVE_STATE}' EXIT`;
 
 /** `exec PROGRAM` skips that trap, and a script may replace it. For such scripts, these save the state just before. */
@@ -102,10 +102,10 @@ export async function openSystemEngine(
   setup: Setup,
   host: NodePrograms,
   start: { readonly env: Environment; readonly cwd: Bytes },
-): Promise<() => Shell> {
+): Promise<() => Interpreter> {
   checkOptions(setup, host);
   const engine = { host, bash: await findBash(setup), env: start.env, shared: setup.settings.shared };
-  return () => new SystemShell(engine, start.cwd, undefined);
+  return () => new SystemInterpreter(engine, start.cwd, undefined);
 }
 
 function checkOptions({ settings: { options } }: Setup, host: NodePrograms): void {
@@ -120,14 +120,17 @@ function checkOptions({ settings: { options } }: Setup, host: NodePrograms): voi
 
 async function findBash({ platform }: Setup): Promise<Bytes> {
   const bash = platform.posix ? findExecutable("bash", platform) : undefined;
-  const version = bash && (await ask(platform.toHost(bash), ["-c", 'echo "$BASH_VERSION"'], {}))?.trim();
+  const version = bash && (await ask(platform.toHost(bash), ["--norc", "-c", 'echo "$BASH_VERSION"'], {}))?.trim();
   if (bash && version && Number.parseFloat(version) > 4) return bash;
   const found = platform.posix ? (version ? `the one on PATH is ${version}` : "there is none on PATH") : "a Unix host";
   throw new OptionError(["engine"], `engine "system" needs a bash later than 4.0, and ${found}`);
 }
 
 /** Notes whether anything that is written to stderr from now on matches. */
-function watchErrors({ fds }: Process, pattern: RegExp): { matched: boolean } {
+function watchErrors(process: Process, pattern: RegExp): { matched: boolean } {
+  const { fds } = process;
+  process.run.mergeStreams(process);
+  const isMerged = fds.get(1) === fds.get(2);
   const watch = { matched: false };
   const stderr = fds.get(2).retain();
   const receive = (data: Bytes): Maybe<void> => {
@@ -135,11 +138,12 @@ function watchErrors({ fds }: Process, pattern: RegExp): { matched: boolean } {
     return stderr.write(data, UNSTOPPABLE);
   };
   fds.set(2, new Sink(receive, () => stderr.release()));
+  if (isMerged) fds.set(1, fds.get(2).retain());
   return watch;
 }
 
 /** Each call is a bash of its own. What a shared shell carries from one to the next is a script that restores it. */
-class SystemShell implements Shell {
+class SystemInterpreter implements Interpreter {
   cwd: Bytes;
   readonly #engine: Engine;
   #state: Bytes | undefined;
@@ -189,8 +193,8 @@ class SystemShell implements Shell {
     return status;
   }
 
-  copy(): Shell {
-    return new SystemShell(this.#engine, this.cwd, this.#state);
+  copy(): Interpreter {
+    return new SystemInterpreter(this.#engine, this.cwd, this.#state);
   }
 
   dispose(): void {}

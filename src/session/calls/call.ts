@@ -12,7 +12,7 @@ import { LACKS_CAPABILITY } from "../options/settings.ts";
 import { Capture, type OutputListeners } from "../output/capture.ts";
 import type { Session } from "../session.ts";
 import { JobRecord } from "./job.ts";
-import type { Shell, Turn } from "./shells.ts";
+import type { Interpreter, Turn } from "./shells.ts";
 import { openStdin } from "./stdin.ts";
 import { enterDirectory } from "./working-directory.ts";
 
@@ -28,6 +28,8 @@ export interface CallOptions extends ExecOptions, Pick<OutputListeners, "onBytes
   readonly drainMs?: number;
   /** The file that the script was read from, for `$0` and BASH_SOURCE. */
   readonly file?: Bytes | undefined;
+  /** Keeps the order of a host program's writes, as a terminal does, by taking its stderr for stdout. */
+  readonly mergeStreams?: boolean;
 }
 
 /** The life of one script: its turn, its approval, its deadline, and what becomes of whatever it leaves running. */
@@ -117,17 +119,19 @@ export class Call {
     const exitCode = await this.#runScript(script);
     this.#leaveTurn();
     const leftovers = this.#run.finished();
-    if (leftovers) await this.#seeOff(leftovers, exitCode);
+    if (leftovers) await this.#awaitLeftovers(leftovers, exitCode);
     await this.#report(this.adopted ? firstFailure(this.#orphans) : exitCode, this.#killed ?? this.#run.halted);
   }
 
   async #runScript(script: Bytes): Promise<number> {
     const { shells, environment } = this.#session.parts;
-    let shell: Shell | undefined;
+    let shell: Interpreter | undefined;
     let exitCode = 0;
     try {
+      const stdout = this.#capture.open("stdout");
       this.#run.stderr = this.#capture.open("stderr");
-      const fds = new DescriptorTable([openStdin(this.#options.stdin), this.#capture.open("stdout"), this.#run.stderr]);
+      if (this.#options.mergeStreams) this.#run.mergedOutput = stdout;
+      const fds = new DescriptorTable([openStdin(this.#options.stdin), stdout, this.#run.stderr]);
       const inheritance = { cwd: this.#cwd, umask: this.#session.parts.umask, env: environment, guard: undefined };
       exitCode = await new Process(this.#run, ["bash"], fds, inheritance).live((root) =>
         andThen(this.#turn?.ready && root.wait(this.#turn.ready), () => {
@@ -145,7 +149,7 @@ export class Call {
     return exitCode;
   }
 
-  async #runIn(shell: Shell, root: Process, script: Bytes): Promise<number> {
+  async #runIn(shell: Interpreter, root: Process, script: Bytes): Promise<number> {
     const { settings, approvals } = this.#session.parts;
     if (!settings.hasCapability) throw new Halt("denied", LACKS_CAPABILITY);
     if (script.length > settings.limits.maxScriptSize) root.budget.exceed("maxScriptSize");
@@ -175,7 +179,7 @@ export class Call {
   }
 
   /** A job lasts until its last process ends. A call in the foreground hands those to a new job. */
-  async #seeOff(leftovers: Promise<void>, exitCode: number): Promise<void> {
+  async #awaitLeftovers(leftovers: Promise<void>, exitCode: number): Promise<void> {
     if (!this.#inBackground && !this.#killed && !this.#run.halted) {
       clearTimeout(this.#deadline);
       if (await within(this.#options.drainMs ?? DRAIN_MS, leftovers)) return;

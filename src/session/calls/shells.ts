@@ -3,13 +3,13 @@ import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 
 /** An engine's shell between calls: its variables, functions, options and directory. */
-export interface Shell {
+export interface Interpreter {
   /** As `pwd` would print it. */
   readonly cwd: Bytes;
   setCwd(path: Bytes): void;
   /** The body of a run's first process, whose cwd is set. It is called once on any one shell. */
   run(process: Process, script: Bytes, file?: Bytes): Maybe<number>;
-  copy(): Shell;
+  copy(): Interpreter;
   dispose(): void;
 }
 
@@ -21,11 +21,11 @@ export interface Turn {
 
 /** Hands each call a shell of its own. A shared session keeps the last call's, and has calls take turns. */
 export class Shells {
-  readonly #create: () => Shell;
-  #kept: Shell | undefined;
+  readonly #create: () => Interpreter;
+  #kept: Interpreter | undefined;
   #lastTurn: Promise<void> | undefined;
 
-  constructor(create: () => Shell) {
+  constructor(create: () => Interpreter) {
     this.#create = create;
   }
 
@@ -34,11 +34,11 @@ export class Shells {
     return this.#kept?.cwd;
   }
 
-  take(): Shell {
+  take(): Interpreter {
     return this.#kept?.copy() ?? this.#create();
   }
 
-  keep(shell: Shell | undefined): void {
+  keep(shell: Interpreter | undefined): void {
     this.#kept?.dispose();
     this.#kept = shell;
   }

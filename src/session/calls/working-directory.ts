@@ -4,12 +4,12 @@ import type { FileSystem } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Session, SessionParts } from "../session.ts";
-import type { Shell } from "./shells.ts";
+import type { Interpreter } from "./shells.ts";
 
 /** Moves a call's shell and first process to where the call starts, and gives that path. If it is gone, nothing runs. */
 export async function enterDirectory(
   session: Session,
-  shell: Shell,
+  shell: Interpreter,
   root: Process,
   requested: string | undefined,
 ): Promise<Bytes> {
@@ -33,7 +33,7 @@ export function realDirectory(fs: FileSystem, path: Bytes): Promise<Bytes> {
 }
 
 /** A sandbox gets its starting directory back. A workspace that has vanished is not ours to make again. */
-async function recover(parts: SessionParts, shell: Shell, root: Process): Promise<Bytes> {
+async function recover(parts: SessionParts, shell: Interpreter, root: Process): Promise<Bytes> {
   shell.setCwd(parts.startDirectory);
   await parts.restoreStartDirectory();
   return (await root.fs.tryStat(parts.startDirectory)) ? ` The next command starts in ${parts.startDirectory}.` : "";

@@ -17,7 +17,7 @@ const STANDARD_DIRECTORIES: readonly Bytes[] = ["/usr/bin", "/bin"];
 const PER_PROCESS = /^\/(dev|proc)\//;
 const LOOKUP_WORK = 16;
 const FEW_DIRECTORIES = 8;
-const TAKES_PIDS: readonly Bytes[] = ["kill", "pgrep", "pkill", "ps"];
+const LISTS_CHILDREN: readonly Bytes[] = ["pgrep", "pkill", "ps"];
 
 interface Candidate {
   readonly path: Bytes;
@@ -143,9 +143,9 @@ export class ProgramSearch implements Programs {
     if (this.#setup.workspace) {
       const program = (await this.#host?.executable(path, process)) ?? (await scriptCommand(path, process));
       const name = basename(path);
-      if (!TAKES_PIDS.includes(name)) return program;
-      // The host has never heard of the shell and its subshells, so our own utility answers for them.
-      return async (running) => (namesOwnProcess(running) ? await this.#named(name) : program)(running);
+      if (!LISTS_CHILDREN.includes(name)) return program;
+      // On the host, programs are children of this process. Only our own utility knows which shell started them.
+      return async (running) => (asksForChildrenOfShell(running) ? await this.#named(name) : program)(running);
     }
     const real = await process.fs.realpath(path);
     const isListed = this.#mounts.mountOf(real).store instanceof CommandStore;
@@ -163,11 +163,8 @@ function isStandardDirectory(directory: Bytes): boolean {
   return STANDARD_DIRECTORIES.includes(directory);
 }
 
-function namesOwnProcess({ argv, system }: Process): boolean {
-  return argv.some((arg) =>
-    /^(?:-[pP]|--p?pid=|--parent=)?([\d, ]+)$/
-      .exec(arg)?.[1]
-      .split(/[, ]/)
-      .some((pid) => system.processes.find(Number(pid))),
-  );
+/** `pgrep -P $$`, or `ps --ppid $!` of a subshell. */
+function asksForChildrenOfShell({ argv, system }: Process): boolean {
+  const parents = / (?:-[a-z]*P|--ppid|--parent)[ =]?([\d,]+)/.exec(argv.join(" "))?.[1].split(",") ?? [];
+  return parents.some((pid) => system.processes.hasProxy(Number(pid)));
 }

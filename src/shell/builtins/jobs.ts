@@ -18,6 +18,13 @@ import { evaluateArguments } from "./run.ts";
 const hasEnded = (job: Job): boolean => typeof job.status === "number";
 const commandOf = ({ statement }: Job): Bytes => (statement ? printStatement({ ...statement, separator: "" }) : "");
 
+const shown = ({ process }: Shell, pid: number): Bytes => String(process.system.processes.shownPid(pid));
+
+function jobWithPid({ state, process }: Shell, text: Bytes): Job | undefined {
+  const pid = process.system.processes.ownPid(Number(text));
+  return state.jobs.find(({ pids }) => pids.includes(pid));
+}
+
 function listedJobs({ state, inheritedJobs }: Shell): Job[] {
   return (state.jobs.length > 0 ? state.jobs : inheritedJobs).filter(({ number }) => number > 0);
 }
@@ -45,7 +52,7 @@ export function jobs(shell: Shell, args: readonly Bytes[], builtin: Bytes): Mayb
   const listed = listedJobs(shell);
   const show = (job: Job): Maybe<number> => {
     if (flags.has("s") || (flags.has("r") && hasEnded(job))) return 0;
-    if (flags.has("p")) return printLines(shell, [String(job.pids[0])]);
+    if (flags.has("p")) return printLines(shell, [shown(shell, job.pids[0])]);
     const mark = job === listed.at(-1) ? "+" : job === listed.at(-2) ? "-" : " ";
     const condition = !hasEnded(job)
       ? "Running"
@@ -54,7 +61,7 @@ export function jobs(shell: Shell, args: readonly Bytes[], builtin: Bytes): Mayb
         : job.signal
           ? describeSignal(job.signal)
           : `Exit ${job.status}`;
-    const line = `[${job.number}]${mark} ${flags.has("l") ? job.pids[0] : ""} ${condition.padEnd(24)}${commandOf(job)}`;
+    const line = `[${job.number}]${mark} ${flags.has("l") ? shown(shell, job.pids[0]) : ""} ${condition.padEnd(24)}${commandOf(job)}`;
     if (hasEnded(job) && shell.state.jobs.includes(job)) job.number = 0;
     return printLines(shell, [hasEnded(job) ? line : `${line} &`]);
   };
@@ -64,7 +71,7 @@ export function jobs(shell: Shell, args: readonly Bytes[], builtin: Bytes): Mayb
 
 /** `jobs -x`: each word that names a job becomes its pid. */
 function runWithPids(shell: Shell, words: readonly Bytes[]): Maybe<number> {
-  const argv = words.map((word) => (word.startsWith("%") ? String(findJob(shell, word).pids[0]) : word));
+  const argv = words.map((word) => (word.startsWith("%") ? shown(shell, findJob(shell, word).pids[0]) : word));
   return evaluateArguments(shell, ["--", ...argv.map(quoteSingle)]);
 }
 
@@ -91,7 +98,7 @@ export function disown(shell: Shell, args: readonly Bytes[], builtin: Bytes): Ma
   }
   if (operands.length === 0 && listedJobs(shell).length === 0) throw new Failure("current: no such job");
   return forEachOperand(shell, builtin, operands.length > 0 ? operands : ["%%"], (spec) => {
-    const meant = state.jobs.find(({ pids }) => pids.includes(Number(spec))) ?? findJob(shell, spec);
+    const meant = jobWithPid(shell, spec) ?? findJob(shell, spec);
     forget((job) => job === meant);
   });
 }
@@ -113,7 +120,7 @@ export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number
       reportDeath(shell, job.pids[0], job.signal, commandOf(job));
     if (job) job.number = 0;
     if (job && target && (operands.length > 0 || flags.has("n")))
-      await assignTarget(shell, target, String(job.pids.at(-1)));
+      await assignTarget(shell, target, shown(shell, job.pids[job.pids.length - 1]));
     return job !== undefined;
   };
 
@@ -146,7 +153,7 @@ export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number
 function jobToWaitFor(shell: Shell, operand: Bytes): Job | number {
   const { jobs } = shell.state;
   if (/^\d+$/.test(operand)) {
-    const job = jobs.find(({ pids }) => pids.includes(Number(operand)));
+    const job = jobWithPid(shell, operand);
     return job ?? shell.fail(`wait: pid ${operand} is not a child of this shell`, NOT_FOUND_STATUS);
   }
   if (!operand.startsWith("%")) return shell.fail(`wait: \`${operand}': not a pid or valid job spec`);

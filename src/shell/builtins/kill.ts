@@ -66,26 +66,31 @@ function send(shell: Shell, operand: Bytes, signal: Signal | undefined): void {
   if (number === undefined && !operand.startsWith("%"))
     throw new Failure(`${operand}: arguments must be process or job IDs`);
   const job = number === undefined ? findJob(shell, operand) : undefined;
+  const { processes } = shell.process.system;
   const pid = job ? job.pids[0] : Number(number);
-  const targets = job ? job.processes : processesFor(shell, pid);
-  if (signal) for (const target of targets) target.kill(signal);
+  // A job has a process group of its own only under `set -m`.
+  const toGroup = job ? shell.state.options.monitor : pid <= 0;
+  const groups = (leaders: readonly Process[]): Process[] => leaders.flatMap((leader) => processes.groupOf(leader));
+  const targets = job ? (toGroup ? groups(job.processes) : job.processes) : processesFor(shell, pid);
+  if (signal) for (const target of targets) target.kill(signal, toGroup);
   if (targets.length > 0) return;
   try {
-    const { signalHost } = shell.process.system.processes;
-    if (job || !signalHost) throw new SystemError("ESRCH");
-    signalHost(pid, signal);
+    if (job || !processes.host) throw new SystemError("ESRCH");
+    processes.host.signal(pid, signal);
   } catch (caught) {
-    throw new Failure(`(${pid}) - ${systemError(caught).message}`);
+    throw new Failure(`(${job ? processes.shownPid(pid) : pid}) - ${systemError(caught).message}`);
   }
 }
 
 /** `0` and `-$$` stand for the whole run, which is the nearest thing to the shell's process group. */
-function processesFor({ state, process, root }: Shell, pid: number): readonly Process[] {
-  if (pid === state.pid) return [root.process];
-  if (pid === 0 || pid === -state.pid) return [...process.run.processes];
+function processesFor({ state, process, root }: Shell, given: number): readonly Process[] {
+  const { processes } = process.system;
+  const pid = processes.ownPid(Math.abs(given));
+  if (pid === 0 || pid === state.pid) return given > 0 ? [root.process] : [...process.run.processes];
   const job = state.jobs.find(({ pids }) => pids.includes(pid));
-  const found = job?.processes[job.pids.indexOf(pid)] ?? process.system.processes.find(Math.abs(pid));
-  return found ? [found] : [];
+  const found = job?.processes[job.pids.indexOf(pid)] ?? processes.find(pid);
+  if (!found) return [];
+  return given > 0 ? [found] : processes.groupOf(found);
 }
 
 function listSignals(shell: Shell, specs: readonly Bytes[], builtin: Bytes): Maybe<number> {

@@ -1,10 +1,10 @@
 import { cpuUsage } from "#runtime/process";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
+import type { ResourceLimit, ResourceLimits } from "../../kernel/host-processes.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { formatDuration } from "../evaluation/time.ts";
-import type { ResourceLimit } from "../state/state.ts";
 import { parseFlags, printLines, UsageFailure } from "./builtin.ts";
 
 const ALL_PERMISSIONS = 0o777;
@@ -60,14 +60,17 @@ const RESOURCES: Readonly<Record<string, readonly [what: string, unit: string, s
   u: ["max user processes", "", 31000, 31000], v: ["virtual memory", "kbytes"], x: ["file locks", ""],
 };
 
-/** The limits are remembered and reported. Only redirections obey any, `-n` and `-f`: a session has limits of its own. */
+/** The host's programs start with the limits that are set. In the shell itself only redirections obey any: `-n` and `-f`. */
 export async function ulimit(shell: Shell, args: readonly Bytes[]): Promise<number> {
   const { requests, switches } = readRequests(args);
+  const inherited = await shell.process.system.processes.host?.resourceLimits();
   for (const [letter, value] of requests) {
-    if (value !== undefined) setLimit(shell, letter, value, switches);
+    if (value !== undefined) setLimit(shell, letter, limitOf(shell, letter, inherited), value, switches);
     else {
       const [what, unit] = RESOURCES[letter];
-      const limit = limitOf(shell, letter)[switches.includes("H") && !switches.includes("S") ? "hard" : "soft"];
+      const limit = limitOf(shell, letter, inherited)[
+        switches.includes("H") && !switches.includes("S") ? "hard" : "soft"
+      ];
       const label =
         requests.length > 1 ? `${what.padEnd(20)} ${`(${unit && `${unit}, `}-${letter}) `.padStart(20)}` : "";
       await printLines(shell, [label + (limit === Infinity ? "unlimited" : limit)]);
@@ -96,14 +99,13 @@ function readRequests(args: readonly Bytes[]): { requests: [letter: string, valu
   return { requests, switches };
 }
 
-function limitOf({ state }: Shell, letter: string): ResourceLimit {
+function limitOf({ state }: Shell, letter: string, inherited: ResourceLimits | undefined): ResourceLimit {
   const [, , soft = Infinity, hard = Infinity] = RESOURCES[letter];
-  return state.resourceLimits?.get(letter) ?? { soft, hard };
+  return state.resourceLimits?.get(letter) ?? inherited?.get(letter) ?? { soft, hard };
 }
 
-function setLimit(shell: Shell, letter: string, text: Bytes, switches: string): void {
+function setLimit(shell: Shell, letter: string, old: ResourceLimit, text: Bytes, switches: string): void {
   const [what, unit] = RESOURCES[letter];
-  const old = limitOf(shell, letter);
   const named = text === "unlimited" ? Infinity : text === "soft" ? old.soft : text === "hard" ? old.hard : undefined;
   if (named === undefined && !/^\d+$/.test(text)) throw new Failure(`${text}: invalid number`);
   const value = named ?? Number(text);
@@ -124,5 +126,6 @@ export function times(shell: Shell, args: readonly Bytes[]): Maybe<number> {
   const { user, system } = cpuUsage();
   const line = (...microseconds: number[]): Bytes =>
     microseconds.map((used) => formatDuration(used / 1000, 3, true)).join(" ");
-  return printLines(shell, [line(user, system), line(0, 0)]);
+  const children = shell.process.system.processes.host?.childTimes() ?? { user: 0, system: 0 };
+  return printLines(shell, [line(user, system), line(children.user, children.system)]);
 }

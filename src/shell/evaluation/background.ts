@@ -2,7 +2,7 @@ import { andThen, type Maybe } from "../../base/maybe.ts";
 import { NullDevice } from "../../kernel/open-file.ts";
 import { createPipe } from "../../kernel/pipe.ts";
 import type { Process } from "../../kernel/process.ts";
-import type { Coproc, Statement } from "../../syntax/ast.ts";
+import type { Command, Coproc, Statement } from "../../syntax/ast.ts";
 import { isName } from "../../syntax/index.ts";
 import { notIdentifier } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
@@ -36,27 +36,34 @@ export function compileBackground(statement: Statement, nesting: number): Runner
   const start: Runner = (shell) => {
     shell.state.line = first.line;
     const children = startAll(shell);
-    const job = addJob(shell, children, statement);
+    addJob(shell, children, statement);
     const last = children.at(-1);
-    const mayBeOnHost = last?.finalCommand?.type === "simple" && shell.process.system.processes.signalHost;
+    const mayBeOnHost = shell.process.system.processes.host && last && mayBecomeProgram(last.finalCommand);
     shell.state.status = 0;
-    return andThen(mayBeOnHost ? adoptHostPid(shell, job, last) : shell.process.tick(), () => 0);
+    return andThen(mayBeOnHost ? adoptHostPid(shell, last) : shell.process.tick(), () => 0);
   };
   return (shell) => andThen(announceStages(shell, stages ?? []), () => start(shell));
 }
 
+/** `server`, or `(cd app && server)`: bash replaces such a subshell with its last program. */
+function mayBecomeProgram(command: Command | undefined): boolean {
+  if (command?.type !== "subshell") return command?.type === "simple";
+  const pipelines = command.body.flatMap(({ first, rest }) => [first, ...rest.map(({ pipeline }) => pipeline)]);
+  return pipelines.every(({ commands }) => commands.length === 1 && commands[0].type === "simple");
+}
+
 /** Where the host's processes are in reach, `$!` is the program's real pid, which `ps` and pid files need. */
-async function adoptHostPid({ state, process }: Shell, job: Job, child: Shell): Promise<void> {
+async function adoptHostPid({ process }: Shell, child: Shell): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
   const started = new Promise<Process | undefined>((resolve) => {
     child.onFinalCommand = resolve;
     timer = setTimeout(() => resolve(undefined), LONGEST_START_MS);
     void andThen(child.process.exited, () => resolve(undefined));
   });
-  const pid = await process.wait(started.then((program) => program?.hostPid)).finally(() => clearTimeout(timer));
-  if (pid === undefined) return;
-  job.pids = job.pids.with(-1, pid);
-  state.lastBackgroundPid = pid;
+  const program = await process.wait(started).finally(() => clearTimeout(timer));
+  if (!program?.hostStart) return;
+  await process.wait(program.hostStart);
+  process.system.processes.shownPid(child.process.pid, program);
 }
 
 /** As after a real fork, the parent goes on first. */
@@ -85,7 +92,7 @@ export function addJob({ state }: Shell, children: readonly Shell[], statement?:
     statement,
     pids: processes.map(({ pid }) => pid),
     processes,
-    status: Promise.all(processes.map(({ exited }) => exited)).then((statuses) => {
+    status: Promise.all(processes.map(reaped)).then((statuses) => {
       job.processes = [];
       job.signal = processes.map(fatalSignalOf).at(-1);
       job.status = pipelineStatus(statuses, pipefail);
@@ -96,6 +103,12 @@ export function addJob({ state }: Shell, children: readonly Shell[], statement?:
   state.jobs = [...state.jobs.filter((other) => other !== forgotten), job];
   state.lastBackgroundPid = job.pids.at(-1);
   return job;
+}
+
+/** The exit status, once the host no longer lists the process either. */
+function reaped({ exited, system, pid }: Process): Maybe<number> {
+  if (!system.processes.host) return exited;
+  return andThen(exited, (status) => andThen(system.processes.endProxy(pid), () => status));
 }
 
 export function compileCoproc(coproc: Coproc, nesting: number): Runner {
@@ -119,7 +132,7 @@ export function compileCoproc(coproc: Coproc, nesting: number): Runner {
 
     addJob(shell, [child], statement);
     state.variables.set(name, new IndexedArray(fds.map(String)));
-    state.variables.set(`${name}_PID`, String(child.process.pid));
+    state.variables.set(`${name}_PID`, String(process.system.processes.shownPid(child.process.pid)));
     return 0;
   };
 }

@@ -21,7 +21,8 @@ export function fatalSignalOf({ stopped }: Process): Signal | undefined {
 }
 
 /** What bash says of a child that a signal has ended. */
-export function reportDeath(shell: Shell, pid: number, signal: Signal, command: Bytes): void {
+export function reportDeath(shell: Shell, child: number, signal: Signal, command: Bytes): void {
+  const pid = shell.process.system.processes.shownPid(child);
   if (signal === "TERM") shell.printError("Terminated\n");
   else if (signal !== "INT" && signal !== "PIPE") shell.warn(`${pid} ${describeSignal(signal).padEnd(24)}${command}`);
 }

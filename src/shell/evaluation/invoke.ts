@@ -47,7 +47,7 @@ export function invoke(
   const isSpecial = state.options.posix && SPECIAL_BUILTINS.has(name);
   const definition = findFunction(state, name);
   const builtin = definition ? undefined : findBuiltin(state, name);
-  if (isFinal && (definition || builtin)) shell.onFinalCommand?.();
+  if (isFinal && (definition || builtin) && name !== "exec") shell.onFinalCommand?.();
   if (definition) return callFunction(shell, definition, argv, bindings);
   if (!builtin) return withBindings(shell, bindings, () => runProgram(shell, argv, { isFinal }));
   if (bindings.length === 0) return runBuiltin(shell, builtin, argv, arrays, isSpecial);

@@ -98,15 +98,19 @@ function startProgram(shell: Shell, argv: readonly Bytes[], options: ProgramOpti
   };
   const isReplaced = options.isFinal && (state.traps.size === 0 || shell.trapsAreInherited);
   const onStart = isReplaced ? shell.onFinalCommand : undefined;
+  if (!isReplaced) shell.onFinalCommand?.();
   process.env = environmentOf(state);
+  process.resourceLimits = state.resourceLimits;
   const child = launch(process, argv, { guarded: true, searchPath, program, complain, onStart, ...options });
-  if (isReplaced) process.forwardSignal = (signal) => child.kill(signal);
+  if (isReplaced) process.forwardSignal = (signal, toGroup) => child.kill(signal, toGroup);
   return andThen(process.waitFor(child), (status) => {
     const signal = fatalSignalOf(child);
     process.forwardSignal = undefined;
     noteChildEnded(shell);
-    if (signal && isReplaced) process.stop(new Killed(signal));
-    else if (signal) reportDeath(shell, child.pid, signal, describeCommand(state.command));
+    // A subshell's death is reported by its parent. The call's own shell has none, so it reports a crash itself.
+    const isCrash = !process.parent && child.hostStart !== undefined && signal !== "TERM";
+    if (signal && isReplaced && !isCrash) process.stop(new Killed(signal));
+    else if (signal) reportDeath(shell, child.hostPid ?? child.pid, signal, describeCommand(state.command));
     return isReplaced || status === NOT_FOUND_STATUS ? status : andThen(countRun(shell, name), () => status);
   });
 }

@@ -26,6 +26,11 @@ class LimitedFile extends OpenFile {
     this.#appends = appends;
   }
 
+  /** The host holds its programs to the limit itself. */
+  override get inheritable(): OpenFile {
+    return this.#file;
+  }
+
   override write(data: Bytes, waiter: Waiter): Maybe<void> {
     return andThen(this.stat(), ({ size }) => {
       const room = Math.max(0, this.#limit - (this.#appends ? size : (this.position ?? size)));

@@ -1,7 +1,7 @@
 import { cpuUsage } from "#runtime/process";
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen } from "../../base/maybe.ts";
-import type { Runner } from "./shell.ts";
+import type { Runner, Shell } from "./shell.ts";
 
 const DEFAULT_FORMAT = "\nreal\t%3lR\nuser\t%3lU\nsys\t%3lS";
 const TIME_FIELD = /%(?:[%P]|(\d?)(l?)([RUS]))/g;
@@ -19,13 +19,21 @@ export function formatDuration(ms: number, places: number, long: boolean): Bytes
   return long ? `${Math.floor(whole / 60)}m${whole % 60}${fraction}s` : whole + fraction;
 }
 
-/** The `time` keyword. Processor time is that of the whole Node process. */
+/** In microseconds: that of the whole Node process, and of the host's programs that have ended. */
+function processorTime(shell: Shell): { user: number; system: number } {
+  const { user, system } = cpuUsage();
+  const children = shell.process.system.processes.host?.childTimes();
+  return { user: user + (children?.user ?? 0), system: system + (children?.system ?? 0) };
+}
+
+/** The `time` keyword. */
 export function timed(run: Runner, style: "default" | "posix"): Runner {
   return (shell) => {
     const startedAt = performance.now();
-    const usedBefore = cpuUsage();
+    const usedBefore = processorTime(shell);
     return andThen(run(shell), (status) => {
-      const { user, system } = cpuUsage(usedBefore);
+      const used = processorTime(shell);
+      const [user, system] = [used.user - usedBefore.user, used.system - usedBefore.system];
       const ms: Record<string, number> = { R: performance.now() - startedAt, U: user / 1000, S: system / 1000 };
       const format = style === "posix" ? POSIX_FORMAT : (shell.state.variables.text("TIMEFORMAT") ?? DEFAULT_FORMAT);
       const invalid = /%\d?l?(.)/s.exec(format.replace(TIME_FIELD, ""))?.[1];

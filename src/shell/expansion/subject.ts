@@ -17,8 +17,8 @@ const SPECIAL_PARAMETERS = new Map<Bytes, (state: ShellState) => Subject>([
   ["#", (state) => String(state.params.count)],
   ["?", (state) => String(state.status)],
   ["-", (state) => state.flags],
-  ["$", (state) => String(state.pid)],
-  ["!", (state) => state.lastBackgroundPid?.toString()],
+  ["$", (state) => String(state.system.processes.shownPid(state.pid))],
+  ["!", ({ lastBackgroundPid: pid, system }) => (pid === undefined ? pid : String(system.processes.shownPid(pid)))],
 ]);
 
 function describeTarget({ name, selector }: Target): Bytes {

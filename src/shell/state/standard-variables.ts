@@ -84,7 +84,7 @@ export const STANDARD_VARIABLES: ReadonlyMap<Bytes, Variable> = new Map(
   Object.entries({
     BASH: shared("/usr/bin/bash"),
     BASHOPTS: computed((state) => enabledOptions(state.options, SHOPT_OPTIONS), READONLY),
-    BASHPID: computed((state) => state.ownPid, INTEGER),
+    BASHPID: computed((state) => state.system.processes.shownPid(state.ownPid), INTEGER),
     BASH_ALIASES: computed(
       (state) => new AssociativeArray(state.aliases.entries()),
       ASSOCIATIVE,

@@ -1,5 +1,6 @@
 import { type Bytes, detach } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
+import type { ResourceLimits } from "../../kernel/host-processes.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Signal } from "../../kernel/signals.ts";
 import type { System } from "../../kernel/system.ts";
@@ -105,7 +106,7 @@ export class ShellState {
   /** Undefined until the script sets one. */
   umask: number | undefined;
   /** What `ulimit` has set, by option letter. */
-  resourceLimits: ReadonlyMap<Bytes, ResourceLimit> | undefined;
+  resourceLimits: ResourceLimits | undefined;
   readonly hashed: SharedMap<HashedProgram>;
   startingPath: Bytes | undefined;
   disabledBuiltins: ReadonlySet<Bytes> | undefined;
@@ -208,11 +209,6 @@ export class ShellState {
     this.knownUtf8 ??= this.locale ? /utf-?8/i.test(this.locale) : this.defaultsToUtf8;
     return this.knownUtf8;
   }
-}
-
-export interface ResourceLimit {
-  readonly soft: number;
-  readonly hard: number;
 }
 
 export interface HashedProgram {

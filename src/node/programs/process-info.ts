@@ -13,17 +13,17 @@ export const MARKER = "NACRE_RUN";
 const FEW_PIDS = 12;
 
 /** A process of the host that has not ended. */
-export interface Resident {
+export interface ProcessInfo {
   readonly pid: number;
   readonly parent: number;
   readonly group: number;
   readonly session: number;
-  /** Tells it from an earlier process with the same pid. */
-  readonly birth: string;
+  /** Distinguishes it from an earlier process with the same pid. */
+  readonly startTime: string;
 }
 
 /** Lists the processes of the host. Those below the pid `first` may be left out; `last` is what `lastPid` gave. */
-export function* residents(platform: Platform, first: number, last: number | undefined): Generator<Resident> {
+export function* listProcesses(platform: Platform, first: number, last: number | undefined): Generator<ProcessInfo> {
   if (!platform.procfs) return yield* askPs();
   const pids =
     last !== undefined && last - first < FEW_PIDS && first > 1
@@ -31,16 +31,16 @@ export function* residents(platform: Platform, first: number, last: number | und
           existsSync(`/proc/${pid}`),
         )
       : (tryHost(() => readdirSync("/proc")) ?? []).map(Number);
-  // Newest first: those are the likeliest to hand over to a child that the list does not show.
+  // Newest first, since a new process is the likeliest to fork and exit during the scan, which would hide its child.
   for (const pid of pids.reverse()) {
-    const resident = pid >= first ? describe(pid) : undefined;
-    if (resident) yield resident;
+    const info = pid >= first ? describe(pid) : undefined;
+    if (info) yield info;
   }
 }
 
-export function isStillThere(resident: Resident, platform: Platform): boolean {
-  if (platform.procfs) return describe(resident.pid)?.birth === resident.birth;
-  return tryHost(() => process.kill(resident.pid, 0)) ?? false;
+export function isAlive(info: ProcessInfo, platform: Platform): boolean {
+  if (platform.procfs) return describe(info.pid)?.startTime === info.startTime;
+  return tryHost(() => process.kill(info.pid, 0)) ?? false;
 }
 
 /** The values of the marker in its environment. */
@@ -66,12 +66,18 @@ export function lastPid(): number | undefined {
   return Number(readSmall("/proc/loadavg")?.split(" ")[4]) || undefined;
 }
 
-function describe(pid: number): Resident | undefined {
+function describe(pid: number): ProcessInfo | undefined {
   const line = readSmall(`/proc/${pid}/stat`);
   const fields = line?.slice(line.lastIndexOf(")") + 2).split(" ");
   // A process whose first thread has ended shows as a zombie, while the others may still hold its ports.
   if (!fields || (/[ZX]/.test(fields[0]) && Number(fields[17]) <= 1)) return undefined;
-  return { pid, parent: Number(fields[1]), group: Number(fields[2]), session: Number(fields[3]), birth: fields[19] };
+  return {
+    pid,
+    parent: Number(fields[1]),
+    group: Number(fields[2]),
+    session: Number(fields[3]),
+    startTime: fields[19],
+  };
 }
 
 function readSmall(path: string): string | undefined {
@@ -82,12 +88,18 @@ function readSmall(path: string): string | undefined {
   return length ? SCRATCH.toString("latin1", 0, length) : undefined;
 }
 
-function* askPs(): Generator<Resident> {
+function* askPs(): Generator<ProcessInfo> {
   const columns = ["pid", "ppid", "pgid", "stat", "lstart"].flatMap((name) => ["-o", `${name}=`]);
   const { stdout } = spawnSync("ps", ["-A", ...columns], { encoding: "latin1", env: { PATH: toolPath() } });
   for (const line of (stdout ?? "").split("\n")) {
-    const [pid, parent, group, state, ...birth] = line.trim().split(/\s+/);
+    const [pid, parent, group, state, ...startTime] = line.trim().split(/\s+/);
     if (state === undefined || state.startsWith("Z")) continue;
-    yield { pid: Number(pid), parent: Number(parent), group: Number(group), session: 0, birth: birth.join(" ") };
+    yield {
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      session: 0,
+      startTime: startTime.join(" "),
+    };
   }
 }

@@ -1,40 +1,40 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Platform } from "../../kernel/platform.ts";
-import { lastPid, marksOf, outputsOf, type Resident, residents } from "./residents.ts";
+import { lastPid, listProcesses, marksOf, outputsOf, type ProcessInfo } from "./process-info.ts";
 
-export const RESIDENTS_PER_TURN = 128;
+export const PROCESSES_PER_TURN = 128;
 const ANSWERS_PER_TURN = 16;
 
-/** The processes of the host at one time. What else is asked about one of them is read once. */
-export class Census {
-  readonly #all: readonly Resident[];
+/** The processes of the host at one time. Their markers and outputs are read on first use. */
+export class ProcessSnapshot {
+  readonly #all: readonly ProcessInfo[];
   readonly #lastPid: number | undefined;
-  readonly #children = new Map<number, Resident[]>();
+  readonly #children = new Map<number, ProcessInfo[]>();
   readonly #marks = new Map<number, readonly string[]>();
   readonly #outputs = new Map<number, readonly number[]>();
 
-  constructor(all: readonly Resident[], last: number | undefined) {
+  constructor(all: readonly ProcessInfo[], last: number | undefined) {
     this.#all = all;
     this.#lastPid = last;
-    for (const resident of all) recall(this.#children, resident.parent, () => []).push(resident);
+    for (const info of all) cached(this.#children, info.parent, () => []).push(info);
   }
 
-  /** The same, whoever else shares the census. */
-  residentsSince(since: number | undefined): Resident[] {
+  /** Those whose pids were handed out from `since` on, or all if that cannot be told. */
+  startedSince(since: number | undefined): ProcessInfo[] {
     const first = firstPid(since, this.#lastPid);
     return this.#all.filter(({ pid }) => pid >= first);
   }
 
-  childrenOf(pid: number): readonly Resident[] {
+  childrenOf(pid: number): readonly ProcessInfo[] {
     return this.#children.get(pid) ?? [];
   }
 
   carriesMark(pid: number, mark: string): boolean {
-    return recall(this.#marks, pid, marksOf).includes(mark);
+    return cached(this.#marks, pid, marksOf).includes(mark);
   }
 
   writesTo(pid: number, pipes: readonly number[]): boolean {
-    return pipes.some((inode) => recall(this.#outputs, pid, outputsOf).includes(inode));
+    return pipes.some((inode) => cached(this.#outputs, pid, outputsOf).includes(inode));
   }
 }
 
@@ -43,7 +43,7 @@ function firstPid(since: number | undefined, last: number | undefined): number {
   return since !== undefined && last !== undefined && last >= since ? since : 1;
 }
 
-function recall<T>(known: Map<number, T>, pid: number, find: (pid: number) => T): T {
+function cached<T>(known: Map<number, T>, pid: number, find: (pid: number) => T): T {
   const value = known.get(pid) ?? find(pid);
   known.set(pid, value);
   return value;
@@ -52,15 +52,15 @@ function recall<T>(known: Map<number, T>, pid: number, find: (pid: number) => T)
 interface Request {
   readonly platform: Platform;
   readonly since: number | undefined;
-  answer(census: Promise<Census>): void;
+  answer(snapshot: Promise<ProcessSnapshot>): void;
 }
 
-/** Those who wait, in all sessions. If each counted alone, stopping many programs would take the square of their number. */
+/** Requests of all sessions, which share one scan. With a scan each, stopping n programs would read `/proc` n² times. */
 let requests: Request[] = [];
 let isServing = false;
 
-/** Gives a census that begins after this call. With `since`, a pid handed out moments ago, older ones may be left out. */
-export function takeCensus(platform: Platform, since: number | undefined): Promise<Census> {
+/** Gives a snapshot that begins after this call. With `since`, a pid handed out moments ago, older ones may be left out. */
+export function takeSnapshot(platform: Platform, since: number | undefined): Promise<ProcessSnapshot> {
   return new Promise((answer) => {
     requests.push({ platform, since, answer });
     if (!isServing) void serve();
@@ -75,22 +75,22 @@ async function serve(): Promise<void> {
     const isDue = (request: Request): boolean => request.platform.procfs === platform.procfs;
     const due = requests.filter(isDue);
     requests = requests.filter((request) => !isDue(request));
-    const census = count(platform, due);
-    await census.catch(() => undefined);
+    const snapshot = scan(platform, due);
+    await snapshot.catch(() => undefined);
     for (const [index, { answer }] of due.entries()) {
       if (index % ANSWERS_PER_TURN === ANSWERS_PER_TURN - 1) await nextTurn();
-      answer(census);
+      answer(snapshot);
     }
   }
   isServing = false;
 }
 
-async function count(platform: Platform, due: readonly Request[]): Promise<Census> {
-  const all: Resident[] = [];
+async function scan(platform: Platform, due: readonly Request[]): Promise<ProcessSnapshot> {
+  const all: ProcessInfo[] = [];
   const last = platform.procfs ? lastPid() : undefined;
   const first = Math.min(...due.map(({ since }) => firstPid(since, last)));
-  for (const resident of residents(platform, first, last)) {
-    if (all.push(resident) % RESIDENTS_PER_TURN === 0) await nextTurn();
+  for (const info of listProcesses(platform, first, last)) {
+    if (all.push(info) % PROCESSES_PER_TURN === 0) await nextTurn();
   }
-  return new Census(all, last);
+  return new ProcessSnapshot(all, last);
 }
