@@ -3,7 +3,7 @@ import { createBash } from "../../src/index.ts";
 import { temporaryDirectory } from "../support/run.ts";
 
 // Each command replaces `f`, whose old contents are also in `old`.
-const SETUP = `seq 250000 > old; seq 250000 | tac > src; mkdir x; cp src x/f; tar cf f.tar -C x f; (cd x; zip -q0 ../f.zip f)
+const SETUP = `seq -f %0500g 3000 > old; seq -f %0500g 3001 | tac > src; mkdir x; cp src x/f; tar cf f.tar -C x f; (cd x; zip -q0 ../f.zip f)
   gzip -1 < src > f.gz; tar cf old.tar old`;
 const COMMANDS = [
   ["sort -r -o f f"],

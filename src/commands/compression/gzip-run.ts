@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { basename, joinPath } from "../../base/path.ts";
+import { basename } from "../../base/path.ts";
 import { zoneFor } from "../../format/zone.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import type { Stat } from "../../kernel/filesystem.ts";
@@ -7,6 +7,7 @@ import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { chunks } from "../shared/inputs.ts";
 import { flag, type OptionValues, value } from "../shared/options.ts";
+import { type Step, walk } from "../shared/walk.ts";
 import { Corrupt, type Writer } from "./deflate.ts";
 import { compress, expand, readHeader, type Totals } from "./gzip-format.ts";
 import { Listing, savings } from "./gzip-list.ts";
@@ -99,6 +100,17 @@ export class GzipRun {
     }
   }
 
+  async #visitTree(root: Bytes): Promise<undefined> {
+    await walk(this.#process, root, {
+      follow: this.#inPlace && !this.#options.force ? "never" : "always",
+      enter: async ({ kind, path }): Promise<Step> => {
+        if (kind !== "directory") await this.#visit(path);
+        return "continue";
+      },
+      fail: ({ path, error }) => this.#report(ERROR, `${path}: ${error.message}`),
+    });
+  }
+
   /** A file to expand may be named without its suffix. */
   async #locate(operand: Bytes): Promise<Bytes> {
     const complete = !this.#expands || this.#suffixOf(operand) || (await this.#process.fs.tryLstat(operand));
@@ -120,8 +132,7 @@ export class GzipRun {
     if (stat.kind === "symlink") throw new SystemError("ELOOP", path);
     if (stat.kind === "directory") {
       if (!recursive) return this.#report(WARNING, `${path} is a directory -- ignored`);
-      for (const { name } of await fs.list(path)) await this.#visit(joinPath(path, name));
-      return undefined;
+      return this.#visitTree(path);
     }
     if (this.#inPlace && stat.kind !== "file")
       return this.#report(WARNING, `${path} is not a directory or a regular file - ignored`);

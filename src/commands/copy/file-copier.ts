@@ -6,12 +6,12 @@ import type { OpenFile } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { keepAs } from "../shared/backup.ts";
 import { commit, openDraft, replaceEntry } from "../shared/draft.ts";
 import { explain } from "../shared/failures.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { isSameFile } from "../shared/walk.ts";
 import {
-  backUp,
   describeTransfer,
   isLink,
   isUpToDate,
@@ -162,7 +162,7 @@ export class FileCopier {
   }
 
   async #backUp({ path, backup }: Target): Promise<void> {
-    if (backup !== undefined) await backUp(this.#process, path, backup);
+    if (backup !== undefined) await explain(keepAs(this.#process, path, backup), `cannot backup ${quoteName(path)}`);
   }
 
   async #copyData(source: Located, target: Target): Promise<void> {

@@ -5,7 +5,7 @@ import type { Stat } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { relativePath } from "../paths/realpath.ts";
-import { BACKUP_OPTIONS, type Backup, backupName, chooseBackup } from "../shared/backup.ts";
+import { BACKUP_OPTIONS, type Backup, backupName, chooseBackup, keepAs } from "../shared/backup.ts";
 import { confirm } from "../shared/confirm.ts";
 import { replaceEntry } from "../shared/draft.ts";
 import { eachOperand, explain, requireOperands } from "../shared/failures.ts";
@@ -13,7 +13,7 @@ import { flag } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { isSameFile } from "../shared/walk.ts";
-import { backUp, justCreated } from "./overwrite.ts";
+import { justCreated } from "./overwrite.ts";
 import { isSameEntry, sameFile } from "./same-file.ts";
 import { findDestination, TARGET_OPTIONS, targetFor } from "./targets.ts";
 
@@ -85,7 +85,7 @@ async function makeLink(process: Process, source: Bytes, path: Bytes, rules: Lin
   }
   const make = async (name: Bytes): Promise<void> => {
     await (rules.symbolic ? fs.symlink(target, name) : fs.link(target, name));
-    if (backup !== undefined) await backUp(process, path, backup);
+    if (backup !== undefined) await explain(keepAs(process, path, backup), `cannot backup ${quoteName(path)}`);
   };
   try {
     await (existing ? replaceEntry(process, path, make) : make(path));

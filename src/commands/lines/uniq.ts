@@ -3,7 +3,7 @@ import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";
 import { commit } from "../shared/draft.ts";
 import { explain, requireOperands } from "../shared/failures.ts";
-import { openOperand, splitLines } from "../shared/inputs.ts";
+import { lineBatches, openOperand } from "../shared/inputs.ts";
 import { upperCase } from "../shared/letter-case.ts";
 import { lineEnd, openTarget, ZERO_TERMINATED } from "../shared/operands.ts";
 import { choose, flag, type OptionValues, UsageError, value } from "../shared/options.ts";
@@ -47,9 +47,9 @@ export const uniq = utility({
     if (input.file.kind === "directory") throw new Failure(`error reading ${quoteName(name)}`);
     let previous: Bytes | undefined;
     let nth = 0;
-    for (let chunk = await input.readLines(eol); chunk !== ""; chunk = await input.readLines(eol)) {
+    for await (const lines of lineBatches(input, eol)) {
       let result = "";
-      for (const line of splitLines(chunk, eol)) {
+      for (const line of lines) {
         const key = keyOf ? keyOf(line) : line;
         nth = key === previous || (options.ignoreCase && equalButForCase(key, previous)) ? nth + 1 : 1;
         previous = key;

@@ -6,14 +6,14 @@ import { compileAddress, Range } from "./addresses.ts";
 import { DELETE, type Editor, END_CYCLE, type Step } from "./editor.ts";
 import { CONTROLS } from "./escapes.ts";
 import type { Statement } from "./script.ts";
-import { LineReader, type LineWriter, openQuietly } from "./streams.ts";
+import { InputFiles, type LineWriter, openQuietly } from "./streams.ts";
 import { compileSubstitution } from "./substitute.ts";
 
 type Action = () => Maybe<unknown>;
 
 /** Turns each command, with its addresses, into a closure. */
 export function compileScript(editor: Editor, statements: readonly Statement[]): Step[] {
-  const readers = new Map<Bytes, LineReader>();
+  const readers = new Map<Bytes, InputFiles>();
   editor.resets.push(() => readers.clear());
   return statements.map((statement, index) => {
     const { name, from, to, negated, target, text } = statement;
@@ -90,7 +90,7 @@ function compileControl(editor: Editor, statement: Statement, next: number, rang
   }
 }
 
-function compileAction(editor: Editor, statement: Statement, readers: Map<Bytes, LineReader>): Action {
+function compileAction(editor: Editor, statement: Statement, readers: Map<Bytes, InputFiles>): Action {
   const { name, text, number, substitution, translation } = statement;
   const { separator, lineLength } = editor.settings;
   if (substitution) return compileSubstitution(editor, substitution);
@@ -170,9 +170,10 @@ async function copyFile(editor: Editor, name: Bytes): Promise<void> {
   input?.close();
 }
 
-function appendLine(editor: Editor, name: Bytes, readers: Map<Bytes, LineReader>): Maybe<void> {
+function appendLine(editor: Editor, name: Bytes, readers: Map<Bytes, InputFiles>): Maybe<void> {
   const { separator } = editor.settings;
-  const reader = readers.get(name) ?? new LineReader([name], (path) => openQuietly(editor.process, path), separator);
+  const reader =
+    readers.get(name) ?? new InputFiles(editor.process, [name], (path) => openQuietly(editor.process, path), separator);
   readers.set(name, reader);
   return andThen(reader.hasMore(), (more) => {
     const line = more ? reader.take() + (reader.terminated ? separator : "") : undefined;

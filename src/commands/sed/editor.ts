@@ -6,7 +6,7 @@ import { Failure } from "../../kernel/unwind.ts";
 import type { Regex } from "../../pattern/regex.ts";
 import { Ropes } from "../grep/ropes.ts";
 import type { Dialect } from "./script.ts";
-import type { LineReader, LineWriter } from "./streams.ts";
+import type { InputFiles, LineWriter } from "./streams.ts";
 
 /** What a command gives: the index of the one to run next, or one of these ways to end the cycle. */
 export const END_CYCLE = -1;
@@ -31,7 +31,7 @@ export class Editor {
   readonly files = new Map<Bytes, LineWriter>();
   /** Called before each stream of input. */
   readonly resets: (() => void)[] = [];
-  input: LineReader;
+  input: InputFiles;
   output: LineWriter;
   pattern: Bytes = "";
   hold: Bytes = "";
@@ -45,7 +45,7 @@ export class Editor {
   #appendices: Appendix[] = [];
   #lastRegex: Regex | undefined;
 
-  constructor(process: Process, settings: Settings, input: LineReader, output: LineWriter) {
+  constructor(process: Process, settings: Settings, input: InputFiles, output: LineWriter) {
     this.process = process;
     this.settings = settings;
     this.input = input;

@@ -5,6 +5,7 @@ import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { usesBytes } from "../../pattern/regex.ts";
+import { keepAs } from "../shared/backup.ts";
 import { explain } from "../shared/failures.ts";
 import { openOperand } from "../shared/inputs.ts";
 import { type Arguments, flag, list, UsageError, value } from "../shared/options.ts";
@@ -14,7 +15,7 @@ import { compileScript } from "./compile.ts";
 import { Editor, type Settings, type Step } from "./editor.ts";
 import { PANIC, parseScript } from "./parse.ts";
 import type { ScriptPiece, Statement } from "./script.ts";
-import { LineReader, LineWriter } from "./streams.ts";
+import { InputFiles, LineWriter } from "./streams.ts";
 
 const OPTIONS = {
   quiet: flag("-n, --quiet, --silent", "print only what the script prints"),
@@ -90,7 +91,12 @@ class Sed {
     this.#options = options;
     this.#statements = statements;
     const stdout = new LineWriter(process.stdout, settings.separator, options.unbuffered);
-    this.#editor = new Editor(process, settings, new LineReader([], async () => undefined, settings.separator), stdout);
+    this.#editor = new Editor(
+      process,
+      settings,
+      new InputFiles(process, [], async () => undefined, settings.separator),
+      stdout,
+    );
     this.#steps = compileScript(this.#editor, statements);
   }
 
@@ -136,7 +142,7 @@ class Sed {
 
   async #run(names: readonly Bytes[], open: (name: Bytes) => Promise<Input | undefined>): Promise<void> {
     const editor = this.#editor;
-    editor.input = new LineReader(names, open, editor.settings.separator);
+    editor.input = new InputFiles(this.#process, names, open, editor.settings.separator);
     await editor.run(this.#steps);
     editor.input.giveBack(this.#options.unbuffered);
   }
@@ -156,7 +162,7 @@ class Sed {
       await output.close();
       input.close();
       const backup = backupPath(path, suffix);
-      if (backup !== path) await explain(fs.rename(path, backup), `cannot rename ${path}`, PANIC);
+      if (backup !== path) await explain(keepAs(process, path, backup), `cannot rename ${path}`, PANIC);
     });
     await explain(replacing, `couldn't edit ${name}`, PANIC);
   }

@@ -3,68 +3,62 @@ import type { Maybe } from "../../base/maybe.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
-import { Failure } from "../../kernel/unwind.ts";
+import { explain } from "../shared/failures.ts";
+import { LineReader } from "../shared/line-reader.ts";
 import { PANIC } from "./parse.ts";
 
 /** Opens a file, or says why not and gives undefined. */
 export type Opener = (name: Bytes) => Promise<Input | undefined>;
 
 /** The lines of some files, as one stream. It reads ahead only when asked whether there is more. */
-export class LineReader {
+export class InputFiles {
   /** The file that the last line came from, and whether that line had its separator. */
   name: Bytes = "-";
   terminated = true;
   number = 0;
+  readonly #process: Process;
   readonly #names: Bytes[];
   readonly #open: Opener;
   readonly #separator: Bytes;
-  #input: Input | undefined;
-  #inputName: Bytes = "-";
-  #chunk: Bytes = "";
-  #at = 0;
+  #reader: LineReader | undefined;
+  #readerName: Bytes = "-";
 
-  constructor(names: readonly Bytes[], open: Opener, separator: Bytes) {
+  constructor(process: Process, names: readonly Bytes[], open: Opener, separator: Bytes) {
+    this.#process = process;
     this.#names = names.toReversed();
     this.#open = open;
     this.#separator = separator;
   }
 
   hasMore(): Maybe<boolean> {
-    return this.#at < this.#chunk.length || this.#refill();
+    return this.#reader?.isReady || this.#refill();
   }
 
   /** Call it only once `hasMore` has said so. */
   take(): Bytes {
-    const start = this.#at;
-    const found = this.#chunk.indexOf(this.#separator, start);
-    const end = found < 0 ? this.#chunk.length : found;
-    this.terminated = found >= 0;
-    this.name = this.#inputName;
+    const reader = this.#reader as LineReader;
+    const line = reader.take();
+    this.terminated = reader.terminated;
+    this.name = this.#readerName;
     this.number++;
-    this.#at = end + 1;
-    return this.#chunk.slice(start, end);
+    return line;
   }
 
   /** Leaves the rest of a file for whoever reads it next; with `always`, of a pipe too. */
   giveBack(always: boolean): void {
-    if (always || this.#input?.file.kind === "file") this.#input?.unread(this.#chunk.slice(this.#at));
+    if (always || this.#reader?.input.file.kind === "file") this.#reader?.giveBack();
   }
 
   async #refill(): Promise<boolean> {
     for (;;) {
-      this.#at = 0;
-      try {
-        this.#chunk = this.#input ? await this.#input.readLines(this.#separator) : "";
-      } catch (caught) {
-        throw new Failure(`read error on ${this.#inputName}: ${systemError(caught).message}`, PANIC);
-      }
-      if (this.#chunk !== "") return true;
-      this.#input?.close();
-      this.#input = undefined;
+      if (await explain(() => this.#reader?.hasMore(), `read error on ${this.#readerName}`, PANIC)) return true;
+      this.#reader?.input.close();
+      this.#reader = undefined;
       const name = this.#names.pop();
       if (name === undefined) return false;
-      this.#inputName = name;
-      this.#input = await this.#open(name);
+      this.#readerName = name;
+      const input = await this.#open(name);
+      this.#reader = input && new LineReader(this.#process, input, this.#separator);
     }
   }
 }

@@ -1,7 +1,9 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { basename, dirname } from "../../base/path.ts";
+import { systemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import { choose, type OptionValues, value } from "./options.ts";
+import { isSameFile } from "./walk.ts";
 
 export interface Backup {
   readonly method: "simple" | "existing" | "numbered";
@@ -31,6 +33,14 @@ export function chooseBackup(process: Process, options: OptionValues<typeof BACK
   const method = METHODS[choose("backup type", control, Object.keys(METHODS) as (keyof typeof METHODS)[])];
   const suffix = options.suffix ?? process.env.get("SIMPLE_BACKUP_SUFFIX");
   return method && { method, suffix: suffix && !suffix.includes("/") ? suffix : "~" };
+}
+
+/** Gives a file that is about to be replaced a second name. Only where there are no hard links does it lose the first. */
+export async function keepAs({ fs }: Process, path: Bytes, name: Bytes): Promise<void> {
+  const taken = await fs.tryLstat(name);
+  if (taken && isSameFile(taken, await fs.lstat(path))) return;
+  if (taken) await fs.unlink(name);
+  await fs.link(path, name).catch((caught: unknown) => systemError(caught) && fs.rename(path, name));
 }
 
 export async function backupName(process: Process, path: Bytes, { method, suffix }: Backup): Promise<Bytes> {

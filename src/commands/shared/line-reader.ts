@@ -4,7 +4,7 @@ import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { explain } from "./failures.ts";
-import { openOperand, splitLines } from "./inputs.ts";
+import { openOperand } from "./inputs.ts";
 import { quoteIfNeeded } from "./quote.ts";
 
 /** What a line costs in memory beyond its bytes. */
@@ -27,30 +27,63 @@ export function terminatedLines(chunk: Bytes, eol: Bytes = "\n"): Bytes[] {
   return lines;
 }
 
-/** Lines on demand, for utilities that read several inputs in step. */
+/** The lines of an input, one at a time. It reads ahead only when asked whether there is more. */
 export class LineReader {
+  /** Whether the last line had its terminator. */
+  terminated = true;
+  readonly input: Input;
   readonly #process: Process;
-  readonly #input: Input;
   readonly #eol: Bytes;
-  #lines: Bytes[] = [];
+  #chunk: Bytes = "";
   #at = 0;
+  #count = 0;
 
   constructor(process: Process, input: Input, eol: Bytes) {
     this.#process = process;
-    this.#input = input;
+    this.input = input;
     this.#eol = eol;
   }
 
-  /** The next line without its terminator, or undefined at the end. */
+  /** Whether a line is at hand without reading. */
+  get isReady(): boolean {
+    return this.#at < this.#chunk.length;
+  }
+
+  hasMore(): Maybe<boolean> {
+    return this.isReady || this.#refill();
+  }
+
+  /** The next line without its terminator. Call it only once `hasMore` has said that there is one. */
+  take(): Bytes {
+    const start = this.#at;
+    const found = this.#chunk.indexOf(this.#eol, start);
+    const end = found < 0 ? this.#chunk.length : found;
+    this.terminated = found >= 0;
+    this.#at = end + 1;
+    return this.#chunk.slice(start, end);
+  }
+
+  /** The same, or undefined at the end. It ticks for the caller. */
   next(): Maybe<Bytes | undefined> {
-    if (this.#at < this.#lines.length) {
-      const line = this.#lines[this.#at++];
-      return this.#at % 256 === 0 ? andThen(this.#process.tick(64), () => line) : line;
-    }
-    return andThen(this.#input.readLines(this.#eol), (chunk) => {
-      this.#lines = splitLines(chunk, this.#eol);
-      this.#at = 1;
-      return this.#lines[0];
+    return this.isReady && ++this.#count % 256 !== 0 ? this.take() : this.#nextAfterTick();
+  }
+
+  /** Leaves what was read ahead for whoever reads the input next. */
+  giveBack(): void {
+    this.input.unread(this.#chunk.slice(this.#at));
+    this.#at = this.#chunk.length;
+  }
+
+  #nextAfterTick(): Maybe<Bytes | undefined> {
+    const more = andThen(this.#process.tick(64), () => this.hasMore());
+    return andThen(more, (yes) => (yes ? this.take() : undefined));
+  }
+
+  #refill(): Maybe<boolean> {
+    return andThen(this.input.readLines(this.#eol), (chunk) => {
+      this.#chunk = chunk;
+      this.#at = 0;
+      return chunk !== "";
     });
   }
 }
