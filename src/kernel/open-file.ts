@@ -60,6 +60,9 @@ export abstract class OpenFile {
   /** Stores what has been gathered, or says why it could not be. It may be called after the file is closed. */
   save(_waiter: Waiter): Maybe<void> {}
 
+  /** Has the host write the file to its disk, as fsync does. */
+  sync(_waiter: Waiter): Maybe<void> {}
+
   /** Where the next read or write happens; undefined if the file cannot seek. */
   get position(): number | undefined {
     return undefined;

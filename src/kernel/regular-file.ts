@@ -11,6 +11,8 @@ export interface Handle {
   write(position: number | "end", data: Bytes, willSave?: boolean): Maybe<number>;
   /** Present where writes may be gathered. */
   save?(): Maybe<void>;
+  /** Present where there is a disk. */
+  sync?(): Maybe<void>;
   truncate(size: number): Maybe<void>;
   stat(): Maybe<Stat>;
   close(): void;
@@ -58,6 +60,10 @@ export class RegularFile extends OpenFile {
 
   override save(waiter: Waiter): Maybe<void> {
     return stoppable(this.#handle.save?.(), waiter);
+  }
+
+  override sync(waiter: Waiter): Maybe<void> {
+    return stoppable(this.#handle.sync?.(), waiter);
   }
 
   override get position(): number {

@@ -12,7 +12,7 @@ export const dd = utility({
   usage: "[KEY=VALUE]...",
   summary: "Copy a file in blocks, and convert it on the way.",
   notes: `Keys: if and of (files); bs, ibs, obs and cbs (sizes); count, skip and seek (blocks, or bytes with the suffix B);
-conv (block, unblock, lcase, ucase, swab, sync, excl, nocreat, notrunc); iflag (fullblock, count_bytes, skip_bytes);
+conv (block, unblock, lcase, ucase, swab, sync, excl, nocreat, notrunc, fsync); iflag (fullblock, count_bytes, skip_bytes);
 oflag (append, seek_bytes); status (none, noxfer).
 
 Differences:
@@ -23,9 +23,14 @@ There is no EBCDIC, and no report of progress. Flags that concern caches and hol
     // Each line of one chunk may grow to a whole record.
     process.system.memory.require(plan.recordSize * Math.min(plan.inputBlock, CHUNK_SIZE));
     const input = await (plan.input === undefined ? process.stdin : opened(process.openInput(plan.input), plan.input));
-    const transfer = new Transfer(process, plan, input, await openOutput(process, plan));
+    const output = await openOutput(process, plan);
+    const transfer = new Transfer(process, plan, input, output);
     const started = performance.now();
     const succeeded = await survive(process, () => transfer.run());
+    if (plan.conversions.has("fsync") || plan.conversions.has("fdatasync")) {
+      await output.flush();
+      await explain(output.file.sync(process), `fsync failed for ${quoteName(plan.output ?? "standard output")}`);
+    }
     if (plan.status !== "none") await process.printError(transfer.report((performance.now() - started) / 1000));
     return succeeded ? 0 : 1;
   },

@@ -16,7 +16,7 @@ export const shred = utility({
   usage: "[OPTION]... FILE...",
   summary: "Overwrite files with random bytes, and remove them if asked.",
   notes: `Differences:
-Nothing is forced to disk between passes, and a name is not obscured before it is removed.
+A name is not obscured before it is removed.
 Under an overlay only the upper copy is overwritten.`,
   options: {
     force: flag("-f, --force", "make the file writable if need be"),
@@ -59,6 +59,9 @@ async function overwrite(process: Process, path: Bytes, length: number, fill: (s
   const output = await process.openOutput(path, { write: true });
   try {
     for (let at = 0; at < length; at += CHUNK_SIZE) await output.write(fill(Math.min(CHUNK_SIZE, length - at)));
+    await output.flush();
+    // Otherwise the host may drop the pass from its cache, and leave the old bytes on the disk.
+    await output.file.sync(process);
   } finally {
     await output.close();
   }

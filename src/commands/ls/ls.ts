@@ -6,7 +6,7 @@ import type { Process } from "../../kernel/process.ts";
 import type { Command } from "../../kernel/system.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
-import { isSameFile } from "../shared/walk.ts";
+import { type Entry, walk } from "../shared/walk.ts";
 import { type Item, sortItems } from "./item.ts";
 import { OPTIONS } from "./options.ts";
 import { Printer } from "./printer.ts";
@@ -25,12 +25,6 @@ function lister(summary: string, defaults: Defaults): Command {
     options: OPTIONS,
     run: (process, args) => new Listing(process, readSettings(process, args, defaults)).run(args.operands),
   });
-}
-
-/** A directory that waits to be listed. */
-interface Pending {
-  readonly item: Item;
-  readonly parent?: Pending;
 }
 
 const DOTS: readonly DirectoryEntry[] = [
@@ -74,13 +68,7 @@ class Listing {
     await this.#printer.print(files, directories);
     if (files.length > 0 && directories.length > 0) await this.#printer.write(this.#settings.lineEnd);
 
-    const stack: Pending[] = directories.reverse().map((item) => ({ item }));
-    for (let next = stack.pop(); next; next = stack.pop()) {
-      const contents = await this.#listDirectory(next, recursive || operands.length > 1);
-      for (const item of recursive ? contents.reverse() : []) {
-        if (item.kind === "directory" && item.name !== "." && item.name !== "..") stack.push({ item, parent: next });
-      }
-    }
+    for (const { path } of directories) await this.#listTree(path, recursive || operands.length > 1);
     await this.#printer.finish();
     return this.#status;
   }
@@ -94,19 +82,37 @@ class Listing {
     return target?.kind === "directory" ? target : stat;
   }
 
-  async #listDirectory(pending: Pending, heading: boolean): Promise<Item[]> {
+  async #listTree(root: Bytes, heading: boolean): Promise<void> {
+    const { follow, options } = this.#settings;
+    const isBelow = ({ kind, name }: Item): boolean => kind === "directory" && name !== "." && name !== "..";
+    await walk(this.#process, root, {
+      follow: follow === "followAll" ? "always" : "roots",
+      enter: () => "continue",
+      contents: async (directory) => {
+        const items = await this.#listDirectory(directory, heading);
+        return options.recursive ? items.filter(isBelow) : [];
+      },
+      fail: ({ stage, path, error }) => {
+        this.#status = SERIOUS_TROUBLE;
+        return this.#process.warn(
+          stage === "loop"
+            ? `${quoteIfNeeded(path)}: not listing already-listed directory`
+            : `cannot open directory ${quoteName(path)}: ${error.message}`,
+        );
+      },
+    });
+  }
+
+  async #listDirectory({ path, depth }: Entry, heading: boolean): Promise<Item[]> {
     const { fs } = this.#process;
-    const { format, options, shows } = this.#settings;
-    const { path } = pending.item;
-    if (isLoop(pending)) {
-      await this.#process.warn(`${quoteIfNeeded(path)}: not listing already-listed directory`);
-      this.#status = SERIOUS_TROUBLE;
-      return [];
-    }
-    const severity = pending.parent ? 1 : SERIOUS_TROUBLE;
+    const { format, options, shows, hyperlinks } = this.#settings;
+    const severity = depth > 0 ? 1 : SERIOUS_TROUBLE;
     const entries = await this.#report(fs.list(path), `cannot open directory ${quoteName(path)}`, severity);
     if (!entries) return [];
-    if (heading) await this.#printer.printHeading(pending.item);
+    if (heading) {
+      const realPath = hyperlinks ? await fs.realpath(path, "any") : undefined;
+      await this.#printer.printHeading({ name: path, path, realPath, kind: "directory" });
+    }
     const items: Item[] = [];
     for (const entry of DOTS.concat(entries)) if (shows(entry.name)) items.push(await this.#examine(path, entry));
     if (format === "long" || options.blocks) {
@@ -155,11 +161,4 @@ class Listing {
       return undefined;
     }
   }
-}
-
-function isLoop({ item: { stat }, parent }: Pending): boolean {
-  for (let above = parent; above && stat; above = above.parent) {
-    if (above.item.stat && isSameFile(above.item.stat, stat)) return true;
-  }
-  return false;
 }

@@ -87,6 +87,8 @@ export interface Visitor {
   readonly oneFileSystem?: boolean;
   /** Called for every entry, a directory before its contents. */
   enter(entry: Entry): Maybe<Step>;
+  /** The entries of a directory to visit, in their order. By default all, in byte order. */
+  contents?(directory: Entry): Maybe<DirectoryEntry[]>;
   /** Called for every directory after its contents, also if those were skipped or could not be listed. */
   leave?(entry: Entry): Maybe<Step>;
   /** The walk goes on afterwards. An entry that fails at `stat`, or is a loop, is not entered. */
@@ -174,6 +176,7 @@ async function examine(
 
 function list(visitor: Visitor, directory: Entry): Maybe<DirectoryEntry[]> {
   const { path, depth, parent } = directory;
+  if (visitor.contents) return visitor.contents(directory);
   return attempt(
     () => (visitor.oneFileSystem && parent ? listIfBeside(directory, parent) : directory.list()),
     async (caught) => {

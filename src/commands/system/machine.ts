@@ -120,8 +120,8 @@ export const tty = utility({
 
 export const sync = utility({
   usage: "[OPTION] [FILE]...",
-  summary: "Check that each file exists. Nacre keeps no writes of its own to flush.",
-  notes: "Differences:\nIt does not make the host write its caches to disk.",
+  summary: "Have the host write each file to its disk.",
+  notes: "Differences:\nOnly the named files are written to disk, not their directories or the rest of the file system.",
   options: {
     data: flag("-d, --data", "only the data"),
     fileSystem: flag("-f, --file-system", "the whole file system"),
@@ -129,6 +129,11 @@ export const sync = utility({
   run(process, { options, operands }) {
     if (options.data && options.fileSystem) throw new Failure("cannot specify both --data and --file-system");
     if (options.data && operands.length === 0) throw new Failure("--data needs at least one argument");
-    return eachOperand(process, operands, (path) => explain(process.fs.stat(path), `error opening ${quoteName(path)}`));
+    return eachOperand(process, operands, async (path) => {
+      const name = quoteName(path);
+      if ((await explain(process.fs.stat(path), `error opening ${name}`)).kind !== "file") return;
+      const input = await explain(process.openInput(path), `error opening ${name}`);
+      await explain(input.file.sync(process), `error syncing ${name}`).finally(() => input.close());
+    });
   },
 });

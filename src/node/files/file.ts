@@ -1,6 +1,6 @@
 import {
   closeSync,
-  fstatSync,
+  fstatSync, fsync,
   ftruncateSync,
   openSync,
   type PathLike,
@@ -90,6 +90,15 @@ class HostHandle implements Handle {
     if (!inOrder) return position + data.length;
     this.#offset = position === "end" ? this.stat().size : position + data.length;
     return this.#offset;
+  }
+
+  /** A slow disk must not hold up the thread. */
+  sync(): Promise<void> {
+    return new Promise<Error | null>((resolve) => fsync(this.#fd, resolve)).then((error) =>
+      hostCall(() => {
+        if (error) throw error;
+      }),
+    );
   }
 
   truncate(size: number): void {
