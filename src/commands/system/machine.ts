@@ -121,7 +121,8 @@ export const tty = utility({
 export const sync = utility({
   usage: "[OPTION] [FILE]...",
   summary: "Have the host write each file to its disk.",
-  notes: "Differences:\nOnly the named files are written to disk, not their directories or the rest of the file system.",
+  notes:
+    "Differences:\nOnly the named files are written to disk, not their directories or the rest of the file system.",
   options: {
     data: flag("-d, --data", "only the data"),
     fileSystem: flag("-f, --file-system", "the whole file system"),

@@ -1,6 +1,7 @@
 import {
   closeSync,
-  fstatSync, fsync,
+  fstatSync,
+  fsync,
   ftruncateSync,
   openSync,
   type PathLike,
