@@ -105,24 +105,30 @@ export class Files implements FileSystem {
     }
   }
 
-  async replace(path: Bytes, mode: number, fill: (file: OpenFile) => Promise<unknown>): Promise<void> {
-    const name = `.nacre${Math.random().toString(36).slice(2, 10)}`;
-    const draft = joinPath(dirname(path), name);
-    const { store, inner } = await this.#at(draft, "stay", (place) => place, path);
-    let replaced = false;
-    try {
+  replace(path: Bytes, mode: number, fill: (file: OpenFile) => Promise<unknown>): Promise<void> {
+    return this.withTemporaryName(path, async (draft) => {
       const file = await this.open(draft, { ...CREATE_NEW, mode: 0o600 });
       const filled = await fill(file).finally(() => file.release());
       await file.save(this.#user);
-      if (filled === false) return;
+      if (filled === false) return false;
       await this.chmod(draft, mode);
       await this.rename(draft, path);
-      replaced = true;
+      return true;
+    });
+  }
+
+  async withTemporaryName(path: Bytes, use: (name: Bytes) => Promise<unknown>): Promise<void> {
+    const name = joinPath(dirname(path), `.nacre${Math.random().toString(36).slice(2, 10)}`);
+    const { store, inner } = await this.#at(name, "stay", (place) => place, path);
+    let isGone = false;
+    try {
+      isGone = (await use(name)) === true;
     } catch (error) {
-      throw error instanceof SystemError && error.path === draft ? withPath(error, path) : error;
+      throw error instanceof SystemError && error.path === name ? withPath(error, path) : error;
     } finally {
       // Straight to the store: a stopped user can make no more calls.
-      if (!replaced) void attempt(() => store.unlink(inner), noAnswer);
+      const removing = isGone ? undefined : attempt(() => store.unlink(inner), noAnswer);
+      if (removing) await this.#user.wait(removing);
     }
   }
 

@@ -63,6 +63,11 @@ export interface FileSystem {
    * or the process is stopped, `path` stays as it was. `mode` is exact: no umask applies.
    */
   replace(path: Bytes, mode: number, fill: (file: OpenFile) => Promise<unknown>): Promise<void>;
+  /**
+   * Lends `use` a free name beside `path`. Unless `use` gives true, because it has renamed its file, whatever has the
+   * name afterwards is removed, even if the process was stopped.
+   */
+  withTemporaryName(path: Bytes, use: (name: Bytes) => Promise<unknown>): Promise<void>;
   stat(path: Bytes): Promise<Stat>;
   lstat(path: Bytes): Promise<Stat>;
   /** Gives undefined where `stat` would fail. */

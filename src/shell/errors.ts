@@ -1,10 +1,13 @@
 import type { Bytes } from "../base/bytes.ts";
+import type { Frame } from "./state/state.ts";
 
 // What the interpreter throws. None extends Error: they are control flow, and need no stack trace.
 
 /** Ends the shell or subshell, which still runs its EXIT trap. */
 export class Exit {
   readonly status: number;
+  /** The innermost call that it has left, which the EXIT trap finds in FUNCNAME. */
+  frame: Frame | undefined;
 
   constructor(status: number) {
     this.status = status;

@@ -105,7 +105,7 @@ export class Copier {
   async #isRepeated({ path, stat }: Located, target: Bytes): Promise<boolean> {
     const process = this.#process;
     const isDirectory = stat.kind === "directory";
-    if (isDirectory ? !this.#rules.recursive : this.#rules.backup) return false;
+    if (process.name !== "cp" || (isDirectory ? !this.#rules.recursive : this.#rules.backup)) return false;
     const key = `${await entryPath(process, path)}\0${target}`;
     const isRepeated = this.#operands.has(key);
     this.#operands.add(key);

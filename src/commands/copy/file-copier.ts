@@ -30,6 +30,8 @@ interface Target {
   readonly path: Bytes;
   /** The copy is a new file, which takes the name of the old one once it is whole. */
   readonly isReplaced?: boolean;
+  /** The copy is a link to an earlier one, and -v reports the removal after it. */
+  readonly isRelinked?: boolean;
   /** The name that the old file then gets. */
   readonly backup?: Bytes;
 }
@@ -52,15 +54,20 @@ export class FileCopier {
     const { fs, stdout } = this.#process;
     const { verbose, preserveLinks, follow } = this.#rules;
     const stat = await statIfPresent(path, fs.lstat(path));
-    const target = stat ? await this.#planOverwrite(source, { path, stat }) : { path };
+    const target: Target | undefined = stat ? await this.#planOverwrite(source, { path, stat }) : { path };
     if (!target) return;
     if (verbose) {
       await stdout.write((verbose === "move" ? "copied " : "") + describeTransfer(source.path, path, target.backup));
     }
     await this.#create(source, target);
+    if (target.isRelinked) await this.#reportRemoval(path);
     if (isOperand) this.#created.add(path);
     const mayRecur = source.stat.nlink > 1 || follow === "always" || (follow === "roots" && isOperand);
     if (preserveLinks && mayRecur && !this.#copies.has(identity(source))) this.#copies.set(identity(source), path);
+  }
+
+  async #reportRemoval(path: Bytes): Promise<void> {
+    if (this.#rules.verbose === "copy") await this.#process.stdout.write(`removed ${quoteName(path)}\n`);
   }
 
   #writesData(source: Located): boolean {
@@ -89,11 +96,12 @@ export class FileCopier {
     if (rules.backup)
       return { path, isReplaced: true, backup: await nameBackup(process, source.path, path, rules.backup) };
     if (this.#removesFirst(source, target)) {
-      if (rules.verbose === "copy") await process.stdout.write(`removed ${quoteName(path)}\n`);
+      await this.#reportRemoval(path);
       return { path, isReplaced: true };
     }
     const isForced = rules.unlink !== undefined && (!writesThrough || isLink(target));
-    return { path, isReplaced: isForced || this.#copies.has(identity(source)) };
+    const isRelinked = this.#copies.has(identity(source));
+    return { path, isReplaced: isForced || isRelinked, isRelinked };
   }
 
   /** What a link leads to. With -f, a link in a loop is itself the target. */
@@ -181,6 +189,7 @@ export class FileCopier {
     };
     const noneIfForced = async (error: unknown): Promise<undefined> => {
       if (!unlink || !hasCode(error, "EACCES", "ETXTBSY") || !(await process.fs.tryLstat(path))) throw error;
+      await this.#reportRemoval(path);
     };
     let output: Output | undefined;
     try {

@@ -1,6 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, attempt, type Maybe, repeat } from "../../base/maybe.ts";
-import { dirname, joinPath } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
 import { CREATE_NEW, type OpenFlags, OVERWRITE, type Stat } from "../../kernel/filesystem.ts";
 import { CHUNK_SIZE, OpenFile, type Waiter } from "../../kernel/open-file.ts";
@@ -28,7 +27,7 @@ export async function draftOf(process: Process, file: OpenFile, path: Bytes, kee
   if (file.kind !== "file" || process.fds.holds(file)) return process.outputTo(process.own(file));
   const draft = new Draft(process, file, keep);
   const output = process.outputTo(process.own(draft));
-  if (!file.gathersWrites) draft.directory = dirname(await process.fs.realpath(path));
+  if (!file.gathersWrites) draft.beside = await process.fs.realpath(path);
   return output;
 }
 
@@ -53,21 +52,14 @@ export async function writeNewFile(
 }
 
 /** Has `make` create a link or a FIFO under another name, and renames that to `path`. If it fails, `path` stays. */
-export async function replaceEntry({ fs }: Process, path: Bytes, make: (name: Bytes) => Promise<void>): Promise<void> {
-  const name = temporaryName(dirname(path));
-  await make(name);
-  // The name also remains if it and `path` were links to one file.
-  await fs.rename(name, path).finally(() => fs.unlink(name).catch(systemError));
-}
-
-function temporaryName(directory: Bytes): Bytes {
-  return joinPath(directory, `.nacre${Math.random().toString(36).slice(2, 10)}`);
+export function replaceEntry({ fs }: Process, path: Bytes, make: (name: Bytes) => Promise<void>): Promise<void> {
+  return fs.withTemporaryName(path, (name) => make(name).then(() => fs.rename(name, path)));
 }
 
 class Draft extends OpenFile {
   readonly kind = "file";
-  /** Where a temporary file may be made. Without it the draft stays in memory. */
-  directory: Bytes | undefined;
+  /** The file beside which a temporary one may be made. Without it the draft stays in memory. */
+  beside: Bytes | undefined;
   readonly #process: Process;
   readonly #target: OpenFile;
   /** The offset in the target at which the draft belongs. */
@@ -88,7 +80,7 @@ class Draft extends OpenFile {
     if (this.#temporary) return this.#temporary.write(data, waiter);
     this.#process.hold(data.length);
     this.#text += data;
-    if (this.#size > LONGEST_IN_MEMORY && this.directory !== undefined) return this.#spill(this.directory, waiter);
+    if (this.#size > LONGEST_IN_MEMORY && this.beside !== undefined) return this.#spill(this.beside, waiter);
   }
 
   override stat(): Maybe<Stat> {
@@ -119,16 +111,14 @@ class Draft extends OpenFile {
   }
 
   /** The temporary file loses its name at once, so that nothing is left behind however the process ends. */
-  async #spill(directory: Bytes, waiter: Waiter): Promise<void> {
+  async #spill(path: Bytes, waiter: Waiter): Promise<void> {
     const { fs } = this.#process;
-    const name = temporaryName(directory);
-    this.directory = undefined;
-    try {
+    const open = async (name: Bytes): Promise<void> => {
       this.#temporary = await fs.open(name, { ...CREATE_NEW, read: true, mode: 0o600 });
-    } catch (caught) {
-      return void systemError(caught);
-    }
-    await fs.unlink(name);
+    };
+    this.beside = undefined;
+    await fs.withTemporaryName(path, open).catch(systemError);
+    if (!this.#temporary) return;
     await this.#temporary.write(this.#text, waiter);
     this.#forgetText();
   }

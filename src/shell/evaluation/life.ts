@@ -13,9 +13,21 @@ const FATAL_STATUS = 127;
 export function runToExit(shell: Shell, body: Runner): Maybe<number> {
   const life = attempt(
     () => andThen(body(shell), (status) => andThen(runPendingTraps(shell), () => finalStatus(shell, status))),
-    (error) => statusAfter(shell, error),
+    (error) => (error instanceof Exit && error.frame ? exitFrom(shell, error) : statusAfter(shell, error)),
   );
   return andThen(life, (status) => runExitTrap(shell, status));
+}
+
+function exitFrom(shell: Shell, { status, frame }: Exit): Maybe<number> {
+  const { state } = shell;
+  const outer = state.frame;
+  state.frame = frame;
+  return ensure(
+    () => runExitTrap(shell, status),
+    () => {
+      state.frame = outer;
+    },
+  );
 }
 
 /** Lives the life of a forked shell. */
