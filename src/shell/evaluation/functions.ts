@@ -4,7 +4,7 @@ import type { FunctionDefinition } from "../../syntax/ast.ts";
 import { detachTree, isName, printFunction } from "../../syntax/index.ts";
 import { smallNatural } from "../arithmetic/integer.ts";
 import { SPECIAL_BUILTINS } from "../builtins/table.ts";
-import { Exit, notIdentifier, ShellError } from "../errors.ts";
+import { Exit, FatalError, notIdentifier, ShellError } from "../errors.ts";
 import { Positionals } from "../state/positionals.ts";
 import type { Frame, ShellFunction } from "../state/state.ts";
 import { EXPORTED, READONLY, TRACED } from "../state/variable.ts";
@@ -120,10 +120,10 @@ export function runInFrame(
   );
 }
 
-/** Under errexit, an error of the shell's own ends the shell where it stands, so the EXIT trap sees the frame and its locals. */
+/** Under errexit, a fatal error ends the shell where it stands, so the EXIT trap sees the frame and its locals. */
 function exitInFrame(shell: Shell, error: unknown): Maybe<never> {
   if (error instanceof Exit) error.frame ??= shell.state.frame;
-  if (!(error instanceof ShellError && shell.state.options.errexit)) throw error;
+  if (!(error instanceof FatalError && shell.state.options.errexit)) throw error;
   shell.report(error);
   return andThen(runExitTrap(shell, error.status), (status) => {
     throw new Exit(status);
