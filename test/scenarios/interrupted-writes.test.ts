@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { describe, expect, test } from "vitest";
 import { createBash } from "../../src/index.ts";
 import { temporaryDirectory } from "../support/run.ts";
@@ -22,6 +24,8 @@ const COMMANDS = [
   ["unzip -qo f.zip"],
   ["gunzip -fk f.gz"],
   ["sed -i s/1/x/ f"],
+  ["sed -i.bak s/1/x/ f"],
+  ["awk -i inplace NR%2 f"],
 ];
 
 describe.each(["memory", "host"])("in a %s mount", (kind) => {
@@ -70,4 +74,16 @@ test("a copy that meets the memory limit leaves the old file, and gives the memo
     expect((await bash.exec("cat f; head -c 6M /dev/zero > g && rm g && ls -A")).stdout).toBe("old\nf\n");
   }
   await bash.close();
+});
+
+test("a download that is stopped leaves the old file, and one that ends replaces it", async () => {
+  const server = createServer((request, response) => response[request.url === "/stall" ? "write" : "end"]("new\n"));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const policy = { allow: [{ hostname: "127.0.0.1" }], addresses: { allowLoopback: true } };
+  const bash = await createBash({ network: { policy } });
+  const script = `echo old > f; timeout 0.3 curl -so f ${url}/stall; cat f; curl -so f ${url}; cat f`;
+  expect((await bash.exec(script)).stdout).toBe("old\nnew\n");
+  await bash.close();
+  server.close().closeAllConnections();
 });
