@@ -3,9 +3,13 @@ import { andThen, each, type Maybe } from "../base/maybe.ts";
 import type { Process } from "../kernel/process.ts";
 import type { Environment, System } from "../kernel/system.ts";
 import { ParseError, parseScript } from "../syntax/index.ts";
+import { BUILTINS } from "./builtins/table.ts";
+import { compileNow } from "./evaluation/command.ts";
 import { compileDefinition } from "./evaluation/functions.ts";
 import { runToExit } from "./evaluation/life.ts";
-import { type Runner, Shell } from "./evaluation/shell.ts";
+import { interpret } from "./evaluation/script.ts";
+import { type Interpreter, type Runner, Shell } from "./evaluation/shell.ts";
+import { captureOutput, openPipeTo } from "./evaluation/substitution.ts";
 import { listenFor } from "./evaluation/traps.ts";
 import { DEFAULT_OPTIONS, type Options, SET_OPTIONS, SHOPT_OPTIONS, withOption } from "./state/options.ts";
 import { ShellState } from "./state/state.ts";
@@ -18,6 +22,7 @@ export interface ShellSetup {
   readonly system: System;
 }
 
+const INTERPRETER: Interpreter = { compileCommand: compileNow, interpret, captureOutput, openPipeTo };
 const FUNCTION_PREFIX = "BASH_FUNC_";
 const DEFAULT_PATH = "/usr/local/bin:/usr/local/sbin:/usr/bin:/usr/sbin:/bin:/sbin:.";
 const NEVER_IMPORTED: ReadonlySet<Bytes> = new Set(["IFS", "OPTIND", "OPTERR", "BASH", "BASH_VERSION", "PPID", "_"]);
@@ -25,6 +30,7 @@ const WITH_ALIASES: Options = withOption(DEFAULT_OPTIONS, "expand_aliases", true
 
 export function createShellState({ env, cwd, expandAliases, system }: ShellSetup): ShellState {
   const state = new ShellState(system);
+  state.builtins = BUILTINS;
   const { variables } = state;
   const define = (name: Bytes, value: Bytes | undefined, attributes: number): void => {
     const variable = variables.writable(name);
@@ -62,7 +68,7 @@ function importOptions(state: ShellState, env: Environment): void {
 
 /** Runs `body` as the main shell of `process`, and then the EXIT trap. The state stays usable. */
 export function runMain(state: ShellState, process: Process, body: Runner): Maybe<number> {
-  const shell = new Shell(state, process);
+  const shell = new Shell(INTERPRETER, state, process);
   state.pid ||= process.pid;
   state.ownPid = state.pid;
   if (state.umask !== undefined) process.umask = state.umask;

@@ -1,12 +1,13 @@
 import type { Bytes } from "../base/bytes.ts";
 import type { Argument, Command, SimpleCommand } from "./ast.ts";
 import { atCompound, readCompound } from "./compounds.ts";
-import { skipNewlines } from "./lists.ts";
+import { skipNewlines } from "./newlines.ts";
 import type { Reader } from "./reader.ts";
 import { peekRedirect, readRedirect } from "./redirects.ts";
 import type { Steps } from "./steps.ts";
 import { acceptOperator, atWord, expandAlias, expectOperator, peekPlain, skipBlanks, unexpected } from "./tokens.ts";
-import { literalWord, type Position, readArgument, readWord } from "./words.ts";
+import { literalWord } from "./word-parts.ts";
+import { type Position, readArgument, readWord } from "./words.ts";
 
 const MISPLACED_KEYWORDS = new Set(["then", "elif", "else", "fi", "do", "done", "esac", "in", "}", "]]", "!"]);
 /** Commands whose arguments may be whole assignments, lists included. */

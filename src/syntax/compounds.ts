@@ -2,7 +2,7 @@ import type { CaseClause, Command, For, If, List, Redirect, Word } from "./ast.t
 import { readConditional } from "./conditionals.ts";
 import { LOOP_ARITHMETIC } from "./contexts.ts";
 import { ParseError } from "./errors.ts";
-import { readList, skipNewlines } from "./lists.ts";
+import { skipNewlines } from "./newlines.ts";
 import { readText } from "./parts.ts";
 import type { Reader } from "./reader.ts";
 import { peekRedirect, readRedirect } from "./redirects.ts";
@@ -69,7 +69,7 @@ function base(reader: Reader): { line: number; redirects: Redirect[] } {
 
 /** Reads at least one statement, and then `closer` if one is given. */
 function* readBody(reader: Reader, closer?: string): Steps<List> {
-  const body = yield* readList(reader);
+  const body = yield* reader.grammar.readList(reader);
   if (body.length === 0) throw unexpected(reader);
   if (closer) expectKeyword(reader, closer);
   return body;
@@ -179,7 +179,7 @@ function* readCase(reader: Reader): Steps<Command> {
     yield* skipNewlines(reader);
     if (peekPlain(reader) === "esac") break;
     const patterns = yield* readPatterns(reader);
-    const body = yield* readList(reader);
+    const body = yield* reader.grammar.readList(reader);
     const operator = peekOperator(reader);
     const terminated = operator === ";;" || operator === ";&" || operator === ";;&";
     clauses.push({ patterns, body, terminator: terminated ? operator : ";;" });

@@ -1,7 +1,7 @@
 import type { Command, Test, Word } from "./ast.ts";
 import { PATTERN, REGEX, WORD } from "./contexts.ts";
 import { noting, ParseError } from "./errors.ts";
-import { skipNewlines } from "./lists.ts";
+import { skipNewlines } from "./newlines.ts";
 import { readText } from "./parts.ts";
 import type { Reader } from "./reader.ts";
 import { peekRedirect } from "./redirects.ts";

@@ -1,10 +1,10 @@
 import type { Command, List, Pipeline, Statement } from "./ast.ts";
 import { readCommand } from "./commands.ts";
+import { acceptNewline } from "./newlines.ts";
 import type { Reader } from "./reader.ts";
-import { readHeredocBodies } from "./redirects.ts";
 import type { Steps } from "./steps.ts";
-import { acceptKeyword, acceptOperator, expandAlias, peekOperator, peekPlain, unexpected } from "./tokens.ts";
-import { literalWord } from "./words.ts";
+import { acceptKeyword, expandAlias, peekOperator, peekPlain, unexpected } from "./tokens.ts";
+import { literalWord } from "./word-parts.ts";
 
 const CLOSING_OPERATORS = new Set([")", ";;", ";&", ";;&"]);
 const CLOSING_KEYWORDS = new Set(["then", "elif", "else", "fi", "do", "done", "esac", "}"]);
@@ -36,17 +36,6 @@ export function* readList(reader: Reader): Steps<List> {
     list.push(yield* readStatement(reader));
   } while (list[list.length - 1].separator !== "");
   return list;
-}
-
-export function* skipNewlines(reader: Reader): Steps<void> {
-  while (peekOperator(reader) === "\n") yield* acceptNewline(reader);
-}
-
-function* acceptNewline(reader: Reader): Steps<boolean> {
-  if (!acceptOperator(reader, "\n")) return false;
-  if (reader.heredocs.length > 0) yield* readHeredocBodies(reader);
-  if (reader.due()) yield;
-  return true;
 }
 
 /** Skips empty lines, and expands aliases, which may stand for anything or for nothing. */

@@ -11,11 +11,11 @@ import {
   SLICE_OFFSET,
   WHOLE_ARITHMETIC,
 } from "./contexts.ts";
-import { appendAll, badSubstitution, readLate, readText } from "./parts.ts";
 import { Reader } from "./reader.ts";
 import { run, type Steps } from "./steps.ts";
 import { markTilde } from "./tilde.ts";
 import { DIGITS, isName, isOneOf, NAME_CHARS } from "./tokens.ts";
+import { appendAll, badSubstitution } from "./word-parts.ts";
 
 const SPECIAL_NAMES = "@*#?-$!";
 const DEFAULTS = ["-", "=", "?", "+"] as const;
@@ -36,7 +36,7 @@ export function* readBracedParameter(reader: Reader, context: Context): Steps<Wo
   reader.skip(2);
   const parameter = yield* readInsideBraces(reader, context);
   const valid = parameter !== undefined && reader.peek() === "}";
-  if (!valid) yield* readText(reader, OPERAND);
+  if (!valid) yield* reader.grammar.readText(reader, OPERAND);
   reader.skip(1);
   return valid ? { ...parameter, text: reader.textFrom(start) } : badSubstitution();
 }
@@ -44,12 +44,13 @@ export function* readBracedParameter(reader: Reader, context: Context): Steps<Wo
 /** The arithmetic reading is made on demand: making both would double the work at each level of nesting. */
 export function subscriptOf(key: Word, reader: Reader): Subscript {
   const options = { line: reader.line, maxDepth: reader.options.maxDepth };
+  const { grammar } = reader;
   let index: Word | undefined;
   return {
     text: key.text,
     key,
     get index(): Word {
-      index ??= run(readLate(new Reader(key.text, options), WHOLE_ARITHMETIC));
+      index ??= run(grammar.readLate(new Reader(grammar, key.text, options), WHOLE_ARITHMETIC));
       return index;
     },
   };
@@ -70,7 +71,7 @@ function* readInsideBraces(reader: Reader, context: Context): Steps<Parameter | 
       return { ...parameter, indirect: false, operation: { type: "names", selector } };
     }
     if (reader.accept("[")) {
-      const key = yield* readText(reader, PARAMETER_SUBSCRIPT);
+      const key = yield* reader.grammar.readText(reader, PARAMETER_SUBSCRIPT);
       if (!reader.accept("]") || key.text === "") return undefined;
       parameter.subscript = subscriptOf(key, reader);
       if (indirect && /^[@*]$/.test(key.text) && reader.peek() === "}") {
@@ -109,25 +110,25 @@ function* readOperation(reader: Reader, context: Context): Steps<ParameterOperat
   const change = acceptOneOf(reader, CASES);
   if (change) return { type: "case", operator: change, pattern: yield* readOperand(reader, OPERAND) };
   if (!reader.accept("@")) return undefined;
-  const { text } = yield* readText(reader, OPERAND);
+  const { text } = yield* reader.grammar.readText(reader, OPERAND);
   return { type: "transform", operator: TRANSFORMATIONS.find((known) => known === text) };
 }
 
 function* readOperand(reader: Reader, context: Context): Steps<Word> {
-  return markTilde(yield* readText(reader, context));
+  return markTilde(yield* reader.grammar.readText(reader, context));
 }
 
 function* readSlice(reader: Reader): Steps<ParameterOperation | undefined> {
   if (reader.peek() === "}") return undefined;
-  const offset = yield* readText(reader, SLICE_OFFSET);
+  const offset = yield* reader.grammar.readText(reader, SLICE_OFFSET);
   if (!reader.accept(":")) return { type: "slice", offset };
-  return { type: "slice", offset, length: yield* readText(reader, SLICE_LENGTH) };
+  return { type: "slice", offset, length: yield* reader.grammar.readText(reader, SLICE_LENGTH) };
 }
 
 function* readReplacement(reader: Reader, operator: (typeof REPLACEMENTS)[number]): Steps<ParameterOperation> {
   // `${x///}` removes slashes.
   const leadingSlash = operator === "//" && reader.accept("/");
-  let pattern = yield* readText(reader, SEARCH_OPERAND);
+  let pattern = yield* reader.grammar.readText(reader, SEARCH_OPERAND);
   if (leadingSlash) {
     pattern = { text: `/${pattern.text}`, parts: appendAll([{ type: "literal", value: "/" }], pattern.parts) };
   }

@@ -3,11 +3,12 @@ import type { Maybe } from "../base/maybe.ts";
 import type { ArrayElement, List, Subscript, Word } from "./ast.ts";
 import { HEREDOC, SUBSCRIPT, WHOLE_TEXT } from "./contexts.ts";
 import { parseError } from "./errors.ts";
+import { GRAMMAR } from "./grammar.ts";
 import { readCompleteCommand } from "./lists.ts";
+import { endsInEscape } from "./newlines.ts";
 import { subscriptOf } from "./parameters.ts";
 import { readLate, readText } from "./parts.ts";
 import { type ParseOptions, Reader } from "./reader.ts";
-import { endsInEscape } from "./redirects.ts";
 import { run, type Steps } from "./steps.ts";
 import { markTilde } from "./tilde.ts";
 import { isName, NAME_CHARS, skipBlanks, unexpected } from "./tokens.ts";
@@ -21,7 +22,7 @@ export class Parser {
 
   constructor(source: Bytes, options: ParseOptions = {}) {
     const text = terminate(source);
-    this.#reader = new Reader(text, options);
+    this.#reader = new Reader(GRAMMAR, text, options);
     this.#size = source.length;
     this.#padding = text.length - source.length;
   }
@@ -35,7 +36,7 @@ export class Parser {
   /** After an error, gives up the rest of the line. */
   skipLine(): void {
     const { text, line, options } = this.#reader;
-    this.#reader = new Reader(text.slice(this.#reader.lineEnd() + 1), { ...options, line: line + 1 });
+    this.#reader = new Reader(GRAMMAR, text.slice(this.#reader.lineEnd() + 1), { ...options, line: line + 1 });
   }
 
   /** How many bytes of the source have been read. */
@@ -57,7 +58,7 @@ function terminate(source: Bytes): Bytes {
 }
 
 export function parseScript(source: Bytes, options: ParseOptions = {}): Maybe<List> {
-  return run(readScript(new Reader(terminate(source), options)), options.tick);
+  return run(readScript(new Reader(GRAMMAR, terminate(source), options)), options.tick);
 }
 
 function* readScript(reader: Reader): Steps<List> {
@@ -70,17 +71,17 @@ function* readScript(reader: Reader): Steps<List> {
 
 /** Reads all of `text` as one word, in which blanks and operators are ordinary characters. */
 export function parseWord(text: Bytes, options: ParseOptions = {}): Word {
-  return markTilde(run(readText(new Reader(text, options), WHOLE_TEXT)));
+  return markTilde(run(readText(new Reader(GRAMMAR, text, options), WHOLE_TEXT)));
 }
 
 /** Reads `text` like the body of a here-document, as bash does with a prompt. */
 export function parseQuotedText(text: Bytes, options: ParseOptions = {}): Word {
-  return run(readLate(new Reader(text, options), HEREDOC));
+  return run(readLate(new Reader(GRAMMAR, text, options), HEREDOC));
 }
 
 /** Reads what stood between brackets. */
 export function parseSubscript(text: Bytes, options: ParseOptions = {}): Subscript {
-  const reader = new Reader(text, options);
+  const reader = new Reader(GRAMMAR, text, options);
   return subscriptOf(run(readLate(reader, WHOLE_TEXT)), reader);
 }
 
@@ -90,7 +91,7 @@ export function parseReference(
   options: ParseOptions = {},
 ): { name: Bytes; subscript?: Subscript } | undefined {
   if (isName(text)) return { name: text };
-  const reader = new Reader(text, options);
+  const reader = new Reader(GRAMMAR, text, options);
   const name = reader.take(NAME_CHARS);
   if (!isName(name) || !reader.accept("[")) return undefined;
   try {
@@ -104,7 +105,7 @@ export function parseReference(
 
 /** Reads `(…)`, as in `declare -a 'list=(…)'`. */
 export function parseArrayLiteral(text: Bytes, options: ParseOptions = {}): ArrayElement[] {
-  const reader = new Reader(text, options);
+  const reader = new Reader(GRAMMAR, text, options);
   const elements = run(readArrayElements(reader));
   if (skipBlanks(reader) !== "") throw unexpected(reader);
   return elements;

@@ -1,29 +1,15 @@
 import type { Bytes } from "../base/bytes.ts";
 import { detach } from "../base/bytes.ts";
 import { expandEscapesInPieces } from "../format/escapes.ts";
-import type { BadSubstitution, Word, WordPart } from "./ast.ts";
+import type { Word, WordPart } from "./ast.ts";
 import { type Context, DOUBLE, INERT_QUOTES, REQUOTED } from "./contexts.ts";
 import { parseError, unmatched } from "./errors.ts";
 import { readBareParameter, readBracedParameter } from "./parameters.ts";
 import type { Reader } from "./reader.ts";
 import type { Steps } from "./steps.ts";
 import { readBackquotes, readBracketArithmetic, readDollarParentheses, readProcess } from "./substitutions.ts";
-import { EXTGLOB_PREFIXES, isOneOf } from "./tokens.ts";
-
-/** Adds a part, joining it to the last one where both are text of the same kind. */
-export function append(parts: WordPart[], part: WordPart): void {
-  const last = parts.at(-1);
-  if ((part.type === "literal" || part.type === "quoted") && last?.type === part.type) {
-    parts[parts.length - 1] = { type: part.type, value: last.value + part.value };
-  } else {
-    parts.push(part);
-  }
-}
-
-export function appendAll(parts: WordPart[], more: readonly WordPart[]): WordPart[] {
-  for (const part of more) append(parts, part);
-  return parts;
-}
+import { EXTGLOB_PREFIXES, isOneOf, readEscapedUpTo } from "./tokens.ts";
+import { append, appendAll } from "./word-parts.ts";
 
 /** Reads text with its quotes and expansions, and stops before the character that ends it. */
 export function* readText(reader: Reader, context: Context): Steps<Word> {
@@ -62,11 +48,6 @@ export function* readText(reader: Reader, context: Context): Steps<Word> {
   const text = reader.textFrom(start);
   for (const part of parts) if (part.type === "bad" && part.message === "") part.message = `${text}: bad substitution`;
   return { text, parts };
-}
-
-/** The message is left for `readText` to fill in, since bash names all the text around the expansion. */
-export function badSubstitution(): BadSubstitution {
-  return { type: "bad", message: "" };
 }
 
 /** Reads text that bash looks into only when it expands it, so that a syntax error in it waits until then. */
@@ -151,13 +132,4 @@ function* readAnsiC(reader: Reader, { quoting }: Context, start: number): Steps<
   const requoted = `'${value.replaceAll("'", "'\\''")}'`;
   reader.rewrite(start, requoted);
   return { type: "quoted", value: quoting === "arithmetic" ? requoted : value };
-}
-
-/** Reads raw text up to a `closer` that has no backslash before it, and skips that. */
-export function readEscapedUpTo(reader: Reader, closer: string): Bytes {
-  const { text } = reader;
-  let end = reader.at;
-  while (end < text.length && text[end] !== closer) end += text[end] === "\\" ? 2 : 1;
-  if (end >= text.length) throw unmatched(closer, reader.line);
-  return reader.rawUpTo(end + 1).slice(0, -1);
 }

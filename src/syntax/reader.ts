@@ -1,7 +1,8 @@
 import { type Bytes, countOccurrences } from "../base/bytes.ts";
 import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
 import { limitReached } from "../kernel/unwind.ts";
-import type { Heredoc, List } from "./ast.ts";
+import type { Heredoc, List, Word } from "./ast.ts";
+import type { Context } from "./contexts.ts";
 import type { Steps, Tick } from "./steps.ts";
 
 export interface ParseOptions {
@@ -17,6 +18,13 @@ export interface ParseOptions {
   warn?(message: Bytes, line: number): void;
   /** Called every kilobyte or so, to keep a huge script from holding the event loop. */
   tick?: Tick;
+}
+
+/** Commands nest in commands and in words, and words in words. An inner rule calls the outer one through this. */
+export interface Grammar {
+  readList(reader: Reader): Steps<List>;
+  readText(reader: Reader, context: Context): Steps<Word>;
+  readLate(reader: Reader, context: Context): Steps<Word>;
 }
 
 /** A here-document whose body begins after the next newline. */
@@ -44,6 +52,7 @@ const BYTES_PER_PAUSE = 1024;
 
 /** The source and a position in it. Unless called `raw`, its methods do not see line continuations. */
 export class Reader {
+  readonly grammar: Grammar;
   readonly options: ParseOptions;
   text: Bytes;
   at = 0;
@@ -65,7 +74,8 @@ export class Reader {
   #rewrites: Rewrite[] = [];
   #aliases: AliasSpan[] = [];
 
-  constructor(text: Bytes, options: ParseOptions, depth = 0) {
+  constructor(grammar: Grammar, text: Bytes, options: ParseOptions, depth = 0) {
+    this.grammar = grammar;
     this.text = text;
     this.options = options;
     this.#hasContinuations = text.includes("\\\n");
@@ -75,7 +85,7 @@ export class Reader {
 
   /** A reader for text that was cut out of this one. */
   inner(text: Bytes, line: number): Reader {
-    return new Reader(text, { ...this.options, line }, this.#depth);
+    return new Reader(this.grammar, text, { ...this.options, line }, this.#depth);
   }
 
   /** The position counted from the end, which stays the same when an alias before it is expanded. */

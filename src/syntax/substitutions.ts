@@ -1,12 +1,10 @@
 import type { List, Word, WordPart } from "./ast.ts";
 import { ARITHMETIC, BRACKET_ARITHMETIC, type Context, DOUBLE } from "./contexts.ts";
 import { noting } from "./errors.ts";
-import { readList } from "./lists.ts";
-import { readEscapedUpTo, readText } from "./parts.ts";
 import { printSubstitution } from "./printer.ts";
 import type { Reader } from "./reader.ts";
 import type { Steps } from "./steps.ts";
-import { expectOperator } from "./tokens.ts";
+import { expectOperator, readEscapedUpTo } from "./tokens.ts";
 
 /** Printing cannot pause, so a longer substitution keeps the layout that it was written in. */
 const LONGEST_REPRINTED = 16 * 1024;
@@ -18,7 +16,7 @@ export function* readDollarParentheses(reader: Reader): Steps<WordPart> {
   const { at: start, line } = reader;
   const expression = yield* readArithmetic(reader);
   if (expression) return { type: "arithmetic", expression };
-  yield* readText(reader, ARITHMETIC);
+  yield* reader.grammar.readText(reader, ARITHMETIC);
   const source = reader.text.slice(start, reader.at);
   reader.skip(1);
   return { type: "deferred", source, line };
@@ -27,14 +25,14 @@ export function* readDollarParentheses(reader: Reader): Steps<WordPart> {
 /** Reads from the second parenthesis of `((` to its match. It was arithmetic if another `)` follows at once. */
 export function* readArithmetic(reader: Reader): Steps<Word | undefined> {
   reader.skip(1);
-  const expression = yield* readText(reader, ARITHMETIC);
+  const expression = yield* reader.grammar.readText(reader, ARITHMETIC);
   reader.skip(1);
   return reader.accept(")") ? expression : undefined;
 }
 
 export function* readBracketArithmetic(reader: Reader): Steps<WordPart> {
   reader.skip(2);
-  const expression = yield* readText(reader, BRACKET_ARITHMETIC);
+  const expression = yield* reader.grammar.readText(reader, BRACKET_ARITHMETIC);
   reader.skip(1);
   return { type: "arithmetic", expression };
 }
@@ -75,7 +73,7 @@ function* readNewCommands(reader: Reader): Steps<List> {
   const { at: start, heredocs: outer } = reader;
   reader.heredocs = [];
   reader.substitutions++;
-  const body = yield* readList(reader);
+  const body = yield* reader.grammar.readList(reader);
   expectOperator(reader, ")");
   reader.substitutions--;
   const unread = reader.heredocs;

@@ -101,3 +101,12 @@ export function unexpected(reader: Reader): ParseError {
   const sequel = `\`${reader.text.slice(lineStart, reader.lineEnd())}'`;
   return new ParseError(`syntax error near unexpected token \`${describeToken(reader)}'`, reader.line, { sequel });
 }
+
+/** Reads raw text up to a `closer` that has no backslash before it, and skips that. */
+export function readEscapedUpTo(reader: Reader, closer: string): Bytes {
+  const { text } = reader;
+  let end = reader.at;
+  while (end < text.length && text[end] !== closer) end += text[end] === "\\" ? 2 : 1;
+  if (end >= text.length) throw unmatched(closer, reader.line);
+  return reader.rawUpTo(end + 1).slice(0, -1);
+}

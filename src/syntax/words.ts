@@ -2,13 +2,14 @@ import type { Bytes } from "../base/bytes.ts";
 import type { Argument, ArrayElement, Assignment, Subscript, Word } from "./ast.ts";
 import { ARGUMENT_SUBSCRIPT, type Context, SUBSCRIPT, WORD } from "./contexts.ts";
 import { noting, unmatched } from "./errors.ts";
-import { skipNewlines } from "./lists.ts";
+import { skipNewlines } from "./newlines.ts";
 import { subscriptOf } from "./parameters.ts";
-import { appendAll, readText } from "./parts.ts";
+import { readText } from "./parts.ts";
 import type { Reader } from "./reader.ts";
 import type { Steps } from "./steps.ts";
 import { markAssignedTildes, markTilde } from "./tilde.ts";
 import { acceptOperator, atWord, isName, isOneOf, NAME_CHARS, unexpected } from "./tokens.ts";
+import { appendAll, literalWord } from "./word-parts.ts";
 
 /**
  * Where a word stands decides how much of an assignment it can be.
@@ -19,10 +20,6 @@ import { acceptOperator, atWord, isName, isOneOf, NAME_CHARS, unexpected } from 
 export type Position = "prefix" | "declaration" | "argument";
 
 const ELEMENTS_PER_PAUSE = 512;
-
-export function literalWord(text: Bytes): Word {
-  return { text, parts: [{ type: "literal", value: text }] };
-}
 
 /** Reads the word that must come next. */
 export function* readWord(reader: Reader, context: Context = WORD): Steps<Word> {

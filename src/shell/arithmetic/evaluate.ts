@@ -1,14 +1,10 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { attempt, type Maybe } from "../../base/maybe.ts";
-import type { Word } from "../../syntax/ast.ts";
 import { Abort, ArithmeticError } from "../errors.ts";
 import { BATCH_SIZE, BATCH_WORK } from "../expansion/batches.ts";
-import { andThenWith, type Context, type Expander } from "../expansion/context.ts";
-import { joinPiece, type Piece } from "../expansion/pieces.ts";
-import { compilePieces, constantText } from "../expansion/word.ts";
+import type { Context } from "../expansion/context.ts";
 import { add, type Int, smallNatural } from "./integer.ts";
 import type { Expression } from "./parse.ts";
-import { Template } from "./template.ts";
 
 /** Parsing an expression cannot pause. */
 const LONGEST_EXPRESSION = 64 * 1024;
@@ -63,42 +59,5 @@ export function evaluator(): (context: Context, text: Bytes) => Maybe<Int> {
       lastText = text;
     }
     return expression(context);
-  };
-}
-
-/** Expands the word, then evaluates the result. */
-export function compileArithmetic(word: Word): Expression {
-  const run = evaluator();
-  const constant = constantText(word.parts);
-  if (constant !== undefined) return (context) => run(context, constant);
-  const expand = compilePieces(word.parts, true);
-  const join = arithmeticJoiner(word);
-  const template = Template.of(word.parts);
-  const finish = (context: Context, pieces: Piece[]): Maybe<Int> =>
-    template?.evaluate(context, pieces) ?? run(context, join(context, pieces));
-  return (context) => andThenWith(context, expand(context), finish);
-}
-
-export function compileArithmeticText(word: Word): Expander<Bytes> {
-  const expand = compilePieces(word.parts, true);
-  const join = arithmeticJoiner(word);
-  return (context) => andThenWith(context, expand(context), join);
-}
-
-/** What an expansion puts inside a subscript is escaped, so that `A[$key]` works whatever the key holds. */
-function arithmeticJoiner(word: Word): (context: Context, pieces: readonly Piece[]) => Bytes {
-  let depth = 0;
-  const inSubscript = word.parts.map((part) => {
-    if (part.type !== "quoted" && part.type !== "literal") return depth > 0;
-    for (const char of part.value) depth += char === "[" ? 1 : char === "]" ? -1 : 0;
-    return false;
-  });
-  return (context, pieces) => {
-    let text = "";
-    for (let at = 0; at < pieces.length; at++) {
-      const piece = joinPiece(context, pieces[at]);
-      text += inSubscript[at] && /\W/.test(piece) ? piece.replace(/[[\]$`~\\'"]/g, "\\$&") : piece;
-    }
-    return text;
   };
 }

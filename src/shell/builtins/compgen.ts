@@ -15,8 +15,8 @@ import { expandPathname } from "../expansion/pathname.ts";
 import { SET_OPTIONS, SHOPT_OPTIONS } from "../state/options.ts";
 import { ARRAY, EXPORTED, valuesOf } from "../state/variable.ts";
 import { type Flags, parseFlags, printLines, USAGE_STATUS } from "./builtin.ts";
+import { findBuiltin } from "./lookup.ts";
 import { helpTopics } from "./synopses.ts";
-import { BUILTINS, findBuiltin } from "./table.ts";
 import { KEYWORDS } from "./type.ts";
 
 type Action = (shell: Shell, word: Bytes) => Maybe<readonly Bytes[]>;
@@ -24,7 +24,7 @@ type Action = (shell: Shell, word: Bytes) => Maybe<readonly Bytes[]>;
 const LIST_TOKEN = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|\$\((?:[^()]|\([^()]*\))*\)|\$\{[^}]*\}|`[^`]*`|./gs;
 
 const namesIn = (entries: [Bytes, unknown][]): Bytes[] => entries.map(([name]) => name);
-const builtins = (): Bytes[] => [...BUILTINS.keys()];
+const builtins = ({ state }: Shell): Bytes[] => [...state.builtins.keys()];
 const none: Action = () => [];
 
 function variablesWith(attributes: number): Action {
@@ -58,7 +58,7 @@ async function directories(shell: Shell, word: Bytes): Promise<Bytes[]> {
 
 async function commands(shell: Shell, word: Bytes): Promise<Bytes[]> {
   const { aliases, functions, variables } = shell.state;
-  const found = [...namesIn(aliases.sorted()), ...KEYWORDS, ...namesIn(functions.sorted()), ...builtins()];
+  const found = [...namesIn(aliases.sorted()), ...KEYWORDS, ...namesIn(functions.sorted()), ...builtins(shell)];
   for (const directory of variables.text("PATH")?.split(":") ?? []) {
     for (const name of await namesInDirectory(shell, directory)) {
       if (name.startsWith(word) && (await shell.process.fs.allows(`${directory || "."}/${name}`, "execute")))
@@ -74,8 +74,8 @@ const ACTIONS: readonly (readonly [name: Bytes, letter: Bytes, action: Action])[
   ["arrayvar", "", variablesWith(ARRAY)],
   ["binding", "", none],
   ["builtin", "b", builtins],
-  ["disabled", "", ({ state }) => builtins().filter((name) => !findBuiltin(state, name))],
-  ["enabled", "", ({ state }) => builtins().filter((name) => findBuiltin(state, name))],
+  ["disabled", "", (shell) => builtins(shell).filter((name) => !findBuiltin(shell.state, name))],
+  ["enabled", "", (shell) => builtins(shell).filter((name) => findBuiltin(shell.state, name))],
   ["export", "e", variablesWith(EXPORTED)],
   ["function", "", ({ state }) => namesIn(state.functions.sorted())],
   ["helptopic", "", helpTopics],

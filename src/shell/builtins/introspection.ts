@@ -6,8 +6,8 @@ import { parseDecimal } from "../arithmetic/integer.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { BASH_VERSION, framesOf } from "../state/standard-variables.ts";
 import { eachInTurn, forEachOperand, parseFlags, printLines, synopsisOf, UsageFailure } from "./builtin.ts";
+import { findBuiltin, SPECIAL_BUILTINS } from "./lookup.ts";
 import { helpTopics, SYNTAX_SYNOPSES } from "./synopses.ts";
-import { BUILTINS, findBuiltin, SPECIAL_BUILTINS } from "./table.ts";
 
 export function caller(shell: Shell, args: readonly Bytes[]): Maybe<number> {
   if (!shell.state.frame) return 1;
@@ -24,7 +24,7 @@ export function enable(shell: Shell, args: readonly Bytes[], builtin: Bytes): Ma
   const { flags, operands } = parseFlags(args, "adf:nps");
   if (flags.has("f") || flags.has("d")) throw new Failure("dynamic loading not available");
   if (operands.length === 0 || flags.has("p")) {
-    const lines = [...BUILTINS.keys()].flatMap((name) => {
+    const lines = [...state.builtins.keys()].flatMap((name) => {
       const isOn = findBuiltin(state, name) !== undefined;
       const isWanted = (flags.has("a") || isOn !== flags.has("n")) && (!flags.has("s") || SPECIAL_BUILTINS.has(name));
       return isWanted ? [`enable ${isOn ? "" : "-n "}${name}`] : [];
@@ -32,7 +32,7 @@ export function enable(shell: Shell, args: readonly Bytes[], builtin: Bytes): Ma
     return printLines(shell, lines);
   }
   return forEachOperand(shell, builtin, operands, (name) => {
-    if (!BUILTINS.has(name)) throw new Failure(`${name}: not a shell builtin`);
+    if (!state.builtins.has(name)) throw new Failure(`${name}: not a shell builtin`);
     const others = [...(state.disabledBuiltins ?? [])].filter((other) => other !== name);
     state.disabledBuiltins = new Set(flags.has("n") ? [...others, name] : others);
   });

@@ -11,29 +11,30 @@ import type { Shell } from "../evaluation/shell.ts";
 import { interruption } from "../evaluation/traps.ts";
 import { assignTarget } from "../expansion/assign.ts";
 import { resolveReference } from "../expansion/lookup.ts";
-import type { Job } from "../state/state.ts";
+import type { ShellJob } from "../state/state.ts";
 import { eachInTurn, forEachOperand, parseFlags, printLines } from "./builtin.ts";
 import { evaluateArguments } from "./run.ts";
 
-const hasEnded = (job: Job): boolean => typeof job.status === "number";
-const commandOf = ({ statement }: Job): Bytes => (statement ? printStatement({ ...statement, separator: "" }) : "");
+const hasEnded = (job: ShellJob): boolean => typeof job.status === "number";
+const commandOf = ({ statement }: ShellJob): Bytes =>
+  statement ? printStatement({ ...statement, separator: "" }) : "";
 
 const shown = ({ process }: Shell, pid: number): Bytes => String(process.system.processes.shownPid(pid));
 
-function jobWithPid({ state, process }: Shell, text: Bytes): Job | undefined {
+function jobWithPid({ state, process }: Shell, text: Bytes): ShellJob | undefined {
   const pid = process.system.processes.ownPid(Number(text));
   return state.jobs.find(({ pids }) => pids.includes(pid));
 }
 
-function listedJobs({ state, inheritedJobs }: Shell): Job[] {
+function listedJobs({ state, inheritedJobs }: Shell): ShellJob[] {
   return (state.jobs.length > 0 ? state.jobs : inheritedJobs).filter(({ number }) => number > 0);
 }
 
 /** `%1`, `%%`, `%+`, `%-`, `%prefix` or `%?text`. */
-export function findJob(shell: Shell, spec: Bytes): Job {
+export function findJob(shell: Shell, spec: Bytes): ShellJob {
   const listed = listedJobs(shell);
   const name = spec.replace(/^%/, "");
-  const matches = (job: Job): boolean => {
+  const matches = (job: ShellJob): boolean => {
     if (/^\d+$/.test(name)) return job.number === Number(name);
     return name.startsWith("?") ? commandOf(job).includes(name.slice(1)) : commandOf(job).startsWith(name);
   };
@@ -50,7 +51,7 @@ export function jobs(shell: Shell, args: readonly Bytes[], builtin: Bytes): Mayb
   if (args[0] === "-x") return runWithPids(shell, args.slice(1));
   const { flags, operands } = parseFlags(args, "lnprs");
   const listed = listedJobs(shell);
-  const show = (job: Job): Maybe<number> => {
+  const show = (job: ShellJob): Maybe<number> => {
     if (flags.has("s") || (flags.has("r") && hasEnded(job))) return 0;
     if (flags.has("p")) return printLines(shell, [shown(shell, job.pids[0])]);
     const mark = job === listed.at(-1) ? "+" : job === listed.at(-2) ? "-" : " ";
@@ -89,7 +90,7 @@ export async function resume(shell: Shell, args: readonly Bytes[], builtin: Byte
 export function disown(shell: Shell, args: readonly Bytes[], builtin: Bytes): Maybe<number> {
   const { state } = shell;
   const { flags, operands } = parseFlags(args, "ahr");
-  const forget = (isMeant: (job: Job) => boolean): void => {
+  const forget = (isMeant: (job: ShellJob) => boolean): void => {
     if (!flags.has("h")) state.jobs = state.jobs.filter((job) => !isMeant(job));
   };
   if (operands.length === 0 && (flags.has("a") || flags.has("r"))) {
@@ -113,7 +114,7 @@ export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number
 
   let status = 0;
   /** Waits for one of them. False if a trapped signal comes first. */
-  const reap = async (candidates: readonly Job[]): Promise<boolean> => {
+  const reap = async (candidates: readonly ShellJob[]): Promise<boolean> => {
     const job = await firstToEnd(shell, candidates);
     status = job ? await job.status : signalStatus(interruption(shell) ?? "INT");
     if (job?.signal && job.signal !== "TERM" && job.number > 0)
@@ -125,7 +126,7 @@ export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number
   };
 
   if (flags.has("n")) {
-    const named: Job[] = [];
+    const named: ShellJob[] = [];
     await eachInTurn(shell, operands, (operand) => {
       const job = jobToWaitFor(shell, operand);
       if (typeof job !== "number") named.push(job);
@@ -143,14 +144,14 @@ export async function wait(shell: Shell, args: readonly Bytes[]): Promise<number
   }
   if (operands.length > 0) return status;
   // Of the process substitutions, only the one in `$!` is waited for.
-  const isAwaited = (job: Job): boolean => job.number > 0 || job.pids.at(-1) === state.lastBackgroundPid;
+  const isAwaited = (job: ShellJob): boolean => job.number > 0 || job.pids.at(-1) === state.lastBackgroundPid;
   for (const job of state.jobs.filter(isAwaited)) if (!(await reap([job]))) return status;
   state.jobs = state.jobs.filter((job) => !hasEnded(job) || job.pids.at(-1) === state.lastBackgroundPid);
   return 0;
 }
 
 /** Gives a status instead, after a message, if there is no such job. */
-function jobToWaitFor(shell: Shell, operand: Bytes): Job | number {
+function jobToWaitFor(shell: Shell, operand: Bytes): ShellJob | number {
   const { jobs } = shell.state;
   if (/^\d+$/.test(operand)) {
     const job = jobWithPid(shell, operand);
@@ -166,7 +167,7 @@ function jobToWaitFor(shell: Shell, operand: Bytes): Job | number {
   }
 }
 
-async function firstToEnd(shell: Shell, candidates: readonly Job[]): Promise<Job | undefined> {
+async function firstToEnd(shell: Shell, candidates: readonly ShellJob[]): Promise<ShellJob | undefined> {
   if (!candidates.some(hasEnded) && !interruption(shell)) {
     await shell.process.wait(Promise.race([shell.signalled.next(), ...candidates.map(({ status }) => status)]));
     // Lets go of the race, which would otherwise be kept until a signal came.

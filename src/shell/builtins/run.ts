@@ -5,7 +5,7 @@ import { Failure } from "../../kernel/unwind.ts";
 import { evaluate } from "../arithmetic/evaluate.ts";
 import { Exit } from "../errors.ts";
 import { NO_BINDINGS } from "../evaluation/assignments.ts";
-import { reportArithmetic } from "../evaluation/command.ts";
+import { reportArithmetic } from "../evaluation/computation.ts";
 import { hideTraps, runInFrame } from "../evaluation/functions.ts";
 import { consultGuard, runBuiltin } from "../evaluation/invoke.ts";
 import { CANNOT_EXECUTE_STATUS, findFileOnPath, locate, NOT_FOUND_STATUS, runProgram } from "../evaluation/program.ts";
@@ -13,7 +13,7 @@ import { interpret, type Origin, readScript } from "../evaluation/script.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { Positionals } from "../state/positionals.ts";
 import { eachInTurn, lastOf, parseFlags, UsageFailure } from "./builtin.ts";
-import { findBuiltin } from "./table.ts";
+import { findBuiltin } from "./lookup.ts";
 import { describeCommands } from "./type.ts";
 
 // The builtins that run other code.

@@ -1,6 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, lazy } from "../../base/maybe.ts";
-import type { ShellState } from "../state/state.ts";
 import type { Builtin } from "./builtin.ts";
 import { breakOrContinue, exit, returnFrom, shift } from "./control.ts";
 import { declare } from "./declare.ts";
@@ -101,14 +100,3 @@ export const BUILTINS: ReadonlyMap<Bytes, Builtin> = new Map(Object.entries<Buil
   unset: from(() => import("./unset.ts"), (module) => module.unset),
   wait: from(jobs, (module) => module.wait),
 }));
-
-/** POSIX finds these before functions, keeps the assignments in front of them, and ends the shell if they are misused. */
-// biome-ignore format: a table
-export const SPECIAL_BUILTINS: ReadonlySet<Bytes> = new Set([
-  ".", ":", "break", "continue", "eval", "exec", "exit", "export", "readonly", "return", "set", "shift", "source",
-  "times", "trap", "unset",
-]);
-
-export function findBuiltin(state: ShellState, name: Bytes): Builtin | undefined {
-  return state.disabledBuiltins?.has(name) ? undefined : BUILTINS.get(name);
-}

@@ -6,7 +6,7 @@ import { findFileOnPath, locate } from "../evaluation/program.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { hashOf, inBucketOrder } from "../state/bucket-order.ts";
 import { forEachOperand, lastOf, parseFlags, printLines } from "./builtin.ts";
-import { findBuiltin, SPECIAL_BUILTINS } from "./table.ts";
+import { findBuiltin, SPECIAL_BUILTINS } from "./lookup.ts";
 
 // biome-ignore format: a table
 export const KEYWORDS: readonly Bytes[] = [

@@ -5,8 +5,9 @@ import { AssignmentError, BindingError, notIdentifier, readonlyVariable } from "
 import { assignArray, compileArrayLiteral } from "../expansion/array-literal.ts";
 import { assign, assignTarget, convert } from "../expansion/assign.ts";
 import { resolve } from "../expansion/lookup.ts";
+import { constantText } from "../expansion/quoting.ts";
 import { compileTarget } from "../expansion/subject.ts";
-import { compileValue, constantText } from "../expansion/word.ts";
+import { compileValue } from "../expansion/word.ts";
 import { ASSOCIATIVE, EXPORTED, NAMEREF, READONLY, scalarOf, TEMPORARY } from "../state/variable.ts";
 import type { Shell } from "./shell.ts";
 import { quoteForTrace, trace } from "./trace.ts";

@@ -6,27 +6,24 @@ import type { Command, Coproc, Statement } from "../../syntax/ast.ts";
 import { isName } from "../../syntax/index.ts";
 import { notIdentifier } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
-import type { Job } from "../state/state.ts";
-import { compileCommand } from "./command.ts";
+import type { ShellJob } from "../state/state.ts";
 import { fatalSignalOf } from "./death.ts";
+import { compileCommand } from "./lazy-command.ts";
 import { runSubshell } from "./life.ts";
-import { compileStatement } from "./list.ts";
 import { announceStages, pipelineStatus, stagesOf, startStages } from "./pipeline.ts";
 import type { Runner, Shell } from "./shell.ts";
-import { highFreeFd } from "./substitution.ts";
 
 /** How many jobs that have ended `wait` can still ask about. */
 const REMEMBERED_JOBS = 1024;
 /** How long `&` waits to learn the pid of a host program. */
 const LONGEST_START_MS = 300;
 
-/** `statement &` */
-export function compileBackground(statement: Statement, nesting: number): Runner {
+/** `statement &`. `whole` runs the statement in the foreground. */
+export function compileBackground(statement: Statement, whole: Runner, nesting: number): Runner {
   const { first, rest } = statement;
   // A `!` in front of it is lost, as in bash.
   const isPlainPipeline = rest.length === 0 && !first.timed;
   const stages = isPlainPipeline ? stagesOf(first.commands, nesting) : undefined;
-  const whole = compileStatement(statement, nesting);
   const startAll = (shell: Shell): Shell[] => {
     if (stages) return startStages(shell, stages, false, startDetached).children;
     const child = shell.fork();
@@ -84,10 +81,10 @@ function startDetached(child: Shell, run: Runner): Maybe<number> {
 }
 
 /** Without a statement, it is a job that `jobs` does not list. */
-export function addJob({ state }: Shell, children: readonly Shell[], statement?: Statement): Job {
+export function addJob({ state }: Shell, children: readonly Shell[], statement?: Statement): ShellJob {
   const processes = children.map((child) => child.process);
   const { pipefail } = state.options;
-  const job: Job = {
+  const job: ShellJob = {
     number: statement ? (state.jobs.findLast(({ number }) => number > 0)?.number ?? 0) + 1 : 0,
     statement,
     pids: processes.map(({ pid }) => pid),
@@ -135,4 +132,10 @@ export function compileCoproc(coproc: Coproc, nesting: number): Runner {
     state.variables.set(`${name}_PID`, String(process.system.processes.shownPid(child.process.pid)));
     return 0;
   };
+}
+
+/** The shell's own descriptors count down from `highest`, out of the way of a script's. */
+export function highFreeFd({ fds }: Process, highest: number): number {
+  for (let fd = highest; fd > 10; fd--) if (!fds.find(fd)) return fd;
+  return fds.lowestFree(highest);
 }

@@ -1,11 +1,9 @@
-import { andThen, ensure, type Maybe } from "../../base/maybe.ts";
-import type { ArithmeticCommand, Case, Command, Group, If, Word } from "../../syntax/ast.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
+import type { ArithmeticCommand, Case, Command, Group, If } from "../../syntax/ast.ts";
 import { printCommand } from "../../syntax/index.ts";
-import { compileArithmetic, compileArithmeticText, evaluate } from "../arithmetic/evaluate.ts";
-import type { Int } from "../arithmetic/integer.ts";
-import { ArithmeticError, AssignmentError } from "../errors.ts";
 import { compilePattern, compileString } from "../expansion/word.ts";
 import { compileCoproc } from "./background.ts";
+import { compileComputation } from "./computation.ts";
 import { compileConditional } from "./conditional.ts";
 import { fatalSignalOf, reportDeath } from "./death.ts";
 import { compileDefinition } from "./functions.ts";
@@ -15,30 +13,10 @@ import { compileArithmeticFor, compileFor, compileLoop } from "./loops.ts";
 import { compileRedirects } from "./redirect.ts";
 import { LEVELS_PER_STACK, type Runner, type Shell } from "./shell.ts";
 import { compileSimple } from "./simple.ts";
-import { closeSubstitutions } from "./substitution.ts";
 import { trace } from "./trace.ts";
 import { afterFailure, announce } from "./traps.ts";
 
-/** The command is compiled when it first runs: most of a long script never does. */
-export function compileCommand(command: Command, nesting: number): Runner {
-  let run: Runner | undefined;
-  return (shell) => {
-    run ??= compileNow(command, nesting + 1);
-    const open = shell.substitutionFds.length;
-    const status = run(shell);
-    if (typeof status === "number" && shell.substitutionFds.length === open) return status;
-    return closingSubstitutions(shell, open, status);
-  };
-}
-
-function closingSubstitutions(shell: Shell, keep: number, status: Maybe<number>): Maybe<number> {
-  return ensure(
-    () => status,
-    () => closeSubstitutions(shell, keep),
-  );
-}
-
-function compileNow(command: Command, nesting: number): Runner {
+export function compileNow(command: Command, nesting: number): Runner {
   if (command.type === "simple") return compileSimple(command);
   const body = compileCompound(command, nesting);
   const run = command.redirects.length > 0 && command.type !== "subshell" ? redirected(command, body) : body;
@@ -176,34 +154,4 @@ function compileCase(command: Case, nesting: number): Runner {
 function compileArithmeticCommand(command: ArithmeticCommand): Runner {
   const compute = compileComputation(command, command.expression);
   return (shell) => andThen(compute(shell), (value) => (value ? 0 : 1));
-}
-
-/** `((…))`, or one part of `for ((…))`. An error is reported, and gives undefined. */
-export function compileComputation(command: Command, word: Word): (shell: Shell) => Maybe<Int | undefined> {
-  const heading = `((${word.text}))`;
-  const quiet = compileArithmetic(word);
-  const traced = (shell: Shell): Maybe<Int> =>
-    andThen(compileArithmeticText(word)(shell), (text) =>
-      andThen(trace(shell, `(( ${text} ))`), () => evaluate(shell, text)),
-    );
-  const fail = (shell: Shell, error: unknown): undefined => void reportArithmetic(shell, "((", error);
-  const compute = (shell: Shell): Maybe<Int | undefined> => {
-    try {
-      const value = shell.state.options.xtrace ? traced(shell) : quiet(shell);
-      return typeof value === "object" ? value.catch((error) => fail(shell, error)) : value;
-    } catch (error) {
-      return fail(shell, error);
-    }
-  };
-  return (shell) => {
-    const trapped = announce(shell, command, heading);
-    return trapped === undefined ? compute(shell) : andThen(trapped, () => compute(shell));
-  };
-}
-
-/** Where arithmetic is a command of its own, its errors only make that command fail. */
-export function reportArithmetic(shell: Shell, commandName: string, error: unknown): number {
-  if (error instanceof ArithmeticError) return shell.fail(`${commandName}: ${error.message}`);
-  if (error instanceof AssignmentError) return shell.fail(error.message);
-  throw error;
 }

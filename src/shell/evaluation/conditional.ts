@@ -2,12 +2,13 @@ import type { Bytes } from "../../base/bytes.ts";
 import { splitChars } from "../../base/bytes.ts";
 import { andThen, attempt, lazy, type Maybe } from "../../base/maybe.ts";
 import type { Conditional, Test, Word } from "../../syntax/ast.ts";
-import { compileArithmeticText, evaluator } from "../arithmetic/evaluate.ts";
+import { compileArithmeticText } from "../arithmetic/compile.ts";
+import { evaluator } from "../arithmetic/evaluate.ts";
 import { smallNatural } from "../arithmetic/integer.ts";
 import type { Expander } from "../expansion/context.ts";
 import type { Pattern } from "../expansion/word.ts";
-import { compilePattern, compileString } from "../expansion/word.ts";
-import { reportArithmetic } from "./command.ts";
+import { compilePattern, compileString, WORDS } from "../expansion/word.ts";
+import { reportArithmetic } from "./computation.ts";
 import { BINARY_TESTS, INTEGER_TESTS, UNARY_TESTS } from "./predicates.ts";
 import type { Runner, Shell } from "./shell.ts";
 import { trace } from "./trace.ts";
@@ -67,7 +68,7 @@ function traceTest(shell: Shell, negation: Bytes, ...words: Bytes[]): Maybe<void
 }
 
 function compileUnary(operator: Bytes, operand: Word, negation: Bytes): Runner {
-  const textIn = operator === "-v" ? compileArithmeticText(operand) : compileString(operand);
+  const textIn = operator === "-v" ? compileArithmeticText(WORDS, operand) : compileString(operand);
   const holds = UNARY_TESTS.get(operator);
   const decide = (shell: Shell, text: Bytes): Maybe<number> => andThen(holds?.(shell, text) ?? false, statusOf);
   return (shell) => {

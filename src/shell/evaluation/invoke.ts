@@ -11,7 +11,7 @@ import {
   UsageFailure,
 } from "../builtins/builtin.ts";
 import { declare } from "../builtins/declare.ts";
-import { findBuiltin, SPECIAL_BUILTINS } from "../builtins/table.ts";
+import { findBuiltin, SPECIAL_BUILTINS } from "../builtins/lookup.ts";
 import { AssignmentError, Exit } from "../errors.ts";
 import type { ShellFunction, ShellState } from "../state/state.ts";
 import { LASTING, PASSING } from "../state/variable.ts";

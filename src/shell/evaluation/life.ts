@@ -95,7 +95,7 @@ export function runExitTrap(shell: Shell, status: number): Maybe<number> {
 function dieAfterExitTrap(shell: Shell, killed: Killed): Maybe<number> {
   const { state, process } = shell;
   const standIn = new Process(process.run, process.argv, process.fds.fork(), process, process);
-  const trapped = standIn.live(() => runExitTrap(new Shell(state, standIn, shell), state.status));
+  const trapped = standIn.live(() => runExitTrap(new Shell(shell.interpreter, state, standIn, shell), state.status));
   return andThen(trapped, () => {
     throw killed;
   });

@@ -1,7 +1,7 @@
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Command, List, Pipeline, Statement } from "../../syntax/ast.ts";
 import { compileBackground } from "./background.ts";
-import { compileCommand } from "./command.ts";
+import { compileCommand } from "./lazy-command.ts";
 import { compileStages } from "./pipeline.ts";
 import type { Runner, Shell } from "./shell.ts";
 import { timed } from "./time.ts";
@@ -9,13 +9,14 @@ import { afterFailure, runPendingTraps, trapFor } from "./traps.ts";
 
 /** `nesting` counts the compound commands around the list. */
 export function compileList(list: List, nesting = 0): Runner {
-  const runners = list.map((statement) =>
-    statement.separator === "&" ? compileBackground(statement, nesting) : compileStatement(statement, nesting),
-  );
+  const runners = list.map((statement) => {
+    const run = compileStatement(statement, nesting);
+    return statement.separator === "&" ? compileBackground(statement, run, nesting) : run;
+  });
   return inSequence(runners, () => true);
 }
 
-export function compileStatement({ first, rest }: Statement, nesting: number): Runner {
+function compileStatement({ first, rest }: Statement, nesting: number): Runner {
   const runners = [first, ...rest.map(({ pipeline }) => pipeline)].map((pipeline, at) => {
     const run = compilePipeline(pipeline, nesting);
     return at < rest.length ? asCondition(run) : run;

@@ -10,7 +10,7 @@ import { assign, assignTarget } from "../expansion/assign.ts";
 import { compileWords } from "../expansion/fields.ts";
 import { weighAll } from "../state/arrays.ts";
 import { NAMEREF } from "../state/variable.ts";
-import { compileComputation } from "./command.ts";
+import { compileComputation } from "./computation.ts";
 import { asCondition, compileList } from "./list.ts";
 import type { Runner, Shell } from "./shell.ts";
 import { trace } from "./trace.ts";

@@ -2,7 +2,7 @@ import { andThen, each, ensure, type Maybe } from "../../base/maybe.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
 import { createPipe } from "../../kernel/pipe.ts";
 import type { Command } from "../../syntax/ast.ts";
-import { compileCommand } from "./command.ts";
+import { compileCommand } from "./lazy-command.ts";
 import { runSubshell } from "./life.ts";
 import type { Runner, Shell } from "./shell.ts";
 import { announce } from "./traps.ts";

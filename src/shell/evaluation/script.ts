@@ -6,10 +6,10 @@ import type { List } from "../../syntax/ast.ts";
 import { type ParseError, type ParseOptions, Parser, parseError } from "../../syntax/index.ts";
 import { Abort, ArithmeticError, BindingError, Exit, FatalError, ShellError } from "../errors.ts";
 import { recall, remember } from "./eval-cache.ts";
+import { compileFileRead } from "./file-read.ts";
 import { finalCommandOf } from "./life.ts";
 import { compileList } from "./list.ts";
 import type { Runner, Shell } from "./shell.ts";
-import { compileFileRead } from "./substitution.ts";
 
 const SYNTAX_STATUS = 2;
 const MOST_NULS_SOURCED = 256;

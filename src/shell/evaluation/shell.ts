@@ -12,11 +12,20 @@ import { BATCH_WORK } from "../expansion/batches.ts";
 import type { Context } from "../expansion/context.ts";
 import { oneLevelDeeper } from "../expansion/context.ts";
 import { DEFAULT_SEPARATORS, Separators } from "../expansion/separators.ts";
-import type { Job, ShellState } from "../state/state.ts";
-import { captureOutput, openPipeTo } from "./substitution.ts";
+import { WORDS } from "../expansion/word.ts";
+import type { ShellJob, ShellState } from "../state/state.ts";
+import type { Origin } from "./script.ts";
 
 /** Compiled code. It gives an exit status, and a promise only when it had to block. */
 export type Runner = (shell: Shell) => Maybe<number>;
+
+/** Commands nest in commands, traps and words. The inner parts of the interpreter call the outer ones through this. */
+export interface Interpreter {
+  compileCommand(command: Command, nesting: number): Runner;
+  interpret(shell: Shell, source: Bytes, origin: Origin): Maybe<number>;
+  captureOutput(shell: Shell, substitution: CommandSubstitution | DeferredSubstitution): Maybe<Bytes>;
+  openPipeTo(shell: Shell, substitution: ProcessSubstitution): Bytes;
+}
 
 /** Calls, forks and nested commands move to a fresh JavaScript stack once in this many levels. */
 export const LEVELS_PER_STACK = 16;
@@ -24,8 +33,10 @@ const WORK_PER_FORK = 16;
 
 /** A running shell or subshell: a state, the process that it runs in, and where control is. */
 export class Shell implements Context {
+  readonly interpreter: Interpreter;
   readonly state: ShellState;
   readonly process: Process;
+  readonly words = WORDS;
   /** The shell that `$$` names. */
   readonly root: Shell;
   /** The shell that forked this one. */
@@ -74,7 +85,7 @@ export class Shell implements Context {
   pendingSignals: Signal[] | undefined;
   readonly signalled = new Condition();
   /** The parent's jobs, which a subshell can list but not wait for. */
-  inheritedJobs: readonly Job[] = [];
+  inheritedJobs: readonly ShellJob[] = [];
   /** Back-pressure on a message, which is waited for before the next command. */
   pendingWrite: Promise<void> | undefined;
 
@@ -83,7 +94,8 @@ export class Shell implements Context {
   #sourced = false;
   #separators = DEFAULT_SEPARATORS;
 
-  constructor(state: ShellState, process: Process, parent?: Shell) {
+  constructor(interpreter: Interpreter, state: ShellState, process: Process, parent?: Shell) {
+    this.interpreter = interpreter;
     this.state = state;
     this.process = process;
     this.parent = parent;
@@ -118,7 +130,7 @@ export class Shell implements Context {
   fork(): Shell {
     this.process.budget.spend(WORK_PER_FORK);
     const process = this.process.fork();
-    const child = new Shell(this.state.copy(), process, this);
+    const child = new Shell(this.interpreter, this.state.copy(), process, this);
     child.state.ownPid = process.pid;
     child.state.subshellLevel++;
     child.state.random = undefined;
@@ -161,11 +173,11 @@ export class Shell implements Context {
   }
 
   captureOutput(substitution: CommandSubstitution | DeferredSubstitution): Maybe<Bytes> {
-    return captureOutput(this, substitution);
+    return this.interpreter.captureOutput(this, substitution);
   }
 
   openPipeTo(substitution: ProcessSubstitution): Bytes {
-    return openPipeTo(this, substitution);
+    return this.interpreter.openPipeTo(this, substitution);
   }
 
   /** Writes to stdout, and gives the status of success. */

@@ -3,7 +3,7 @@ import { andThen, attempt, each, type Maybe } from "../../base/maybe.ts";
 import type { Argument, SimpleCommand, Word } from "../../syntax/ast.ts";
 import { expandBraces } from "../../syntax/index.ts";
 import type { ArrayArguments } from "../builtins/builtin.ts";
-import { findBuiltin, SPECIAL_BUILTINS } from "../builtins/table.ts";
+import { findBuiltin, SPECIAL_BUILTINS } from "../builtins/lookup.ts";
 import { Exit, ShellError } from "../errors.ts";
 import { type ArrayLiteral, compileArrayLiteral } from "../expansion/array-literal.ts";
 import { andThenWith } from "../expansion/context.ts";

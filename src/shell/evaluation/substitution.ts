@@ -5,10 +5,10 @@ import { Sink } from "../../kernel/open-file.ts";
 import { createPipe } from "../../kernel/pipe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { CommandSubstitution, DeferredSubstitution, List, ProcessSubstitution } from "../../syntax/ast.ts";
-import { addJob, startLater } from "./background.ts";
+import { addJob, highFreeFd, startLater } from "./background.ts";
+import { compileFileRead } from "./file-read.ts";
 import { awaitSubshell, finalCommandOf } from "./life.ts";
 import { compileList } from "./list.ts";
-import { compileRedirects } from "./redirect.ts";
 import { interpret } from "./script.ts";
 import type { Runner, Shell } from "./shell.ts";
 
@@ -99,23 +99,6 @@ function compiledOnce({ root }: Shell, list: List): Runner {
   return run;
 }
 
-/** `$(< file)` gives the contents of the file. */
-export function compileFileRead(list: List): Runner | undefined {
-  const command = list.length === 1 && list[0].rest.length === 0 ? finalCommandOf(list) : undefined;
-  if (command?.type !== "simple" || command.words.length + command.assignments.length > 0) return undefined;
-  const [{ operator, fd, variable }, ...others] = command.redirects;
-  if (operator !== "<" || fd || variable || others.length > 0) return undefined;
-  const redirect = compileRedirects(command.redirects);
-  return (shell) => redirect(shell, () => copyInput(shell.process));
-}
-
-async function copyInput(process: Process): Promise<number> {
-  const { stdin } = process;
-  if (stdin.file.kind === "directory") return 0;
-  for (let chunk = await stdin.read(); chunk !== ""; chunk = await stdin.read()) await process.write(1, chunk);
-  return 0;
-}
-
 /** `<(…)` and `>(…)` */
 export function openPipeTo(shell: Shell, { operator, body }: ProcessSubstitution): Bytes {
   const run = compiledOnce(shell, body);
@@ -131,14 +114,4 @@ export function openPipeTo(shell: Shell, { operator, body }: ProcessSubstitution
   shell.substitutionFds.push(fd);
   addJob(shell, [child]);
   return `/dev/fd/${fd}`;
-}
-
-export function closeSubstitutions(shell: Shell, keep: number): void {
-  for (const fd of shell.substitutionFds.splice(keep)) shell.process.fds.set(fd, undefined);
-}
-
-/** The shell's own descriptors count down from `highest`, out of the way of a script's. */
-export function highFreeFd({ fds }: Process, highest: number): number {
-  for (let fd = highest; fd > 10; fd--) if (!fds.find(fd)) return fd;
-  return fds.lowestFree(highest);
 }

@@ -3,7 +3,6 @@ import { andThen, each, type Maybe } from "../../base/maybe.ts";
 import { parseSignal, type Signal } from "../../kernel/signals.ts";
 import type { Command } from "../../syntax/ast.ts";
 import { Exit } from "../errors.ts";
-import { interpret } from "./script.ts";
 import type { Shell } from "./shell.ts";
 
 /** Whether functions and subshells get the trap from their caller. */
@@ -73,7 +72,7 @@ export function runTrap(shell: Shell, name: Bytes, action = trapFor(shell, name)
   const firstLine = name === "ERR" || name === "DEBUG" || name === "RETURN" ? line : 1;
   const label = name === "EXIT" ? "exit trap" : name === "ERR" ? "error trap" : "trap";
   const ran = shell.protect(
-    () => shell.descend(() => interpret(shell, action, { label, line: firstLine })),
+    () => shell.descend(() => shell.interpreter.interpret(shell, action, { label, line: firstLine })),
     () => {
       shell.runningTraps = runningTraps;
       shell.sourced = sourced;

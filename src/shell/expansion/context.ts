@@ -2,15 +2,35 @@ import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import { ensure } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
-import type { CommandSubstitution, DeferredSubstitution, ProcessSubstitution } from "../../syntax/ast.ts";
+import type {
+  CommandSubstitution,
+  DeferredSubstitution,
+  ProcessSubstitution,
+  Word,
+  WordPart,
+} from "../../syntax/ast.ts";
 import type { Expression } from "../arithmetic/parse.ts";
 import type { ShellState } from "../state/state.ts";
+import type { Piece } from "./pieces.ts";
 import type { Separators } from "./separators.ts";
+import type { Pattern } from "./word.ts";
+
+/** Words nest in expansions, as in `${x:-$y}`. An expansion compiles those that it holds through this. */
+export interface WordCompiler {
+  compilePieces(parts: readonly WordPart[], quoted: boolean): Expander<Piece[]>;
+  compileString(word: Word, quoted?: boolean): Expander<Bytes>;
+  compileValue(word: Word, quoted?: boolean): Expander<Bytes>;
+  compileProtected(word: Word, protect: (text: Bytes) => Bytes): Expander<Bytes>;
+  compilePattern(word: Word, use: "trim" | "match" | "anchorable"): Expander<Pattern>;
+  compileArithmetic(word: Word): Expression;
+}
 
 /** All that expansion and arithmetic know of the interpreter. */
 export interface Context {
   readonly state: ShellState;
   readonly process: Process;
+  /** For words that are compiled only when they are first needed. */
+  readonly words: WordCompiler;
   /** For the present value of IFS. */
   readonly separators: Separators;
   /** How many variables are being evaluated as expressions, one inside another. */

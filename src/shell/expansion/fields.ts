@@ -8,8 +8,9 @@ import { BATCH_SIZE, inBatches } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
 import { expandPathname } from "./pathname.ts";
 import type { Piece, Quoting } from "./pieces.ts";
+import { constantText, quotingOf } from "./quoting.ts";
 import { FieldSplitter, GLOB_CHARACTER } from "./splitter.ts";
-import { compilePart, compilePieces, constantText, quotingOf } from "./word.ts";
+import { compilePart, compilePieces } from "./word.ts";
 
 /** Adds the fields of one word to `fields`. */
 export type FieldExpander = (context: Context, fields: Bytes[]) => Maybe<void>;

@@ -2,7 +2,7 @@ import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Subscript } from "../../syntax/ast.ts";
 import { isName, ParseError, parseReference, parseSubscript } from "../../syntax/index.ts";
-import { abort, compileArithmetic, evaluator } from "../arithmetic/evaluate.ts";
+import { abort, evaluator } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
 import type { Expression } from "../arithmetic/parse.ts";
 import { ShellError } from "../errors.ts";
@@ -19,7 +19,6 @@ import {
 } from "../state/variable.ts";
 import type { Context, Expander } from "./context.ts";
 import { oneLevelDeeper } from "./context.ts";
-import { compileString } from "./word.ts";
 
 const MAX_NAMEREF_HOPS = 8;
 /** Its subscript holds nothing to expand, and so needs no parser. */
@@ -53,12 +52,12 @@ export function compileSubscript(subscript: Subscript): Selector {
   return {
     text: subscript.text,
     key(context) {
-      key ??= compileString(subscript.key);
+      key ??= context.words.compileString(subscript.key);
       return key(context);
     },
     index(context) {
       if (index) return index(context);
-      const compiled = compileArithmetic(subscript.index);
+      const compiled = context.words.compileArithmetic(subscript.index);
       index = compiled;
       // Each level of nesting parses all the text within it once more.
       return andThen(context.process.tick(subscript.text.length), () => compiled(context));

@@ -10,7 +10,7 @@ import { assignTarget } from "./assign.ts";
 import { inBatches } from "./batches.ts";
 import { isBytewise, lengthOf, marksOf } from "./characters.ts";
 import type { Context, Expander } from "./context.ts";
-import { andThenWith, oneLevelDeeper } from "./context.ts";
+import { andThenWith, oneLevelDeeper, type WordCompiler } from "./context.ts";
 import {
   absoluteKey,
   compileSubscript,
@@ -22,18 +22,18 @@ import {
   selectsAll,
 } from "./lookup.ts";
 import { Items, joinPiece, Phrase, type Piece, type Quoting } from "./pieces.ts";
+import { quotingOf } from "./quoting.ts";
 import { compileSlice } from "./slice.ts";
 import { compileSubject, compileTarget, displayName, requireSet, type Subject } from "./subject.ts";
 import { compileTextOperation } from "./text-operations.ts";
 import { compileTransformation } from "./transform.ts";
-import { compilePieces, compileString, compileValue, quotingOf } from "./word.ts";
 
 /** `$name` and `${…}`. */
-export function compileParameter(parameter: Parameter, quoted: boolean): Expander<Piece> {
-  return parameter.indirect ? compileIndirect(parameter, quoted) : compileOperation(parameter, quoted);
+export function compileParameter(words: WordCompiler, parameter: Parameter, quoted: boolean): Expander<Piece> {
+  return parameter.indirect ? compileIndirect(words, parameter, quoted) : compileOperation(words, parameter, quoted);
 }
 
-function compileOperation(parameter: Parameter, quoted: boolean): Expander<Piece> {
+function compileOperation(words: WordCompiler, parameter: Parameter, quoted: boolean): Expander<Piece> {
   const { operation } = parameter;
   if (!operation) return compilePlain(parameter);
   switch (operation.type) {
@@ -56,13 +56,13 @@ function compileOperation(parameter: Parameter, quoted: boolean): Expander<Piece
         return andThen(listKeys(context, value), (keys) => (isJoined ? keys.join(" ") : new Items(keys, star)));
       };
     case "default":
-      return compileDefault(parameter, operation, quoted);
+      return compileDefault(words, parameter, operation, quoted);
     case "slice":
-      return compileSlice(parameter, operation);
+      return compileSlice(words, parameter, operation);
     case "transform":
       return compileTransformation(parameter, operation.operator);
     default:
-      return compileTextOperation(parameter, operation);
+      return compileTextOperation(words, parameter, operation);
   }
 }
 
@@ -122,6 +122,7 @@ function compileLength(parameter: Parameter): Expander<Piece> {
 
 /** `${x-word}`, `${x=word}`, `${x?word}`, `${x+word}`, and each with a colon. */
 function compileDefault(
+  words: WordCompiler,
   parameter: Parameter,
   { operator, colon, word }: Extract<ParameterOperation, { type: "default" }>,
   quoted: boolean,
@@ -136,9 +137,9 @@ function compileDefault(
   };
   let operand: Expander<Piece> | undefined;
   const compileOperand = (): Expander<Piece> => {
-    if (operator === "=") return assigning(parameter, compileValue(word, quoted));
-    if (operator === "?") return complaining(parameter, compileString(word, quoted), colon);
-    const expand = compilePieces(word.parts, quoted);
+    if (operator === "=") return assigning(parameter, words.compileValue(word, quoted));
+    if (operator === "?") return complaining(parameter, words.compileString(word, quoted), colon);
+    const expand = words.compilePieces(word.parts, quoted);
     const quotings = word.parts.map((part): Quoting => (part.type === "literal" ? "expanded" : quotingOf(part)));
     return (context) =>
       andThen(expand(context), (pieces) => {
@@ -177,7 +178,7 @@ function complaining(parameter: Parameter, expand: Expander<Bytes>, colon: boole
 }
 
 /** `${!x…}` is the same expansion of the parameter that `x` names. Of a nameref, it is the name that that holds. */
-function compileIndirect(parameter: Parameter, quoted: boolean): Expander<Piece> {
+function compileIndirect(words: WordCompiler, parameter: Parameter, quoted: boolean): Expander<Piece> {
   const { name, subscript, operation } = parameter;
   const read = compileSubject({ ...parameter, indirect: false });
   let ofNameref: Expander<Piece> | undefined;
@@ -194,7 +195,7 @@ function compileIndirect(parameter: Parameter, quoted: boolean): Expander<Piece>
         reference === NOWHERE || /^(\d+|[-@*#?$!])$/.test(reference) ? { name: reference } : readReference(reference);
       if (!named) throw new ShellError(`${reference}: invalid variable name`);
       const direct = { type: "parameter", text: `!${displayName(parameter)}`, indirect: false, operation } as const;
-      last = { reference, expand: compileParameter({ ...direct, ...named }, quoted) };
+      last = { reference, expand: compileParameter(words, { ...direct, ...named }, quoted) };
     }
     const { expand } = last;
     return reference.endsWith("]") ? oneLevelDeeper(context, () => expand(context)) : expand(context);
@@ -202,7 +203,7 @@ function compileIndirect(parameter: Parameter, quoted: boolean): Expander<Piece>
   return (context) => {
     const variable = subscript ? undefined : context.state.variables.find(name);
     if (!variable?.is(NAMEREF) || !variable.value) return andThen(read(context), (subject) => follow(context, subject));
-    ofNameref ??= compileOperation(parameter, quoted);
+    ofNameref ??= compileOperation(words, parameter, quoted);
     return ofNameref(context);
   };
 }

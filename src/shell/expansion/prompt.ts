@@ -4,7 +4,6 @@ import { parseQuotedText } from "../../syntax/index.ts";
 import type { Context } from "./context.ts";
 import { oneLevelDeeper } from "./context.ts";
 import { parseAtRunTime } from "./lookup.ts";
-import { compileString } from "./word.ts";
 
 const loadEscapes = lazy(() => import("./prompt-escapes.ts"));
 
@@ -17,5 +16,5 @@ export function expandPrompt(context: Context, prompt: Bytes): Maybe<Bytes> {
 function expandVariables(context: Context, text: Bytes): Maybe<Bytes> {
   if (!context.state.options.promptvars || !/[$`\\]/.test(text)) return text;
   const word = parseAtRunTime(() => parseQuotedText(text));
-  return oneLevelDeeper(context, () => compileString(word, true)(context));
+  return oneLevelDeeper(context, () => context.words.compileString(word, true)(context));
 }

@@ -1,13 +1,12 @@
 import { type Bytes, detach } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Parameter, ParameterOperation, Word } from "../../syntax/ast.ts";
-import { compileArithmetic } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
 import { ArithmeticError } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
 import type { Mark } from "../state/variable.ts";
 import { isBytewise, lengthOf, marksOf, offsetOf } from "./characters.ts";
-import type { Context, Expander } from "./context.ts";
+import type { Context, Expander, WordCompiler } from "./context.ts";
 import { resolve } from "./lookup.ts";
 import { Items, type Piece } from "./pieces.ts";
 import { compileSubject, displayName, requireSet } from "./subject.ts";
@@ -23,12 +22,13 @@ interface Sequence {
 
 /** `${x:offset:length}` */
 export function compileSlice(
+  words: WordCompiler,
   parameter: Parameter,
   slice: Extract<ParameterOperation, { type: "slice" }>,
 ): Expander<Piece> {
   const read = compileSubject(parameter);
-  const offsetIn = blaming(parameter, slice.offset);
-  const lengthIn = slice.length && blaming(parameter, slice.length);
+  const offsetIn = blaming(words, parameter, slice.offset);
+  const lengthIn = slice.length && blaming(words, parameter, slice.length);
   const textIn = (context: Context, text: Bytes): Maybe<Sequence> =>
     isBytewise(context, parameter, text)
       ? bytesOf(text)
@@ -70,8 +70,8 @@ export function compileSlice(
 }
 
 /** An error in the expression names the parameter. */
-function blaming(parameter: Parameter, word: Word): Expander<Int> {
-  const expression = compileArithmetic(word);
+function blaming(words: WordCompiler, parameter: Parameter, word: Word): Expander<Int> {
+  const expression = words.compileArithmetic(word);
   const blame = (error: unknown): never => {
     throw error instanceof ArithmeticError ? new ArithmeticError(`${displayName(parameter)}: ${error.message}`) : error;
   };

@@ -3,11 +3,11 @@ import type { Maybe } from "../../base/maybe.ts";
 import { andThen, repeat } from "../../base/maybe.ts";
 import type { Parameter, ParameterOperation } from "../../syntax/ast.ts";
 import { BATCH_SIZE, BATCH_WORK, mapChunks, mapItems } from "./batches.ts";
-import { andThenWith, type Context, type Expander } from "./context.ts";
+import { andThenWith, type Context, type Expander, type WordCompiler } from "./context.ts";
 import { changeCase, changeFirst } from "./letter-case.ts";
 import type { Items, Piece } from "./pieces.ts";
 import { compileSubject, requireSet, type Subject } from "./subject.ts";
-import { compilePattern, compileProtected, compileString, type Pattern } from "./word.ts";
+import type { Pattern } from "./word.ts";
 
 type Operation<Type> = Extract<ParameterOperation, { type: Type }>;
 type Edit = (text: Bytes) => Maybe<Bytes>;
@@ -18,16 +18,17 @@ const NEVER_FOUND = /^[^*]*\[[!^]\][^*]*$/;
 
 /** The operators that take a pattern. On an array they work on each element. */
 export function compileTextOperation(
+  words: WordCompiler,
   parameter: Parameter,
   operation: Operation<"trim" | "replace" | "case">,
 ): Expander<Piece> {
   const read = compileSubject(parameter);
   const editIn =
     operation.type === "trim"
-      ? compileTrim(operation)
+      ? compileTrim(words, operation)
       : operation.type === "case"
-        ? compileCase(operation)
-        : compileReplace(operation);
+        ? compileCase(words, operation)
+        : compileReplace(words, operation);
   const editSubject = (context: Context, subject: Subject): Maybe<Piece> => {
     if (subject === undefined) return requireSet(context, parameter, subject) ?? "";
     const edit = editIn(context);
@@ -44,8 +45,8 @@ function editSlowly(context: Context, subject: Bytes | Items, pending: Maybe<Edi
   });
 }
 
-function compileTrim({ operator, pattern }: Operation<"trim">): Expander<Edit> {
-  const patternIn = compilePattern(pattern, "trim");
+function compileTrim(words: WordCompiler, { operator, pattern }: Operation<"trim">): Expander<Edit> {
+  const patternIn = words.compilePattern(pattern, "trim");
   const longest = operator.length === 2;
   const trimmer = ({ glob }: Pattern): Edit => {
     if (operator[0] === "#") return (text) => text.slice(Math.max(0, glob.prefix(text, longest)));
@@ -57,24 +58,23 @@ function compileTrim({ operator, pattern }: Operation<"trim">): Expander<Edit> {
   return (context) => andThen(patternIn(context), trimmer);
 }
 
-function compileCase({ operator, pattern }: Operation<"case">): Expander<Edit> {
+function compileCase(words: WordCompiler, { operator, pattern }: Operation<"case">): Expander<Edit> {
   const change = operator[0] === "^" ? "upper" : operator[0] === "," ? "lower" : "toggle";
   const changer = (context: Context, matches: ((char: Bytes) => boolean) | undefined): Edit => {
     if (operator.length === 1) return (text) => changeFirst(text, change, matches);
     return (text) => mapChunks(context, text, (chunk) => changeCase(chunk, change, matches));
   };
   if (pattern.parts.length === 0) return (context) => changer(context, context.state.utf8 ? undefined : isAscii);
-  const patternIn = compilePattern(pattern, "trim");
+  const patternIn = words.compilePattern(pattern, "trim");
   return (context) =>
     andThen(patternIn(context), ({ source, glob }) => changer(context, (char) => source === "" || glob.matches(char)));
 }
 
-function compileReplace({
-  operator,
-  pattern,
-  replacement = { text: "", parts: [] },
-}: Operation<"replace">): Expander<Edit> {
-  const patternIn = compilePattern(
+function compileReplace(
+  words: WordCompiler,
+  { operator, pattern, replacement = { text: "", parts: [] } }: Operation<"replace">,
+): Expander<Edit> {
+  const patternIn = words.compilePattern(
     pattern,
     operator === "/" && pattern.parts[0]?.type === "parameter" ? "anchorable" : "match",
   );
@@ -82,10 +82,10 @@ function compileReplace({
   let textIn: Expander<Bytes> | undefined;
   const replacerIn: Expander<Replacer> = (context) => {
     if (context.state.options.patsub_replacement) {
-      templateIn ??= compileProtected(replacement, (text) => text.replace(/[\\&]/g, "\\$&"));
+      templateIn ??= words.compileProtected(replacement, (text) => text.replace(/[\\&]/g, "\\$&"));
       return andThen(templateIn(context), fillingIn);
     }
-    textIn ??= compileString(replacement);
+    textIn ??= words.compileString(replacement);
     return andThen(textIn(context), (text) => () => text);
   };
   const editor = (context: Context, compiled: Pattern): Maybe<Edit> =>

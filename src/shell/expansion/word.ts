@@ -2,33 +2,25 @@ import type { Bytes } from "../../base/bytes.ts";
 import { andThen, concatenated, type Maybe } from "../../base/maybe.ts";
 import { compileGlob, escapeGlob, type Glob } from "../../pattern/glob.ts";
 import type { Word, WordPart } from "../../syntax/ast.ts";
-import { compileArithmetic } from "../arithmetic/evaluate.ts";
+import { compileArithmetic } from "../arithmetic/compile.ts";
 import { formatInt } from "../arithmetic/integer.ts";
 import { FatalError, ShellError } from "../errors.ts";
 import { BATCH_SIZE, BATCH_WORK } from "./batches.ts";
 import { compileBytewiseGlob } from "./bytewise.ts";
-import { andThenWith, type Context, type Expander } from "./context.ts";
+import { andThenWith, type Context, type Expander, type WordCompiler } from "./context.ts";
 import { compileParameter } from "./parameter.ts";
 import { Items, joinPiece, joinPieces, joinProtected, Phrase, type Piece, type Quoting } from "./pieces.ts";
+import { constantText, quotingOf } from "./quoting.ts";
 import { expandTilde } from "./tilde.ts";
 
-/** The text of parts that hold no expansion. */
-export function constantText(parts: readonly WordPart[]): Bytes | undefined {
-  let text = "";
-  for (const part of parts) {
-    const isText = part.type === "literal" || part.type === "quoted";
-    const value = isText ? part.value : part.type === "double" ? constantText(part.parts) : undefined;
-    if (value === undefined) return undefined;
-    text += value;
-  }
-  return text;
-}
-
-export function quotingOf(part: WordPart): Quoting {
-  if (part.type === "literal") return "literal";
-  const isProtected = part.type === "quoted" || part.type === "double" || part.type === "tilde";
-  return isProtected || part.type === "process" ? "quoted" : "expanded";
-}
+export const WORDS: WordCompiler = {
+  compilePieces,
+  compileString,
+  compileValue,
+  compileProtected,
+  compilePattern,
+  compileArithmetic: (word) => compileArithmetic(WORDS, word),
+};
 
 export function compilePart(part: WordPart, quoted: boolean): Expander<Piece> {
   switch (part.type) {
@@ -40,9 +32,9 @@ export function compilePart(part: WordPart, quoted: boolean): Expander<Piece> {
     case "tilde":
       return (context) => expandTilde(context, part.prefix);
     case "parameter":
-      return compileParameter(part, quoted);
+      return compileParameter(WORDS, part, quoted);
     case "arithmetic": {
-      const expression = compileArithmetic(part.expression);
+      const expression = compileArithmetic(WORDS, part.expression);
       return (context) => andThen(expression(context), formatInt);
     }
     case "command":

@@ -5,6 +5,7 @@ import type { Process } from "../../kernel/process.ts";
 import type { Signal } from "../../kernel/signals.ts";
 import type { System } from "../../kernel/system.ts";
 import type { Command, Statement } from "../../syntax/ast.ts";
+import type { Builtin } from "../builtins/builtin.ts";
 import type { ReadOrder } from "../builtins/read.ts";
 import type { Evaluated } from "../evaluation/eval-cache.ts";
 import type { Shell } from "../evaluation/shell.ts";
@@ -13,6 +14,8 @@ import { Positionals } from "./positionals.ts";
 import { SharedMap } from "./shared-map.ts";
 import { STANDARD_VARIABLES } from "./standard-variables.ts";
 import { Variables } from "./variables.ts";
+
+const NO_BUILTINS: ReadonlyMap<Bytes, Builtin> = new Map();
 
 export interface ShellFunction {
   readonly body: Command;
@@ -38,7 +41,7 @@ export interface Frame {
 }
 
 /** What `&`, `coproc` or a process substitution started. */
-export interface Job {
+export interface ShellJob {
   /** 0 for one that `jobs` does not list, but that `wait` still knows. */
   number: number;
   readonly statement: Statement | undefined;
@@ -90,7 +93,7 @@ export class ShellState {
   /** BASHPID */
   ownPid = 0;
   lastBackgroundPid: number | undefined;
-  jobs: readonly Job[] = [];
+  jobs: readonly ShellJob[] = [];
   subshellLevel = 0;
 
   line = 0;
@@ -109,6 +112,7 @@ export class ShellState {
   resourceLimits: ResourceLimits | undefined;
   readonly hashed: SharedMap<HashedProgram>;
   startingPath: Bytes | undefined;
+  builtins: ReadonlyMap<Bytes, Builtin> = NO_BUILTINS;
   disabledBuiltins: ReadonlySet<Bytes> | undefined;
 
   /** Undefined until a script seeds RANDOM. */
