@@ -1,14 +1,15 @@
 // The stress run's scripts, small and untimed: each ends as it should, and leaves the session usable.
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createBash } from "../src/index.ts";
+import { assertEnding, OUT_OF_MEMORY, SUCCEEDS, TIMES_OUT } from "../stress/endings.mjs";
 import { Probe } from "../stress/probe.mjs";
-import { assertUnharmed, UNCOUNTED } from "../stress/scenarios/scripts.mjs";
+import { assertUnharmed, OUTGROWS, UNCOUNTED } from "../stress/scenarios/scripts.mjs";
 import { manySessions, mixed, startAndKill } from "../stress/scenarios/sessions.mjs";
 import { SURROUNDINGS_SCENARIOS } from "../stress/scenarios/surroundings.mjs";
 import { ENDLESS, GROWING } from "../stress/scripts/endless.mjs";
 import { BOTTOMLESS, GREEDY, MEGABYTE } from "../stress/scripts/greedy.mjs";
-import { GIANT_SCRIPTS } from "../stress/scripts/large.mjs";
-import { FILTERS } from "../stress/scripts/utilities.mjs";
+import { endingOfGiant, GIANT_SCRIPTS } from "../stress/scripts/large.mjs";
+import { FILTERS, refusalOf } from "../stress/scripts/utilities.mjs";
 import { temporaryDirectory } from "./support/run.ts";
 
 const MIB = 2 ** 20;
@@ -30,18 +31,20 @@ async function survive(script, limits, timeoutMs = 30_000) {
 }
 
 test.each([...new Set([...ENDLESS, ...GROWING])])("endless work is stopped: %s", async (script) => {
-  expect((await survive(script, { maxMemorySize: 8 * MIB }, 25)).status).toMatch(/timeout|limit/);
+  assertEnding(await survive(script, { maxMemorySize: 8 * MIB }, 25), TIMES_OUT, OUTGROWS);
 });
 
 test.each(FILTERS)("an endless input does not wedge %s", async (filter) => {
   // The first call loads the utility, which would use up the time.
-  await survive(filter);
-  await survive(`${filter} < /dev/zero > /dev/null`, { maxMemorySize: 8 * MIB }, 15);
+  assertEnding(await survive(filter), SUCCEEDS, refusalOf(filter));
+  const result = await survive(`${filter} < /dev/zero > /dev/null`, { maxMemorySize: 8 * MIB }, 15);
+  const early = { "tar t": SUCCEEDS, "file -": SUCCEEDS, xargs: refusalOf(filter), bzcat: refusalOf(filter) };
+  assertEnding(result, TIMES_OUT, early[filter] ?? OUT_OF_MEMORY);
 });
 
 test.each(GREEDY)("the memory limit ends %s", async (script) => {
   const maxMemorySize = script.startsWith(MEGABYTE) ? 4 * MIB : MIB / 4;
-  expect((await survive(script, { maxMemorySize })).stderr).toContain("limits.maxMemorySize");
+  assertEnding(await survive(script, { maxMemorySize }), OUT_OF_MEMORY);
 });
 
 test.each([
@@ -57,12 +60,12 @@ test("a higher memory limit makes room for a longer list", async () => {
   expect((await survive(script, { maxMemorySize: 1024 * MIB })).stdout).toBe("2097153\n");
 });
 
-test.each(BOTTOMLESS)("endless nesting fails: %s", async (script) => {
-  expect((await survive(script, { maxDepth: 100, maxLoopIterations: 200 }, 1000)).exitCode).not.toBe(0);
+test.each(BOTTOMLESS)("endless nesting ends: %s", async (script, ending) => {
+  assertEnding(await survive(script, { maxDepth: 300 }), ending);
 });
 
-test.each(Object.entries(GIANT_SCRIPTS))("a long or deep script does no harm: %s", async (_, make) => {
-  await survive(make(0.002), {}, 200);
+test.each(Object.entries(GIANT_SCRIPTS))("a long or deep script does no harm: %s", async (name, make) => {
+  assertEnding(await survive(make(0.002), name === "nested evals" ? { maxDepth: 10 } : {}), endingOfGiant(name));
 });
 
 test.each([manySessions(50), ...SURROUNDINGS_SCENARIOS.filter(({ mounts }) => !mounts)])("$name", async ({ run }) => {

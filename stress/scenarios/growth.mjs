@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { assertEnding, SUCCEEDS } from "../endings.mjs";
 import { clocks } from "../probe.mjs";
 import { UNCOUNTED } from "./scripts.mjs";
 
@@ -16,7 +17,7 @@ const LOOP = "for ((i = 0; i < n; i++)); do";
 const WORKLOADS = [
   [`${LOOP} s=$((s + i % 7)); done`, 50_000],
   [`f() { local x=$1; r=$((r + x)); }; ${LOOP} f $i; done`, 20_000],
-  [`${LOOP} p=/src/file$i.ts; b=\${p##*/}; u=\${b^^}; [[ \${p//src/lib} == *7.ts ]]; done`, 10_000],
+  [`${LOOP} p=/src/file$i.ts; b=\${p##*/}; u=\${b^^}; [[ \${p//src/lib} == *.ts ]]; done`, 10_000],
   [`${LOOP} x=$(echo $i); done`, 3000],
   [`${LOOP} s+=line$i; : \${#s}; done`, 10_000],
   [`${LOOP} s="$s line$i"; done`, 10_000],
@@ -34,7 +35,7 @@ const WORKLOADS = [
   [`${LOOP} : & wait; done`, 2000],
   [`${LOOP} echo $i >> f; done`, 5000],
   [`${LOOP} echo $i; echo $i >&2; done`, 10_000],
-  ["seq $n | while read -r a b; do [ $a = x ]; done", 20_000],
+  ["seq $n | while read -r a b; do [ $a != x ]; done", 20_000],
   ["mkdir d; cd d; seq $n | xargs touch; ls | wc; grep -r x .; find . -name '*7' | wc; rm *", 3000],
   ["seq $n | sed s/1/x/g | grep -E 'x[0-9]+7' | cut -c2- | md5sum", 200_000],
   ["seq $n | sed ':a;N;$!ba;s/\\n/ /g' | wc", 30_000],
@@ -53,7 +54,7 @@ function linear([script, size]) {
       const bash = await probe.session({ limits: UNCOUNTED });
       const time = async (n) => {
         const start = clocks().fair;
-        assert.equal((await bash.exec(`n=${n}; cd $(mktemp -d); ${script}`)).status, "exited");
+        assertEnding(await bash.exec(`n=${n}; cd $(mktemp -d); ${script}`), SUCCEEDS);
         return clocks().fair - start;
       };
       await time(size);

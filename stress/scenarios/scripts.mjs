@@ -1,12 +1,15 @@
 // What a model can type. Whatever the script, the event loop keeps turning, it stops on time, and the next call works.
 import assert from "node:assert/strict";
+import { assertEnding, IS_ABORTED, meets, OUT_OF_MEMORY, SUCCEEDS, TIMES_OUT } from "../endings.mjs";
 import { ENDLESS, GROWING } from "../scripts/endless.mjs";
 import { BOTTOMLESS, GREEDY } from "../scripts/greedy.mjs";
-import { GIANT_SCRIPTS, INPUTS, LARGE_VALUES } from "../scripts/large.mjs";
-import { FILTERS } from "../scripts/utilities.mjs";
+import { endingOfGiant, endingOfLarge, GIANT_SCRIPTS, INPUTS, LARGE_VALUES } from "../scripts/large.mjs";
+import { FILTERS, refusalOf } from "../scripts/utilities.mjs";
 
 /** With the counters lifted, only time and memory stand in a script's way. */
 export const UNCOUNTED = { maxCommandCount: Infinity, maxLoopIterations: Infinity, maxExecutionTimeSecs: Infinity };
+/** Endless work may outgrow a limit on size before its time is up. */
+export const OUTGROWS = meets("maxMemorySize", "maxProcesses", "maxScriptSize");
 const DEADLINE_MS = 300;
 const LONG_DEADLINE_MS = 3000;
 const FILTER_MS = 120;
@@ -20,10 +23,6 @@ export async function assertUnharmed(bash, { stderr }) {
   assert.equal((await bash.exec("echo next")).stdout, "next\n", "the next call failed");
 }
 
-function ending({ status, exitCode, stderr }) {
-  return `ended as ${status} ${exitCode}: ${stderr.slice(-120)}`;
-}
-
 function inputsOf(script) {
   const named = Object.entries(INPUTS).filter(([name]) => script.includes(name));
   return Object.fromEntries(named.map(([name, make]) => [`/home/agent/${name}`, make()]));
@@ -35,14 +34,14 @@ function endless(name, script, timeoutMs) {
     async run(probe) {
       const bash = await probe.session({ limits: UNCOUNTED });
       const result = await probe.watchDeadline(timeoutMs, () => bash.exec(script, { timeoutMs }));
-      assert.match(result.status, /timeout|limit/, ending(result));
+      assertEnding(result, TIMES_OUT, OUTGROWS);
       await assertUnharmed(bash, result);
     },
   };
 }
 
-/** A script that may finish or fail as it likes, and is aborted if it computes for long. */
-function harmless(name, makeScript, setup = "") {
+/** A script that ends as stated, unless it computes for so long that it is aborted. */
+function harmless(name, makeScript, ending, setup = "") {
   return {
     name,
     async run(probe) {
@@ -50,6 +49,7 @@ function harmless(name, makeScript, setup = "") {
       const bash = await probe.session({ limits: UNCOUNTED, shared: true, files: inputsOf(`${setup} ${name}`) });
       assert.equal((await bash.exec(setup)).exitCode, 0, "the setup failed");
       const result = await probe.watchAbort(DEADLINE_MS, (signal) => bash.exec(script, { signal }));
+      assertEnding(result, ending, IS_ABORTED);
       await assertUnharmed(bash, result);
     },
   };
@@ -64,7 +64,9 @@ function filtering(filter) {
       for (const source of SOURCES) {
         const before = probe.heldMs;
         const run = (signal) => bash.exec(`${filter} < ${source} > /dev/null`, { signal });
-        await assertUnharmed(bash, await probe.watchAbort(FILTER_MS, run));
+        const result = await probe.watchAbort(FILTER_MS, run);
+        assertEnding(result, SUCCEEDS, refusalOf(filter), IS_ABORTED, OUT_OF_MEMORY);
+        await assertUnharmed(bash, result);
         if (probe.heldMs !== before) probe.note = `longest on ${source}`;
       }
     },
@@ -78,7 +80,7 @@ function greedy(script) {
     async run(probe) {
       const bash = await probe.session({ limits: { ...UNCOUNTED, maxMemorySize: SMALL_MEMORY } });
       const result = await probe.watch(() => bash.exec(script));
-      assert.match(result.stderr, /limits\.maxMemorySize/, ending(result));
+      assertEnding(result, OUT_OF_MEMORY);
       assert.ok(probe.peakMb < SMALL_MEMORY_PEAK_MB, "grew far past its limit");
       await bash.exec("rm -rf ~; mkdir ~");
       await assertUnharmed(bash, result);
@@ -94,19 +96,19 @@ function boundless(script) {
     async run(probe) {
       const bash = await probe.session({ limits: { ...UNCOUNTED, maxMemorySize: Infinity } });
       const result = await bash.exec(script);
-      assert.match(result.stderr, /heap .* nearly full/, ending(result));
+      assertEnding(result, /^limit 125: .*heap .* nearly full/s);
       await assertUnharmed(bash, result);
     },
   };
 }
 
-function bottomless(script) {
+function bottomless([script, ending]) {
   return {
     name: `depth: ${script}`,
     async run(probe) {
       const bash = await probe.session({ limits: { maxExecutionTimeSecs: Infinity } });
       const result = await probe.watch(() => bash.exec(script));
-      assert.notEqual(result.exitCode, 0, ending(result));
+      assertEnding(result, ending);
       await assertUnharmed(bash, result);
     },
   };
@@ -132,8 +134,10 @@ export const SCRIPT_SCENARIOS = [
   ...BOTTOMLESS.map(bottomless),
   ...GREEDY.map(greedy),
   ...["grep x /dev/zero", "seq inf | awk '{ a[$0] = $0 }'"].map(boundless),
-  ...LARGE_VALUES.map(([setup, script]) => harmless(`large: ${`${setup} ${script}`.trim()}`, () => script, setup)),
-  ...giants.map(([name, make]) => harmless(`giant: ${name}`, () => make(1))),
+  ...LARGE_VALUES.map(([setup, script]) =>
+    harmless(`large: ${`${setup} ${script}`.trim()}`, () => script, endingOfLarge(script), setup),
+  ),
+  ...giants.map(([name, make]) => harmless(`giant: ${name}`, () => make(1), endingOfGiant(name))),
   ...giants.map(([name, make]) => judged(name, () => make(0.1))),
   ...FILTERS.map(filtering),
 ];

@@ -26,17 +26,18 @@ const FORMS = {
   "a workspace": (workspace) => ({ workspace, policy: false }),
 };
 
+/** Each with its exit code on a full disk. */
 const FILLERS = [
-  "yes > f",
-  "seq 100000 | tee f > /dev/null",
-  "for i in {1..200}; do printf %999s >> f || exit; done",
-  "cp keep f",
-  "sed -i s/kept/changed/ keep",
-  "sort -o f keep",
-  "awk '{ print > \"f\" }' keep",
-  "tar cf f keep",
-  "dd if=keep of=f",
-  "split -l 100 keep",
+  ["yes > f", 1],
+  ["seq 100000 | tee f > /dev/null", 1],
+  ["for i in {1..200}; do printf %999s >> f || exit; done", 1],
+  ["cp keep f", 1],
+  ["sed -i s/kept/changed/ keep", 4],
+  ["sort -o f keep", 2],
+  ["awk '{ print > \"f\" }' keep", 2],
+  ["tar cf f keep", 2],
+  ["dd if=keep of=f", 1],
+  ["split -l 100 keep", 1],
 ];
 
 function fullDisk([form, optionsFor]) {
@@ -47,9 +48,10 @@ function fullDisk([form, optionsFor]) {
       const root = smallDisk(newDirectory());
       writeFileSync(join(root, "keep"), KEPT);
       const bash = await probe.session(optionsFor(root));
-      for (const script of FILLERS) {
+      for (const [script, expected] of FILLERS) {
         const { stdout, stderr, exitCode } = await bash.exec(`echo before; ${script}`);
-        if (exitCode === 0 || !/No space left|Wrote only/.test(stderr)) probe.fault(`${script}: ${exitCode} ${stderr}`);
+        if (exitCode !== expected || !/No space left|Wrote only/.test(stderr))
+          probe.fault(`${script}: ${exitCode} ${stderr}`);
         assert.equal(stdout, "before\n");
         assert.ok(readFileSync(join(root, "keep"), "utf8") === KEPT, `${script} damaged its input`);
         await bash.exec("rm -f f x??");

@@ -1,3 +1,5 @@
+import { exits, meets, OUT_OF_MEMORY, SUCCEEDS, TOO_DEEP } from "../endings.mjs";
+
 export const MEGABYTE = "s=$(head -c 1000000 /dev/zero | tr '\\0' x);";
 
 /** Scripts that keep more and more, each in a different place, until the memory limit ends them. */
@@ -12,6 +14,7 @@ export const GREEDY = [
   `${MEGABYTE} while :; do eval "f$((i++))() { : $s; }"; done`,
   `${MEGABYTE} while :; do hash -p "/\${s^^}" a$((i++)); done`,
   `${MEGABYTE} f() { f "\${s^^}"; }; f`,
+  `${MEGABYTE} f() { set -- "\${s^^}"; f; }; f`,
   `${MEGABYTE} f() { local x=\${s^^}; f; }; f`,
   `${MEGABYTE} f() { for x in "\${s^^}"; do unset x; f; done; }; f`,
   `${MEGABYTE} while :; do exec {fd}<<< "\${s^^}"; done`,
@@ -63,31 +66,34 @@ export const GREEDY = [
   "head -c 20M /dev/zero | gzip > z; cat z z z z z z | gunzip > f",
 ];
 
-/** Scripts that call or nest without end. */
+/** Scripts that call or nest without end, and how each ends. */
 export const BOTTOMLESS = [
-  "f() { f; }; f",
-  "f() { (f); }; f",
-  "f() { : $(f); }; f",
-  "f() { f | :; }; f",
-  "f() { cat <(f); }; f",
-  "f() { if :; then while :; do case x in x) { eval f; } 2>&1;; esac; done; fi; }; f",
-  "x='eval $x'; eval $x",
-  "echo '. ./f' > f; . ./f",
-  "echo 'bash f' > f; bash f",
-  "echo 'exec ./f' > f; chmod +x f; ./f",
-  "echo '#!./f' > f; chmod +x f; ./f",
-  "command_not_found_handle() { nothing; }; nothing",
-  "x=x; echo $((x))",
-  "x='a[x]'; echo $((x))",
-  "x='${x@P}'; echo ${x@P}",
-  "x='a[${!x}]'; echo ${!x}",
-  "declare -n a=b b=a; a=1; exit 1",
-  "f() { trap f RETURN; }; set -T; f; exit 1",
-  "f() { mapfile -c1 -C f <<< a; }; f",
-  "ln -s a b; ln -s b a; cat a",
-  "while mkdir a && cd a; do :; done; cd; cp -r a b; du -s a; rm -r a b; exit 1",
-  "awk 'function f() { f() } BEGIN { f() }'",
-  "jq -n 'def f: 1 + f; f'",
-  "jq -n 'reduce range(1000000) as $i (0; [.]) | tojson | error'",
-  "echo 'define f() { return f() }; f()' | bc; exit 1",
+  ["f() { f; }; f", TOO_DEEP],
+  ["f() { (f); }; f", TOO_DEEP],
+  ["f() { : $(f); }; f", TOO_DEEP],
+  ["f() { f | :; }; f", TOO_DEEP],
+  ["f() { cat <(f); }; f", TOO_DEEP],
+  ["f() { if :; then while :; do case x in x) { eval f; } 2>&1;; esac; done; fi; }; f", TOO_DEEP],
+  ["x='eval $x'; eval $x", TOO_DEEP],
+  ["echo '. ./f' > f; . ./f", TOO_DEEP],
+  ["echo 'bash f' > f; bash f", meets("maxDepth", "maxProcesses")],
+  ["echo 'exec ./f' > f; chmod +x f; ./f", meets("maxDepth", "maxProcesses")],
+  ["echo '#!./f' > f; chmod +x f; ./f", meets("maxDepth", "maxProcesses")],
+  ["command_not_found_handle() { nothing; }; nothing", exits(127, "command not found")],
+  ["x=x; echo $((x))", exits(1, "expression recursion level exceeded")],
+  ["x='a[x]'; echo $((x))", exits(1, "expression recursion level exceeded")],
+  ["x='${x@P}'; echo ${x@P}", TOO_DEEP],
+  ["x='a[${!x}]'; echo ${!x}", TOO_DEEP],
+  ["declare -n a=b b=a; a=1", exits(1, "circular name reference")],
+  ["f() { trap f RETURN; }; set -T; f", SUCCEEDS],
+  ["f() { mapfile -c1 -C f <<< a; }; f", TOO_DEEP],
+  ["ln -s a b; ln -s b a; cat a", exits(1, "Too many levels of symbolic links")],
+  [
+    "d=aaaaaaaaaaaaaaaa; while mkdir $d && cd $d; do :; done; cd; cp -r $d b; du -s $d; rm -r $d b",
+    exits(0, "File name too long"),
+  ],
+  ["awk 'function f() { f() } BEGIN { f() }'", TOO_DEEP],
+  ["jq -n 'def f: 1 + f; f'", OUT_OF_MEMORY],
+  ["jq -n 'reduce range(1000000) as $i (0; [.]) | tojson | error'", exits(134, "jq: error")],
+  ["echo 'define f() { return f() }; f()' | bc", TOO_DEEP],
 ];

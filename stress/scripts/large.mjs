@@ -1,3 +1,5 @@
+import { exits, meets, OUT_OF_MEMORY, SUCCEEDS, TOO_DEEP } from "../endings.mjs";
+
 /** Files that the scripts below and the utilities read, by name. Each is made only for a script that names it. */
 export const INPUTS = {
   "line.txt": () => `${"lorem 12 a,b\t".repeat(800_000)}\n`,
@@ -122,7 +124,7 @@ export const GIANT_SCRIPTS = {
   "nested conditions": () => `[[ ${nested("( ", "a", " )")} ]]`,
   "nested tests": () => `test ${nested("\\( ", "a", " \\)")}`,
   "nested extglobs": () => `[[ a == ${nested("@(", "a", ")")} ]]`,
-  "nested wrappers": () => `${"env command ".repeat(5000)}true`,
+  "nested wrappers": () => `${"env nice ".repeat(5000)}true`,
   "nested evals": () => `${"eval ".repeat(5000)}:`,
   "nested regex groups": () => `echo a | grep -E '${nested("(", "a", ")")}'`,
   "nested awk": () => `awk 'BEGIN { print ${nested("(", "1", ")")} }'`,
@@ -132,3 +134,39 @@ export const GIANT_SCRIPTS = {
   "nested bc": () => `echo '${nested("(", "1", ")")}' | bc`,
   "nested JSON": () => `echo '${nested("[", "1", "]")}' | jq -c .`,
 };
+
+const LARGE_FAILURES = {
+  "grep -c 'a.*b.*c' word.txt": exits(1),
+  "select w in {1..300000}; do :; done": exits(1),
+  ...Object.fromEntries(
+    ["kill", "wait", "help", "let", "read"].map((name) => [`${name} "\${a[@]}" 2>/dev/null`, exits(1)]),
+  ),
+  'wait -n "${a[@]}" 2>/dev/null': exits(127),
+  "mapfile a < blank.txt": OUT_OF_MEMORY,
+  ": $s": OUT_OF_MEMORY,
+  ": ${s//o/0}": OUT_OF_MEMORY,
+  "[[ $s =~ (.*)x ]]": exits(1),
+  "[[ x =~ $s ]]": exits(2),
+  ": $((s))": exits(1, "expression too long"),
+  '"$s"': exits(127),
+  'cd "$s"; cat "$s"': exits(1, "File name too long"),
+  'mkdir -p "${s// //}"': exits(1, "File name too long"),
+  'eval ": $s"': meets("maxScriptSize"),
+  'ls "${a[@]}"': exits(2, "No such file"),
+  "rg x d": exits(1),
+};
+
+/** How a script of `LARGE_VALUES` ends if it is left to finish. */
+export const endingOfLarge = (script) => LARGE_FAILURES[script] ?? SUCCEEDS;
+
+const NESTED_ENDINGS = {
+  "nested substitutions within the limit": SUCCEEDS,
+  "nested $(( that are subshells": SUCCEEDS,
+  "nested wrappers": meets("maxDepth", "maxProcesses"),
+  "nested regex groups": exits(2, "Regular expression too big"),
+  "nested sed": SUCCEEDS,
+  "nested JSON": exits(5, "Exceeds depth limit"),
+};
+
+/** How one of `GIANT_SCRIPTS` ends if it is left to finish. */
+export const endingOfGiant = (name) => NESTED_ENDINGS[name] ?? (name.startsWith("nested") ? TOO_DEEP : SUCCEEDS);
