@@ -1,5 +1,5 @@
-import { type Bytes, encode } from "../base/bytes.ts";
-import { andThen, attempt, each, type Maybe } from "../base/maybe.ts";
+import type { Bytes } from "../base/bytes.ts";
+import { andThen, attempt, type Maybe } from "../base/maybe.ts";
 import { basename } from "../base/path.ts";
 import type { Budget } from "./budget.ts";
 import type { DescriptorTable } from "./descriptors.ts";
@@ -8,12 +8,14 @@ import { type FileSystem, type OpenFlags, OVERWRITE, READ } from "./filesystem.t
 import { launch, type SpawnOptions } from "./gate.ts";
 import type { DirectoryHandle, ResourceLimits } from "./host-processes.ts";
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "./open-file.ts";
+import { OpenedFiles } from "./opened-files.ts";
 import { WORK_PER_CHECK } from "./pacer.ts";
 import type { Run } from "./run.ts";
 import { type Disposition, isFatal, type Signal } from "./signals.ts";
 import { Input, Output } from "./streams.ts";
 import type { Command, Environment, Guard, System } from "./system.ts";
-import { Failure, Halt, Killed, limitReached } from "./unwind.ts";
+import { asFailure, withLimitNamed } from "./uncaught.ts";
+import { Halt, Killed } from "./unwind.ts";
 
 /** What a process starts with. A fork takes it from its parent. */
 export interface Inheritance {
@@ -23,10 +25,7 @@ export interface Inheritance {
   readonly guard: Guard | undefined;
 }
 
-const INTERNAL_ERROR_STATUS = 70;
 const LONGEST_SLEEP_MS = 2 ** 31 - 1;
-/** For the last words of a stopped process, which may not block. */
-const IMPATIENT: Waiter = { wait: (promise) => promise };
 
 /** A shell, subshell or program. Whoever makes one must call `live` on it, which is what ends it too. */
 export class Process implements Waiter {
@@ -61,9 +60,7 @@ export class Process implements Waiter {
   #dispositions: Map<Signal, Disposition> | undefined;
   #blocked: Set<(reason: unknown) => void> | undefined;
   #abort: AbortController | undefined;
-  #ownedFiles: Set<OpenFile> | undefined;
-  #unsavedFiles: Set<OpenFile> | undefined;
-  #outputs: Output[] | undefined;
+  #opened: OpenedFiles | undefined;
   #stdout: Output | undefined;
   #fs: FileSystem | undefined;
 
@@ -157,11 +154,11 @@ export class Process implements Waiter {
   }
 
   #finishWriting(): Maybe<void> {
-    return andThen(this.flush(), () => this.#unsavedFiles && each([...this.#unsavedFiles], (file) => this.save(file)));
+    return andThen(this.flush(), () => this.#opened?.saveAll(this));
   }
 
   #statusAfter(error: unknown): Maybe<number> {
-    const reason = this.#stopped ?? (error instanceof RangeError ? this.#limitBehind(error) : error);
+    const reason = this.#stopped ?? withLimitNamed(error, this.budget.limits);
     if (reason instanceof Halt) this.run.halt(reason);
     if (reason instanceof Halt || reason instanceof Killed) {
       this.stop(reason);
@@ -174,16 +171,9 @@ export class Process implements Waiter {
     );
   }
 
-  /** The engine has limits of its own on strings, arrays and the stack. Meeting one is reported as meeting ours. */
-  #limitBehind(error: RangeError): unknown {
-    const { limits } = this.budget;
-    if (/call stack/.test(error.message)) return limitReached("maxDepth", limits.maxDepth);
-    return /length|allocation|size/.test(error.message) ? limitReached("maxMemorySize", limits.maxMemorySize) : error;
-  }
-
   #end(code: number): number {
-    if (this.#ownedFiles) for (const file of this.#ownedFiles) file.release();
-    this.#ownedFiles = this.#unsavedFiles = this.#outputs = undefined;
+    this.#opened?.releaseAll();
+    this.#opened = undefined;
     this.fds.closeAll();
     this.directory?.release();
     this.directory = undefined;
@@ -218,7 +208,7 @@ export class Process implements Waiter {
   stop(reason: Halt | Killed): void {
     if (this.#stopped || this.ended) return;
     this.#stopped = reason;
-    for (const output of this.#outputs ?? []) writeLastWords(output);
+    this.#opened?.flushWithoutWaiting();
     for (const wake of this.#blocked ?? []) wake(reason);
     this.#abort?.abort(reason);
   }
@@ -254,7 +244,7 @@ export class Process implements Waiter {
     return new Promise((resolve, reject) => {
       this.#blocked ??= new Set();
       const blocked = this.#blocked.add(reject);
-      const flushed = this.#outputs && attempt(() => this.flush(), reject);
+      const flushed = this.#opened?.hasOutputs && attempt(() => this.flush(), reject);
       (flushed ? Promise.all([promise, flushed]).then(([value]) => value) : promise).then(
         (value) => {
           blocked.delete(reject);
@@ -293,6 +283,11 @@ export class Process implements Waiter {
 
   // Input and output
 
+  get #files(): OpenedFiles {
+    this.#opened ??= new OpenedFiles();
+    return this.#opened;
+  }
+
   get stdin(): Input {
     return new Input(this, this.fds.get(0));
   }
@@ -314,21 +309,21 @@ export class Process implements Waiter {
 
   outputTo(file: OpenFile): Output {
     const output = new Output(this, file);
-    this.#outputs = this.#outputs ? [...this.#outputs, output] : [output];
+    this.#files.addOutput(output);
     return output;
   }
 
   /** Takes over a reference, and releases it at `disown` or when the process ends. */
   own(file: OpenFile): OpenFile {
     // `/dev/stdin` opens as a file that a descriptor holds already, and that reference outlasts this one.
-    if (this.#ownedFiles?.has(file) || this.fds.holds(file)) file.release();
-    else this.#ownedFiles = (this.#ownedFiles ?? new Set()).add(file);
+    if (this.fds.holds(file)) file.release();
+    else this.#files.own(file);
     return file;
   }
 
   disown(file: OpenFile, output?: Output): void {
-    if (output && output !== this.#stdout) this.#outputs = this.#outputs?.filter((other) => other !== output);
-    if (this.#ownedFiles?.delete(file)) file.release();
+    if (output && output !== this.#stdout) this.#opened?.removeOutput(output);
+    this.#opened?.disown(file);
   }
 
   readFrom(file: OpenFile, size: number): Maybe<Bytes> {
@@ -339,7 +334,7 @@ export class Process implements Waiter {
   /** Writes unbuffered, though the file may gather it until `save` or the end. A pipe that nobody reads raises SIGPIPE. */
   writeTo(file: OpenFile, data: Bytes, willSave = file.gathersWrites): Maybe<void> {
     this.checkAlive();
-    if (willSave) this.#unsavedFiles = (this.#unsavedFiles ?? new Set()).add(file);
+    if (willSave) this.#files.markUnsaved(file);
     let blocked: Maybe<void>;
     try {
       blocked = file.write(data, this, willSave);
@@ -372,11 +367,11 @@ export class Process implements Waiter {
   }
 
   save(file: OpenFile): Maybe<void> {
-    if (this.#unsavedFiles?.delete(file)) return file.save(this);
+    return this.#opened?.save(file, this);
   }
 
   flush(): Maybe<void> {
-    if (this.#outputs) return each(this.#outputs, (output) => output.flush());
+    return this.#opened?.flush();
   }
 
   /** Writes to stderr, after what is buffered for stdout. If stderr is closed or full, the text is lost, as in C. */
@@ -393,20 +388,4 @@ export class Process implements Waiter {
   warn(message: Bytes): Maybe<void> {
     return this.printError(`${this.name}: ${message}\n`);
   }
-}
-
-/** What a program had printed into its buffer is kept when it is stopped. */
-function writeLastWords(output: Output): void {
-  const data = output.takePending();
-  if (data === "") return;
-  attempt(
-    () => output.file.write(data, IMPATIENT),
-    () => undefined,
-  );
-}
-
-function asFailure(error: unknown): Failure {
-  if (error instanceof Failure) return error;
-  if (error instanceof SystemError) return new Failure(`${error.path ?? "write error"}: ${error.message}`);
-  return new Failure(`internal error: ${encode(String(error))}`, INTERNAL_ERROR_STATUS);
 }
