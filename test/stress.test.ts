@@ -52,7 +52,9 @@ test.each([
   'set -- x; for _ in {1..22}; do set -- "$@" "$@"; done',
   'a=(x); for _ in {1..21}; do a=("${a[@]}" "${a[@]}"); done; echo ${#a[@]} >&2; a+=(y)',
 ])("a list past two million elements needs a higher memory limit: %s", async (script) => {
-  expect((await survive(script)).stderr).toMatch(/^(2097152\n)?nacre: .* one list may have .*limits.maxMemorySize/);
+  expect((await survive(script, { maxMemorySize: 512 * MIB })).stderr).toMatch(
+    /^(2097152\n)?nacre: .* one list may have .*limits.maxMemorySize/,
+  );
 });
 
 test("a higher memory limit makes room for a longer list", async () => {

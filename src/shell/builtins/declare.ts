@@ -2,15 +2,13 @@ import type { Bytes } from "../../base/bytes.ts";
 import { andThen, each, lazy, type Maybe } from "../../base/maybe.ts";
 import { quoteSingle } from "../../format/quoting.ts";
 import { Failure } from "../../kernel/unwind.ts";
-import { isName } from "../../syntax/index.ts";
 import { closingBracket } from "../arithmetic/scanner.ts";
 import { notIdentifier } from "../errors.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { quoteForTrace, trace } from "../evaluation/trace.ts";
 import { type ArrayItem, itemText } from "../expansion/array-literal.ts";
-import type { ShellState } from "../state/state.ts";
 import { ASSOCIATIVE, attributesFor, CASED, EXPORTED, INDEXED, READONLY } from "../state/variable.ts";
-import { type ArrayArguments, FEW_OPERANDS, type Flags, forEachOperand, parseFlags } from "./builtin.ts";
+import { type ArrayArguments, type Flags, forEachOperand, parseFlags } from "./builtin.ts";
 import { type Declaration, declareVariable, findDeclared, type Operand } from "./declaration.ts";
 
 const loadListing = lazy(() => import("./declare-listing.ts"));
@@ -24,11 +22,6 @@ export function declare(shell: Shell, args: readonly Bytes[], name: Bytes, array
   const { state } = shell;
   const onlyMarks = name === "export" || name === "readonly";
   if (name === "local" && state.functionLevel === 0) throw new Failure("can only be used in a function");
-  if (name === "local" && !arrays && args.length > 0 && args.length <= FEW_OPERANDS) {
-    const count = addPlainLocals(state, args);
-    if (count === args.length) return 0;
-    if (count > 0) return declare(shell, ["--", ...args.slice(count)], name);
-  }
   const parsed = parseFlags(args, onlyMarks ? "aAfnp" : "+aAcfFgiIlnprtux");
   const { flags, operands } = parsed;
   const declaration = onlyMarks ? marking(name, parsed) : declaring(shell, name, parsed);
@@ -54,19 +47,6 @@ export function declare(shell: Shell, args: readonly Bytes[], name: Bytes, array
   const traced = (): Maybe<void> =>
     state.options.xtrace ? traceDeclaration(shell, [name, ...args], lists, onlyMarks) : undefined;
   return andThen(each(operands, expandList), () => andThen(traced(), declareAll));
-}
-
-/** Most calls begin with `local a=$1 b`. Gives how many of the operands, from the first, were that simple. */
-function addPlainLocals({ variables, options }: ShellState, operands: readonly Bytes[]): number {
-  if (options.allexport || options.localvar_inherit) return 0;
-  let count = 0;
-  for (const text of operands) {
-    const equals = text.indexOf("=");
-    const name = equals < 0 ? text : text.slice(0, equals);
-    if (!isName(name) || !variables.addPlainLocal(name, equals < 0 ? undefined : text.slice(equals + 1))) break;
-    count++;
-  }
-  return count;
 }
 
 /** xtrace shows a list, once it is expanded, as an assignment before the command; and `export x=1` as one after it. */
