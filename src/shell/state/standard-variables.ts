@@ -48,7 +48,11 @@ export function describeCommand(command: ShellState["command"]): Bytes {
 }
 
 function functionNames(state: ShellState): Value | undefined {
-  return state.variables.functionDepth > 0 ? new IndexedArray(framesOf(state).map(({ name }) => name)) : undefined;
+  const frames = framesOf(state);
+  // An EXIT trap may see frames whose scopes are gone.
+  const inFunction =
+    state.variables.functionDepth > 0 || frames.some(({ name, callLine }) => name !== "source" && callLine > 0);
+  return inFunction ? new IndexedArray(frames.map(({ name }) => name)) : undefined;
 }
 
 /** The arguments of functions are listed only under `extdebug`. */
