@@ -98,7 +98,9 @@ class Router {
     if (!name)
       for (const tool of bash.tools.slice(0, 1))
         Object.assign(tool, { description: `${tool.description}\n\n${ONE_CALL_WARNING}` });
-    const handler = createMcpHandler(() => createServer(bash, this.#options), { legacy: "reject" });
+    const handler = createMcpHandler(() => createServer(bash, { ...this.#options, endsWithCall: !name }), {
+      legacy: "reject",
+    });
     await toNodeHandler(handler)(request, response, body);
   }
 

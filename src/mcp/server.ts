@@ -1,7 +1,7 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import type { Bash } from "../bash.ts";
 import { VERSION } from "../version.ts";
-import { type RegisterOptions, registerTools } from "./tools.ts";
+import { addTools, type ServeOptions } from "./tools.ts";
 
 /** A server that is running. */
 export interface Serving {
@@ -10,8 +10,8 @@ export interface Serving {
   close(): Promise<void>;
 }
 
-export function createServer(bash: Bash, options: RegisterOptions): McpServer {
+export function createServer(bash: Bash, options: ServeOptions): McpServer {
   const server = new McpServer({ name: "nacre", title: "Nacre", version: VERSION }, { capabilities: { tools: {} } });
-  registerTools(server, bash, options);
+  addTools(server, bash, options);
   return server;
 }

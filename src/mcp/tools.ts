@@ -21,6 +21,14 @@ export interface RegisterOptions {
   deadlineSecs?: number;
 }
 
+export interface ServeOptions extends RegisterOptions {
+  /** The shell is closed once the call is answered, so no job outlasts it. */
+  endsWithCall?: boolean;
+}
+
+const JOB_IS_LOST =
+  "That job has been stopped: this client sends no Nacre-Session header, so its shell ends with each call.";
+
 /** MCP clients give up on a call after 60 seconds. */
 export const DEADLINE_SECS = 50;
 /** A script that is approved at the last moment still gets this long to finish. */
@@ -60,7 +68,11 @@ const OUTPUT_SCHEMA = {
 
 /** Adds the shell's tools to a server, with progress, cancellation and approvals. */
 export function registerTools(server: McpServer, bash: Bash, options: RegisterOptions = {}): void {
-  const { elicit = true, deadlineSecs = DEADLINE_SECS } = options;
+  addTools(server, bash, options);
+}
+
+export function addTools(server: McpServer, bash: Bash, options: ServeOptions): void {
+  const { elicit = true } = options;
   for (const [index, tool] of bash.tools.entries()) {
     const definition = {
       title: ANNOTATIONS[index].title,
@@ -70,7 +82,7 @@ export function registerTools(server: McpServer, bash: Bash, options: RegisterOp
       annotations: ANNOTATIONS[index],
     };
     server.registerTool(tool.name, definition, (input, context) =>
-      handleCall(bash, tool, input, context, elicit && canBeAsked(server, context), deadlineSecs),
+      handleCall(bash, tool, input, context, elicit && canBeAsked(server, context), options),
     );
   }
 }
@@ -82,7 +94,7 @@ async function handleCall(
   input: ToolInput,
   context: ServerContext,
   asksClient: boolean,
-  deadlineSecs: number,
+  { deadlineSecs = DEADLINE_SECS, endsWithCall }: ServeOptions,
 ): Promise<CallToolResult | InputRequiredResult> {
   const { signal } = context.mcpReq;
   const arrival = arrivals.get(signal) ?? performance.now();
@@ -91,17 +103,30 @@ async function handleCall(
   const question = asksClient && !answer && (await questionAbout(bash, tool, input));
   if (question) return askUser(question);
   const progress = new Progress(context);
-  const outcome = await tool.call(input, {
+  const given = await tool.call(input, {
     signal,
     answerWithinMs: Math.max(SHORTEST_WAIT_MS, arrival + deadlineSecs * 1000 - performance.now()),
     onOutput: ({ text }) => progress.add(text),
     approve: answer && (() => answer),
   });
   await progress.finish();
+  const outcome = endsWithCall ? await withJobStopped(bash, given) : given;
   return {
     content: [{ type: "text", text: outcome.text }],
     isError: outcome.isError,
     structuredContent: structured(outcome),
+  };
+}
+
+/** Where the shell is about to close, a script must not be reported as going on in the background. */
+async function withJobStopped(bash: Bash, outcome: ToolResult): Promise<ToolResult> {
+  const job = bash.jobs.list().find(({ id, status }) => id === outcome.jobId && status === "running");
+  if (!job) return outcome;
+  const stopped = await job.kill();
+  return {
+    text: `${outcome.text}\n\n${JOB_IS_LOST}`,
+    isError: !outcome.result || outcome.isError,
+    result: outcome.result ?? stopped,
   };
 }
 

@@ -114,6 +114,10 @@ describe("the HTTP server", () => {
     expect((await client.listTools()).tools[0].description).toContain("Nacre-Session");
     expect((await bash("echo mine > note; cat note")).text).toMatch(/^mine/);
     expect((await bash("cat note")).isError).toBe(true);
+    expect(await bash("sleep 30", { auto_background_after: 0.05 })).toMatchObject({
+      isError: true,
+      structuredContent: { status: "interrupted", text: expect.stringContaining("has been stopped") },
+    });
   });
 
   test("checks the token, Host, Origin and size", async () => {

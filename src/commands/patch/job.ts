@@ -32,7 +32,7 @@ export function leadingText({ leadingText: lines }: FilePatch): Bytes {
 }
 
 /** Applies the patch for one file. Nobody can be asked, so each question gets its default answer. */
-export class Job {
+export class FilePatcher {
   readonly #setup: Setup;
   readonly #options: PatchOptions;
   readonly #patch: FilePatch;

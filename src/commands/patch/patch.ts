@@ -8,7 +8,7 @@ import { complete } from "../shared/steps.ts";
 import { utility, versionText } from "../shared/utility.ts";
 import { Files } from "./files.ts";
 import { CUT_SHORT, fatal, HunkReader } from "./hunks.ts";
-import { Job, leadingText, type Setup } from "./job.ts";
+import { FilePatcher, leadingText, type Setup } from "./job.ts";
 import { OPTIONS } from "./options.ts";
 import { readBody, readHeaders } from "./parse.ts";
 
@@ -85,6 +85,6 @@ async function applyAll(setup: Setup, lines: Bytes[]): Promise<number> {
       await say(`(Patch is indented ${reader.indent} space${reader.indent === 1 ? "" : "s"}.)\n`);
     if (reader.stripsReturns && !options.silent)
       await say("(Stripping trailing CRs from patch; use --binary to disable.)\n");
-    if (!(await new Job(setup, found, await complete(process, readBody(reader, found))).run())) status = 1;
+    if (!(await new FilePatcher(setup, found, await complete(process, readBody(reader, found))).run())) status = 1;
   }
 }

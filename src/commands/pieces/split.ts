@@ -31,7 +31,7 @@ const OPTIONS = {
 };
 type Options = OptionValues<typeof OPTIONS>;
 
-interface Job {
+interface SplitContext {
   readonly process: Process;
   readonly input: Input;
   readonly eol: Bytes;
@@ -130,7 +130,7 @@ async function hasMore(input: Input): Promise<boolean> {
   return chunk !== "";
 }
 
-async function cutEvenly({ input, next }: Job, portion: Portion): Promise<void> {
+async function cutEvenly({ input, next }: SplitContext, portion: Portion): Promise<void> {
   while (await hasMore(input)) {
     const piece = await next();
     await takeFirst(input, portion, piece);
@@ -139,7 +139,7 @@ async function cutEvenly({ input, next }: Job, portion: Portion): Promise<void> 
 }
 
 /** A line that is longer than a piece is cut. */
-async function packLines({ input, eol, next }: Job, size: number): Promise<void> {
+async function packLines({ input, eol, next }: SplitContext, size: number): Promise<void> {
   while (await hasMore(input)) {
     const piece = await next();
     for (let room = size; room > 0; ) {
@@ -156,7 +156,7 @@ async function packLines({ input, eol, next }: Job, size: number): Promise<void>
 
 /** Pieces of equal size, of which the last takes what is left over. Whole lines run past the end of theirs. */
 async function divide(
-  { process, input: stream, eol, next }: Job,
+  { process, input: stream, eol, next }: SplitContext,
   { kind, only, count }: Chunks,
   elide: boolean,
 ): Promise<void> {
@@ -181,7 +181,11 @@ async function divide(
   }
 }
 
-async function deal({ process, input, eol, next }: Job, { only, count }: Chunks, elide: boolean): Promise<void> {
+async function deal(
+  { process, input, eol, next }: SplitContext,
+  { only, count }: Chunks,
+  elide: boolean,
+): Promise<void> {
   const pieces: Piece[] = [];
   while (only === undefined && !elide && pieces.length < count) pieces.push(await next());
   let turn = 0;

@@ -12,7 +12,7 @@ import { groupName, parseGroup, parseUser, userName } from "../shared/owners.ts"
 import { parseDate } from "../shared/parse-date.ts";
 import { type Entry, isSameFile, type Step, walk } from "../shared/walk.ts";
 import { type Member, TYPES } from "./header.ts";
-import { enter, type Job } from "./job.ts";
+import { enter, type TarContext } from "./job.ts";
 import { Markers } from "./markers.ts";
 import type { Name } from "./names.ts";
 import { wrongUsage } from "./options.ts";
@@ -29,7 +29,7 @@ interface Times {
 export class Archiver {
   /** For `-u`: the time of each member that the archive has already. */
   readonly #present: ReadonlyMap<Bytes, number> | undefined;
-  readonly #job: Job;
+  readonly #job: TarContext;
   readonly #writer: ArchiveWriter;
   readonly #self: Stat;
   readonly #markers: Markers;
@@ -37,7 +37,7 @@ export class Archiver {
   readonly #linked = new Map<string, Bytes>();
   readonly #stored: { path: Bytes; kind: string }[] = [];
 
-  constructor(job: Job, writer: ArchiveWriter, self: Stat, present?: ReadonlyMap<Bytes, number>) {
+  constructor(job: TarContext, writer: ArchiveWriter, self: Stat, present?: ReadonlyMap<Bytes, number>) {
     this.#present = present;
     this.#job = job;
     this.#writer = writer;

@@ -6,13 +6,13 @@ import { readExactly } from "../compression/read-exactly.ts";
 import { isSameFile } from "../shared/walk.ts";
 import { localiser } from "./extract.ts";
 import { kindOf, type Member, TYPES } from "./header.ts";
-import { enter, type Job } from "./job.ts";
+import { enter, type TarContext } from "./job.ts";
 import type { ArchiveReader } from "./reader.ts";
 import { shown } from "./reporter.ts";
 import { scan } from "./scan.ts";
 
 /** `label` goes before each name that is listed. */
-export function compare(job: Job, label = ""): Promise<void> {
+export function compare(job: TarContext, label = ""): Promise<void> {
   const { process, report } = job;
   const localise = localiser(job);
   return scan(job, async (member, reader, directory) => {

@@ -4,7 +4,7 @@ import { Input } from "../../kernel/streams.ts";
 import { readExactly } from "../compression/read-exactly.ts";
 import { type Filter, startFilter } from "../shared/filter.ts";
 import { BLOCK, decodeHeader } from "./header.ts";
-import type { Job } from "./job.ts";
+import type { TarContext } from "./job.ts";
 import { type Options, unrecoverable, wrongUsage } from "./options.ts";
 
 // Compression is another program's work: the built-in gzip, or whatever else the session can run.
@@ -36,7 +36,7 @@ export async function detectCompressor(input: Input): Promise<(typeof FORMATS)[n
 }
 
 /** The file to write the plain archive to. */
-export function compressing(job: Job, archive: OpenFile): Filter | undefined {
+export function compressing(job: TarContext, archive: OpenFile): Filter | undefined {
   const bySuffix = job.options.auto ? FORMATS.find(({ suffix }) => suffix.test(job.archive)) : undefined;
   const command = bySuffix?.program ?? chosenCompressor(job.options);
   if (command === undefined) return undefined;
@@ -46,7 +46,7 @@ export function compressing(job: Job, archive: OpenFile): Filter | undefined {
 }
 
 /** The file to read the plain archive from. */
-export async function expanding(job: Job, archive: OpenFile): Promise<Filter | undefined> {
+export async function expanding(job: TarContext, archive: OpenFile): Promise<Filter | undefined> {
   let command = chosenCompressor(job.options);
   if (command === undefined) {
     const format = await detectCompressor(new Input(job.process, archive));

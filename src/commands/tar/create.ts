@@ -7,7 +7,7 @@ import { openOperand } from "../shared/inputs.ts";
 import { Archiver } from "./archiver.ts";
 import { compare } from "./compare.ts";
 import { chosenCompressor, compressing, detectCompressor, finishFilter } from "./compression.ts";
-import { enter, type Job, mustOpen } from "./job.ts";
+import { enter, mustOpen, type TarContext } from "./job.ts";
 import { unrecoverable, wrongUsage } from "./options.ts";
 import { ArchiveReader } from "./reader.ts";
 import { Selection } from "./scan.ts";
@@ -15,7 +15,7 @@ import { ArchiveWriter } from "./writer.ts";
 
 // The operations that write an archive.
 
-export async function create(job: Job): Promise<void> {
+export async function create(job: TarContext): Promise<void> {
   const { process, archive, names, options } = job;
   if (names.all.length === 0 && options.nameFile.length === 0)
     throw wrongUsage("Cowardly refusing to create an empty archive");
@@ -42,13 +42,15 @@ export async function create(job: Job): Promise<void> {
   await archiver.removeStored();
 }
 
-async function requirePlain({ options }: Job, input: Input): Promise<void> {
+async function requirePlain({ options }: TarContext, input: Input): Promise<void> {
   if (chosenCompressor(options) !== undefined) throw wrongUsage("Cannot update compressed archives");
   if (await detectCompressor(input)) throw unrecoverable("Cannot update compressed archives");
 }
 
 /** Opens the archive after its last member, and gives the time of each. */
-async function openAtEnd(job: Job): Promise<{ output: Output; writer: ArchiveWriter; times: Map<string, number> }> {
+async function openAtEnd(
+  job: TarContext,
+): Promise<{ output: Output; writer: ArchiveWriter; times: Map<string, number> }> {
   const { process, archive } = job;
   if (archive === "-") throw wrongUsage("Options '-Aru' are incompatible with '-f -'");
   const file = process.own(await mustOpen(archive, () => process.fs.open(archive, READ_WRITE)));
@@ -65,7 +67,7 @@ async function openAtEnd(job: Job): Promise<{ output: Output; writer: ArchiveWri
   return { output, writer: new ArchiveWriter(job, output.file, reader.end), times };
 }
 
-export async function append(job: Job): Promise<void> {
+export async function append(job: TarContext): Promise<void> {
   const { output, writer, times } = await openAtEnd(job);
   const archiver = new Archiver(job, writer, await output.file.stat(), job.options.update ? times : undefined);
   await archiver.addAll();
@@ -74,7 +76,7 @@ export async function append(job: Job): Promise<void> {
   await archiver.removeStored();
 }
 
-export async function concatenate(job: Job): Promise<void> {
+export async function concatenate(job: TarContext): Promise<void> {
   const { output, writer } = await openAtEnd(job);
   for (const { text, directory } of job.names.all) {
     await enter(job, directory);
@@ -88,7 +90,7 @@ export async function concatenate(job: Job): Promise<void> {
 }
 
 /** The archive is replaced only once all that stays has been copied. */
-export async function remove(job: Job): Promise<void> {
+export async function remove(job: TarContext): Promise<void> {
   const { process, archive, names } = job;
   const input = await mustOpen(archive, () => openOperand(process, archive));
   await requirePlain(job, input);

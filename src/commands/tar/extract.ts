@@ -9,7 +9,7 @@ import { replaceEntry, writeNewFile } from "../shared/draft.ts";
 import { quoteValue } from "../shared/options.ts";
 import { stem } from "./compression.ts";
 import { kindOf, type Member, SPARSE, TYPES } from "./header.ts";
-import { enter, type Job } from "./job.ts";
+import { enter, type TarContext } from "./job.ts";
 import { wrongUsage } from "./options.ts";
 import type { ArchiveReader } from "./reader.ts";
 import { shown } from "./reporter.ts";
@@ -20,7 +20,7 @@ import type { Role } from "./transform.ts";
 const OWNER_ACCESS = 0o700;
 
 /** Gives a member the names that it has on disk. Its own is "" if nothing is left of it. */
-export function localiser({ options, report, rename, archive }: Job): (member: Member) => Promise<Member> {
+export function localiser({ options, report, rename, archive }: TarContext): (member: Member) => Promise<Member> {
   const strip = parseCount(options.strip ?? "0");
   if (strip === undefined) throw wrongUsage(`${options.strip}: Invalid number of elements`);
   const top = options.topLevel === "" ? stem(basename(archive)) : options.topLevel;
@@ -39,7 +39,7 @@ export function localiser({ options, report, rename, archive }: Job): (member: M
   };
 }
 
-export function list(job: Job): Promise<void> {
+export function list(job: TarContext): Promise<void> {
   const localise = localiser(job);
   return scan(job, async (member) => {
     const local = await localise(member);
@@ -47,7 +47,7 @@ export function list(job: Job): Promise<void> {
   });
 }
 
-export async function extract(job: Job): Promise<void> {
+export async function extract(job: TarContext): Promise<void> {
   const { process, options, report } = job;
   const localise = localiser(job);
   const extractor = new Extractor(job);
@@ -75,11 +75,11 @@ export async function extract(job: Job): Promise<void> {
  * and whatever has its name is replaced, never written through.
  */
 class Extractor {
-  readonly #job: Job;
+  readonly #job: TarContext;
   /** Their modes and times are set last, since their contents would change the one and might be barred by the other. */
   readonly #directories: { path: Bytes; member: Member }[] = [];
 
-  constructor(job: Job) {
+  constructor(job: TarContext) {
     this.#job = job;
   }
 

@@ -8,7 +8,7 @@ import { type Reporter, shown } from "./reporter.ts";
 import type { Renamer } from "./transform.ts";
 
 /** What every operation works with. */
-export interface Job {
+export interface TarContext {
   readonly process: Process;
   readonly options: Options;
   /** `-` for a standard stream. */
@@ -30,7 +30,7 @@ export async function mustOpen<T>(name: Bytes, opening: () => Promise<T>): Promi
 }
 
 /** Goes to a directory that `-C` gave. */
-export async function enter({ process, home }: Job, directory: Bytes): Promise<void> {
+export async function enter({ process, home }: TarContext, directory: Bytes): Promise<void> {
   process.cwd = await mustOpen(directory, async () => {
     const path = await process.fs.realpath(isAbsolute(directory) ? directory : joinPath(home, directory));
     if ((await process.fs.stat(path)).kind !== "directory") throw new SystemError("ENOTDIR");

@@ -3,7 +3,7 @@ import { joinPath } from "../../base/path.ts";
 import { compileGlob, type Glob } from "../../pattern/glob.ts";
 import { splitLines } from "../shared/inputs.ts";
 import type { Entry } from "../shared/walk.ts";
-import { type Job, mustOpen } from "./job.ts";
+import { mustOpen, type TarContext } from "./job.ts";
 import { shown } from "./reporter.ts";
 
 const VCS_IGNORE_FILES = [".cvsignore", ".gitignore", ".bzrignore", ".hgignore"];
@@ -25,11 +25,11 @@ interface Rules {
 
 /** The files within a directory that say what of it to leave out: tags, and lists of patterns. */
 export class Markers {
-  readonly #job: Job;
+  readonly #job: TarContext;
   readonly #tags: readonly Tag[];
   readonly #rules = new WeakMap<Entry, Rules>();
 
-  constructor(job: Job) {
+  constructor(job: TarContext) {
     const { options } = job;
     const tags = (keeps: Tag["keeps"], names: readonly Bytes[], caches: boolean): Tag[] => [
       ...names.map((name) => ({ name, keeps, signature: "" })),

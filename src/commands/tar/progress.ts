@@ -1,7 +1,7 @@
 import { parseCount } from "../shared/counts.ts";
 import { humanSize } from "../shared/human-size.ts";
 import { BLOCK } from "./header.ts";
-import type { Job } from "./job.ts";
+import type { TarContext } from "./job.ts";
 import { wrongUsage } from "./options.ts";
 
 const MOST_BLOCKS = 4096;
@@ -9,13 +9,13 @@ const MOST_BLOCKS = 4096;
 /** Counts the records of the archive, for `--checkpoint` and `--totals`. */
 export class Progress {
   readonly recordSize: number;
-  readonly #job: Job;
+  readonly #job: TarContext;
   readonly #direction: "read" | "written";
   readonly #interval: number;
   readonly #startedMs = performance.now();
   #reported = 0;
 
-  constructor(job: Job, direction: "read" | "written") {
+  constructor(job: TarContext, direction: "read" | "written") {
     const { blocking = "20", checkpoint } = job.options;
     const blocks = parseCount(blocking);
     if (!blocks || blocks > MOST_BLOCKS) throw wrongUsage(`${blocking}: Invalid blocking factor`);

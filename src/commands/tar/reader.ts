@@ -14,7 +14,7 @@ import {
   type Member,
   padding,
 } from "./header.ts";
-import type { Job } from "./job.ts";
+import type { TarContext } from "./job.ts";
 import { unrecoverable } from "./options.ts";
 
 /** Bounds what a crafted archive can make it keep, and work on in one step. */
@@ -27,13 +27,13 @@ const TRUNCATED = "Unexpected EOF in archive";
 export class ArchiveReader {
   /** Where the last member ends. */
   end = 0;
-  readonly #job: Job;
+  readonly #job: TarContext;
   readonly #input: Input;
   #offset = 0;
   #unreadData = 0;
   #global: Partial<Member> = {};
 
-  constructor(job: Job, input: Input) {
+  constructor(job: TarContext, input: Input) {
     this.#job = job;
     this.#input = input;
   }

@@ -5,7 +5,7 @@ import { parseCount } from "../shared/counts.ts";
 import { openOperand } from "../shared/inputs.ts";
 import { expanding, finishFilter } from "./compression.ts";
 import { BLOCK, type Member } from "./header.ts";
-import { type Job, mustOpen } from "./job.ts";
+import { mustOpen, type TarContext } from "./job.ts";
 import type { Name } from "./names.ts";
 import { unrecoverable, wrongUsage } from "./options.ts";
 import { Progress } from "./progress.ts";
@@ -14,12 +14,12 @@ import { shown } from "./reporter.ts";
 
 /** Picks the members that the operands name: all, if there are none. */
 export class Selection {
-  readonly #job: Job;
+  readonly #job: TarContext;
   /** How many members each name has matched. */
   readonly #found = new Map<Name, number>();
   readonly #occurrence: number | undefined;
 
-  constructor(job: Job) {
+  constructor(job: TarContext) {
     const { occurrence } = job.options;
     this.#job = job;
     this.#occurrence = occurrence === undefined ? undefined : parseCount(occurrence || "1");
@@ -65,7 +65,7 @@ export class Selection {
 
 /** Visits each wanted member of the archive, which may be compressed. */
 export async function scan(
-  job: Job,
+  job: TarContext,
   visit: (member: Member, reader: ArchiveReader, directory: string) => Promise<void>,
 ): Promise<void> {
   const { process, archive } = job;

@@ -3,7 +3,7 @@ import { utility } from "../shared/utility.ts";
 import { compare } from "./compare.ts";
 import { append, concatenate, create, remove } from "./create.ts";
 import { extract, list } from "./extract.ts";
-import type { Job } from "./job.ts";
+import type { TarContext } from "./job.ts";
 import { Names } from "./names.ts";
 import { FATAL, type OPERATIONS, OPTIONS, rewriteOldStyle, wrongUsage } from "./options.ts";
 import { Reporter } from "./reporter.ts";
@@ -11,7 +11,7 @@ import { renamer } from "./transform.ts";
 
 type Operation = keyof typeof OPERATIONS;
 
-const ACTIONS: Record<Operation, (job: Job) => Promise<void>> = {
+const ACTIONS: Record<Operation, (job: TarContext) => Promise<void>> = {
   create,
   list,
   extract,

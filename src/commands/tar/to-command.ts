@@ -3,11 +3,16 @@ import { attempt } from "../../base/maybe.ts";
 import { hasCode } from "../../kernel/errno.ts";
 import { startFilter } from "../shared/filter.ts";
 import { type Member, TYPES } from "./header.ts";
-import type { Job } from "./job.ts";
+import type { TarContext } from "./job.ts";
 import type { ArchiveReader } from "./reader.ts";
 
 /** For `--to-command`: feeds the data of a regular file to a command, which learns the rest from its environment. */
-export async function pipeMember(job: Job, command: Bytes, member: Member, reader: ArchiveReader): Promise<void> {
+export async function pipeMember(
+  job: TarContext,
+  command: Bytes,
+  member: Member,
+  reader: ArchiveReader,
+): Promise<void> {
   const { process, archive, report } = job;
   if (member.type !== TYPES.file) return;
   const facts = {

@@ -3,7 +3,7 @@ import type { Maybe } from "../../base/maybe.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
 import type { Output } from "../../kernel/streams.ts";
 import { BLOCK, encodeHeader, type Format, type Member, padding } from "./header.ts";
-import type { Job } from "./job.ts";
+import type { TarContext } from "./job.ts";
 import { wrongUsage } from "./options.ts";
 import { Progress } from "./progress.ts";
 import type { ArchiveReader } from "./reader.ts";
@@ -19,14 +19,14 @@ const FORMATS = new Map<Bytes, Format>([
 
 /** Writes members one after another. */
 export class ArchiveWriter {
-  readonly #job: Job;
+  readonly #job: TarContext;
   readonly #output: Output;
   readonly #format: Format;
   readonly #progress: Progress;
   #offset: number;
 
   /** `offset` is how much of the archive comes before. */
-  constructor(job: Job, file: OpenFile, offset = 0) {
+  constructor(job: TarContext, file: OpenFile, offset = 0) {
     const { posix, format: name = posix ? "pax" : "gnu" } = job.options;
     const format = FORMATS.get(name);
     if (!format) throw wrongUsage(`${name}: Invalid archive format`);

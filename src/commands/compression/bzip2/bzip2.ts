@@ -29,7 +29,7 @@ const OPTIONS = {
 const BAD_DATA = 2;
 const SUFFIX = /\.(bz2?|tbz2?)$/;
 
-interface Job {
+interface Bzip2Context {
   readonly process: Process;
   readonly options: OptionValues<typeof OPTIONS>;
   readonly mode: "compress" | "expand" | "test";
@@ -55,7 +55,12 @@ function variant(summary: string, implied: readonly string[]): Command {
       const speed = args.last("level", "fast", "best");
       const level = speed === "fast" ? 1 : speed === "level" ? Number(options.level?.at(-1)) : 9;
       if (level === 0) throw new Failure("Bad flag `-0'");
-      const job: Job = { process, options, level, mode: args.last("compress", "expand", "test") ?? "compress" };
+      const job: Bzip2Context = {
+        process,
+        options,
+        level,
+        mode: args.last("compress", "expand", "test") ?? "compress",
+      };
       let status = 0;
       for (const name of operands.length > 0 ? operands : ["-"]) {
         try {
@@ -73,7 +78,7 @@ function variant(summary: string, implied: readonly string[]): Command {
   });
 }
 
-async function handle(job: Job, name: Bytes): Promise<void> {
+async function handle(job: Bzip2Context, name: Bytes): Promise<void> {
   const { process, options, mode } = job;
   const input = await openOperand(process, name).catch((caught: unknown) => {
     throw new Failure(`Can't open input file ${name}: ${systemError(caught).message}.`);
@@ -91,7 +96,7 @@ async function handle(job: Job, name: Bytes): Promise<void> {
 }
 
 /** The new file appears only once it is whole, and only then does the old one go. */
-async function replace(job: Job, name: Bytes, input: Input): Promise<void> {
+async function replace(job: Bzip2Context, name: Bytes, input: Input): Promise<void> {
   const { process, options, mode } = job;
   const { fs } = process;
   const [link, stat] = [await fs.lstat(name), await input.file.stat()];
@@ -109,14 +114,14 @@ async function replace(job: Job, name: Bytes, input: Input): Promise<void> {
   if (!options.keep) await fs.unlink(name);
 }
 
-async function originalName({ process, options }: Job, name: Bytes): Promise<Bytes> {
+async function originalName({ process, options }: Bzip2Context, name: Bytes): Promise<Bytes> {
   if (SUFFIX.test(name)) return name.replace(SUFFIX, (suffix) => (suffix[1] === "t" ? ".tar" : ""));
   if (!options.quiet) await process.warn(`Can't guess original name for ${name} -- using ${name}.out`);
   return `${name}.out`;
 }
 
 async function convert(
-  { process, options, mode, level }: Job,
+  { process, options, mode, level }: Bzip2Context,
   name: Bytes,
   input: Input,
   write: Writer,
