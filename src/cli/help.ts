@@ -19,6 +19,7 @@ A session is an in-memory sandbox unless these say otherwise:
   --tool LABEL              ... choosing among several bash tools in it
   --bind HOST:VIRTUAL[:ro]  Mount a host directory
   --command NAME            Add a host program to the sandbox
+  --runtimes LIST           Build in only these of python3,node,sqlite3,git,yq, or none
   --shared                  Keep variables and the directory from call to call
   --allow RULE              Run this without asking, such as "npm test"
   --allow-edits             Edit files inside the workspace without asking

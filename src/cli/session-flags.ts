@@ -12,6 +12,7 @@ export const SESSION_FLAGS = {
   tool: { type: "string" },
   bind: many,
   command: many,
+  runtimes: { type: "string" },
   shared: { type: "boolean" },
   allow: many,
   "allow-edits": { type: "boolean" },
@@ -40,6 +41,7 @@ export async function optionsFromFlags(flags: SessionFlags): Promise<BashOptions
   // createBash checks these two, and names the choices.
   if (flags.isolation !== undefined) options.isolation = flags.isolation as BashOptions["isolation"];
   if (flags.engine !== undefined) options.engine = flags.engine as BashOptions["engine"];
+  if (flags.runtimes !== undefined) options.runtimes = parseRuntimes(flags.runtimes);
   if (flags.command) options.commands = joined(options.commands, flags.command);
   if (flags.bind) options.filesystem = { mounts: joined(options.filesystem?.mounts, flags.bind.map(parseBind)) };
   if (flags.env) options.env = { ...options.env, set: { ...options.env?.set, ...parseVariables(flags.env) } };
@@ -56,6 +58,10 @@ function hostPath(path: string): string {
 
 function joined<T>(first: readonly T[] = [], second: readonly T[] = []): T[] {
   return [...first, ...second];
+}
+
+function parseRuntimes(list: string): BashOptions["runtimes"] {
+  return list === "none" ? false : (list.split(",") as BashOptions["runtimes"]);
 }
 
 function parseBind(spec: string): MountOptions {

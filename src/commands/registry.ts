@@ -6,6 +6,7 @@ import { changeCommands } from "./catalogue/changes.ts";
 import { fileCommands } from "./catalogue/files.ts";
 import { languageCommands } from "./catalogue/languages.ts";
 import { networkCommands } from "./catalogue/network.ts";
+import { runtimeCommands } from "./catalogue/runtimes.ts";
 import { searchCommands } from "./catalogue/search.ts";
 import { systemCommands } from "./catalogue/system.ts";
 import { textCommands } from "./catalogue/text.ts";
@@ -21,6 +22,7 @@ export const COMMAND_GROUPS = {
   Archives: archiveCommands,
   System: systemCommands,
   Network: networkCommands,
+  Runtimes: runtimeCommands,
 } as const;
 
 export const UTILITIES: ReadonlyMap<string, () => Maybe<Command>> = new Map(

@@ -1,6 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import { SystemError } from "../../kernel/errno.ts";
+import type { Signal } from "../../kernel/signals.ts";
 import type { Exchange, Reply } from "./protocol.ts";
 import type { SystemCalls } from "./system-calls.ts";
 
@@ -11,6 +12,8 @@ const OUTPUT_BATCH = 32 * 1024;
 /** The guest's end of the bridge. It runs in the worker. */
 export class KernelClient {
   readonly #exchange: Exchange;
+  /** The caught signals that have come. The guest takes them from here. */
+  readonly signals: Signal[] = [];
   #output: Bytes = "";
 
   constructor(exchange: Exchange) {
@@ -19,7 +22,8 @@ export class KernelClient {
 
   /** Makes a system call. A failure is a `SystemError`. */
   call<Name extends keyof SystemCalls>(name: Name, ...args: Parameters<SystemCalls[Name]>): Maybe<Result<Name>> {
-    return andThen(this.#send(name, args), ({ value, error }) => {
+    return andThen(this.#send(name, args), ({ value, error, signals }) => {
+      if (signals) this.signals.push(...signals);
       if (error) throw new SystemError(error);
       return value as Result<Name>;
     });

@@ -1,6 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Errno } from "../../kernel/errno.ts";
+import type { Signal } from "../../kernel/signals.ts";
 
 // What passes between a process and the guest that runs for it. A guest is a foreign program, such as jq, that runs
 // in a worker and reaches the session only by system calls. Every message is plain JSON data.
@@ -23,6 +24,8 @@ export interface Request {
 export interface Reply {
   readonly value?: unknown;
   readonly error?: Errno;
+  /** The signals that have come since the last reply, of those that the guest catches. */
+  readonly signals?: readonly Signal[];
 }
 
 /** Sends a request and gives its reply. It blocks where the runtime can, and gives a promise where it cannot. */

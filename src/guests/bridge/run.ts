@@ -1,12 +1,14 @@
 import { encode } from "../../base/bytes.ts";
-import { describeThrown, SystemError, systemError } from "../../kernel/errno.ts";
+import { describeThrown, systemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { Interrupts } from "./interrupts.ts";
 import type { Workers } from "./pool.ts";
 import { type GuestWorker, type Reply, type Request, Unavailable } from "./protocol.ts";
-import { SystemCalls } from "./system-calls.ts";
+import { accepts, isRequest, isSystemCall } from "./signatures.ts";
+import { type SystemCalls, systemCalls } from "./system-calls.ts";
+import { notAvailable } from "./unavailable.ts";
 
-const CANNOT_RUN_STATUS = 126;
 const CRASH_STATUS = 134;
 /** An idle worker collects no garbage, so one whose guest has grown by more than this is not kept. */
 const MOST_GROWTH_KEPT = 64 * 1024 * 1024;
@@ -31,26 +33,38 @@ async function serve(
   worker: GuestWorker,
   argv: Process["argv"],
 ): Promise<{ status: number; growth: number }> {
-  const calls = new SystemCalls(process);
+  const interrupts = new Interrupts(process);
+  const cleanUps = [() => interrupts.setAlarm(null)];
+  const calls = systemCalls(process, interrupts, (cleanUp) => cleanUps.push(cleanUp));
   let growth = 0;
   let next = worker.start({ argv, env: [...process.env], cwd: process.cwd });
-  for (;;) {
-    const request = await process.wait(next.catch(explainCrash));
-    const { name, args, output } = request;
-    if (output !== "") await process.write(1, output);
-    if (name === "exit") {
-      if (args[1]) await process.warn(`error: ${args[1]}`);
-      return { status: Number(args[0]) & 0xff, growth };
+  try {
+    for (;;) {
+      const request: unknown = await process.wait(next.catch(explainCrash));
+      if (!isRequest(request)) explainCrash("it sent a malformed request");
+      const { name, args, output } = request;
+      if (output !== "") await process.write(1, output);
+      if (name === "exit") {
+        if (args[1]) await process.warn(`error: ${args[1]}`);
+        return { status: Number(args[0]) & 0xff, growth };
+      }
+      const reply = await perform(calls, request);
+      if (name === "grow" && !reply.error) growth += Number(args[0]);
+      // A guest that makes call after call must not keep other runs from their turn.
+      await process.tick();
+      const signals = interrupts.take();
+      next = worker.answer(signals ? { ...reply, signals } : reply);
     }
-    if (name === "grow") growth += Number(args[0]);
-    next = worker.answer(await perform(calls, request));
+  } finally {
+    for (const cleanUp of cleanUps) cleanUp();
   }
 }
 
 async function perform(calls: SystemCalls, { name, args }: Request): Promise<Reply> {
+  if (!isSystemCall(name)) return { error: "ENOTSUP" };
+  if (!accepts(name, args)) return { error: "EINVAL" };
   try {
-    if (name === "constructor" || !Object.hasOwn(SystemCalls.prototype, name)) throw new SystemError("ENOTSUP");
-    return { value: await Reflect.apply(calls[name as keyof SystemCalls], calls, args) };
+    return { value: await Reflect.apply(calls[name], calls, args) };
   } catch (error) {
     return { error: systemError(error).code };
   }
@@ -58,7 +72,7 @@ async function perform(calls: SystemCalls, { name, args }: Request): Promise<Rep
 
 function explainUnavailable(error: unknown): never {
   if (!(error instanceof Unavailable)) throw error;
-  throw new Failure(`not available here: ${encode(error.message)}`, CANNOT_RUN_STATUS);
+  throw notAvailable(error.message);
 }
 
 function explainCrash(error: unknown): never {

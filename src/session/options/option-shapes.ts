@@ -16,6 +16,7 @@ import {
   union,
   type ValuePath,
 } from "../../base/shape.ts";
+import { RUNTIMES } from "../../commands/catalogue/runtimes.ts";
 import type { Volume } from "../../fs/volume/volume.ts";
 import { WORKSPACE_LIMITS } from "../../kernel/limits.ts";
 
@@ -93,6 +94,7 @@ export const BASH_OPTION_FIELDS = {
   filesystem: object({ mounts: listOf(mount) }),
   commands: listOf(stringMatching(/\S/, "a program's name")),
   customCommands: mapOf(callback, commandName),
+  runtimes: union(boolean, listOf(oneOf(...Object.keys(RUNTIMES), "python"))),
   env: object({
     kind: oneOf("empty", "inherit", "allow", "deny", "safe"),
     vars: strings,

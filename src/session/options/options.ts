@@ -1,3 +1,4 @@
+import type { RuntimeName } from "../../commands/catalogue/runtimes.ts";
 import type { Volume } from "../../fs/volume/volume.ts";
 import type { Limits } from "../../kernel/limits.ts";
 import type { NetworkOptions } from "../../net/options.ts";
@@ -16,6 +17,8 @@ export interface BashOptions {
   /** Host programs by name. Each wins over a built-in utility of that name. */
   commands?: readonly string[];
   customCommands?: Readonly<Record<string, CustomCommand>>;
+  /** Which of python3, node, sqlite3, git and yq are built in: all by default in a sandbox, none in a workspace. */
+  runtimes?: boolean | readonly (RuntimeName | "python")[];
   env?: EnvOptions;
   /** Whether variables, functions, aliases, options and the cwd carry over from call to call. */
   shared?: boolean;

@@ -1,5 +1,6 @@
 import { type Bytes, encode } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
+import { commandsLeftOut } from "../../commands/catalogue/runtimes.ts";
 import { UTILITIES } from "../../commands/registry.ts";
 import type { CommandNames } from "../../fs/command-store.ts";
 import type { Command } from "../../kernel/system.ts";
@@ -10,8 +11,11 @@ import { customCommand } from "./custom-commands.ts";
 /** The commands that a session has by name, whatever its files hold: the app's, the host's that it names, and ours. */
 export class CommandSet implements CommandNames {
   readonly #chosen = new Map<Bytes, Command>();
+  readonly #leftOut: readonly Bytes[];
 
-  constructor({ customCommands = {} }: BashOptions) {
+  constructor({ customCommands = {}, runtimes, workspace }: BashOptions) {
+    // In a workspace, a `python` of ours beside the host's `python3` would only mislead.
+    this.#leftOut = commandsLeftOut(runtimes ?? workspace === undefined);
     for (const [name, command] of Object.entries(customCommands))
       this.#chosen.set(encode(name), customCommand(command));
   }
@@ -26,14 +30,22 @@ export class CommandSet implements CommandNames {
   }
 
   has(name: Bytes): boolean {
-    return this.#chosen.has(name) || SHELL_PROGRAMS.has(name) || UTILITIES.has(name);
+    return this.#chosen.has(name) || SHELL_PROGRAMS.has(name) || (UTILITIES.has(name) && !this.isLeftOut(name));
+  }
+
+  /** Whether it belongs to a runtime that the `runtimes` option leaves out. */
+  isLeftOut(name: Bytes): boolean {
+    return this.#leftOut.includes(name);
   }
 
   names(): Bytes[] {
-    return [...new Set([...this.#chosen.keys(), ...SHELL_PROGRAMS.keys(), ...UTILITIES.keys()])].sort();
+    const all = new Set([...this.#chosen.keys(), ...SHELL_PROGRAMS.keys(), ...UTILITIES.keys()]);
+    return [...all].filter((name) => this.has(name)).sort();
   }
 
   load(name: Bytes): Maybe<Command> | undefined {
-    return this.#chosen.get(name) ?? SHELL_PROGRAMS.get(name) ?? UTILITIES.get(name)?.();
+    return (
+      this.#chosen.get(name) ?? SHELL_PROGRAMS.get(name) ?? (this.isLeftOut(name) ? undefined : UTILITIES.get(name)?.())
+    );
   }
 }

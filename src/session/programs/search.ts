@@ -55,7 +55,9 @@ export class ProgramSearch implements Programs {
   }
 
   advice(name: Bytes): Bytes {
-    return this.#setup.workspace || name.includes("/") || this.#commands.has(name) ? "" : sandboxAdvice(name);
+    return this.#setup.workspace || name.includes("/") || this.#commands.has(name)
+      ? ""
+      : sandboxAdvice(name, this.#commands);
   }
 
   /** Whether it is plain that a search would meet the session's own command before any file. */

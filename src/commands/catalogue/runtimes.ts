@@ -1,0 +1,30 @@
+import type { Catalogue } from "./catalogue.ts";
+
+export type RuntimeName = keyof typeof RUNTIMES;
+
+/** The large programs that the `runtimes` option chooses among, each with the commands that it brings. */
+export const RUNTIMES = {
+  // Python
+  python3: {},
+
+  // JavaScript
+  node: {},
+
+  // SQLite
+  sqlite3: {},
+
+  // Git
+  git: {},
+
+  // YAML
+  yq: {},
+} as const satisfies Record<string, Catalogue>;
+
+export const runtimeCommands: Catalogue = Object.assign({}, ...Object.values(RUNTIMES));
+
+/** The names of the commands that a choice of runtimes leaves out. "python" is another name for "python3". */
+export function commandsLeftOut(choice: boolean | readonly string[]): string[] {
+  if (choice === true) return [];
+  const kept = (choice || []).map((name) => (name === "python" ? "python3" : name));
+  return Object.entries(RUNTIMES).flatMap(([name, commands]) => (kept.includes(name) ? [] : Object.keys(commands)));
+}
