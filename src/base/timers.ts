@@ -2,7 +2,7 @@ export type Timer = ReturnType<typeof setTimeout>;
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** A timer that never fires for a time too long to hold, where `setTimeout` would fire at once. */
+/** `setTimeout` fires at once if it is given over 24 days. This timer then never fires, which `Infinity` needs. */
 export function startTimer(ms: number, fire: () => void): Timer | undefined {
   return ms > LONGEST_TIMER_MS ? undefined : setTimeout(fire, Math.max(0, ms));
 }

@@ -1,4 +1,5 @@
 import { type Bytes, decodeLossless, incompleteTail, splitChars } from "../base/bytes.ts";
+import { escapeSingleQuotes } from "../base/quoting.ts";
 
 // The ways in which bash quotes a string so that it can be read back.
 
@@ -24,7 +25,7 @@ const ANSI_C: QuoteStyle = {
   close: "'",
   escape: (text) => text.replace(/[\x80-\xff]+|[^ -&(-[\]-~]/g, escapeAnsiC),
 };
-const SINGLE: QuoteStyle = { open: "'", close: "'", escape: (text) => text.replaceAll("'", "'\\''") };
+const SINGLE: QuoteStyle = { open: "'", close: "'", escape: escapeSingleQuotes };
 const DOUBLE: QuoteStyle = { open: '"', close: '"', escape: (text) => text.replace(/["$\\`]/g, "\\$&") };
 const BARE: QuoteStyle = { open: "", close: "", escape: (text) => text };
 const BACKSLASHES: QuoteStyle = {

@@ -1,6 +1,8 @@
 import type { Bytes } from "../base/bytes.ts";
 import { andThen, attempt, type Maybe } from "../base/maybe.ts";
 import { basename } from "../base/path.ts";
+import type { Timer } from "../base/timers.ts";
+import { startTimer } from "../base/timers.ts";
 import type { Budget } from "./budget.ts";
 import type { DescriptorTable } from "./descriptors.ts";
 import { hasCode, SystemError, systemError } from "./errno.ts";
@@ -24,8 +26,6 @@ export interface Inheritance {
   readonly env: Environment;
   readonly guard: Guard | undefined;
 }
-
-const LONGEST_SLEEP_MS = 2 ** 31 - 1;
 
 /** A shell, subshell or program. Whoever makes one must call `live` on it, which is what ends it too. */
 export class Process implements Waiter {
@@ -260,13 +260,9 @@ export class Process implements Waiter {
   }
 
   async sleep(ms: number): Promise<void> {
-    let timer: NodeJS.Timeout | undefined;
-    const nap = (length: number): Promise<void> =>
-      new Promise((resolve) => {
-        timer = setTimeout(resolve, length);
-      });
+    let timer: Timer | undefined;
     try {
-      for (let left = ms; left > 0; left -= LONGEST_SLEEP_MS) await this.wait(nap(Math.min(left, LONGEST_SLEEP_MS)));
+      if (ms > 0) await this.wait(new Promise<void>((wake) => (timer = startTimer(ms, wake))));
     } finally {
       clearTimeout(timer);
     }

@@ -31,11 +31,3 @@ export function boundsFor(limits: NetworkLimits, wishes: TransferWishes): Bounds
     maxResponseBytes: tighter("maxResponseBytes", wishes.maxResponseBytes),
   };
 }
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
-
-/** Calls `expire` when the time is up. Gives the function that calls it off. */
-export function startTimer({ value }: Bound, expire: () => void): () => void {
-  const timer = value <= LONGEST_TIMER_MS ? setTimeout(expire, value) : undefined;
-  return () => clearTimeout(timer);
-}

@@ -1,4 +1,5 @@
 import { type Bytes, fromBuffer } from "../base/bytes.ts";
+import { startTimer, type Timer } from "../base/timers.ts";
 import {
   findHeader,
   type Header,
@@ -8,7 +9,7 @@ import {
   NetworkError,
   type Transfer,
 } from "../kernel/network.ts";
-import { type Bound, type Bounds, startTimer } from "./bounds.ts";
+import type { Bound, Bounds } from "./bounds.ts";
 import type { EgressPolicy } from "./egress.ts";
 import { checkSyntax, framedHeaders } from "./headers.ts";
 import type { Slots } from "./slots.ts";
@@ -29,7 +30,7 @@ export class HttpTransfer implements Transfer {
   readonly #context: TransferContext;
   readonly #waiters = new Set<(error: NetworkError) => void>();
   readonly #started = performance.now();
-  #stopClock: (() => void) | undefined;
+  #deadline: Timer | undefined;
   #connection: AbortController | undefined;
   #firstOrigin: string | undefined;
   #redirects = 0;
@@ -69,7 +70,9 @@ export class HttpTransfer implements Transfer {
 
   #start(): Promise<void> {
     const { bounds, slots } = this.#context;
-    this.#stopClock = startTimer(bounds.requestTimeoutMs, () => this.#timeOut(bounds.requestTimeoutMs, "Operation"));
+    this.#deadline = startTimer(bounds.requestTimeoutMs.value, () =>
+      this.#timeOut(bounds.requestTimeoutMs, "Operation"),
+    );
     return this.#within({ value: Infinity }, slots.take(this));
   }
 
@@ -143,13 +146,13 @@ export class HttpTransfer implements Transfer {
   /** Waits for `promise`, unless its time runs out or the transfer fails first. */
   #within<T>(bound: Bound, promise: Promise<T>, subject = "Operation"): Promise<T> {
     return new Promise((resolve, reject) => {
-      const stopTimer = startTimer(bound, () => this.#timeOut(bound, subject));
+      const timer = startTimer(bound.value, () => this.#timeOut(bound, subject));
       const giveUp = (error: unknown): void => {
         stopWaiting();
         reject(error);
       };
       const stopWaiting = (): void => {
-        stopTimer();
+        clearTimeout(timer);
         this.#waiters.delete(giveUp);
       };
       this.#waiters.add(giveUp);
@@ -169,7 +172,7 @@ export class HttpTransfer implements Transfer {
   #fail(error: NetworkError): void {
     this.#failure ??= error;
     for (const giveUp of this.#waiters) giveUp(this.#failure);
-    this.#stopClock?.();
+    clearTimeout(this.#deadline);
     this.#connection?.abort();
     this.#context.slots.leave(this);
   }

@@ -1,4 +1,5 @@
 import type { Bytes } from "../base/bytes.ts";
+import { singleQuote } from "../base/quoting.ts";
 
 /**
  * One word of a command, as far as it can be told before the command runs.
@@ -38,7 +39,7 @@ export function wordsOf(list = ""): string[] {
 /** As one could type it. */
 export function spell(operands: readonly Operand[]): Bytes {
   const word = ({ kind, text }: Operand): Bytes =>
-    kind !== "known" || /^[\w@%+=:,./{}[\]\x80-\xff-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+    kind !== "known" || /^[\w@%+=:,./{}[\]\x80-\xff-]+$/.test(text) ? text : singleQuote(text);
   // The files that `find` and `xargs` supply are shown as one `{}`.
   return operands
     .filter(({ kind }, at) => kind !== "listed" || operands[at - 1]?.kind !== "listed")

@@ -1,4 +1,5 @@
 import type { Bytes } from "../base/bytes.ts";
+import { completeNow } from "../base/steps.ts";
 import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
 import { limitReached } from "../kernel/unwind.ts";
 import type { Word, WordPart } from "./ast.ts";
@@ -6,7 +7,6 @@ import { WHOLE_TEXT } from "./contexts.ts";
 import { GRAMMAR } from "./grammar.ts";
 import { readLate } from "./parts.ts";
 import { Reader } from "./reader.ts";
-import { run } from "./steps.ts";
 import { markTilde } from "./tilde.ts";
 import { isName } from "./tokens.ts";
 import { append } from "./word-parts.ts";
@@ -56,7 +56,7 @@ export function expandBraces(word: Word, maxDepth = WORKSPACE_LIMITS.maxDepth): 
 /** A `$` or a backquote that braces have put in front of other text begins an expansion. */
 function reread(part: WordPart): WordPart[] {
   if (part.type !== "literal" || !/[$`]./.test(part.value)) return [part];
-  return run(readLate(new Reader(GRAMMAR, part.value, {}), WHOLE_TEXT)).parts;
+  return completeNow(readLate(new Reader(GRAMMAR, part.value, {}), WHOLE_TEXT)).parts;
 }
 
 function literal(value: Bytes): WordPart {

@@ -1,10 +1,10 @@
 import type { Bytes } from "../base/bytes.ts";
+import type { Steps } from "../base/steps.ts";
 import type { Argument, Command, SimpleCommand } from "./ast.ts";
 import { atCompound, readCompound } from "./compounds.ts";
 import { skipNewlines } from "./newlines.ts";
 import type { Reader } from "./reader.ts";
 import { peekRedirect, readRedirect } from "./redirects.ts";
-import type { Steps } from "./steps.ts";
 import { acceptOperator, atWord, expandAlias, expectOperator, peekPlain, skipBlanks, unexpected } from "./tokens.ts";
 import { literalWord } from "./word-parts.ts";
 import { type Position, readArgument, readWord } from "./words.ts";

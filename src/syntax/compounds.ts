@@ -1,3 +1,4 @@
+import type { Steps } from "../base/steps.ts";
 import type { CaseClause, Command, For, If, List, Redirect, Word } from "./ast.ts";
 import { readConditional } from "./conditionals.ts";
 import { LOOP_ARITHMETIC } from "./contexts.ts";
@@ -6,7 +7,6 @@ import { skipNewlines } from "./newlines.ts";
 import { readText } from "./parts.ts";
 import type { Reader } from "./reader.ts";
 import { peekRedirect, readRedirect } from "./redirects.ts";
-import type { Steps } from "./steps.ts";
 import { readArithmetic } from "./substitutions.ts";
 import {
   acceptKeyword,

@@ -1,3 +1,4 @@
+import type { Steps } from "../base/steps.ts";
 import type { Command, Test, Word } from "./ast.ts";
 import { PATTERN, REGEX, WORD } from "./contexts.ts";
 import { noting, ParseError } from "./errors.ts";
@@ -5,7 +6,6 @@ import { skipNewlines } from "./newlines.ts";
 import { readText } from "./parts.ts";
 import type { Reader } from "./reader.ts";
 import { peekRedirect } from "./redirects.ts";
-import type { Steps } from "./steps.ts";
 import { markTilde } from "./tilde.ts";
 import { acceptKeyword, acceptOperator, atWord, describeToken, isOneOf, peekOperator, peekPlain } from "./tokens.ts";
 import { readWord } from "./words.ts";

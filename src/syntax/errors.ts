@@ -1,5 +1,5 @@
 import type { Bytes } from "../base/bytes.ts";
-import type { Steps } from "./steps.ts";
+import type { Steps } from "../base/steps.ts";
 
 /** A syntax error, in bash's words. */
 export class ParseError {

@@ -1,8 +1,8 @@
+import type { Steps } from "../base/steps.ts";
 import type { Command, List, Pipeline, Statement } from "./ast.ts";
 import { readCommand } from "./commands.ts";
 import { acceptNewline } from "./newlines.ts";
 import type { Reader } from "./reader.ts";
-import type { Steps } from "./steps.ts";
 import { acceptKeyword, expandAlias, peekOperator, peekPlain, unexpected } from "./tokens.ts";
 import { literalWord } from "./word-parts.ts";
 

@@ -1,10 +1,10 @@
 // Newlines between commands, and the here-documents that begin after them.
 
 import type { Bytes } from "../base/bytes.ts";
+import type { Steps } from "../base/steps.ts";
 import { HEREDOC } from "./contexts.ts";
 import { readLate } from "./parts.ts";
 import type { PendingHeredoc, Reader } from "./reader.ts";
-import type { Steps } from "./steps.ts";
 import { acceptOperator, peekOperator } from "./tokens.ts";
 
 /** Reads the bodies that are due once a newline has been read. */

@@ -1,4 +1,5 @@
 import type { Bytes } from "../base/bytes.ts";
+import { completeNow, type Steps } from "../base/steps.ts";
 import type { Parameter, ParameterOperation, Subscript, Transformation, Word, WordPart } from "./ast.ts";
 import {
   type Context,
@@ -12,7 +13,6 @@ import {
   WHOLE_ARITHMETIC,
 } from "./contexts.ts";
 import { Reader } from "./reader.ts";
-import { run, type Steps } from "./steps.ts";
 import { markTilde } from "./tilde.ts";
 import { DIGITS, isName, isOneOf, NAME_CHARS } from "./tokens.ts";
 import { appendAll, badSubstitution } from "./word-parts.ts";
@@ -50,7 +50,7 @@ export function subscriptOf(key: Word, reader: Reader): Subscript {
     text: key.text,
     key,
     get index(): Word {
-      index ??= run(grammar.readLate(new Reader(grammar, key.text, options), WHOLE_ARITHMETIC));
+      index ??= completeNow(grammar.readLate(new Reader(grammar, key.text, options), WHOLE_ARITHMETIC));
       return index;
     },
   };

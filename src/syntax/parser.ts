@@ -1,5 +1,6 @@
 import type { Bytes } from "../base/bytes.ts";
 import type { Maybe } from "../base/maybe.ts";
+import { complete, completeNow, type Steps } from "../base/steps.ts";
 import type { ArrayElement, List, Subscript, Word } from "./ast.ts";
 import { HEREDOC, SUBSCRIPT, WHOLE_TEXT } from "./contexts.ts";
 import { parseError } from "./errors.ts";
@@ -9,7 +10,6 @@ import { endsInEscape } from "./newlines.ts";
 import { subscriptOf } from "./parameters.ts";
 import { readLate, readText } from "./parts.ts";
 import { type ParseOptions, Reader } from "./reader.ts";
-import { run, type Steps } from "./steps.ts";
 import { markTilde } from "./tilde.ts";
 import { isName, NAME_CHARS, skipBlanks, unexpected } from "./tokens.ts";
 import { readArrayElements } from "./words.ts";
@@ -30,7 +30,7 @@ export class Parser {
   /** The next complete command, or nothing at the end. */
   next(): Maybe<List | undefined> {
     const reader = this.#reader;
-    return reader.peek() === "" ? undefined : run(readCompleteCommand(reader), reader.options.tick);
+    return reader.peek() === "" ? undefined : complete(reader.options, readCompleteCommand(reader));
   }
 
   /** After an error, gives up the rest of the line. */
@@ -58,7 +58,7 @@ function terminate(source: Bytes): Bytes {
 }
 
 export function parseScript(source: Bytes, options: ParseOptions = {}): Maybe<List> {
-  return run(readScript(new Reader(GRAMMAR, terminate(source), options)), options.tick);
+  return complete(options, readScript(new Reader(GRAMMAR, terminate(source), options)));
 }
 
 function* readScript(reader: Reader): Steps<List> {
@@ -71,18 +71,18 @@ function* readScript(reader: Reader): Steps<List> {
 
 /** Reads all of `text` as one word, in which blanks and operators are ordinary characters. */
 export function parseWord(text: Bytes, options: ParseOptions = {}): Word {
-  return markTilde(run(readText(new Reader(GRAMMAR, text, options), WHOLE_TEXT)));
+  return markTilde(completeNow(readText(new Reader(GRAMMAR, text, options), WHOLE_TEXT)));
 }
 
 /** Reads `text` like the body of a here-document, as bash does with a prompt. */
 export function parseQuotedText(text: Bytes, options: ParseOptions = {}): Word {
-  return run(readLate(new Reader(GRAMMAR, text, options), HEREDOC));
+  return completeNow(readLate(new Reader(GRAMMAR, text, options), HEREDOC));
 }
 
 /** Reads what stood between brackets. */
 export function parseSubscript(text: Bytes, options: ParseOptions = {}): Subscript {
   const reader = new Reader(GRAMMAR, text, options);
-  return subscriptOf(run(readLate(reader, WHOLE_TEXT)), reader);
+  return subscriptOf(completeNow(readLate(reader, WHOLE_TEXT)), reader);
 }
 
 /** Reads `name` or `name[subscript]`, as `unset` and `read` take them. Gives nothing for any other text. */
@@ -95,7 +95,7 @@ export function parseReference(
   const name = reader.take(NAME_CHARS);
   if (!isName(name) || !reader.accept("[")) return undefined;
   try {
-    const key = run(readText(reader, SUBSCRIPT));
+    const key = completeNow(readText(reader, SUBSCRIPT));
     return key.text !== "" && reader.place === 1 ? { name, subscript: subscriptOf(key, reader) } : undefined;
   } catch (caught) {
     parseError(caught);
@@ -106,7 +106,7 @@ export function parseReference(
 /** Reads `(…)`, as in `declare -a 'list=(…)'`. */
 export function parseArrayLiteral(text: Bytes, options: ParseOptions = {}): ArrayElement[] {
   const reader = new Reader(GRAMMAR, text, options);
-  const elements = run(readArrayElements(reader));
+  const elements = completeNow(readArrayElements(reader));
   if (skipBlanks(reader) !== "") throw unexpected(reader);
   return elements;
 }

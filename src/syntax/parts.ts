@@ -1,12 +1,13 @@
 import type { Bytes } from "../base/bytes.ts";
 import { detach } from "../base/bytes.ts";
+import { singleQuote } from "../base/quoting.ts";
+import type { Steps } from "../base/steps.ts";
 import { expandEscapesInPieces } from "../format/escapes.ts";
 import type { Word, WordPart } from "./ast.ts";
 import { type Context, DOUBLE, INERT_QUOTES, REQUOTED } from "./contexts.ts";
 import { parseError, unmatched } from "./errors.ts";
 import { readBareParameter, readBracedParameter } from "./parameters.ts";
 import type { Reader } from "./reader.ts";
-import type { Steps } from "./steps.ts";
 import { readBackquotes, readBracketArithmetic, readDollarParentheses, readProcess } from "./substitutions.ts";
 import { EXTGLOB_PREFIXES, isOneOf, readEscapedUpTo } from "./tokens.ts";
 import { append, appendAll } from "./word-parts.ts";
@@ -129,7 +130,7 @@ function* readAnsiC(reader: Reader, { quoting }: Context, start: number): Steps<
     expanded += detach(text);
   }
   const [value] = expanded.split("\0", 1);
-  const requoted = `'${value.replaceAll("'", "'\\''")}'`;
+  const requoted = singleQuote(value);
   reader.rewrite(start, requoted);
   return { type: "quoted", value: quoting === "arithmetic" ? requoted : value };
 }

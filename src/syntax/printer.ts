@@ -1,6 +1,7 @@
 import type { Bytes } from "../base/bytes.ts";
+import { singleQuote } from "../base/quoting.ts";
+import { completeNow, type Steps } from "../base/steps.ts";
 import type { Case, Command, Heredoc, If, List, Pipeline, Redirect, Statement, Test, Word } from "./ast.ts";
-import { run, type Steps } from "./steps.ts";
 
 // Turns a tree back into text, laid out exactly as bash lays it out for `declare -f`, `jobs` and BASH_COMMAND.
 
@@ -46,7 +47,7 @@ export function printTest(test: Test): Bytes {
 
 function print(steps: (printer: Printer) => Steps<void>, keepsNewlines = false): Bytes {
   const printer = new Printer(keepsNewlines);
-  run(steps(printer));
+  completeNow(steps(printer));
   return printer.text;
 }
 
@@ -59,7 +60,7 @@ function printRedirect({ operator, fd, variable, target, heredoc }: Redirect): B
   const always = variable === undefined ? String(fd ?? usual) : `{${variable}}`;
   const unusual = always === String(operator === "<>" ? 1 : usual) ? "" : always;
   if (heredoc) {
-    const quoted = `'${heredoc.delimiter.replaceAll("'", "'\\''")}'`;
+    const quoted = singleQuote(heredoc.delimiter);
     return `${unusual}${operator}${target.text === heredoc.delimiter ? target.text : quoted}`;
   }
   if (!operator.endsWith("&")) return `${unusual}${operator} ${target.text}`;

@@ -1,9 +1,9 @@
 import { type Bytes, countOccurrences } from "../base/bytes.ts";
+import type { Steps, Ticker } from "../base/steps.ts";
 import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
 import { limitReached } from "../kernel/unwind.ts";
 import type { Heredoc, List, Word } from "./ast.ts";
 import type { Context } from "./contexts.ts";
-import type { Steps, Tick } from "./steps.ts";
 
 export interface ParseOptions {
   /** The number of the first line. */
@@ -17,7 +17,7 @@ export interface ParseOptions {
   aliases?(): { get(name: Bytes): Bytes | undefined } | undefined;
   warn?(message: Bytes, line: number): void;
   /** Called every kilobyte or so, to keep a huge script from holding the event loop. */
-  tick?: Tick;
+  tick?: Ticker["tick"];
 }
 
 /** Commands nest in commands and in words, and words in words. An inner rule calls the outer one through this. */

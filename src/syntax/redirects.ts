@@ -1,7 +1,7 @@
 import type { Bytes } from "../base/bytes.ts";
+import type { Steps } from "../base/steps.ts";
 import type { Redirect, RedirectOperator, Word } from "./ast.ts";
 import type { Reader } from "./reader.ts";
-import type { Steps } from "./steps.ts";
 import { markAssignedTildes } from "./tilde.ts";
 import { DIGITS, expandFollowingAlias, isOneOf, peekOperator, skipBlanks } from "./tokens.ts";
 import { literalWord } from "./word-parts.ts";

@@ -1,9 +1,9 @@
+import type { Steps } from "../base/steps.ts";
 import type { List, Word, WordPart } from "./ast.ts";
 import { ARITHMETIC, BRACKET_ARITHMETIC, type Context, DOUBLE } from "./contexts.ts";
 import { noting } from "./errors.ts";
 import { printSubstitution } from "./printer.ts";
 import type { Reader } from "./reader.ts";
-import type { Steps } from "./steps.ts";
 import { expectOperator, readEscapedUpTo } from "./tokens.ts";
 
 /** Printing cannot pause, so a longer substitution keeps the layout that it was written in. */

@@ -1,7 +1,7 @@
 import type { Bytes } from "../base/bytes.ts";
+import type { Steps } from "../base/steps.ts";
 import { ParseError, unmatched } from "./errors.ts";
 import type { Reader } from "./reader.ts";
-import type { Steps } from "./steps.ts";
 
 // What comes next in the source. There is no token stream: how a word is read depends on where it stands.
 

@@ -1,4 +1,5 @@
 import type { Bytes } from "../base/bytes.ts";
+import type { Steps } from "../base/steps.ts";
 import type { Argument, ArrayElement, Assignment, Subscript, Word } from "./ast.ts";
 import { ARGUMENT_SUBSCRIPT, type Context, SUBSCRIPT, WORD } from "./contexts.ts";
 import { noting, unmatched } from "./errors.ts";
@@ -6,7 +7,6 @@ import { skipNewlines } from "./newlines.ts";
 import { subscriptOf } from "./parameters.ts";
 import { readText } from "./parts.ts";
 import type { Reader } from "./reader.ts";
-import type { Steps } from "./steps.ts";
 import { markAssignedTildes, markTilde } from "./tilde.ts";
 import { acceptOperator, atWord, isName, isOneOf, NAME_CHARS, unexpected } from "./tokens.ts";
 import { appendAll, literalWord } from "./word-parts.ts";

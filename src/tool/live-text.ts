@@ -1,3 +1,5 @@
+import type { Timer } from "../base/timers.ts";
+
 const INTERVAL_MS = 100;
 
 /** Passes output on at once, then at most ten times a second. Of a flood, only the end of each interval is kept. */
@@ -5,7 +7,7 @@ export class LiveText {
   readonly #most: number;
   readonly #send: (text: string) => void;
   #pending = "";
-  #resting: NodeJS.Timeout | undefined;
+  #resting: Timer | undefined;
 
   constructor(most: number, send: (text: string) => void) {
     this.#most = most;

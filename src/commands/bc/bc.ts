@@ -1,9 +1,9 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { complete, type Steps } from "../../base/steps.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { flag } from "../shared/options.ts";
-import { complete, type Steps } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
 import { Lexer, SyntaxFault } from "./lexer.ts";
 import { MATH_LIBRARY } from "./library.ts";

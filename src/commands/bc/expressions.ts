@@ -1,6 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
+import type { Steps } from "../../base/steps.ts";
 import { Decimal } from "../numbers/decimal.ts";
-import type { Steps } from "../shared/steps.ts";
 import { type Lexer, SyntaxFault } from "./lexer.ts";
 import { digitCount, ONE, OPERATIONS, parseConstant, squareRoot, truth, ZERO } from "./numbers.ts";
 import type { Routine } from "./routine.ts";

@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import type { Steps } from "../shared/steps.ts";
+import type { Steps } from "../../base/steps.ts";
 import { ExpressionCompiler } from "./expressions.ts";
 import { type Lexer, SyntaxFault } from "./lexer.ts";
 import { Quit } from "./machine.ts";

@@ -1,6 +1,6 @@
 import { type Bytes, charLength, decode, incompleteTail, toBuffer } from "../../base/bytes.ts";
+import type { Steps } from "../../base/steps.ts";
 import { encodeCodePoint } from "../../format/escapes.ts";
-import type { Steps } from "../shared/steps.ts";
 
 export const INVALID = -1;
 export const INCOMPLETE = -2;

@@ -1,4 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { complete } from "../../base/steps.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -6,7 +7,6 @@ import { commit } from "../shared/draft.ts";
 import { chunks, eachInput } from "../shared/inputs.ts";
 import { openTarget } from "../shared/operands.ts";
 import { flag, value } from "../shared/options.ts";
-import { complete } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
 import { isSameFile } from "../shared/walk.ts";
 import { CHARSET_NAMES, type Charset, findCharset, INCOMPLETE } from "./charsets.ts";

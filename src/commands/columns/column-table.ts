@@ -1,11 +1,11 @@
 import { type Bytes, splitChars } from "../../base/bytes.ts";
+import type { Steps } from "../../base/steps.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { escapeRegex } from "../../pattern/regex.ts";
 import { parseCount } from "../shared/counts.ts";
 import { LINE_OVERHEAD } from "../shared/line-reader.ts";
 import { flag, type OptionValues, value } from "../shared/options.ts";
-import type { Steps } from "../shared/steps.ts";
 import { displayWidth } from "../shared/width.ts";
 
 export const TABLE_OPTIONS = {

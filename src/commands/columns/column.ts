@@ -1,10 +1,10 @@
 import { type Bytes, isAscii, splitChars } from "../../base/bytes.ts";
+import { complete, type Steps } from "../../base/steps.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";
 import { eachInput, lineBatches } from "../shared/inputs.ts";
 import { holdLines, LONGEST_LAID_OUT, requireShort } from "../shared/line-reader.ts";
 import { flag, value } from "../shared/options.ts";
-import { complete, type Steps } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
 import { cellWidth, TABLE_OPTIONS, tableLines } from "./column-table.ts";
 

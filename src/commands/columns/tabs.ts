@@ -1,9 +1,9 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { complete, type Steps } from "../../base/steps.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { chunks, eachInput, lineChunks } from "../shared/inputs.ts";
 import { terminatedLines } from "../shared/line-reader.ts";
 import { flag, list, quoteValue } from "../shared/options.ts";
-import { complete, type Steps } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
 
 /** The first tab stop after a column, if there is one. */

@@ -1,6 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { LargeMap } from "../../base/large-map.ts";
-import type { Steps } from "../shared/steps.ts";
+import type { Steps } from "../../base/steps.ts";
 import { Myers } from "./myers.ts";
 import { findHopelessLines, slideChanges } from "./tidy.ts";
 

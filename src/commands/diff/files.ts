@@ -1,4 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { complete } from "../../base/steps.ts";
 import { instantFromMs, strftime } from "../../format/strftime.ts";
 import { zoneFor } from "../../format/zone.ts";
 import type { Stat } from "../../kernel/filesystem.ts";
@@ -7,7 +8,6 @@ import { Failure } from "../../kernel/unwind.ts";
 import { compileRegex, type Regex, RegexError, usesBytes } from "../../pattern/regex.ts";
 import { explain } from "../shared/failures.ts";
 import { openOperand } from "../shared/inputs.ts";
-import { complete } from "../shared/steps.ts";
 import { type Change, findChanges, type Pair } from "./changes.ts";
 import { context, unified } from "./context-formats.ts";
 import { readAllLines, release, writeAll } from "./lines.ts";

@@ -1,4 +1,4 @@
-import type { Steps } from "../shared/steps.ts";
+import type { Steps } from "../../base/steps.ts";
 
 /** A part of the edit graph: `x` counts lines of the old file, and `y` of the new. */
 interface Box {

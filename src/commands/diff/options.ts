@@ -1,6 +1,6 @@
 import { type Bytes, detach } from "../../base/bytes.ts";
+import type { Steps } from "../../base/steps.ts";
 import { type Arguments, flag, list, UsageError, value } from "../shared/options.ts";
-import type { Steps } from "../shared/steps.ts";
 
 export const OPTIONS = {
   normal: flag("--normal", "the plain format (the default)"),

@@ -2,6 +2,7 @@ import type { Bytes } from "../../base/bytes.ts";
 import { LargeMap } from "../../base/large-map.ts";
 import { each, type Maybe } from "../../base/maybe.ts";
 import { trimTrailingSlashes } from "../../base/path.ts";
+import { complete } from "../../base/steps.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { compileGlob, type Glob } from "../../pattern/glob.ts";
@@ -17,7 +18,6 @@ import {
 } from "../../pattern/regex.ts";
 import { explain } from "../shared/failures.ts";
 import { openOperand, splitLines } from "../shared/inputs.ts";
-import { complete } from "../shared/steps.ts";
 import { type GrepArguments, TROUBLE } from "./options.ts";
 import { WordList } from "./word-list.ts";
 

@@ -1,11 +1,11 @@
 import { type Bytes, isAscii, toBuffer } from "../../base/bytes.ts";
 import { andThen, type Maybe, repeat } from "../../base/maybe.ts";
+import type { Steps } from "../../base/steps.ts";
 import type { Process } from "../../kernel/process.ts";
 import { codeAt, codeBefore } from "../../pattern/chars.ts";
 import { type Match, OffsetMatch } from "../../pattern/regex/match.ts";
 import { WORD } from "../../pattern/regex/tree.ts";
 import { type RegexOptions, startOfLine } from "../../pattern/regex.ts";
-import type { Steps } from "../shared/steps.ts";
 
 /** Fewer words than this are quicker as one regex. */
 const FEWEST_WORDS = 256;

@@ -1,5 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { LargeMap } from "../../base/large-map.ts";
+import { complete, type Steps } from "../../base/steps.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -7,7 +8,6 @@ import { requireOperands } from "../shared/failures.ts";
 import { lineChunks } from "../shared/inputs.ts";
 import { requireInput } from "../shared/line-reader.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
-import { complete, type Steps } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
 import { sorted } from "../sort/arrange.ts";
 import { tabulate } from "../sort/table.ts";

@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import type { Steps } from "../shared/steps.ts";
+import type { Steps } from "../../base/steps.ts";
 import type { Settings } from "./settings.ts";
 
 /** Some text, and the columns that it takes. */

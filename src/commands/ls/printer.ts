@@ -1,5 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
+import { complete } from "../../base/steps.ts";
 import type { FileKind, Stat } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import { BLOCK } from "../shared/block-size.ts";
@@ -9,7 +10,6 @@ import { modeString } from "../shared/modes.ts";
 import { groupName, userName } from "../shared/owners.ts";
 import { octalEscapes } from "../shared/quote.ts";
 import { escapeUrlPath, hideUnprintable, QUOTING_STYLES } from "../shared/quoting-styles.ts";
-import { complete } from "../shared/steps.ts";
 import { displayWidth } from "../shared/width.ts";
 import { DiredIndex } from "./dired.ts";
 import type { Item } from "./item.ts";

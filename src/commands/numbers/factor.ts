@@ -1,9 +1,9 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { complete, type Steps } from "../../base/steps.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { eachOperand } from "../shared/failures.ts";
 import { lineChunks } from "../shared/inputs.ts";
 import { quoteValue } from "../shared/options.ts";
-import { complete, type Steps } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
 
 /** As witnesses, these settle primality for every number below 3.3e24. */

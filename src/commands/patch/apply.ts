@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import type { Steps } from "../shared/steps.ts";
+import type { Steps } from "../../base/steps.ts";
 import { type Hunk, linesOf } from "./hunks.ts";
 
 /** How many unchanged lines a hunk has before its first change, and after its last. */

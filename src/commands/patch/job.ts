@@ -1,11 +1,11 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { basename } from "../../base/path.ts";
+import { complete } from "../../base/steps.ts";
 import type { Stat } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import { readAllLines, release } from "../diff/lines.ts";
 import { explain } from "../shared/failures.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
-import { complete } from "../shared/steps.ts";
 import { contextOf, Draft } from "./apply.ts";
 import { type Files, isDangerous, isLinkMode, stripName } from "./files.ts";
 import { CUT_SHORT, formatReject, type Hunk, linesOf, reversed } from "./hunks.ts";

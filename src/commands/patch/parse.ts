@@ -1,7 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
+import type { Steps } from "../../base/steps.ts";
 import { expandAnsiC } from "../../format/escapes.ts";
 import { Failure } from "../../kernel/unwind.ts";
-import type { Steps } from "../shared/steps.ts";
 import { type Hunk, type HunkReader, NORMAL_HEADER, type Notation } from "./hunks.ts";
 
 /** What the headers say of the old file or the new. */

@@ -1,10 +1,10 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { complete } from "../../base/steps.ts";
 import type { Process } from "../../kernel/process.ts";
 import { readAllLines } from "../diff/lines.ts";
 import { explain } from "../shared/failures.ts";
 import { openOperand } from "../shared/inputs.ts";
 import { UsageError } from "../shared/options.ts";
-import { complete } from "../shared/steps.ts";
 import { utility, versionText } from "../shared/utility.ts";
 import { Files } from "./files.ts";
 import { CUT_SHORT, fatal, HunkReader } from "./hunks.ts";

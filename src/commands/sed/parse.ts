@@ -1,7 +1,7 @@
 import { type Bytes, splitChars } from "../../base/bytes.ts";
+import type { Steps } from "../../base/steps.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { CLASS_OUTSIDE_BRACKETS, compileRegex, type Regex, RegexError } from "../../pattern/regex.ts";
-import type { Steps } from "../shared/steps.ts";
 import { parseReplacement, unescapeRegex, unescapeText } from "./escapes.ts";
 import { ScriptScanner } from "./scanner.ts";
 import type { Address, Dialect, ScriptPiece, Statement, Substitution } from "./script.ts";
@@ -43,7 +43,7 @@ class Parser extends ScriptScanner {
   }
 
   #skipSeparators(): void {
-    if (this.peek() <= ";") this.read(/^[ \t-\r;]*/);
+    if (this.peek() <= ";") this.read(/[ \t-\r;]*/y);
   }
 
   #head(): Statement {
@@ -96,7 +96,7 @@ class Parser extends ScriptScanner {
     if (this.peek() !== "/" && !this.take("\\")) return undefined;
     const source = this.readDelimited(this.next(), true);
     if (source === undefined) throw this.fault("unterminated address regex");
-    return { kind: "regex", regex: this.#regex(source, this.read(/^[IM \t]*/)) };
+    return { kind: "regex", regex: this.#regex(source, this.read(/[IM \t]*/y)) };
   }
 
   #count(): number {
@@ -156,7 +156,7 @@ class Parser extends ScriptScanner {
       this.#labels.set(label, this.#statements.length);
     } else if (name === "#") {
       if (from) throw this.fault("comments don't accept any addresses");
-      this.read(/^[^\n]*/);
+      this.read(/[^\n]*/y);
     } else {
       throw this.fault(name === "!" ? "multiple `!'s" : `unknown command: \`${name}'`);
     }
@@ -184,12 +184,12 @@ class Parser extends ScriptScanner {
 
   #label(): Bytes {
     this.skipBlanks();
-    return this.read(/^[^ \t-\r;}#]*/);
+    return this.read(/[^ \t-\r;}#]*/y);
   }
 
   #fileName(): Bytes {
     this.skipBlanks();
-    const name = this.read(/^[^\n]*/);
+    const name = this.read(/[^\n]*/y);
     if (name === "") throw this.fault("missing filename in r/R/w/W commands");
     return name;
   }
@@ -207,7 +207,7 @@ class Parser extends ScriptScanner {
     if (this.peek() === "") return "";
     let text = "";
     while (!"\n".includes(this.peek())) {
-      const piece = this.read(/^(?:[^\\\n]+|\\.?)/s);
+      const piece = this.read(/(?:[^\\\n]+|\\.?)/sy);
       if (piece !== "\\") text += piece;
     }
     return `${unescapeText(text)}\n`;

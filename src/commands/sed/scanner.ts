@@ -1,44 +1,23 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { Scanner } from "../../base/scanner.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { ScriptPiece } from "./script.ts";
 
 /** A position in a script, whose pieces are read as if they were its lines. */
-export class ScriptScanner {
+export class ScriptScanner extends Scanner {
   readonly #pieces: readonly ScriptPiece[];
-  readonly #text: Bytes;
-  at = 0;
 
   constructor(pieces: readonly ScriptPiece[]) {
+    super(pieces.map((piece) => piece.text).join("\n"));
     this.#pieces = pieces;
-    this.#text = pieces.map((piece) => piece.text).join("\n");
-  }
-
-  /** The next character, or "" at the end. */
-  peek(): Bytes {
-    return this.#text.charAt(this.at);
-  }
-
-  next(): Bytes {
-    return this.#text.charAt(this.at < this.#text.length ? this.at++ : this.at);
-  }
-
-  take(char: Bytes): boolean {
-    return this.peek() === char && this.next() === char;
-  }
-
-  /** Takes what `token`, which begins with `^`, matches here. */
-  read(token: RegExp): Bytes {
-    const [found = ""] = token.exec(this.#text.slice(this.at)) ?? [];
-    this.at += found.length;
-    return found;
   }
 
   skipBlanks(): void {
-    if (this.peek() <= " ") this.read(/^[ \t\r\v\f]*/);
+    if (this.peek() <= " ") this.read(/[ \t\r\v\f]*/y);
   }
 
   readNumber(): number | undefined {
-    const digits = this.peek() <= "9" ? this.read(/^\d+/) : "";
+    const digits = this.peek() <= "9" ? this.read(/\d+/y) : "";
     return digits === "" ? undefined : Number(digits);
   }
 
@@ -53,7 +32,7 @@ export class ScriptScanner {
         const bare = escaped === "\n" || (escaped === delimiter && (isRegex || escaped !== "&"));
         text += bare ? escaped : char + escaped;
       } else if (char === "[" && isRegex) {
-        text += char + this.read(/^\^?\]?(?:\[([:.=])[^\n\]]*\1\]|[^\]\n])*/);
+        text += char + this.read(/\^?\]?(?:\[([:.=])[^\n\]]*\1\]|[^\]\n])*/y);
         if (!this.take("]")) return undefined;
         text += "]";
       } else {

@@ -1,5 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { basename, dirname, isAbsolute, joinPath } from "../../base/path.ts";
+import { complete } from "../../base/steps.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
@@ -9,7 +10,6 @@ import { keepAs } from "../shared/backup.ts";
 import { explain } from "../shared/failures.ts";
 import { openOperand } from "../shared/inputs.ts";
 import { type Arguments, flag, list, UsageError, value } from "../shared/options.ts";
-import { complete } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
 import { compileScript } from "./compile.ts";
 import { Editor, type Settings, type Step } from "./editor.ts";

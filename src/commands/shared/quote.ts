@@ -1,4 +1,5 @@
 import { type Bytes, splitChars } from "../../base/bytes.ts";
+import { escapeSingleQuotes } from "../../base/quoting.ts";
 import { charWidth } from "./width.ts";
 
 const PLAIN_NAME = /^[\w%+,./@\]{}\x80-\xff-][\w%+,./@\]{}#~\x80-\xff-]*$/;
@@ -28,7 +29,7 @@ export function quoteName(whole: Bytes): Bytes {
   let escaping = false;
   for (const char of chars) {
     const printable = isPrintable(char);
-    if (char === "'") quoted += "'\\''";
+    if (char === "'") quoted += escapeSingleQuotes(char);
     else if (printable) quoted += escaping ? `''${char}` : char;
     else quoted += (escaping ? "" : "'$'") + escapeByte(char);
     escaping = !printable;

@@ -1,4 +1,5 @@
 import { type Bytes, splitChars } from "../../base/bytes.ts";
+import { singleQuote } from "../../base/quoting.ts";
 import { quoteValue } from "./options.ts";
 import { backslashed, quoteName } from "./quote.ts";
 import { charWidth } from "./width.ts";
@@ -24,7 +25,7 @@ export const QUOTING_STYLES = {
 export type QuotingStyle = keyof typeof QUOTING_STYLES;
 
 function quoteForShell(name: Bytes): Bytes {
-  return name.includes("'") && !/["$`\\!]/.test(name) ? `"${name}"` : `'${name.replaceAll("'", "'\\''")}'`;
+  return name.includes("'") && !/["$`\\!]/.test(name) ? `"${name}"` : singleQuote(name);
 }
 
 /** Percent-encodes all but slashes and what a URL leaves unreserved. */

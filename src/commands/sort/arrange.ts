@@ -1,4 +1,4 @@
-import type { Steps } from "../shared/steps.ts";
+import type { Steps } from "../../base/steps.ts";
 import { RadixSorter } from "./radix.ts";
 import { compareRows, type Table } from "./table.ts";
 

@@ -1,6 +1,6 @@
 import { Buffer } from "#runtime/buffer";
+import type { Steps } from "../../base/steps.ts";
 import { Failure } from "../../kernel/unwind.ts";
-import type { Steps } from "../shared/steps.ts";
 import { type KeySpec, SORT_FAILURE } from "./key-spec.ts";
 import { KeyWriter } from "./key-writer.ts";
 import * as orderings from "./orderings.ts";

@@ -1,4 +1,4 @@
-import type { Steps } from "../shared/steps.ts";
+import type { Steps } from "../../base/steps.ts";
 import { compareRows, rowLength, type Table } from "./table.ts";
 
 /** Rows handled between two pauses. */

@@ -1,4 +1,5 @@
 import { type Bytes, countOccurrences } from "../../base/bytes.ts";
+import { complete } from "../../base/steps.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { commit, openDraft } from "../shared/draft.ts";
@@ -7,7 +8,6 @@ import { openOperand, splitLines } from "../shared/inputs.ts";
 import { lineEnd, listedNames, ZERO_TERMINATED } from "../shared/operands.ts";
 import { type Arguments, choose, flag, list, quoteValue, value } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
-import { complete } from "../shared/steps.ts";
 import { utility } from "../shared/utility.ts";
 import { firstDisorder, merged, type Sortable, sorted, withoutRepeats } from "./arrange.ts";
 import { parseKeys, rewriteTraditional, SORT_FAILURE } from "./key-spec.ts";

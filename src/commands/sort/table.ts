@@ -1,7 +1,7 @@
 import { Buffer } from "#runtime/buffer";
 import type { Bytes } from "../../base/bytes.ts";
+import type { Steps } from "../../base/steps.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
-import type { Steps } from "../shared/steps.ts";
 
 /** Rows laid end to end. Row `i` starts at `starts[i]`, and its last byte is a terminator that is never compared. */
 export interface Table {

@@ -1,4 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { singleQuote } from "../../base/quoting.ts";
 import { choose, flag, list, UsageError, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
 
@@ -40,13 +41,13 @@ export const getopt = utility({
     const short = options.short ?? operands.shift();
     if (short === undefined) throw new UsageError("missing optstring argument");
     const mode = process.env.has("POSIXLY_CORRECT") ? "+" : "";
-    const scanner = new Scanner(mode + short, options.long, options.alternative, operands);
+    const scanner = new ArgumentParser(mode + short, options.long, options.alternative, operands);
     scanner.scan();
     for (const problem of options.quiet || /^[-+]?:/.test(short) ? [] : scanner.problems) {
       await process.printError(`${options.name ?? process.name}: ${problem}\n`);
     }
     const shown = scanner.words.map(({ text, quoted }) =>
-      quoted && !options.unquoted ? ` '${text.replaceAll("'", "'\\''")}'` : ` ${text}`,
+      quoted && !options.unquoted ? ` ${singleQuote(text)}` : ` ${text}`,
     );
     if (!options.noOutput) await process.stdout.write(`${shown.join("")}\n`);
     return scanner.problems.length > 0 ? 1 : 0;
@@ -54,7 +55,7 @@ export const getopt = utility({
 });
 
 /** Unlike the utilities' own parser, it goes on after an error, and keeps each option's spelling. */
-class Scanner {
+class ArgumentParser {
   readonly words: Word[] = [];
   readonly problems: Bytes[] = [];
   readonly #short: Map<Bytes, Takes>;

@@ -1,3 +1,5 @@
+import type { Timer } from "../../base/timers.ts";
+import { startTimer } from "../../base/timers.ts";
 import { launch } from "../../kernel/gate.ts";
 import type { Process } from "../../kernel/process.ts";
 import { parseSignal, type Signal, signalStatus } from "../../kernel/signals.ts";
@@ -8,7 +10,6 @@ import { utility } from "../shared/utility.ts";
 import { parseDuration } from "./sleep.ts";
 
 const TIMED_OUT = 124;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const PASSED_ON: readonly Signal[] = ["HUP", "INT", "QUIT", "TERM"];
 
 export const timeout = utility({
@@ -51,9 +52,9 @@ export const timeout = utility({
 });
 
 async function endsWithin(process: Process, child: Process, ms: number): Promise<boolean> {
-  let timer: NodeJS.Timeout | undefined;
+  let timer: Timer | undefined;
   const expiry = new Promise<undefined>((resolve) => {
-    if (ms <= LONGEST_TIMER_MS) timer = setTimeout(() => resolve(undefined), ms);
+    timer = startTimer(ms, () => resolve(undefined));
   });
   try {
     return (await process.wait(Promise.race([child.exited, expiry]))) !== undefined;

@@ -1,9 +1,9 @@
 import { type Bytes, decodeLossless, encode } from "../../base/bytes.ts";
+import { startTimer } from "../../base/timers.ts";
 import { describeThrown, isErrno, SystemError } from "../../kernel/errno.ts";
 import type { Volume } from "./volume.ts";
 
 const DEFAULT_TIMEOUT_MS = 20_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 type Method = Exclude<keyof Volume, "timeoutMs">;
 type Arguments<Name extends Method> = Parameters<Required<Volume>[Name]>;
@@ -53,7 +53,7 @@ export class VolumeCaller {
         stopWaiting();
         reject(error);
       };
-      const timer = setTimeout(() => fail(volumeFault(method, late)), Math.min(timeoutMs, LONGEST_TIMER_MS));
+      const timer = startTimer(timeoutMs, () => fail(volumeFault(method, late)));
       this.#pending.add(fail);
       Promise.resolve(answer).then(resolve, reject).then(stopWaiting);
     });

@@ -1,16 +1,16 @@
-import { KEYWORDS, Scanner } from "./scanner.ts";
+import { ConfigScanner, KEYWORDS } from "./scanner.ts";
 import { type Field, Mistake, type Value } from "./tree.ts";
 
 /** JSON, with comments and trailing commas. `JSON.parse` would not say where anything stands. */
 export function parseJson(text: string): Value {
-  const scanner = new Scanner(text);
+  const scanner = new ConfigScanner(text);
   const value = readValue(scanner);
   scanner.skipSpace();
-  if (!scanner.ended) throw scanner.unexpected("the end of the file");
+  if (!scanner.done) throw scanner.unexpected("the end of the file");
   return value;
 }
 
-function readValue(scanner: Scanner): Value {
+function readValue(scanner: ConfigScanner): Value {
   scanner.skipSpace();
   const { at } = scanner;
   if (scanner.take("{")) return { kind: "fields", at, fields: scanner.sequence("}", () => readField(scanner)) };
@@ -21,7 +21,7 @@ function readValue(scanner: Scanner): Value {
   return { kind: "scalar", at, value };
 }
 
-function readField(scanner: Scanner): Field {
+function readField(scanner: ConfigScanner): Field {
   const { at } = scanner;
   if (!scanner.sees('"')) throw scanner.unexpected("a name in double quotes");
   const name = readString(scanner);
@@ -29,7 +29,7 @@ function readField(scanner: Scanner): Field {
   return { name, at, value: readValue(scanner) };
 }
 
-function readString(scanner: Scanner): string {
+function readString(scanner: ConfigScanner): string {
   const opened = scanner.at++;
   let text = "";
   while (!scanner.take('"')) {

@@ -1,3 +1,4 @@
+import { Scanner } from "../../base/scanner.ts";
 import { Mistake } from "./tree.ts";
 
 const MAX_DEPTH = 64;
@@ -12,37 +13,8 @@ export const KEYWORDS = new Map([
 ]);
 
 /** The reading that JSON and HCL share. */
-export class Scanner {
-  readonly text: string;
-  at = 0;
+export class ConfigScanner extends Scanner {
   #depth = 0;
-
-  constructor(text: string) {
-    this.text = text;
-  }
-
-  get ended(): boolean {
-    return this.at >= this.text.length;
-  }
-
-  /** `pattern` is sticky. */
-  match(pattern: RegExp): RegExpExecArray | null {
-    const matcher = new RegExp(pattern);
-    matcher.lastIndex = this.at;
-    const found = matcher.exec(this.text);
-    if (found) this.at = matcher.lastIndex;
-    return found;
-  }
-
-  sees(token: string): boolean {
-    return this.text.startsWith(token, this.at);
-  }
-
-  take(token: string): boolean {
-    const isThere = this.sees(token);
-    if (isThere) this.at += token.length;
-    return isThere;
-  }
 
   expect(token: string): void {
     this.skipSpace();
@@ -53,7 +25,7 @@ export class Scanner {
   skipSpace(): boolean {
     const start = this.at;
     while (this.match(/\s+|(?:#|\/\/)[^\n]*/y) || this.#skipBlockComment());
-    return this.text.slice(start, this.at).includes("\n");
+    return this.source.slice(start, this.at).includes("\n");
   }
 
   number(): number | undefined {
@@ -75,8 +47,8 @@ export class Scanner {
     const items: Item[] = [];
     for (let isSeparated = true; ; ) {
       this.skipSpace();
-      if (closer === "" ? this.ended : this.take(closer)) return items;
-      if (this.ended) throw new Mistake(opened, `this "${this.text[opened]}" is never closed`);
+      if (closer === "" ? this.done : this.take(closer)) return items;
+      if (this.done) throw new Mistake(opened, `this "${this.source[opened]}" is never closed`);
       if (!isSeparated) throw this.unexpected(linesSeparate ? "a new line" : `"," or "${closer}"`);
       items.push(this.nested(readItem));
       const lineEnded = this.skipSpace();
@@ -92,7 +64,7 @@ export class Scanner {
   }
 
   unexpected(expected: string): Mistake {
-    const [next] = /^(?:[\w-]+|.)/su.exec(this.text.slice(this.at, this.at + 30)) ?? [];
+    const [next] = /^(?:[\w-]+|.)/su.exec(this.source.slice(this.at, this.at + 30)) ?? [];
     return new Mistake(
       this.at,
       `expected ${expected}, but found ${next ? JSON.stringify(next) : "the end of the file"}`,
@@ -101,7 +73,7 @@ export class Scanner {
 
   #skipBlockComment(): boolean {
     if (!this.sees("/*")) return false;
-    const end = this.text.indexOf("*/", this.at + 2);
+    const end = this.source.indexOf("*/", this.at + 2);
     if (end < 0) throw new Mistake(this.at, "this comment is never closed");
     this.at = end + 2;
     return true;

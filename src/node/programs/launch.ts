@@ -4,6 +4,7 @@ import type { Duplex } from "node:stream";
 import { type Bytes, decode, encode, isAscii, toBuffer } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import { basename } from "../../base/path.ts";
+import { singleQuote } from "../../base/quoting.ts";
 import type { ResourceLimits } from "../../kernel/host-processes.ts";
 import type { Platform } from "../../kernel/platform.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -130,7 +131,7 @@ function callsSetsid(argv: readonly Bytes[]): boolean {
 /** A word of `sh` in ASCII alone. */
 function spellOut(value: Bytes): Bytes {
   const octal = (bytes: string): string => [...bytes].map((byte) => `\\${byte.charCodeAt(0).toString(8)}`).join("");
-  const quoted = `'${untilNul(value).replaceAll("'", "'\\''")}'`;
+  const quoted = singleQuote(untilNul(value));
   return quoted.replace(/[\x80-\xff]+/g, (bytes) => `'"$(printf '${octal(bytes)}')"'`);
 }
 

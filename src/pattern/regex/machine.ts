@@ -1,5 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
+import { complete, type Steps } from "../../base/steps.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { CharSet } from "../char-set.ts";
 import { casesOf, type Encoding, widthOf } from "../chars.ts";
@@ -19,9 +20,6 @@ const PAGE_BITS = 8;
 const BYTES_PER_CHOICE = 32;
 const FAILED = -1;
 
-/** Work that yields whenever the event loop is due a turn. */
-type Steps<T> = Generator<Promise<void>, T, void>;
-
 export interface Search {
   readonly encoding: Encoding;
   readonly from: number;
@@ -39,18 +37,7 @@ export function runMachine(
   subject: Bytes,
   search: Search,
 ): Maybe<Match | undefined> {
-  const steps = new Machine(process, program, subject, search.encoding).search(search);
-  const step = steps.next();
-  return step.done ? step.value : finish(steps, step.value);
-}
-
-async function finish<T>(steps: Steps<T>, firstPause: Promise<void>): Promise<T> {
-  for (let pause = firstPause; ; ) {
-    await pause;
-    const step = steps.next();
-    if (step.done) return step.value;
-    pause = step.value;
-  }
+  return complete(process, new Machine(process, program, subject, search.encoding).search(search));
 }
 
 class Machine {

@@ -42,7 +42,7 @@ class PerlParser extends ClassScanner {
   #depth = 0;
 
   parse(): Parsed {
-    if (!this.rust) this.takeToken(/^(?:\(\*(?:UTF8?|UCP)\))+/);
+    if (!this.rust) this.match(/(?:\(\*(?:UTF8?|UCP)\))+/y);
     const tree = this.#choice();
     if (!this.done) throw this.fault("unopenedGroup", this.at, this.at + 1);
     if (this.#highestReference > this.#groupCount) throw this.fault("badReference", 0);
@@ -78,7 +78,7 @@ class PerlParser extends ClassScanner {
   }
 
   #skipLayout(): void {
-    while (this.flags.includes("x") && this.takeToken(/^[ \t-\r#]/)) {
+    while (this.flags.includes("x") && this.match(/[ \t-\r#]/y)) {
       if (this.source[this.at - 1] === "#") this.at = this.source.indexOf("\n", this.at) + 1 || this.source.length;
     }
   }
@@ -89,7 +89,7 @@ class PerlParser extends ClassScanner {
     if (this.take("?")) return [0, 1];
     if (!this.sees("{")) return undefined;
     const start = this.at;
-    const interval = this.takeToken(/^\{(\d+)(,?)(\d*)\}/);
+    const interval = this.match(/\{(\d+)(,?)(\d*)\}/y);
     if (!interval) {
       if (this.rust) throw this.#malformedCount(start);
       return undefined;
@@ -103,7 +103,7 @@ class PerlParser extends ClassScanner {
 
   #malformedCount(start: number): RegexError {
     if (start === 0 || "(|".includes(this.source[start - 1])) return this.fault("nothingToRepeat", start, start + 1);
-    const digits = this.takeToken(/^\{ *(\d+,?\d*)?/)?.[1];
+    const digits = this.match(/\{ *(\d+,?\d*)?/y)?.[1];
     if (digits || this.done) return new RegexError("unclosed counted repetition", [start, this.at]);
     return new RegexError("repetition quantifier expects a valid decimal", [this.at, this.at + 1]);
   }
@@ -128,7 +128,7 @@ class PerlParser extends ClassScanner {
     if (this.take("A")) return edge("start");
     if (this.take("z")) return edge("end");
     if (this.rust) {
-      if (this.takeToken(/^\d/)) throw this.fault("badReference", this.at - 2);
+      if (this.match(/\d/y)) throw this.fault("badReference", this.at - 2);
       return undefined;
     }
     if (this.take("Z")) return END_OR_LAST_NEWLINE;
@@ -138,7 +138,7 @@ class PerlParser extends ClassScanner {
     if (this.take("E")) return EMPTY;
     if (this.take("G")) return { kind: "origin" };
     if (this.take("X")) throw new RegexError("\\X is not supported");
-    const reference = this.takeToken(/^(?:([1-9])(?!\d\d)|g(-?\d+)|[gk]\{(-?\w+)\}|k[<'](\w+)[>'])/);
+    const reference = this.match(/(?:([1-9])(?!\d\d)|g(-?\d+)|[gk]\{(-?\w+)\}|k[<'](\w+)[>'])/y);
     return reference ? this.#backreference(reference.slice(1).join("")) : undefined;
   }
 
@@ -155,14 +155,14 @@ class PerlParser extends ClassScanner {
 
   #group(): Node {
     const start = this.at - 1;
-    const name = this.takeToken(this.rust ? /^\?P<(\w+)>/ : /^\?(?:P?<|')(\w+)[>']/);
+    const name = this.match(this.rust ? /\?P<(\w+)>/y : /\?(?:P?<|')(\w+)[>']/y);
     if (name || !this.take("?")) {
       if (!this.rust && this.take("*")) return this.#verb();
       const index = ++this.#groupCount;
       if (name) this.#names.set(name[1], index);
       return { kind: "group", body: this.#body(start), index };
     }
-    const look = this.takeToken(/^(<?)([=!])/);
+    const look = this.match(/(<?)([=!])/y);
     if (look) {
       if (this.rust) throw this.fault("badLook", start);
       const body = this.#body(start);
@@ -181,16 +181,16 @@ class PerlParser extends ClassScanner {
 
   #perlGroup(start: number): Node | undefined {
     if (this.take(">")) return { kind: "atomic", body: this.#body(start) };
-    if (this.takeToken(/^#[^)]*\)/)) return EMPTY;
+    if (this.match(/#[^)]*\)/y)) return EMPTY;
     if (this.sees("(") || this.sees("|")) throw new RegexError(`(?${this.source[this.at]} groups are not supported`);
-    const named = this.takeToken(/^P=(\w+)\)/);
+    const named = this.match(/P=(\w+)\)/y);
     if (named) return this.#backreference(named[1]);
-    const call = this.takeToken(/^(?:R|(-?\d+)|(?:&|P>)(\w+))\)/);
+    const call = this.match(/(?:R|(-?\d+)|(?:&|P>)(\w+))\)/y);
     return call ? { kind: "call", index: this.#groupIndex(call[1] ?? call[2] ?? "0") } : undefined;
   }
 
   #flagGroup(start: number): Node {
-    const [, on = "", off = ""] = this.takeToken(/^([imsxUuJ]*)(?:-([imsxUuJ]*))?/) ?? [];
+    const [, on = "", off = ""] = this.match(/([imsxUuJ]*)(?:-([imsxUuJ]*))?/y) ?? [];
     const outer = this.flags;
     this.flags = [...new Set(outer + on)].filter((letter) => !off.includes(letter)).join("");
     if (this.take(")")) return EMPTY;

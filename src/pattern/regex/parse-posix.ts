@@ -1,7 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { ANY_CHAR, type CharSet, NO_CHAR, namedClass } from "../char-set.ts";
 import { codeAt, type Encoding, UTF8, widthOf } from "../chars.ts";
-import { CONTROL_ESCAPES, rangeOf, Scanner } from "./scanner.ts";
+import { CONTROL_ESCAPES, PatternScanner, rangeOf } from "./scanner.ts";
 import {
   choice,
   DEEPEST_NESTING,
@@ -51,7 +51,7 @@ export function parsePosix(source: Bytes, syntax: PosixSyntax, options: PosixOpt
   return new PosixParser(source, syntax, options, firstGroup).parse();
 }
 
-class PosixParser extends Scanner {
+class PosixParser extends PatternScanner {
   readonly #syntax: PosixSyntax;
   readonly #options: PosixOptions;
   readonly #extended: boolean;
@@ -121,7 +121,7 @@ class PosixParser extends Scanner {
     if (this.take(`${mark}+`)) return [1, Infinity];
     if (this.take(`${mark}?`)) return [0, 1];
     if (this.#syntax === "emacs" || !this.sees(`${mark}{`)) return undefined;
-    const interval = this.takeToken(this.#extended ? /^\{(\d*)(,?)(\d*)\}/ : /^\\\{(\d*)(,?)(\d*)\\\}/);
+    const interval = this.match(this.#extended ? /\{(\d*)(,?)(\d*)\}/y : /\\\{(\d*)(,?)(\d*)\\\}/y);
     if (!interval && this.#forgiving) return undefined;
     if (!interval && !this.source.includes(`${mark}}`, this.at)) throw new RegexError("Unmatched \\{");
     const [, low = "", comma = "", high = ""] = interval ?? [];
@@ -177,7 +177,7 @@ class PosixParser extends Scanner {
 
   /** The character that one of awk's string escapes stands for. */
   #awkEscape(): number | undefined {
-    const found = this.takeToken(/^(?:([0-7]{1,3})|x([\da-fA-F]{1,2})|[abtnvfr])/);
+    const found = this.match(/(?:([0-7]{1,3})|x([\da-fA-F]{1,2})|[abtnvfr])/y);
     if (!found) return undefined;
     const [letter, octal, hex] = found;
     if (!octal && !hex) return CONTROL_ESCAPES.get(letter) ?? 8;

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { ANY_CHAR, CharSet, NO_CHAR, namedClass } from "../char-set.ts";
 import { codeOfByte, type Encoding, SINGLE_BYTES } from "../chars.ts";
-import { CONTROL_ESCAPES, rangeOf, Scanner } from "./scanner.ts";
+import { CONTROL_ESCAPES, PatternScanner, rangeOf } from "./scanner.ts";
 import { DEEPEST_NESTING, RegexError, SPACE, WORD } from "./tree.ts";
 
 /** Each fault as PCRE words it, and as Rust's regex does. */
@@ -41,7 +41,7 @@ const RUST_CLASSES: ReadonlyMap<string, CharSet> = new Map([
 ]);
 
 /** Reads the characters and classes of Perl's and Rust's syntax. */
-export class ClassScanner extends Scanner {
+export class ClassScanner extends PatternScanner {
   protected readonly rust: boolean;
   /** The letters of the flags in force. */
   protected flags: string;
@@ -73,13 +73,13 @@ export class ClassScanner extends Scanner {
     const start = this.at - 1;
     if (this.done) throw this.fault("trailingBackslash", start);
     const letter = this.source[this.at];
-    const property = this.takeToken(/^[pP](?:\{(\^?)([^}]*)\}|(\w))/);
+    const property = this.match(/[pP](?:\{(\^?)([^}]*)\}|(\w))/y);
     if (property) {
       const set = propertySet(property[2] ?? property[3]);
       if (!set) throw this.fault("badProperty", start);
       return (letter === "P") !== (property[1] === "^") ? set.complement() : set;
     }
-    const number = this.takeToken(
+    const number = this.match(
       this.rust
         ? /^(?:[xuU]\{([\da-fA-F]+)\}|x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8}))/
         : /^(?:x\{([\da-fA-F]+)\}|x([\da-fA-F]{0,2})|o\{([0-7]+)\}|([0-7]{1,3}))/,
@@ -122,7 +122,7 @@ export class ClassScanner extends Scanner {
       if (this.done) throw this.fault("unclosedClass", start, start + 1);
       const from = this.at;
       const low = this.#member(depth);
-      const ranged = typeof low === "number" && !this.#endsMembers() && this.takeToken(/^-(?=[^\]])/);
+      const ranged = typeof low === "number" && !this.#endsMembers() && this.match(/-(?=[^\]])/y);
       const high = ranged ? this.#member(depth) : low;
       if (typeof low !== "number") set = set.union(low);
       else if (typeof high === "number" && high >= low) set = set.union(rangeOf(low, high, this.ignoreCase));
@@ -137,7 +137,7 @@ export class ClassScanner extends Scanner {
 
   #member(depth: number): CharSet | number {
     const start = this.at;
-    const name = this.takeToken(/^\[:(\^?)(\w+):\]/);
+    const name = this.match(/\[:(\^?)(\w+):\]/y);
     if (name) {
       const named = namedClass(name[2], this.ignoreCase);
       if (!named) throw this.fault("badClassName", start);

@@ -1,37 +1,15 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { Scanner } from "../../base/scanner.ts";
 import { CharSet } from "../char-set.ts";
 import { type Encoding, widthOf } from "../chars.ts";
 
 /** What the parsers share: a position in a pattern. */
-export class Scanner {
-  protected readonly source: Bytes;
+export class PatternScanner extends Scanner {
   protected readonly encoding: Encoding;
-  protected at = 0;
 
   constructor(source: Bytes, encoding: Encoding) {
+    super(source);
     this.encoding = encoding;
-    this.source = source;
-  }
-
-  protected get done(): boolean {
-    return this.at >= this.source.length;
-  }
-
-  protected sees(text: string): boolean {
-    return this.source.startsWith(text, this.at);
-  }
-
-  protected take(text: string): boolean {
-    const seen = this.sees(text);
-    if (seen) this.at += text.length;
-    return seen;
-  }
-
-  /** `token` begins with `^`, and matches something short. */
-  protected takeToken(token: RegExp): RegExpExecArray | null {
-    const found = token.exec(this.source.slice(this.at, this.at + 80));
-    if (found) this.at += found[0].length;
-    return found;
   }
 
   protected takeCode(): number {

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { type CommandRule, type Effects, type PathUse, uses } from "../effects.ts";
 import { known } from "../operand.ts";
-import { Scanner } from "./scanner.ts";
+import { ProgramScanner } from "./scanner.ts";
 import { inspectProgram } from "./sed.ts";
 import { reader } from "./utilities.ts";
 
@@ -26,18 +26,18 @@ const REACHING = new Map([
 
 /** A regex comes out as the token `""`: like a string, it is a value with nothing to look into. */
 function tokenize(program: Bytes): Bytes[] | undefined {
-  const scanner = new Scanner(program);
+  const scanner = new ProgramScanner(program);
   const tokens: Bytes[] = [];
   const opensCondition: boolean[] = [];
   let afterValue = false;
   while (!scanner.done) {
-    if (scanner.take(/[ \t\r]+|\\\r?\n|#[^\n]*/y)) continue;
+    if (scanner.read(/[ \t\r]+|\\\r?\n|#[^\n]*/y)) continue;
     const previous = tokens.at(-1) ?? "";
-    let token = scanner.take(TOKEN);
+    let token = scanner.read(TOKEN);
     if (token === "\n" && CONTINUES_LINE.has(previous)) continue;
     if (token === "/" && AMBIGUOUS.has(previous)) return undefined;
     if (token === "/" && !afterValue) token = scanner.skipDelimited("/", true) ? '""' : '"';
-    else if (token === '"') token += scanner.take(STRING_REST);
+    else if (token === '"') token += scanner.read(STRING_REST);
     if (token === '"' || token === "\\") return undefined;
     if (token === "(") opensCondition.push(CONDITIONS.has(previous));
     afterValue = token === ")" ? !opensCondition.pop() : ENDS_VALUE.test(token) && !BEFORE_VALUE.has(token);

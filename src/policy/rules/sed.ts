@@ -1,7 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { type CommandRule, type Effects, type PathUse, uses } from "../effects.ts";
 import { isKnown, known, type Operand, textsOf } from "../operand.ts";
-import { Scanner } from "./scanner.ts";
+import { ProgramScanner } from "./scanner.ts";
 import { reader } from "./utilities.ts";
 
 const UNCLEAR = "has a script that could not be checked for side effects";
@@ -9,37 +9,37 @@ const RUNS = "runs a command from its script";
 
 /** Walks a sed script for the commands that reach beyond its input: `e`, `r`, `R`, `w`, `W`, `s///e` and `s///w`. */
 function inspect(script: Bytes): Effects {
-  const scanner = new Scanner(script);
+  const scanner = new ProgramScanner(script);
   const paths: PathUse[] = [];
   const file = (access: "read" | "write"): void => {
-    scanner.take(/[ \t]*/y);
-    paths.push({ operand: known(scanner.take(/[^\n]*/y)), access });
+    scanner.read(/[ \t]*/y);
+    paths.push({ operand: known(scanner.read(/[^\n]*/y)), access });
   };
-  for (scanner.take(/[\s;]*/y); !scanner.done; scanner.take(/[\s;]*/y)) {
-    if (!skipAddress(scanner) || (scanner.take(/,[ \t]*/y) && !skipAddress(scanner))) return { beyond: UNCLEAR };
-    scanner.take(/[ \t!]*/y);
+  for (scanner.read(/[\s;]*/y); !scanner.done; scanner.read(/[\s;]*/y)) {
+    if (!skipAddress(scanner) || (scanner.read(/,[ \t]*/y) && !skipAddress(scanner))) return { beyond: UNCLEAR };
+    scanner.read(/[ \t!]*/y);
     const command = scanner.next();
     if (command === "e") return { beyond: RUNS };
     if (command === "s" || command === "y") {
       const delimiter = scanner.next();
       if (!scanner.skipDelimited(delimiter, command === "s") || !scanner.skipDelimited(delimiter, false))
         return { beyond: UNCLEAR };
-      if (scanner.take(/[gpiImMe\d \t]*/y).includes("e")) return { beyond: RUNS };
-      if (scanner.take(/w/y)) file("write");
+      if (scanner.read(/[gpiImMe\d \t]*/y).includes("e")) return { beyond: RUNS };
+      if (scanner.read(/w/y)) file("write");
     } else if (/[rRwW]/.test(command)) file(/r/i.test(command) ? "read" : "write");
     else if (/[aic]/.test(command)) scanner.skipDelimited("\n", false);
-    else if (command === "#") scanner.take(/[^\n]*/y);
-    else if (/[:btTv]/.test(command)) scanner.take(/[ \t]*[^\s;]*/y);
-    else if (/[qQl]/.test(command)) scanner.take(/[ \t]*\d*/y);
+    else if (command === "#") scanner.read(/[^\n]*/y);
+    else if (/[:btTv]/.test(command)) scanner.read(/[ \t]*[^\s;]*/y);
+    else if (/[qQl]/.test(command)) scanner.read(/[ \t]*\d*/y);
     else if (!/[{}=dDgGhHnNpPxzF]/.test(command)) return { beyond: UNCLEAR };
   }
   return { paths };
 }
 
-function skipAddress(scanner: Scanner): boolean {
-  const opening = scanner.take(/\/|\\./y);
+function skipAddress(scanner: ProgramScanner): boolean {
+  const opening = scanner.read(/\/|\\./y);
   if (opening !== "" && !scanner.skipDelimited(opening[opening.length - 1], true)) return false;
-  scanner.take(opening === "" ? /[\d$~+ \t]*/y : /[IM \t]*/y);
+  scanner.read(opening === "" ? /[\d$~+ \t]*/y : /[IM \t]*/y);
   return true;
 }
 

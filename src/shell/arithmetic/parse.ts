@@ -3,7 +3,7 @@ import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Context } from "../expansion/context.ts";
 import * as int from "./integer.ts";
 import { type Operand, operandFor } from "./operand.ts";
-import { arithmeticError, Scanner } from "./scanner.ts";
+import { arithmeticError, Tokenizer } from "./scanner.ts";
 
 /** It blocks only where a subscript holds a command substitution. */
 export type Expression = (context: Context) => Maybe<int.Int>;
@@ -60,7 +60,7 @@ export function parseExpression(
 }
 
 class ExpressionParser {
-  readonly #scanner: Scanner;
+  readonly #scanner: Tokenizer;
   readonly #checkDepth: (depth: number) => void;
   readonly #operandOf: typeof operandFor;
   #depth = 0;
@@ -69,7 +69,7 @@ class ExpressionParser {
 
   constructor(source: Bytes, checkDepth: (depth: number) => void, operandOf: typeof operandFor) {
     this.#operandOf = operandOf;
-    this.#scanner = new Scanner(source);
+    this.#scanner = new Tokenizer(source);
     this.#checkDepth = checkDepth;
   }
 

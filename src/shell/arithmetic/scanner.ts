@@ -1,4 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { Scanner } from "../../base/scanner.ts";
 import { ArithmeticError } from "../errors.ts";
 import { add, type Int, multiply, smallNatural } from "./integer.ts";
 
@@ -28,8 +29,7 @@ export function closingBracket(text: Bytes, open: number): number {
 }
 
 /** Reads an arithmetic expression one token at a time. */
-export class Scanner {
-  readonly source: Bytes;
+export class Tokenizer extends Scanner {
   /** An operator, or `number`, `name` or `end`. */
   token = "";
   /** Where the token starts; at the end, where the last one did. */
@@ -37,10 +37,9 @@ export class Scanner {
   number: Int = 0;
   name: Bytes = "";
   subscript: Bytes | undefined;
-  #at = 0;
 
   constructor(source: Bytes) {
-    this.source = source;
+    super(source);
     this.advance();
   }
 
@@ -50,13 +49,13 @@ export class Scanner {
 
   advance(): void {
     const { source } = this;
-    while (isBlank(source.charCodeAt(this.#at))) this.#at++;
-    if (this.#at >= source.length) {
+    while (isBlank(source.charCodeAt(this.at))) this.at++;
+    if (this.at >= source.length) {
       this.token = "end";
       return;
     }
-    this.start = this.#at;
-    const code = source.charCodeAt(this.#at);
+    this.start = this.at;
+    const code = source.charCodeAt(this.at);
     if (isDigit(code)) this.#readNumber();
     else if (isLetter(code)) this.#readName();
     else this.#readOperator();
@@ -64,15 +63,15 @@ export class Scanner {
 
   #readName(): void {
     const { source } = this;
-    while (isLetter(source.charCodeAt(this.#at)) || isDigit(source.charCodeAt(this.#at))) this.#at++;
+    while (isLetter(source.charCodeAt(this.at)) || isDigit(source.charCodeAt(this.at))) this.at++;
     this.token = "name";
-    this.name = source.slice(this.start, this.#at);
+    this.name = source.slice(this.start, this.at);
     this.subscript = undefined;
-    if (source[this.#at] !== "[") return;
-    const close = closingBracket(source, this.#at);
+    if (source[this.at] !== "[") return;
+    const close = closingBracket(source, this.at);
     if (close < 0) throw this.error("bad array subscript");
-    this.subscript = source.slice(this.#at + 1, close);
-    this.#at = close + 1;
+    this.subscript = source.slice(this.at + 1, close);
+    this.at = close + 1;
   }
 
   #readOperator(): void {
@@ -82,22 +81,22 @@ export class Scanner {
       const afterOperand = this.token === "name" || this.token === "number";
       throw this.error(`syntax error: ${afterOperand ? "invalid arithmetic operator" : "operand expected"}`);
     }
-    this.#at = OPERATOR.lastIndex;
+    this.at = OPERATOR.lastIndex;
     const char = source[start];
     // `++` and `--` are one token only beside a name: `1--1` is 2.
     if ((char === "+" || char === "-") && source[start + 1] === char) {
       BEFORE_NAME.lastIndex = start + 2;
-      if (this.token === "name" || BEFORE_NAME.test(source)) this.#at++;
+      if (this.token === "name" || BEFORE_NAME.test(source)) this.at++;
     }
-    this.token = source.slice(start, this.#at);
+    this.token = source.slice(start, this.at);
   }
 
   #readNumber(): void {
     const { source } = this;
-    for (let code = source.charCodeAt(this.#at); isDigit(code) || isLetter(code) || code === 0x23 || code === 0x40; ) {
-      code = source.charCodeAt(++this.#at);
+    for (let code = source.charCodeAt(this.at); isDigit(code) || isLetter(code) || code === 0x23 || code === 0x40; ) {
+      code = source.charCodeAt(++this.at);
     }
-    const text = source.slice(this.start, this.#at);
+    const text = source.slice(this.start, this.at);
     const small = smallNatural(text);
     this.token = "number";
     this.number = small >= 0 ? small : this.#convert(text);
@@ -106,7 +105,7 @@ export class Scanner {
   /** `017`, `0x1f`, `36#z`, or a decimal that may wrap around. */
   #convert(text: Bytes): Int {
     const fail = (message: Bytes): never => {
-      throw arithmeticError(this.source.slice(0, this.#at), this.start, message);
+      throw arithmeticError(this.source.slice(0, this.at), this.start, message);
     };
     const prefix = /^0[xX]?/.exec(text)?.[0] ?? "";
     let base = [10, 8, 16][prefix.length];

@@ -1,5 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
+import { singleQuote } from "../../base/quoting.ts";
 import { systemError } from "../../kernel/errno.ts";
 import { SIGNALS } from "../../kernel/signals.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -127,7 +128,7 @@ async function generated(shell: Shell, flags: Flags["flags"], word: Bytes): Prom
   const paths = pattern ? await expandPathname(shell, pattern) : [];
   const words = list ? await startingWith(shell, await expandList(shell, list), word) : [];
   const replies = functionName ? await askFunction(shell, functionName, word) : [];
-  const source = `${command} compgen '${word.replaceAll("'", "'\\''")}' ''`;
+  const source = `${command} compgen ${singleQuote(word)} ''`;
   const output = command ? await shell.captureOutput({ type: "deferred", source, line: 1 }) : "";
   return paths.concat(words, replies, output === "" ? [] : output.split("\n"));
 }

@@ -1,5 +1,7 @@
 import { type Bytes, incompleteTail } from "../../base/bytes.ts";
 import { andThen, attempt, ensure, type Maybe, repeat } from "../../base/maybe.ts";
+import type { Timer } from "../../base/timers.ts";
+import { startTimer } from "../../base/timers.ts";
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "../../kernel/open-file.ts";
 import type { Shell } from "../evaluation/shell.ts";
 
@@ -7,7 +9,6 @@ import type { Shell } from "../evaluation/shell.ts";
 export const ESCAPE = "\0";
 
 const FIRST_READ_SIZE = 1024;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface RecordRequest {
   readonly delimiter: Bytes | undefined;
@@ -34,9 +35,9 @@ export function readRecord(shell: Shell, file: OpenFile, request: RecordRequest)
 }
 
 function fillInTime(shell: Shell, record: RecordReader, timeoutMs: number): Maybe<InputRecord> {
-  let timer: NodeJS.Timeout | undefined;
+  let timer: Timer | undefined;
   const deadline = new Promise<never>((_, reject) => {
-    timer = setTimeout(() => reject(new TimedOut()), Math.min(timeoutMs, LONGEST_TIMER_MS));
+    timer = startTimer(timeoutMs, () => reject(new TimedOut()));
   });
   deadline.catch(() => undefined);
   const impatient: Waiter = { wait: (promise) => shell.process.wait(Promise.race([promise, deadline])) };

@@ -1,4 +1,5 @@
 import { andThen, type Maybe } from "../../base/maybe.ts";
+import type { Timer } from "../../base/timers.ts";
 import { NullDevice } from "../../kernel/open-file.ts";
 import { createPipe } from "../../kernel/pipe.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -51,7 +52,7 @@ function mayBecomeProgram(command: Command | undefined): boolean {
 
 /** Where the host's processes are in reach, `$!` is the program's real pid, which `ps` and pid files need. */
 async function adoptHostPid({ process }: Shell, child: Shell): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
+  let timer: Timer | undefined;
   const started = new Promise<Process | undefined>((resolve) => {
     child.onFinalCommand = resolve;
     timer = setTimeout(() => resolve(undefined), LONGEST_START_MS);

@@ -1,5 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
+import { escapeSingleQuotes } from "../../base/quoting.ts";
 import { expandAnsiC } from "../../format/escapes.ts";
 import { needsAnsiC, quoteAnsiC, quoteForReuse, quoteHighBytes } from "../../format/quoting.ts";
 import type { Parameter, Transformation } from "../../syntax/ast.ts";
@@ -35,7 +36,7 @@ function quote(text: Bytes, context: Context): Maybe<Bytes> {
   const scanned = forEachChunk(context, text, (chunk) => {
     isAnsiC ||= needsAnsiC(chunk);
   });
-  const inside = (chunk: Bytes): Bytes => (isAnsiC ? quoteAnsiC(chunk).slice(2, -1) : chunk.replaceAll("'", "'\\''"));
+  const inside = (chunk: Bytes): Bytes => (isAnsiC ? quoteAnsiC(chunk).slice(2, -1) : escapeSingleQuotes(chunk));
   return andThen(scanned, () =>
     andThen(mapChunks(context, text, inside), (quoted) => `${isAnsiC ? "$" : ""}'${quoted}'`),
   );

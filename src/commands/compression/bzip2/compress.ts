@@ -1,9 +1,9 @@
 import { toBuffer } from "../../../base/bytes.ts";
+import { complete, type Steps } from "../../../base/steps.ts";
 import type { Process } from "../../../kernel/process.ts";
 import type { Input } from "../../../kernel/streams.ts";
 import { addToCrc } from "../../checksums/digests.ts";
 import { chunks } from "../../shared/inputs.ts";
-import { complete, type Steps } from "../../shared/steps.ts";
 import type { Writer } from "../deflate.ts";
 import { BitWriter } from "./bits.ts";
 import {

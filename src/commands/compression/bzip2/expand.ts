@@ -1,9 +1,9 @@
 import { fromBuffer } from "../../../base/bytes.ts";
+import { complete, type Steps } from "../../../base/steps.ts";
 import { CHUNK_SIZE } from "../../../kernel/open-file.ts";
 import type { Process } from "../../../kernel/process.ts";
 import type { Input } from "../../../kernel/streams.ts";
 import { addToCrc } from "../../checksums/digests.ts";
-import { complete, type Steps } from "../../shared/steps.ts";
 import type { Writer } from "../deflate.ts";
 import { BitReader } from "./bits.ts";
 import {

@@ -1,4 +1,4 @@
-import type { Steps } from "../../shared/steps.ts";
+import type { Steps } from "../../../base/steps.ts";
 import { STRIDE, STRIDE_WORK } from "./format.ts";
 
 /** Runs `body` on one stretch of the numbers below `count` after another. */

@@ -1,4 +1,4 @@
-import { KEYWORDS, Scanner } from "../scanner.ts";
+import { ConfigScanner, KEYWORDS } from "../scanner.ts";
 import { type Field, type Fields, type List, Mistake, type Scalar } from "../tree.ts";
 
 export type Expression = Scalar | List<Expression> | Fields<Expression> | Template | Call | Reference;
@@ -27,14 +27,14 @@ const NAME = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
 
 /** The subset of HCL that manifests use: no operators, conditionals or loops. A block's body is read as an object. */
 export function parseHcl(text: string): Field<Expression>[] {
-  return readFields(new Scanner(text), "");
+  return readFields(new ConfigScanner(text), "");
 }
 
-function readFields(scanner: Scanner, closer: string): Field<Expression>[] {
+function readFields(scanner: ConfigScanner, closer: string): Field<Expression>[] {
   return scanner.sequence(closer, () => readField(scanner), true);
 }
 
-function readField(scanner: Scanner): Field<Expression> {
+function readField(scanner: ConfigScanner): Field<Expression> {
   const { at } = scanner;
   const name = readName(scanner);
   if (name === undefined) throw scanner.unexpected("a name");
@@ -51,14 +51,14 @@ function readField(scanner: Scanner): Field<Expression> {
   }
 }
 
-function readName(scanner: Scanner): string | undefined {
+function readName(scanner: ConfigScanner): string | undefined {
   if (!scanner.sees('"')) return scanner.match(NAME)?.[0];
   const { at, parts } = readQuoted(scanner);
   if (parts.some((part) => typeof part !== "string")) throw new Mistake(at, "a name cannot hold ${…}");
   return parts.join("");
 }
 
-function readExpression(scanner: Scanner): Expression {
+function readExpression(scanner: ConfigScanner): Expression {
   scanner.skipSpace();
   const { at } = scanner;
   if (scanner.take("{")) return { kind: "fields", at, fields: readFields(scanner, "}") };
@@ -80,13 +80,13 @@ function readExpression(scanner: Scanner): Expression {
   }
 }
 
-function readEnclosed(scanner: Scanner, closer: string): Expression {
+function readEnclosed(scanner: ConfigScanner, closer: string): Expression {
   const expression = scanner.nested(() => readExpression(scanner));
   scanner.expect(closer);
   return expression;
 }
 
-function readQuoted(scanner: Scanner): Template {
+function readQuoted(scanner: ConfigScanner): Template {
   const at = scanner.at++;
   const parts: (string | Expression)[] = [];
   while (!scanner.take('"')) {
@@ -97,7 +97,7 @@ function readQuoted(scanner: Scanner): Template {
   return { kind: "template", at, parts };
 }
 
-function readTemplatePart(scanner: Scanner, text: RegExp): string | Expression | undefined {
+function readTemplatePart(scanner: ConfigScanner, text: RegExp): string | Expression | undefined {
   if (scanner.take("${")) return readEnclosed(scanner, "}");
   return (
     scanner
@@ -107,7 +107,7 @@ function readTemplatePart(scanner: Scanner, text: RegExp): string | Expression |
   );
 }
 
-function readHeredoc(scanner: Scanner): Template {
+function readHeredoc(scanner: ConfigScanner): Template {
   const { at } = scanner;
   const [, dash, marker] = scanner.match(/<<(-?)([\w-]+)[ \t]*\n/y) ?? [];
   if (marker === undefined) throw new Mistake(at, "a heredoc starts with <<NAME at the end of a line");
