@@ -1,6 +1,6 @@
 type Key = string | number | bigint;
 
-/** The engine rebuilds a Map in one step each time that it doubles. Up to this size, the step is short. */
+/** V8 rebuilds a Map in one step each time that it doubles. Up to this size, the step is short. */
 const FIRST_SIZE = 2 ** 18;
 const SHARDS = 256;
 const PAGE_SIZE = 1024;

@@ -4,7 +4,7 @@ import { bitLength, divideScaled, fromDouble, type LongDouble } from "./long-dou
 
 type Float = number | LongDouble;
 
-/** The most digits that the engine's own `toFixed` and `toExponential` give. */
+/** The most digits that V8's own `toFixed` and `toExponential` give. */
 const NATIVE_DIGITS = 100;
 /** Every long double ends within this many decimal places. */
 const EXACT_PLACES = 16500;
@@ -32,7 +32,7 @@ function cased(letter: string, text: string): string {
   return letter < "a" ? text.toUpperCase() : text;
 }
 
-/** The engine rounds a value that lies exactly halfway upwards, where C rounds it to even. */
+/** V8 rounds a value that lies exactly halfway upwards, where C rounds it to even. */
 function mayBeHalfway(value: number, places: number): boolean {
   if (places < 0) return value % 5 === 0;
   const halves = value * (places < 30 ? 2 << places : 2 ** (places + 1));

@@ -34,7 +34,7 @@ const SMALL_DECIMAL = /^(?:0|-?[1-9]\d{0,14})$/;
 const INTEGER = /^[ \t-\r]*([-+]?)(?:0[xX]0*([\da-fA-F]+)|(0[0-7]*)|(\d+))/;
 const LARGEST_INT = 2 ** 31 - 1;
 
-/** The engine of bash's printf. It yields often enough for the caller to tick, and returns the exit status. */
+/** What bash's printf does. It yields often enough for the caller to tick, and returns the exit status. */
 export function* printf(format: Bytes, args: readonly Bytes[], host: PrintfHost): Generator<PrintfPiece, number> {
   const printer = new Printer(format, args, host);
   for (let steps = 1, more = true; more; steps++) {

@@ -2,10 +2,10 @@ import type { Bytes } from "../../base/bytes.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
 
 const SHORT = 64 * 1024;
-/** The least text that a string should hold for each join, which costs the engine 32 bytes. */
+/** The least text that a string should hold for each join, which costs V8 32 bytes. */
 const BYTES_PER_JOIN = 128;
 
-/** Watches over the strings that a script builds by joining, which the engine keeps as trees of their pieces. */
+/** Watches over the strings that a script builds by joining, which V8 keeps as trees of their pieces. */
 export class Ropes {
   readonly #memory: MemoryMeter;
   #joins = 0;

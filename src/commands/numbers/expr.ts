@@ -126,7 +126,7 @@ function calculate(left: Bytes, operator: Bytes, right: Bytes): bigint {
   return operator === "/" ? a / b : a % b;
 }
 
-/** The engine cannot pause while it spells a number, so one of many digits is taken in halves. */
+/** V8 cannot pause while it spells a number, so one of many digits is taken in halves. */
 async function spell(process: Process, number: bigint, mostDigits: number): Promise<Bytes> {
   await process.tick(mostDigits);
   if (mostDigits <= DIGITS_AT_ONCE) return String(number);

@@ -51,7 +51,7 @@ export class Automaton {
     return state.moves[code];
   }
 
-  /** Matches each byte that may lead out of `state`. The engine passes over the others ten times as fast as `step`. */
+  /** Matches each byte that may lead out of `state`. V8 passes over the others ten times as fast as `step`. */
   exitsOf(state: State): RegExp {
     if (state.exits) return state.exits;
     let idle = "";

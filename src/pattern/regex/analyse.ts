@@ -31,7 +31,7 @@ const HOPELESS: Rest = { first: ANY_CHAR, cost: [Infinity], ambiguous: true };
 const HIGHEST_DEGREE = 12;
 /** A repeat with more turns than this is reckoned as endless. */
 const FEW_TURNS = 16;
-/** The JavaScript engine is slow to compile bigger ones, and cannot pause while it does. */
+/** V8 is slow to compile bigger ones, and cannot pause while it does. */
 const LARGEST_NATIVE_PATTERN = 4000;
 
 /** Bounds the work of a backtracking matcher. Without `wide`, the subject is taken to be ASCII. */

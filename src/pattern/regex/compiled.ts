@@ -11,10 +11,10 @@ import { Program } from "./program.ts";
 import { Subject } from "./subject.ts";
 import { contains, lengthRange, type Parsed } from "./tree.ts";
 
-/** Decoding a subject for the JavaScript engine is one more step that cannot pause. */
+/** Decoding a subject for V8 is one more step that cannot pause. */
 const LONGEST_DECODED_SUBJECT = 1 << 20;
 const STEPS_TO_START_MACHINE = 32_768;
-/** Every byte may be a match, and the engine lists them all before it builds the result. */
+/** Every byte may be a match, and V8 lists them all before it builds the result. */
 const STEPS_PER_REPLACEMENT = 64;
 const BYTES_PER_MATCH = 128;
 
@@ -155,7 +155,7 @@ export class Regex {
     return this.#runMachine(process, subject, from, subject.length, exact);
   }
 
-  /** For a match of which the engine only knows the start. */
+  /** For a match of which V8 only knows the start. */
   #matchAgain(process: Process, subject: Bytes, start: Maybe<number>): Maybe<Match | undefined> {
     return andThen(start, (at) => this.#runMachine(process, subject, at, at, true));
   }

@@ -9,7 +9,7 @@ import { confineToLines } from "./simplify.ts";
 
 /** Text as long as this is rare enough that looking for it first saves work. */
 const SHORTEST_HINT = 3;
-/** Within this distance, hopping forwards over lines is quicker than searching backwards, which the engine is slow at. */
+/** Within this distance, hopping forwards over lines is quicker than searching backwards, which V8 is slow at. */
 const NEAR = 320;
 const SHORTEST_WHOLE_CHUNK = 512;
 
@@ -36,7 +36,7 @@ function longestLine(chunk: Bytes, separator: Bytes): number {
 export class LineFinder {
   readonly #regex: Regex;
   readonly #separator: Bytes;
-  /** Whether the engine should be given whole chunks, in place of the lines that hold the required text. */
+  /** Whether V8 should be given whole chunks, in place of the lines that hold the required text. */
   readonly #scansChunks: boolean;
   readonly #textIsEnough: boolean;
   /** The required texts take turns at finding the next line to try, so that the rarest sets the pace. */
@@ -44,7 +44,7 @@ export class LineFinder {
   #turn = 0;
   #native: Native | undefined;
   #chunk: Bytes = "";
-  /** What each byte of that chunk costs the engine. Infinite if it may not have it whole. */
+  /** What each byte of that chunk costs V8. Infinite if it may not have it whole. */
   #stepsPerByte = Infinity;
 
   constructor(regex: Regex, separator: Bytes) {

@@ -7,7 +7,7 @@ import type { Match } from "./match.ts";
 import type { Subject } from "./subject.ts";
 import { childrenOf, contains, type Edge, lengthRange, type Node, type Span, sequence, WORD } from "./tree.ts";
 
-/** The JavaScript engine cannot be interrupted, so it only gets searches that take at most this many steps. */
+/** V8 cannot be interrupted, so it only gets searches that take at most this many steps. */
 export const MOST_NATIVE_STEPS = 12_000_000;
 const STEPS_PER_WORK = 4096;
 
@@ -22,15 +22,15 @@ async function after<T>(turn: Promise<void>, result: T): Promise<T> {
   return result;
 }
 
-/** A pattern as the JavaScript engine runs it: on ASCII bytes, or if `wide` on decoded text. */
+/** A pattern as V8 runs it: on ASCII bytes, or if `wide` on decoded text. */
 export class Native {
-  /** The most steps that a search takes. Infinite if the engine cannot run it. */
+  /** The most steps that a search takes. Infinite if V8 cannot run it. */
   readonly costOfSearch: Cost;
-  /** The engine finds where a match starts, but may stop short of the longest. */
+  /** V8 finds where a match starts, but may stop short of the longest. */
   readonly mayStopShort: boolean;
-  /** The engine finds where a match starts, but may be wrong about its groups or `\K`. */
+  /** V8 finds where a match starts, but may be wrong about its groups or `\K`. */
   readonly mayMisreport: boolean;
-  /** The number of the group that the engine is given for what follows `\K`. Infinite if there is none. */
+  /** The number of the group that V8 is given for what follows `\K`. Infinite if there is none. */
   readonly keptGroup: number;
   readonly #tree: Node;
   readonly #wide: boolean;
@@ -93,7 +93,7 @@ class NativeMatch implements Match {
     this.end = subject.offsetAt(end);
   }
 
-  /** Where the engine began this match, which lies before `start` if it passed a `\K`. */
+  /** Where V8 began this match, which lies before `start` if it passed a `\K`. */
   get triedAt(): number {
     return this.#subject.offsetAt(this.#found.index);
   }
@@ -115,7 +115,7 @@ class NativeMatch implements Match {
   }
 }
 
-/** The engine has no `\K`, but where every match passes it once, a group around the rest tells as much. */
+/** V8 has no `\K`, but where every match passes it once, a group around the rest tells as much. */
 function groupAfterKeep(tree: Node): [Node, number] {
   const at = tree.kind === "sequence" ? tree.items.findIndex(({ kind }) => kind === "keep") : -1;
   if (at < 0) return [tree, Infinity];

@@ -81,8 +81,8 @@ export class ClassScanner extends PatternScanner {
     }
     const number = this.match(
       this.rust
-        ? /^(?:[xuU]\{([\da-fA-F]+)\}|x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8}))/
-        : /^(?:x\{([\da-fA-F]+)\}|x([\da-fA-F]{0,2})|o\{([0-7]+)\}|([0-7]{1,3}))/,
+        ? /(?:[xuU]\{([\da-fA-F]+)\}|x([\da-fA-F]{2})|u([\da-fA-F]{4})|U([\da-fA-F]{8}))/y
+        : /(?:x\{([\da-fA-F]+)\}|x([\da-fA-F]{0,2})|o\{([0-7]+)\}|([0-7]{1,3}))/y,
     );
     if (number) {
       const code = Number.parseInt(`0${number.slice(1).join("")}`, /[xuU]/.test(letter) ? 16 : 8);

@@ -30,7 +30,7 @@ export function smallNatural(text: Bytes): number {
 const UP_TO_999: readonly Bytes[] = Array.from({ length: 1000 }, (_, value) => String(value));
 const THREE_DIGITS = UP_TO_999.map((text) => text.padStart(3, "0"));
 
-/** `String` puts each new number in a cache of the engine's, which costs more than the sum that made it. */
+/** `String` puts each new number in one of V8's caches, which costs more than the sum that made it. */
 export function formatInt(value: Int): Bytes {
   if (typeof value !== "number" || value < 0 || value >= 1e12) return String(value);
   if (value < 1000) return UP_TO_999[value];

@@ -41,7 +41,7 @@ function replace(runtime: Runtime, text: Bytes, matches: readonly Match[], templ
   return andThen(built, () => result + text.slice(from));
 }
 
-/** Gives `text` as it is if the engine cannot do that. */
+/** Gives `text` as it is if V8 cannot do that. */
 function replaceAtOnce(runtime: Runtime, regex: Regex, text: Bytes, template: Template): Bytes {
   const [only] = template;
   if (template.length !== 1 || typeof only !== "string" || only.includes("$") || text.length > SLICE) return text;

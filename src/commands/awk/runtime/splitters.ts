@@ -131,7 +131,7 @@ export function byBlanks(fields: Fields, wanted: number): void {
   fields.done = at === length;
 }
 
-/** Mostly there are only spaces, and the engine finds those faster than a loop does. */
+/** Mostly there are only spaces, and V8 finds those faster than a loop does. */
 function bySpaces(fields: Fields, wanted: number): void {
   const { text } = fields;
   const { length } = text;
