@@ -15,6 +15,7 @@ import {
   type Store,
 } from "../kernel/filesystem.ts";
 import { sortGradually } from "../kernel/gradual-sort.ts";
+import type { DirectoryHandle } from "../kernel/host-processes.ts";
 import { CHUNK_SIZE, OpenFile } from "../kernel/open-file.ts";
 import { PipeEnd } from "../kernel/pipe.ts";
 import type { System } from "../kernel/system.ts";
@@ -23,6 +24,7 @@ import { MAX_PATH, type MountTable, type Place, type Walker, type WalkMode } fro
 /** Who uses the files: a process, or the embedding app. */
 export interface FileUser extends Walker {
   readonly cwd: Bytes;
+  readonly directory?: DirectoryHandle | undefined;
   readonly umask: number;
   readonly fds: DescriptorTable;
   readonly system: Pick<System, "memory" | "processes">;
@@ -279,6 +281,8 @@ export class Files implements FileSystem {
     try {
       let posix = this.#spelling?.(path) ?? path;
       if (posix.startsWith(HOST_DESCRIPTORS)) posix = DESCRIPTORS + posix.slice(HOST_DESCRIPTORS.length);
+      // `..` still leads out of a directory that has been removed.
+      if (posix.startsWith("../") && user.directory?.hasMoved) posix = joinPath(dirname(user.cwd), posix.slice(3));
       const namesDirectory = posix.endsWith("/") && mode !== "lenient";
       const walking = this.#table.walk(user.cwd, posix, namesDirectory ? "follow" : mode, user);
       let place = walking instanceof Promise ? await walking : walking;

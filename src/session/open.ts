@@ -84,8 +84,7 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
   const { env, secrets } = startingEnvironment(setup);
   const commands = new CommandSet(options);
   const mounts = await openMounts(setup, commands);
-  const usesHost = workspace || options.commands?.length || settings.engine === "system";
-  const os = usesHost ? await setup.host.operatingSystem("commands") : undefined;
+  const os = settings.runsPrograms ? await setup.host.operatingSystem(settings.runsPrograms) : undefined;
   const host = await os?.openPrograms(setup, mounts.table);
   if (host) commands.register(host.registered);
   for (const [name, value] of host?.variables ?? []) env.set(name, value);
@@ -149,7 +148,7 @@ async function chooseEngine(
   cwd: Bytes,
 ): Promise<() => Interpreter> {
   const { engine, shared } = setup.settings;
-  if (host && engine === "system") return host.openSystemEngine({ env, cwd });
+  if (host && engine.program) return host.openSystemEngine({ env, cwd });
   return builtinEngine({ env, cwd, expandAliases: shared, system }, shared);
 }
 

@@ -47,7 +47,7 @@ export function describeBash({ session: { parts }, names }: ToolContext): string
 
 function sandboxFacts({ commands, startDirectory, settings }: SessionParts): string[] {
   const place = `It runs in a sandbox, starting in ${decode(startDirectory)}. Files are in memory unless mounted.`;
-  if (settings.engine === "system") return [place, "The host's bash and its system programs run there, confined."];
+  if (settings.engine.program) return [place, "The host's bash and its system programs run there, confined."];
   const hasNetwork = Boolean(settings.options.network?.policy?.allow?.length) || commands.isChosen("curl");
   const names = commands.names().filter((name) => name !== "curl" || hasNetwork);
   return [
@@ -94,7 +94,7 @@ function describeBackend(backend: Backend): string {
 
 function networkFacts({ settings, workspace, host, commands }: SessionParts): string | undefined {
   const { policy, hostPrograms } = settings.options.network ?? {};
-  const hasBuiltInCurl = settings.engine === "builtin" && !commands.isChosen("curl");
+  const hasBuiltInCurl = settings.engine.gated && !commands.isChosen("curl");
   const urls = ((hasBuiltInCurl && policy?.allow) || []).map(
     ({ protocol = "*", hostname = "*", port, pathname = "" }) =>
       `${protocol}://${hostname}${port === undefined ? "" : `:${port}`}${pathname}`,

@@ -11,6 +11,7 @@ const AS_IN_BASH = [
   "mkdir old; cd old; echo hi > f; mv ../old ../new; cat f; read -r x < f; echo $x *; : > g; ls ../new; basename $PWD; basename $(pwd -P)",
   "mkdir -p a/b/c; cd a/b; mv ../../a ../../z; (cd c; basename $(dirname $(dirname $PWD))); cd ..; basename $PWD",
   "mkdir d; cd d; rmdir ../d; mkdir $PWD; touch f; echo $?; echo x > g; echo $?; ls $PWD; cd $PWD; touch h; ls",
+  "mkdir d; cd d; rmdir ../d; echo out > ../f; cat ../f; cd ..; ls",
   // Pids
   "(sleep 3 >/dev/null; :) & echo $! > pid; sh -c 'kill $(cat pid)'; wait $!; echo $?; [ -d /proc/$! ] || echo gone",
   "f() { sleep 0.1; echo done; }; f & tail -s 0.01 --pid=$! -f /dev/null; echo after",
@@ -47,6 +48,16 @@ describe.runIf(process.platform === "linux")("the shell is a process of the host
     }
   });
 
+  test.each([
+    ["trusted", (directory) => ({ trustedDirs: [directory] })],
+    ["allowed by a rule", () => ({ allow: ["kill", "sleep"] })],
+  ])("a script that is %s signals what it has started", async (_, policy) => {
+    const directory = temporaryDirectory();
+    const { bash } = await workspace({ workspace: directory, policy: policy(directory) });
+    const script = "(sleep 1 >/dev/null; :) & p=$!; kill $p; wait $p; echo $?; sleep 9 & kill $!; wait $!";
+    expect(await bash.exec(script)).toMatchObject({ stdout: "143\n", exitCode: 143 });
+  });
+
   test("a pid is gone with its shell", async () => {
     const { bash } = await workspace();
     const pids = pidsIn((await bash.exec("echo $$; (echo $BASHPID)")).stdout);
@@ -72,9 +83,11 @@ describe.runIf(process.platform === "linux")("the shell is a process of the host
 });
 
 describe.each(ENGINES)("the %s engine", (engine) => {
-  test("a crash of the last command is named", async () => {
+  test.each(["CRASH", "(CRASH)", "true | CRASH"])("the signal is named after %s", async (form) => {
     const { bash } = await workspace({ engine });
-    const { text } = await bash.tools[0].call({ command: "sh -c 'ulimit -c 0; kill -SEGV $$'" });
+    const { text } = await bash.tools[0].call({
+      command: form.replace("CRASH", () => "sh -c 'ulimit -c 0; kill -SEGV $$'"),
+    });
     expect(text).toMatch(/Segmentation fault.*Exit code 139/s);
   });
 

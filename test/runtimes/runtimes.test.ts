@@ -102,8 +102,9 @@ for (const { name, program, start, few, web } of RUNTIMES) {
       expect((await run("true", options)).error).toContain(`option "${option}" asks for the host's files or programs`);
     });
 
-    test.runIf(name === "Bun" || program === "node-lts")("runs real programs in a workspace", async () => {
-      const script = "sh -c 'echo a; echo b' | sort -r; seq 2 | while read n; do env echo $n; done; cat <(env echo c)";
+    test.runIf(!web && !few)("runs real programs in a workspace", async () => {
+      const script =
+        "sh -c 'echo a; echo b' | sort -r; seq 2 | while read n; do env echo $n; done; cat <(env echo c); mkfifo p; : > p & cat < p";
       const { output } = await run(script, { workspace: temporaryDirectory(), policy: false });
       expect(output).toBe("b\na\n1\n2\nc\n");
     });

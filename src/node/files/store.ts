@@ -18,6 +18,7 @@ import type { Platform } from "../../kernel/platform.ts";
 import { toolPath } from "../os/helper.ts";
 import { hostPlatform } from "../os/platform.ts";
 import { hostCall, tryHost } from "./errors.ts";
+import { whenWriterComes } from "./fifo.ts";
 import { HostFile, readIfShort } from "./file.ts";
 import { KeptPin, Pin } from "./pin.ts";
 import { kindOf, toStat } from "./stat.ts";
@@ -245,13 +246,12 @@ export class HostStore implements Store {
 
   /** Opens a FIFO, and waits for its other end without blocking the thread. */
   async #connect(path: Bytes, flags: OpenFlags, waiter: Waiter): Promise<OpenFile> {
-    for (let file: OpenFile | undefined; ; await waiter.wait(delay(POLL_MS))) {
+    const open = (): OpenFile => this.#open(path, flags, false);
+    if (!flags.write) return whenWriterComes(this.#whole(path), waiter, open);
+    for (; ; await waiter.wait(delay(POLL_MS))) {
       try {
-        file = this.#open(path, flags, false);
-        if (file instanceof HostStream && !flags.write) await file.awaitWriter(waiter);
-        return file;
+        return open();
       } catch (error) {
-        file?.release();
         if (!hasCode(error, "ENXIO")) throw error;
       }
     }

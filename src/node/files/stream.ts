@@ -142,14 +142,6 @@ export class HostStream extends OpenFile {
     }
   }
 
-  /** Waits as opening a FIFO for reading does: until it has, or has had, a writer. */
-  async awaitWriter(waiter: Waiter): Promise<void> {
-    let data = this.readNow(1);
-    for (; data === "" && !this.#hungUp; data = this.readNow(1))
-      await (this.#watchable ? this.#listen(waiter, POLL_MS) : waiter.wait(delay(POLL_MS)));
-    if (data) this.unread(data);
-  }
-
   override write(data: Bytes, waiter: Waiter): Maybe<void> {
     const buffer = toBuffer(data);
     const done = this.#backlog ? 0 : this.#writeNow(buffer);

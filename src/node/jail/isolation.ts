@@ -53,7 +53,7 @@ async function findBubblewrap({ settings, platform, workspace }: Setup): Promise
   const found = settings.isolation === "off" ? 'isolation is "off"' : await probeBubblewrap(platform);
   if (typeof found !== "string") return found;
   if (settings.isolation === "required") throw new OptionError(["isolation"], `isolation is required, but ${found}`);
-  if (settings.engine === "system" && !workspace) {
+  if (settings.engine.program && !workspace) {
     throw new OptionError(["engine"], `engine "system" needs a workspace or isolation, and ${found}`);
   }
   const danger = "can reach all that this user can";

@@ -108,12 +108,12 @@ async function inWorkspace(setup: Setup, mounts: MountTable): Promise<Conditions
 
 async function inSandbox(setup: Setup, mounts: MountTable, programs: ReadonlyMap<Bytes, Bytes>): Promise<Conditions> {
   const { platform, settings } = setup;
-  const isSystem = settings.engine === "system";
-  const git = programs.get("git") ?? (isSystem ? findExecutable("git", platform) : undefined);
+  const { program: shell } = settings.engine;
+  const git = programs.get("git") ?? (shell && findExecutable("git", platform));
   const identity =
     git && platform.toVirtual(await writeGitIdentity(platform.toHost(git), (await setup.temporary()).path));
 
-  const bash = isSystem ? findExecutable("bash", platform) : undefined;
+  const bash = shell && findExecutable(shell, platform);
   const { chooseLauncher } = await import("../jail/isolation.ts");
   const chosen = await chooseLauncher(setup, mounts, [...programs.values(), ...(bash ? [bash] : [])], identity);
   const homes = [...new Set([...programs.values()].map(dirname))];

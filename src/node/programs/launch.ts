@@ -55,9 +55,14 @@ export function startProgram(launch: Launch, slots: Slot[], inherited: Inherited
   const argv = launch.argv.toSpliced(1, 0, ...confinement.settingsArguments(slots.length));
   const stdio: Slot[] = [...slots, "pipe"];
   // `spawn` cannot close a descriptor for the child, only put another in its place.
-  const nothing = hostCall(() => openSync("/dev/null", "r"));
-  for (const fd of confinement.withheld) if ((stdio[fd] ?? "ignore") === "ignore") stdio[fd] = nothing;
+  const covers: number[] = [];
   try {
+    for (const fd of confinement.withheld.filter((fd) => (stdio[fd] ?? "ignore") === "ignore")) {
+      // One each, since Deno refuses to pass a descriptor twice.
+      const cover = hostCall(() => openSync("/dev/null", "r"));
+      covers.push(cover);
+      stdio[fd] = cover;
+    }
     const child = spawnExactly(
       { ...launch, argv },
       Array.from(stdio, (slot) => slot ?? "ignore"),
@@ -68,7 +73,7 @@ export function startProgram(launch: Launch, slots: Slot[], inherited: Inherited
     channel?.on("error", () => undefined).end(toBuffer(confinement.settings), () => channel.destroy());
     return child;
   } finally {
-    closeSync(nothing);
+    for (const fd of covers) closeSync(fd);
   }
 }
 

@@ -48,7 +48,7 @@ export interface Surroundings {
 
 export async function openApprovals(setup: Setup, options: PolicyOptions, where: Surroundings): Promise<Approvals> {
   const { settings, workspace, platform } = setup;
-  const gated = settings.engine === "builtin";
+  const { gated } = settings.engine;
   const hasCurl = gated && Boolean(settings.options.network?.policy?.allow?.length);
   const { secrets } = startingEnvironment(setup);
   const temporary = await temporaryDirectories(setup);

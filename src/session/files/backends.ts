@@ -44,9 +44,9 @@ async function openVolume(setup: Setup, volume: Volume): Promise<Store> {
 
 /** Where host programs must see the session's files too, memory is a private directory of the host. */
 export async function openMemory(setup: Setup, name: string): Promise<Store> {
-  const { commands = [], engine } = setup.settings.options;
-  if (!setup.workspace && commands.length === 0 && engine !== "system") return new MemoryStore(setup.memory);
-  const os = await setup.host.operatingSystem(commands.length > 0 ? "commands" : "engine");
+  const { runsPrograms } = setup.settings;
+  if (!runsPrograms) return new MemoryStore(setup.memory);
+  const os = await setup.host.operatingSystem(runsPrograms);
   const { MeteredStore } = await import("../../fs/metered-store.ts");
   const directory = os.openDirectory((await setup.temporary()).subdirectory(name));
   await directory.chmod("/", 0o755);

@@ -10,11 +10,26 @@ export interface Settings {
   readonly limits: Readonly<Limits>;
   readonly policy: PolicyOptions | undefined;
   readonly isolation: "auto" | "required" | "off";
-  readonly engine: "builtin" | "system";
+  readonly engine: Engine;
+  /** The option that makes the session run programs of the host, if any does. */
+  readonly runsPrograms: "workspace" | "commands" | "engine" | undefined;
   readonly shared: boolean;
   readonly hasCapability: boolean;
   readonly autoBackgroundSecs: number;
 }
+
+/** What follows from the option `engine`. */
+export interface Engine {
+  /** The host's program that runs scripts. Without one, the built-in shell does. */
+  readonly program: "bash" | undefined;
+  /** Whether each command passes the gate, where the second check, the counted limits and the built-in commands are. */
+  readonly gated: boolean;
+}
+
+const ENGINES: Readonly<Record<NonNullable<BashOptions["engine"]>, Engine>> = {
+  builtin: { program: undefined, gated: true },
+  system: { program: "bash", gated: false },
+};
 
 export const LACKS_CAPABILITY = 'refused: this agent lacks the "bash" capability';
 
@@ -22,6 +37,7 @@ export function settle(options: BashOptions): Settings {
   check(BASH_OPTIONS, options);
   const isWorkspace = options.workspace !== undefined;
   if (options.worktree && !isWorkspace) throw new OptionError(["worktree"], 'option "worktree" needs a "workspace"');
+  const engine = ENGINES[options.engine ?? "builtin"];
   const policy = options.policy ?? isWorkspace;
   return {
     options,
@@ -29,7 +45,8 @@ export function settle(options: BashOptions): Settings {
     limits: limitsFor(isWorkspace ? WORKSPACE_LIMITS : SANDBOX_LIMITS, options.limits),
     policy: policy === true ? {} : policy || undefined,
     isolation: options.isolation ?? (isWorkspace ? "off" : "auto"),
-    engine: options.engine ?? "builtin",
+    engine,
+    runsPrograms: isWorkspace ? "workspace" : options.commands?.length ? "commands" : engine.program && "engine",
     shared: options.shared ?? false,
     hasCapability: options.capabilities?.includes("bash") ?? true,
     autoBackgroundSecs: options.autoBackgroundSecs ?? 60,

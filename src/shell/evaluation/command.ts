@@ -87,7 +87,9 @@ function compileSubshell(command: Group, nesting: number): Runner {
     if (isAlone) return body(shell);
     return andThen(awaitSubshell(shell, child, body), (status) => {
       const signal = fatalSignalOf(child.process);
-      if (signal) reportDeath(shell, child.process.pid, signal, printCommand(command));
+      if (!signal) return status;
+      shell.state.line = command.line;
+      reportDeath(shell, child.process.pid, signal, printCommand(command));
       return status;
     });
   };

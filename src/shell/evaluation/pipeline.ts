@@ -2,6 +2,8 @@ import { andThen, each, ensure, type Maybe } from "../../base/maybe.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
 import { createPipe } from "../../kernel/pipe.ts";
 import type { Command } from "../../syntax/ast.ts";
+import { printCommand } from "../../syntax/index.ts";
+import { fatalSignalOf, reportDeath } from "./death.ts";
 import { compileCommand } from "./lazy-command.ts";
 import { runSubshell } from "./life.ts";
 import type { Runner, Shell } from "./shell.ts";
@@ -33,6 +35,7 @@ export function compileStages(commands: readonly Command[], nesting: number): Ru
       );
       return andThen(waited, () => {
         if (ownStatus !== undefined) statuses.push(ownStatus);
+        else reportCrash(shell, children[children.length - 1], commands[commands.length - 1]);
         state.pipeStatus = statuses;
         return pipelineStatus(statuses, pipefail);
       });
@@ -41,6 +44,14 @@ export function compileStages(commands: readonly Command[], nesting: number): Ru
   // A stage that this shell runs itself announces itself.
   const forkedIn = (shell: Shell): readonly Stage[] => (runsLastStage(shell) ? stages.slice(0, -1) : stages);
   return (shell) => andThen(announceStages(shell, forkedIn(shell)), () => run(shell));
+}
+
+/** As in bash, only the last stage's death is reported. */
+function reportCrash(shell: Shell, { process }: Shell, command: Command): void {
+  const signal = fatalSignalOf(process);
+  if (!signal || signal === "PIPE") return;
+  shell.state.line = command.line;
+  reportDeath(shell, process.pid, signal, `| ${printCommand(command)}`);
 }
 
 function runsLastStage({ state: { options } }: Shell): boolean {
