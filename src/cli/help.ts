@@ -21,6 +21,7 @@ A session is an in-memory sandbox unless these say otherwise:
   --command NAME            Add a host program to the sandbox
   --runtimes LIST           Build in only these of python3,node,sqlite3,git,yq, or none
   --shared                  Keep variables and the directory from call to call
+  --auto                    Auto mode: each call in the workspace can be undone
   --allow RULE              Run this without asking, such as "npm test"
   --allow-edits             Edit files inside the workspace without asking
   --allow-localhost         Give the built-in curl, for loopback only

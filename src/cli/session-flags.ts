@@ -14,6 +14,7 @@ export const SESSION_FLAGS = {
   command: many,
   runtimes: { type: "string" },
   shared: { type: "boolean" },
+  auto: { type: "boolean" },
   allow: many,
   "allow-edits": { type: "boolean" },
   "allow-localhost": { type: "boolean" },
@@ -46,7 +47,7 @@ export async function optionsFromFlags(flags: SessionFlags): Promise<BashOptions
   if (flags.bind) options.filesystem = { mounts: joined(options.filesystem?.mounts, flags.bind.map(parseBind)) };
   if (flags.env) options.env = { ...options.env, set: { ...options.env?.set, ...parseVariables(flags.env) } };
   if (flags["allow-localhost"]) options.network = withLoopback(options.network);
-  if (flags.allow || flags.trust || flags.unban || flags["allow-edits"])
+  if (flags.auto || flags.allow || flags.trust || flags.unban || flags["allow-edits"])
     options.policy = withRules(options.policy, flags);
   return options;
 }
@@ -93,6 +94,7 @@ function withRules(given: BashOptions["policy"], flags: SessionFlags): BashOptio
   const policy = typeof given === "object" ? given : {};
   return {
     ...policy,
+    ...(flags.auto && { mode: "auto" }),
     allow: joined(policy.allow, flags.allow),
     unban: joined(policy.unban, flags.unban),
     trustedDirs: joined(policy.trustedDirs, flags.trust?.map(hostPath)),

@@ -107,7 +107,14 @@ export const BASH_OPTION_FIELDS = {
   network,
   policy: union(
     boolean,
-    object({ deny: rules, unban: rules, allow: rules, allowEdits: boolean, trustedDirs: listOf(path) }),
+    object({
+      mode: oneOf("ask", "auto"),
+      deny: rules,
+      unban: rules,
+      allow: rules,
+      allowEdits: boolean,
+      trustedDirs: listOf(path),
+    }),
   ),
   approve: callback,
   isolation: oneOf("auto", "required", "off"),

@@ -73,6 +73,8 @@ export interface EnvOptions {
 
 /** A rule is a command with its leading words, such as "git push". "git push *" and "Bash(git push:*)" mean the same. */
 export interface PolicyOptions {
+  /** "auto" is for a workspace: each call that may write can be undone. The default is "ask". */
+  mode?: "ask" | "auto";
   deny?: readonly string[];
   unban?: readonly string[];
   allow?: readonly string[];
