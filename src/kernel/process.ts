@@ -45,6 +45,8 @@ export class Process implements Waiter {
   guard: Guard | undefined;
   /** How deep it is nested, in forks and in the shell's calls: what `maxDepth` bounds. */
   depth: number;
+  /** The exit code after a system error that the program does not catch, such as a write to a full disk. */
+  errorStatus = 1;
   /** Set while the process stands for a program of the host, which then gets its signals, KILL too. */
   forwardSignal: ((signal: Signal, toGroup: boolean) => void) | undefined;
   /** The pid of that program, once it has started. */
@@ -164,7 +166,7 @@ export class Process implements Waiter {
       this.stop(reason);
       return reason.exitCode;
     }
-    const { message, exitCode } = asFailure(reason);
+    const { message, exitCode } = asFailure(reason, this.errorStatus);
     return attempt(
       () => andThen(this.warn(message), () => exitCode),
       (next) => (next instanceof SystemError ? exitCode : this.#statusAfter(next)),

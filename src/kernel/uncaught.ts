@@ -14,8 +14,8 @@ export function withLimitNamed(error: unknown, limits: Readonly<Limits>): unknow
   return /length|allocation|size/.test(error.message) ? limitReached("maxMemorySize", limits.maxMemorySize) : error;
 }
 
-export function asFailure(error: unknown): Failure {
+export function asFailure(error: unknown, errorStatus: number): Failure {
   if (error instanceof Failure) return error;
-  if (error instanceof SystemError) return new Failure(`${error.path ?? "write error"}: ${error.message}`);
+  if (error instanceof SystemError) return new Failure(`${error.path ?? "write error"}: ${error.message}`, errorStatus);
   return new Failure(`internal error: ${encode(String(error))}`, INTERNAL_ERROR_STATUS);
 }

@@ -31,6 +31,7 @@ export const awk = utility({
   usage: "[OPTION]... 'PROGRAM' [FILE | VAR=VALUE]...",
   summary: "Run a program of patterns and actions over each record of the input.",
   follows: "GNU Awk 5.2",
+  errorStatus: 2,
   options: OPTIONS,
   notes: `Differences:
 - Of gawk's libraries and extensions there are only inplace, join, ordchr and readfile.

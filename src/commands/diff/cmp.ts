@@ -29,6 +29,7 @@ export const cmp = utility({
   follows: "GNU diffutils 3.8",
   usageHint: "cmp: Try 'cmp --help' for more information.",
   usageStatus: TROUBLE,
+  errorStatus: TROUBLE,
   options: OPTIONS,
   async run(process, { options, operands }) {
     if (options.verbose && options.silent) throw new UsageError("options -l and -s are incompatible");

@@ -23,6 +23,7 @@ export const diff = utility({
   summary: "Compare files or directories line by line. Exits with 0 if they are the same, 1 if not, and 2 on trouble.",
   follows: FOLLOWS,
   usageStatus: TROUBLE,
+  errorStatus: TROUBLE,
   options: OPTIONS,
   usageHint: "diff: Try 'diff --help' for more information.",
   notes: "Differences:\n- There is no --paginate.",

@@ -38,6 +38,7 @@ function grepWith(...preset: Bytes[]): Command {
     summary: "Print the lines that match a pattern. Exits with 0 if one was selected, 1 if none was, and 2 on trouble.",
     follows: FOLLOWS,
     usageStatus: TROUBLE,
+    errorStatus: TROUBLE,
     usageHint: USAGE_HINT,
     options: OPTIONS,
     notes: `Differences:

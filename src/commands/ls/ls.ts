@@ -22,6 +22,7 @@ function lister(summary: string, defaults: Defaults): Command {
     summary,
     notes: "Differences:\nUnsorted means byte order. There are no birth times or device numbers.",
     usageStatus: SERIOUS_TROUBLE,
+    errorStatus: SERIOUS_TROUBLE,
     options: OPTIONS,
     run: (process, args) => new Listing(process, readSettings(process, args, defaults)).run(args.operands),
   });

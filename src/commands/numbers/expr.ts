@@ -21,6 +21,7 @@ export const expr = utility({
   notes: `The operators, loosest first:  |   &   < <= = != >= >   + -   * / %   STRING : REGEX
 Also: match STRING REGEX, substr STRING POS LENGTH, index STRING CHARS, length STRING, + TOKEN, ( EXPRESSION )`,
   usageStatus: INVALID,
+  errorStatus: 3,
   rewrite: (args) => (args[0] === "--" || /^--(?:help|version)$/.test(args.join(" ")) ? args : ["--"].concat(args)),
   async run(process, { operands }) {
     if (operands.length === 0) throw new UsageError("missing operand");

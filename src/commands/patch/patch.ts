@@ -21,6 +21,7 @@ export const patch = utility({
   follows: FOLLOWS,
   usageHint: "patch: Try 'patch --help' for more information.",
   usageStatus: TROUBLE,
+  errorStatus: TROUBLE,
   options: OPTIONS,
   notes: `Differences:
 - It asks nothing, and takes each default answer.

@@ -69,6 +69,7 @@ export const printenv = utility({
   usage: "[OPTION]... [NAME]...",
   summary: "Print the value of each variable, or the whole environment.",
   usageStatus: 2,
+  errorStatus: 2,
   stopAtOperand: true,
   options: { zero },
   run(process, { options, operands }) {

@@ -6,7 +6,7 @@ import { quoteValue } from "../shared/options.ts";
 /** The exit code of a utility that runs a command, when it fails itself. */
 export const WRAPPER_FAILED = 125;
 
-export const WRAPPER = { stopAtOperand: true, usageStatus: WRAPPER_FAILED };
+export const WRAPPER = { stopAtOperand: true, usageStatus: WRAPPER_FAILED, errorStatus: WRAPPER_FAILED };
 
 export function failedToRun(process: Process, name: Bytes): (error: SystemError) => Bytes {
   return ({ message }) => `${process.name}: failed to run command ${quoteValue(name)}: ${message}`;

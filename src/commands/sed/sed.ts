@@ -42,6 +42,7 @@ export const sed = utility({
   usage: "[OPTION]... {SCRIPT | -e SCRIPT | -f FILE} [FILE]...",
   summary: "Edit a stream of lines with a script.",
   follows: "GNU sed 4.9",
+  errorStatus: 4,
   options: OPTIONS,
   notes: "Differences:\n- There is no --debug.\n- With --posix, GNU's extensions stay on.",
   async run(process, args) {

@@ -15,6 +15,8 @@ export interface Utility<Table extends OptionTable> {
   readonly follows?: string;
   /** The exit code for a wrong command line; 1 by default. */
   readonly usageStatus?: number;
+  /** The exit code for a failed write, or another system error that `run` does not catch; 1 by default. */
+  readonly errorStatus?: number;
   /** What follows the message about a wrong command line, in place of the usual pointer to `--help`. */
   readonly usageHint?: string;
   /** The first operand ends the options: for a utility that runs another command. */
@@ -35,6 +37,7 @@ export function utility<Table extends OptionTable>(spec: Utility<Table>): Comman
   const table = { ...STANDARD_OPTIONS, ...spec.options };
   const parser = new OptionParser(table);
   return async (process) => {
+    process.errorStatus = spec.errorStatus ?? 1;
     try {
       const words = process.argv.slice(1);
       const args = parser.parse(spec.rewrite?.(words) ?? words, spec.stopAtOperand);

@@ -75,6 +75,7 @@ Differences:
 - With -d, -f, -i, -R or -V, a key may have at most ${LONGEST_COSTLY_KEY} bytes.
 - There is no --debug.`,
   usageStatus: SORT_FAILURE,
+  errorStatus: SORT_FAILURE,
   rewrite: rewriteTraditional,
   async run(process, args) {
     const { options, operands } = args;

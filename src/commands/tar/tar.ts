@@ -33,6 +33,7 @@ export const tar = utility({
 - -J and --zstd need those programs on the host.
 - Sparse members, devices, extended attributes, labels, and incremental and multi-volume archives are not supported.`,
   usageStatus: 64,
+  errorStatus: 2,
   rewrite: rewriteOldStyle,
   async run(process, args) {
     const { options } = args;
