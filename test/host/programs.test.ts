@@ -34,6 +34,7 @@ const AS_IN_BASH = [
   "for i in {1..3000}; do printf '%099d\\n' $i; done | { sleep 0.05; wc -c; }",
   "head -c 5 < /dev/zero | od -c; /bin/echo x 2>/dev/null > /dev/full || echo failed",
   "sh -c '[ -p /dev/stdin ] || echo no pipe; [ -t 1 ] || echo no terminal'",
+  "cat <&-; echo $?; /bin/echo a >&-; echo $?; sh -c 'echo b; echo c >&2 || echo closed' 2>&-",
   // FIFOs of the host
   "mkfifo p; echo a > p & read -r x < p; echo $x; /bin/echo b > p & cat < p; : > p & cat < p; wait",
   "mkfifo p; cat p & seq 3 > p; wait; exec 3<> p; echo a >&3; head -1 <&3; read -r -t 0.05 x <&3; echo $?",
@@ -125,11 +126,6 @@ test("killing a job reaches a program's descendants, and the kill builtin the pr
   const job = bash.start("sh parent & until [ -e up ]; do sleep 0.01; done; kill -USR1 %1; wait");
   await printed(job, /got/);
   expect((await job.kill()).stdout).toBe("got\nchild TERM\n");
-});
-
-test("a closed descriptor is /dev/null to a program", async () => {
-  const { bash } = await workspace();
-  expect((await bash.exec("cat <&-; echo $?")).stdout).toBe("0\n");
 });
 
 describe.skipIf(process.platform !== "linux")("on Linux", () => {

@@ -12,10 +12,17 @@ export function openDirectoryHandle(path: Bytes): DirectoryHandle | undefined {
   if (fd === undefined) return undefined;
   const link = `/proc/${process.pid}/fd/${fd}`;
   let references = 1;
+  // Asking costs as much as a `stat`, so the answer is kept until the shell next waits for anything outside.
+  let current: Bytes | undefined;
+  const forget = (): void => {
+    current = undefined;
+  };
   return {
     link,
     get path() {
-      return tryHost(() => readlinkSync(link, "latin1")) ?? path;
+      if (current === undefined) process.nextTick(forget);
+      current ??= tryHost(() => readlinkSync(link, "latin1")) ?? path;
+      return current;
     },
     get hasMoved() {
       return this.path !== path;

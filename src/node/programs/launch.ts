@@ -46,6 +46,8 @@ export interface Inherited {
   readonly umask: number | undefined;
   readonly ignored: readonly Signal[];
   readonly limits: ResourceLimits | undefined;
+  /** The standard descriptors that are closed, which Node would open on `/dev/null`. */
+  readonly closed: readonly number[];
 }
 
 /** Starts the program in a session of its own, which has no terminal. */
@@ -80,7 +82,11 @@ export function startProgram(launch: Launch, slots: Slot[], inherited: Inherited
 function spawnExactly(wanted: Launch, stdio: Slot[], inherited: Inherited, platform: Platform): ChildProcess {
   const words = [wanted.file, wanted.cwd, ...wanted.argv, ...wanted.env.values()];
   const isPlain =
-    inherited.umask === undefined && inherited.ignored.length === 0 && !inherited.limits && words.every(isUtf8);
+    inherited.umask === undefined &&
+    inherited.ignored.length === 0 &&
+    !inherited.limits &&
+    inherited.closed.length === 0 &&
+    words.every(isUtf8);
   const launch = isPlain || !platform.posix ? wanted : throughShell(wanted, inherited);
   const [argv0, ...args] = launch.argv.map(toText);
   const env: Record<string, string> = Object.create(null);
@@ -95,7 +101,7 @@ function spawnExactly(wanted: Launch, stdio: Slot[], inherited: Inherited, platf
 }
 
 /** Node can neither make a child inherit these nor pass it bytes that are not UTF-8. A shell can, and then `exec`s it. */
-function throughShell({ file, argv, cwd, env }: Launch, { umask, ignored, limits }: Inherited): Launch {
+function throughShell({ file, argv, cwd, env }: Launch, { umask, ignored, limits, closed }: Inherited): Launch {
   const shell = helperShell();
   const isBash = basename(shell[0]) === "bash";
   const parameters: Bytes[] = [];
@@ -109,6 +115,7 @@ function throughShell({ file, argv, cwd, env }: Launch, { umask, ignored, limits
     ...[...(limits ?? [])].map(([letter, { soft, hard }]) => {
       return `ulimit -${letter} ${spellLimit(hard)} && ulimit -S -${letter} ${spellLimit(soft)}`;
     }),
+    ...closed.map((fd) => `exec ${fd}<&-`),
     `exec ${isBash ? `-a ${word(argv[0])} ` : ""}${word(file)}`,
   ];
   const args = argv.slice(1);

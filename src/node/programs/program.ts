@@ -99,6 +99,8 @@ export class Program {
     const env = platform.procfs ? new Map(launch.env).set(MARKER, mark) : launch.env;
     const umask = process.umask === nodeUmask ? undefined : process.umask;
     const ignored = INHERITED_IF_IGNORED.filter((signal) => process.ignores(signal));
+    // bubblewrap would open files of its own in their place.
+    const closed = launch.confinement ? [] : [0, 1, 2].filter((fd) => !process.fds.find(fd));
     const removed = platform.procfs ? openRemovedDirectory(launch.cwd) : undefined;
     const cwd = removed === undefined ? launch.cwd : `/proc/self/fd/${removed}`;
     let child: ChildProcess | undefined;
@@ -106,7 +108,7 @@ export class Program {
       child = startProgram(
         { ...launch, env, cwd },
         wiring.connect(),
-        { umask, ignored, limits: process.resourceLimits },
+        { umask, ignored, limits: process.resourceLimits, closed },
         platform,
       );
       return child;
