@@ -10,7 +10,6 @@ import { CUT } from "../../policy/operand.ts";
 import { realOrTidy } from "../../policy/places.ts";
 import { Policy } from "../../policy/policy.ts";
 import { refusal, waysToAllow } from "../../policy/refusals.ts";
-import { startingEnvironment } from "../environment.ts";
 import { WRITABLE_TEMPORARY } from "../host.ts";
 import type { Approval, ApprovalRequest, Approver, Check, PolicyOptions } from "../options/options.ts";
 import type { Secrets } from "../output/secrets.ts";
@@ -40,6 +39,7 @@ export interface Admission {
 export interface Surroundings {
   readonly files: FileSystem;
   readonly env: Environment;
+  readonly secrets: Secrets;
   /** The workspace, or a sandbox's starting directory. */
   readonly root: Bytes;
   /** The session's own logs and temporary files, so far. */
@@ -50,7 +50,7 @@ export async function openApprovals(setup: Setup, options: PolicyOptions, where:
   const { settings, workspace, platform } = setup;
   const { gated } = settings.engine;
   const hasCurl = gated && Boolean(settings.options.network?.policy?.allow?.length);
-  const { secrets } = startingEnvironment(setup);
+  const { secrets } = where;
   const temporary = await temporaryDirectories(setup);
   const policy = new Policy({
     deny: (options.deny ?? []).map(encode),

@@ -18,10 +18,6 @@ export class Secrets {
     return this.#pattern === undefined;
   }
 
-  and(values: readonly Text[] | undefined): Secrets {
-    return values ? new Secrets([...this.#values, ...values.map(encode)]) : this;
-  }
-
   maskText(text: Text): Text {
     return this.#pattern ? decode(this.mask(encode(text))) : text;
   }
