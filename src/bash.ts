@@ -1,8 +1,9 @@
 import { check, type Shape } from "./base/shape.ts";
 import type { Job } from "./session/calls/job.ts";
+import type { Checkpoint, Rollback, RollbackOptions } from "./session/checkpoints/checkpoints.ts";
 import { AppFiles, type BashFiles } from "./session/files/app-files.ts";
-import type { FileChange } from "./session/files/mounts.ts";
-import { CHECK_OPTIONS, EXEC_OPTIONS } from "./session/options/option-shapes.ts";
+import type { FileChange } from "./session/files/overlays.ts";
+import { CHECK_OPTIONS, EXEC_OPTIONS, ROLLBACK_OPTIONS } from "./session/options/option-shapes.ts";
 import type { Check, ExecOptions, Result } from "./session/options/options.ts";
 import type { Session } from "./session/session.ts";
 import type { Worktree } from "./session/workspace.ts";
@@ -27,6 +28,14 @@ export interface Bash extends AsyncDisposable {
   readonly worktree: Worktree | undefined;
   /** What has been added, changed or deleted in the overlay mounts. */
   overlayChanges(): Promise<FileChange[]>;
+  /** Writes those changes to the lower layers, and gives them. It rejects, and writes none, if those have changed too. */
+  applyOverlay(): Promise<FileChange[]>;
+  /** Saves the state of the files. In auto mode this happens before each call that may write. */
+  checkpoint(label?: string): Promise<Checkpoint>;
+  /** Oldest first. */
+  checkpoints(): Promise<Checkpoint[]>;
+  /** Undoes what calls have done to the files since a checkpoint. It takes a checkpoint first, so it can be undone. */
+  rollback(id: string, options?: RollbackOptions): Promise<Rollback>;
   /** Ends every job and process, and removes temporary files. */
   close(): Promise<void>;
 }
@@ -70,6 +79,27 @@ export class SessionBash implements Bash {
     return this.#session.parts.mounts.overlayChanges();
   }
 
+  async applyOverlay(): Promise<FileChange[]> {
+    // A file that a script has open would go on being written in the emptied upper layer.
+    if (this.#session.isBusy) throw new Error("cannot apply the overlay while a call or a job is running");
+    return this.#session.parts.mounts.applyOverlays();
+  }
+
+  async checkpoint(label?: string): Promise<Checkpoint> {
+    if (label !== undefined) checkString("label", label);
+    return this.#session.history.take(label);
+  }
+
+  async checkpoints(): Promise<Checkpoint[]> {
+    return this.#session.history.list();
+  }
+
+  async rollback(id: string, options: RollbackOptions = {}): Promise<Rollback> {
+    checkString("checkpoint's id", id);
+    check(ROLLBACK_OPTIONS, options);
+    return this.#session.history.rollback(id, options);
+  }
+
   get jobs(): Bash["jobs"] {
     const { jobs } = this.#session;
     return { list: () => jobs.list(), get: (id) => jobs.get(id) };
@@ -81,7 +111,11 @@ export class SessionBash implements Bash {
   }
 
   get fs(): BashFiles {
-    return new AppFiles(() => this.#session.parts.files);
+    const { files, history } = this.#session.parts;
+    return new AppFiles(
+      () => files,
+      (write) => history.during(write),
+    );
   }
 
   get worktree(): Worktree | undefined {
@@ -97,7 +131,11 @@ export class SessionBash implements Bash {
   }
 }
 
+function checkString(name: string, value: unknown): void {
+  if (typeof value !== "string") throw new TypeError(`the ${name} must be a string, not ${typeof value}`);
+}
+
 function checkCall(script: unknown, shape: Shape, options: unknown): void {
-  if (typeof script !== "string") throw new TypeError(`the script must be a string, not ${typeof script}`);
+  checkString("script", script);
   if (options !== NO_OPTIONS) check(shape, options);
 }

@@ -4,8 +4,9 @@ export type { Volume, VolumeStat } from "./fs/volume/volume.ts";
 export type { Limits } from "./kernel/limits.ts";
 export type { NetworkOptions } from "./net/options.ts";
 export type { Job, JobOutput } from "./session/calls/job.ts";
+export type { Checkpoint, PathChange, Rollback } from "./session/checkpoints/checkpoints.ts";
 export type { BashFiles } from "./session/files/app-files.ts";
-export type { FileChange } from "./session/files/mounts.ts";
+export type { FileChange } from "./session/files/overlays.ts";
 export type {
   Approval,
   ApprovalRequest,

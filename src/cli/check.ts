@@ -10,6 +10,8 @@ export async function checkCommand(args: string[]): Promise<number> {
   const { values: flags, positionals } = parseFlags(args, SCRIPT_FLAGS, 1);
   const script = await readScript(positionals[0], flags.file);
   const options = await optionsFromFlags(flags);
+  // Nothing may run here, and that includes the script that sets a worktree up.
+  if (typeof options.worktree === "object") options.worktree = { ...options.worktree, setup: undefined };
   // Unless a file describes a sandbox, the question is about this directory.
   const isSandbox = flags.config !== undefined && (options.filesystem ?? options.cwd ?? options.files) !== undefined;
   const session = await openSession(nodeHost, isSandbox ? options : { workspace: ".", ...options });

@@ -1,5 +1,5 @@
-import { expandHome } from "../node/config/paths.ts";
 import { WorkspaceCheckpoints } from "../node/checkpoints/index.ts";
+import { expandHome } from "../node/config/paths.ts";
 import type { Checkpoint, Rollback } from "../session/checkpoints/checkpoints.ts";
 import { parseFlags } from "./flags.ts";
 

@@ -10,7 +10,9 @@ Usage:
   nacre ui [--port PORT]                Open the console.
   nacre check SCRIPT [--json]           Print the verdict; exit 0 (allow), 1 (ask) or 2 (deny).
   nacre bash                            Run one JSON request from stdin in a temporary directory.
-  nacre worktrees [list | diff NAME | remove NAME [--force]]
+  nacre worktrees [list | diff NAME | apply NAME | remove NAME [--force]]
+  nacre checkpoints [--json]            List the checkpoints of this directory, or of --workspace DIR.
+  nacre undo [ID] [--all]               Undo the last call, or all calls since a checkpoint.
 
 A session is an in-memory sandbox unless these say otherwise:
   --workspace DIR           Work on a real directory, with the host's programs

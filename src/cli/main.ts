@@ -9,6 +9,8 @@ const SUBCOMMANDS: ReadonlyMap<string, () => Promise<Subcommand>> = new Map([
   ["run", async () => (await import("./run.ts")).runCommand],
   ["check", async () => (await import("./check.ts")).checkCommand],
   ["worktrees", async () => (await import("./worktrees.ts")).worktreesCommand],
+  ["checkpoints", async () => (await import("./checkpoints.ts")).checkpointsCommand],
+  ["undo", async () => (await import("./checkpoints.ts")).undoCommand],
   ["ui", async () => (await import("./ui.ts")).uiCommand],
   ["bash", async () => (await import("./bash.ts")).bashCommand],
   ["mcp", async () => (await import("./mcp.ts")).mcpCommand],

@@ -1,14 +1,17 @@
 import { nearest } from "../base/suggest.ts";
+import { applyWorktree } from "../node/worktrees/apply.ts";
 import { findWorktree, worktreeNames } from "../node/worktrees/open.ts";
 
 const USAGE = `Usage: nacre worktrees [list]
        nacre worktrees diff NAME
+       nacre worktrees apply NAME
        nacre worktrees remove NAME [--force]
 
-Lists Nacre's git worktrees, shows all the changes in one, or removes one with its branch.
+Lists Nacre's git worktrees, shows all the changes in one, brings them into your checkout,
+or removes one with its branch.
 NAME may also be its path or its branch. A worktree that holds work is removed only with --force.
 `;
-const ACTIONS = ["list", "diff", "remove"];
+const ACTIONS = ["list", "diff", "apply", "remove"];
 
 export async function worktreesCommand(args: string[]): Promise<number> {
   if (args.includes("--help") || args.includes("-h")) {
@@ -26,6 +29,7 @@ export async function worktreesCommand(args: string[]): Promise<number> {
   try {
     if (action === "list") process.stdout.write(await listing());
     else if (action === "diff") process.stdout.write(await (await findWorktree(names[0])).diff());
+    else if (action === "apply") await applyWorktree(await findWorktree(names[0]));
     else await (await findWorktree(names[0])).remove(force);
     return 0;
   } catch (error) {

@@ -12,6 +12,8 @@ export const operatingSystem: OperatingSystem = {
   temporaryDirectory: (platform) => new TemporaryDirectory(platform),
   openDirectory: (root, options) => new HostStore(root, options),
   openWorkspace,
+  openCheckpoints: async (workspace, platform) =>
+    new (await import("./checkpoints/index.ts")).WorkspaceCheckpoints(workspace, platform),
   async openRoot(setup, workspace) {
     const isolation = setup.settings.isolation === "off" ? undefined : await import("./jail/isolation.ts");
     return (await isolation?.isolatedRoot(setup, workspace)) ?? new HostStore("/", { platform: setup.platform });

@@ -6,6 +6,7 @@ import type { Store } from "../kernel/filesystem.ts";
 import type { Platform } from "../kernel/platform.ts";
 import type { Identity } from "../kernel/system.ts";
 import type { Transport } from "../net/transport.ts";
+import type { Checkpoints } from "./checkpoints/checkpoints.ts";
 import type { WorktreeOptions } from "./options/options.ts";
 import type { HostPrograms } from "./programs/host-programs.ts";
 import type { Setup } from "./setup.ts";
@@ -36,6 +37,7 @@ export interface OperatingSystem {
     platform: Platform,
     onClose: Setup["onClose"],
   ): Promise<Workspace>;
+  openCheckpoints(workspace: HostPath, platform: Platform): Promise<Checkpoints>;
   /** What a workspace has at `/`. */
   openRoot(setup: Setup, workspace: Bytes): Promise<Store>;
   openPrograms(setup: Setup, mounts: MountTable): Promise<HostPrograms>;

@@ -10,6 +10,7 @@ import { Halt } from "../kernel/unwind.ts";
 import { checkUrlRules, createNetwork } from "../net/network.ts";
 import { builtinEngine } from "./calls/builtin-engine.ts";
 import { type Interpreter, Shells } from "./calls/shells.ts";
+import { History } from "./checkpoints/history.ts";
 import { startingEnvironment } from "./environment.ts";
 import { openMounts } from "./files/mounts.ts";
 import { openStartDirectory } from "./files/start-directory.ts";
@@ -41,7 +42,10 @@ export async function openSession(host: Host, options: BashOptions): Promise<Ses
     for (let next = cleanUps.pop(); next; next = cleanUps.pop()) await next();
   };
   try {
-    return await assemble(await prepare(host, settings, (next) => void cleanUps.push(next)), cleanUp);
+    const session = await assemble(await prepare(host, settings, (next) => void cleanUps.push(next)), cleanUp);
+    const script = typeof options.worktree === "object" && options.worktree.setup;
+    if (script) await (await import("./worktree-setup.ts")).setUpWorktree(session, script);
+    return session;
   } catch (error) {
     await cleanUp();
     throw error instanceof Halt ? new Error(error.reason) : error;
@@ -129,6 +133,7 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
     logs,
     approvals,
     shells,
+    history: new History(setup, surroundings),
     cleanUp,
   });
 }

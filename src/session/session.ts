@@ -14,6 +14,7 @@ import { Call, type CallOptions } from "./calls/call.ts";
 import type { JobRecord } from "./calls/job.ts";
 import { JobTable } from "./calls/job-table.ts";
 import type { Shells } from "./calls/shells.ts";
+import type { History } from "./checkpoints/history.ts";
 import type { Mounts } from "./files/mounts.ts";
 import type { Check } from "./options/options.ts";
 import { LACKS_CAPABILITY, type Settings } from "./options/settings.ts";
@@ -42,6 +43,7 @@ export interface SessionParts {
   readonly logs: Logs;
   readonly approvals: Approvals | undefined;
   readonly shells: Shells;
+  readonly history: History;
   restoreStartDirectory(): Promise<void>;
   cleanUp(): Promise<void>;
 }
@@ -139,6 +141,16 @@ export class Session {
   close(): Promise<void> {
     this.#closing ??= this.#close();
     return this.#closing;
+  }
+
+  /** Whether any call or job has yet to give its result. */
+  get isBusy(): boolean {
+    return [...this.#calls].some((call) => !(call.adopted ?? call.job).result);
+  }
+
+  get history(): History {
+    this.#requireOpen();
+    return this.parts.history;
   }
 
   get closed(): boolean {

@@ -18,6 +18,8 @@ export interface Worktree {
   readonly branch: string;
   /** Every change against the base, as a patch: committed, uncommitted and untracked. */
   diff(): Promise<string>;
+  /** Brings those changes into the files of the user's checkout: all of them, or on a conflict none. */
+  apply(): Promise<void>;
   /** Removes it and its branch. Refuses to lose work, unless forced. */
   remove(options?: { force?: boolean }): Promise<void>;
 }

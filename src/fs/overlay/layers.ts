@@ -5,6 +5,7 @@ import { SystemError, systemError } from "../../kernel/errno.ts";
 import { APPEND, CREATE_NEW, type DirectoryEntry, type Stat, type Store } from "../../kernel/filesystem.ts";
 import { MemoryStore } from "../memory-store.ts";
 import { Pace, UNSTOPPABLE } from "../pace.ts";
+import { Originals } from "./originals.ts";
 
 /** What each layer shows at a path. */
 export interface Sighting {
@@ -21,6 +22,7 @@ export class Layers {
   readonly lower: Store;
   /** The path of that file, which neither layer shows. */
   readonly journal: Bytes;
+  readonly originals = new Originals();
   readonly #whiteouts = new Set<Bytes>();
   /** What is being copied up. Until it is whole, readers see the original. */
   #unfinished: Bytes | undefined;
@@ -39,6 +41,12 @@ export class Layers {
       rest = paths.pop() ?? "";
       for (const path of paths) this.#whiteouts.add(path);
     }
+  }
+
+  /** Once the lower layer has every change, nothing in it is hidden. */
+  forget(): void {
+    this.#whiteouts.clear();
+    this.originals.clear();
   }
 
   /** The parents of `path` must have been looked at first, as a walk does. */
@@ -74,7 +82,9 @@ export class Layers {
 
   /** Hides what the lower layer has at `path`, if anything. */
   async whiteOut(path: Bytes): Promise<void> {
-    if (!(await this.look(path)).lower || this.#whiteouts.has(path)) return;
+    const { lower } = await this.look(path);
+    if (!lower || this.#whiteouts.has(path)) return;
+    this.originals.note(path, lower);
     const journal = await this.upper.stat(this.journal);
     if (journal && journal.kind !== "file") throw new SystemError("EIO");
     const append = async (): Promise<void> => {
@@ -95,6 +105,7 @@ export class Layers {
     if (upper) return;
     // The upper layer's root is missing only if it has vanished from the host.
     if (!lower || path === "/") throw new SystemError("ENOENT");
+    this.originals.note(path, lower);
     await this.copyUp(dirname(path), pace);
     await this.#unnoticedIn(dirname(path), async () => {
       this.#unfinished = path;

@@ -7,6 +7,7 @@ import type { OpenFile, Waiter } from "../../kernel/open-file.ts";
 import { Pace } from "../pace.ts";
 import { Queue } from "../queue.ts";
 import { checkCreation, checkRemoval, checkRename } from "../rules.ts";
+import { findConflicts, lastWriteIn, writeDown } from "./apply.ts";
 import { type Change, listChanges } from "./changes.ts";
 import { FollowedStore } from "./followed.ts";
 import { Layers } from "./layers.ts";
@@ -19,6 +20,8 @@ const ENTRY_WEIGHT = 32 * 1024;
 /** Shows `upper` over `lower`, and sends every change to `upper`. */
 export class OverlayStore implements Store {
   readonly #layers: Layers;
+  /** As it was given. The layers may hold a read-only view of it. */
+  readonly #lower: Store;
   readonly #queue = new Queue();
 
   static async over(upper: Store, lower: Store): Promise<OverlayStore> {
@@ -26,15 +29,27 @@ export class OverlayStore implements Store {
     const journal = upper instanceof OverlayStore ? `${upper.#layers.journal}+` : JOURNAL;
     const layers = new Layers(upper, lower.follow ? new FollowedStore(lower) : lower, journal);
     await layers.load();
-    return new OverlayStore(layers);
+    layers.originals.inheritedAt = await lastWriteIn(upper);
+    return new OverlayStore(layers, lower);
   }
 
-  private constructor(layers: Layers) {
+  private constructor(layers: Layers, lower: Store) {
     this.#layers = layers;
+    this.#lower = lower;
   }
 
   changes(): Promise<Change[]> {
     return this.#queue.run(() => listChanges(this.#layers));
+  }
+
+  /** The changed paths that have also changed in the lower layer. */
+  conflicts(): Promise<Bytes[]> {
+    return this.#queue.run(async () => findConflicts(this.#layers, await listChanges(this.#layers)));
+  }
+
+  /** Moves the changes into the lower layer, and gives the error of each that it could not write. */
+  apply(): Promise<Map<Bytes, SystemError>> {
+    return this.#queue.run(async () => writeDown(this.#layers, this.#lower, await listChanges(this.#layers)));
   }
 
   stat(path: Bytes): Maybe<Stat | undefined> {

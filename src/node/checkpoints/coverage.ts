@@ -17,7 +17,8 @@ const SMALL_DIRECTORY = { entries: 500, bytes: 16 * MIB };
 /** Directories that a tool makes again: by their own name, and by a file that they hold. */
 const REBUILT_NAMES = ["node_modules", "__pycache__"];
 const REBUILT_MARKERS = ["CACHEDIR.TAG", "pyvenv.cfg"];
-const GIT_LIMIT_MS = 60_000;
+/** A partial clone would fetch a missing ignore file, with whatever program its configuration names. */
+const GIT_OPTIONS = { env: { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" }, timeoutMs: 60_000 };
 
 /** Decides for one scan. Each repository is asked at most once, and only if a decision needs it. */
 export class Coverage {
@@ -57,7 +58,7 @@ export class Coverage {
     const flags = ["-z", "--others", "--ignored", "--exclude-standard", "--directory"];
     const args = ["-C", this.#root.hostPathOf(repository), "ls-files", ...flags];
     const excluded = REBUILT_NAMES.map((name) => `--exclude=${name}/`);
-    const names = await gitList([...args, ...excluded], { timeoutMs: GIT_LIMIT_MS }).catch(() => undefined);
+    const names = await gitList([...args, ...excluded], GIT_OPTIONS).catch(() => undefined);
     // The workspace may itself lie in an ignored directory of some repository.
     if (!names || names[0] === "./") return undefined;
     // A directory is also listed when all that it holds is ignored. Its entries then follow it.
@@ -66,6 +67,7 @@ export class Coverage {
   }
 
   async #isSmall(top: Bytes): Promise<boolean> {
+    if (this.#isRebuilt(top)) return false;
     const directories = [top];
     let { entries, bytes } = SMALL_DIRECTORY;
     for (const directory of directories) {

@@ -73,7 +73,10 @@ export class WorkspaceCheckpoints implements Checkpoints {
       const tree = isCurrent ? cache.top.value : await this.#scan();
       return this.#archive.add({ label, tree, before: "call", unlisted: label === undefined || undefined });
     });
-    return { id: record.id, end: () => this.#exclusively(async () => this.#changes(record.tree, await this.#end(record))) };
+    return {
+      id: record.id,
+      end: () => this.#exclusively(async () => this.#changes(record.tree, await this.#end(record))),
+    };
   }
 
   rollback(id: string, { all }: RollbackOptions): Promise<Rollback> {
@@ -123,11 +126,13 @@ export class WorkspaceCheckpoints implements Checkpoints {
   /** Stores the files as they are, and gives their tree. */
   async #scan(): Promise<string> {
     const [root, generation, archive] = [this.#root, this.#generation, this.#archive];
-    const isThorough = this.#cache?.generation !== generation;
-    if (!this.#cache) this.#saved = await loadCache(archive);
+    const isFirst = !this.#cache;
+    if (isFirst) this.#saved = await loadCache(archive);
+    const last = this.#cache ?? this.#saved;
+    const wasPruned = last?.generation !== generation;
     const excluded = root.pathOf(dirname(dirname(realpathSync.native(archive.directory))));
-    const scan = new Scan({ root, objects: archive.objects, watch: this.#watch, excluded, isThorough });
-    this.#cache = { generation, top: await scan.run((this.#cache ?? this.#saved)?.top) };
+    const scan = new Scan({ root, objects: archive.objects, watch: this.#watch, excluded, isFirst, wasPruned });
+    this.#cache = { generation, top: await scan.run(last?.top) };
     if (!this.#saved) await this.#saveCache();
     return this.#cache.top.value;
   }

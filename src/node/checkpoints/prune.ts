@@ -82,7 +82,8 @@ export async function pruneAbandoned(own: Archive): Promise<void> {
       if (!isAbandoned(archive) || !archive.readHeader()) return;
       // The header goes first: without it, no cache is trusted.
       for (const name of new Set(["archive.json", "log", ...namesIn(archive.directory)]))
-        if (name !== "lock" && name !== "conflicts") await rm(join(archive.directory, name), { recursive: true, force: true });
+        if (name !== "lock" && name !== "conflicts")
+          await rm(join(archive.directory, name), { recursive: true, force: true });
     });
   }
 }

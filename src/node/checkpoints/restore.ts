@@ -29,7 +29,11 @@ export async function restore(root: Root, objects: Objects, { wanted, uncovered 
   return failures;
 }
 
-function write(root: Root, objects: Objects, entries: ReadonlyMap<Bytes, Entry | undefined>): ReturnType<typeof applyEdits> {
+function write(
+  root: Root,
+  objects: Objects,
+  entries: ReadonlyMap<Bytes, Entry | undefined>,
+): ReturnType<typeof applyEdits> {
   const toContent = ({ kind, mode, value }: Entry): Content => {
     if (kind === "file") return { kind, mode, chunks: () => objects.chunksOf(value) };
     return kind === "symlink" ? { kind, target: value } : { kind: "directory", mode };

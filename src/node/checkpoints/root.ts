@@ -20,7 +20,7 @@ export class Root {
 
   /** A name need not be UTF-8. */
   locate(path: Bytes): PathLike {
-    return isAscii(path) ? this.path + path : toBuffer(encode(this.path) + path);
+    return isAscii(path) ? this.path + path : Buffer.concat([Buffer.from(this.path), toBuffer(path)]);
   }
 
   hostPathOf(path: Bytes): HostPath {

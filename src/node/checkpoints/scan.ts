@@ -22,14 +22,17 @@ export interface ScanOptions {
   readonly watch: Watch;
   /** Nacre's own state, if it lies in the workspace. */
   readonly excluded: Bytes | undefined;
-  /** Checks again what is ignored, and that each object is still stored. */
-  readonly isThorough: boolean;
+  /** A session's first scan asks again what is ignored. */
+  readonly isFirst: boolean;
+  /** Whether objects that the last scan stored may be gone. */
+  readonly wasPruned: boolean;
 }
 
 /** What an entry takes from the directory that holds it. */
 interface Context {
   readonly ignoredAt: Bytes | undefined;
-  readonly rulesChanged: boolean;
+  /** Whether to look afresh even at entries that have not changed. */
+  readonly recheck: boolean;
 }
 
 /** One walk over the workspace. It stores what has changed since the walk before, going by each file's status. */
@@ -49,11 +52,11 @@ export class Scan {
   }
 
   async run(last: Seen | undefined): Promise<Seen> {
-    const { watch, isThorough } = this.#options;
+    const { watch, isFirst, wasPruned } = this.#options;
     await watch.beginScan();
     try {
       const stats = this.#root.stat(this.#root.path);
-      const context = { ignoredAt: undefined, rulesChanged: isThorough };
+      const context = { ignoredAt: undefined, recheck: isFirst || wasPruned };
       const top = stats?.isDirectory() && (await this.#directory("", "", stats, last, context));
       if (!top) throw new Error(`cannot read ${this.#root.path}`);
       watch.keepOnly(this.#directories);
@@ -77,7 +80,7 @@ export class Scan {
     this.#options.watch.add(path, this.#root.locate(path), !isListed);
     const names = isListed ? undefined : await this.#list(path);
     if (!isListed && !names) return this.#locked(stats, last);
-    const context = { ...outer, rulesChanged: outer.rulesChanged || this.#rulesChanged(path, known, names) };
+    const context = { ...outer, recheck: outer.recheck || this.#rulesChanged(path, known, names) };
     const byName = names && new Map(known.map((child) => [child.name, child]));
     const children: Seen[] = [];
     for (let index = 0; index < (names ?? known).length; index++) {
@@ -88,7 +91,7 @@ export class Scan {
       const found = this.#root.stat(at);
       if (!found) continue;
       const child =
-        old && old.kind !== "directory" && !context.rulesChanged && isUnchanged(old, found)
+        old && old.kind !== "directory" && !context.recheck && isUnchanged(old, found)
           ? old
           : await this.#entry(`${path}/${childName}`, childName, found, old, context);
       child.at = at;
@@ -97,7 +100,7 @@ export class Scan {
       children.push(child);
     }
     const isSame = children.length === known.length && children.every((child, at) => isSameRow(child, known[at]));
-    const isStored = isSame && last?.kind === "directory" && !this.#options.isThorough;
+    const isStored = isSame && last?.kind === "directory" && !this.#options.wasPruned;
     const value = isStored ? last.value : writeTree(this.#options.objects, children);
     return this.#seen({ name, kind: "directory", value }, stats, outer.ignoredAt !== undefined, children);
   }
@@ -118,9 +121,9 @@ export class Scan {
     return seen ?? this.#seen({ name, kind: "skipped", value: "" }, stats, isIgnored);
   }
 
-  async #isIgnored(path: Bytes, stats: Stats, last: Seen | undefined, { rulesChanged }: Context): Promise<boolean> {
+  async #isIgnored(path: Bytes, stats: Stats, last: Seen | undefined, { recheck }: Context): Promise<boolean> {
     if (!stats.isDirectory()) return stats.size > SMALL_FILE && this.#coverage.isIgnored(path);
-    return last?.kind === "directory" && !rulesChanged ? last.isIgnored : this.#coverage.isIgnored(path);
+    return last?.kind === "directory" && !recheck ? last.isIgnored : this.#coverage.isIgnored(path);
   }
 
   #rulesChanged(path: Bytes, known: readonly Seen[], names: readonly Bytes[] | undefined): boolean {
@@ -142,7 +145,7 @@ export class Scan {
 
   #storedValue(stats: Stats, last: Seen | undefined): string | undefined {
     if (last?.kind !== "file" || !isUnchanged(last, stats)) return undefined;
-    return !this.#options.isThorough || this.#options.objects.sizeOf(last.value) === last.size ? last.value : undefined;
+    return !this.#options.wasPruned || this.#options.objects.sizeOf(last.value) === last.size ? last.value : undefined;
   }
 
   async #read(path: Bytes, stats: Stats): Promise<string | undefined> {
@@ -156,12 +159,17 @@ export class Scan {
 
   /** What `chmod 000` has closed still holds what it did, so a rollback can open it again. */
   #locked(stats: Stats, last: Seen | undefined): Seen | undefined {
-    if (!last || last.kind === "skipped" || this.#options.isThorough) return undefined;
+    if (!last || last.kind === "skipped" || this.#options.wasPruned) return undefined;
     if (last.ino !== stats.ino || last.size !== stats.size || last.mtimeMs !== stats.mtimeMs) return undefined;
     return { ...this.#seen(last, stats, last.isIgnored, last.children), isSettled: false };
   }
 
-  #seen({ name, kind, value }: Omit<Entry, "mode">, stats: Stats, isIgnored: boolean, children?: readonly Seen[]): Seen {
+  #seen(
+    { name, kind, value }: Omit<Entry, "mode">,
+    stats: Stats,
+    isIgnored: boolean,
+    children?: readonly Seen[],
+  ): Seen {
     const mode = kind === "file" || kind === "directory" ? stats.mode & 0o7777 : 0;
     const isSettled = this.#startedAt - stats.ctimeMs > (stats.ctimeMs % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS);
     const hasOtherLinks = kind === "file" && stats.nlink > 1;

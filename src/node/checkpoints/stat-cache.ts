@@ -55,8 +55,8 @@ export async function loadCache(archive: Archive): Promise<StatCache | undefined
   const stack: Seen[] = [];
   let generation: Generation | undefined;
   try {
-    await using file = await open(join(archive.directory, FILE));
-    for await (const line of file.readLines({ autoClose: false })) {
+    const file = await open(join(archive.directory, FILE));
+    for await (const line of file.readLines()) {
       if (generation === undefined) generation = line;
       else {
         const row = JSON.parse(line);

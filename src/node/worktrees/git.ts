@@ -15,6 +15,7 @@ const TRIES = 6;
 export interface GitOptions {
   readonly input?: Buffer;
   readonly env?: Readonly<Record<string, string>>;
+  readonly timeoutMs?: number;
 }
 
 /** git ran, and failed. */
@@ -56,11 +57,11 @@ export function askGit(args: readonly string[]): Promise<string | undefined> {
   });
 }
 
-function runGit(args: readonly string[], { input, env }: GitOptions): Promise<Buffer> {
+function runGit(args: readonly string[], { input, env, timeoutMs: timeout }: GitOptions): Promise<Buffer> {
   const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name)));
   const variables = { ...inherited, GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...env };
   return new Promise((resolve, reject) => {
-    const options = { env: variables, encoding: "buffer", maxBuffer: Infinity, windowsHide: true } as const;
+    const options = { env: variables, encoding: "buffer", maxBuffer: Infinity, windowsHide: true, timeout } as const;
     const child = execFile("git", [...SETTINGS, ...args], options, (error, stdout, stderr) => {
       if (!error) resolve(stdout);
       else if (error.code === "ENOENT") reject(new Error("worktrees need git, which is not on PATH"));

@@ -3,6 +3,8 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { nearest } from "../../base/suggest.ts";
+import type { WorktreeOptions } from "../../session/options/options.ts";
+import { pathsToCopy } from "./copies.ts";
 import { askGit, GitError, git } from "./git.ts";
 import { Records } from "./records.ts";
 import { GitWorktree } from "./worktree.ts";
@@ -13,10 +15,7 @@ export interface NewWorktree {
   readonly directory: string;
 }
 
-export async function createWorktree(
-  directory: string,
-  wishes: { base?: string | undefined; branch?: string | undefined },
-): Promise<NewWorktree> {
+export async function createWorktree(directory: string, wishes: WorktreeOptions): Promise<NewWorktree> {
   const refuse = (reason: string): Error => new Error(`cannot make a worktree of ${directory}: ${reason}`);
   const explain = (error: unknown): never => {
     if (!(error instanceof GitError)) throw error;
@@ -53,6 +52,7 @@ export async function createWorktree(
     branch,
     base,
     createdAt: new Date().toISOString(),
+    ...(wishes.copy && { copied: pathsToCopy(resolve(top), resolve(top, prefix), wishes.copy) }),
   });
   await worktree.create().catch(explain);
   const inside = resolve(worktree.path, prefix);

@@ -2,6 +2,7 @@ import type { HostPath } from "../../base/path.ts";
 import { boolean, check, object } from "../../base/shape.ts";
 import type { WorktreeOptions } from "../../session/options/options.ts";
 import type { Worktree } from "../../session/workspace.ts";
+import { applyWorktree } from "./apply.ts";
 import { createWorktree } from "./index.ts";
 
 export { findWorktree, worktreeNames } from "./index.ts";
@@ -24,6 +25,7 @@ export async function openWorktree(origin: HostPath, options: WorktreeOptions): 
       path: worktree.path,
       branch: worktree.record.branch,
       diff: async () => (await worktree.diff()).toString(),
+      apply: () => applyWorktree(worktree),
       remove: async (wishes = {}) => {
         check(REMOVE_OPTIONS, wishes);
         await worktree.remove(wishes.force ?? false);

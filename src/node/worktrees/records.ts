@@ -1,6 +1,6 @@
 import { mkdir, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
-import { homedir } from "node:os";
-import { join, posix, win32 } from "node:path";
+import { join } from "node:path";
+import { stateDirectory } from "../os/state-directory.ts";
 
 /**
  * What is kept about a worktree, as `NAME.json` beside its directory `NAME`. Every later release must read this.
@@ -17,26 +17,18 @@ export interface WorktreeRecord {
   readonly base: string;
   /** In ISO 8601. */
   readonly createdAt: string;
+  /** What was copied from the checkout, by path from its root. */
+  readonly copied?: readonly string[];
 }
 
 const FIELDS = ["repository", "commonDirectory", "branch", "base", "createdAt"] as const;
 const SUFFIX = ".json";
 
-export function worktreesDirectory(os: string = process.platform, env = process.env, home = homedir()): string {
-  const path = os === "win32" ? win32 : posix;
-  const usual =
-    os === "win32"
-      ? (env.LOCALAPPDATA ?? path.join(home, "AppData", "Local"))
-      : path.join(home, os === "darwin" ? "Library/Application Support" : ".local/state");
-  const chosen = env.XDG_STATE_HOME;
-  return path.join(chosen && path.isAbsolute(chosen) ? chosen : usual, "nacre", "worktrees");
-}
-
 export class Records {
   readonly directory: string;
 
   static async open(): Promise<Records> {
-    const directory = worktreesDirectory();
+    const directory = stateDirectory("worktrees");
     await mkdir(directory, { recursive: true, mode: 0o700 });
     return new Records(await realpath(directory));
   }

@@ -5,6 +5,7 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Bytes, decode } from "../../base/bytes.ts";
 import { Checkout, isSubmodule, withScratch } from "./checkout.ts";
+import { isPlainCopy } from "./copies.ts";
 import { askGit, git } from "./git.ts";
 import type { WorktreeRecord } from "./records.ts";
 
@@ -17,7 +18,7 @@ const LEFT_DETACHED_HEAD = /\tcheckout: moving from ([0-9a-f]{40,64}) to /g;
 const MOST_NAMED = 3;
 
 /** Each kind of work in the files, in words. */
-export function workInFiles(path: string, gitDirectory: string): Promise<string[]> {
+export function workInFiles(path: string, gitDirectory: string, record: WorktreeRecord): Promise<string[]> {
   return withScratch(async (scratch) => {
     const checkout = new Checkout(path, gitDirectory, join(scratch, "index"));
     await checkout.copyIndex(join(gitDirectory, "index"));
@@ -31,9 +32,16 @@ export function workInFiles(path: string, gitDirectory: string): Promise<string[
       ignored.filter((name) => !name.endsWith("/")),
     );
     const repositories = [...ignored.filter((name) => name.endsWith("/")), ...(await trackedRepositories(checkout))];
+    const withoutCopies = async (names: readonly Bytes[]): Promise<Bytes[]> => {
+      const others: Bytes[] = [];
+      for (const name of names) if (!(await isPlainCopy(path, record, decode(name)))) others.push(name);
+      return others;
+    };
+    // Each line of the status is two letters, a space and the path.
+    const changed = await withoutCopies(changes.map((line) => line.slice(3)));
     return [
-      ...counted(changes.length, "uncommitted change"),
-      ...named(files, "ignored file"),
+      ...counted(changed.length, "uncommitted change"),
+      ...named(await withoutCopies(files), "ignored file"),
       ...named(repositories, "nested checkout"),
     ];
   });

@@ -3,12 +3,12 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { CLI, lacks, session, temporaryDirectory, temporaryRepository } from "../../../test/support/run.ts";
-import { worktreesDirectory } from "./records.ts";
+import { stateDirectory } from "../os/state-directory.ts";
 
 let state: string;
 beforeEach(() => {
   vi.stubEnv("XDG_STATE_HOME", temporaryDirectory());
-  state = worktreesDirectory();
+  state = stateDirectory("worktrees");
 });
 afterEach(() => vi.unstubAllEnvs());
 
@@ -232,7 +232,7 @@ test.each([
   ["darwin", {}, "/h", "/h/Library/Application Support/nacre/worktrees"],
   ["win32", { LOCALAPPDATA: "C:\\Local" }, "C:\\h", "C:\\Local\\nacre\\worktrees"],
 ])("the state directory on %s with %j", (os, env, home, expected) => {
-  expect(worktreesDirectory(os, env, home)).toBe(expected);
+  expect(stateDirectory("worktrees", os, env, home)).toBe(expected);
 });
 
 test("the command line knows a worktree by its path and its branch too", async () => {

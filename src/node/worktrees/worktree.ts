@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { copyInto } from "./copies.ts";
 import { diffAgainst } from "./diff.ts";
 import { askGit, git } from "./git.ts";
 import type { Records, WorktreeRecord } from "./records.ts";
@@ -37,6 +38,7 @@ export class GitWorktree {
       // The reflog is the only trace of commits that are left on a detached HEAD. Once it exists, git keeps it.
       const withReflog = ["-c", "core.logAllRefUpdates=true"];
       await git([...withReflog, "-C", this.record.repository, "worktree", "add", "--quiet", this.path, branch]);
+      await copyInto(this.path, this.record.repository, this.record.copied ?? []);
     } catch (error) {
       await undo();
       throw error;
@@ -60,7 +62,7 @@ export class GitWorktree {
     const movedTo = await this.#movedTo();
     const found = [
       ...(movedTo ? [`a checkout that has moved to ${movedTo}`] : []),
-      ...(isThere ? await workInFiles(this.path, this.gitDirectory) : []),
+      ...(isThere ? await workInFiles(this.path, this.gitDirectory, this.record) : []),
       ...(await workInRepository(this.record, this.gitDirectory, await this.#branchTip())),
     ];
     return found.join(" and ") || undefined;

@@ -7,6 +7,7 @@ import { WORK_PER_CHECK } from "../../kernel/pacer.ts";
 import { Process } from "../../kernel/process.ts";
 import { Run } from "../../kernel/run.ts";
 import { Halt, limitReached } from "../../kernel/unwind.ts";
+import type { CallRecording } from "../checkpoints/history.ts";
 import type { ExecOptions } from "../options/options.ts";
 import { LACKS_CAPABILITY } from "../options/settings.ts";
 import { Capture, type OutputListeners } from "../output/capture.ts";
@@ -49,6 +50,7 @@ export class Call {
   #turn: Turn | undefined;
   #deadline: NodeJS.Timeout | undefined;
   #killed: Halt | undefined;
+  #recording: CallRecording | undefined;
   /** What the script had started with `&` and not waited for, when that became a job. */
   #orphans: Process[] = [];
 
@@ -150,7 +152,7 @@ export class Call {
   }
 
   async #runIn(shell: Interpreter, root: Process, script: Bytes): Promise<number> {
-    const { settings, approvals } = this.#session.parts;
+    const { settings, approvals, history } = this.#session.parts;
     if (!settings.hasCapability) throw new Halt("denied", LACKS_CAPABILITY);
     if (script.length > settings.limits.maxScriptSize) root.budget.exceed("maxScriptSize");
     const home = shell.cwd;
@@ -160,9 +162,11 @@ export class Call {
         const { description, approve = settings.options.approve } = this.#options;
         root.guard = await root.wait(approvals.admit(root, { script, description, approve }));
       }
+      if (history.isRecording) this.#recording = await history.beforeCall(root, script);
       // Calls that began together have come this far in step.
       const turn = root.tick(WORK_PER_CHECK);
       if (turn) await turn;
+      root.checkAlive();
       this.job.runningSince = performance.now();
       this.#admitted.notify();
       const status = shell.run(root, script, this.#options.file);
@@ -207,7 +211,9 @@ export class Call {
     const reason = halt ?? this.#run.halted;
     if (reason) this.#capture.notice(reason.reason);
     this.detach();
-    return this.#capture.job.finish(exitCode, reason, this.#session.parts.secrets.mask(this.#cwd));
+    const { job } = this.#capture;
+    const changes = this.#recording?.end(this.adopted !== undefined && job !== this.adopted);
+    return job.finish(exitCode, reason, this.#session.parts.secrets.mask(this.#cwd), changes);
   }
 
   #enlist(job: JobRecord): boolean {

@@ -120,12 +120,20 @@ export class JobRecord implements Job {
     return `${this.#stderrEndsLine && this.#outputEndsLine ? "" : "\n"}nacre: ${encode(message)}\n`;
   }
 
-  finish(exitCode: number, halt: Halt | undefined, cwd: Bytes): Maybe<void> {
+  finish(exitCode: number, halt: Halt | undefined, cwd: Bytes, changes?: Promise<Result["changes"]>): Maybe<void> {
     this.isClosed = true;
-    return andThen(this.readInTurns(), (texts) => this.#conclude(texts, exitCode, halt, cwd));
+    return andThen(changes, (changed) =>
+      andThen(this.readInTurns(), (texts) => this.#conclude(texts, exitCode, halt, cwd, changed)),
+    );
   }
 
-  #conclude({ stdout, stderr, output }: JobOutput, exitCode: number, halt: Halt | undefined, cwd: Bytes): void {
+  #conclude(
+    { stdout, stderr, output }: JobOutput,
+    exitCode: number,
+    halt: Halt | undefined,
+    cwd: Bytes,
+    changes: Result["changes"],
+  ): void {
     this.halt = halt;
     this.result = {
       stdout,
@@ -137,6 +145,7 @@ export class JobRecord implements Job {
       durationMs: this.elapsedMs,
       droppedBytes: this.log.droppedBytes,
     };
+    if (changes) this.result.changes = changes;
     this.#terminate = undefined;
     this.#settle(this.result);
     this.changed.notify();

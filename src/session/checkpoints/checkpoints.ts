@@ -43,6 +43,7 @@ export interface Checkpoints {
    * It is called before work that may write. With a label, the state before that work is listed as a checkpoint.
    */
   record?(label: string | undefined): Promise<Recording>;
+  close(): Promise<void>;
 }
 
 export interface Recording {

@@ -1,7 +1,9 @@
-import { decode, encode } from "../../base/bytes.ts";
+import { type Bytes, decode, encode } from "../../base/bytes.ts";
 import { lazy, type Maybe } from "../../base/maybe.ts";
 import { describeThrown } from "../../kernel/errno.ts";
+import type { Process } from "../../kernel/process.ts";
 import { Halt } from "../../kernel/unwind.ts";
+import type { Approvals, Surroundings } from "../calls/approval.ts";
 import type { Secrets } from "../output/secrets.ts";
 import type { Setup } from "../setup.ts";
 import type { Checkpoint, Checkpoints, PathChange, Recording, Rollback, RollbackOptions } from "./checkpoints.ts";
@@ -14,13 +16,23 @@ export class History {
   readonly #isAutomatic: boolean;
   readonly #open: () => Maybe<Checkpoints>;
   readonly #secrets: Secrets;
+  /** With no rules of the user's, it allows only what is known to only read. */
+  readonly #strictPolicy: (() => Maybe<Approvals>) | undefined;
+  #opened: Checkpoints | undefined;
   #isRecording: boolean;
 
-  constructor(setup: Setup, secrets: Secrets) {
+  constructor(setup: Setup, where: Surroundings) {
     this.#isAutomatic = setup.workspace !== undefined && setup.settings.policy?.mode === "auto";
     this.#isRecording = this.#isAutomatic;
-    this.#open = lazy(() => openCheckpoints(setup));
-    this.#secrets = secrets;
+    this.#open = lazy(async () => {
+      this.#opened = await openCheckpoints(setup);
+      return this.#opened;
+    });
+    this.#secrets = where.secrets;
+    // In a shared shell, an earlier call may have made `ls` a function that writes.
+    if (!setup.settings.shared)
+      this.#strictPolicy = lazy(async () => (await import("../calls/approval.ts")).openApprovals(setup, {}, where));
+    setup.onClose(() => this.#opened?.close());
   }
 
   /** False until there is a checkpoint to go back to, so that a session without any pays nothing. */
@@ -40,20 +52,15 @@ export class History {
     return (await this.#startRecording()).rollback(id, options);
   }
 
-  /** Comes before a call's script runs. A call that could not be undone is refused, with a `Halt`. */
-  async beforeCall(script: string): Promise<CallRecording> {
-    const label = this.#isAutomatic ? this.#secrets.maskText(script).slice(0, LONGEST_LABEL) : undefined;
+  /** Comes before `process` runs a script. A call that could not be undone is refused, with a `Halt`. */
+  async beforeCall(process: Process, script: Bytes): Promise<CallRecording> {
+    const judgement = await (await this.#strictPolicy?.())?.check(process, script, true);
+    if (judgement?.verdict === "allow") return this.#forCall(undefined, undefined);
+    const label = this.#isAutomatic ? decode(this.#secrets.mask(script)).slice(0, LONGEST_LABEL) : undefined;
     const recording = await this.#record(label).catch((error: unknown) => {
       throw new Halt("denied", `not run, because no checkpoint could be taken: ${encode(describeThrown(error))}`);
     });
-    return {
-      end: async () => {
-        // The call has run, so its result must not be lost. A recording that has no end can still be rolled back.
-        const changes = await recording?.end().catch(() => undefined);
-        if (!this.#isAutomatic) return undefined;
-        return changes?.map(({ path, change }) => ({ path: decode(this.#secrets.mask(encode(path))), change }));
-      },
-    };
+    return this.#forCall(recording, label);
   }
 
   /** For the app's own writes, which a rollback undoes as it does a call's. */
@@ -64,6 +71,21 @@ export class History {
     } finally {
       await recording?.end();
     }
+  }
+
+  #forCall(first: Recording | undefined, label: string | undefined): CallRecording {
+    let recording = Promise.resolve(first);
+    const mask = (path: string): string => this.#secrets.maskText(path);
+    return {
+      end: async (goesOn) => {
+        const ending = recording.then((current) => current?.end() ?? []);
+        if (goesOn && first) recording = ending.then(() => this.#record(label && `left running by: ${label}`));
+        // The call has run, so its result must not be lost. A recording that has no end can still be rolled back.
+        recording.catch(() => undefined);
+        const changes = await ending.catch(() => undefined);
+        return this.#isAutomatic ? changes?.map(({ path, change }) => ({ path: mask(path), change })) : undefined;
+      },
+    };
   }
 
   async #record(label: string | undefined): Promise<Recording | undefined> {
@@ -78,11 +100,14 @@ export class History {
 }
 
 export interface CallRecording {
-  /** Gives the result's `changes`, if it is to have any. It never rejects. */
-  end(): Promise<PathChange[] | undefined>;
+  /**
+   * Gives the result's `changes`, if it is to have any, and never rejects.
+   * If the call `goesOn` in what it left running, a new recording begins, for the next `end`.
+   */
+  end(goesOn: boolean): Promise<PathChange[] | undefined>;
 }
 
-async function openCheckpoints({ host, workspace, platform, onClose }: Setup): Promise<Checkpoints> {
+async function openCheckpoints({ host, workspace, platform }: Setup): Promise<Checkpoints> {
   if (!workspace) throw new Error("checkpoints need a workspace");
-  return (await host.operatingSystem("workspace")).openCheckpoints(workspace.hostPath, platform, onClose);
+  return (await host.operatingSystem("workspace")).openCheckpoints(workspace.hostPath, platform);
 }

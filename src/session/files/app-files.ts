@@ -57,9 +57,11 @@ const TYPE_BITS: Readonly<Record<FileKind, number>> = {
 
 export class AppFiles implements BashFiles {
   readonly #files: () => FileSystem;
+  readonly #aroundWrite: (write: () => Promise<void>) => Promise<void>;
 
-  constructor(files: () => FileSystem) {
+  constructor(files: () => FileSystem, aroundWrite = (write: () => Promise<void>) => write()) {
     this.#files = files;
+    this.#aroundWrite = aroundWrite;
   }
 
   readFile(path: string): Promise<Buffer<ArrayBuffer>>;
@@ -75,7 +77,7 @@ export class AppFiles implements BashFiles {
 
   writeFile(path: string, data: string | Uint8Array, options: BufferEncoding | WriteFileOptions = {}): Promise<void> {
     const { encoding, mode = 0o666, flag = "w" } = typeof options === "string" ? { encoding: options } : options;
-    return this.#call("open", path, (fs, at) => {
+    return this.#write("open", path, (fs, at) => {
       if (!Object.hasOwn(WRITE_FLAGS, flag)) throw new TypeError(`the flag must be "w", "wx" or "a", not "${flag}"`);
       const bytes = toBytes(typeof data === "string" && encoding ? Buffer.from(data, encoding) : data);
       return fs.writeFile(at, bytes, { ...WRITE_FLAGS[flag], mode });
@@ -108,15 +110,19 @@ export class AppFiles implements BashFiles {
   }
 
   mkdir(path: string, options: { recursive?: boolean; mode?: number } = {}): Promise<void> {
-    return this.#call("mkdir", path, (fs, at) => (options.recursive ? fs.mkdirAll(at) : fs.mkdir(at, options.mode)));
+    return this.#write("mkdir", path, (fs, at) => (options.recursive ? fs.mkdirAll(at) : fs.mkdir(at, options.mode)));
   }
 
   rm(path: string, options: { recursive?: boolean; force?: boolean } = {}): Promise<void> {
-    return this.#call("rm", path, async (fs, at) => {
+    return this.#write("rm", path, async (fs, at) => {
       const stat = await (options.force ? fs.tryLstat(at) : fs.lstat(at));
       if (stat?.kind === "directory" && !options.recursive) throw new SystemError("EISDIR");
       if (stat) await remove(fs, at, stat.kind);
     });
+  }
+
+  #write(syscall: string, path: string, act: (fs: FileSystem, path: Bytes) => Promise<void>): Promise<void> {
+    return this.#aroundWrite(() => this.#call(syscall, path, act));
   }
 
   async #call<T>(syscall: string, path: string, act: (fs: FileSystem, path: Bytes) => Promise<T>): Promise<T> {

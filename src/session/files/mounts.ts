@@ -1,29 +1,21 @@
-import { type Bytes, compareBytes, decode, encode } from "../../base/bytes.ts";
+import { type Bytes, encode } from "../../base/bytes.ts";
 import { dirname, joinPath, resolvePath } from "../../base/path.ts";
 import { type CommandNames, CommandStore } from "../../fs/command-store.ts";
 import { DEVICE_ENTRY_MOUNTS, DEVICE_MOUNT } from "../../fs/devices.ts";
 import { MountTable } from "../../fs/mount-table.ts";
-import type { FileKind, Mount, Store } from "../../kernel/filesystem.ts";
+import type { Mount, Store } from "../../kernel/filesystem.ts";
 import { isVolume } from "../options/option-shapes.ts";
 import type { Backend } from "../options/options.ts";
 import type { Setup } from "../setup.ts";
 import { openBackend, openMemory } from "./backends.ts";
-
-/** One way in which an overlay differs from its lower layer. */
-export interface FileChange {
-  /** As scripts know it. */
-  path: string;
-  /** "modified" is a change of contents, mode, kind or a link's target; never of times alone. */
-  change: "added" | "modified" | "deleted";
-  /** What is there now, or what was deleted. */
-  kind: FileKind;
-}
+import { applyOverlays, type FileChange, overlayChanges } from "./overlays.ts";
 
 export interface Mounts {
   readonly table: MountTable;
   /** Whether what is written to a store is the session's own, and goes when it closes. */
   isInMemory(store: Store): boolean;
   overlayChanges(): Promise<FileChange[]>;
+  applyOverlays(): Promise<FileChange[]>;
 }
 
 const SANDBOX_DIRECTORIES = ["/home", "/home/agent", "/usr", "/usr/local", "/usr/local/bin"];
@@ -40,7 +32,12 @@ export async function openMounts(setup: Setup, commands: CommandNames): Promise<
   }
   const table = new MountTable(mounts);
   for (const { path } of table.mounts.toReversed()) await makeWayTo(path, table, own);
-  return { table, isInMemory: (store) => own.has(store), overlayChanges: () => overlayChanges(table) };
+  return {
+    table,
+    isInMemory: (store) => own.has(store),
+    overlayChanges: () => overlayChanges(table),
+    applyOverlays: () => applyOverlays(table),
+  };
 }
 
 async function sandboxRoot(setup: Setup, commands: CommandNames): Promise<Mount[]> {
@@ -74,15 +71,4 @@ async function makeWayTo(path: Bytes, table: MountTable, own: ReadonlySet<Store>
     if (!stat) await store.mkdir(inner, 0o755);
     else if (stat.kind !== "directory") return;
   }
-}
-
-async function overlayChanges(table: MountTable): Promise<FileChange[]> {
-  const { OverlayStore } = await import("../../fs/overlay/store.ts");
-  const changes: FileChange[] = [];
-  for (const { path: root, store } of table.mounts.toSorted((a, b) => compareBytes(a.path, b.path))) {
-    for (const { path, change, kind } of store instanceof OverlayStore ? await store.changes() : []) {
-      changes.push({ path: decode(joinPath(root, path.slice(1))), change, kind });
-    }
-  }
-  return changes;
 }

@@ -90,7 +90,7 @@ export const BASH_OPTION_FIELDS = {
   cwd: path,
   files: mapOf(union(string, bytes), path),
   workspace: path,
-  worktree: union(boolean, object({ base: string, branch: string })),
+  worktree: union(boolean, object({ base: string, branch: string, copy: listOf(path), setup: string })),
   filesystem: object({ mounts: listOf(mount) }),
   commands: listOf(stringMatching(/\S/, "a program's name")),
   customCommands: mapOf(callback, commandName),
@@ -127,6 +127,8 @@ export const BASH_OPTION_FIELDS = {
 export const BASH_OPTIONS = object(BASH_OPTION_FIELDS);
 
 export const CHECK_OPTIONS = object({ cwd: path });
+
+export const ROLLBACK_OPTIONS = object({ all: boolean });
 
 export const EXEC_OPTIONS = object({
   cwd: path,

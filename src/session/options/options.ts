@@ -2,6 +2,7 @@ import type { RuntimeName } from "../../commands/catalogue/runtimes.ts";
 import type { Volume } from "../../fs/volume/volume.ts";
 import type { Limits } from "../../kernel/limits.ts";
 import type { NetworkOptions } from "../../net/options.ts";
+import type { PathChange } from "../checkpoints/checkpoints.ts";
 import type { CustomCommand } from "../programs/custom-commands.ts";
 
 export interface BashOptions {
@@ -45,6 +46,10 @@ export interface WorktreeOptions {
   base?: string;
   /** The name of the new branch. */
   branch?: string;
+  /** Files and directories to copy from the workspace, such as ".env". Those that are missing are passed over. */
+  copy?: readonly string[];
+  /** A script that is run in it first, such as "npm ci". */
+  setup?: string;
 }
 
 export interface MountOptions {
@@ -137,4 +142,6 @@ export interface Result {
   durationMs: number;
   /** How much of the middle of the output was dropped for `maxOutputSize`. */
   droppedBytes: number;
+  /** What changed among the files while it ran. In a workspace, it is present in auto mode. */
+  changes?: PathChange[];
 }
