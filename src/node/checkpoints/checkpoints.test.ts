@@ -66,7 +66,7 @@ test("small ignored files and all tracked ones are covered; the rest is neither 
   expect(listed(root, result)).toEqual(["added .env", "added data", "modified node_modules/kept/f", "added sub"]);
   await bash.rollback((await bash.checkpoints())[0].id);
   expect(sh(root, "ls . sub; cat node_modules/*/f").split(/\s+/).sort().join(" ")).toBe(
-    " .: 1 README.md a.bin node_modules node_modules out sub sub:",
+    " .: 1 a.bin node_modules node_modules out sub sub:",
   );
 });
 
