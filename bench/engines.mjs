@@ -2,11 +2,13 @@
 // Files go into an engine's memory, and the tree stays on the host. Every limit is lifted.
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 export const PEERS = fileURLToPath(new URL("../.cache/bench/peers", import.meta.url));
 export const INPUTS = fileURLToPath(new URL("../.cache/bench/inputs", import.meta.url));
+export const REPOSITORY = fileURLToPath(new URL("../.cache/bench/repository", import.meta.url));
+const STATE = fileURLToPath(new URL("../.cache/bench/state", import.meta.url));
 const HUGE = 2_000_000_000;
 
 const filesOf = (names) =>
@@ -35,22 +37,33 @@ function spawned(file, args) {
   });
 }
 
+/** A whole call in auto mode, with its checkpoint. It gives its changes as `git status --short` would. */
+async function inAutoMode(createBash) {
+  process.env.XDG_STATE_HOME = STATE;
+  const bash = await createBash({ workspace: REPOSITORY, policy: { mode: "auto", allowEdits: true } });
+  const run = async (script) => {
+    const { changes } = await bash.exec(script);
+    return { stdout: changes.map(({ path }) => ` M ${relative(REPOSITORY, path)}\n`).join("") };
+  };
+  return Object.assign(run, { close: () => bash.close() });
+}
+
 /** `open` gives what runs a script. An engine passes over a mode that means nothing for it. */
 export const ENGINES = {
   bash: {
     entry: () => "node:child_process",
-    modes: ["warm", "new-session", "host"],
-    open:
-      (_, { mode }) =>
-      (script) =>
-        mode === "host"
-          ? spawned(script.split(" ")[0], script.split(" ").slice(1))
-          : spawned("bash", ["--noprofile", "--norc", "-c", script]),
+    modes: ["warm", "new-session", "host", "checkpoint"],
+    open(_, { mode }) {
+      if (mode === "checkpoint") return () => spawned("git", ["-C", REPOSITORY, "status", "--short"]);
+      if (mode === "host") return (script) => spawned(script.split(" ")[0], script.split(" ").slice(1));
+      return (script) => spawned("bash", ["--noprofile", "--norc", "-c", script]);
+    },
   },
   nacre: {
     entry: () => new URL("../dist/index.js", import.meta.url).href,
-    modes: ["warm", "new-session", "cold", "memory", "host"],
+    modes: ["warm", "new-session", "cold", "memory", "host", "checkpoint"],
     async open({ createBash }, { input, mode }) {
+      if (mode === "checkpoint") return inAutoMode(createBash);
       const mounts = input.includes("tree") ? [{ path: "/work", backend: { kind: "host", root: INPUTS } }] : [];
       const limits = { maxCommandCount: Infinity, maxLoopIterations: Infinity };
       const sandbox = mode === "warm" ? { cwd: "/work", files: filesOf(input), filesystem: { mounts }, limits } : {};

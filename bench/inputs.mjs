@@ -1,5 +1,6 @@
 // The workloads' inputs. They are the same on every machine.
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 const WORDS =
@@ -70,4 +71,18 @@ export function makeInputs(directory) {
     mkdirSync(dirname(join(directory, name)), { recursive: true });
     writeFileSync(join(directory, name), text);
   }
+}
+
+/** 20,000 committed files in 1,000 directories. The first has been edited since. */
+export function makeRepository(directory) {
+  if (existsSync(join(directory, ".git/index"))) return;
+  for (let n = 0; n < 20_000; n++) {
+    const parent = join(directory, `pkg${n % 40}/mod${Math.floor(n / 40) % 25}`);
+    mkdirSync(parent, { recursive: true });
+    writeFileSync(join(parent, `file${n}.ts`), `export const value = ${n};\n`.repeat(50));
+  }
+  const settings = ["user.name=Bench", "user.email=bench@example.com", "gc.auto=0"].flatMap((each) => ["-c", each]);
+  for (const command of ["init --quiet", "add .", "commit --quiet --message=Start"])
+    execFileSync("git", [...settings, ...command.split(" ")], { cwd: directory });
+  appendFileSync(join(directory, "pkg0/mod0/file0.ts"), "more\n");
 }

@@ -3,8 +3,8 @@ import { execFileSync, fork } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { ENGINES, INPUTS, PEERS } from "./engines.mjs";
-import { makeInputs } from "./inputs.mjs";
+import { ENGINES, INPUTS, PEERS, REPOSITORY } from "./engines.mjs";
+import { makeInputs, makeRepository } from "./inputs.mjs";
 
 const PEER_PACKAGES = ["just-bash@3.6", "@everruns/bashkit@0.18"];
 const SAMPLE_LIMIT_MS = 30_000;
@@ -100,6 +100,7 @@ console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}. In
 console.log(`| Workload | ${names.join(" | ")} |\n|---|${"---:|".repeat(names.length)}`);
 const workloads = JSON.parse(readFileSync(new URL("./workloads.json", import.meta.url), "utf8"));
 for (const workload of workloads.filter(({ name }) => new RegExp(flags.only).test(name))) {
+  if (workload.mode === "checkpoint") makeRepository(REPOSITORY);
   const contestants = names
     .filter((name) => ENGINES[name].modes.includes(workload.mode))
     .map((name) => new Contestant(name, workload));
