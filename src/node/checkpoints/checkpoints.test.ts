@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
@@ -249,3 +250,37 @@ test("a damaged copy is not restored, and a later release's archive stops a call
   expect(await bash.exec("rm a")).toMatchObject({ status: "denied", stderr: expect.stringContaining("later release") });
   expect((await bash.exec("cat a")).stdout).toBe("new\n");
 });
+
+const PATHS = fc.constantFrom("a", "b", "a/a", "a/b", "b/a", "a/a/a");
+const EDIT = fc
+  .tuple(
+    fc.constantFrom("mkdir -p 1", "echo 2 > 1", "rm -rf 1", "mv 1 2", "cp -a 1 2", "ln -s nowhere 1", "chmod 700 1"),
+    PATHS,
+    PATHS,
+  )
+  .map(([edit, ...paths]) => edit.replace(/\b[12]\b/g, (digit) => paths[digit - 1]));
+
+test("after any edits by calls and by the person, each checkpoint holds the files as they were", async () => {
+  const steps = fc.array(fc.tuple(fc.boolean(), EDIT), { minLength: 16, maxLength: 16 });
+  const property = fc.asyncProperty(steps, async (edits) => {
+    const root = temporaryDirectory({ "a/a/a": "", "b/a": "" });
+    const bash = await auto(root);
+    const states = [];
+    for (const [byPerson, edit] of edits) {
+      if (byPerson) sh(root, `${edit} || true`);
+      else {
+        const before = stateOf(root);
+        await bash.exec(edit);
+        if (stateOf(root) !== before) states.push(before);
+      }
+      await delay(edit.startsWith("mkdir") ? 60 : 0);
+    }
+    const restored = [];
+    for (const { id } of await bash.checkpoints()) {
+      await bash.rollback(id, { all: true });
+      restored.push(stateOf(root));
+    }
+    expect(restored).toEqual(states);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 6 });
+}, 30_000);

@@ -5,7 +5,7 @@ import type { Bytes } from "../../base/bytes.ts";
 import type { Pace } from "../../fs/pace.ts";
 import { tryHost } from "../files/errors.ts";
 import { gitList } from "../worktrees/git.ts";
-import type { Root } from "./root.ts";
+import { parentOf, type Root } from "./root.ts";
 
 const MIB = 1024 * 1024;
 /** A file up to this size is covered even if it is ignored, so git need not be asked about it. */
@@ -94,8 +94,4 @@ export class Coverage {
   #has(path: Bytes): boolean {
     return this.#root.stat(this.#root.locate(path)) !== undefined;
   }
-}
-
-function parentOf(path: Bytes): Bytes {
-  return path.slice(0, path.lastIndexOf("/"));
 }

@@ -67,10 +67,8 @@ export class WorkspaceCheckpoints implements Checkpoints {
 
   async record(label: string | undefined): Promise<Recording & { readonly id: string }> {
     const record = await this.#exclusively(async () => {
-      // Skipping this scan halves the cost of a call. The one at its end is always made.
-      const cache = this.#cache;
-      const isCurrent = cache?.generation === this.#generation && (await this.#watch.isQuiet());
-      const tree = isCurrent ? cache.top.value : await this.#scan();
+      // This nearly halves the cost of a call. The scan at its end looks at everything.
+      const tree = await this.#scan({ trustsWatch: true });
       return this.#archive.add({ label, tree, before: "call", unlisted: label === undefined || undefined });
     });
     return {
@@ -124,14 +122,14 @@ export class WorkspaceCheckpoints implements Checkpoints {
   }
 
   /** Stores the files as they are, and gives their tree. */
-  async #scan(): Promise<string> {
+  async #scan({ trustsWatch = false } = {}): Promise<string> {
     const [root, generation, archive] = [this.#root, this.#generation, this.#archive];
     const isFirst = !this.#cache;
     if (isFirst) this.#saved = await loadCache(archive);
     const last = this.#cache ?? this.#saved;
     const wasPruned = last?.generation !== generation;
     const excluded = root.pathOf(dirname(dirname(realpathSync.native(archive.directory))));
-    const scan = new Scan({ root, objects: archive.objects, watch: this.#watch, excluded, isFirst, wasPruned });
+    const scan = new Scan({ root, objects: archive.objects, watch: this.#watch, excluded, isFirst, wasPruned, trustsWatch });
     this.#cache = { generation, top: await scan.run(last?.top) };
     if (!this.#saved) await this.#saveCache();
     return this.#cache.top.value;

@@ -43,3 +43,8 @@ export class Root {
     }
   }
 }
+
+/** The root is its own parent. */
+export function parentOf(path: Bytes): Bytes {
+  return path.slice(0, path.lastIndexOf("/"));
+}

@@ -26,6 +26,8 @@ export interface ScanOptions {
   readonly isFirst: boolean;
   /** Whether objects that the last scan stored may be gone. */
   readonly wasPruned: boolean;
+  /** Passes over directories in which the watch saw nothing. It does not see a write to a file mapped into memory. */
+  readonly trustsWatch: boolean;
 }
 
 /** What an entry takes from the directory that holds it. */
@@ -44,6 +46,8 @@ export class Scan {
   readonly #coverage: Coverage;
   readonly #directories = new Set<Bytes>();
   readonly #startedAt = Date.now();
+  /** The only directories that need a look. Undefined means all. */
+  #changed: ReadonlySet<Bytes> | undefined;
 
   constructor(options: ScanOptions) {
     this.#options = options;
@@ -52,17 +56,18 @@ export class Scan {
   }
 
   async run(last: Seen | undefined): Promise<Seen> {
-    const { watch, isFirst, wasPruned } = this.#options;
-    await watch.beginScan();
+    const { watch, isFirst, wasPruned, trustsWatch } = this.#options;
+    const changed = await watch.beginScan();
+    if (trustsWatch) this.#changed = changed;
     try {
       const stats = this.#root.stat(this.#root.path);
       const context = { ignoredAt: undefined, recheck: isFirst || wasPruned };
       const top = stats?.isDirectory() && (await this.#directory("", "", stats, last, context));
       if (!top) throw new Error(`cannot read ${this.#root.path}`);
-      watch.keepOnly(this.#directories);
+      if (!this.#changed) watch.keepOnly(this.#directories);
       return top;
     } catch (error) {
-      watch.disturb();
+      watch.markAllChanged();
       throw error;
     }
   }
@@ -76,6 +81,7 @@ export class Scan {
   ): Promise<Seen | undefined> {
     const known = last?.children ?? [];
     const isListed = last?.kind === "directory" && isUnchanged(last, stats);
+    if (isListed && !outer.recheck && this.#changed?.has(path) === false) return last;
     this.#directories.add(path);
     this.#options.watch.add(path, this.#root.locate(path), !isListed);
     const names = isListed ? undefined : await this.#list(path);
@@ -96,7 +102,7 @@ export class Scan {
           : await this.#entry(`${path}/${childName}`, childName, found, old, context);
       child.at = at;
       // A write through a name outside the workspace is announced only there.
-      if (child.hasOtherLinks) this.#options.watch.disturb();
+      if (child.hasOtherLinks) this.#options.watch.markChanged(path);
       children.push(child);
     }
     const isSame = children.length === known.length && children.every((child, at) => isSameRow(child, known[at]));

@@ -1,3 +1,4 @@
+import { parentOf } from "./root.ts";
 import { type FSWatcher, type PathLike, statfsSync, watch } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Bytes } from "../../base/bytes.ts";
@@ -7,38 +8,48 @@ import { tryHost } from "../files/errors.ts";
 const LOCAL_FILESYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0x01021994, 0x794c7630];
 /** Watches come out of an allowance that the user's editor needs too. */
 const MOST_WATCHED = 8000;
+/** The kernel drops notices once its queue is full, and Node does not say so. Far fewer than that are trusted. */
+const MOST_NOTICES = 1000;
 
 /**
- * Tells whether anything has happened in the workspace since the last scan began. Only Linux queues a notice before
- * the write returns, so elsewhere, and after any failure, the answer is always that something may have.
+ * Tells where in the workspace anything has happened since the last scan began. Only Linux queues a notice before
+ * the write returns, so elsewhere, and after any failure, it has no answer.
  */
 export class Watch {
   readonly #watchers = new Map<Bytes, FSWatcher>();
   #isUsable = process.platform === "linux";
-  #isQuiet = false;
+  #changed = new Set<Bytes>();
+  #notices = Infinity;
 
-  async isQuiet(): Promise<boolean> {
+  /** Gives the directories in or below which something has happened, if that is known, and starts afresh. */
+  async beginScan(): Promise<ReadonlySet<Bytes> | undefined> {
     await this.#receiveNotices();
-    return this.#isUsable && this.#isQuiet;
+    const changed = this.#isUsable && this.#notices < MOST_NOTICES ? this.#changed : undefined;
+    this.#changed = new Set();
+    this.#notices = 0;
+    return changed;
   }
 
-  async beginScan(): Promise<void> {
-    await this.#receiveNotices();
-    this.#isQuiet = true;
+  markChanged(directory: Bytes): void {
+    for (let path = directory; !this.#changed.has(path); path = parentOf(path)) this.#changed.add(path);
   }
 
-  readonly disturb = (): void => {
-    this.#isQuiet = false;
-  };
+  markAllChanged(): void {
+    this.#notices = Infinity;
+  }
 
   /** Comes before the directory is read. One that has changed may be a new one of the same name. */
   add(path: Bytes, at: PathLike, hasChanged: boolean): void {
     const old = this.#watchers.get(path);
     if (!this.#isUsable || (old && !hasChanged)) return;
+    const notice = (): void => {
+      this.#notices++;
+      this.markChanged(path);
+    };
     const isAllowed = this.#watchers.size < MOST_WATCHED;
     const watcher = tryHost(() =>
       isAllowed && LOCAL_FILESYSTEMS.includes(statfsSync(at).type >>> 0)
-        ? watch(at, { persistent: false }, this.disturb).on("error", () => this.close())
+        ? watch(at, { persistent: false }, notice).on("error", () => this.close())
         : undefined,
     );
     old?.close();
