@@ -1,9 +1,9 @@
-import fc from "fast-check";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { CLI, session, temporaryDirectory, temporaryRepository } from "../../../test/support/run.ts";
 import { Archive } from "./archive.ts";

@@ -129,7 +129,15 @@ export class WorkspaceCheckpoints implements Checkpoints {
     const last = this.#cache ?? this.#saved;
     const wasPruned = last?.generation !== generation;
     const excluded = root.pathOf(dirname(dirname(realpathSync.native(archive.directory))));
-    const scan = new Scan({ root, objects: archive.objects, watch: this.#watch, excluded, isFirst, wasPruned, trustsWatch });
+    const scan = new Scan({
+      root,
+      objects: archive.objects,
+      watch: this.#watch,
+      excluded,
+      isFirst,
+      wasPruned,
+      trustsWatch,
+    });
     this.#cache = { generation, top: await scan.run(last?.top) };
     if (!this.#saved) await this.#saveCache();
     return this.#cache.top.value;

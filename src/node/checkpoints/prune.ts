@@ -28,6 +28,9 @@ export async function prune(archive: Archive, { maxAgeMs, maxBytes } = RETENTION
   const { objects, directory } = archive;
   const header = archive.readHeader();
   if (!header) return;
+  // Noted first, so that a pruning that fails is not tried again at every call.
+  writeWhole(join(directory, MARKER), "");
+  objects.written = 0;
   const pace = new Pace();
   const needed = new Set<string>();
   const walked = new Set<string>();
@@ -67,8 +70,6 @@ export async function prune(archive: Archive, { maxAgeMs, maxBytes } = RETENTION
   for (const place of [directory, join(directory, "log")])
     for (const name of namesIn(place)) if (name.startsWith(DRAFT_PREFIX)) garbage.push(join(place, name));
   for (const path of garbage) await rm(path, { force: true });
-  writeWhole(join(directory, MARKER), "");
-  objects.written = 0;
 }
 
 /** Empties the archives of other workspaces whose checkpoints are all too old, since no session may come to do it. */

@@ -1,8 +1,8 @@
-import { parentOf } from "./root.ts";
 import { type FSWatcher, type PathLike, statfsSync, watch } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Bytes } from "../../base/bytes.ts";
 import { tryHost } from "../files/errors.ts";
+import { parentOf } from "./root.ts";
 
 /** ext4, XFS, Btrfs, ZFS, F2FS, tmpfs and overlayfs. On a network or a shared folder, others write unannounced. */
 const LOCAL_FILESYSTEMS = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0x01021994, 0x794c7630];
