@@ -22,6 +22,17 @@ test("apply brings all the work beside the user's own, and nacre undo takes it b
   expect(sh(repository, "git status --short")).toBe("M  mine\n");
 });
 
+test("a second apply brings the files that are new since the first", async () => {
+  const repository = temporaryRepository({ a: "a\n", b: "b\n" });
+  const bash = await open(repository);
+  await bash.exec("echo 1 >> a; rm b; touch 'c*'");
+  await bash.worktree.apply();
+  await bash.worktree.apply();
+  await bash.exec("touch cd");
+  await bash.worktree.apply();
+  expect(sh(repository, "ls; cat a")).toBe("a\nc*\ncd\na\n1\n");
+});
+
 test.each([
   ["an edit of the same line", "echo mine > z"],
   ["a file of the same name", "echo mine > new"],

@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
-import { decode } from "../../base/bytes.ts";
+import { decode, isUtf8 } from "../../base/bytes.ts";
 import { WorkspaceCheckpoints } from "../checkpoints/index.ts";
-import { isPlainCopy } from "./copies.ts";
+import { isSameInBoth } from "./copies.ts";
 import { GitError, git, gitList } from "./git.ts";
 import type { GitWorktree } from "./worktree.ts";
 
@@ -14,10 +15,11 @@ export async function applyWorktree(worktree: GitWorktree): Promise<void> {
   const input = await worktree.diff();
   if (input.length === 0) return;
   const command = ["-C", repository, "apply", "--whitespace=nowarn", "--no-ignore-whitespace"];
-  for (const row of await gitList([...command, "--numstat", "-z"], { input })) {
-    const path = decode(row.replace(/^\S+\t\S+\t/, ""));
-    if (await isPlainCopy(worktree.path, worktree.record, path))
-      command.push(`--exclude=${path.replace(/[\\*?[]/g, "\\$&")}`);
+  // What the checkout already has, from `copy` or from an earlier apply, is no conflict.
+  for (const row of existsSync(worktree.path) ? await gitList([...command, "--numstat", "-z"], { input }) : []) {
+    const path = row.replace(/^\S+\t\S+\t/, "");
+    if (isUtf8(path) && (await isSameInBoth(worktree.path, repository, decode(path))))
+      command.push(`--exclude=${decode(path).replace(/[\\*?[]/g, "\\$&")}`);
   }
   const refuse = (error: unknown): never => {
     if (!(error instanceof GitError)) throw error;

@@ -5,6 +5,8 @@ import { cp, lstat, readFile, readlink, realpath } from "node:fs/promises";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { OptionError } from "../../base/shape.ts";
 
+const EXECUTABLE = 0o100;
+
 /** Gives the paths from the repository's root, with `/` between names. Those that do not exist are left out. */
 export function pathsToCopy(repository: string, directory: string, wishes: readonly string[]): string[] {
   return wishes.flatMap((wish, index) => {
@@ -32,12 +34,15 @@ export async function isPlainCopy(
   path: string,
 ): Promise<boolean> {
   if (!copied.some((top) => path === top || path.startsWith(`${top}/`))) return false;
-  const [ours, theirs] = await Promise.all([worktree, repository].map((root) => contentsOf(join(root, path))));
-  return ours !== undefined && theirs !== undefined && ours.equals(theirs);
+  return isSameInBoth(worktree, repository, path);
 }
 
-async function contentsOf(path: string): Promise<Buffer | undefined> {
-  const stats = await lstat(path).catch(() => undefined);
-  if (stats?.isSymbolicLink()) return readlink(path, "buffer");
-  return stats?.isFile() ? readFile(path) : undefined;
+/** Whether two checkouts have the same file or link at `path`, as git compares them, or both have nothing. */
+export async function isSameInBoth(first: string, second: string, path: string): Promise<boolean> {
+  const [a, b] = [join(first, path), join(second, path)];
+  const [ours, theirs] = await Promise.all([a, b].map((file) => lstat(file).catch(() => undefined)));
+  if (!ours || !theirs) return ours === theirs;
+  if (ours.isSymbolicLink() && theirs.isSymbolicLink()) return (await readlink(a)) === (await readlink(b));
+  if (!ours.isFile() || !theirs.isFile() || ours.size !== theirs.size) return false;
+  return ((ours.mode ^ theirs.mode) & EXECUTABLE) === 0 && (await readFile(a)).equals(await readFile(b));
 }
