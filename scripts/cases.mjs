@@ -14,11 +14,11 @@ import {
   runCase,
 } from "../test/support/case-files.mjs";
 
-const USAGE = "usage: cases.mjs record [--all] [FILE...] | check [--show N] [FILE...]";
+const USAGE = "usage: cases.mjs record [--all] [--prefix DIR] [FILE...] | check [--show N] [FILE...]";
 const RECORDING_LIMIT_MS = 10_000;
 
-/** Lays out the same world as a sandbox has, and confines real bash to it with bubblewrap. */
-function runOnBash(script) {
+/** Lays out the same world as a sandbox has, and confines real bash to it with bubblewrap. `prefix` is its /usr/local. */
+function runOnBash(script, prefix) {
   const root = mkdtempSync(join(tmpdir(), "nacre-record-"));
   const put = (path, text) => {
     mkdirSync(dirname(join(root, path)), { recursive: true });
@@ -39,10 +39,11 @@ function runOnBash(script) {
       "--unshare-all --die-with-parent --uid 1000 --gid 1000 --cap-drop ALL --hostname sandbox".split(" "),
       "--dev /dev --proc /proc --chdir /workspace".split(" "),
       ["/usr", "/bin", "/lib", "/lib64", "/etc"].flatMap((path) => ["--ro-bind-try", path, path]),
-      ["--tmpfs", "/usr/local"],
+      prefix ? ["--ro-bind", prefix, "/usr/local"] : ["--tmpfs", "/usr/local"],
       ["passwd", "group"].flatMap((name) => ["--ro-bind", join(root, name), `/etc/${name}`]),
       ["--bind", join(root, "workspace"), "/workspace", "--bind", join(root, "home"), "/home/agent"],
       ["--bind", join(root, "tmp"), "/tmp"],
+      prefix ? ["--ro-bind", prefix, prefix] : [],
     ].flat();
     // Node's stdio is a socket, which /dev/stdout cannot reopen: the outer shell puts real pipes between.
     const throughPipes = 'set -o pipefail; { "$@" 2>&1 >&3 3>&- | cat >/dev/null; } 3>&1 | cat';
@@ -60,12 +61,12 @@ function runOnBash(script) {
   }
 }
 
-function record(files, all) {
+function record(files, { all, prefix }) {
   process.umask(0o022);
   for (const file of files) {
     const cases = readCases(file);
     const wanted = cases.filter((item) => all || item.exit === undefined);
-    for (const item of wanted) Object.assign(item, runOnBash(item.script));
+    for (const item of wanted) Object.assign(item, runOnBash(item.script, prefix));
     writeFileSync(file, formatCases(cases));
     console.log(`${file}: recorded ${wanted.length} of ${cases.length}`);
   }
@@ -92,10 +93,10 @@ async function check(files, show) {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { all: { type: "boolean", default: false }, show: { type: "string", default: "30" } },
+  options: { prefix: { type: "string" }, all: { type: "boolean", default: false }, show: { type: "string", default: "30" } },
 });
 const [action, ...named] = positionals;
 const files = named.length > 0 ? named : caseFiles();
-if (action === "record") record(files, values.all);
+if (action === "record") record(files, values);
 else if (action === "check") await check(files, Number(values.show));
 else throw new Error(USAGE);

@@ -84,9 +84,9 @@ describe("exec", () => {
       exitCode: 1,
       stderr: "bash: cannot use /home/agent/nowhere as the working directory: No such file or directory\n",
     });
-    expect(await bash.exec("python3 x.py")).toMatchObject({
+    expect(await bash.exec("ruby x.rb")).toMatchObject({
       exitCode: 127,
-      stderr: expect.stringContaining("--command python3"),
+      stderr: expect.stringContaining("--command ruby"),
     });
     await expect(bash.exec("true", { timeout: 1 })).rejects.toThrow(
       'unknown option "timeout"; did you mean "timeoutMs"?',

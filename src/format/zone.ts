@@ -24,14 +24,21 @@ const CLOCK = String.raw`[-+]?\d+(?::\d+){0,2}`;
 const RULE = String.raw`,(J?\d+|M\d+\.\d\.\d)(?:/(${CLOCK}))?`;
 const POSIX_ZONE = new RegExp(`^${NAME}(${CLOCK})(?:${NAME}(${CLOCK})?(?:${RULE}${RULE})?)?`);
 /** The zone files without a slash in their names. Intl knows more (`PST`, `IST`), which C would take for UTC. */
-const BARE_ZONE = /^(?:[A-Z][a-z]+|CET|EET|EST|GB|HST|MET|MST|NZ|PRC|ROC|ROK|WET|EST5EDT|CST6CDT|MST7MDT|PST8PDT)$/;
+const BARE_ZONE =
+  /^(?:[A-Z][a-z]+|CET|EET|EST|GB|GMT|UTC|HST|MET|MST|NZ|PRC|ROC|ROK|WET|EST5EDT|CST6CDT|MST7MDT|PST8PDT)$/;
 
 /** The zone that a value of TZ names: a POSIX rule or an IANA name. Without one it is UTC. */
 export function zoneFor(tz: Bytes | undefined): Zone {
   const name = tz?.replace(/^:?(?:\/usr\/share\/zoneinfo\/)?/, "");
   if (!name || name === "UTC") return UTC;
-  const named = /^[A-Za-z]+\//.test(name) || BARE_ZONE.test(name) ? ianaZone(name) : undefined;
-  return named ?? posixZone(name) ?? fixedZone(0, /^[A-Za-z]{3,}/.exec(name)?.[0] ?? "");
+  return namedZone(name) ?? posixZone(name) ?? fixedZone(0, /^[A-Za-z]{3,}/.exec(name)?.[0] ?? "");
+}
+
+/** A zone of the IANA database. Its offset alone is quicker to find than its state. */
+export type NamedZone = Zone & { offsetAt(seconds: number): number };
+
+export function namedZone(name: string): NamedZone | undefined {
+  return /^[A-Za-z]+\//.test(name) || BARE_ZONE.test(name) ? ianaZone(name) : undefined;
 }
 
 function clockSeconds(clock: string): number {
@@ -68,7 +75,7 @@ function ruleDay(rule: string, year: number): number {
 /** The range of `Date`. */
 const LATEST_MS = 8.64e15;
 
-function ianaZone(timeZone: string): Zone | undefined {
+function ianaZone(timeZone: string): NamedZone | undefined {
   let format: Intl.DateTimeFormat;
   try {
     format = new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
@@ -80,7 +87,7 @@ function ianaZone(timeZone: string): Zone | undefined {
     return clockSeconds(shown.split("GMT")[1].replace("\u2212", "-") || "0");
   };
   const canonical = format.resolvedOptions().timeZone;
-  return (seconds) => {
+  const zone: Zone = (seconds) => {
     const offset = offsetAt(seconds);
     const { year } = civilFromDays(Math.floor(seconds / DAY));
     const [january, july] = [1, 7].map((month) => offsetAt(daysFromCivil(year, month, 1) * DAY));
@@ -88,6 +95,7 @@ function ianaZone(timeZone: string): Zone | undefined {
     const daylight = offset > standard;
     return { offset, daylight, abbreviation: abbreviate(canonical, standard, daylight) ?? numericName(offset) };
   };
+  return Object.assign(zone, { offsetAt });
 }
 
 /** Intl has few abbreviations. Rows are: the zones, hours east in winter, the winter name and the summer name. */

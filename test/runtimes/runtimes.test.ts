@@ -82,6 +82,12 @@ for (const { name, program, start, few, web } of RUNTIMES) {
       expect((await run("yes 1 | jq '. + 1' | jq -c '[.]' | head -2")).output).toBe("[2]\n[2]\n");
     });
 
+    test("has Python only where both of its walls stand", async () => {
+      const { stdout, stderr, exitCode } = await run("python3 -c 'import os; print(os.listdir(\"/home\"))'");
+      if (program === "node-lts") expect(stdout).toBe("['agent']\n");
+      else expect([exitCode, stderr]).toEqual([126, expect.stringMatching(/^python3: not available here: /)]);
+    });
+
     test("holds curl to the policy", async () => {
       const url = await echoServer();
       const allow = ["/public", "/away"].map((pathname) => ({ hostname: "127.0.0.1", pathname }));

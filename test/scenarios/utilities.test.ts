@@ -39,7 +39,7 @@ test.each(["ls", "grep a", "sed p", "sort", "tar c", "cp a", "diff a", "rg a", "
 );
 
 test("a script whose interpreter is missing fails as in bash, with advice", async () => {
-  const { stderr, exitCode } = await run("echo '#!/usr/bin/python3' > s; chmod +x s; ./s");
-  expect(stderr).toMatch(/^bash: .\/s: cannot execute: required file not found\nnacre: .*python3/);
+  const { stderr, exitCode } = await run("echo '#!/usr/bin/ruby' > s; chmod +x s; ./s");
+  expect(stderr).toMatch(/^bash: .\/s: cannot execute: required file not found\nnacre: .*ruby/);
   expect(exitCode).toBe(127);
 });

@@ -1,11 +1,14 @@
 import type { Catalogue } from "./catalogue.ts";
 
+const python = async () => (await import("../../guests/python/commands.ts")).python;
+const pip = async () => (await import("../../guests/python/commands.ts")).pip;
+
 export type RuntimeName = keyof typeof RUNTIMES;
 
 /** The large programs that the `runtimes` option chooses among, each with the commands that it brings. */
 export const RUNTIMES = {
   // Python
-  python3: {},
+  python3: { python3: python, python, pip3: pip, pip },
 
   // JavaScript
   node: {},

@@ -12,6 +12,12 @@ declare module "*?base64" {
   export default contents;
 }
 
+/** The URL, from the importing file, of the directory that holds Python and this entry as its program. */
+declare module "*?image" {
+  const location: string;
+  export default location;
+}
+
 /** WebAssembly that workerd has compiled at deployment. */
 declare module "*?compiled" {
   const module: WebAssembly.Module;

@@ -32,6 +32,7 @@ export class WorkerPool implements Workers {
   }
 
   async borrow(process: Process): Promise<GuestWorker> {
+    while (this.#idle.at(-1)?.hasEnded) this.discard(this.#idle.pop() as GuestWorker);
     const ready = this.#idle.pop() ?? (this.#count < EAGER ? undefined : await this.#queue(process));
     if (ready) return ready;
     this.#count++;

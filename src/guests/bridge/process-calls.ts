@@ -11,8 +11,6 @@ export interface Spawn {
   /** By default the variables that the guest started with. */
   readonly env?: readonly (readonly [name: Bytes, value: Bytes])[];
   readonly cwd?: Bytes;
-  /** What to run, where that is not `argv[0]`. */
-  readonly program?: Bytes;
   /** All the descriptors that the child gets. By default the guest's own 0, 1 and 2. */
   readonly fds?: readonly (readonly [child: number, parent: number])[];
 }
@@ -50,7 +48,6 @@ export function processCalls(process: Process, interrupts: Interrupts) {
       const child = launch(process, argv, {
         cwd,
         env: options.env ? new Map(options.env) : process.env,
-        program: options.program ?? argv[0],
       });
       // The child does nothing before the next turn, so there is still time to arrange these.
       child.fds.closeAll();

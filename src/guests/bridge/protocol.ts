@@ -45,6 +45,9 @@ export interface GuestWorker {
   /** Called between runs. An idle worker must not keep the app alive. */
   idle(): void;
   terminate(): void;
+  /** For a worker that is a process: whether it has died, and how much memory the system says that it takes. */
+  readonly hasEnded?: boolean;
+  residentBytes?(): number;
 }
 
 /** The platform cannot run this guest. The message says why. */

@@ -2,6 +2,7 @@ import { encode } from "../../base/bytes.ts";
 import { describeThrown, systemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { GuestMemory } from "./guest-memory.ts";
 import { Interrupts } from "./interrupts.ts";
 import type { Workers } from "./pool.ts";
 import { type GuestWorker, type Reply, type Request, Unavailable } from "./protocol.ts";
@@ -36,7 +37,8 @@ async function serve(
   const interrupts = new Interrupts(process);
   const cleanUps = [() => interrupts.setAlarm(null)];
   const calls = systemCalls(process, interrupts, (cleanUp) => cleanUps.push(cleanUp));
-  let growth = 0;
+  const memory = new GuestMemory(process, worker);
+  cleanUps.push(() => memory.stopWatching());
   let next = worker.start({ argv, env: [...process.env], cwd: process.cwd });
   try {
     for (;;) {
@@ -46,10 +48,10 @@ async function serve(
       if (output !== "") await process.write(1, output);
       if (name === "exit") {
         if (args[1]) await process.warn(`error: ${args[1]}`);
-        return { status: Number(args[0]) & 0xff, growth };
+        return { status: Number(args[0]) & 0xff, growth: memory.counted };
       }
       const reply = await perform(calls, request);
-      if (name === "grow" && !reply.error) growth += Number(args[0]);
+      if (name === "grow" && !reply.error) memory.declare(Number(args[0]));
       // A guest that makes call after call must not keep other runs from their turn.
       await process.tick();
       const signals = interrupts.take();

@@ -73,6 +73,7 @@ const request = { url: name, method: name, headers: pairs, body: bytes, timeoutM
 const SIGNATURES: Readonly<Record<keyof SystemCalls, Test>> = {
   flush: tuple(),
   grow: tuple(size),
+  memory: tuple(),
 
   stat: tuple(name),
   lstat: tuple(name),
@@ -111,7 +112,7 @@ const SIGNATURES: Readonly<Record<keyof SystemCalls, Test>> = {
 
   identity: tuple(),
   which: tuple(name, orNull(name)),
-  spawn: tuple(listOf(name), record({ env: pairs, cwd: name, program: name, fds: listOf(tuple(fd, fd)) })),
+  spawn: tuple(listOf(name), record({ env: pairs, cwd: name, fds: listOf(tuple(fd, fd)) })),
   wait: tuple(orNull(size), orNull(duration)),
   kill: tuple(size, orNull(signal)),
   onSignal: tuple(signal, oneOf("default", "ignore", "catch")),

@@ -15,6 +15,8 @@ export function systemCalls(process: Process, interrupts: Interrupts, onEnd: (cl
     flush(): void {},
     /** Counts more of the guest's memory against the session's limit. If it does not fit, the run is halted. */
     grow: (size: number): void => process.hold(size),
+    /** The session's memory, which its files share. */
+    memory: () => ({ used: process.system.memory.used, limit: Math.min(process.system.memory.limit, 2 ** 53) }),
     ...pathCalls(process),
     ...descriptorCalls(process, interrupts),
     ...processCalls(process, interrupts),

@@ -2,6 +2,7 @@
 declare namespace WebAssembly {
   class Module {
     constructor(bytes: Uint8Array);
+    static imports(module: Module): { module: string; name: string; kind: string }[];
   }
   class Instance {
     constructor(module: Module, imports: object);
@@ -10,6 +11,16 @@ declare namespace WebAssembly {
   interface Memory {
     readonly buffer: ArrayBuffer;
     grow(pages: number): number;
+  }
+  class Global {
+    constructor(type: { value: "i32"; mutable: boolean }, value: number);
+    value: number;
+  }
+  interface Table {
+    readonly length: number;
+    get(index: number): unknown;
+    set(index: number, value: unknown): void;
+    grow(count: number): number;
   }
   function compile(bytes: Uint8Array): Promise<Module>;
 }

@@ -17,6 +17,7 @@ export function anchorPaths(options: BashOptions, directory: string): BashOption
   if (workspace) anchored.workspace = anchor(workspace);
   if (workspace && cwd) anchored.cwd = expandHome(cwd);
   if (commands) anchored.commands = commands.map((name) => (/[\\/]/.test(name) ? anchor(name) : name));
+  if (options.python?.packages) anchored.python = { packages: anchor(options.python.packages) };
   if (filesystem?.mounts)
     anchored.filesystem = {
       mounts: filesystem.mounts.map(({ path, backend }) => ({ path, backend: anchorBackend(backend) })),

@@ -18,6 +18,8 @@ export interface Mounts {
   applyOverlays(): Promise<FileChange[]>;
 }
 
+/** Where pip looks first. */
+const PYTHON_WHEELS = "/usr/share/python-wheels";
 const SANDBOX_DIRECTORIES = ["/home", "/home/agent", "/usr", "/usr/local", "/usr/local/bin"];
 
 export async function openMounts(setup: Setup, commands: CommandNames): Promise<Mounts> {
@@ -29,6 +31,11 @@ export async function openMounts(setup: Setup, commands: CommandNames): Promise<
       : openBackend(setup, backend, ["filesystem", "mounts", index, "backend"]));
     if (writesToMemory(backend)) own.add(store);
     mounts.push({ path: resolvePath("/", encode(path)), store });
+  }
+  const wheels = setup.settings.options.python?.packages;
+  if (wheels !== undefined) {
+    const backend: Backend = { kind: "read_only", inner: { kind: "host", root: wheels } };
+    mounts.push({ path: PYTHON_WHEELS, store: await openBackend(setup, backend, ["python", "packages"]) });
   }
   const table = new MountTable(mounts);
   for (const { path } of table.mounts.toReversed()) await makeWayTo(path, table, own);

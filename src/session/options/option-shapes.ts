@@ -95,6 +95,7 @@ export const BASH_OPTION_FIELDS = {
   commands: listOf(stringMatching(/\S/, "a program's name")),
   customCommands: mapOf(callback, commandName),
   runtimes: union(boolean, listOf(oneOf(...Object.keys(RUNTIMES), "python"))),
+  python: object({ packages: path }),
   env: object({
     kind: oneOf("empty", "inherit", "allow", "deny", "safe"),
     vars: strings,

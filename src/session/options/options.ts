@@ -20,6 +20,8 @@ export interface BashOptions {
   customCommands?: Readonly<Record<string, CustomCommand>>;
   /** Which of python3, node, sqlite3, git and yq are built in: all by default in a sandbox, none in a workspace. */
   runtimes?: boolean | readonly (RuntimeName | "python")[];
+  /** `packages` is a host directory of wheels, which `pip install` takes from. */
+  python?: { packages?: string };
   env?: EnvOptions;
   /** Whether variables, functions, aliases, options and the cwd carry over from call to call. */
   shared?: boolean;

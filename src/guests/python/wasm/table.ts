@@ -1,0 +1,56 @@
+import type { Import } from "./exports.ts";
+
+const I32 = 0x7f;
+
+/** The table that C's function pointers index. */
+export class FunctionTable {
+  readonly table: WebAssembly.Table;
+  /** Reading an entry from here is several times as quick. */
+  readonly #entries: Import[] = [];
+  #pointers: Map<unknown, number> | undefined;
+
+  constructor(table: WebAssembly.Table) {
+    this.table = table;
+  }
+
+  at(pointer: number): (...args: unknown[]) => number {
+    this.#entries[pointer] ??= this.table.get(pointer) as Import;
+    return this.#entries[pointer] as (...args: unknown[]) => number;
+  }
+
+  /** The pointer to a function of WebAssembly. C compares pointers, so each function has just one. */
+  pointerTo(target: unknown): number {
+    if (!this.#pointers) this.index(0);
+    return this.#pointers?.get(target) ?? this.#append(target);
+  }
+
+  /** Takes note of the entries from `start` on, which a library has just filled. */
+  index(start: number): void {
+    this.#pointers ??= new Map();
+    for (let pointer = start; pointer < this.table.length; pointer++) {
+      const entry = this.table.get(pointer);
+      if (!this.#pointers.has(entry)) this.#pointers.set(entry, pointer);
+    }
+  }
+
+  /** The pointer to a JavaScript function that takes `count` integers and gives one. */
+  add(call: Import, count: number): number {
+    const type = [1, 0x60, count, ...Array<number>(count).fill(I32), 1, I32];
+    // biome-ignore format: a module that exports its one import
+    const module = Uint8Array.of(
+      0, 0x61, 0x73, 0x6d, 1, 0, 0, 0,
+      1, type.length, ...type,
+      2, 7, 1, 1, 0x65, 1, 0x66, 0, 0,
+      7, 5, 1, 1, 0x66, 0, 0,
+    );
+    const { exports } = new WebAssembly.Instance(new WebAssembly.Module(module), { e: { f: call } });
+    return this.#append((exports as { f: unknown }).f);
+  }
+
+  #append(target: unknown): number {
+    const pointer = this.table.grow(1);
+    this.table.set(pointer, target as Import);
+    this.#pointers?.set(target, pointer);
+    return pointer;
+  }
+}

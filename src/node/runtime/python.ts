@@ -1,0 +1,1 @@
+export { runPython } from "../python/command.ts";

@@ -1,0 +1,3 @@
+import { testRecordedCases } from "../../support/recorded.ts";
+
+testRecordedCases(import.meta.dirname);
