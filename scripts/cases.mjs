@@ -93,7 +93,11 @@ async function check(files, show) {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { prefix: { type: "string" }, all: { type: "boolean", default: false }, show: { type: "string", default: "30" } },
+  options: {
+    prefix: { type: "string" },
+    all: { type: "boolean", default: false },
+    show: { type: "string", default: "30" },
+  },
 });
 const [action, ...named] = positionals;
 const files = named.length > 0 ? named : caseFiles();

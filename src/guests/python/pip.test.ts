@@ -38,7 +38,9 @@ test("pip installs from the app's packages, lists, shows and removes", async () 
   );
   expect((await bash.exec("pip3 show words")).stdout).toContain(`Location: ${SITE}\nRequires: \nRequired-by: greet\n`);
   expect((await bash.exec("python3 -m pip install greet")).stdout).toMatch(/^Requirement already satisfied: greet/);
-  expect((await bash.exec("pip install -qU words; greet; pip check")).stdout).toMatch(/^new\ngreet 1.0 has requirement/);
+  expect((await bash.exec("pip install -qU words; greet; pip check")).stdout).toMatch(
+    /^new\ngreet 1.0 has requirement/,
+  );
   expect((await bash.exec(`pip uninstall -qy greet words; find ${SITE} /usr/local/bin ! -type d`)).output).toBe("");
 });
 
@@ -52,7 +54,8 @@ test("pip reads requirements, extras and files, and goes back where versions con
 });
 
 test("a virtual environment has packages of its own", async () => {
-  const script = "python3 -m venv v; . v/bin/activate; pip install -q greet; greet; head -1 v/bin/greet; deactivate; pip freeze";
+  const script =
+    "python3 -m venv v; . v/bin/activate; pip install -q greet; greet; head -1 v/bin/greet; deactivate; pip freeze";
   expect((await (await withWheels()).exec(script)).output).toBe("hello\n#!/home/agent/v/bin/python3\n");
 });
 

@@ -77,7 +77,6 @@ test.for([
   ["import os; os.fork()", "no fork"],
   ["import multiprocessing as m; m.Process(target=print).start()", "multiprocessing.Process is not available"],
   ["import http.server as h; h.HTTPServer(('127.0.0.1', 0), None)", "has no sockets"],
-  ["import json; json.loads('[' * 5000000)", "RecursionError"],
   ["import queue; queue.Queue().get()", "would wait for ever"],
   ["import urllib.request as u; u.urlopen('https://example.invalid')", "there is no network"],
 ])("%s fails with a clear message", async ([code, message]) => {

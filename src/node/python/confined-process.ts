@@ -25,7 +25,9 @@ export function spawnConfined(script: string, directory: string, node = process)
     "--no-warnings",
     `--max-old-space-size=${HEAP_MIB}`,
   ];
-  const [file, ...first] = existsSync(SHELL) ? [SHELL, "-c", WITH_LARGE_STACK, node.execPath] : [node.execPath, USUAL_STACK];
+  const [file, ...first] = existsSync(SHELL)
+    ? [SHELL, "-c", WITH_LARGE_STACK, node.execPath]
+    : [node.execPath, USUAL_STACK];
   try {
     return spawn(file, [...first, ...flags, script, directory], {
       cwd: directory,

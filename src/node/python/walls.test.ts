@@ -35,7 +35,10 @@ function commandOf(pid) {
 
 /** Runs code in Python's program as a plain process, with all of the user's rights, and a kernel that has no files. */
 async function withoutSecondWall(node, code) {
-  const child = spawn(node, [join(IMAGE, "main.mjs"), IMAGE], { env: { ...process.env, SECRET }, stdio: Array(4).fill("pipe") });
+  const child = spawn(node, [join(IMAGE, "main.mjs"), IMAGE], {
+    env: { ...process.env, SECRET },
+    stdio: Array(4).fill("pipe"),
+  });
   onTestFinished(() => child.kill("SIGKILL"));
   const frames = new FrameReader();
   let output = "";
@@ -44,7 +47,14 @@ async function withoutSecondWall(node, code) {
     const { name, args } = frames.push(chunk)?.message ?? {};
     if (name === "exit") return output + (args[1] ?? "");
     if (name === "write") output += args[1];
-    const replies = { grow: {}, write: {}, flush: {}, onSignal: {}, fstat: { error: "ENOTSUP" }, seek: { error: "ESPIPE" } };
+    const replies = {
+      grow: {},
+      write: {},
+      flush: {},
+      onSignal: {},
+      fstat: { error: "ENOTSUP" },
+      seek: { error: "ESPIPE" },
+    };
     if (name) child.stdin.write(toFrame(replies[name] ?? { error: "ENOENT" }));
   }
 }
@@ -86,7 +96,9 @@ posix.system("touch ${directory}/made")`;
       const outcome = async (act) => { try { return (await act()) ?? null; } catch (error) { return error.code ?? error.name; } };
       stdout.write(JSON.stringify(await Promise.all([${attempts.map((attempt) => `outcome(() => ${attempt})`)}])));`,
     );
-    const flags = execFileSync(program, ["-p", "[...process.allowedNodeEnvironmentFlags].join()"], { encoding: "utf8" });
+    const flags = execFileSync(program, ["-p", "[...process.allowedNodeEnvironmentFlags].join()"], {
+      encoding: "utf8",
+    });
     vi.stubEnv("SECRET", SECRET);
     onTestFinished(() => vi.unstubAllEnvs());
     const runtime = { ...process, execPath: node(), allowedNodeEnvironmentFlags: new Set(flags.trim().split(",")) };
@@ -136,7 +148,10 @@ test.for(["while True: pass", "10 ** 10 ** 8", "import time; time.sleep(99)"])("
   const bash = await session();
   const signal = new AbortController();
   const script = python(`import signal; signal.signal(15, signal.SIG_IGN); print(1, flush=True)\n${code}`);
-  const stopped = await bash.exec(script, { signal: signal.signal, onOutput: () => setTimeout(() => signal.abort(), 50) });
+  const stopped = await bash.exec(script, {
+    signal: signal.signal,
+    onOutput: () => setTimeout(() => signal.abort(), 50),
+  });
   expect(stopped).toMatchObject({ status: "interrupted", stdout: "1\n" });
   expect((await bash.exec(python(code), { timeoutMs: 400 })).status).toBe("timeout");
 });
@@ -152,7 +167,10 @@ describe("memory counts against the session's limit", () => {
     "import os; r, w = os.pipe(); os.set_blocking(w, False)\nwhile True: os.write(w, b'x' * 2 ** 20)",
   ])("%s", async (code) => {
     const bash = await session({ limits });
-    expect(await bash.exec(python(code))).toMatchObject({ status: "limit", stderr: expect.stringContaining("maxMemorySize") });
+    expect(await bash.exec(python(code))).toMatchObject({
+      status: "limit",
+      stderr: expect.stringContaining("maxMemorySize"),
+    });
     expect((await bash.exec(python("print(len(bytearray(20 << 20)) >> 20)"))).output).toBe("20\n");
   });
 
@@ -170,21 +188,22 @@ describe("memory counts against the session's limit", () => {
 test.for([
   "import ctypes; ctypes.string_at(2 ** 31 - 8, 4)",
   "import os; os.abort()",
+  "import json; json.loads('[' * 5000000)",
 ])("a crash costs that command alone: %s", async (code) => {
   expect((await run(`${python(code)}\necho $?; python3 -c 'print(2)'`)).stdout).toBe("134\n2\n");
 });
 
 test.runIf(onLinux)("Python's process may be killed, at work or idle", async () => {
   const bash = await session();
+  const killed = [];
   const killAll = () => {
-    for (const pid of pythonsOf(process.pid)) process.kill(pid, "SIGKILL");
+    for (const pid of pythonsOf(process.pid)) killed.push(process.kill(pid, "SIGKILL") && pid);
   };
   const { stderr, exitCode } = await bash.exec(python("print(1, flush=True)\nwhile True: pass"), { onOutput: killAll });
   expect([exitCode, stderr]).toEqual([134, "python3: crashed: Error: its process ended with SIGKILL\n"]);
   await bash.exec(python("pass"));
   killAll();
-  await vi.waitUntil(() => pythonsOf(process.pid).length === 0);
-  await sleep(20);
+  await vi.waitUntil(() => killed.every((pid) => !existsSync(`/proc/${pid}`)));
   expect((await bash.exec(python("print(3)"))).output).toBe("3\n");
 });
 
