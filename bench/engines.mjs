@@ -48,11 +48,18 @@ async function inAutoMode(createBash) {
   return Object.assign(run, { close: () => bash.close() });
 }
 
+/** A whole call in auto mode that only reads, in a repository: the policy, git's mirror, and the host's bash in the jail. */
+async function inJail(createBash) {
+  process.env.XDG_STATE_HOME = STATE;
+  const bash = await createBash({ workspace: REPOSITORY, policy: { mode: "auto" }, isolation: "required" });
+  return Object.assign((script) => bash.exec(script), { close: () => bash.close() });
+}
+
 /** `open` gives what runs a script. An engine passes over a mode that means nothing for it. */
 export const ENGINES = {
   bash: {
     entry: () => "node:child_process",
-    modes: ["warm", "new-session", "host", "checkpoint"],
+    modes: ["warm", "new-session", "host", "checkpoint", "confined"],
     open(_, { mode }) {
       if (mode === "checkpoint") return () => spawned("git", ["-C", REPOSITORY, "status", "--short"]);
       if (mode === "host") return (script) => spawned(script.split(" ")[0], script.split(" ").slice(1));
@@ -61,9 +68,10 @@ export const ENGINES = {
   },
   nacre: {
     entry: () => new URL("../dist/index.js", import.meta.url).href,
-    modes: ["warm", "new-session", "cold", "memory", "host", "checkpoint"],
+    modes: ["warm", "new-session", "cold", "memory", "host", "checkpoint", "confined"],
     async open({ createBash }, { input, mode }) {
       if (mode === "checkpoint") return inAutoMode(createBash);
+      if (mode === "confined") return inJail(createBash);
       const mounts = input.includes("tree") ? [{ path: "/work", backend: { kind: "host", root: INPUTS } }] : [];
       const limits = { maxCommandCount: Infinity, maxLoopIterations: Infinity };
       const sandbox = mode === "warm" ? { cwd: "/work", files: filesOf(input), filesystem: { mounts }, limits } : {};

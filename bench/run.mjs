@@ -100,7 +100,7 @@ console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}. In
 console.log(`| Workload | ${names.join(" | ")} |\n|---|${"---:|".repeat(names.length)}`);
 const workloads = JSON.parse(readFileSync(new URL("./workloads.json", import.meta.url), "utf8"));
 for (const workload of workloads.filter(({ name }) => new RegExp(flags.only).test(name))) {
-  if (workload.mode === "checkpoint") makeRepository(REPOSITORY);
+  if (["checkpoint", "confined"].includes(workload.mode)) makeRepository(REPOSITORY);
   const contestants = names
     .filter((name) => ENGINES[name].modes.includes(workload.mode))
     .map((name) => new Contestant(name, workload));

@@ -5,6 +5,7 @@ import { AppFiles, type BashFiles } from "./session/files/app-files.ts";
 import type { FileChange } from "./session/files/overlays.ts";
 import { CHECK_OPTIONS, EXEC_OPTIONS, ROLLBACK_OPTIONS } from "./session/options/option-shapes.ts";
 import type { Check, ExecOptions, Result } from "./session/options/options.ts";
+import type { ForwardedPort } from "./session/programs/host-programs.ts";
 import type { Session } from "./session/session.ts";
 import type { Worktree } from "./session/workspace.ts";
 import { createTools } from "./tool/index.ts";
@@ -36,6 +37,10 @@ export interface Bash extends AsyncDisposable {
   checkpoints(): Promise<Checkpoint[]>;
   /** Undoes what calls have done to the files since a checkpoint. It takes a checkpoint first, so it can be undone. */
   rollback(id: string, options?: RollbackOptions): Promise<Rollback>;
+  /** Whether the host's programs run in a jail. In auto mode, false means that the session asks. */
+  readonly confined: boolean;
+  /** The ports on which programs in the jail listen, each with the port on the host's loopback that leads to it. */
+  ports(): Promise<ForwardedPort[]>;
   /** Ends every job and process, and removes temporary files. */
   close(): Promise<void>;
 }
@@ -98,6 +103,14 @@ export class SessionBash implements Bash {
     checkString("checkpoint's id", id);
     check(ROLLBACK_OPTIONS, options);
     return this.#session.history.rollback(id, options);
+  }
+
+  get confined(): boolean {
+    return this.#session.parts.host?.jail !== undefined;
+  }
+
+  async ports(): Promise<ForwardedPort[]> {
+    return (await this.#session.parts.host?.jail?.ports()) ?? [];
   }
 
   get jobs(): Bash["jobs"] {

@@ -14,11 +14,13 @@ export type {
   Backend,
   BashOptions,
   Check,
+  ConfinementOptions,
   ExecOptions,
   OutputChunk,
   PolicyOptions,
   Result,
 } from "./session/options/options.ts";
 export type { CommandContext, CustomCommand } from "./session/programs/custom-commands.ts";
+export type { ForwardedPort } from "./session/programs/host-programs.ts";
 export type { Worktree } from "./session/workspace.ts";
 export type { Tool, ToolCallOptions, ToolResult } from "./tool/tool.ts";

@@ -16,8 +16,8 @@ export async function checkCommand(args: string[]): Promise<number> {
   const isSandbox = flags.config !== undefined && (options.filesystem ?? options.cwd ?? options.files) !== undefined;
   const session = await openSession(nodeHost, isSandbox ? options : { workspace: ".", ...options });
   try {
-    // Whoever asks will run the script in a shell of their own.
-    const check = await session.check(script, undefined, true);
+    // Whoever asks will run the script in a shell of their own, unless the question is what auto mode would do.
+    const check = await session.check(script, undefined, !(flags.auto && session.parts.settings.auto));
     console.log(flags.json ? JSON.stringify(check) : [check.verdict, ...check.reasons].join("\n  "));
     return EXIT_CODES[check.verdict];
   } finally {

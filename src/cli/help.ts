@@ -10,6 +10,7 @@ Usage:
   nacre ui [--port PORT]                Open the console.
   nacre check SCRIPT [--json]           Print the verdict; exit 0 (allow), 1 (ask) or 2 (deny).
   nacre bash                            Run one JSON request from stdin in a temporary directory.
+  nacre doctor                          Say what this machine can confine, and how to mend what it cannot.
   nacre worktrees [list | diff NAME | apply NAME | remove NAME [--force]]
   nacre checkpoints [--json]            List the checkpoints of this directory, or of --workspace DIR.
   nacre undo [ID] [--all]               Undo the last call, or all calls since a checkpoint.
@@ -23,7 +24,11 @@ A session is an in-memory sandbox unless these say otherwise:
   --command NAME            Add a host program to the sandbox
   --runtimes LIST           Build in only these of python3,node,sqlite3,git,yq, or none
   --shared                  Keep variables and the directory from call to call
-  --auto                    Auto mode: each call in the workspace can be undone
+  --auto                    Work without questions, in a jail, with undo
+  --allow-host PATTERN      Allow a host, such as example.com, *.example.com or localhost:4873
+  --writable DIR            Let the jail change this too
+  --readable PATH           Show this in the jail, read-only
+  --hide PATH               Hide this from the jail
   --allow RULE              Run this without asking, such as "npm test"
   --allow-edits             Edit files inside the workspace without asking
   --allow-localhost         Give the built-in curl, for loopback only

@@ -4,6 +4,7 @@ import { type Bytes, encode, toBuffer } from "../base/bytes.ts";
 import { Condition, type Maybe } from "../base/maybe.ts";
 import { SystemError } from "../kernel/errno.ts";
 import { nodeHost } from "../node/host.ts";
+import { APPROVED } from "../session/calls/questions.ts";
 import { openSession } from "../session/open.ts";
 import type { Stream } from "../session/output/output-block.ts";
 import type { Session } from "../session/session.ts";
@@ -19,13 +20,13 @@ export async function runCommand(args: string[]): Promise<number> {
   const script = await readScript(positionals[0], flags.file);
   const signal = stopSignal();
   const options = await optionsFromFlags(flags);
-  const session = await openSession(nodeHost, { ...options, approve: () => "once" });
+  const session = await openSession(nodeHost, options);
   const stdin = hasInput() ? process.stdin : undefined;
   const broken: Broken = new Map();
   try {
     const onBytes = flags.json ? undefined : passOn(broken);
     const file = scriptName(session, flags.file, options.workspace !== undefined);
-    const result = await session.begin(script, { file, signal, stdin, onBytes }).job.done;
+    const result = await session.begin(script, { file, signal, stdin, onBytes, approve: APPROVED }).job.done;
     if (flags.json) console.log(JSON.stringify(result));
     // A write fails after the script has gone on, so only we can tell. A reader that has gone is no failure.
     const failure = broken.get("stdout");

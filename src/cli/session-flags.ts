@@ -18,6 +18,10 @@ export const SESSION_FLAGS = {
   allow: many,
   "allow-edits": { type: "boolean" },
   "allow-localhost": { type: "boolean" },
+  "allow-host": many,
+  writable: many,
+  readable: many,
+  hide: many,
   trust: many,
   unban: many,
   env: many,
@@ -47,6 +51,12 @@ export async function optionsFromFlags(flags: SessionFlags): Promise<BashOptions
   if (flags.bind) options.filesystem = { mounts: joined(options.filesystem?.mounts, flags.bind.map(parseBind)) };
   if (flags.env) options.env = { ...options.env, set: { ...options.env?.set, ...parseVariables(flags.env) } };
   if (flags["allow-localhost"]) options.network = withLoopback(options.network);
+  for (const pattern of flags["allow-host"] ?? []) options.network = withHost(options.network, pattern);
+  const places = { writable: flags.writable, readable: flags.readable, hidden: flags.hide };
+  for (const name of ["writable", "readable", "hidden"] as const) {
+    const paths = places[name]?.map(hostPath);
+    if (paths) options.confinement = { ...options.confinement, [name]: joined(options.confinement?.[name], paths) };
+  }
   if (flags.auto || flags.allow || flags.trust || flags.unban || flags["allow-edits"])
     options.policy = withRules(options.policy, flags);
   return options;
@@ -88,6 +98,17 @@ function withLoopback(network: BashOptions["network"]): BashOptions["network"] {
     LOOPBACK_HOSTS.map((hostname) => ({ hostname })),
   );
   return { ...network, policy: { ...policy, allow, addresses: { ...policy?.addresses, allowLoopback: true } } };
+}
+
+/** A pattern is a host, with a scheme and a port or without. Naming the loopback allows its addresses too. */
+function withHost(network: BashOptions["network"], pattern: string): BashOptions["network"] {
+  const [, protocol, hostname, port] = /^(?:(https?):\/\/)?(\[.*\]|[^/:]+)(?::(\d+|\*))?\/?$/.exec(pattern) ?? [];
+  if (!hostname) throw new Error(`--allow-host needs HOST or HOST:PORT, such as "*.example.com", not "${pattern}"`);
+  const policy = network?.policy;
+  const allow = joined(policy?.allow, [{ ...(protocol && { protocol }), hostname, ...(port && { port }) }]);
+  const isLoopback = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
+  const addresses = isLoopback ? { ...policy?.addresses, allowLoopback: true } : policy?.addresses;
+  return { ...network, policy: { ...policy, allow, ...(addresses && { addresses }) } };
 }
 
 function withRules(given: BashOptions["policy"], flags: SessionFlags): BashOptions["policy"] {

@@ -19,10 +19,16 @@ export function canBeAsked(server: McpServer, { mcpReq }: ServerContext): boolea
   return isRecord(modes) && ("form" in modes || !("url" in modes));
 }
 
-export function askUser({ script, description, cwd, reasons, remembers }: ApprovalRequest): InputRequiredResult {
+export function askUser(request: ApprovalRequest): InputRequiredResult {
+  const { kind, host, port, script, description, cwd, reasons, remembers } = request;
+  const question = {
+    command: `Run this command in ${cwd}?`,
+    outside: `Run this command in ${cwd}, outside the jail?`,
+    network: `Let this command connect to ${host}, port ${port}?`,
+  }[kind];
   const always = `always: ${remembers ?? "The same as once, since nothing of this can be remembered."}`;
   const purpose = description ? ` The agent says: ${description}` : "";
-  const message = `Run this command in ${cwd}?${purpose}\n\n${script}\n\n${reasons.map((reason) => `- ${reason}`).join("\n")}\n\n${always}`;
+  const message = `${question}${purpose}\n\n${script}\n\n${reasons.map((reason) => `- ${reason}`).join("\n")}\n\n${always}`;
   const decision = {
     type: "string" as const,
     title: "Decision",

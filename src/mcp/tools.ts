@@ -6,9 +6,11 @@ import type {
   ToolAnnotations,
 } from "@modelcontextprotocol/server";
 import type { Bash } from "../bash.ts";
+import type { Approver } from "../session/options/options.ts";
 import { questionAbout, standardSchema, type ToolInput } from "../tool/integration.ts";
 import type { Tool, ToolResult } from "../tool/tool.ts";
 import { answerIn, askUser, canBeAsked } from "./elicitation.ts";
+import { PausableCall } from "./paused-calls.ts";
 import { Progress } from "./progress.ts";
 
 export interface RegisterOptions {
@@ -39,6 +41,9 @@ const SHORTEST_WAIT_MS = 250;
  * the handler again within one request, so the client's clock keeps running.
  */
 const arrivals = new WeakMap<AbortSignal, number>();
+
+/** The calls that wait for an answer about a host, by their input. */
+const paused = new WeakMap<Bash, Map<string, PausableCall>>();
 
 /** In the order of `bash.tools`. */
 const ANNOTATIONS: readonly ToolAnnotations[] = [
@@ -100,16 +105,32 @@ async function handleCall(
   const arrival = arrivals.get(signal) ?? performance.now();
   arrivals.set(signal, arrival);
   const answer = asksClient ? answerIn(context) : undefined;
-  const question = asksClient && !answer && (await questionAbout(bash, tool, input));
+  const waiting = paused.get(bash) ?? new Map<string, PausableCall>();
+  paused.set(bash, waiting);
+  const key = JSON.stringify([tool.name, input]);
+  const resumed = waiting.get(key);
+  waiting.delete(key);
+  const question = asksClient && !answer && !resumed && (await questionAbout(bash, tool, input));
   if (question) return askUser(question);
   const progress = new Progress(context);
-  const given = await tool.call(input, {
-    signal,
-    answerWithinMs: Math.max(SHORTEST_WAIT_MS, arrival + deadlineSecs * 1000 - performance.now()),
-    onOutput: ({ text }) => progress.add(text),
-    approve: answer && (() => answer),
-  });
+  const start = (stop: AbortSignal, ask: Approver | undefined): Promise<ToolResult> =>
+    tool.call(input, {
+      signal: stop,
+      answerWithinMs: Math.max(SHORTEST_WAIT_MS, arrival + deadlineSecs * 1000 - performance.now()),
+      onOutput: ({ text }) => progress.add(text),
+      // An answer about the script says nothing of the hosts that it goes on to reach.
+      approve:
+        (ask ?? answer) &&
+        ((request, more) => (request.kind !== "network" && answer) || (ask?.(request, more) ?? "deny")),
+    });
+  const mayPause = asksClient && !endsWithCall && bash.confined;
+  const call = resumed ?? (mayPause ? new PausableCall(start) : undefined);
+  const given = await (call?.resume(resumed && answer, signal, () => waiting.delete(key)) ?? start(signal, undefined));
   await progress.finish();
+  if ("kind" in given) {
+    if (call) waiting.set(key, call);
+    return askUser(given);
+  }
   const outcome = endsWithCall ? await withJobStopped(bash, given) : given;
   return {
     content: [{ type: "text", text: outcome.text }],

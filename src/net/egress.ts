@@ -10,6 +10,8 @@ const PERMISSIONS: Partial<Record<AddressClass, keyof AddressRules>> = {
   "link-local": "allowLinkLocal",
 };
 
+const LOCALHOST = /(^|\.)localhost\.?$/;
+
 /** Decides what may be requested, and of which addresses. It connects to nothing. */
 export class EgressPolicy {
   readonly #policy: NetworkPolicy;
@@ -28,7 +30,7 @@ export class EgressPolicy {
       throw refusal(`protocol "${url.protocol.slice(0, -1)}" is not allowed, only http and https are`, "");
     }
     if (this.#rules.length === 0) throw refusal("there is no network, as no URL is allowed", ".allow");
-    if (!this.#allows(url)) throw refusal(`${url.origin}${url.pathname} is not an allowed URL`, ".allow");
+    if (!this.allows(url)) throw refusal(`${url.origin}${url.pathname} is not an allowed URL`, ".allow");
     const { methods } = this.#policy;
     if (methods && !methods.some((allowed) => allowed.toUpperCase() === method.toUpperCase())) {
       throw refusal(`method ${method} is not allowed, only ${methods.join(", ") || "none"}`, ".methods");
@@ -40,7 +42,7 @@ export class EgressPolicy {
     const isLocal = addresses.length > 0 && addresses.every((address) => classifyAddress(address) === "loopback");
     if (host === url.host || isLocal) return;
     const claimed = `${url.protocol}//${host}${url.pathname}`;
-    if (/^[\w.:[\]-]+$/.test(host) && URL.canParse(claimed) && this.#allows(new URL(claimed))) return;
+    if (/^[\w.:[\]-]+$/.test(host) && URL.canParse(claimed) && this.allows(new URL(claimed))) return;
     throw refusal(`the Host header names ${host}, which is not allowed`, ".allow");
   }
 
@@ -60,7 +62,8 @@ export class EgressPolicy {
     throw refusal(`${subject} is never allowed`, ".addresses");
   }
 
-  #allows(url: URL): boolean {
+  /** Whether an entry matches. */
+  allows(url: URL): boolean {
     // Some servers decode a slash before they resolve `..`, so the path must be allowed in that reading too.
     const decoded = new URL(url.origin + url.pathname.replace(/%2f|%5c/gi, "/"));
     const readings = /(\.|%2e){2}/i.test(url.pathname) ? [url, decoded] : [url];
@@ -74,7 +77,7 @@ export class EgressPolicy {
 
   async #find(host: string): Promise<readonly string[] | undefined> {
     if (ipVersion(host)) return [host];
-    if (/(^|\.)localhost\.?$/.test(host)) return ["127.0.0.1", "::1"];
+    if (LOCALHOST.test(host)) return ["127.0.0.1", "::1"];
     return this.#resolve?.(host).catch(() => []);
   }
 }
@@ -82,6 +85,12 @@ export class EgressPolicy {
 /** The host without the brackets of an IPv6 literal. */
 export function bareHost(url: URL): string {
   return url.hostname.replace(/^\[|\]$/g, "");
+}
+
+/** Whether the host is known to be this machine without a look-up. Programs take 0.0.0.0 for it too. */
+export function isLoopbackHost(url: URL): boolean {
+  const host = bareHost(url);
+  return LOCALHOST.test(host) || ["loopback", "unspecified"].includes(classifyAddress(host));
 }
 
 function refusal(reason: string, rule: string): NetworkError {

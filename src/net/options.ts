@@ -46,6 +46,6 @@ export interface NetworkOptions {
   headers?: Readonly<Record<string, string>>;
   policy?: NetworkPolicy;
   limits?: NetworkLimits;
-  /** Gives isolated host programs the host's network, to which the policy does not apply. */
+  /** Gives isolated host programs the host's whole network, in place of the proxy that applies the policy. */
   hostPrograms?: boolean;
 }

@@ -14,9 +14,7 @@ export const operatingSystem: OperatingSystem = {
   openWorkspace,
   openCheckpoints: async (workspace, platform) =>
     new (await import("./checkpoints/index.ts")).WorkspaceCheckpoints(workspace, platform),
-  async openRoot(setup, workspace) {
-    const isolation = setup.settings.isolation === "off" ? undefined : await import("./jail/isolation.ts");
-    return (await isolation?.isolatedRoot(setup, workspace)) ?? new HostStore("/", { platform: setup.platform });
-  },
+  openRoot: (platform) => new HostStore("/", { platform }),
+  confine: async (setup, workspace) => (await import("./jail/isolation.ts")).confineWorkspace(setup, workspace),
   openPrograms: async (setup, mounts) => (await import("./programs/host-programs.ts")).openHostPrograms(setup, mounts),
 };

@@ -45,7 +45,7 @@ export class Commands {
       const here = { ...scope, directories: [scope.directories[index]] };
       const runsNothingNew = argv.length === 0 || (isKnown(argv[0]) && scope.functions.has(argv[0].text));
       if (!runsNothingNew && argv.length > MOST_OPERANDS) {
-        this.#walk.context.findings.ask(`${quote(argv[0].text)} has too many operands to be checked`);
+        this.#walk.judge.unreadable(`${quote(argv[0].text)} has too many operands to be checked`);
         argv.length = MOST_OPERANDS;
       }
       flows.push(runsNothingNew ? either(here) : await this.invoke({ argv, input }, here, stage));
@@ -163,8 +163,7 @@ export class Commands {
     const { script, when } = inner;
     // At the gate, what the shell itself goes on to run will come by in its turn.
     if (walk.context.vouched && scope.gated && when !== "child") return either(scope);
-    if (!isKnown(script))
-      walk.context.findings.ask(`${quote(spell(outer.argv))} runs code that is not known beforehand`);
+    if (!isKnown(script)) walk.judge.unreadable(`${quote(spell(outer.argv))} runs code that is not known beforehand`);
     const source = isKnown(script) ? script.text : script.text.replaceAll(SOME_OUTPUT, "$_");
     if (when === "now") return walk.source(source, scope);
     if (when === "later") walk.later((end) => walk.source(source, end), "a trap");

@@ -1,11 +1,12 @@
 import type { Bytes } from "../base/bytes.ts";
+import { isWithin } from "../base/path.ts";
 import type { Context, Invocation, Site } from "./context.ts";
 import { type Effects, type PathUse, UNEXPLAINED } from "./effects.ts";
 import { Exposure } from "./exposure.ts";
 import type { Foresight } from "./foresight.ts";
 import { exactForm, exactGrant, narrowGrant } from "./grants.ts";
-import { isKnown, spell, textsOf } from "./operand.ts";
-import { isSink } from "./places.ts";
+import { isKnown, programOf, spell, textsOf } from "./operand.ts";
+import { isInGit, isSink } from "./places.ts";
 import { findHazards, type Hazard } from "./rules/hazards.ts";
 import { summarize } from "./rules/summaries.ts";
 
@@ -53,6 +54,40 @@ export class Conduct {
     findings.ask(`${shown} ${reason}`, narrowGrant(argv, input, hazards));
   }
 
+  /** In a jail, a command is asked about only for a hazard that neither the jail nor undo covers. */
+  async confinedCommand(invocation: Invocation, site: Site, shown: Bytes): Promise<void> {
+    const { permissions, findings, vouched } = this.#context;
+    const { argv, input } = invocation;
+    const all = await this.#hazards(invocation, site);
+    const hazards = all.filter(({ contained }) => !contained);
+    const losesHistory = hazards.length === 0 && all.length > 0 && (await this.#deletesRepository(invocation, site));
+    if (hazards.length === 0 && !losesHistory) return findings.allow("it runs in the jail, and can be undone");
+    if (vouched?.has(spell(argv)) || permissions.allows(argv, all))
+      return findings.allow(`${shown} is allowed by a rule`);
+    const exact = exactForm(argv, input);
+    if ((exact !== undefined && permissions.remembersExactly(exact)) || permissions.remembersTask(argv, all)) {
+      findings.vouched.add(spell(argv));
+      return findings.allow(`${shown} was approved earlier`);
+    }
+    const reason = hazards[0]?.reason ?? "deletes a repository's history";
+    findings.insist(`${shown} ${reason}, which undo cannot mend`, narrowGrant(argv, input, all));
+  }
+
+  /** Checkpoints leave git's own directory alone. */
+  async #deletesRepository({ argv }: Invocation, { cwd = this.#context.start }: Site): Promise<boolean> {
+    const { places, start } = this.#context;
+    const program = programOf(argv[0].text);
+    if (!/^(?:rm|rimraf|shred)$/.test(program)) return false;
+    for (const { text } of argv.slice(1).filter((word) => isKnown(word) && !word.text.startsWith("-"))) {
+      const path = await places.real(places.absolute(cwd, text) ?? text);
+      if (isWithin(path, start) && (await places.exists(`${start}/.git`))) return true;
+      // What lies in the jail's own /tmp goes with the session anyway.
+      if (!isWithin(start, path) || path.endsWith(".lock")) continue;
+      if (await places.exists(isInGit(path) ? path : `${path}/.git`)) return true;
+    }
+    return false;
+  }
+
   edits({ operand, access }: PathUse): boolean {
     const { places } = this.#context;
     return access === "write" && !(isKnown(operand) && isSink(places.absolute(undefined, operand.text) ?? ""));
@@ -91,8 +126,9 @@ export class Conduct {
     const { places, findings, vouched } = this.#context;
     const words = argv.map((word) => (this.#foresight.isOwnPid(word) ? "$!" : word.text));
     // At the gate `$!` is a number like any other. Each `kill` of the script has passed before it.
-    if (words[0] === "kill" && words.includes("$!")) findings.vouched.add("kill $!");
-    if (words[0] === "kill" && vouched?.has("kill $!")) return [];
+    const isKill = programOf(words[0]) === "kill";
+    if (isKill && words.includes("$!")) findings.vouched.add("kill $!");
+    if (isKill && vouched?.has("kill $!")) return [];
     // The first pass only learns which words the rules want looked up.
     const wanted = new Set<Bytes>();
     const hazards = findHazards(words, (word) => !wanted.add(word));

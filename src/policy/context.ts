@@ -34,6 +34,8 @@ export interface Context {
   readonly builtInCurl: { readonly direct: boolean; readonly wrapped: boolean };
   /** Only bans and `deny` count, as for a script that was approved. */
   readonly bansOnly: boolean;
+  /** The script runs in a jail and can be undone, so only what neither of those covers is asked about. */
+  readonly confined: boolean;
   /** Another agent's shell will run the script, perhaps on a terminal. */
   readonly foreign?: boolean;
   /** At the gate: what was vouched for when the script was judged. */

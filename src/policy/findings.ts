@@ -21,11 +21,23 @@ export class Findings {
   readonly #questions = new Set<Bytes>();
   readonly #allowances = new Set<Bytes>();
 
+  readonly #isConfined: boolean;
+
+  /** In a jail, what only the jail or undo must answer for is no question. */
+  constructor(isConfined = false) {
+    this.#isConfined = isConfined;
+  }
+
   deny(reason: Bytes): void {
     this.#denials.add(reason);
   }
 
   ask(reason: Bytes, grant?: Grant): void {
+    if (!this.#isConfined) this.insist(reason, grant);
+  }
+
+  /** Asks even in a jail. */
+  insist(reason: Bytes, grant?: Grant): void {
     if (grant && !this.#questions.has(reason)) this.grants.push(grant);
     this.#questions.add(reason);
   }

@@ -6,6 +6,7 @@ import type { Findings } from "./findings.ts";
 import { Foresight } from "./foresight.ts";
 import { isKnown, isStandardName, type Operand, programOf, quote, spell, textsOf } from "./operand.ts";
 import { isInGit, type Places } from "./places.ts";
+import { PROXIED } from "./rules/bans.ts";
 import { RULES_BY_NAME } from "./rules/index.ts";
 import { PUBLIC_FILES, queryEffects } from "./rules/queries.ts";
 import { steeringReason } from "./rules/variables.ts";
@@ -51,7 +52,11 @@ export class Judge {
     this.#findings.commands.add(spelled);
     if (this.refuses(textsOf(argv), site.gated) || this.#context.bansOnly) return site.cwd;
     if (!isKnown(argv[0])) {
-      this.#findings.ask(`${shown} runs a command whose name is not known beforehand`);
+      this.unreadable(`${shown} runs a command whose name is not known beforehand`);
+      return site.cwd;
+    }
+    if (this.#context.confined) {
+      await this.#conduct.confinedCommand(invocation, site, shown);
       return site.cwd;
     }
     let clear = this.variables(effects.assigns ?? [], shown);
@@ -73,9 +78,10 @@ export class Judge {
 
   /** The first row, which needs no files. Says whether the command is refused. */
   refuses(words: readonly Bytes[], direct: boolean): boolean {
-    const { permissions, builtInCurl } = this.#context;
+    const { permissions, builtInCurl, confined } = this.#context;
     const isBuiltIn = words[0] === "curl" && (direct ? builtInCurl.direct : builtInCurl.wrapped);
-    const banned = isBuiltIn ? undefined : permissions.banOn(words);
+    const isProxied = confined && PROXIED.includes(programOf(words[0]));
+    const banned = isBuiltIn || isProxied ? undefined : permissions.banOn(words);
     const denial = permissions.denialOf(words);
     if (banned) {
       const { name, ban } = banned;
@@ -91,7 +97,7 @@ export class Judge {
   }
 
   async redirect(target: Operand, operator: string, site: Site): Promise<void> {
-    if (this.#context.bansOnly) return;
+    if (this.#context.bansOnly || this.#context.confined) return;
     const shown = quote(`${operator} ${spell([target])}`);
     const use: PathUse = {
       operand: target,
@@ -131,6 +137,12 @@ export class Judge {
   /** Bash runs a `$(…)` that it meets in the value of a variable, when it takes that as arithmetic or as a name. */
   evaluation(shown: Bytes): void {
     this.#ask(`${shown} evaluates text that cannot be checked before it runs`);
+  }
+
+  /** For code that cannot be read beforehand. A jail bounds that too, but knows nothing of the user's `deny`. */
+  unreadable(reason: Bytes): void {
+    if (this.#context.permissions.deniesAny) this.#findings.insist(reason);
+    else this.#findings.ask(reason);
   }
 
   #ask(reason: Bytes): false {

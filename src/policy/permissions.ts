@@ -38,6 +38,10 @@ export class Permissions {
     return bans.concat(this.#deny.map(({ words }) => words.join(" ")));
   }
 
+  get deniesAny(): boolean {
+    return this.#deny.length > 0;
+  }
+
   banOn(words: readonly Bytes[]): { name: string; ban: Ban } | undefined {
     const found = findBan(programOf(words[0]), words.slice(1));
     return found && !this.#lifts(found.name, words) ? found : undefined;

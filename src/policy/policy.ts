@@ -6,6 +6,7 @@ import { Findings } from "./findings.ts";
 import { GateCheck } from "./gate-check.ts";
 import { Permissions, type UserRules } from "./permissions.ts";
 import { Places, type Territory } from "./places.ts";
+import { PROXIED } from "./rules/bans.ts";
 import { Walk } from "./walk.ts";
 
 export interface PolicySettings extends UserRules {
@@ -13,6 +14,7 @@ export interface PolicySettings extends UserRules {
   readonly env: Environment;
   /** Whether the built-in interpreter runs the scripts, so that the gate sees each command. */
   readonly gated: boolean;
+  readonly confined: boolean;
   readonly builtInCurl: Context["builtInCurl"];
 }
 
@@ -28,12 +30,15 @@ export class Policy {
 
   /** What is refused whatever is approved. */
   get refused(): Bytes[] {
-    return this.#permissions.refused.filter((name) => name !== "curl" || !this.#settings.builtInCurl.direct);
+    const { builtInCurl, confined } = this.#settings;
+    return this.#permissions.refused.filter(
+      (name) => !(name === "curl" && builtInCurl.direct) && !(confined && PROXIED.includes(name)),
+    );
   }
 
-  /** Judges a script as if `process` were to run it, or a `foreign` shell, which has no gate and no built-in curl. */
+  /** Judges a script as if `process` were to run it, or a `foreign` shell, which has no jail, gate or built-in curl. */
   async judge(process: Process, script: Bytes, foreign = false): Promise<Findings> {
-    const own = this.#context(process, false);
+    const own = this.#context(process, false, this.#settings.confined && !foreign);
     const context = foreign ? { ...own, foreign, builtInCurl: { direct: false, wrapped: false } } : own;
     const scope = { directories: [process.cwd], functions: new Map(), gated: this.#settings.gated && !foreign };
     const walk = new Walk(context, process);
@@ -51,13 +56,14 @@ export class Policy {
     return new GateCheck((process, bansOnly) => this.#context(process, bansOnly), unasked?.vouched);
   }
 
-  #context(process: Process, bansOnly: boolean): Context {
+  #context(process: Process, bansOnly: boolean, confined = this.#settings.confined): Context {
     const { territory, builtInCurl, env } = this.#settings;
     const places = new Places(process.fs, territory);
     return {
       permissions: this.#permissions,
       places,
-      findings: new Findings(),
+      findings: new Findings(confined),
+      confined,
       start: process.cwd,
       builtInCurl,
       env,

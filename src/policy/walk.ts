@@ -38,7 +38,7 @@ export class Walk {
   constructor(context: Context, process: Process) {
     this.context = context;
     this.judge = new Judge(context);
-    this.words = new Words(context.places, context.env.get("HOME"));
+    this.words = new Words(context.places, context.env.get("HOME"), context.confined);
     this.commands = new Commands(this);
     this.#process = process;
   }
@@ -68,7 +68,7 @@ export class Walk {
     } catch (caught) {
       const { message, line } = parseError(caught);
       // The host's bash may accept what this parser does not, and would run the rest unchecked.
-      if (!scope.gated) this.context.findings.ask(`it cannot be checked past line ${line}: ${message}`);
+      if (!scope.gated) this.judge.unreadable(`it cannot be checked past line ${line}: ${message}`);
     }
     return flow;
   }
@@ -104,7 +104,7 @@ export class Walk {
   /** Goes one level deeper, for a wrapper of so many `words` or for a script in a string. */
   async nested(scope: Scope, words: number, body: () => Promise<Flow>): Promise<Flow> {
     if (this.#rereadWords + words > MOST_REREAD_WORDS) {
-      this.context.findings.ask("it nests too many wrappers to be checked");
+      this.judge.unreadable("it nests too many wrappers to be checked");
       return either(scope);
     }
     this.#process.budget.checkDepth(++this.#depth);

@@ -29,8 +29,10 @@ interface Reading {
 export class Words {
   readonly #places: Places;
   readonly #home: Bytes | undefined;
+  readonly #isConfined: boolean;
 
-  constructor(places: Places, home: Bytes | undefined) {
+  constructor(places: Places, home: Bytes | undefined, isConfined: boolean) {
+    this.#isConfined = isConfined;
     this.#places = places;
     this.#home = home;
   }
@@ -111,7 +113,9 @@ export class Words {
         paths = paths.map((path) => joinPath(path, unescapeGlob(name)));
         continue;
       }
-      const glob = compileGlob(name, { extglob: true, period: site.gated, ignoreCase: !site.gated });
+      // Where nothing checks the command again, the script may have set dotglob or nocaseglob.
+      const isPlain = site.gated || this.#isConfined;
+      const glob = compileGlob(name, { extglob: true, period: isPlain, ignoreCase: !isPlain });
       const descends = name === "**" && !site.gated;
       const matches: Bytes[] = descends ? [...paths] : [];
       for (const path of paths) {
@@ -119,7 +123,7 @@ export class Words {
         if (directory === undefined || matches.length > MOST_WORDS) return [unknown(`$${text}`, site)];
         await onList(directory);
         // Before bash 5.2, `.*` matches `..`.
-        if (!site.gated && name.startsWith(".") && glob.matches("..")) matches.push(joinPath(path, ".."));
+        if (!isPlain && name.startsWith(".") && glob.matches("..")) matches.push(joinPath(path, ".."));
         for (const entry of await this.#places.list(directory)) {
           if (!glob.matches(entry.name) || (entry.kind === "file" && index < names.length - 1)) continue;
           matches.push(joinPath(path, entry.name));

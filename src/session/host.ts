@@ -1,8 +1,7 @@
-import type { Bytes } from "../base/bytes.ts";
 import type { Maybe } from "../base/maybe.ts";
 import type { HostPath } from "../base/path.ts";
 import type { MountTable } from "../fs/mount-table.ts";
-import type { Store } from "../kernel/filesystem.ts";
+import type { Mount, Store } from "../kernel/filesystem.ts";
 import type { Platform } from "../kernel/platform.ts";
 import type { Identity } from "../kernel/system.ts";
 import type { Transport } from "../net/transport.ts";
@@ -38,9 +37,25 @@ export interface OperatingSystem {
     onClose: Setup["onClose"],
   ): Promise<Workspace>;
   openCheckpoints(workspace: HostPath, platform: Platform): Promise<Checkpoints>;
-  /** What a workspace has at `/`. */
-  openRoot(setup: Setup, workspace: Bytes): Promise<Store>;
+  /** The whole host, for a workspace that is not confined. */
+  openRoot(platform: Platform): Store;
+  /** Tries confinement out, and works out what the jail shows. */
+  confine(setup: Setup, workspace: Workspace): Promise<Confinement | Obstacle>;
   openPrograms(setup: Setup, mounts: MountTable): Promise<HostPrograms>;
+}
+
+/** The plan of a workspace's jail. */
+export interface Confinement {
+  /** What programs in the jail see, for the built-in shell and the app to see too. */
+  readonly mounts: readonly Mount[];
+  /** Whether the host has a bash that can run the scripts. */
+  readonly hasBash: boolean;
+}
+
+/** Why programs cannot be confined, and the one step that would mend it. */
+export interface Obstacle {
+  readonly problem: string;
+  readonly remedy: string;
 }
 
 /** A session's private directory on the host. */

@@ -64,7 +64,7 @@ async function prepare(host: Host, settings: Settings, onClose: Setup["onClose"]
     onClose(() => made.close());
     return made;
   });
-  return {
+  const setup = {
     host,
     settings,
     platform,
@@ -73,6 +73,11 @@ async function prepare(host: Host, settings: Settings, onClose: Setup["onClose"]
     temporary,
     onClose,
   };
+  if (!workspace || (settings.isolation === "off" && !settings.auto)) return setup;
+  const found = await (await host.operatingSystem("workspace")).confine(setup, workspace);
+  if ("problem" in found) return { ...setup, obstacle: found, settings: settle(settings.options, found) };
+  if (found.hasBash || settings.options.engine) return { ...setup, confinement: found };
+  return { ...setup, confinement: found, settings: settle({ ...settings.options, engine: "builtin" }) };
 }
 
 async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Session> {
@@ -88,6 +93,7 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
   const os = settings.runsPrograms ? await setup.host.operatingSystem(settings.runsPrograms) : undefined;
   const host = await os?.openPrograms(setup, mounts.table);
   if (host) commands.register(host.registered);
+  const outsideEnv = host?.jail ? new Map(env) : env;
   for (const [name, value] of host?.variables ?? []) env.set(name, value);
 
   const spelling = workspace ? platform.acceptPath : platform.acceptDevice;
@@ -133,6 +139,7 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
     logs,
     approvals,
     shells,
+    outsideShells: workspace && host?.jail && lazy(() => host.openSystemEngine({ env: outsideEnv, cwd }, true)),
     history: new History(setup, surroundings),
     cleanUp,
   });
@@ -146,6 +153,6 @@ async function chooseEngine(
   cwd: Bytes,
 ): Promise<() => Interpreter> {
   const { engine, shared } = setup.settings;
-  if (host && engine.program) return host.openSystemEngine({ env, cwd });
+  if (host && engine.program) return host.openSystemEngine({ env, cwd }, false);
   return builtinEngine({ env, cwd, expandAliases: shared, system }, shared);
 }

@@ -1,4 +1,5 @@
 import { type Bytes, decode, encode } from "../base/bytes.ts";
+import type { Maybe } from "../base/maybe.ts";
 import { resolvePath } from "../base/path.ts";
 import { startTimer } from "../base/timers.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
@@ -13,7 +14,7 @@ import type { Approvals, Judgement } from "./calls/approval.ts";
 import { Call, type CallOptions } from "./calls/call.ts";
 import type { JobRecord } from "./calls/job.ts";
 import { JobTable } from "./calls/job-table.ts";
-import type { Shells } from "./calls/shells.ts";
+import type { Interpreter, Shells } from "./calls/shells.ts";
 import type { History } from "./checkpoints/history.ts";
 import type { Mounts } from "./files/mounts.ts";
 import type { Check } from "./options/options.ts";
@@ -44,6 +45,8 @@ export interface SessionParts {
   readonly approvals: Approvals | undefined;
   readonly shells: Shells;
   readonly history: History;
+  /** Present in a confined workspace. Gives the maker of shells that run outside the jail. */
+  readonly outsideShells: (() => Maybe<() => Interpreter>) | undefined;
   restoreStartDirectory(): Promise<void>;
   cleanUp(): Promise<void>;
 }

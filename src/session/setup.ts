@@ -1,7 +1,7 @@
 import type { Maybe } from "../base/maybe.ts";
 import type { MemoryMeter } from "../kernel/memory.ts";
 import type { Platform } from "../kernel/platform.ts";
-import type { Host, TemporaryDirectory } from "./host.ts";
+import type { Confinement, Host, Obstacle, TemporaryDirectory } from "./host.ts";
 import type { Settings } from "./options/settings.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -12,6 +12,9 @@ export interface Setup {
   readonly platform: Platform;
   readonly memory: MemoryMeter;
   readonly workspace: Workspace | undefined;
+  /** A workspace that was to be confined has one of these. */
+  readonly confinement?: Confinement;
+  readonly obstacle?: Obstacle;
   /** The session's private directory on the host. Nothing is made, or even loaded, until it is needed. */
   temporary(): Maybe<TemporaryDirectory>;
   /** Runs at `close`, or if the session fails to open, after all processes have ended. The last added runs first. */

@@ -20,6 +20,7 @@ export interface BashInput {
   run_in_background?: boolean;
   timeout?: number;
   auto_background_after?: number;
+  outside?: boolean;
 }
 
 const FIELDS = {
@@ -31,11 +32,14 @@ const FIELDS = {
   auto_background_after: described("Seconds after which a command that is still running becomes a job", amount),
 };
 
+const OUTSIDE = described("Run outside the jail, if the user approves. Only for what the jail has stopped", boolean);
+
 export function bashTool(context: ToolContext): ToolDefinition<BashInput> {
+  const { outsideShells, settings } = context.session.parts;
   return {
     name: context.names.bash,
     description: describeBash(context),
-    fields: FIELDS,
+    fields: outsideShells || settings.autoNotice ? { ...FIELDS, outside: OUTSIDE } : FIELDS,
     required: ["command"],
     run: (input, options) => run(context, input, options),
   };
@@ -54,6 +58,7 @@ async function run(context: ToolContext, input: BashInput, options: ToolCallOpti
     mergeStreams: true,
     ...(input.description && { description: input.description }),
     ...(input.working_dir && { cwd: input.working_dir }),
+    ...(input.outside && { outside: true }),
     ...(input.timeout && { timeoutMs: input.timeout }),
   });
   const { job } = call;

@@ -13,6 +13,10 @@ EOF
 )"
 Pass a pull request's text the same way: gh pr create --title "..." --body "$(cat <<'EOF' ... EOF)". Push or amend only when asked.`;
 
+/** Where the jail needs the room: some clients cut a description at 2,048 characters. */
+const SHORT_GIT_ADVICE =
+  "To commit, look at git status and diff first, stage files by name, and pass the message in a quoted heredoc. Push or amend only when asked.";
+
 /** Every sentence follows from the configuration, so the model can rely on it. */
 export function describeBash({ session: { parts }, names }: ToolContext): string {
   const { settings, workspace, platform } = parts;
@@ -42,7 +46,7 @@ export function describeBash({ session: { parts }, names }: ToolContext): string
     `Runs a bash script, and gives its output and exit code.\n${bullets(facts)}`,
     `Usage:\n${bullets(advice)}`,
   ];
-  return [...sections, ...(parts.hasGit ? [GIT_ADVICE] : [])].join("\n\n");
+  return [...sections, ...(parts.hasGit ? [settings.auto ? SHORT_GIT_ADVICE : GIT_ADVICE] : [])].join("\n\n");
 }
 
 function sandboxFacts({ commands, startDirectory, settings }: SessionParts): string[] {
@@ -67,12 +71,15 @@ function workspaceFacts({
     platform.name
   ];
   const custom = Object.keys(settings.options.customCommands ?? {});
+  const writable = settings.options.confinement?.writable?.length ? ", the directories that the user added" : "";
   return [
     `It runs on the user's ${platform.name} machine (${tools}), starting in ${decode(startDirectory)}, with every program on PATH.`,
     custom.length > 0 && `The app adds these commands: ${custom.join(" ")}`,
     workspace?.worktree &&
       `This is a fresh git worktree on the branch ${workspace.worktree.branch}. It has none of the main checkout's uncommitted or ignored files (.env, node_modules), so install dependencies first.`,
-    host?.isolated && "Only the workspace and the temporary directory are writable.",
+    settings.auto
+      ? `It runs unasked, in a jail: only the workspace${writable} and /tmp can be changed, git hooks cannot, and the home directory is hidden. If the jail stops something needed, rerun it with outside: true, which asks the user.`
+      : host?.jail && `Only the workspace${writable} and the temporary directory are writable.`,
   ];
 }
 
@@ -94,6 +101,8 @@ function describeBackend(backend: Backend): string {
 
 function networkFacts({ settings, workspace, host, commands }: SessionParts): string | undefined {
   const { policy, hostPrograms } = settings.options.network ?? {};
+  if (settings.auto && !hostPrograms)
+    return "The network is reached through a proxy, which asks the user about each new host. Your servers on localhost work.";
   const hasBuiltInCurl = settings.engine.gated && !commands.isChosen("curl");
   const urls = ((hasBuiltInCurl && policy?.allow) || []).map(
     ({ protocol = "*", hostname = "*", port, pathname = "" }) =>
@@ -102,15 +111,19 @@ function networkFacts({ settings, workspace, host, commands }: SessionParts): st
   const methods = policy?.methods ? ` (${policy.methods.join(", ")})` : "";
   const curl = urls.length > 0 ? `curl reaches only ${urls.join(", ")}${methods}.` : undefined;
   if (!host) return curl ?? "There is no network.";
-  const programs =
-    host.isolated && !hostPrograms ? "Host programs have no network." : !workspace && "Host programs have the network.";
+  const jailed = policy?.allow?.length
+    ? "Host programs reach the allowed hosts through a proxy."
+    : "Host programs have no network.";
+  const programs = host.jail && !hostPrograms ? jailed : !workspace && "Host programs have the network.";
   return [curl, programs].filter(Boolean).join(" ");
 }
 
-function policyFacts({ approvals }: SessionParts): string[] {
+function policyFacts({ approvals, settings }: SessionParts): string[] {
   if (!approvals) return [];
   return [
-    "Commands that only read within the project run at once. Others may need the user's approval.",
+    ...(settings.auto
+      ? []
+      : ["Commands that only read within the project run at once. Others may need the user's approval."]),
     ...(approvals.banned.length > 0
       ? [`Banned, so do not try or work around them: ${approvals.banned.join(", ")}.`]
       : []),

@@ -1,13 +1,13 @@
 import { decode } from "../base/bytes.ts";
 import { isRecord } from "../base/shape.ts";
 import { type Bash, SessionBash } from "../bash.ts";
-import type { ApprovalRequest, Approver } from "../session/options/options.ts";
+import { LEAVES_JAIL } from "../session/calls/questions.ts";
+import type { ApprovalRequest } from "../session/options/options.ts";
 import type { Tool, ToolInputSchema } from "./tool.ts";
 
 // What every framework's adapter needs.
 
-/** For a call that the framework has already had approved. Bans still hold. */
-export const APPROVED: Approver = () => "once";
+export { APPROVED } from "../session/calls/questions.ts";
 
 /** The policy's question about a call, if it has one. Only the shell tool ever asks. */
 export async function questionAbout(bash: Bash, tool: Tool, input: unknown): Promise<ApprovalRequest | undefined> {
@@ -15,16 +15,17 @@ export async function questionAbout(bash: Bash, tool: Tool, input: unknown): Pro
   const cwd = typeof input.working_dir === "string" && input.working_dir !== "" ? input.working_dir : undefined;
   const session = SessionBash.sessionOf(bash);
   const { verdict, commands, reasons, remembers } = await session.judge(input.command, cwd);
-  if (verdict !== "ask") return undefined;
+  const leaves = input.outside === true && verdict !== "deny" && "outside" in tool.inputSchema.properties;
+  if (verdict !== "ask" && !leaves) return undefined;
   const { secrets } = session.parts;
   return {
-    kind: "command",
+    kind: leaves ? "outside" : "command",
     script: secrets.maskText(input.command),
     description: typeof input.description === "string" ? secrets.maskText(input.description) : undefined,
     cwd: decode(secrets.mask(session.absolute(cwd ?? ".", session.cwd))),
     commands,
-    reasons,
-    remembers,
+    reasons: leaves ? [...(verdict === "ask" ? reasons : []), LEAVES_JAIL] : reasons,
+    remembers: leaves ? undefined : remembers,
   };
 }
 

@@ -169,11 +169,13 @@ describe.skipIf(lacks("bwrap"))("an isolated sandbox", () => {
     expect((await run("tool", { commands: [`${home}/.local/bin/tool`] })).stdout).toBe("./bin/tool\n");
   });
 
-  test("gives each program a loopback of its own", async () => {
+  test("gives all its programs one loopback", async () => {
     const bash = await session({ commands: ["node"] });
-    const server = bash.start(`node -e 'net.createServer().listen(8000, "127.0.0.1", () => console.log("up"))'`);
+    const server = bash.start(
+      `node -e 'net.createServer((s) => s.end("hi")).listen(8000, "127.0.0.1", () => console.log("up"))'`,
+    );
     await printed(server, /up/);
-    expect((await bash.exec(`node -e 'net.connect(8000, "127.0.0.1")'`)).stderr).toContain("ECONNREFUSED");
+    expect((await bash.exec(`node -e 'net.connect(8000, "127.0.0.1").pipe(process.stdout)'`)).stdout).toBe("hi");
   });
 
   test("ends a daemon that has shed every mark", async () => {
@@ -292,17 +294,17 @@ describe.skipIf(lacks("bwrap")).each(["builtin", "system"])("an isolated workspa
     expect(bash.tools[0].description.includes("no network")).toBe(!hostPrograms);
   });
 
-  test("does not hide a socket that lies in the filesystem", async () => {
+  test("reaches no socket that lies in the filesystem", async () => {
     const { bash } = await workspace({ engine, isolation: "required" });
-    expect((await bash.exec(await callingAServer(join(temporaryDirectory(), "socket")))).stdout).toBe("hello");
+    expect((await bash.exec(await callingAServer(join(temporaryDirectory(), "socket")))).stderr).toContain("EPERM");
   });
 
-  test("cannot change a submodule's hooks or configuration", async () => {
+  test("cannot change a submodule's hooks", async () => {
     const repository = temporaryRepository();
     const add = ["-c", "protocol.file.allow=always", "submodule", "--quiet", "add", temporaryRepository(), "sub"];
     execFileSync("git", add, { cwd: repository });
     const { bash } = await workspace({ engine, isolation: "required", workspace: repository });
-    const refused = attempts(["touch .git/modules/sub/hooks/x", ": >> .git/modules/sub/config"]);
+    const refused = attempts(["touch .git/modules/sub/hooks/x"]);
     expect((await bash.exec(`${refused}\ngit -C sub tag t; git -C sub tag`)).stdout).toBe("t\n");
   });
 
@@ -310,7 +312,7 @@ describe.skipIf(lacks("bwrap")).each(["builtin", "system"])("an isolated workspa
     stubEnv("XDG_STATE_HOME", temporaryDirectory());
     const repository = temporaryRepository();
     const { bash } = await workspace({ engine, isolation: "required", workspace: repository, worktree: true });
-    const refused = attempts([`: > ${repository}/README.md`, `touch ${repository}/.git/hooks/x`, "git config a.b c"]);
+    const refused = attempts([`: > ${repository}/README.md`, `touch ${repository}/.git/hooks/x`]);
     const result = await bash.exec(`${refused}\necho a > a; git add a && git commit -qm Add`);
     expect(result).toMatchObject({ output: "", exitCode: 0 });
     expect(await bash.worktree.diff()).toContain("+a");
@@ -322,14 +324,8 @@ describe.skipIf(lacks("bwrap")).each(["builtin", "system"])("an isolated workspa
     if (linked) execFileSync("git", ["-C", repository, "worktree", "add", "--quiet", directory]);
     const { bash } = await workspace({ engine, isolation: "required", workspace: directory });
     const git = `${repository}/.git`;
-    const refused = [
-      `: > ${git}/hooks/pre-commit`,
-      `touch ${git}/hooks/x`,
-      `: >> ${git}/config`,
-      "git config a.b c",
-      "mv .git g",
-    ];
-    if (linked) refused.push(": >> .git", `: >> ${git}/worktrees/linked/commondir`, `touch ${repository}/x`);
+    const refused = [`: > ${git}/hooks/pre-commit`, `touch ${git}/hooks/x`, "mv .git g"];
+    if (linked) refused.push(": >> .git", `touch ${repository}/x`);
     const result = await bash.exec(
       `${attempts(refused)}\necho a > a; git add a && git commit -qm Add && git log -1 --format=%s`,
     );

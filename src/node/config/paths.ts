@@ -12,7 +12,7 @@ export function anchorPaths(options: BashOptions, directory: string): BashOption
     if (backend.kind === "read_only") return { ...backend, inner: anchorBackend(backend.inner) };
     return { ...backend, upper: anchorBackend(backend.upper), lower: anchorBackend(backend.lower) };
   };
-  const { workspace, cwd, commands, filesystem, policy } = options;
+  const { workspace, cwd, commands, filesystem, policy, confinement } = options;
   const anchored = { ...options };
   if (workspace) anchored.workspace = anchor(workspace);
   if (workspace && cwd) anchored.cwd = expandHome(cwd);
@@ -24,6 +24,9 @@ export function anchorPaths(options: BashOptions, directory: string): BashOption
     };
   if (typeof policy === "object" && policy.trustedDirs)
     anchored.policy = { ...policy, trustedDirs: policy.trustedDirs.map(anchor) };
+  for (const name of ["writable", "readable", "hidden", "readOnly"] as const) {
+    if (confinement?.[name]) anchored.confinement = { ...anchored.confinement, [name]: confinement[name].map(anchor) };
+  }
   return anchored;
 }
 

@@ -29,7 +29,12 @@ export class ConfigError extends Error {
 type FileOptions = BashOptions & { $schema?: string; allow?: { bash?: string[] } };
 
 /** Options that the caller will lay over the file's, and that decide which defaults apply. */
-type Overrides = { readonly workspace?: string | undefined; readonly engine?: string | undefined };
+interface Overrides {
+  readonly workspace?: string | undefined;
+  readonly engine?: string | undefined;
+  readonly isolation?: string | undefined;
+  readonly auto?: boolean | undefined;
+}
 
 export async function readConfigFile(
   path: string,
@@ -39,7 +44,11 @@ export async function readConfigFile(
   const data = await readFile(path).catch((error: Error) => {
     throw new Error(`cannot read the configuration file ${path}: ${error.message}`, { cause: error });
   });
-  return readConfig(path, data, tool, process.env, overrides);
+  const options = readConfig(path, data, tool, process.env, overrides);
+  const { policy, isolation = overrides.isolation, confinement } = options;
+  if (!overrides.auto && !isolation && !(typeof policy === "object" && policy.mode === "auto")) return options;
+  // Otherwise a script could choose the options of the next session.
+  return { ...options, confinement: { ...confinement, readOnly: [...(confinement?.readOnly ?? []), resolve(path)] } };
 }
 
 export function readConfig(

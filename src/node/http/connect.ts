@@ -62,3 +62,15 @@ function tie<Kind extends Socket>(socket: Kind, signal: AbortSignal): Kind {
   signal.addEventListener("abort", () => socket.destroy(), { once: true });
   return socket.on("error", () => {});
 }
+
+/** Joins two connections. Each may go on after the other has finished writing, and a failure of one ends both. */
+export function splice(one: Socket, other: Socket): void {
+  for (const [from, to] of [
+    [one, other],
+    [other, one],
+  ]) {
+    from.allowHalfOpen = true;
+    from.on("error", () => to.destroy()).once("close", () => to.destroySoon());
+    from.pipe(to);
+  }
+}

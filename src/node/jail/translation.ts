@@ -21,7 +21,7 @@ export class Translator implements Launcher {
     this.#platform = platform;
   }
 
-  async prepare(program: Launch, process: Process): Promise<Launch> {
+  async launch(program: Launch, process: Process, run: (launch: Launch) => Promise<number>): Promise<number> {
     const { cwd } = program;
     requireReachable(cwd, this.#map, false);
     const argv = [program.argv[0]];
@@ -31,7 +31,7 @@ export class Translator implements Launcher {
       const isPath = name !== "PATH" && isAbsolute(value) && (await process.fs.tryLstat(value)) !== undefined;
       env.set(name, isPath ? await this.#translate(value, process, false) : value);
     }
-    return { ...program, argv, env, cwd: this.#onHost(cwd) };
+    return run({ ...program, argv, env, cwd: this.#onHost(cwd) });
   }
 
   async #translate(word: Bytes, process: Process, insist: boolean): Promise<Bytes> {

@@ -62,8 +62,8 @@ export class View {
     this.#ownsRoot = ownsRoot;
   }
 
-  /** For bubblewrap. Ask anew for each program: the files may have changed. */
-  arguments(): Bytes[] {
+  /** For bubblewrap, with the arguments that mount `/proc`. Ask anew each time: the files may have changed. */
+  arguments(proc: readonly Bytes[]): Bytes[] {
     const [root, ...others] = this.binds;
     for (const bind of others) this.#checkUnmoved(bind);
     const isWhole = root.writable
@@ -76,7 +76,7 @@ export class View {
     return [
       ...(isWhole ? bindArguments(root) : this.#entryArguments(root)),
       ...(hidesSettings ? ["--tmpfs", "/etc"] : []),
-      ...["--dev", "/dev", "--proc", "/proc"],
+      ...["--dev", "/dev", ...proc],
       ...others.flatMap(bindArguments),
       ...sealed.flatMap((path) => ["--remount-ro", path]),
     ];
@@ -118,10 +118,10 @@ function exists(root: Bytes | undefined, path: Bytes): boolean {
   return root !== undefined && existsSync(toBuffer(joinPath(root, path)));
 }
 
-function list(directory: Bytes): Bytes[] {
+export function list(directory: Bytes): Bytes[] {
   return tryHost(() => readdirSync(toBuffer(directory), "latin1")) ?? [];
 }
 
-function lstat(path: Bytes): Stats | undefined {
+export function lstat(path: Bytes): Stats | undefined {
   return tryHost(() => lstatSync(toBuffer(path), { throwIfNoEntry: false }));
 }

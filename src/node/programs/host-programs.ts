@@ -5,8 +5,7 @@ import { OptionError } from "../../base/shape.ts";
 import type { MountTable } from "../../fs/mount-table.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Command, Environment } from "../../kernel/system.ts";
-import { WRITABLE_TEMPORARY } from "../../session/host.ts";
-import type { HostPrograms } from "../../session/programs/host-programs.ts";
+import type { HostPrograms, SessionJail } from "../../session/programs/host-programs.ts";
 import type { Setup } from "../../session/setup.ts";
 import { findExecutable, isExecutable, runsNatively } from "../os/executables.ts";
 import { writeGitIdentity } from "../os/git-identity.ts";
@@ -25,7 +24,7 @@ export interface NodePrograms extends HostPrograms {
 /** How a session's programs are started, beyond what the shell gives them. */
 interface Conditions {
   readonly launcher?: Launcher;
-  readonly isolated?: boolean;
+  readonly jail?: SessionJail;
   readonly variables?: Environment;
   adjustEnvironment?(env: Map<Bytes, Bytes>): void;
 }
@@ -35,19 +34,20 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
   const { platform, workspace } = setup;
   const programs = findPrograms(setup);
   const conditions = workspace ? await inWorkspace(setup, mounts) : await inSandbox(setup, mounts, programs);
-  const { launcher, isolated = false, variables = new Map() } = conditions;
+  const { launcher, jail, variables = new Map() } = conditions;
   const supervisor = new Supervisor(platform, await setup.temporary());
   setup.onClose(() => supervisor.release());
   const proxies = new PidProxies();
   setup.onClose(() => proxies.close());
-  const showsPids = workspace !== undefined && !isolated;
+  const showsPids = workspace !== undefined && !jail;
 
   const run: NodePrograms["run"] = async (process, { file, argv, env: given }, options) => {
     const env = unattended(given);
     conditions.adjustEnvironment?.(env);
     const launch = { file, argv, env, cwd: process.directory?.hasMoved ? process.directory.link : process.cwd };
     await process.wait(proxies.ready());
-    return supervisor.run(process, launcher ? await launcher.prepare(launch, process) : launch, options);
+    const start = (prepared: Launch): Promise<number> => supervisor.run(process, prepared, options);
+    return launcher ? launcher.launch(launch, process, start) : start(launch);
   };
   const command =
     (file: Bytes): Command =>
@@ -68,19 +68,24 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
     const file = onHost && joinPath(platform.toVirtual(onHost.root), real.slice(joinPath(mount.path, "").length));
     if (!file || !runsNatively(file, platform)) return undefined;
     // A script sees the path that it was started by as its $0.
-    return command(platform.posix && (isolated || file === real) ? path : file);
+    return command(platform.posix && (jail || file === real) ? path : file);
   };
   const registered = new Map([...programs].map(([name, file]) => [name, command(file)]));
   const opened: NodePrograms = {
     registered,
-    isolated,
+    jail,
     variables,
     processes: showsPids ? hostProcesses(platform, proxies, !launcher) : undefined,
     isExecutable: launcher || !platform.posix ? undefined : (path) => isExecutable(path, platform),
     executable,
     run,
-    openSystemEngine: async (start) =>
-      (await import("../system-engine/system-engine.ts")).openSystemEngine(setup, opened, start),
+    async openSystemEngine(start, outside) {
+      const { openOutsideEngine, openSystemEngine } = await import("../system-engine/system-engine.ts");
+      if (!outside) return openSystemEngine(setup, opened, start);
+      const runOutside: NodePrograms["run"] = (process, program, options) =>
+        supervisor.run(process, { ...program, env: unattended(program.env), cwd: process.cwd }, options);
+      return openOutsideEngine(setup, { run: runOutside }, start);
+    },
   };
   return opened;
 }
@@ -96,14 +101,13 @@ function findPrograms({ settings, platform }: Setup): Map<Bytes, Bytes> {
 }
 
 async function inWorkspace(setup: Setup, mounts: MountTable): Promise<Conditions> {
-  const { isolation, options } = setup.settings;
-  const hasMounts = Boolean(options.filesystem?.mounts?.length);
-  if (isolation === "off" && !hasMounts) return {};
-  const { chooseLauncher } = await import("../jail/isolation.ts");
-  const chosen = await chooseLauncher(setup, mounts, [], undefined);
-  if (!chosen.isolated) return hasMounts ? chosen : {};
-  const temporary = setup.platform.toVirtual((await setup.temporary()).subdirectory(WRITABLE_TEMPORARY));
-  return { ...chosen, variables: new Map(options.env?.set?.TMPDIR ? [] : [["TMPDIR", temporary]]) };
+  const { confinement, obstacle, platform } = setup;
+  const hasMounts = Boolean(setup.settings.options.filesystem?.mounts?.length);
+  if (!confinement && !obstacle && !hasMounts) return {};
+  const { acceptUnconfined, ConfinedWorkspace, ISOLATION_OFF, translate } = await import("../jail/isolation.ts");
+  if (confinement instanceof ConfinedWorkspace) return confinement.isolate(setup, mounts);
+  acceptUnconfined(setup, obstacle ?? ISOLATION_OFF);
+  return hasMounts ? translate(mounts, platform, undefined) : {};
 }
 
 async function inSandbox(setup: Setup, mounts: MountTable, programs: ReadonlyMap<Bytes, Bytes>): Promise<Conditions> {
@@ -114,14 +118,15 @@ async function inSandbox(setup: Setup, mounts: MountTable, programs: ReadonlyMap
     git && platform.toVirtual(await writeGitIdentity(platform.toHost(git), (await setup.temporary()).path));
 
   const bash = shell && findExecutable(shell, platform);
-  const { chooseLauncher } = await import("../jail/isolation.ts");
-  const chosen = await chooseLauncher(setup, mounts, [...programs.values(), ...(bash ? [bash] : [])], identity);
+  const { isolateSandbox } = await import("../jail/isolation.ts");
+  const chosen = await isolateSandbox(setup, mounts, [...programs.values(), ...(bash ? [bash] : [])], identity);
   const homes = [...new Set([...programs.values()].map(dirname))];
   const adjustEnvironment = (env: Map<Bytes, Bytes>): void => {
     // One program may run another: `npm` is a script for the `node` on PATH.
     const path = env.get("PATH")?.split(":") ?? ["/usr/bin", "/bin"];
     env.set("PATH", [...homes.filter((home) => !path.includes(home)), ...path].join(":"));
-    if (!chosen.isolated && !env.has("TMPDIR")) env.set("TMPDIR", "/tmp");
+    if (!chosen.jail && !env.has("TMPDIR")) env.set("TMPDIR", "/tmp");
+    for (const [name, value] of chosen.variables ?? []) if (!env.has(name)) env.set(name, value);
   };
-  return { ...chosen, adjustEnvironment };
+  return { launcher: chosen.launcher, jail: chosen.jail, adjustEnvironment };
 }

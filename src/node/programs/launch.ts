@@ -1,8 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { closeSync, openSync } from "node:fs";
-import type { Duplex } from "node:stream";
-import { type Bytes, decode, encode, isAscii, toBuffer } from "../../base/bytes.ts";
-import type { Maybe } from "../../base/maybe.ts";
+import { type Bytes, decode, encode, isAscii } from "../../base/bytes.ts";
 import { basename } from "../../base/path.ts";
 import { singleQuote } from "../../base/quoting.ts";
 import type { ResourceLimits } from "../../kernel/host-processes.ts";
@@ -10,9 +7,12 @@ import type { Platform } from "../../kernel/platform.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Signal } from "../../kernel/signals.ts";
 import type { Environment } from "../../kernel/system.ts";
+import type { Killed } from "../../kernel/unwind.ts";
 import { hostCall } from "../files/errors.ts";
 import { helperShell } from "../os/helper.ts";
-import type { Slot } from "./wiring.ts";
+import type { PipeSupply } from "./pipes.ts";
+import type { Descendants, TreeMarks } from "./tree.ts";
+import type { PipeSlot, Slot } from "./wiring.ts";
 
 /** A program to start. Its paths are the host's own, spelt as `Platform.toVirtual` gives them. */
 export interface Launch {
@@ -20,25 +20,31 @@ export interface Launch {
   readonly argv: readonly Bytes[];
   readonly cwd: Bytes;
   readonly env: Environment;
-  readonly confinement?: Confinement;
+  /** Present when the program is not a child of this process, but is started inside a jail. */
+  readonly jail?: ProgramStarter;
 }
 
-/** Present when `file` is not the program, but what confines it and waits for it. */
-export interface Confinement {
-  /** Sent through a descriptor of its own, so that no list of processes shows it. */
-  readonly settings: Bytes;
-  /** The arguments that name that descriptor. They go before the others. */
-  settingsArguments(fd: number): Bytes[];
-  /** Descriptors of this process that every child inherits, and that this one must not. */
-  readonly withheld: readonly number[];
-  /** Whether the program may hold this descriptor of a file, which it could open again for writing. */
-  mayHold(fd: number): boolean;
+export interface StartedProgram {
+  readonly exit: Promise<number | Killed>;
+  readonly tree: Descendants;
+}
+
+/** Starts programs where they can inherit no descriptor of ours. They are given pipes of its own instead. */
+export interface ProgramStarter {
+  readonly pipes: PipeSupply;
+  /** Settles once the program holds its ends of the pipes. */
+  start(
+    launch: Launch,
+    slots: readonly (PipeSlot | undefined)[],
+    inherited: Inherited,
+    marks: TreeMarks,
+  ): Promise<StartedProgram>;
 }
 
 /** Decides how a host program is started, and so what it can reach. */
 export interface Launcher {
-  /** Throws a `Failure`, with advice, if the program cannot be held to what the shell may do. */
-  prepare(program: Launch, process: Process): Maybe<Launch>;
+  /** Has `run` start it. Throws a `Failure`, with advice, if it cannot be held to what the shell may do. */
+  launch(program: Launch, process: Process, run: (launch: Launch) => Promise<number>): Promise<number>;
 }
 
 /** What a program inherits from the shell, where that is not what Node would give it. */
@@ -51,35 +57,7 @@ export interface Inherited {
 }
 
 /** Starts the program in a session of its own, which has no terminal. */
-export function startProgram(launch: Launch, slots: Slot[], inherited: Inherited, platform: Platform): ChildProcess {
-  const { confinement } = launch;
-  if (!confinement) return spawnExactly(launch, slots, inherited, platform);
-  const argv = launch.argv.toSpliced(1, 0, ...confinement.settingsArguments(slots.length));
-  const stdio: Slot[] = [...slots, "pipe"];
-  // `spawn` cannot close a descriptor for the child, only put another in its place.
-  const covers: number[] = [];
-  try {
-    for (const fd of confinement.withheld.filter((fd) => (stdio[fd] ?? "ignore") === "ignore")) {
-      // One each, since Deno refuses to pass a descriptor twice.
-      const cover = hostCall(() => openSync("/dev/null", "r"));
-      covers.push(cover);
-      stdio[fd] = cover;
-    }
-    const child = spawnExactly(
-      { ...launch, argv },
-      Array.from(stdio, (slot) => slot ?? "ignore"),
-      inherited,
-      platform,
-    );
-    const channel = child.stdio?.[slots.length] as Duplex | undefined;
-    channel?.on("error", () => undefined).end(toBuffer(confinement.settings), () => channel.destroy());
-    return child;
-  } finally {
-    for (const fd of covers) closeSync(fd);
-  }
-}
-
-function spawnExactly(wanted: Launch, stdio: Slot[], inherited: Inherited, platform: Platform): ChildProcess {
+export function startProgram(wanted: Launch, stdio: Slot[], inherited: Inherited, platform: Platform): ChildProcess {
   const words = [wanted.file, wanted.cwd, ...wanted.argv, ...wanted.env.values()];
   const isPlain =
     inherited.umask === undefined &&
@@ -101,21 +79,16 @@ function spawnExactly(wanted: Launch, stdio: Slot[], inherited: Inherited, platf
 }
 
 /** Node can neither make a child inherit these nor pass it bytes that are not UTF-8. A shell can, and then `exec`s it. */
-function throughShell({ file, argv, cwd, env }: Launch, { umask, ignored, limits, closed }: Inherited): Launch {
+function throughShell({ file, argv, cwd, env }: Launch, inherited: Inherited): Launch {
   const shell = helperShell();
   const isBash = basename(shell[0]) === "bash";
   const parameters: Bytes[] = [];
   const word = (value: Bytes): Bytes => (isUtf8(value) ? `"\${${parameters.push(value)}}"` : spellOut(value));
   const rawVariables = [...env].filter(([name, value]) => !isUtf8(value) && /^[A-Za-z_]\w*$/.test(name));
   const steps = [
-    ...(umask === undefined ? [] : [`umask ${umask.toString(8)}`]),
-    ...(ignored.length === 0 ? [] : [`trap '' ${ignored.join(" ")}`]),
     ...(isUtf8(cwd) ? [] : [`cd ${spellOut(cwd)}`]),
     ...rawVariables.map(([name, value]) => `export ${name}=${spellOut(value)}`),
-    ...[...(limits ?? [])].map(([letter, { soft, hard }]) => {
-      return `ulimit -${letter} ${spellLimit(hard)} && ulimit -S -${letter} ${spellLimit(soft)}`;
-    }),
-    ...closed.map((fd) => `exec ${fd}<&-`),
+    ...inheritanceSteps(inherited),
     `exec ${isBash ? `-a ${word(argv[0])} ` : ""}${word(file)}`,
   ];
   const args = argv.slice(1);
@@ -123,6 +96,18 @@ function throughShell({ file, argv, cwd, env }: Launch, { umask, ignored, limits
   const script = `${steps.join(" && ")} ${rest ?? args.map(word).join(" ")}`;
   const shellArgv = [...shell, "-c", script, "nacre", ...parameters, ...(rest ? args : [])];
   return { file: shell[0], argv: shellArgv, cwd: isUtf8(cwd) ? cwd : "/", env };
+}
+
+/** The commands by which a shell takes on what the program is to inherit. */
+export function inheritanceSteps({ umask, ignored, limits, closed }: Inherited): Bytes[] {
+  return [
+    ...(umask === undefined ? [] : [`umask ${umask.toString(8)}`]),
+    ...(ignored.length === 0 ? [] : [`trap '' ${ignored.join(" ")}`]),
+    ...[...(limits ?? [])].map(([letter, { soft, hard }]) => {
+      return `ulimit -${letter} ${spellLimit(hard)} && ulimit -S -${letter} ${spellLimit(soft)}`;
+    }),
+    ...closed.map((fd) => `exec ${fd}<&-`),
+  ];
 }
 
 function spellLimit(limit: number): Bytes {

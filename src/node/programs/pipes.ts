@@ -2,11 +2,9 @@ import { closeSync, constants, openSync, unlinkSync } from "node:fs";
 import { SystemError } from "../../kernel/errno.ts";
 import { READ } from "../../kernel/filesystem.ts";
 import type { PipeEnds } from "../../kernel/pipe.ts";
-import type { Platform } from "../../kernel/platform.ts";
-import type { TemporaryDirectory } from "../../session/host.ts";
 import { hostCall, tryHost } from "../files/errors.ts";
 import { HostStream, type StreamOrigin } from "../files/stream.ts";
-import { makePipes, type NewPipe } from "./make-pipes.ts";
+import type { NewPipe } from "./make-pipes.ts";
 import { OutputPipe } from "./output-pipe.ts";
 
 const PIPES_PER_BATCH = 8;
@@ -16,16 +14,14 @@ const MOST_USED_PIPES = 8;
 
 /** A stock of real pipes. What Node calls a pipe is a socket, which `/dev/stderr` cannot reopen and which raises no SIGPIPE. */
 export class PipeSupply {
-  readonly #platform: Platform;
-  readonly #temporary: TemporaryDirectory;
+  readonly #make: (count: number) => Promise<NewPipe[]>;
   readonly #stock: NewPipe[] = [];
   /** Reading ends with nothing in them and no writer. */
   readonly #used: HostStream[] = [];
   #batch: Promise<void> | undefined;
 
-  constructor(platform: Platform, temporary: TemporaryDirectory) {
-    this.#platform = platform;
-    this.#temporary = temporary;
+  constructor(make: (count: number) => Promise<NewPipe[]>) {
+    this.#make = make;
   }
 
   /** Gives nothing if `count` pipes can be taken now. Otherwise wait, and ask again. */
@@ -39,11 +35,12 @@ export class PipeSupply {
     if (this.#stock.length < LOW_STOCK) this.#restock().catch(() => undefined);
     const { path, named } = pipe;
     let openEnds = 2;
-    const onClose = (): void => {
+    const onClose = (fd: number): void => {
+      if (fd === pipe.fd) pipe.onReaderClosed?.();
       if (--openEnds === 0 && named) tryHost(() => unlinkSync(path));
     };
     const origin = (fd: number): StreamOrigin => {
-      return { kind: "fifo", path: named ? path : `/proc/self/fd/${fd}`, named, onClose };
+      return { kind: "fifo", path: named ? path : `/proc/self/fd/${fd}`, named, onClose: () => onClose(fd) };
     };
     try {
       const writing = hostCall(() => openSync(path, constants.O_WRONLY | constants.O_NONBLOCK));
@@ -81,7 +78,7 @@ export class PipeSupply {
   }
 
   #restock(): Promise<void> {
-    this.#batch ??= makePipes(PIPES_PER_BATCH, this.#platform, this.#temporary).then((pipes) => {
+    this.#batch ??= this.#make(PIPES_PER_BATCH).then((pipes) => {
       this.#batch = undefined;
       if (pipes.length === 0) throw new SystemError("EMFILE", undefined, "cannot make a pipe");
       this.#stock.push(...pipes);
@@ -90,7 +87,8 @@ export class PipeSupply {
   }
 }
 
-function discard({ fd, path, named }: NewPipe): void {
+function discard({ fd, path, named, onReaderClosed }: NewPipe): void {
   closeSync(fd);
+  onReaderClosed?.();
   if (named) tryHost(() => unlinkSync(path));
 }

@@ -1,17 +1,18 @@
 import type { ChildProcess } from "node:child_process";
 import { closeSync, existsSync } from "node:fs";
 import { toBuffer } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
 import { hasCode, type SystemError, systemError } from "../../kernel/errno.ts";
 import type { Platform } from "../../kernel/platform.ts";
 import type { Process } from "../../kernel/process.ts";
 import { parseSignal, type Signal } from "../../kernel/signals.ts";
 import { Failure, Halt, Killed } from "../../kernel/unwind.ts";
 import { fromNodeError } from "../files/errors.ts";
-import { type Launch, startProgram } from "./launch.ts";
+import { type Inherited, type Launch, type ProgramStarter, type StartedProgram, startProgram } from "./launch.ts";
 import type { PipeSupply } from "./pipes.ts";
 import { catches, MARKER } from "./process-info.ts";
 import { openRemovedDirectory, REMOVED_DIRECTORY } from "./removed-directory.ts";
-import { ProcessTree, send } from "./tree.ts";
+import { type Descendants, ProcessTree, send, type TreeMarks } from "./tree.ts";
 import type { Watchdog } from "./watchdog.ts";
 import { Wiring } from "./wiring.ts";
 
@@ -43,6 +44,8 @@ export class Program {
   readonly #onGone: () => void;
   #pumpFailure: Failure | undefined;
   #killed = false;
+  /** Not known of a program in a jail. */
+  #pid: number | undefined;
 
   constructor(services: Services, launch: Launch, options: ProgramOptions, onGone: () => void) {
     this.#services = services;
@@ -53,30 +56,29 @@ export class Program {
 
   /** Runs it as `process`, and gives its exit status. What it leaves running passes to a fork of `process`. */
   async run(process: Process, mark: string): Promise<number> {
+    const { jail } = this.#launch;
     const wiring = new Wiring(process.fds, {
-      pipes: this.#services.pipes,
-      mayHold: this.#launch.confinement?.mayHold,
+      pipes: (jail ?? this.#services).pipes,
+      inherits: !jail,
       onFailure: (error, action) => {
         if (error instanceof Halt) process.run.halt(error);
         else if (!hasCode(error, "EPIPE"))
           this.#pumpFailure = new Failure(`${action} error: ${(error as Error).message}`);
       },
     });
-    let tree: ProcessTree | undefined;
+    let tree: Descendants | undefined;
     let adopted = false;
     let settled = false;
     try {
       for (let pending = wiring.pending(); pending; pending = wiring.pending()) await process.wait(pending);
       process.checkAlive();
-      this.#services.watchdog?.start();
-      const child = this.#spawn(process, wiring, mark);
-      const exit = exitOf(child);
-      if (child.pid === undefined) throw await exit;
-      tree = new ProcessTree(child.pid, this.#services.platform, { mark, outlets: () => wiring.openOutlets() });
-      this.#services.watchdog?.watch(child.pid);
+      const marks = { mark, outlets: () => wiring.openOutlets() };
+      const starting = jail ? this.#startIn(jail, process, wiring, marks) : this.#spawn(process, wiring, marks);
+      const started = starting instanceof Promise ? await starting : starting;
+      tree = started.tree;
       this.#forwardSignals(process, tree);
-      this.#options.onStart?.(child.pid);
-      const status = await process.wait(exit);
+      if (this.#pid !== undefined) this.#options.onStart?.(this.#pid);
+      const status = await process.wait(started.exit);
       await process.wait(wiring.catchUp());
       await process.wait(process.system.processes.flushSignals(process));
       adopted = (wiring.flowing || (await tree.survives())) && this.#adoptLeftovers(process, tree, wiring);
@@ -93,29 +95,45 @@ export class Program {
     }
   }
 
-  #spawn(process: Process, wiring: Wiring, mark: string): ChildProcess {
-    const { platform, nodeUmask } = this.#services;
+  #spawn(process: Process, wiring: Wiring, marks: TreeMarks): Maybe<StartedProgram> {
+    const { platform, watchdog } = this.#services;
     const launch = this.#launch;
-    const env = platform.procfs ? new Map(launch.env).set(MARKER, mark) : launch.env;
-    const umask = process.umask === nodeUmask ? undefined : process.umask;
-    const ignored = INHERITED_IF_IGNORED.filter((signal) => process.ignores(signal));
-    // bubblewrap would open files of its own in their place.
-    const closed = launch.confinement ? [] : [0, 1, 2].filter((fd) => !process.fds.find(fd));
+    watchdog?.start();
+    const env = platform.procfs ? new Map(launch.env).set(MARKER, marks.mark) : launch.env;
     const removed = platform.procfs ? openRemovedDirectory(launch.cwd) : undefined;
     const cwd = removed === undefined ? launch.cwd : `/proc/self/fd/${removed}`;
     let child: ChildProcess | undefined;
     try {
-      child = startProgram(
-        { ...launch, env, cwd },
-        wiring.connect(),
-        { umask, ignored, limits: process.resourceLimits, closed },
-        platform,
-      );
-      return child;
+      child = startProgram({ ...launch, env, cwd }, wiring.connect(), this.#inherited(process), platform);
     } finally {
       if (removed !== undefined) closeSync(removed);
-      wiring.started(child);
+      wiring.started(child?.pid !== undefined, child);
     }
+    const exit = exitOf(child);
+    if (child.pid === undefined) return exit.then((failure) => Promise.reject(failure));
+    this.#pid = child.pid;
+    watchdog?.watch(child.pid);
+    return { exit, tree: new ProcessTree(child.pid, platform, marks) };
+  }
+
+  async #startIn(jail: ProgramStarter, process: Process, wiring: Wiring, marks: TreeMarks): Promise<StartedProgram> {
+    const launch = { ...this.#launch, env: new Map(this.#launch.env).set(MARKER, marks.mark) };
+    let started: StartedProgram | undefined;
+    try {
+      started = await jail.start(launch, wiring.connectPipes(), this.#inherited(process), marks);
+      return started;
+    } finally {
+      wiring.started(started !== undefined);
+    }
+  }
+
+  #inherited(process: Process): Inherited {
+    return {
+      umask: process.umask === this.#services.nodeUmask ? undefined : process.umask,
+      ignored: INHERITED_IF_IGNORED.filter((signal) => process.ignores(signal)),
+      limits: process.resourceLimits,
+      closed: [0, 1, 2].filter((fd) => !process.fds.find(fd)),
+    };
   }
 
   #failure(error: SystemError): Failure {
@@ -126,15 +144,15 @@ export class Program {
     return new Failure(REMOVED_DIRECTORY, 126);
   }
 
-  #forwardSignals(process: Process, tree: ProcessTree, leaderless = false): void {
-    const confined = this.#launch.confinement !== undefined;
+  #forwardSignals(process: Process, tree: Descendants, leaderless = false): void {
+    const pid = this.#pid;
     process.forwardSignal = (signal, toGroup) => {
       // A program may set a handler for a signal that it was started ignoring, as servers do for INT.
-      if (signal !== "KILL" && process.ignores(signal) && !catches(tree.leader, signal)) return;
-      // The pid of a confined program is not known, and Windows can only end whole trees.
-      const toTree = toGroup || confined || leaderless || !this.#services.platform.posix;
-      if (!toTree) send(tree.leader, `SIG${signal}`);
-      else if (signal !== "KILL") tree.signal(signal, confined);
+      if (signal !== "KILL" && process.ignores(signal) && !(pid && catches(pid, signal))) return;
+      // Windows can only end whole trees.
+      const toTree = toGroup || leaderless || !this.#services.platform.posix;
+      if (pid && !toTree) send(pid, `SIG${signal}`);
+      else if (signal !== "KILL") tree.signal(signal);
       else {
         this.#killed = true;
         process.stop(new Killed(signal));
@@ -143,7 +161,7 @@ export class Program {
   }
 
   /** Keeps a process in the run for the descendants that are still alive, so that they become a job and can be stopped. */
-  #adoptLeftovers(process: Process, tree: ProcessTree, wiring: Wiring): true {
+  #adoptLeftovers(process: Process, tree: Descendants, wiring: Wiring): true {
     const holder = process.fork();
     holder.fds.closeAll();
     this.#forwardSignals(holder, tree, true);
@@ -162,13 +180,13 @@ export class Program {
     return true;
   }
 
-  async #finish(tree: ProcessTree | undefined, wiring: Wiring, gone: boolean): Promise<void> {
+  async #finish(tree: Descendants | undefined, wiring: Wiring, gone: boolean): Promise<void> {
     try {
       const graceMs = this.#options.abrupt || this.#killed ? 0 : GRACE_MS;
-      if (!gone) await tree?.destroy(graceMs, this.#launch.confinement !== undefined);
+      if (!gone) await tree?.destroy(graceMs);
       await wiring.close();
     } finally {
-      if (tree) this.#services.watchdog?.forget(tree.leader);
+      if (this.#pid !== undefined) this.#services.watchdog?.forget(this.#pid);
       this.#onGone();
     }
   }

@@ -3,6 +3,7 @@ import type { Process } from "../../kernel/process.ts";
 import type { Run } from "../../kernel/run.ts";
 import type { TemporaryDirectory } from "../../session/host.ts";
 import type { Launch } from "./launch.ts";
+import { makePipes } from "./make-pipes.ts";
 import { PipeSupply } from "./pipes.ts";
 import { Program, type ProgramOptions, type Services } from "./program.ts";
 import { Watchdog } from "./watchdog.ts";
@@ -22,7 +23,7 @@ export class Supervisor {
   constructor(platform: Platform, temporary: TemporaryDirectory) {
     // On Windows, Node puts its children in a job object, which ends them when it dies.
     const watchdog = platform.posix ? new Watchdog(platform.procfs) : undefined;
-    const pipes = platform.posix ? new PipeSupply(platform, temporary) : undefined;
+    const pipes = platform.posix ? new PipeSupply((count) => makePipes(count, platform, temporary)) : undefined;
     this.#services = { platform, watchdog, pipes, nodeUmask: process.umask() };
   }
 

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { uptime } from "node:os";
 import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
 import type { Platform } from "../../kernel/platform.ts";
-import { isFatal, type Signal } from "../../kernel/signals.ts";
+import type { Signal } from "../../kernel/signals.ts";
 import { tryHost } from "../files/errors.ts";
 import { isAlive, lastPid, type ProcessInfo } from "./process-info.ts";
 import { PROCESSES_PER_TURN, type ProcessSnapshot, takeSnapshot } from "./process-snapshot.ts";
@@ -21,8 +21,17 @@ export interface TreeMarks {
   readonly outlets?: () => readonly number[];
 }
 
+/** A program with all that descends from it. */
+export interface Descendants {
+  /** Once the program has exited: whether anything else is left. */
+  survives(): Promise<boolean>;
+  signal(signal: Signal): Promise<void>;
+  /** Kills them all, and settles when none is left. They get TERM first, if there is time for them to act on it. */
+  destroy(graceMs: number): Promise<void>;
+}
+
 /** A program that leads a session of its own, with all that descends from it, wherever that has moved. */
-export class ProcessTree {
+export class ProcessTree implements Descendants {
   readonly leader: number;
   readonly #platform: Platform;
   readonly #marks: TreeMarks;
@@ -36,7 +45,7 @@ export class ProcessTree {
     this.#marks = marks;
   }
 
-  /** Once the leader has exited: whether anything else is left. It costs next to nothing for most programs. */
+  /** It costs next to nothing for most programs. */
   async survives(): Promise<boolean> {
     const { procfs, posix } = this.#platform;
     if (procfs && this.#known.some((member) => isAlive(member, this.#platform))) return true;
@@ -51,20 +60,14 @@ export class ProcessTree {
     return this.#select(await takeSnapshot(this.#platform, since), since);
   }
 
-  /** Signals every member. `spareLeader` is for bubblewrap, which would die of the signal without passing it on. */
-  async signal(signal: Signal, spareLeader = false): Promise<void> {
+  async signal(signal: Signal): Promise<void> {
     // Descendants are looked for first: once their parents have died, they are harder to tell.
-    const members = await this.members();
-    const inner = members.filter(({ pid, parent }) => pid !== this.leader && parent !== this.leader);
-    if (!spareLeader) this.#signalAll(members, signal);
-    else if (inner.length === 0 && isFatal(signal)) this.#signalAll(members, "KILL");
-    else for (const { pid } of inner) send(pid, `SIG${signal}`);
+    this.#signalAll(await this.members(), signal);
   }
 
-  /** Kills every member, and settles when none is left. They get TERM first, if there is time for them to act on it. */
-  async destroy(graceMs: number, spareLeader: boolean): Promise<void> {
+  async destroy(graceMs: number): Promise<void> {
     const start = performance.now();
-    if (graceMs > 0 || !this.#platform.posix) await this.signal("TERM", spareLeader);
+    if (graceMs > 0 || !this.#platform.posix) await this.signal("TERM");
     for (let members = await this.members(); this.#hasAny(members); members = await this.members()) {
       const waited = performance.now() - start;
       if (waited > KILL_TIMEOUT_MS) return;

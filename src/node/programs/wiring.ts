@@ -23,11 +23,17 @@ const NODE_PIPE_DRAIN_MS = 100;
 
 export type Slot = number | "ignore" | "pipe";
 
+/** Our copy of a program's end of a pipe. */
+export interface PipeSlot {
+  readonly fd: number;
+  readonly writes: boolean;
+}
+
 export interface WiringOptions {
   /** None on Windows. */
   readonly pipes: PipeSupply | undefined;
-  /** Whether the program may hold this descriptor of a file that is open only for reading. */
-  readonly mayHold: ((fd: number) => boolean) | undefined;
+  /** False for a program in a jail, which gets a pipe with a pump even where the real thing is at hand. */
+  readonly inherits: boolean;
   readonly onFailure: OnFailure;
 }
 
@@ -72,14 +78,25 @@ export class Wiring {
     return this.#slots;
   }
 
-  started(child: ChildProcess | undefined): void {
+  /** As `connect`, for a program that inherits nothing. Where there is no pipe, it gets the null device. */
+  connectPipes(): (PipeSlot | undefined)[] {
+    const ends = new Map<Slot, PipeSlot>();
+    return this.connect().map((fd) => {
+      if (typeof fd !== "number") return undefined;
+      if (!ends.has(fd)) ends.set(fd, { fd, writes: this.#outlets.some(({ pipe }) => pipe.writer === fd) });
+      return ends.get(fd);
+    });
+  }
+
+  /** `child` is present if the program is a child of this process. */
+  started(isRunning: boolean, child?: ChildProcess): void {
     for (const fd of this.#copies.splice(0)) closeSync(fd);
     // A reader in a pipeline must see the end as soon as the program closes its output. The call's own output can wait.
     for (const { pipe, file } of this.#outlets) if (!(file instanceof Sink)) pipe.seal();
-    if (child?.pid === undefined) return;
+    if (!isRunning) return;
     for (const [fd, slot] of this.#slots.entries()) {
       const file = this.#fds.find(fd);
-      if (file && slot === "pipe") this.#pumpNodePipe(file, fd, new NodePipe(child.stdio[fd] as Duplex));
+      if (file && child && slot === "pipe") this.#pumpNodePipe(file, fd, new NodePipe(child.stdio[fd] as Duplex));
       // As after `exec`, the program's copy is the only one: closing it must be seen at the other end.
       if (file instanceof PipeEnd) this.#fds.set(fd, undefined);
     }
@@ -118,16 +135,17 @@ export class Wiring {
   }
 
   #inherited(file: OpenFile): number | undefined {
-    const { pipes, mayHold } = this.#options;
+    const { pipes, inherits } = this.#options;
     if (isNull(file)) return this.#copy(hostCall(() => openSync(devNull, "r+")));
+    if (file instanceof Feed) return this.#join(file);
+    if (!inherits) return undefined;
     if (file instanceof HostFile) {
       const fd = file.lend();
-      if (fd === undefined || (!file.flags.write && mayHold && !mayHold(fd))) return undefined;
+      if (fd === undefined) return undefined;
       this.#files.push(file.retain());
       return fd;
     }
     if (!pipes) return undefined;
-    if (file instanceof Feed) return this.#join(file);
     if (file instanceof PipeEnd) {
       // A pipe of the shell's is replaced by a real one, unless this program must first read bytes that wait in it.
       if (file.pipe.movable && file.reads !== file.writes && !(file.reads && file.ready))

@@ -2,26 +2,16 @@ import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import { OptionError } from "../../base/shape.ts";
 import { UNSTOPPABLE } from "../../fs/pace.ts";
-import type { Limits } from "../../kernel/limits.ts";
 import { Sink, Source } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Environment } from "../../kernel/system.ts";
 import type { Interpreter } from "../../session/calls/shells.ts";
+import { COUNTED_LIMITS } from "../../session/options/settings.ts";
 import type { Setup } from "../../session/setup.ts";
-import { findExecutable } from "../os/executables.ts";
-import { ask } from "../os/helper.ts";
+import { findSystemBash } from "../os/bash.ts";
 import type { NodePrograms } from "../programs/host-programs.ts";
 import { MARKER } from "../programs/process-info.ts";
 import { scriptFile } from "./script-file.ts";
-
-/** These are counted by the built-in interpreter, and nothing counts them in the host's bash. */
-const UNENFORCED: readonly (keyof Limits)[] = [
-  "maxCommandCount",
-  "maxLoopIterations",
-  "maxMemorySize",
-  "maxDepth",
-  "maxProcesses",
-];
 
 // Far above the descriptors that scripts name, and those that bash picks.
 const SCRIPT_FD = 197;
@@ -91,7 +81,7 @@ const TRACING = /\bset\s+(-\w+\s+){0,4}-\w*x|o\s+xtrace/;
 const NO_TERMINAL = /\/dev\/tty'?: (No such device|Device not configured)/;
 
 interface Engine {
-  readonly host: NodePrograms;
+  readonly host: Pick<NodePrograms, "run">;
   readonly bash: Bytes;
   readonly env: Environment;
   readonly shared: boolean;
@@ -108,22 +98,30 @@ export async function openSystemEngine(
   return () => new SystemInterpreter(engine, start.cwd, undefined);
 }
 
+/** The same, for scripts that leave the jail. Each has a fresh shell, and the limits on time and output alone. */
+export async function openOutsideEngine(
+  setup: Setup,
+  host: Engine["host"],
+  start: { readonly env: Environment; readonly cwd: Bytes },
+): Promise<() => Interpreter> {
+  const engine = { host, bash: await findBash(setup), env: start.env, shared: false };
+  return () => new SystemInterpreter(engine, start.cwd, undefined);
+}
+
 function checkOptions({ settings: { options } }: Setup, host: NodePrograms): void {
   const refuse = (path: string[], why: string): never => {
     throw new OptionError(path, `option "${path.join(".")}" ${why} with engine "system"`);
   };
-  for (const name of UNENFORCED)
+  for (const name of COUNTED_LIMITS)
     if (Number.isFinite(options.limits?.[name])) refuse(["limits", name], "cannot be enforced");
   if (Object.keys(options.customCommands ?? {}).length > 0) refuse(["customCommands"], "cannot be used");
-  if (options.filesystem?.mounts?.length && !host.isolated) refuse(["filesystem", "mounts"], "needs isolation");
+  if (options.filesystem?.mounts?.length && !host.jail) refuse(["filesystem", "mounts"], "needs isolation");
 }
 
 async function findBash({ platform }: Setup): Promise<Bytes> {
-  const bash = platform.posix ? findExecutable("bash", platform) : undefined;
-  const version = bash && (await ask(platform.toHost(bash), ["--norc", "-c", 'echo "$BASH_VERSION"'], {}))?.trim();
-  if (bash && version && Number.parseFloat(version) > 4) return bash;
-  const found = platform.posix ? (version ? `the one on PATH is ${version}` : "there is none on PATH") : "a Unix host";
-  throw new OptionError(["engine"], `engine "system" needs a bash later than 4.0, and ${found}`);
+  const found = await findSystemBash(platform);
+  if (typeof found === "string") return found;
+  throw new OptionError(["engine"], `engine "system" needs a bash later than 4.0, and ${found.problem}`);
 }
 
 /** Notes whether anything that is written to stderr from now on matches. */

@@ -51,6 +51,9 @@ function toolInstall(program: string, verbs: string, instead: string): Ban {
   };
 }
 
+/** Not banned in a jail, where the proxy holds them to the network policy. */
+export const PROXIED: readonly string[] = ["curl", "wget"];
+
 export const BANS: readonly Ban[] = [
   {
     names: ["curl"],

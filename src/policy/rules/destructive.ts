@@ -14,34 +14,37 @@ function checksOutFiles(args: readonly string[], isFile: (word: string) => boole
 
 /** Commands that lose work. A rule covers one only if the rule is destructive in the same way itself. */
 export const DESTRUCTIVE: readonly HazardRule[] = [
-  { commands: "rm", flags: "-r -R --recursive", reason: "deletes whole directories" },
-  { commands: "rimraf", reason: "deletes whole directories" },
-  { commands: "find", flags: "-delete", reason: "deletes all that it finds" },
-  { commands: "dd", reason: "overwrites files and devices" },
-  { commands: "shred|wipefs|blkdiscard", reason: "destroys data for good" },
-  { commands: "truncate", reason: "cuts files short" },
-  { commands: "rsync", operand: /^--(?:del|remove-source)/, reason: "deletes files" },
-  { commands: "git reset", flags: "--hard --merge", reason: DISCARDS },
+  { commands: "rm", flags: "-r -R --recursive", contained: true, reason: "deletes whole directories" },
+  { commands: "rimraf", contained: true, reason: "deletes whole directories" },
+  { commands: "find", flags: "-delete", contained: true, reason: "deletes all that it finds" },
+  { commands: "dd", contained: true, reason: "overwrites files and devices" },
+  { commands: "shred|wipefs|blkdiscard", contained: true, reason: "destroys data for good" },
+  { commands: "truncate", contained: true, reason: "cuts files short" },
+  { commands: "rsync", operand: /^--(?:del|remove-source)/, contained: true, reason: "deletes files" },
+  { commands: "git reset", flags: "--hard --merge", contained: true, reason: DISCARDS },
   {
     commands: "git checkout",
     flags: "-f --force -p --patch --ours --theirs --pathspec-from-file",
     operand: /^(?:--|\.)$/,
     when: checksOutFiles,
+    contained: true,
     reason: DISCARDS,
   },
-  { commands: "git switch", flags: "-f --force --discard-changes", reason: DISCARDS },
+  { commands: "git switch", flags: "-f --force --discard-changes", contained: true, reason: DISCARDS },
   {
     commands: "git rm|mv|checkout-index, git worktree remove, git submodule deinit|update",
     flags: "-f --force",
+    contained: true,
     reason: DISCARDS,
   },
-  { commands: "git read-tree", flags: "--reset", reason: DISCARDS },
+  { commands: "git read-tree", flags: "--reset", contained: true, reason: DISCARDS },
   {
     commands: "git restore",
     unless: (args) => mentionsFlag(args, "-S --staged") && !mentionsFlag(args, "-W --worktree"),
+    contained: true,
     reason: DISCARDS,
   },
-  { commands: "git clean", flags: "-f --force", reason: "deletes untracked files" },
+  { commands: "git clean", flags: "-f --force", contained: true, reason: "deletes untracked files" },
   { commands: "git push", flags: "-f --force --mirror", operand: /^\+/, reason: FORCES },
   { commands: "git push", operand: /^--force-w/, reason: FORCES },
   { commands: "git push", flags: "-d --delete --prune", operand: /^:./, reason: "deletes from the remote" },
@@ -53,7 +56,12 @@ export const DESTRUCTIVE: readonly HazardRule[] = [
   { commands: "git reflog expire|delete, git prune", reason: "removes the way back to lost commits" },
   { commands: "git gc", operand: /^--prune=(?:now|all)/, reason: "removes the way back to lost commits" },
   { commands: "git filter-branch|filter-repo", reason: "rewrites history" },
-  { commands: "hg revert|purge|strip, svn revert, jj abandon|restore", unless: hasFlag("--dry-run"), reason: DISCARDS },
+  {
+    commands: "hg revert|purge|strip, svn revert, jj abandon|restore",
+    unless: hasFlag("--dry-run"),
+    contained: true,
+    reason: DISCARDS,
+  },
 ];
 
 /** Options and words, in any program, that force, delete, overwrite or skip a check. */

@@ -13,6 +13,8 @@ export interface HazardRule {
   readonly when?: (args: readonly string[], isFile: (word: string) => boolean) => boolean;
   /** Says when it is harmless after all. */
   readonly unless?: Test;
+  /** In auto mode it does no lasting harm: the jail bounds it, or undo mends it. */
+  readonly contained?: boolean;
   /** What the command would do, as words to follow it. */
   readonly reason: string;
 }

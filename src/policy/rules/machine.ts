@@ -13,14 +13,16 @@ function signalsOthers(args: readonly string[]): boolean {
 /** Commands that act on this machine, beyond the directory that they run in. */
 export const ON_MACHINE: readonly HazardRule[] = [
   { commands: "reboot|shutdown|halt|poweroff|init|telinit|kexec|pmset", reason: "stops or restarts the machine" },
-  { commands: "kill", when: signalsOthers, reason: "signals processes that may not be its own" },
+  { commands: "kill", when: signalsOthers, contained: true, reason: "signals processes that may not be its own" },
   {
     commands: "killall|killall5|pkill|skill|taskkill|xkill|kill-port|fkill",
+    contained: true,
     reason: "ends processes anywhere on the machine",
   },
-  { commands: "fuser", flags: "-k --kill", reason: "ends processes anywhere on the machine" },
+  { commands: "fuser", flags: "-k --kill", contained: true, reason: "ends processes anywhere on the machine" },
   {
     commands: "tmux kill-server|kill-session|send-keys, pm2 kill|delete|stop|startup",
+    contained: true,
     reason: "controls other programs that you run",
   },
   {
@@ -52,34 +54,53 @@ export const ON_MACHINE: readonly HazardRule[] = [
     reason: "reads or changes your keys",
   },
   { commands: "osascript|xdotool", reason: "controls your desktop" },
-  { commands: "git config", flags: "--global --system", reason: "reaches git's settings for every repository" },
-  { commands: "git maintenance start|register, git lfs install", unless: hasFlag("--local"), reason: SETTINGS },
+  {
+    commands: "git config",
+    flags: "--global --system",
+    contained: true,
+    reason: "reaches git's settings for every repository",
+  },
+  {
+    commands: "git maintenance start|register, git lfs install",
+    unless: hasFlag("--local"),
+    contained: true,
+    reason: SETTINGS,
+  },
   {
     commands: `npm|pnpm|yarn|pip|pip3 config set|delete|unset|edit, npm set, poetry|conda config, rustup default,
       nvm alias, pyenv|rbenv|asdf global, conda init, corepack enable|disable, kubectl config, docker context use`,
     unless: hasFlag("--local"),
+    contained: true,
     reason: SETTINGS,
   },
-  { commands: "go env", flags: "-w -u", reason: SETTINGS },
+  { commands: "go env", flags: "-w -u", contained: true, reason: SETTINGS },
   {
     commands: "npm|pnpm|yarn|bun|deno|dotnet|composer|bundle|mise",
     flags: "-g --global",
     operand: /^--location=global$/,
+    contained: true,
     reason: INSTALLS,
   },
-  { commands: "pip|pip3|uv", flags: "--user --system --break-system-packages", reason: INSTALLS },
+  { commands: "pip|pip3|uv", flags: "--user --system --break-system-packages", contained: true, reason: INSTALLS },
   {
     commands: `apt|apt-get|dpkg|yum|dnf|rpm|zypper|pacman|apk|brew|snap|flatpak|port|choco|winget|scoop|nix-env|softwareupdate,
       pipx|cargo|go|gem|rustup|nvm|fnm|volta|pyenv|rbenv|asdf|sdk|mise install|uninstall, rustup update|self,
       rustup toolchain install|uninstall|remove, uv tool|python install|uninstall, npm|pnpm|yarn|bun link, yarn|composer global,
       conda|mamba|micromamba install|remove|uninstall|update|create|clean, conda|mamba env remove, make|ninja install|uninstall`,
+    contained: true,
     reason: INSTALLS,
   },
   {
     commands: "npm|yarn|pip|pip3|uv cache clean|purge|prune, pnpm store prune",
+    contained: true,
     reason: "empties a cache that all your projects share",
   },
-  { commands: "go clean", operand: /^-(?:mod)?cache$/, reason: "empties a cache that all your projects share" },
+  {
+    commands: "go clean",
+    operand: /^-(?:mod)?cache$/,
+    contained: true,
+    reason: "empties a cache that all your projects share",
+  },
   {
     commands: `docker|podman|nerdctl rm|rmi|kill|stop|restart|swarm|service|stack,
       docker|podman|nerdctl system|image|container|volume|network|builder|buildx|machine prune|rm|remove|kill|stop|reset,

@@ -14,6 +14,7 @@ import { WRITABLE_TEMPORARY } from "../host.ts";
 import type { Approval, ApprovalRequest, Approver, Check, PolicyOptions } from "../options/options.ts";
 import type { Secrets } from "../output/secrets.ts";
 import type { Setup } from "../setup.ts";
+import { describeSubject, LEAVES_JAIL } from "./questions.ts";
 
 /** The policy of one session, with what it remembers. */
 export interface Approvals {
@@ -23,6 +24,8 @@ export interface Approvals {
   check(process: Process, script: Bytes, foreign: boolean): Promise<Judgement>;
   /** Judges, asks if need be, and gives the guard for the run. It refuses by throwing a `Halt`. */
   admit(process: Process, request: Admission): Promise<Guard | undefined>;
+  /** For a script that is to leave the jail: throws if it is denied, and otherwise gives what to tell the user. */
+  admitOutside(process: Process, script: Bytes): Promise<Judgement>;
 }
 
 /** A verdict, with what "always" would allow if the script were asked about. */
@@ -49,7 +52,8 @@ export interface Surroundings {
 export async function openApprovals(setup: Setup, options: PolicyOptions, where: Surroundings): Promise<Approvals> {
   const { settings, workspace, platform } = setup;
   const { gated } = settings.engine;
-  const hasCurl = gated && Boolean(settings.options.network?.policy?.allow?.length);
+  const confined = settings.auto && options.mode === "auto";
+  const hasCurl = gated && !settings.auto && Boolean(settings.options.network?.policy?.allow?.length);
   const { secrets } = where;
   const temporary = await temporaryDirectories(setup);
   const policy = new Policy({
@@ -64,6 +68,7 @@ export async function openApprovals(setup: Setup, options: PolicyOptions, where:
     },
     env: where.env,
     gated,
+    confined,
     // In a workspace `timeout` and `env` are the host's, and would find the host's curl.
     builtInCurl: { direct: hasCurl, wrapped: hasCurl && !workspace },
   });
@@ -74,8 +79,17 @@ export async function openApprovals(setup: Setup, options: PolicyOptions, where:
       const findings = await policy.judge(process, admission.script);
       if (findings.verdict === "deny") throw refusal(findings);
       if (findings.verdict === "allow") return policy.guard(findings);
+      if (settings.autoNotice) findings.ask(encode(settings.autoNotice));
       if ((await ask(process, admission, findings, secrets)) === "always") policy.remember(findings);
       return policy.guard();
+    },
+    async admitOutside(process, script) {
+      const findings = await policy.judge(process, script);
+      if (findings.verdict === "deny") throw refusal(findings);
+      findings.insist(LEAVES_JAIL);
+      // Where there is no jail, the built-in shell goes on to run it.
+      process.guard = policy.guard();
+      return report(findings, secrets);
     },
   };
 }
@@ -110,9 +124,7 @@ async function ask(
   const { commands, reasons, remembers } = report(findings, secrets);
   const request: ApprovalRequest = {
     kind: "command",
-    script: decode(secrets.mask(script)),
-    description: description && secrets.maskText(description),
-    cwd: decode(secrets.mask(process.cwd)),
+    ...describeSubject({ script, description, cwd: process.cwd }, secrets),
     commands,
     reasons,
     remembers,
@@ -129,9 +141,16 @@ async function ask(
 }
 
 /** A workspace without isolation shares the host's, which is outside. */
-async function temporaryDirectories({ workspace, settings, platform, temporary }: Setup): Promise<Bytes[]> {
+async function temporaryDirectories({
+  workspace,
+  settings,
+  platform,
+  temporary,
+  confinement,
+}: Setup): Promise<Bytes[]> {
   if (!workspace) return ["/tmp"];
-  if (settings.isolation === "off") return [];
+  if (!confinement) return [];
+  if (settings.auto) return ["/tmp"];
   return [platform.toVirtual((await temporary()).subdirectory(WRITABLE_TEMPORARY))];
 }
 

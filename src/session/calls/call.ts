@@ -8,11 +8,13 @@ import { Process } from "../../kernel/process.ts";
 import { Run } from "../../kernel/run.ts";
 import { Halt, limitReached } from "../../kernel/unwind.ts";
 import type { CallRecording } from "../checkpoints/history.ts";
-import type { ExecOptions } from "../options/options.ts";
+import type { Approver, ExecOptions } from "../options/options.ts";
 import { LACKS_CAPABILITY } from "../options/settings.ts";
 import { Capture, type OutputListeners } from "../output/capture.ts";
 import type { Session } from "../session.ts";
+import { JailedCall } from "./jailed-call.ts";
 import { JobRecord } from "./job.ts";
+import { askToLeave, LEAVES_JAIL } from "./questions.ts";
 import type { Interpreter, Turn } from "./shells.ts";
 import { openStdin } from "./stdin.ts";
 import { enterDirectory } from "./working-directory.ts";
@@ -50,6 +52,7 @@ export class Call {
   #turn: Turn | undefined;
   #deadline: NodeJS.Timeout | undefined;
   #killed: Halt | undefined;
+  #jailed: JailedCall | undefined;
   #recording: CallRecording | undefined;
   /** What the script had started with `&` and not waited for, when that became a job. */
   #orphans: Process[] = [];
@@ -119,9 +122,11 @@ export class Call {
     // Nothing happens until the caller holds the job, and in a crowd of calls, until there is time for it.
     await this.#run.budget.tick(WORK_PER_CHECK);
     const exitCode = await this.#runScript(script);
+    this.#jailed?.afterScript(exitCode);
     this.#leaveTurn();
     const leftovers = this.#run.finished();
     if (leftovers) await this.#awaitLeftovers(leftovers, exitCode);
+    this.#jailed?.end();
     await this.#report(this.adopted ? firstFailure(this.#orphans) : exitCode, this.#killed ?? this.#run.halted);
   }
 
@@ -152,16 +157,17 @@ export class Call {
   }
 
   async #runIn(shell: Interpreter, root: Process, script: Bytes): Promise<number> {
-    const { settings, approvals, history } = this.#session.parts;
+    const { settings, approvals, history, host, outsideShells } = this.#session.parts;
     if (!settings.hasCapability) throw new Halt("denied", LACKS_CAPABILITY);
     if (script.length > settings.limits.maxScriptSize) root.budget.exceed("maxScriptSize");
     const home = shell.cwd;
     this.#cwd = await enterDirectory(this.#session, shell, root, this.#options.cwd);
     try {
-      if (approvals) {
-        const { description, approve = settings.options.approve } = this.#options;
-        root.guard = await root.wait(approvals.admit(root, { script, description, approve }));
-      }
+      const { description, approve = settings.options.approve, outside = false } = this.#options;
+      if (outside) await root.wait(this.#admitOutside(root, script, approve));
+      else if (approvals) root.guard = await root.wait(approvals.admit(root, { script, description, approve }));
+      const runner = outside && outsideShells ? (await outsideShells())() : shell;
+      if (runner !== shell) runner.setCwd(this.#cwd);
       if (history.isRecording) this.#recording = await history.beforeCall(root, script);
       // Calls that began together have come this far in step.
       const turn = root.tick(WORK_PER_CHECK);
@@ -169,7 +175,11 @@ export class Call {
       root.checkAlive();
       this.job.runningSince = performance.now();
       this.#admitted.notify();
-      const status = shell.run(root, script, this.#options.file);
+      if (host?.jail) {
+        const use = { run: this.#run, capture: this.#capture, script, description, cwd: this.#cwd, outside };
+        this.#jailed = new JailedCall(host.jail, this.#session.parts, { ...use, approve: this.#options.approve });
+      }
+      const status = runner.run(root, script, this.#options.file);
       // No timer could have fired in a script that never paused.
       if (!(status instanceof Promise) && root.run.processes.size === 1) return status;
       this.#setDeadline(this.#options.timeoutMs);
@@ -180,6 +190,19 @@ export class Call {
       // A call's own directory lasts for that call, unless the script went on from there.
       if (!moved && shell.cwd !== home) shell.setCwd(home);
     }
+  }
+
+  async #admitOutside(root: Process, script: Bytes, approve: Approver | undefined): Promise<void> {
+    const { workspace, approvals, secrets } = this.#session.parts;
+    if (!workspace) throw new Halt("denied", "denied: nothing can be run outside a sandbox.");
+    const findings = (await approvals?.admitOutside(root, script)) ?? { commands: [], reasons: [LEAVES_JAIL] };
+    await askToLeave(
+      root,
+      { script, description: this.#options.description, cwd: this.#cwd },
+      findings,
+      approve,
+      secrets,
+    );
   }
 
   /** A job lasts until its last process ends. A call in the foreground hands those to a new job. */

@@ -23,7 +23,7 @@ const PYTHON_WHEELS = "/usr/share/python-wheels";
 const SANDBOX_DIRECTORIES = ["/home", "/home/agent", "/usr", "/usr/local", "/usr/local/bin"];
 
 export async function openMounts(setup: Setup, commands: CommandNames): Promise<Mounts> {
-  const mounts = setup.workspace ? await hostRoot(setup, setup.workspace.path) : await sandboxRoot(setup, commands);
+  const mounts = setup.workspace ? await hostRoot(setup) : await sandboxRoot(setup, commands);
   const own = new Set(setup.workspace ? [] : [mounts[0].store]);
   for (const [index, { path, backend }] of (setup.settings.options.filesystem?.mounts ?? []).entries()) {
     const store = await (!isVolume(backend) && backend.kind === "memory"
@@ -55,9 +55,11 @@ async function sandboxRoot(setup: Setup, commands: CommandNames): Promise<Mount[
   return [{ path: "/", store: root }, DEVICE_MOUNT, { path: "/bin", store: bin }, { path: "/usr/bin", store: bin }];
 }
 
-async function hostRoot(setup: Setup, workspace: Bytes): Promise<Mount[]> {
-  const store = await (await setup.host.operatingSystem("workspace")).openRoot(setup, workspace);
-  return [{ path: "/", store }, ...DEVICE_ENTRY_MOUNTS];
+async function hostRoot({ host, platform, confinement }: Setup): Promise<Mount[]> {
+  const root = confinement?.mounts ?? [
+    { path: "/", store: (await host.operatingSystem("workspace")).openRoot(platform) },
+  ];
+  return [...root, ...DEVICE_ENTRY_MOUNTS];
 }
 
 function writesToMemory(backend: Backend): boolean {

@@ -119,6 +119,14 @@ export const BASH_OPTION_FIELDS = {
   ),
   approve: callback,
   isolation: oneOf("auto", "required", "off"),
+  confinement: object({
+    writable: listOf(path),
+    readable: listOf(path),
+    hidden: listOf(path),
+    readOnly: listOf(path),
+    maxMemorySize: limit,
+    maxProcesses: limit,
+  }),
   engine: oneOf("builtin", "system"),
   capabilities: strings,
   toolNames: oneOf("default", "claude"),
@@ -139,4 +147,5 @@ export const EXEC_OPTIONS = object({
   onOutput: callback,
   description: string,
   approve: callback,
+  outside: boolean,
 });

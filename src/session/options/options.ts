@@ -29,11 +29,13 @@ export interface BashOptions {
   network?: NetworkOptions;
   /** On by default in a workspace. */
   policy?: boolean | PolicyOptions;
-  /** Asked at most once a call, before anything runs. Without it, what needs approval is denied. */
+  /** Asked at most once before a call runs, and in auto mode about hosts as it runs. Without it, what needs approval is denied. */
   approve?: Approver;
-  /** OS confinement of host programs: "auto" by default in a sandbox, "off" in a workspace. */
+  /** OS confinement of host programs: "auto" by default in a sandbox and in auto mode, and otherwise "off". */
   isolation?: "auto" | "required" | "off";
-  /** "system" has the host's own bash run the scripts. */
+  /** What a workspace's jail shows, and its bounds. */
+  confinement?: ConfinementOptions;
+  /** "system" has the host's own bash run the scripts. It is the default in auto mode. */
   engine?: "builtin" | "system";
   /** When given, the tools are offered and calls are run only if it holds "bash". */
   capabilities?: readonly string[];
@@ -52,6 +54,21 @@ export interface WorktreeOptions {
   copy?: readonly string[];
   /** A script that is run in it first, such as "npm ci". */
   setup?: string;
+}
+
+/** Paths of the host. A relative one starts at the workspace, and `~` is the home directory. */
+export interface ConfinementOptions {
+  /** More directories that may be changed. Undo does not cover them. */
+  writable?: readonly string[];
+  /** Shown read-only, though they lie in a hidden place. */
+  readable?: readonly string[];
+  hidden?: readonly string[];
+  /** Kept from change, though they lie in a writable place. */
+  readOnly?: readonly string[];
+  /** In bytes. Three quarters of the machine's by default. */
+  maxMemorySize?: number;
+  /** Threads count too. 4096 by default. */
+  maxProcesses?: number;
 }
 
 export interface MountOptions {
@@ -80,7 +97,7 @@ export interface EnvOptions {
 
 /** A rule is a command with its leading words, such as "git push". "git push *" and "Bash(git push:*)" mean the same. */
 export interface PolicyOptions {
-  /** "auto" is for a workspace: each call that may write can be undone. The default is "ask". */
+  /** "auto" is for a workspace: calls run unasked in a jail, and can be undone. The default is "ask". */
   mode?: "ask" | "auto";
   deny?: readonly string[];
   unban?: readonly string[];
@@ -90,7 +107,11 @@ export interface PolicyOptions {
 }
 
 export interface ApprovalRequest {
-  kind: "command";
+  /** To run a script, to let it connect to a host, or to run it outside the jail. */
+  kind: "command" | "network" | "outside";
+  /** Present with "network". */
+  host?: string;
+  port?: number;
   script: string;
   description: string | undefined;
   cwd: string;
@@ -130,6 +151,8 @@ export interface ExecOptions {
   description?: string;
   /** In place of the session's `approve`, for this call. */
   approve?: Approver;
+  /** Runs the script outside a workspace's jail, in a fresh shell. It always asks. */
+  outside?: boolean;
 }
 
 export interface Result {

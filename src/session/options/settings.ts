@@ -1,7 +1,8 @@
 import { check, OptionError } from "../../base/shape.ts";
 import { type Limits, SANDBOX_LIMITS, WORKSPACE_LIMITS } from "../../kernel/limits.ts";
+import type { Obstacle } from "../host.ts";
 import { BASH_OPTIONS } from "./option-shapes.ts";
-import type { BashOptions, PolicyOptions } from "./options.ts";
+import type { Backend, BashOptions, PolicyOptions } from "./options.ts";
 
 /** The options, checked, beside the values that depend on the form. */
 export interface Settings {
@@ -10,6 +11,10 @@ export interface Settings {
   readonly limits: Readonly<Limits>;
   readonly policy: PolicyOptions | undefined;
   readonly isolation: "auto" | "required" | "off";
+  /** Whether a workspace works unasked in a jail. */
+  readonly auto: boolean;
+  /** Why auto mode was wanted and cannot be had, and how to get it. */
+  readonly autoNotice: string | undefined;
   readonly engine: Engine;
   /** The option that makes the session run programs of the host, if any does. */
   readonly runsPrograms: "workspace" | "commands" | "engine" | undefined;
@@ -31,26 +36,62 @@ const ENGINES: Readonly<Record<NonNullable<BashOptions["engine"]>, Engine>> = {
   system: { program: "bash", gated: false },
 };
 
+/** These are counted by the built-in interpreter, and nothing counts them in the host's bash. */
+export const COUNTED_LIMITS: readonly (keyof Limits)[] = [
+  "maxCommandCount",
+  "maxLoopIterations",
+  "maxMemorySize",
+  "maxDepth",
+  "maxProcesses",
+];
+
 export const LACKS_CAPABILITY = 'refused: this agent lacks the "bash" capability';
 
-export function settle(options: BashOptions): Settings {
+/** `obstacle` is given once it is known that a workspace cannot be confined. */
+export function settle(options: BashOptions, obstacle?: Obstacle): Settings {
   check(BASH_OPTIONS, options);
   const isWorkspace = options.workspace !== undefined;
   if (options.worktree && !isWorkspace) throw new OptionError(["worktree"], 'option "worktree" needs a "workspace"');
-  const engine = ENGINES[options.engine ?? "builtin"];
   const policy = options.policy ?? isWorkspace;
+  const wantsAuto = isWorkspace && typeof policy === "object" && policy.mode === "auto";
+  const isolation = options.isolation ?? (isWorkspace && !wantsAuto ? "off" : "auto");
+  const listed = (["writable", "readable", "hidden", "readOnly"] as const).find(
+    (name) => options.confinement?.[name]?.length,
+  );
+  if (listed && listed !== "readOnly" && !wantsAuto && (!isWorkspace || isolation === "off")) {
+    const message = `option "confinement.${listed}" needs a workspace in auto mode or with isolation`;
+    throw new OptionError(["confinement", listed], message);
+  }
+  const auto = wantsAuto && !obstacle;
+  const engine = ENGINES[options.engine ?? (auto && !needsBuiltinEngine(options) ? "system" : "builtin")];
   return {
     options,
     form: isWorkspace ? "workspace" : "sandbox",
     limits: limitsFor(isWorkspace ? WORKSPACE_LIMITS : SANDBOX_LIMITS, options.limits),
     policy: policy === true ? {} : policy || undefined,
-    isolation: options.isolation ?? (isWorkspace ? "off" : "auto"),
+    isolation,
+    auto,
+    autoNotice:
+      wantsAuto && obstacle
+        ? `auto mode asks before it runs commands, since they cannot be confined: ${obstacle.problem}. ${obstacle.remedy}`
+        : undefined,
     engine,
     runsPrograms: isWorkspace ? "workspace" : options.commands?.length ? "commands" : engine.program && "engine",
     shared: options.shared ?? false,
     hasCapability: options.capabilities?.includes("bash") ?? true,
     autoBackgroundSecs: options.autoBackgroundSecs ?? 60,
   };
+}
+
+function needsBuiltinEngine({ limits, customCommands = {}, runtimes, filesystem }: BashOptions): boolean {
+  const isOnHost = (backend: Backend): boolean =>
+    "kind" in backend && (backend.kind === "read_only" ? isOnHost(backend.inner) : backend.kind !== "overlay");
+  return (
+    COUNTED_LIMITS.some((name) => Number.isFinite(limits?.[name])) ||
+    Object.keys(customCommands).length > 0 ||
+    (Array.isArray(runtimes) ? runtimes.length > 0 : runtimes === true) ||
+    !(filesystem?.mounts ?? []).every(({ backend }) => isOnHost(backend))
+  );
 }
 
 function limitsFor(defaults: Readonly<Limits>, given: Partial<Limits> | undefined): Readonly<Limits> {

@@ -7,6 +7,8 @@ import type { OutputChunk } from "../options/options.ts";
 import type { Stream } from "./output-block.ts";
 import { type Secrets, StreamMask } from "./secrets.ts";
 
+const TAIL_LENGTH = 2048;
+
 export interface OutputListeners {
   readonly onOutput?: ((chunk: OutputChunk) => void) | undefined;
   /** For the command line, which passes bytes on undecoded. A promise makes the script wait. */
@@ -17,6 +19,8 @@ export interface OutputListeners {
 export class Capture {
   job: JobRecord;
   listeners: OutputListeners;
+  /** The end of what has been written, on both streams. It is kept only once it has been set. */
+  tail: Bytes | undefined;
   readonly #masks: Record<Stream, StreamMask>;
   readonly #secrets: Secrets;
   readonly #onListenerError: (error: unknown) => void;
@@ -54,6 +58,7 @@ export class Capture {
   #deliver(stream: Stream, data: Bytes): Maybe<void> {
     if (data === "" || this.job.isClosed) return;
     this.job.append(stream, data);
+    if (this.tail !== undefined) this.tail = (data.length < TAIL_LENGTH ? this.tail + data : data).slice(-TAIL_LENGTH);
     const { onOutput, onBytes } = this.listeners;
     try {
       const outcome: unknown = onOutput?.(toChunk({ stream, data }));

@@ -2,15 +2,17 @@ import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { HostProcesses } from "../../kernel/host-processes.ts";
 import type { Process } from "../../kernel/process.ts";
+import type { Run } from "../../kernel/run.ts";
 import type { Command, Environment } from "../../kernel/system.ts";
+import type { Requester } from "../../net/proxy-policy.ts";
 import type { Interpreter } from "../calls/shells.ts";
 
 /** The host's programs, as far as a session may run them. */
 export interface HostPrograms {
   /** Those that the `commands` option names. */
   readonly registered: ReadonlyMap<Bytes, Command>;
-  /** Whether they run confined. */
-  readonly isolated: boolean;
+  /** Present if they run confined. */
+  readonly jail: SessionJail | undefined;
   /** Present where scripts see the processes of the host. */
   readonly processes: HostProcesses | undefined;
   /** Variables that the shell must start with, over those of the host. */
@@ -22,6 +24,40 @@ export interface HostPrograms {
   readonly isExecutable: ((path: Bytes) => boolean | undefined) | undefined;
   /** In a workspace, runs an executable file. Without a command, the file is taken for a script of the built-in shell. */
   executable(path: Bytes, process: Process): Maybe<Command | undefined>;
-  /** Gives the maker of shells whose scripts the host's own bash runs. */
-  openSystemEngine(start: { readonly env: Environment; readonly cwd: Bytes }): Promise<() => Interpreter>;
+  /** Gives the maker of shells whose scripts the host's own bash runs: in the jail if there is one, or `outside`. */
+  openSystemEngine(
+    start: { readonly env: Environment; readonly cwd: Bytes },
+    outside: boolean,
+  ): Promise<() => Interpreter>;
+}
+
+/** The one jail in which all of a session's programs run. */
+export interface SessionJail {
+  /** Comes before a script runs. */
+  enter(caller: Caller): CallerHandle;
+  ports(): Promise<ForwardedPort[]>;
+}
+
+/** A port on which a program in the jail listens, and the one on the host's loopback that leads to it. */
+export interface ForwardedPort {
+  port: number;
+  hostPort: number;
+}
+
+/** A call, as the jail knows it. */
+export interface Caller extends Requester {
+  readonly run: Run;
+  /** Whether it has been allowed to run outside. */
+  readonly outside: boolean;
+  /** Adds a line to its output. */
+  notice(text: string): void;
+}
+
+export interface CallerHandle {
+  /** Makes what has been done so far show outside. */
+  settle(): void;
+  /** A sentence for the model, if the end of a failed script's output shows that the jail was the cause. */
+  explain(output: Bytes): string | undefined;
+  /** None of its processes is left. */
+  leave(): void;
 }

@@ -103,7 +103,8 @@ export class ProgramSearch implements Programs {
     const { workspace, settings } = this.#setup;
     if (!workspace) return false;
     return (
-      this.#commands.isChosen(name) || (name === "curl" && Boolean(settings.options.network?.policy?.allow?.length))
+      this.#commands.isChosen(name) ||
+      (name === "curl" && !settings.auto && Boolean(settings.options.network?.policy?.allow?.length))
     );
   }
 

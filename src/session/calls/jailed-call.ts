@@ -1,0 +1,51 @@
+import type { Run } from "../../kernel/run.ts";
+import type { Approver } from "../options/options.ts";
+import type { Capture } from "../output/capture.ts";
+import type { CallerHandle, SessionJail } from "../programs/host-programs.ts";
+import type { SessionParts } from "../session.ts";
+import { APPROVED, askAboutHost, type Subject } from "./questions.ts";
+
+interface Use extends Subject {
+  readonly run: Run;
+  readonly capture: Capture;
+  readonly approve: Approver | undefined;
+  readonly outside: boolean;
+}
+
+/** A call's use of the session's jail, from its start until the last of its processes is gone. */
+export class JailedCall {
+  readonly #handle: CallerHandle;
+  readonly #use: Use;
+  #questions: AbortController | undefined;
+
+  constructor(jail: SessionJail, { settings, secrets }: SessionParts, use: Use) {
+    const { run, capture, outside } = use;
+    const approve = use.approve === APPROVED ? settings.options.approve : (use.approve ?? settings.options.approve);
+    const ask = (host: string, port: number) => {
+      this.#questions ??= new AbortController();
+      return askAboutHost({ host, port }, use, approve, secrets, this.#questions.signal);
+    };
+    this.#use = use;
+    capture.tail = "";
+    this.#handle = jail.enter({
+      run,
+      outside,
+      ask: settings.auto ? ask : undefined,
+      notice: (text) => capture.notice(text),
+    });
+  }
+
+  /** The script has ended, though what it started may go on. */
+  afterScript(exitCode: number): void {
+    const { capture, outside } = this.#use;
+    const { tail = "" } = capture;
+    this.#handle.settle();
+    const hint = exitCode === 0 || outside ? undefined : this.#handle.explain(tail);
+    if (hint) capture.notice(hint);
+  }
+
+  end(): void {
+    this.#questions?.abort();
+    this.#handle.leave();
+  }
+}
