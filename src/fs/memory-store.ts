@@ -63,9 +63,7 @@ export class MemoryStore implements Store {
     const node = this.#find(path);
     if (!node) {
       if (!flags.create) throw new SystemError("ENOENT");
-      const file = new FileNode(this.#dev, ++this.#lastIno, flags.mode ?? 0o666, this.#meter);
-      this.#create(path, file);
-      return new RegularFile(file.open(), flags);
+      return new RegularFile(this.createFile(path, flags.mode ?? 0o666).open(), flags);
     }
     if (flags.exclusive) throw new SystemError("EEXIST");
     if (node.kind === "directory") throw new SystemError("EISDIR");
@@ -75,6 +73,12 @@ export class MemoryStore implements Store {
     if (node.kind === "fifo") return node.pipe.connect(flags.read ?? false, flags.write ?? false, waiter);
     if (flags.truncate) node.truncate(0);
     return new RegularFile(node.open(), flags);
+  }
+
+  createFile(path: Bytes, mode: number): FileNode {
+    const file = new FileNode(this.#dev, ++this.#lastIno, mode, this.#meter);
+    this.#create(path, file);
+    return file;
   }
 
   mkdir(path: Bytes, mode: number): void {

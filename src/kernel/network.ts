@@ -14,6 +14,8 @@ export interface Network {
 export interface TransferWishes {
   readonly timeoutMs?: number | undefined;
   readonly connectTimeoutMs?: number | undefined;
+  /** The longest that a server may send nothing. */
+  readonly silenceMs?: number | undefined;
   readonly maxRedirects?: number | undefined;
   readonly maxResponseBytes?: number | undefined;
   readonly family?: 4 | 6 | undefined;

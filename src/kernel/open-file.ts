@@ -19,6 +19,8 @@ export abstract class OpenFile {
   standIn: OpenFile | undefined;
   /** The absolute path that it was opened by, which may name another file by now. */
   openedAt: Bytes | undefined;
+  /** Called once the last owner has let go. A lock on the file ends through it. */
+  onClose: (() => void) | undefined;
   #owners = 1;
 
   /** Where reads go, so that they keep their order while there is a stand-in. */
@@ -86,7 +88,9 @@ export abstract class OpenFile {
   }
 
   release(): void {
-    if (--this.#owners === 0) this.close();
+    if (--this.#owners !== 0) return;
+    this.close();
+    this.onClose?.();
   }
 
   /** Called once, when the last owner lets go. It must not throw. */

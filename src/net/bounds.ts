@@ -26,7 +26,7 @@ export function boundsFor(limits: NetworkLimits, wishes: TransferWishes): Bounds
   return {
     maxRedirects: tighter("maxRedirects", wishes.maxRedirects),
     connectTimeoutMs: tighter("connectTimeoutMs", wishes.connectTimeoutMs),
-    readTimeoutMs: tighter("readTimeoutMs"),
+    readTimeoutMs: tighter("readTimeoutMs", wishes.silenceMs),
     requestTimeoutMs: tighter("requestTimeoutMs", wishes.timeoutMs),
     maxResponseBytes: tighter("maxResponseBytes", wishes.maxResponseBytes),
   };

@@ -22,7 +22,7 @@ const DIFFERENCES: [name: string, script: string, bashPrints: string, nacrePrint
   ["Quoting in the C locale", "LC_ALL=C x=é; declare -p x", "declare -- x=$'\\303\\251'\n", "declare -- x=\"é\"\n"],
   ["Long expressions", "e=$(printf '1|%.0s' {1..40000}); echo $((${e}1))", "1\n", ""],
   ["Order of the environment", "A=1 B=2 env | grep '^[AB]='", "B=2\nA=1\n", "A=1\nB=2\n"],
-  ["No `/proc`", "test -d /proc/$$/fd; echo $?", "0\n", "1\n"],
+  ["No processes in `/proc`", "test -d /proc/$$/fd; echo $?", "0\n", "1\n"],
   ["No `_` in the environment", "env | grep -c '^_='", "1\n", "0\n"],
   ["Coprocesses linger", "coproc C { :; }; wait; echo \"${C_PID+set}\"", "\n", "set\n"],
   ["`wait -n` misses no job", "(exit 3) & sleep 0.5; wait -n; echo $?", "127\n", "3\n"],

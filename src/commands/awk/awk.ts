@@ -19,6 +19,7 @@ const OPTIONS = {
   include: list("-i, --include=FILE", "read a library; `-i inplace` makes the output replace each file"),
   load: list("-l, --load=NAME", "load an extension: ordchr or readfile"),
   anyBase: flag("-n, --non-decimal-data", "read numbers in the input as hexadecimal or octal where they look so"),
+  csv: flag("-k, --csv", "read records and fields as comma-separated values, with their quoting"),
   bytes: flag("-b, --characters-as-bytes", "count bytes, whatever the locale is"),
   sandbox: flag("-S, --sandbox", "forbid system() and all redirections"),
   intervals: flag("-r, --re-interval", "allow {n,m} in regular expressions, as is the default"),
@@ -42,8 +43,9 @@ export const awk = utility({
   stopAtOperand: true,
   rewrite: (args) => (/^-(?:V|W ?version)$/.test(args.join(" ")) ? ["--version"] : args),
   async run(process, args) {
-    const { bytes, sandbox, anyBase } = args.options;
+    const { bytes, sandbox, anyBase, csv } = args.options;
     const runtime = new Runtime(process, { bytes: bytes || usesBytes(process.env), sandbox, anyBase });
+    if (csv) runtime.useCsv();
     try {
       return await start(runtime, args);
     } catch (error) {

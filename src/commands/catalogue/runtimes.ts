@@ -20,7 +20,7 @@ export const RUNTIMES = {
   git: {},
 
   // YAML
-  yq: {},
+  yq: { yq: async () => (await import("../../guests/yq/yq.ts")).yq },
 } as const satisfies Record<string, Catalogue>;
 
 export const runtimeCommands: Catalogue = Object.assign({}, ...Object.values(RUNTIMES));

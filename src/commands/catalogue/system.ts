@@ -3,9 +3,12 @@ import type { Catalogue } from "./catalogue.ts";
 export const systemCommands: Catalogue = {
   arch: async () => (await import("../system/machine.ts")).arch,
   clear: async () => (await import("../system/terminal.ts")).clear,
+  df: async () => (await import("../system/df.ts")).df,
   echo: async () => (await import("../system/echo.ts")).echo,
   env: async () => (await import("../processes/env.ts")).env,
   factor: async () => (await import("../numbers/factor.ts")).factor,
+  flock: async () => (await import("../processes/flock.ts")).flock,
+  free: async () => (await import("../system/usage.ts")).free,
   getopt: async () => (await import("../system/getopt.ts")).getopt,
   groups: async () => (await import("../system/identity.ts")).groups,
   hostname: async () => (await import("../system/machine.ts")).hostname,
@@ -29,5 +32,6 @@ export const systemCommands: Catalogue = {
   tput: async () => (await import("../system/terminal.ts")).tput,
   tty: async () => (await import("../system/machine.ts")).tty,
   uname: async () => (await import("../system/machine.ts")).uname,
+  uptime: async () => (await import("../system/usage.ts")).uptime,
   whoami: async () => (await import("../system/identity.ts")).whoami,
 };

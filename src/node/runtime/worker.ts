@@ -3,11 +3,11 @@ import { Mailbox } from "../../guests/bridge/mailbox.ts";
 import { type GuestWorker, type Request, Unavailable } from "../../guests/bridge/protocol.ts";
 import type { WorkerData } from "./worker-main.ts";
 
-/** Starts a thread that runs `script`, which must call `serveGuests`. */
-export function startWorker(script: string, module: WebAssembly.Module): GuestWorker {
+/** Starts a thread that runs `script`, which must call `serveGuests`. A guest in plain JavaScript has no `module`. */
+export function startWorker(script: string, module?: WebAssembly.Module): GuestWorker {
   const answered = new Int32Array(new SharedArrayBuffer(4));
   const { port1: replies, port2 } = new MessageChannel();
-  const worker = newWorker(script, { module, answered, replies: port2 });
+  const worker = newWorker(script, { module: module as WebAssembly.Module, answered, replies: port2 });
   const mailbox = new Mailbox();
   worker.on("message", (request: Request) => mailbox.deliver(request));
   worker.on("error", (error: Error) => mailbox.fail(error));

@@ -1,14 +1,16 @@
 import { type Bytes, encode } from "../../base/bytes.ts";
 import { dirname, joinPath, resolvePath } from "../../base/path.ts";
-import { type CommandNames, CommandStore } from "../../fs/command-store.ts";
-import { DEVICE_ENTRY_MOUNTS, DEVICE_MOUNT } from "../../fs/devices.ts";
+import type { CommandNames } from "../../fs/command-store.ts";
+import { DEVICE_ENTRY_MOUNTS } from "../../fs/devices.ts";
 import { MountTable } from "../../fs/mount-table.ts";
+import type { MountInfo } from "../../fs/proc-store.ts";
 import type { Mount, Store } from "../../kernel/filesystem.ts";
 import { isVolume } from "../options/option-shapes.ts";
 import type { Backend } from "../options/options.ts";
 import type { Setup } from "../setup.ts";
 import { openBackend, openMemory } from "./backends.ts";
 import { applyOverlays, type FileChange, overlayChanges } from "./overlays.ts";
+import { sandboxRoot, systemType } from "./sandbox-root.ts";
 
 export interface Mounts {
   readonly table: MountTable;
@@ -20,10 +22,11 @@ export interface Mounts {
 
 /** Where pip looks first. */
 const PYTHON_WHEELS = "/usr/share/python-wheels";
-const SANDBOX_DIRECTORIES = ["/home", "/home/agent", "/usr", "/usr/local", "/usr/local/bin"];
 
 export async function openMounts(setup: Setup, commands: CommandNames): Promise<Mounts> {
-  const mounts = setup.workspace ? await hostRoot(setup) : await sandboxRoot(setup, commands);
+  const describe = (): MountInfo[] =>
+    table.mounts.toReversed().map(({ path, store }) => ({ path, type: own.has(store) ? "tmpfs" : systemType(path) }));
+  const mounts: Mount[] = setup.workspace ? await hostRoot(setup) : await sandboxRoot(setup, commands, describe);
   const own = new Set(setup.workspace ? [] : [mounts[0].store]);
   for (const [index, { path, backend }] of (setup.settings.options.filesystem?.mounts ?? []).entries()) {
     const store = await (!isVolume(backend) && backend.kind === "memory"
@@ -45,14 +48,6 @@ export async function openMounts(setup: Setup, commands: CommandNames): Promise<
     overlayChanges: () => overlayChanges(table),
     applyOverlays: () => applyOverlays(table),
   };
-}
-
-async function sandboxRoot(setup: Setup, commands: CommandNames): Promise<Mount[]> {
-  const root = await openMemory(setup, "root");
-  for (const directory of SANDBOX_DIRECTORIES) await root.mkdir(directory, 0o755);
-  await root.mkdir("/tmp", 0o1777);
-  const bin = new CommandStore(commands);
-  return [{ path: "/", store: root }, DEVICE_MOUNT, { path: "/bin", store: bin }, { path: "/usr/bin", store: bin }];
 }
 
 async function hostRoot({ host, platform, confinement }: Setup): Promise<Mount[]> {

@@ -4,8 +4,8 @@ import { Unavailable } from "../../guests/bridge/protocol.ts";
 import { requirePromiseIntegration } from "../promise-integration.ts";
 
 /** Starts a Web Worker that runs `script`, which must call `serveGuests`. */
-export function startWorker(script: string, module: WebAssembly.Module): GuestWorker {
-  requirePromiseIntegration();
+export function startWorker(script: string, module?: WebAssembly.Module): GuestWorker {
+  if (module) requirePromiseIntegration();
   if (typeof Worker === "undefined") throw new Unavailable("this runtime has no workers");
   const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
   const worker = new Worker(url, { type: "module" });

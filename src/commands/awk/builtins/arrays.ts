@@ -2,6 +2,7 @@ import type { Bytes } from "../../../base/bytes.ts";
 import { andThen, type Maybe } from "../../../base/maybe.ts";
 import { all, type Code, constant, map } from "../compile/code.ts";
 import type { Builtin, ExpressionCompiler } from "../compile/expressions.ts";
+import { byCsv } from "../runtime/csv.ts";
 import { orderedKeys } from "../runtime/order.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { countedLoop } from "../runtime/slices.ts";
@@ -36,17 +37,18 @@ function storeSeparators(runtime: Runtime, fields: Fields, array: AwkArray, keep
 function splitting(name: "split" | "patsplit", variable: Bytes): Builtin {
   return {
     arity: [2, 4],
-    compile([subject, parts, how = { type: "variable", name: variable }, between], compiler, runtime) {
+    compile([subject, parts, given, between], compiler, runtime) {
+      const isCsv = runtime.isCsv && name === "split" && !given;
       const fields = new Fields(runtime.process);
       const args = all([
         compiler.text(subject),
         arrayArgument(compiler, parts, `${name}: second`),
-        splitterFor(name, how, compiler),
+        splitterFor(name, given ?? { type: "variable", name: variable }, compiler),
         optionalArray(compiler, between, `${name}: fourth`),
       ]);
       return map(args, ([text, array, splitter, separators]) => {
         separators?.clear();
-        fields.reset(runtime.scanned(text), splitter);
+        fields.reset(runtime.scanned(text), isCsv ? byCsv : splitter);
         const store = (index: number): void => array.cell(index + 1).set(new StrNum(fields.get(index + 1)));
         const stored = andThen(fields.reach(EVERY_FIELD), () => {
           array.keepList(fields.count);

@@ -1,4 +1,4 @@
-import { type Bytes, charLength } from "../../../base/bytes.ts";
+import { type Bytes, charLength, countOccurrences } from "../../../base/bytes.ts";
 import { andThen, type Maybe } from "../../../base/maybe.ts";
 import type { Input } from "../../../kernel/streams.ts";
 import type { Runtime } from "./runtime.ts";
@@ -18,6 +18,7 @@ export class RecordReader {
 
   /** Gives undefined at the end. */
   next(): Maybe<Bytes | undefined> {
+    if (this.#runtime.isCsv) return this.#csvRecord();
     const separator = this.#runtime.recordSeparator;
     if (separator.length !== 1) return separator === "" ? this.#paragraph() : this.#upToMatch(separator, this.#at);
     const end = this.#buffer.indexOf(separator, this.#at);
@@ -42,7 +43,7 @@ export class RecordReader {
     // One byte of the last record stays, so that a ^ in RS matches only at the start of the input.
     const kept = Math.min(this.#at, 1);
     let buffer = this.#buffer.slice(this.#at - kept);
-    const separator = this.#runtime.recordSeparator;
+    const separator = this.#runtime.isCsv ? "" : this.#runtime.recordSeparator;
     const goal = buffer.length > 65536 ? 2 * buffer.length : 0;
     let chunk: Bytes;
     do {
@@ -52,6 +53,18 @@ export class RecordReader {
     } while (!this.#ended && (separator.length === 1 ? !chunk.includes(separator) : buffer.length < goal));
     this.#buffer = buffer;
     this.#at = kept;
+  }
+
+  /** A record ends at a newline outside quotes. Lines may end as on Windows. */
+  #csvRecord(): Maybe<Bytes | undefined> {
+    const buffer = this.#buffer;
+    let quotes = 0;
+    for (let start = this.#at, end = buffer.indexOf("\n", start); end >= 0; end = buffer.indexOf("\n", start)) {
+      quotes += countOccurrences(buffer.slice(start, end), '"');
+      if (quotes % 2 === 0) return `${this.#take(end, "\n")}\n`.replaceAll("\r\n", "\n").slice(0, -1);
+      start = end + 1;
+    }
+    return this.#rest();
   }
 
   #paragraph(): Maybe<Bytes | undefined> {

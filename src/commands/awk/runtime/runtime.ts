@@ -5,6 +5,7 @@ import type { Process } from "../../../kernel/process.ts";
 import { PatternCache } from "../../../pattern/cache.ts";
 import { compileRegex, type Regex, RegexError } from "../../../pattern/regex.ts";
 import { Ropes } from "../../grep/ropes.ts";
+import { byCsv } from "./csv.ts";
 import { MainInput } from "./main-input.ts";
 import { Random } from "./random.ts";
 import { CurrentRecord } from "./record.ts";
@@ -62,6 +63,8 @@ export class Runtime {
 
   // What the special variables hold, in the form in which it is used.
   splitter: Splitter = byBlanks;
+  /** With `--csv`, RS and the variables that choose the splitter have no effect. */
+  isCsv = false;
   recordSeparator: Bytes = "\n";
   outputSeparator: Bytes = " ";
   outputTerminator: Bytes = "\n";
@@ -129,8 +132,15 @@ export class Runtime {
     });
   }
 
+  useCsv(): void {
+    this.global("PROCINFO").array().cell("CSV").set(1);
+    this.splitter = byCsv;
+    this.isCsv = true;
+  }
+
   /** Of FS, FPAT and FIELDWIDTHS, the one assigned last decides. */
   #chooseSplitter(name: Bytes): void {
+    if (this.isCsv) return;
     const text = this.globalText(name);
     this.#splitBy = name;
     this.global("PROCINFO").array().cell("FS").set(name);
