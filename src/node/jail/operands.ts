@@ -13,7 +13,7 @@ export class MountMap {
   readonly mounts: readonly Mount[];
 
   constructor(mounts: readonly Mount[]) {
-    // Devices and built-in commands are the shell's stand-ins for what the host has itself.
+    // Devices, /proc and built-in commands are the shell's stand-ins for what the host has itself.
     const isStandIn = ({ path, store }: Mount): boolean => !store.onHost && /^\/(dev(\/|$)|(usr\/)?bin$)/.test(path);
     this.mounts = mounts.filter((mount) => !isStandIn(mount)).sort((a, b) => a.path.length - b.path.length);
   }
