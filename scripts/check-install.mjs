@@ -2,7 +2,7 @@
 // It needs a build, and the npm registry, which is why it is not part of `npm test`.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -30,7 +30,9 @@ function installAndUse(app, source) {
   run(app, "npm", "install", "--no-audit", "--no-fund", "--loglevel=error", source);
   assert.equal(run(app, process.execPath, "main.mjs", SCRIPT), "42\nsync\n");
   assert.equal(run(app, join(app, "node_modules/.bin/nacre"), "run", SCRIPT), "42\n");
-  console.log(`The import and the command line work from ${source}`);
+  cpSync(join(ROOT, "examples"), join(app, "examples"), { recursive: true });
+  assert.match(run(app, process.execPath, "examples/data-analysis.mjs"), /North \| 3,989.00 \| 3,500.00 \| 114%/);
+  console.log(`The import, the command line and Python work from ${source}`);
 }
 
 const scratch = mkdtempSync(join(tmpdir(), "nacre-install-"));

@@ -1,5 +1,5 @@
 // Makes Python's image: the WebAssembly from the pyodide package, the standard library compiled, a snapshot of the
-// started interpreter, and the program of its process. That takes a while, so it is kept in the user's cache.
+// started interpreter, and the program of its process. That takes a while, so it is kept in .cache/.
 import { createHash } from "node:crypto";
 import {
   existsSync,
@@ -13,18 +13,17 @@ import {
   writeFileSync,
 } from "node:fs";
 import { createRequire } from "node:module";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { unzipSync } from "fflate";
 
-const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "nacre-build");
+const CACHE = fileURLToPath(new URL("../../.cache/python", import.meta.url));
 const SOURCE = fileURLToPath(new URL("../../src/", import.meta.url));
 const OURS = join(SOURCE, "guests/python/lib");
 /** Each file here is appended to the module of the same path. */
 const AMENDMENTS = "amendments/";
-/** Pyodide's ways into JavaScript, and what needs a terminal or a browser. */
-const LEFT_OUT = /^(_?pyodide\/|_pyrepl\/(?!pager|__init__)|__phello__|antigravity|site-packages\/)/;
+/** Pyodide's ways into JavaScript, and what needs a browser. */
+const LEFT_OUT = /^(_?pyodide\/|__phello__|antigravity|site-packages\/)/;
 const NOTICE = `python.wasm, and the standard library in library.bin and memory.bin, come from Pyodide (https://github.com/pyodide/pyodide),
 under the Mozilla Public License 2.0 (https://mozilla.org/MPL/2.0/). They hold CPython, under the Python Software
 Foundation License (https://docs.python.org/3/license.html, which also covers the libraries that it includes), and
@@ -98,7 +97,7 @@ async function cached(inputs, fill) {
   const hash = inputs.reduce((sum, input) => sum.update(input), createHash("sha256"));
   const directory = join(CACHE, `python-${hash.digest("hex").slice(0, 24)}`);
   if (existsSync(directory)) return directory;
-  mkdirSync(CACHE, { recursive: true, mode: 0o700 });
+  mkdirSync(CACHE, { recursive: true });
   const draft = mkdtempSync(join(CACHE, "draft-"));
   try {
     await fill(draft);

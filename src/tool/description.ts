@@ -57,7 +57,13 @@ function sandboxFacts({ commands, startDirectory, settings }: SessionParts): str
   return [
     place,
     `Beside bash's builtins, only these commands exist (utilities act as GNU's): ${decode(names.join(" "))}`,
+    ...(commands.has("python3") && !commands.isChosen("python3") ? [pythonFacts(settings.options)] : []),
   ];
+}
+
+function pythonFacts({ python }: BashOptions): string {
+  const wheels = python?.packages ? "the wheels in /usr/share/python-wheels, or those" : "only wheels";
+  return `python3 is CPython 3.14 with the standard library. pip installs ${wheels} of an index that curl may reach.`;
 }
 
 function workspaceFacts({

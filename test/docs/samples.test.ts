@@ -115,6 +115,7 @@ test.skipIf(lacks("chromium"))("examples/browser.html has a shell", async () => 
 const EXAMPLE_OUTPUT = {
   "sandbox.mjs": /^apple 18\npear 5\n$/,
   "preview-edits.mjs": /^modified \/project\/README.md\nadded \/project\/TODO\n$/,
+  "data-analysis.mjs": /North \| 3,989.00 \| 3,500.00 \| 114%.*best seller is beans/s,
   "workspace.mjs": /Start\n.*Exit code 126.*Matched: ready.*was killed/s,
 };
 

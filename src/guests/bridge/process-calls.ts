@@ -23,13 +23,14 @@ export interface Exit {
 }
 
 const STANDARD = [0, 1, 2].map((fd) => [fd, fd] as const);
-/** What a child that has ended costs until it is waited for. */
+/** What a child costs until it is waited for, beside its arguments and variables. */
 const ZOMBIE_SIZE = 1024;
 
 /** The system calls on processes and signals. They reach the session's processes alone, never the host's. */
 export function processCalls(process: Process, interrupts: Interrupts) {
   const { system, fds } = process;
   const children = new Map<number, Process>();
+  const sizes = new Map<number, number>();
 
   return {
     identity: () => ({ ...system.identity, pid: process.pid, ppid: process.parent?.pid ?? 1 }),
@@ -44,7 +45,8 @@ export function processCalls(process: Process, interrupts: Interrupts) {
       if (argv.length === 0) throw new SystemError("EINVAL");
       const cwd = options.cwd === undefined ? process.cwd : await enterable(process, options.cwd);
       const files = (options.fds ?? STANDARD).map(([fd, own]) => [fd, fds.find(own)] as const);
-      process.hold(ZOMBIE_SIZE);
+      const size = ZOMBIE_SIZE + [...argv, ...(options.env ?? []).flat()].reduce((sum, text) => sum + text.length, 0);
+      process.hold(size);
       const child = launch(process, argv, {
         cwd,
         env: options.env ? new Map(options.env) : process.env,
@@ -54,6 +56,7 @@ export function processCalls(process: Process, interrupts: Interrupts) {
       for (const [fd, file] of files) child.fds.set(fd, file?.retain());
       child.setDisposition("PIPE", undefined);
       children.set(child.pid, child);
+      sizes.set(child.pid, size);
       return child.pid;
     },
 
@@ -67,7 +70,8 @@ export function processCalls(process: Process, interrupts: Interrupts) {
       const child = awaited.find(({ ended }) => ended);
       if (!child) return null;
       children.delete(child.pid);
-      process.hold(-ZOMBIE_SIZE);
+      process.hold(-(sizes.get(child.pid) ?? 0));
+      sizes.delete(child.pid);
       const { stopped } = child;
       return {
         pid: child.pid,

@@ -2,11 +2,15 @@
 
 import functools
 import os
+import re
 import sys
 import time
 
 from . import kernel, scheduler
 from .kernel import raw
+
+DIRECTIVE = re.compile(r"%([-_0^]?)(.)", re.DOTALL)
+KNOWN_TO_MUSL = "%aAbBcCdDeEFgGhHIjmMnOprRsStTuUVwWxXyYzZ+123456789"
 
 
 
@@ -48,6 +52,23 @@ def uname():
     return os.uname_result(("Linux", identity()["hostname"], "6.1.0", "#1", "wasm32"))
 
 
+def strftime(format, moment=None, /, strftime=time.strftime):
+    """musl gives an empty string for a whole format if it holds one of glibc's additions, so those are expanded first."""
+    moment = time.localtime() if moment is None else moment
+
+    def expand(match):
+        flag, letter = match.groups()
+        if letter in "kl":
+            return strftime(f"%{flag or '_'}{'H' if letter == 'k' else 'I'}", moment)
+        if letter == "P":
+            return strftime("%p", moment).lower()
+        if flag == "^":
+            return strftime(f"%{letter}", moment).upper()
+        return match[0] if letter in KNOWN_TO_MUSL else f"%{match[0]}"
+
+    return strftime(DIRECTIVE.sub(expand, format), moment)
+
+
 def tzset():
     year = time.gmtime().tm_year
     seasons = [time.localtime(time.mktime((year, month, 1, 0, 0, 0, 0, 0, -1))) for month in (1, 7)]
@@ -72,4 +93,5 @@ def install():
     os.uname = uname
     os.__all__ += [name for name in ("link", "mkfifo", "geteuid", "getegid") if name not in os.__all__]
     time.sleep = scheduler.sleep
+    time.strftime = strftime
     time.tzset = tzset
