@@ -31,7 +31,7 @@ export interface ProxyOptions {
   readonly mirrors: readonly Mirror[];
   /** The app's variables, which may name a proxy of the user's. */
   readonly variables: Readonly<Record<string, string | undefined>>;
-  clientOf(socket: Socket): ProxyClient;
+  clientOf(socket: Socket): Promise<ProxyClient>;
   /** Where a port on "localhost" leads: to a server in the jail, to one on the host, or nowhere. */
   findLocal(port: number): Promise<Socket | "host" | undefined>;
 }
@@ -51,6 +51,7 @@ export class EgressProxy {
   // A request may wait for a person's answer.
   readonly #server = createServer({ requestTimeout: 0, requireHostHeader: false });
   readonly #listeners = new Set<Server>();
+  readonly #clients = new WeakMap<Socket, Promise<ProxyClient>>();
   readonly #sockets = new Set<Socket>();
 
   constructor(options: ProxyOptions) {
@@ -112,7 +113,7 @@ export class EgressProxy {
       });
       incoming.pipe(outgoing);
     } catch (error) {
-      const { status, text } = this.#failure(url, error, client);
+      const { status, text } = await this.#failure(url, error, client);
       // An error page would pass for the server's own, so only a refusal is answered.
       if (status !== 403) client.resetAndDestroy();
       else response.writeHead(status, { "content-type": "text/plain", connection: "close" }).end(`${text}\n`);
@@ -131,7 +132,7 @@ export class EgressProxy {
       route.socket.write(head);
       splice(client, route.socket);
     } catch (error) {
-      const { status, text } = this.#failure(url, error, client);
+      const { status, text } = await this.#failure(url, error, client);
       const line = `HTTP/1.1 ${status} ${status === 403 ? "Forbidden" : "Bad Gateway"}`;
       client.end(`${line}\r\nContent-Length: ${Buffer.byteLength(text)}\r\n\r\n${text}`, () => client.destroy());
     }
@@ -147,7 +148,7 @@ export class EgressProxy {
     const { signal } = ending;
     const local = isLoopbackHost(url) ? await this.#options.findLocal(portOf(url)) : "host";
     if (local !== "host") return local && { socket: local, isInside: true };
-    await this.#policy.admit(url, method, this.#options.clientOf(client));
+    await this.#policy.admit(url, method, await this.#clientOf(client));
     const upstream = Upstream.of(url, this.#options.variables);
     const limitMs = this.#options.network.limits?.connectTimeoutMs ?? DEFAULT_LIMITS.connectTimeoutMs;
     const timer = startTimer(limitMs, () => ending.abort());
@@ -167,10 +168,16 @@ export class EgressProxy {
     }
   }
 
-  #failure(url: URL, error: unknown, client: Socket): { status: number; text: string } {
+  #clientOf(socket: Socket): Promise<ProxyClient> {
+    const client = this.#clients.get(socket) ?? this.#options.clientOf(socket);
+    this.#clients.set(socket, client);
+    return client;
+  }
+
+  async #failure(url: URL, error: unknown, client: Socket): Promise<{ status: number; text: string }> {
     const known = error instanceof NetworkError ? error : undefined;
     const text = `no connection to ${endpointOf(url)}. ${known?.message ?? "It failed or timed out"}`;
-    if (!client.destroyed) this.#options.clientOf(client).notice(text);
+    if (!client.destroyed) (await this.#clientOf(client)).notice(text);
     return { status: known?.fault === "refused" ? 403 : 502, text: `nacre: ${text}` };
   }
 }

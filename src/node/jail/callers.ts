@@ -45,12 +45,14 @@ export class Callers {
     });
     this.#timer ??= setInterval(() => this.#poll(), POLL_MS).unref();
     return {
-      settle: () => guard?.sweep(),
+      settle: () => guard?.sweep("inside"),
       leave: () => {
         endExcuse?.();
-        guard?.sweep();
+        // Asked first, so that a stray cannot act after the sweep and then exit.
+        const isLast = this.count === 1 && !hasStrays();
+        guard?.sweep("inside");
         this.#clients.delete(run);
-        if (this.count === 0 && !hasStrays()) guard?.rest();
+        if (isLast) guard?.rest();
       },
     };
   }
@@ -67,9 +69,10 @@ export class Callers {
 
   #poll(): void {
     const { guard, hasStrays, onPoll } = this.#options;
+    const isBusy = this.count > 0 || hasStrays();
     guard?.sweep();
     onPoll();
-    if (this.count > 0 || hasStrays()) return;
+    if (isBusy) return;
     guard?.rest();
     this.close();
   }

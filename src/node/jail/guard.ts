@@ -3,7 +3,7 @@ import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import { basename, dirname, isWithin, joinPath } from "../../base/path.ts";
 import { tryHost } from "../files/errors.ts";
 import { realPath } from "../os/executables.ts";
-import { GitMirror } from "./git/mirror.ts";
+import { GitMirror, type Side } from "./git/mirror.ts";
 import { NewRepositories } from "./git/new-repositories.ts";
 import { findControls, findRepositories, gitDirectories, type Repository } from "./git/repositories.ts";
 import type { GitSettings } from "./git/settings.ts";
@@ -86,7 +86,7 @@ export class Guard {
   /** Before a call. What has changed since the jail was last busy is the person's doing. */
   begin(): void {
     if (this.#busy) this.sweep();
-    else for (const mirror of this.mirrors) mirror.sync();
+    else for (const mirror of this.mirrors) mirror.sync("outside");
     if (this.#isStale) this.#findPaths();
     this.#isStale = false;
     const loose = this.#paths.flatMap((path) => this.#looseEnd(path) ?? []);
@@ -99,9 +99,9 @@ export class Guard {
   }
 
   /** Carries git's changes across, and sets aside what should not have appeared. */
-  sweep(): void {
+  sweep(side?: Side): void {
     if (!this.#busy) return;
-    for (const mirror of this.mirrors) mirror.sync();
+    for (const mirror of this.mirrors) mirror.sync(side);
     if (this.#excuses > 0) return;
     for (const [path, target] of this.#busy.links) {
       const end = this.#looseEnd(path);
@@ -110,8 +110,9 @@ export class Guard {
       this.#setAside(end ?? path);
       if (target !== undefined) tryHost(() => symlinkSync(toBuffer(target), toBuffer(path)));
     }
-    const tops = new Set([this.#options.workspace, ...this.repositories.map(({ top }) => top)]);
-    for (const top of tops) this.#newRepositories?.sweep(top, this.#busy.sinceMs);
+    const tops = new Map<Bytes, Bytes | undefined>([[this.#options.workspace, undefined]]);
+    for (const { top, own } of this.repositories) tops.set(top, own);
+    for (const [top, own] of tops) this.#newRepositories?.sweep(top, this.#busy.sinceMs, own);
   }
 
   /** While a call runs outside with the user's approval, what appears is taken for its doing. Gives the way to end that. */

@@ -40,6 +40,11 @@ export function pipesRequest(id: number, fds: readonly number[]): Bytes {
   return `${fds.map((fd) => `make_pipe ${fd}`).join("; ")}; echo done ${id} 0 >&${REPORT_FD}`;
 }
 
+/** Loads a locale once, which every fork would otherwise load anew when it is given the variable. */
+export function localeRequest(name: Bytes): Bytes {
+  return `LC_ALL=${word(name)}; unset LC_ALL`;
+}
+
 export function closeRequest(fds: Iterable<number>): Bytes {
   return `exec ${Array.from(fds, (fd) => `${fd}<&-`).join(" ")}`;
 }

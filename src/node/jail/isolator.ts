@@ -16,7 +16,7 @@ import { explainFailure } from "./hints.ts";
 import { Jail } from "./jail.ts";
 import type { Layout } from "./layout.ts";
 import { type MountMap, pathOperand, requireReachable } from "./operands.ts";
-import { PortForwards, tcpSockets } from "./ports.ts";
+import { countTcpSockets, PortForwards, tcpSockets } from "./ports.ts";
 import { holdsSocket } from "./processes.ts";
 import type { View } from "./view.ts";
 
@@ -68,10 +68,11 @@ export class Isolator implements Launcher, SessionJail {
       network: setup.settings.options.network ?? {},
       mirrors: options.layout?.mirrors ?? [],
       variables: setup.host.variables,
-      clientOf: (socket) => this.#callers.clientOf(this.#callers.count > 1 ? this.#ownerOf(socket) : undefined),
+      clientOf: async (socket) =>
+        this.#callers.clientOf(this.#callers.count > 1 ? await this.#ownerOf(socket) : undefined),
       findLocal: async (port) =>
         (await this.#connect(port)) ??
-        (tcpSockets("self").some((socket) => socket.listens && socket.port === port) ? "host" : undefined),
+        ((await tcpSockets("self")).some((socket) => socket.listens && socket.port === port) ? "host" : undefined),
     });
   }
 
@@ -88,8 +89,10 @@ export class Isolator implements Launcher, SessionJail {
     };
   }
 
-  ports(): Promise<ForwardedPort[]> {
-    return this.#forwards.update(this.#listeners().map(({ port }) => port));
+  async ports(): Promise<ForwardedPort[]> {
+    const running = this.#running;
+    const listeners = await this.#listeners();
+    return running === this.#running ? this.#forwards.update(listeners.map(({ port }) => port)) : [];
   }
 
   async launch(program: Launch, process: Process, run: (launch: Launch) => Promise<number>): Promise<number> {
@@ -170,23 +173,25 @@ export class Isolator implements Launcher, SessionJail {
     return this.#running?.jail.listPrograms().some(({ name }) => name !== BRIDGE_NAME) ?? false;
   }
 
-  #listeners(): { host: string; port: number }[] {
+  async #listeners(): Promise<{ host: string; port: number }[]> {
     const running = this.#running;
     if (!running?.bridge || running.jail.isOver) return [];
-    return tcpSockets(running.jail.pid).filter(({ listens, port }) => listens && port !== PROXY_PORT);
+    if (countTcpSockets(running.jail.pid) <= (this.#proxy ? 1 : 0)) return [];
+    return (await tcpSockets(running.jail.pid)).filter(({ listens, port }) => listens && port !== PROXY_PORT);
   }
 
   async #connect(port: number): Promise<Socket | undefined> {
-    const host = this.#listeners().find((listener) => listener.port === port)?.host;
+    const host = (await this.#listeners()).find((listener) => listener.port === port)?.host;
     if (host === undefined) return undefined;
     // Whether a server on every IPv6 address takes IPv4 too cannot be seen.
     return (await this.#running?.bridge?.connect(host, port)) ?? this.#running?.bridge?.connect("::1", port);
   }
 
   /** The call whose program holds the other end of a connection to the proxy. */
-  #ownerOf({ remotePort }: Socket): Run | undefined {
+  async #ownerOf({ remotePort }: Socket): Promise<Run | undefined> {
     const jail = this.#running?.jail;
-    const inode = jail && tcpSockets(jail.pid).find(({ port, inode }) => port === remotePort && inode !== 0)?.inode;
+    const inode =
+      jail && (await tcpSockets(jail.pid)).find(({ port, inode }) => port === remotePort && inode !== 0)?.inode;
     const all = (inode && jail.list()) || [];
     let holder = all.find((process) => holdsSocket(process, inode ?? 0));
     for (let steps = all.length; holder && steps > 0 && !this.#groups.has(holder.group); steps--) {

@@ -21,6 +21,7 @@ import {
   helperRequest,
   initScript,
   launchRequest,
+  localeRequest,
   type PipeEndPlan,
   pipesRequest,
 } from "./init-script.ts";
@@ -55,6 +56,7 @@ export class Jail implements ProgramStarter, JailControl {
   readonly #waiters = new Map<number, Waiter>();
   readonly #timer = setInterval(() => this.#findLostWaiters(), LOST_WAITER_MS).unref();
   #lastId = 0;
+  #locale: Bytes | undefined;
   #lastWaiter: number | undefined;
   #isOver = false;
   #closing = false;
@@ -101,6 +103,9 @@ export class Jail implements ProgramStarter, JailControl {
     inherited: Inherited,
     marks: TreeMarks,
   ): Promise<StartedProgram & { group: number }> {
+    const locale = launch.env.get("LC_ALL") ?? launch.env.get("LANG");
+    if (locale && locale !== this.#locale) this.#tell(localeRequest(locale));
+    this.#locale = locale;
     const id = ++this.#lastId;
     const held = [...this.#usedFds];
     const ends = new Map<PipeSlot | undefined, PipeEndPlan>();

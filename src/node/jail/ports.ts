@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
 import type { ForwardedPort } from "../../session/programs/host-programs.ts";
 import { tryHost } from "../files/errors.ts";
@@ -17,10 +18,22 @@ export interface TcpSocket {
   readonly inode: number;
 }
 
-/** The sockets in the network namespace of a process. */
-export function tcpSockets(pid: number | "self"): TcpSocket[] {
-  return ["tcp", "tcp6"].flatMap((table) => {
-    const lines = (tryHost(() => readFileSync(`/proc/${pid}/net/${table}`, "latin1")) ?? "").split("\n").slice(1, -1);
+/** How many sockets a network namespace has, listening or connected. Unlike a list of them, this costs next to nothing. */
+export function countTcpSockets(pid: number): number {
+  const counts = ["sockstat", "sockstat6"].map((name) =>
+    tryHost(() => readFileSync(`/proc/${pid}/net/${name}`, "latin1")),
+  );
+  return counts.reduce((sum, text) => sum + Number(/^TCP6?: inuse (\d+)/m.exec(text ?? "")?.[1] ?? 0), 0);
+}
+
+/** The sockets in the network namespace of a process. The kernel takes milliseconds to list them. */
+export async function tcpSockets(pid: number | "self"): Promise<TcpSocket[]> {
+  const tables = ["tcp", "tcp6"];
+  const texts = await Promise.all(
+    tables.map((table) => readFile(`/proc/${pid}/net/${table}`, "latin1").catch(() => "")),
+  );
+  return tables.flatMap((table, index) => {
+    const lines = texts[index].split("\n").slice(1, -1);
     return lines.map((line) => {
       const fields = line.trim().split(/\s+/);
       const [address, port] = fields[1].split(":");

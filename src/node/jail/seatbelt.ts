@@ -127,7 +127,7 @@ export class Seatbelt implements Launcher, SessionJail {
       network: settings.options.network ?? {},
       mirrors: this.#layout.mirrors,
       variables: host.variables,
-      clientOf: () => this.#callers.clientOf(undefined),
+      clientOf: async () => this.#callers.clientOf(undefined),
       findLocal: async () => "host",
     });
     const server = await listenOnLoopback();

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
-import { type Bytes, encode, toBuffer } from "../../base/bytes.ts";
+import { type Bytes, encode, isAscii, toBuffer } from "../../base/bytes.ts";
 import { dirname, isWithin, joinPath } from "../../base/path.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { tryHost } from "../files/errors.ts";
@@ -123,5 +123,5 @@ export function list(directory: Bytes): Bytes[] {
 }
 
 export function lstat(path: Bytes): Stats | undefined {
-  return tryHost(() => lstatSync(toBuffer(path), { throwIfNoEntry: false }));
+  return tryHost(() => lstatSync(isAscii(path) ? path : toBuffer(path), { throwIfNoEntry: false }));
 }

@@ -122,9 +122,9 @@ export class Call {
     // Nothing happens until the caller holds the job, and in a crowd of calls, until there is time for it.
     await this.#run.budget.tick(WORK_PER_CHECK);
     const exitCode = await this.#runScript(script);
-    this.#jailed?.afterScript(exitCode);
     this.#leaveTurn();
     const leftovers = this.#run.finished();
+    this.#jailed?.afterScript(exitCode, leftovers !== undefined);
     if (leftovers) await this.#awaitLeftovers(leftovers, exitCode);
     this.#jailed?.end();
     await this.#report(this.adopted ? firstFailure(this.#orphans) : exitCode, this.#killed ?? this.#run.halted);

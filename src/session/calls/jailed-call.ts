@@ -35,11 +35,11 @@ export class JailedCall {
     });
   }
 
-  /** The script has ended, though what it started may go on. */
-  afterScript(exitCode: number): void {
+  /** The script has ended, and it `goesOn` if it has left something running. Otherwise `end` comes next. */
+  afterScript(exitCode: number, goesOn: boolean): void {
     const { capture, outside } = this.#use;
     const { tail = "" } = capture;
-    this.#handle.settle();
+    if (goesOn) this.#handle.settle();
     const hint = exitCode === 0 || outside ? undefined : this.#handle.explain(tail);
     if (hint) capture.notice(hint);
   }

@@ -11,6 +11,11 @@ const SHARED = ["objects", "refs", "logs", "reftable", "info", "lfs", "annex", "
 const OBJECT_NAME = /^[0-9a-f]{40,64}\n?$/;
 const DEEPEST = 24;
 
+/** File times come from a coarser clock. */
+export const CLOCK_SLACK_MS = 20;
+
+export type Side = "inside" | "outside";
+
 export interface MirrorRules {
   /** Without it, no setting leaves the jail. */
   readonly git: GitSettings | undefined;
@@ -59,6 +64,9 @@ export class GitMirror {
   /** Those of worktrees that lie elsewhere. The jail cannot see them, so git there would prune them. */
   readonly #foreign = new Set<Bytes>();
 
+  /** How every entry looked when there was last nothing to do. Comparing these is far quicker than a walk. */
+  #quiet: Record<Side, [path: Bytes, stamp: string][]> | undefined;
+
   constructor(path: Bytes, copy: Bytes, rules: MirrorRules) {
     this.path = path;
     this.copy = copy;
@@ -79,12 +87,24 @@ export class GitMirror {
     return isWithin(this.path, path) && ![...this.#mounted].some((mount) => isWithin(mount, path));
   }
 
-  /** Where both sides have changed a file, the host's wins. */
-  sync(): void {
+  /** Where both sides have changed a file, the host's wins. With `side`, the other is known to be as it was. */
+  sync(side?: Side): void {
+    const isQuiet = (one: Side): boolean =>
+      this.#quiet?.[one].every(([path, was]) => stamp(lstat(path)) === was) ?? false;
+    if (side ? isQuiet(side) : isQuiet("inside") && isQuiet("outside")) return;
+    this.#quiet = { inside: [], outside: [] };
+    this.#note(this.path, lstat(this.copy), lstat(this.path));
     const [inside, outside] = [this.copy, this.path].map((path) => OpenDirectory.open(toBuffer(path)));
     if (inside && outside) this.#syncDirectory({ inside, outside, path: this.path, depth: 0, isClosed: false });
     inside?.close();
     outside?.close();
+  }
+
+  /** An entry that has only just changed could change again within the same tick of the clock, and look the same. */
+  #note(path: Bytes, inside: Stats | undefined, outside: Stats | undefined): void {
+    if (Math.max(inside?.ctimeMs ?? 0, outside?.ctimeMs ?? 0) > Date.now() - CLOCK_SLACK_MS) this.#quiet = undefined;
+    this.#quiet?.inside.push([this.copy + path.slice(this.path.length), stamp(inside)]);
+    this.#quiet?.outside.push([path, stamp(outside)]);
   }
 
   #syncDirectory(pair: Pair): void {
@@ -94,6 +114,7 @@ export class GitMirror {
       const path = `${pair.path}/${name}`;
       if (name.endsWith(".lock") || this.#mounted.has(path)) continue;
       const [inside, outside] = [pair.inside.stat(name), pair.outside.stat(name)];
+      this.#note(path, inside, outside);
       if ((outside ?? inside)?.isDirectory()) this.#syncSubdirectory(pair, name, inside, outside);
       else this.#syncFile(pair, name, stamp(inside), stamp(outside));
     }
@@ -126,6 +147,7 @@ export class GitMirror {
     const isSettings = /^config(?:\.worktree)?$/i.test(name);
     const changedInside = inside !== agreed.inside;
     if (!changedInside && outside === agreed.outside) return;
+    this.#quiet = undefined;
     const file = changedInside && inside !== "" ? pair.inside.read(name) : undefined;
     // Settings are merged key by key, so a change on each side can be kept.
     if (file && isSettings && !pair.isClosed && !isRef(path, file)) {

@@ -4,14 +4,13 @@ import { joinPath } from "../../../base/path.ts";
 import { tryHost } from "../../files/errors.ts";
 import { realPath } from "../../os/executables.ts";
 import { list, lstat } from "../view.ts";
+import { CLOCK_SLACK_MS } from "./mirror.ts";
 import { commonDirectoryOf, gitDirectoryOf } from "./repositories.ts";
 import { type GitSettings, isHarmless } from "./settings.ts";
 
 /** The mode of a gitlink, as an index stores it. */
 const GITLINK_MODE = Buffer.from([0, 0, 0xe0, 0]);
 const DEEPEST = 8;
-/** File times come from a coarser clock. */
-const CLOCK_SLACK_MS = 20;
 
 export interface NewRepositoryRules {
   readonly git: GitSettings;
@@ -36,22 +35,30 @@ export class NewRepositories {
     this.#rules = rules;
   }
 
-  /** Looks at what has changed since the time `sinceMs`, in the working tree at `top` and in its submodules. */
-  sweep(top: Bytes, sinceMs: number, depth = 0): void {
-    const own = gitDirectoryOf(top);
+  /** Looks at what has changed since the time `sinceMs`, in the working tree at `top` and in its submodules. `known` is its git directory, if that is guarded already. */
+  sweep(top: Bytes, sinceMs: number, known?: Bytes, depth = 0): void {
+    const own = known ?? gitDirectoryOf(top);
     // A working tree can be laid out as a git directory itself.
     if (lstat(joinPath(top, "HEAD")) && lstat(joinPath(top, "objects"))) this.#disarm(top, sinceMs);
     if (own === undefined || depth === DEEPEST) return;
+    if (!known && !this.#disarmAt(top, own, sinceMs)) return;
+    for (const path of this.#gitlinks(own).map((link) => joinPath(top, link))) {
+      if (realPath(path) === path) this.sweep(path, sinceMs, undefined, depth + 1);
+    }
+  }
+
+  /** Says whether the repository is still there. */
+  #disarmAt(top: Bytes, own: Bytes, sinceMs: number): boolean {
     const directories = [...new Set([own, commonDirectoryOf(own)])];
     const marker = joinPath(top, ".git");
     const isNew = (lstat(marker)?.ctimeMs ?? 0) >= sinceMs - CLOCK_SLACK_MS;
     // A later session would take a repository elsewhere for the workspace's own, and open it.
-    if (isNew && this.#rules.isKnown(marker) && !directories.every(this.#rules.isKnown))
-      return void this.#rules.setAside(marker);
-    for (const directory of directories) this.#disarm(directory, sinceMs);
-    for (const path of this.#gitlinks(own).map((link) => joinPath(top, link))) {
-      if (realPath(path) === path) this.sweep(path, sinceMs, depth + 1);
+    if (isNew && this.#rules.isKnown(marker) && !directories.every(this.#rules.isKnown)) {
+      this.#rules.setAside(marker);
+      return false;
     }
+    for (const directory of directories) this.#disarm(directory, sinceMs);
+    return true;
   }
 
   #disarm(directory: Bytes, sinceMs: number): void {
