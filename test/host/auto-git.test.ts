@@ -120,6 +120,14 @@ describe.skipIf(lacks("bwrap"))("git in auto mode", () => {
     expect(git(join(directory, path), "remote")).toBe("origin");
   });
 
+  test("cannot remove a worktree that lies elsewhere", async () => {
+    const [workspace, theirs] = [temporaryRepository(), join(temporaryDirectory(), "theirs")];
+    git(workspace, "worktree", "add", theirs);
+    const { bash } = await auto({ workspace, answer: "once" });
+    for (const script of ["git worktree prune", "rm -r .git/worktrees"]) await bash.exec(script);
+    expect(git(theirs, "branch", "--show-current")).toBe("theirs");
+  });
+
   test("a link in the git directory carries nothing in or out", async () => {
     const { bash, directory, home } = await auto();
     await bash.exec(

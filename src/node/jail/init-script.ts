@@ -1,5 +1,6 @@
 // The jail's first process is a bash that runs the requests which it reads. It is small, so it forks far more quickly
 // than Node. Programs inherit its namespaces and its filter, and when its input ends, the kernel kills them all.
+// A report is a line with the id of a request and a number. The first, with the id 0, says that the jail is ready.
 import type { Bytes } from "../../base/bytes.ts";
 import { singleQuote } from "../../base/quoting.ts";
 import { type Inherited, inheritanceSteps, type Launch, untilNul } from "../programs/launch.ts";
@@ -8,6 +9,7 @@ import { CHANNEL_FD } from "./bubblewrap.ts";
 const LENGTH_DIGITS = 9;
 /** The script's own descriptors lie above those that programs are given. */
 const [REPORT_FD, PASSING_FD] = [300, 301];
+/** The first process holds pipes from here on. A waiter holds none, and opens a program's ends here. */
 export const FIRST_PIPE_FD = 310;
 const SURVIVED_SIGNALS = "HUP INT QUIT TERM USR1 USR2 ALRM";
 
@@ -21,14 +23,17 @@ export function initScript(setup: readonly string[]): string {
 [[ -e /proc/self/fd/${CHANNEL_FD} ]] && exec ${PASSING_FD}<&${CHANNEL_FD}-
 unset SCRIPT OLDPWD; export -n $(compgen -e)
 ${setup.join("\n")}
+read -r __init _ </proc/self/stat
 set -m; trap : ${SURVIVED_SIGNALS}
 make_pipe() {
   exec 9<<<''
   if [[ -p /proc/self/fd/9 ]]; then read -r -u 9; else exec 9< <(:); wait $!; fi
   eval "exec $1<&9-"
 }
-echo ready 0 0 >&${REPORT_FD}; exec 2>/dev/null
-while read -r -N ${LENGTH_DIGITS} __length && IFS= read -r -N $((__length)) __request; do eval "$__request"; done`;
+serve() {
+  while read -r -N ${LENGTH_DIGITS} __length && IFS= read -r -N $((__length)) __request; do eval "$__request"; done
+}
+echo 0 0 >&${REPORT_FD}; exec 2>/dev/null; serve`;
 }
 
 export function frame(request: Bytes): Bytes {
@@ -37,7 +42,7 @@ export function frame(request: Bytes): Bytes {
 
 /** Makes pipes, whose reading ends the script holds at `fds`. */
 export function pipesRequest(id: number, fds: readonly number[]): Bytes {
-  return `${fds.map((fd) => `make_pipe ${fd}`).join("; ")}; echo done ${id} 0 >&${REPORT_FD}`;
+  return `${fds.map((fd) => `make_pipe ${fd}`).join("; ")}; echo ${id} 0 >&${REPORT_FD}`;
 }
 
 /** Loads a locale once, which every fork would otherwise load anew when it is given the variable. */
@@ -56,28 +61,33 @@ export function helperRequest(argv: readonly Bytes[], held: Iterable<number>): B
   return `kill -0 "$__helper" || { { ${helper}; } & __helper=$!; disown; }`;
 }
 
-/** An end of one of the script's pipes, opened for one program at the spare descriptor `at`. */
-export interface PipeEndPlan {
-  readonly pipe: number;
-  readonly writes: boolean;
-  readonly at: number;
+/** Starts a subshell that leads a process group, and takes requests from the pipe at `input`. It reports its pid. */
+export function waiterRequest(id: number, input: number, held: Iterable<number>): Bytes {
+  const waiter = `trap : ${SURVIVED_SIGNALS}; exec 0<&${input}; ${closeRequest([PASSING_FD, ...held])}; serve`;
+  return `{ ${waiter}; } & echo ${id} $! >&${REPORT_FD}; disown`;
 }
 
-/**
- * Runs a program under a subshell that leads its process group, waits for it, and reports its status.
- * `slots` are the program's descriptors, and `held` all those of the script's pipes.
- */
+/** An end of the pipe that the first process holds at the descriptor `pipe`. */
+export interface PipeEnd {
+  readonly pipe: number;
+  readonly writes: boolean;
+}
+
+/** Has a waiter run a program. It reports 0 once it holds the ends in `slots`, and then the program's status. */
 export function launchRequest(
-  id: number,
+  ids: { readonly started: number; readonly exited: number },
   { file, argv, cwd, env }: Launch,
-  slots: readonly (PipeEndPlan | undefined)[],
+  slots: readonly (PipeEnd | undefined)[],
   inherited: Inherited,
-  held: Iterable<number>,
 ): Bytes {
   const ends = [...new Set(slots)].filter((end) => end !== undefined);
-  const opening = ends.map(({ pipe, writes, at }) => `${at}${writes ? ">" : "<"}/proc/self/fd/${pipe}`);
-  const spares = ends.map(({ at }) => at);
-  const placing = slots.flatMap((end, fd) => (end ? `${fd}<&${end.at}` : fd <= 2 ? `${fd}<>/dev/null` : []));
+  const spares = ends.map((_, index) => FIRST_PIPE_FD + index);
+  const opening = ends.map(
+    ({ pipe, writes }, index) => `${spares[index]}${writes ? ">" : "<"}/proc/$__init/fd/${pipe}`,
+  );
+  const placing = slots.flatMap((end, fd) =>
+    end ? `${fd}<&${spares[ends.indexOf(end)]}` : fd <= 2 ? `${fd}<>/dev/null` : [],
+  );
   const variables = [...env].filter(([name]) => /^[^=]+$/.test(untilNul(name)));
   const assignments = (odd: boolean): Bytes[] =>
     variables.filter(([name]) => NOT_FOR_BASH.test(name) === odd).map(([name, value]) => word(`${name}=${value}`));
@@ -93,16 +103,10 @@ export function launchRequest(
     ...inheritanceSteps(inherited),
     `exec ${program} ${[file, ...argv.slice(1)].map(word).join(" ")}`,
   ];
-  const waiter = [
-    `trap : ${SURVIVED_SIGNALS}`,
-    closeRequest([0, PASSING_FD, ...held]),
-    `(${steps.join(" && ")})`,
-    "__status=$?",
-    closeRequest(spares),
-    `echo exited ${id} $__status >&${REPORT_FD}`,
-  ];
-  const start = `exec ${opening.join(" ")} && { { ${waiter.join("; ")}; } & __leader=$!; disown; }`;
-  return `__leader=0; ${start}; ${closeRequest(spares)}; echo done ${id} $__leader >&${REPORT_FD}`;
+  const report = (id: number, value: string): Bytes => `echo ${id} ${value} >&${REPORT_FD}`;
+  const run = `${report(ids.started, "0")}; (${steps.join(" && ")}); __status=$?`;
+  const end = `${closeRequest(spares)}; ${report(ids.exited, "$__status")}`;
+  return `if exec ${opening.join(" ")}; then ${run}; ${end}; else ${report(ids.started, "1")}; fi`;
 }
 
 function word(text: Bytes): Bytes {

@@ -1,5 +1,5 @@
 import type { ChildProcess } from "node:child_process";
-import { closeSync, constants, fstatSync, openSync } from "node:fs";
+import { closeSync, constants, openSync } from "node:fs";
 import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
@@ -9,55 +9,46 @@ import type { Signal } from "../../kernel/signals.ts";
 import { Failure, Killed } from "../../kernel/unwind.ts";
 import { tryHost } from "../files/errors.ts";
 import type { Inherited, Launch, ProgramStarter, StartedProgram } from "../programs/launch.ts";
-import type { NewPipe } from "../programs/make-pipes.ts";
 import { PipeSupply } from "../programs/pipes.ts";
 import { send, type TreeMarks } from "../programs/tree.ts";
 import type { PipeSlot } from "../programs/wiring.ts";
 import { type Bubblewrap, type JailPlan, startBubblewrap } from "./bubblewrap.ts";
-import {
-  closeRequest,
-  FIRST_PIPE_FD,
-  frame,
-  helperRequest,
-  initScript,
-  launchRequest,
-  localeRequest,
-  type PipeEndPlan,
-  pipesRequest,
-} from "./init-script.ts";
+import { type Init, InitPipes } from "./init-pipes.ts";
+import { frame, helperRequest, initScript, launchRequest, type PipeEnd, waiterRequest } from "./init-script.ts";
 import { type JailControl, type JailedProcess, JailProcesses, JailTree } from "./processes.ts";
+import { Waiter } from "./waiter.ts";
 
 /** A script can kill the subshell that would report its status. That is looked for this often. */
 const LOST_WAITER_MS = 200;
+const MOST_IDLE_WAITERS = 3;
 const LONGEST_REPORT = 64;
 const MOST_ERROR_TEXT = 2000;
+/** The answer to a request that the jail, or the waiter that had it, did not live to carry out. */
+const NO_ANSWER = -1;
 
-interface Waiter {
-  pid: number | undefined;
-  /** Set once it has been missed. Its report may still be on the way, so it is given up at the next look. */
+/** A report that is awaited. */
+interface Awaited {
+  readonly from: Waiter | undefined;
+  /** Set once the waiter has been missed. Its report may still be on the way, so it is given up at the next look. */
   missing: boolean;
-  finish(status: number | Killed): void;
+  resolve(value: number): void;
 }
 
 /** A running jail: one set of namespaces, in which any number of programs are started. Nothing that it says is trusted. */
-export class Jail implements ProgramStarter, JailControl {
-  readonly pipes = new PipeSupply((count) => this.#makePipes(count));
+export class Jail implements Init, ProgramStarter, JailControl {
+  readonly pipes = new PipeSupply((count) => this.#initPipes.make(count));
   /** Settles when the jail is gone, with every process in it. */
   readonly ended: Promise<void>;
   /** bubblewrap, whose channel passes sockets. */
   readonly child: ChildProcess;
-  /** The first process, as the host knows it. */
   pid = 0;
   #processes: JailProcesses | undefined;
-  /** The descriptors at which the first process holds pipes, by the pipes' inodes. */
-  readonly #pipeFds = new Map<number, number>();
-  readonly #usedFds = new Set<number>();
-  readonly #answers = new Map<number, (value: number) => void>();
+  readonly #initPipes = new InitPipes(this);
+  readonly #awaited = new Map<number, Awaited>();
   readonly #waiters = new Map<number, Waiter>();
+  readonly #idle: Waiter[] = [];
   readonly #timer = setInterval(() => this.#findLostWaiters(), LOST_WAITER_MS).unref();
-  #lastId = 0;
-  #locale: Bytes | undefined;
-  #lastWaiter: number | undefined;
+  #nextId = 0;
   #isOver = false;
   #closing = false;
 
@@ -68,28 +59,25 @@ export class Jail implements ProgramStarter, JailControl {
     child.stdout?.setEncoding("latin1").on("data", (text: string) => {
       const lines = (rest + text).split("\n");
       rest = (lines.pop() ?? "").slice(0, LONGEST_REPORT);
-      for (const line of lines) this.#hear(line);
+      for (const [id, value] of lines.map((line) => line.split(" "))) this.#settle(Number(id), Number(value) | 0);
     });
-    this.ended = new Promise<unknown>((resolve) => child.once("exit", resolve).on("error", resolve)).then(() =>
-      this.#clearUp(),
-    );
+    const exit = new Promise<unknown>((resolve) => child.once("exit", resolve).on("error", resolve));
+    this.ended = exit.then(() => this.#clearUp());
   }
 
   /** `setup` is bash, for the limits that all programs inherit. Throws a `Failure` with bubblewrap's complaint. */
   static async open(bubblewrap: Bubblewrap, plan: JailPlan, setup: readonly string[]): Promise<Jail> {
     const { child, info } = startBubblewrap(bubblewrap, plan, initScript(setup));
     const jail = new Jail(child);
-    const ready = new Promise<number>((resolve) => jail.#answers.set(0, resolve));
     const complaint = textOf(child.stderr as Duplex);
-    const [report] = await Promise.all([textOf(info), ready]);
-    jail.pid = Number(/"child-pid": *(\d+)/.exec(report)?.[1] ?? 0);
-    if (jail.#isOver || jail.pid === 0) {
+    const [report] = await Promise.all([textOf(info), jail.#expect().report]);
+    if (!jail.#isOver) jail.pid = Number(/"child-pid": *(\d+)/.exec(report)?.[1] ?? 0);
+    if (jail.pid === 0) {
       await jail.close();
       throw new Failure(`cannot start the jail: ${(await complaint).trim()}`, 126);
     }
     child.stderr?.destroy();
     jail.#processes = new JailProcesses(jail.pid, bubblewrap.mountsProc);
-    jail.#keepAlive();
     return jail;
   }
 
@@ -103,50 +91,49 @@ export class Jail implements ProgramStarter, JailControl {
     inherited: Inherited,
     marks: TreeMarks,
   ): Promise<StartedProgram & { group: number }> {
-    const locale = launch.env.get("LC_ALL") ?? launch.env.get("LANG");
-    if (locale && locale !== this.#locale) this.#tell(localeRequest(locale));
-    this.#locale = locale;
-    const id = ++this.#lastId;
-    const held = [...this.#usedFds];
-    const ends = new Map<PipeSlot | undefined, PipeEndPlan>();
+    const ends = new Map<PipeSlot | undefined, PipeEnd>();
     for (const slot of new Set(slots)) {
-      const pipe = slot && this.#pipeFds.get(fstatSync(slot.fd).ino);
-      if (slot && pipe) ends.set(slot, { pipe, writes: slot.writes, at: this.#takeFd() });
+      const pipe = slot && this.#initPipes.heldFor(slot.fd);
+      if (slot && pipe) ends.set(slot, { pipe, writes: slot.writes });
     }
-    const plans = slots.map((slot) => ends.get(slot));
-    const waiter: Waiter = { pid: undefined, missing: false, finish: () => undefined };
-    const exit = new Promise<number | Killed>((resolve) => {
-      waiter.finish = (status) => {
-        this.#waiters.delete(id);
-        this.#lastWaiter = waiter.pid;
-        this.#keepAlive();
-        resolve(status);
-      };
-    });
-    this.#waiters.set(id, waiter);
-    const started = this.#ask(id, launchRequest(id, launch, plans, inherited, held));
-    for (const { at } of ends.values()) this.#usedFds.delete(at);
-    const leader = await started;
-    if (!(leader > 1)) {
-      waiter.finish(126);
-      throw new SystemError("EIO", undefined, "the jail could not start it");
+    const plan = slots.map((slot) => ends.get(slot));
+    const locale = launch.env.get("LC_ALL") ?? launch.env.get("LANG");
+    // A script may have killed those that were idle.
+    for (let tries = 0; tries <= MOST_IDLE_WAITERS; tries++) {
+      const waiter = this.#idle.pop() ?? (await this.#startWaiter());
+      if (!waiter) break;
+      const [start, end] = [this.#expect(waiter), this.#expect(waiter)];
+      const request = launchRequest({ started: start.id, exited: end.id }, launch, plan, inherited);
+      if ((await waiter.send(request, locale)) && (await start.report) === 0) {
+        const exit = end.report.then((status) => (status === NO_ANSWER ? new Killed("KILL") : status & 0xff));
+        return { exit, group: waiter.pid, tree: new JailTree(this, waiter.pid, marks) };
+      }
+      for (const { id } of [start, end]) this.#settle(id, NO_ANSWER);
+      this.release(waiter.pid, false);
     }
-    waiter.pid = leader;
-    return { exit, group: leader, tree: new JailTree(this, leader, marks) };
+    throw new SystemError("EIO", undefined, "the jail could not start it");
+  }
+
+  release(pid: number, isClean: boolean): void {
+    const waiter = this.#waiters.get(pid);
+    if (waiter && isClean && this.#idle.length < MOST_IDLE_WAITERS) this.#idle.push(waiter);
+    else {
+      waiter?.dismiss();
+      this.#waiters.delete(pid);
+    }
   }
 
   /** Starts the helper that passes sockets, unless it is running. */
   startHelper(argv: readonly string[]): void {
-    this.#tell(helperRequest(argv.map(encode), this.#usedFds));
+    this.tell(helperRequest(argv.map(encode), this.#initPipes.held));
   }
 
   list(): JailedProcess[] {
-    return this.#isOver ? [] : (this.#processes?.list() ?? []);
+    return this.#list(() => false);
   }
 
-  /** Leaves out a subshell that has reported its program's status, and is about to exit. */
   listPrograms(): JailedProcess[] {
-    return this.list().filter(({ pid }) => pid !== this.#lastWaiter);
+    return this.#list((pid) => this.#waiters.has(pid));
   }
 
   /** Settles when no process has this name, or after a second. */
@@ -155,11 +142,21 @@ export class Jail implements ProgramStarter, JailControl {
   }
 
   kill(signal: Signal, pids: readonly number[]): void {
-    this.#tell(`kill -s ${signal} -- ${pids.join(" ")}`);
+    this.tell(`kill -s ${signal} -- ${pids.join(" ")}`);
   }
 
   isWaiter(pid: number): boolean {
-    return [...this.#waiters.values()].some((waiter) => waiter.pid === pid);
+    return this.#waiters.has(pid);
+  }
+
+  tell(request: Bytes): void {
+    if (!this.#isOver) this.child.stdin?.write(frame(request), "latin1");
+  }
+
+  ask(request: (id: number) => Bytes): Promise<number> {
+    const { id, report } = this.#expect();
+    this.tell(request(id));
+    return report;
   }
 
   async close(): Promise<void> {
@@ -170,83 +167,63 @@ export class Jail implements ProgramStarter, JailControl {
     await this.ended;
   }
 
-  /** A pipe cannot be passed in. So it is made inside, and opened from here through `/proc`. */
-  async #makePipes(count: number): Promise<NewPipe[]> {
-    const fds = Array.from({ length: count }, () => this.#takeFd());
-    const id = ++this.#lastId;
-    await this.#ask(id, pipesRequest(id, fds));
-    return fds.flatMap((held) => {
-      const flags = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY;
-      const fd = this.#isOver ? undefined : tryHost(() => openSync(`/proc/${this.pid}/fd/${held}`, flags));
-      const stat = fd === undefined ? undefined : fstatSync(fd);
-      const onReaderClosed = (): void => {
-        this.#pipeFds.delete(stat?.ino ?? 0);
-        this.#usedFds.delete(held);
-        this.#tell(closeRequest([held]));
-      };
-      if (fd !== undefined && stat?.isFIFO()) {
-        this.#pipeFds.set(stat.ino, held);
-        return { fd, path: `/proc/self/fd/${fd}`, named: false, onReaderClosed };
-      }
-      if (fd !== undefined) closeSync(fd);
-      onReaderClosed();
-      return [];
-    });
+  #list(skips: (pid: number) => boolean): JailedProcess[] {
+    return this.#isOver ? [] : (this.#processes?.list(skips) ?? []);
   }
 
-  #takeFd(): number {
-    let fd = FIRST_PIPE_FD;
-    while (this.#usedFds.has(fd)) fd++;
-    this.#usedFds.add(fd);
-    return fd;
+  async #startWaiter(): Promise<Waiter | undefined> {
+    const [pipe] = await this.#initPipes.make(1);
+    if (!pipe) return undefined;
+    const input = this.#initPipes.heldFor(pipe.fd) ?? 0;
+    const fd = tryHost(() => openSync(pipe.path, constants.O_WRONLY | constants.O_NONBLOCK));
+    const starting = this.ask((id) => waiterRequest(id, input, this.#initPipes.held));
+    closeSync(pipe.fd);
+    pipe.onReaderClosed?.();
+    const pid = await starting;
+    if (fd === undefined) return undefined;
+    const waiter = new Waiter(pid, fd);
+    if (pid > 1 && !this.#isOver) return this.#waiters.set(pid, waiter).get(pid);
+    waiter.dismiss();
+    return undefined;
   }
 
-  #tell(request: Bytes): void {
-    if (!this.#isOver) this.child.stdin?.write(frame(request), "latin1");
+  #expect(from?: Waiter): { id: number; report: Promise<number> } {
+    const id = this.#nextId++;
+    if (this.#isOver) return { id, report: Promise.resolve(NO_ANSWER) };
+    const report = new Promise<number>((resolve) => this.#awaited.set(id, { from, missing: false, resolve }));
+    this.#keepAlive();
+    return { id, report };
   }
 
-  /** Gives 0 if the jail ends first. */
-  #ask(id: number, request: Bytes): Promise<number> {
-    return new Promise((resolve) => {
-      if (this.#isOver) return resolve(0);
-      this.#answers.set(id, resolve);
-      this.#keepAlive();
-      this.#tell(request);
-    });
-  }
-
-  #hear(line: string): void {
-    const [kind, id, value] = line.split(" ");
-    if (kind === "exited") this.#waiters.get(Number(id))?.finish(Number(value) & 0xff);
-    else {
-      this.#answers.get(Number(id))?.(Number(value) | 0);
-      this.#answers.delete(Number(id));
-    }
-    if (this.#processes) this.#keepAlive();
+  #settle(id: number, value: number): void {
+    this.#awaited.get(id)?.resolve(value);
+    this.#awaited.delete(id);
+    this.#keepAlive();
   }
 
   /** An idle jail does not keep the app from exiting. */
   #keepAlive(): void {
-    const method = this.#closing || this.#answers.size + this.#waiters.size > 0 ? "ref" : "unref";
+    const method = this.#closing || this.#awaited.size > 0 ? "ref" : "unref";
     this.child[method]();
     // Under Bun these are not sockets, and follow the process.
     for (const stream of [this.child.stdin, this.child.stdout]) (stream as Socket | null)?.[method]?.();
   }
 
   #findLostWaiters(): void {
-    if (this.#waiters.size === 0) return;
+    if (this.#awaited.size === 0) return;
     const alive = new Set(this.list().map(({ pid }) => pid));
-    for (const waiter of this.#waiters.values()) {
-      if (waiter.missing) waiter.finish(new Killed("KILL"));
-      waiter.missing = waiter.pid !== undefined && !alive.has(waiter.pid);
+    for (const [id, awaited] of this.#awaited) {
+      if (awaited.missing) this.#settle(id, NO_ANSWER);
+      awaited.missing = awaited.from !== undefined && !alive.has(awaited.from.pid);
     }
   }
 
   async #clearUp(): Promise<void> {
     this.#isOver = true;
+    this.pid = 0;
     clearInterval(this.#timer);
-    for (const answer of this.#answers.values()) answer(0);
-    for (const waiter of this.#waiters.values()) waiter.finish(new Killed("KILL"));
+    for (const id of this.#awaited.keys()) this.#settle(id, NO_ANSWER);
+    for (const waiter of this.#waiters.values()) waiter.dismiss();
     this.child.stdin?.destroy();
     this.child.stdout?.destroy();
     await this.pipes.clear();

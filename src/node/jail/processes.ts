@@ -29,11 +29,11 @@ export class JailProcesses {
     this.#namespace = mountsProc ? undefined : (link(`/proc/${initPid}/ns/pid`) ?? "");
   }
 
-  /** All but the first process, and the zombies. */
-  list(): JailedProcess[] {
+  /** Leaves out the first process, the zombies, and those that it `skips`, which then count as nobody's parent. */
+  list(skips: (pid: number) => boolean): JailedProcess[] {
     const statuses = new Map<string, string>();
     for (const entry of tryHost(() => readdirSync(this.#proc)) ?? []) {
-      if (!(Number(entry) > 1)) continue;
+      if (!(Number(entry) > 1) || (this.#namespace === undefined && skips(Number(entry)))) continue;
       if (this.#namespace !== undefined && link(`/proc/${entry}/ns/pid`) !== this.#namespace) continue;
       const status = read(`${this.#proc}/${entry}/status`);
       if (status !== "" && !(/^State:\s+[ZX]/m.test(status) && /^Threads:\s+1$/m.test(status)))
@@ -50,7 +50,7 @@ export class JailProcesses {
           directory: `${this.#proc}/${entry}`,
         };
       })
-      .filter(({ pid }) => pid > 1);
+      .filter(({ pid }) => pid > 1 && !skips(pid));
   }
 }
 
@@ -67,6 +67,10 @@ export function holdsSocket({ directory }: JailedProcess, inode: number): boolea
 /** What a tree needs of its jail. */
 export interface JailControl {
   list(): JailedProcess[];
+  /** Leaves out the waiters. */
+  listPrograms(): JailedProcess[];
+  /** A waiter's program has ended. If it `isClean`, it has left nothing in the group, and another may use that. */
+  release(waiter: number, isClean: boolean): void;
   /** Signals are sent from inside, where a wrong number can hit nothing of the host. */
   kill(signal: Signal, pids: readonly number[]): void;
   /** Whether the process is one that waits for a program. */
@@ -79,6 +83,10 @@ export class JailTree implements Descendants {
   readonly #leader: number;
   readonly #marks: TreeMarks;
   #known = new Set<number>();
+  #wasSignalled = false;
+  #isReleased = false;
+  /** Its group may be another program's by now. */
+  #isGone = false;
 
   constructor(jail: JailControl, leader: number, marks: TreeMarks) {
     this.#jail = jail;
@@ -87,10 +95,15 @@ export class JailTree implements Descendants {
   }
 
   async survives(): Promise<boolean> {
-    return this.#members().some((pid) => pid !== this.#leader);
+    const survives = this.#jail.listPrograms().length > 0 && this.#members().some((pid) => pid !== this.#leader);
+    this.#release(!survives && !this.#wasSignalled);
+    this.#isGone ||= !survives;
+    return survives;
   }
 
   async signal(signal: Signal): Promise<void> {
+    if (this.#isGone) return;
+    this.#wasSignalled = true;
     const programs = this.#members().filter((pid) => pid !== this.#leader);
     if (programs.length > 0) this.#jail.kill(signal, programs);
     // The program is still being started.
@@ -98,7 +111,9 @@ export class JailTree implements Descendants {
   }
 
   async destroy(graceMs: number): Promise<void> {
+    if (this.#isGone) return;
     const start = performance.now();
+    this.#release(false);
     if (graceMs > 0) await this.signal("TERM");
     for (let members = this.#members(); members.length > 0; members = this.#members()) {
       const waited = performance.now() - start;
@@ -106,6 +121,11 @@ export class JailTree implements Descendants {
       if (waited >= graceMs) this.#jail.kill("KILL", [-this.#leader, ...members]);
       await delay(Math.min(2 + waited / 4, 50));
     }
+  }
+
+  #release(isClean: boolean): void {
+    if (!this.#isReleased) this.#jail.release(this.#leader, isClean);
+    this.#isReleased = true;
   }
 
   #members(): number[] {

@@ -127,18 +127,32 @@ export class GitMirror {
       if (!isWithin(this.#rules.workspace, worktreeMarker(path) ?? "/")) this.#foreign.add(path);
     }
     const isClosed = parent.isClosed || this.#foreign.has(path) || this.#rules.isGuarded(path);
-    if (parent.depth === DEEPEST || (isClosed && !outer && !isKnown)) return;
-    // A directory that one side has removed is made again for a moment, so that its files are dealt with one by one.
-    const [inside, outside] = [parent.inside.enter(name, !inner), parent.outside.enter(name, !outer)];
-    if (inside && outside) this.#syncDirectory({ inside, outside, path, depth: parent.depth + 1, isClosed });
-    const isRemoved = isKnown && (!outer || (!inner && !isClosed)) && outside?.names()?.length === 0;
-    // What was kept inside goes with the directory.
-    if (isRemoved && !outer) for (const kept of inside?.names() ?? []) inside?.remove(kept);
-    const isEmpty = isRemoved && inside?.names()?.length === 0;
-    inside?.close();
-    outside?.close();
-    if (isEmpty && parent.inside.remove(name) && parent.outside.remove(name)) this.#agreed.delete(path);
-    else if (!isKnown) this.#agreed.set(path, { inside: "", outside: "" });
+    if (parent.depth === DEEPEST) return;
+    if (!outer && (isKnown || isClosed)) this.#removeTree(parent.inside, path, "inside");
+    else if (!inner && isKnown && !isClosed) this.#removeTree(parent.outside, path, "outside");
+    else {
+      const [inside, outside] = [parent.inside.enter(name, !inner), parent.outside.enter(name, !outer)];
+      if (inside && outside) {
+        if (!isKnown) this.#agreed.set(path, { inside: "", outside: "" });
+        this.#syncDirectory({ inside, outside, path, depth: parent.depth + 1, isClosed });
+      }
+      inside?.close();
+      outside?.close();
+    }
+    if (!inner || !outer) this.#quiet = undefined;
+  }
+
+  /** Follows a removal on the other side. On the host it spares what has changed, which is then carried in again. */
+  #removeTree(parent: OpenDirectory, path: Bytes, side: Side): void {
+    if (side === "outside" && this.#foreign.has(path)) return;
+    const name = basename(path);
+    const isDeep = path.slice(this.path.length).split("/").length > DEEPEST;
+    const directory = isDeep ? undefined : parent.enter(name, false);
+    for (const entry of directory?.names() ?? []) if (directory) this.#removeTree(directory, `${path}/${entry}`, side);
+    directory?.close();
+    const isAsAgreed = directory !== undefined || stamp(parent.stat(name)) === this.#agreed.get(path)?.outside;
+    if (side === "inside" || (isAsAgreed && !this.#rules.isGuarded(path))) parent.remove(name);
+    this.#agreed.delete(path);
   }
 
   #syncFile(pair: Pair, name: Bytes, inside: string, outside: string): void {

@@ -1,0 +1,40 @@
+import { closeSync, writeSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { type Bytes, toBuffer } from "../../base/bytes.ts";
+import { errorCode } from "../files/errors.ts";
+import { frame, localeRequest } from "./init-script.ts";
+
+/** A subshell in the jail that leads a process group, and runs one program at a time in it. */
+export class Waiter {
+  readonly pid: number;
+  #fd: number | undefined;
+  #locale: Bytes | undefined;
+
+  /** Takes over `fd`, which does not block, and which writes to the subshell's input. */
+  constructor(pid: number, fd: number) {
+    this.pid = pid;
+    this.#fd = fd;
+  }
+
+  /** Says whether it was there to take the request. `locale` is the one that the program will be given. */
+  async send(request: Bytes, locale: Bytes | undefined): Promise<boolean> {
+    const data = toBuffer(frame(locale && locale !== this.#locale ? `${localeRequest(locale)}; ${request}` : request));
+    this.#locale = locale;
+    for (let sent = 0; sent < data.length; ) {
+      if (this.#fd === undefined) return false;
+      try {
+        sent += writeSync(this.#fd, data, sent);
+      } catch (error) {
+        if (errorCode(error) !== "EAGAIN") return false;
+        await delay(1);
+      }
+    }
+    return true;
+  }
+
+  /** It exits at the end of its input. */
+  dismiss(): void {
+    if (this.#fd !== undefined) closeSync(this.#fd);
+    this.#fd = undefined;
+  }
+}
