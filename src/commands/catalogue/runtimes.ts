@@ -17,7 +17,7 @@ export const RUNTIMES = {
   sqlite3: {},
 
   // Git
-  git: {},
+  git: { git: async () => (await import("../git/git.ts")).git },
 
   // YAML
   yq: { yq: async () => (await import("../../guests/yq/yq.ts")).yq },
