@@ -59,7 +59,7 @@ describe.each(["required", "off"])("a sandbox's programs with isolation %s", (is
     stubEnv("PATH", `${programDirectory({ rev: "#!/bin/sh\necho the host" })}:${process.env.PATH}`);
     const bash = await open({ commands: ["rev"] });
     stubEnv("PATH", "");
-    expect(await bash.exec("rev; /usr/bin/rev; git")).toMatchObject({ stdout: "the host\nthe host\n", exitCode: 127 });
+    expect(await bash.exec("rev; /usr/bin/rev; make")).toMatchObject({ stdout: "the host\nthe host\n", exitCode: 127 });
   });
 
   it("get the exported variables alone, and can follow one that is a path", async () => {

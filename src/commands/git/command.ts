@@ -36,7 +36,7 @@ export function command<const Table extends Spellings>(
   run: (repo: Repository, args: Arguments<Table>) => Promise<unknown>,
 ): Subcommand {
   return async (repo, words, name) => {
-    if (words[0] === "-h" || words[0] === "--help") {
+    if ((words[0] === "-h" && words.length === 1) || words[0] === "--help") {
       await repo.print(`usage: git ${name} [<options>]\n\n${joinLines(Object.values(table), "    ")}`);
       return words[0] === "-h" ? 129 : 0;
     }

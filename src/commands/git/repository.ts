@@ -13,6 +13,7 @@ import { ObjectStore } from "./store/objects.ts";
 import { HEADS, RefStore } from "./store/refs.ts";
 import { readFiles } from "./store/trees.ts";
 import { quotePath, trimEnd } from "./text.ts";
+import { Attributes } from "./worktree/attributes.ts";
 
 export interface Location {
   /** Empty outside any repository. */
@@ -66,6 +67,7 @@ export class Repository implements Location {
   readonly configFile: ConfigFile;
   readonly objects: ObjectStore;
   readonly refs: RefStore;
+  readonly attributes: Attributes = new Attributes(this);
   #index: Index | undefined;
 
   /** `overrides` are the settings from `-c`. */

@@ -1,6 +1,8 @@
 import type { Subcommand } from "./command.ts";
 import { add } from "./commands/add.ts";
 import { apply } from "./commands/apply.ts";
+import { archive } from "./commands/archive.ts";
+import { bisect } from "./commands/bisect.ts";
 import { blame } from "./commands/blame.ts";
 import { branch } from "./commands/branch.ts";
 import { checkout, switchBranch } from "./commands/checkout.ts";
@@ -14,6 +16,7 @@ import { fetch, lsRemote, pull } from "./commands/fetch.ts";
 import { fsck } from "./commands/fsck.ts";
 import { grep } from "./commands/grep.ts";
 import { init } from "./commands/init.ts";
+import { cherry, countObjects, variable } from "./commands/inspect.ts";
 import { diffTree, log, reflog, revList, shortlog, show } from "./commands/log.ts";
 import { checkIgnore, lsFiles, updateIndex } from "./commands/ls-files.ts";
 import { merge, mergeBase } from "./commands/merge.ts";
@@ -32,23 +35,28 @@ import { rm } from "./commands/rm.ts";
 import { stash } from "./commands/stash.ts";
 import { status } from "./commands/status.ts";
 import { tag } from "./commands/tag.ts";
+import { worktree } from "./commands/worktree.ts";
 
 export const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
   Object.entries({
     add,
     am,
     apply,
+    archive,
+    bisect,
     blame,
     branch,
     "cat-file": catFile,
     "check-ignore": checkIgnore,
     checkout,
+    cherry,
     "cherry-pick": cherryPick,
     clean,
     clone,
     commit,
     "commit-tree": commitTree,
     config,
+    "count-objects": countObjects,
     describe,
     diff,
     "diff-files": rawDiff,
@@ -89,6 +97,8 @@ export const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
     tag,
     "update-index": updateIndex,
     "update-ref": updateRef,
+    var: variable,
+    worktree,
     "write-tree": writeTree,
   }),
 );

@@ -9,6 +9,7 @@ import { joinLines } from "../text.ts";
 import { Ignores } from "../worktree/ignore.ts";
 import { Pathspec } from "../worktree/pathspec.ts";
 import { findOthers, Scanner, scanTracked } from "../worktree/scan.ts";
+import { addHunks } from "./add-patch.ts";
 
 const OPTIONS = {
   all: "-A, --all",
@@ -16,6 +17,7 @@ const OPTIONS = {
   force: "-f, --force",
   dryRun: "-n, --dry-run",
   verbose: "-v, --verbose",
+  patch: "-p, --patch",
   intent: "-N, --intent-to-add",
   keepRemoved: "--no-all, --ignore-removal",
   chmod: "--chmod=+x|-x",
@@ -46,6 +48,7 @@ export function withExecutableBit(entry: IndexEntry, chmod: Bytes): IndexEntry {
 }
 
 export const add = command("work tree", OPTIONS, async (repo, { options, operands }) => {
+  if (options.patch) return addHunks(repo, new Pathspec(repo, operands));
   if (operands.length === 0 && !options.all && !options.update) {
     const advice = `Maybe you wanted to say 'git add .'?\nTurn this message off by running\n"git config advice.addEmptyPathspec false"`;
     return repo.warn(`Nothing specified, nothing added.\n${hint(advice)}`);

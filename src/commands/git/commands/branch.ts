@@ -6,9 +6,9 @@ import { resolve, resolveRef } from "../history/revisions.ts";
 import { isAncestor } from "../history/walk.ts";
 import { distanceOf, setUpstream, trackingOf, upstreamOf } from "../remote/tracking.ts";
 import type { Repository } from "../repository.ts";
-import { listIfPresent, readIfPresent } from "../store/files.ts";
 import { HEADS, isRefName, REMOTES, shortName } from "../store/refs.ts";
 import { subjectOf } from "../text.ts";
+import { holderOf, requireNotElsewhere } from "../worktree/linked.ts";
 import { describeDetached, rebaseState } from "../worktree/operations.ts";
 
 const OPTIONS = {
@@ -41,18 +41,6 @@ export async function requireNewBranch(repo: Repository, name: Bytes, force: boo
   if (exists && !force) throw fatal(`a branch named '${name}' already exists`);
   await repo.refs.requireRoom(HEADS + name);
   return exists;
-}
-
-/** Real git may have given the repository more work trees, and a branch can be in only one. */
-export async function requireNotElsewhere(repo: Repository, branch: Bytes): Promise<void> {
-  const linked = (await listIfPresent(repo.fs, `${repo.commonDir}/worktrees`)).map(
-    ({ name }) => `${repo.commonDir}/worktrees/${name}`,
-  );
-  for (const gitDir of repo.config.flag("core.bare") ? linked : [repo.commonDir, ...linked]) {
-    if (gitDir !== repo.gitDir && (await readIfPresent(repo.fs, `${gitDir}/HEAD`)) === `ref: ${HEADS}${branch}\n`) {
-      throw fatal(`'${branch}' is already checked out in another work tree`);
-    }
-  }
 }
 
 /** A branch that starts from a remote's follows it. Gives the line that says so. */
@@ -88,7 +76,7 @@ async function listBranches(
   const label = (ref: Bytes): Bytes => (options.all && ref.startsWith(REMOTES) ? "remotes/" : "") + shortName(ref);
   const width = verbosity && selected.reduce((most, [ref]) => Math.max(most, label(ref).length), 0);
   for (const [ref, oid] of selected) {
-    let line = `${ref === head.name || ref[0] === "(" ? "*" : " "} ${label(ref).padEnd(width)}`;
+    let line = `${ref === head.name || ref[0] === "(" ? "*" : ref.startsWith(HEADS) && (await holderOf(repo, shortName(ref))) ? "+" : " "} ${label(ref).padEnd(width)}`;
     const target = (await repo.refs.follow(ref)).name;
     if (options.format) line = await formatRef(repo, [ref, oid], options.format);
     else if (target !== ref) line += ` -> ${shortName(target)}`;
@@ -111,10 +99,10 @@ async function removeBranches(repo: Repository, options: BranchOptions, names: B
     const ref = (options.remotes ? REMOTES : HEADS) + name;
     const oid = await repo.refs.get(ref);
     const into = (await repo.refs.get(upstreamOf(repo, name) ?? "HEAD")) ?? (await repo.head());
+    const holder = options.remotes ? undefined : await holderOf(repo, name);
     let problem: Bytes | undefined;
     if (!oid) problem = `${kind} '${name}' not found.`;
-    else if (!options.remotes && name === (await repo.branch()))
-      problem = `Cannot delete branch '${name}' checked out at '${repo.workTree}'`;
+    else if (holder) problem = `Cannot delete branch '${name}' checked out at '${holder.workTree}'`;
     else if (
       !options.force &&
       !options.forceRemove &&
@@ -123,7 +111,6 @@ async function removeBranches(repo: Repository, options: BranchOptions, names: B
     ) {
       problem = `The branch '${name}' is not fully merged.\nIf you are sure you want to delete it, run 'git branch -D ${name}'.`;
     } else {
-      await requireNotElsewhere(repo, name);
       await repo.refs.remove(ref);
       await repo.configFile.renameSection(`branch.${name}`);
       if (!options.quiet) await repo.print(`Deleted ${kind} ${name} (was ${await repo.abbreviate(oid)}).\n`);

@@ -12,11 +12,12 @@ import type { Oid } from "../store/model.ts";
 import { HEADS, shortName } from "../store/refs.ts";
 import { readFiles } from "../store/trees.ts";
 import { joinLines, plural } from "../text.ts";
+import { requireNotElsewhere } from "../worktree/linked.ts";
 import { forgetMerge } from "../worktree/operations.ts";
 import { Pathspec } from "../worktree/pathspec.ts";
 import { scanTracked } from "../worktree/scan.ts";
 import { resetFiles, switchFiles } from "../worktree/update.ts";
-import { requireNewBranch, requireNotElsewhere, trackIfWanted } from "./branch.ts";
+import { requireNewBranch, trackIfWanted } from "./branch.ts";
 import { restoreFiles } from "./restore.ts";
 
 const SHARED = {

@@ -1,8 +1,8 @@
 import type { Bytes } from "../../../base/bytes.ts";
 import { command } from "../command.ts";
 import { compareFiles } from "../diff/changes.ts";
-import { diffText } from "../diff/patch.ts";
 import { failure, fatal, GitError, hint, unsupported } from "../errors.ts";
+import { patchId } from "../history/patch-id.ts";
 import { changesIn } from "../history/printer.ts";
 import { advanceHead, printSummary, writeCommit } from "../history/record.ts";
 import { resolve } from "../history/revisions.ts";
@@ -11,7 +11,7 @@ import { edit, editorOf, runShell } from "../programs.ts";
 import { upstreamOf } from "../remote/tracking.ts";
 import type { Repository } from "../repository.ts";
 import { removeAll } from "../store/files.ts";
-import { type Commit, type Oid, sha1 } from "../store/model.ts";
+import type { Commit, Oid } from "../store/model.ts";
 import { HEADS } from "../store/refs.ts";
 import { readFiles } from "../store/trees.ts";
 import { bodyOf, cut, joinLines, subjectOf, tidyMessage } from "../text.ts";
@@ -36,18 +36,6 @@ function parseStep(step: Bytes): { verb: string; rest: Bytes } {
 
 const stepCommit = async (repo: Repository, rest: Bytes): Promise<Commit> =>
   repo.objects.commit(await resolve(repo, cut(rest, " ")[0], "commit"));
-
-/** The same for two commits that make the same change. */
-async function patchId(repo: Repository, commit: Commit): Promise<Oid> {
-  let text = "";
-  for (const change of await changesIn(repo, commit, { noRenames: true })) {
-    const { old, next, edits, binary } = await diffText(repo, change);
-    text += `${change.path}\0${change.next?.mode}${binary ? change.next?.oid : ""}`;
-    for (const { oldStart, oldEnd, start, end } of edits)
-      text += [old.slice(Math.max(0, oldStart - 3), oldEnd + 3), next.slice(start, end)].join("\0");
-  }
-  return text ? sha1(repo.process, text) : commit.oid;
-}
 
 async function planSteps(
   repo: Repository,

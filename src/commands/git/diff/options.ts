@@ -8,6 +8,7 @@ export const DIFF_OPTIONS = {
   noPatch: "-s, --no-patch",
   context: "-U[N], --unified[=N]",
   stat: "--stat[=WIDTH]",
+  compact: "--compact-summary",
   numstat: "--numstat",
   shortstat: "--shortstat",
   summary: "--summary",
@@ -46,7 +47,7 @@ export type DiffOptions = Partial<Options<typeof DIFF_OPTIONS>>;
 export function hasFormat(options: DiffOptions): boolean {
   const { patch, numstat, shortstat, summary, nameOnly, nameStatus, raw, check, stat, context } = options;
   return (
-    [patch, numstat, shortstat, summary, nameOnly, nameStatus, raw, check].includes(true) ||
+    [options.compact, patch, numstat, shortstat, summary, nameOnly, nameStatus, raw, check].includes(true) ||
     (stat ?? context) !== undefined
   );
 }

@@ -88,11 +88,11 @@ export async function printChanges(
   if (onlyNames || options.raw) for (const change of changes) await print(await formatName(repo, change, options));
   if (onlyNames) return 0;
   let text = "";
-  if (options.numstat || options.shortstat || options.stat !== undefined) {
+  if (options.numstat || options.shortstat || options.compact || options.stat !== undefined) {
     const stats = await countLines(repo, changes, options);
     const columns = Number.parseInt(options.stat ?? "", 10) || (Number(repo.process.env.get("COLUMNS")) || 80) - margin;
     if (options.numstat) text += stats.map((stat) => formatNumstat(stat, options.nul ? "\0" : "\n")).join("");
-    if (options.stat !== undefined) text += formatStat(stats, columns);
+    if (options.compact || options.stat !== undefined) text += formatStat(stats, columns);
     if (options.shortstat) text += formatTotals(stats);
   }
   if (options.summary) text += changes.map((change) => formatSummary(repo, change)).join("");

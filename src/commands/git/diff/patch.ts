@@ -20,7 +20,8 @@ export interface TextDiff {
 
 export async function diffText(repo: Repository, change: FileChange, options: DiffOptions = {}): Promise<TextDiff> {
   const texts = [await repo.objects.content(change.old), await repo.objects.content(change.next)];
-  if (!options.text && texts.some(isBinary))
+  const asText = (await repo.attributes.of(change.path)).get("diff");
+  if (!options.text && (asText === false || (asText !== true && texts.some(isBinary))))
     return { binary: [texts[0].length, texts[1].length], old: [], next: [], edits: [] };
   const [old, next] = [await linesOf(repo.process, texts[0]), await linesOf(repo.process, texts[1])];
   let edits = await findEdits(repo.process, old, next, { keyOf: lineKey(options), byIndent: true });
@@ -46,7 +47,7 @@ export async function linesOf(process: Process, text: Bytes): Promise<Bytes[]> {
   return lines;
 }
 
-function groupEdits(edits: readonly Edit[], context: number): Edit[][] {
+export function groupEdits(edits: readonly Edit[], context: number): Edit[][] {
   const groups: Edit[][] = [];
   for (const [at, edit] of edits.entries()) {
     if (at > 0 && edit.oldStart - edits[at - 1].oldEnd <= 2 * context) groups[groups.length - 1].push(edit);
@@ -65,7 +66,11 @@ function* marked(mark: string, lines: readonly Bytes[]): Generator<Bytes> {
   for (const line of lines) yield mark + (line.endsWith("\n") ? line : `${line}\n\\ No newline at end of file\n`);
 }
 
-async function formatHunks(process: Process, { old, next, edits }: TextDiff, options: DiffOptions): Promise<Bytes> {
+export async function formatHunks(
+  process: Process,
+  { old, next, edits }: TextDiff,
+  options: DiffOptions,
+): Promise<Bytes> {
   const context = Number(options.context || 3);
   const byWord = options.wordDiff !== undefined && options.wordDiff !== "none";
   if (byWord && !["", "plain"].includes(options.wordDiff ?? "")) throw unsupported(`--word-diff=${options.wordDiff}`);

@@ -2,7 +2,7 @@
 
 import { type Bytes, countChars, splitChars } from "../../../base/bytes.ts";
 import type { Repository } from "../repository.ts";
-import { formatMode } from "../store/model.ts";
+import { EXECUTABLE, formatMode, SYMLINK } from "../store/model.ts";
 import { plural } from "../text.ts";
 import type { FileChange } from "./changes.ts";
 import { type DiffOptions, lineKey } from "./options.ts";
@@ -29,6 +29,13 @@ export function displayName(repo: Repository, { oldPath, path }: Pick<FileChange
   return head + tail > 0 ? `${path.slice(0, head)}{${middle}}${path.slice(path.length - tail)}` : middle;
 }
 
+function remark({ old, next }: FileChange): string {
+  if (!next) return " (gone)";
+  const gained = next.mode === SYMLINK ? "+l" : next.mode === EXECUTABLE ? "+x" : "";
+  if (!old) return ` (new${gained && ` ${gained}`})`;
+  return old.mode === next.mode ? "" : ` (mode ${gained || (old.mode === SYMLINK ? "-l" : "-x")})`;
+}
+
 export async function countLines(
   repo: Repository,
   changes: readonly FileChange[],
@@ -46,7 +53,7 @@ export async function countLines(
     )
       continue;
     stats.push({
-      name: displayName(repo, change),
+      name: displayName(repo, change) + (options.compact ? remark(change) : ""),
       added: edits.reduce((sum, edit) => sum + edit.end - edit.start, 0),
       removed: edits.reduce((sum, edit) => sum + edit.oldEnd - edit.oldStart, 0),
       binary: binary && change.old?.oid === change.next?.oid ? [0, 0] : binary,

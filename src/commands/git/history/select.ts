@@ -141,11 +141,12 @@ export class Selection {
     const { objects } = this.#repo;
     const { topoOrder, dateOrder, noWalk } = this.options;
     const hidden = await ancestors(objects, await this.#commitsAt((end) => end.hidden));
+    const since = this.options.since ? parseBound(this.options.since, this.#repo.process.env) : -Infinity;
     const starts = await this.#commitsAt((end) => !end.hidden);
     let commits: AsyncIterable<Commit> | Commit[] = walk(
       objects,
       starts,
-      (commit) => (noWalk ? [] : this.#follow(commit, byPath)),
+      (commit) => (noWalk || commit.committer.seconds < since ? [] : this.#follow(commit, byPath)),
       hidden,
     );
     if (topoOrder || dateOrder) {

@@ -175,8 +175,9 @@ export class ObjectStore {
     }
   }
 
-  async write(type: ObjectType, data: Bytes): Promise<Oid> {
-    const oid = await hashObject(this.process, type, data);
+  /** `known` is its name, if the caller has worked that out. */
+  async write(type: ObjectType, data: Bytes, known?: Oid): Promise<Oid> {
+    const oid = known ?? (await hashObject(this.process, type, data));
     if (await this.has(oid)) return oid;
     const packed = await this.#codec.deflate(`${type} ${data.length}\0${data}`);
     await writeWhole(this.process.fs, `${this.#directory}/${oid.slice(0, 2)}/${oid.slice(2)}`, packed, 0o444);

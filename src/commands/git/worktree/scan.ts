@@ -44,7 +44,7 @@ export class Scanner {
 
   /** What is at `path` now. It is `staged` itself if the file has not been touched. With `store`, it becomes an object. */
   async read(path: Bytes, staged?: IndexEntry, store = false): Promise<IndexEntry | undefined> {
-    const { objects, process, fs } = this.#repo;
+    const { objects, process, fs, attributes } = this.#repo;
     if ((staged?.flags ?? 0) & (ASSUME_UNCHANGED | SKIP_WORKTREE)) return staged;
     const stat = await this.stat(path);
     const file = this.#repo.pathOf(path);
@@ -63,9 +63,14 @@ export class Scanner {
         : REGULAR;
     const mode = stat.kind === "symlink" ? SYMLINK : plain;
     if (staged?.stat && staged.mode === mode && looksTheSame(staged.stat, stat)) return staged;
-    const data = mode === SYMLINK ? await fs.readlink(file) : (fs.peekFile(file) ?? (await fs.readFile(file)));
-    if (store) return { mode, oid: await objects.write("blob", data), stat };
-    return { mode, oid: await hashObject(process, "blob", data), stat, file };
+    const raw = mode === SYMLINK ? await fs.readlink(file) : (fs.peekFile(file) ?? (await fs.readFile(file)));
+    const data = mode === SYMLINK ? raw : await attributes.toStored(path, raw, () => objects.content(staged));
+    const oid = await hashObject(process, "blob", data);
+    if (store && oid !== staged?.oid) await attributes.requireNoFilter(path);
+    // Converted content cannot be read again from the file, so it is stored too.
+    if (!store && (data === raw || oid === staged?.oid))
+      return data === raw ? { mode, oid, stat, file } : { mode, oid, stat };
+    return { mode, oid: await objects.write("blob", data, oid), stat };
   }
 }
 

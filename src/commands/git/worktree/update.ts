@@ -22,7 +22,7 @@ export class Writer {
   }
 
   async write(path: Bytes, mode: number, data: Bytes): Promise<void> {
-    const { fs } = this.#repo;
+    const { fs, attributes } = this.#repo;
     requireSafePath(path);
     for (const parent of mode === GITLINK ? [...parentsOf(path), path] : parentsOf(path)) {
       if (this.#directories.has(parent)) continue;
@@ -38,7 +38,11 @@ export class Writer {
       await removeAll(fs, file);
       this.#directories.clear();
     }
-    if (mode !== SYMLINK) return writeWhole(fs, file, data, mode === EXECUTABLE ? 0o777 : 0o666);
+    if (mode !== SYMLINK) {
+      await writeWhole(fs, file, await attributes.toWorking(path, data), mode === EXECUTABLE ? 0o777 : 0o666);
+      if (path.endsWith(".gitattributes")) attributes.forget();
+      return;
+    }
     await fs.withTemporaryName(file, async (draft) => {
       await fs.symlink(data, draft);
       await fs.rename(draft, file);
