@@ -61,9 +61,14 @@ function sandboxFacts({ commands, startDirectory, settings }: SessionParts): str
   ];
 }
 
-function pythonFacts({ python }: BashOptions): string {
-  const wheels = python?.packages ? "the wheels in /usr/share/python-wheels, or those" : "only wheels";
-  return `python3 is CPython 3.14 with the standard library. pip installs ${wheels} of an index that curl may reach.`;
+function pythonFacts({ python, network }: BashOptions): string {
+  const sources = [
+    python?.packages && "/usr/share/python-wheels",
+    network?.policy?.allow?.length && "an index, if its URL is allowed",
+  ].filter(Boolean);
+  const pip =
+    sources.length > 0 ? `installs wheels from ${sources.join(" and from ")}` : "has no index to install from";
+  return `python3 is CPython 3.14 with its standard library, and pip ${pip}.`;
 }
 
 function workspaceFacts({
