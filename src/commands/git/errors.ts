@@ -4,21 +4,11 @@ import type { Bytes } from "../../base/bytes.ts";
 export class GitError {
   readonly message: Bytes;
   readonly exitCode: number;
-  /** For stdout. Real git still has it in a buffer when it fails, so it comes after the message. */
-  output: Bytes = "";
 
   constructor(message: Bytes, exitCode = 1) {
     this.message = message;
     this.exitCode = exitCode;
   }
-}
-
-/** For `catch`: adds output to an error of git's, and throws it on. */
-export function withOutput(output: Bytes): (error: unknown) => never {
-  return (error) => {
-    if (error instanceof GitError) error.output = output;
-    throw error;
-  };
 }
 
 export function fatal(message: Bytes): GitError {

@@ -1,5 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { resolvePath } from "../../base/path.ts";
+import { editDistance } from "../../base/suggest.ts";
 import { SystemError } from "../../kernel/errno.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Command } from "../../kernel/system.ts";
@@ -26,19 +27,21 @@ Differences: no colour, pager, submodules, signatures, SSH or filters. It pushes
 const VARIABLES: Readonly<Record<string, string>> = { "--git-dir": "GIT_DIR", "--work-tree": "GIT_WORK_TREE" };
 const WITHOUT_EFFECT = ["--no-pager", "-P", "-p", "--paginate", "--no-optional-locks", "--no-replace-objects"];
 
-export const git: Command = async (process) => {
+export const git: Command = (process) => reporting(process, () => dispatch(process, process.argv.slice(1), [], []));
+
+/** Turns what goes wrong into git's message and exit code. */
+async function reporting(process: Process, run: () => Promise<number>): Promise<number> {
   try {
-    return await dispatch(process, process.argv.slice(1), [], []);
+    return await run();
   } catch (caught) {
     let error = caught;
     if (error instanceof SystemError) error = fatal(`${error.path ?? "write error"}: ${error.message}`);
     else if (error instanceof RegexError || error instanceof RuleError) error = fatal(error.message);
     if (!(error instanceof GitError)) throw error;
     if (error.message) await process.printError(`${error.message}\n`);
-    await process.stdout.write(error.output);
     return error.exitCode;
   }
-};
+}
 
 /** Acts on the options that come before the subcommand, and takes them out of `words`. */
 async function takeGlobalOptions(process: Process, words: Bytes[], overrides: Setting[]): Promise<void> {
@@ -69,9 +72,18 @@ async function dispatch(process: Process, words: Bytes[], overrides: Setting[], 
   }
   const repo = await Repository.open(process, await discover(process), overrides);
   const subcommand = SUBCOMMANDS.get(name);
-  if (subcommand) return subcommand(repo, rest, name);
+  if (subcommand) {
+    const status = await reporting(process, () => subcommand(repo, rest, name));
+    await repo.print("");
+    return status;
+  }
   const alias = repo.config.get(`alias.${name.toLowerCase()}`);
-  if (alias === undefined) throw new GitError(`git: '${name}' is not a git command. See 'git --help'.`);
+  if (alias === undefined) {
+    const similar = [...SUBCOMMANDS.keys()].find((other) => name.length > 4 && editDistance(name, other) <= 2);
+    throw new GitError(
+      `git: '${name}' is not a git command. See 'git --help'.${similar ? `\n\nThe most similar command is\n\t${similar}` : ""}`,
+    );
+  }
   if (alias.startsWith("!")) return runShell(repo, alias.slice(1), rest);
   if (aliases.includes(name)) throw fatal(`alias loop detected: expansion of '${aliases[0]}' does not terminate`);
   const expansion = (alias.match(/(?:[^ \t'"]|'[^']*'|"[^"]*")+/g) ?? []).map((word) =>

@@ -69,6 +69,7 @@ export class Repository implements Location {
   readonly refs: RefStore;
   readonly attributes: Attributes = new Attributes(this);
   #index: Index | undefined;
+  #held: Bytes = "";
 
   /** `overrides` are the settings from `-c`. */
   static async open(process: Process, location: Location, overrides: readonly Setting[]): Promise<Repository> {
@@ -219,7 +220,14 @@ export class Repository implements Location {
   }
 
   print(text: Bytes): Maybe<void> {
-    return this.process.stdout.write(text) ?? this.process.tick();
+    const all = this.#held + text;
+    this.#held = "";
+    return this.process.stdout.write(all) ?? this.process.tick();
+  }
+
+  /** Prints with the next `print`, or at the end. Real git has such text in a buffer still, so stderr overtakes it. */
+  printLater(text: Bytes): void {
+    this.#held += text;
   }
 
   /** Prints a line on stderr. */

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../../base/bytes.ts";
 import { compileGlob } from "../../../pattern/glob.ts";
 import { command, integer, type Options } from "../command.ts";
-import { type FilePatch, parsePatch } from "../diff/parse-patch.ts";
+import { type FilePatch, type Hunk, parsePatch } from "../diff/parse-patch.ts";
 import { linesOf } from "../diff/patch.ts";
 import { formatNumstat, formatStat, formatSummary } from "../diff/stat.ts";
 import { failure, GitError } from "../errors.ts";
@@ -11,7 +11,7 @@ import type { Repository } from "../repository.ts";
 import { requireSafePath } from "../store/index-file.ts";
 import { EXECUTABLE, isRegular, NO_OID, REGULAR, SYMLINK, sameEntry } from "../store/model.ts";
 import { parentsOf } from "../store/trees.ts";
-import { trimEnd } from "../text.ts";
+import { plural, trimEnd } from "../text.ts";
 import { Scanner } from "../worktree/scan.ts";
 import { Writer } from "../worktree/update.ts";
 
@@ -33,6 +33,7 @@ const OPTIONS = {
   ignoreSpace: "--ignore-whitespace, --ignore-space-change",
   whitespace: "--whitespace=ACTION",
   allowEmpty: "--allow-empty",
+  reject: "--reject",
   verbose: "-v, --verbose",
   quiet: "-q, --quiet",
 } as const;
@@ -159,6 +160,53 @@ export async function applyPatches(
   return ![...results.values()].some((version) => version?.stages);
 }
 
+/** `--reject`: applies hunk by hunk, and leaves those that do not fit in a `.rej` file. */
+async function applyWhatFits(repo: Repository, patches: readonly FilePatch[], options: ApplyOptions): Promise<boolean> {
+  const reports: Bytes[] = [];
+  let allFit = true;
+  for (const patch of patches) {
+    const path = patch.paths[1] ?? patch.paths[0] ?? "";
+    await repo.warn(`Checking patch ${path}...`);
+    const [fitting, rejected]: Hunk[][] = [[], []];
+    for (const hunk of patch.hunks) {
+      try {
+        await applyPatches(repo, [{ ...patch, hunks: [...fitting, hunk] }], {
+          ...options,
+          check: true,
+          verbose: false,
+        });
+        fitting.push(hunk);
+      } catch (error) {
+        if (!(error instanceof GitError && error.message.includes("patch failed"))) throw error;
+        const sought = hunk.lines.map((line) => (line[0] === "+" ? "" : line.slice(1))).join("");
+        await repo.warn(`error: while searching for:\n${sought}\n${error.message.split("\n")[0]}`);
+        rejected.push(hunk);
+      }
+    }
+    if (fitting.length > 0 || rejected.length === 0)
+      await applyPatches(repo, [{ ...patch, hunks: fitting }], { ...options, verbose: false });
+    reports.push(
+      rejected.length > 0
+        ? `Applying patch ${path} with ${plural(rejected.length, "reject")}...`
+        : `Applied patch ${path} cleanly.`,
+    );
+    if (rejected.length === 0) continue;
+    allFit = false;
+    reports.push(
+      ...patch.hunks.map((hunk, at) =>
+        fitting.includes(hunk) ? `Hunk #${at + 1} applied cleanly.` : `Rejected hunk #${at + 1}.`,
+      ),
+    );
+    await new Writer(repo).write(
+      `${path}.rej`,
+      REGULAR,
+      `diff a/${path} b/${path}\t(rejected hunks)\n${rejected.map(({ source }) => source).join("")}`,
+    );
+  }
+  for (const report of reports) await repo.warn(report);
+  return allFit;
+}
+
 function reverse({ paths, modes, hunks }: FilePatch): void {
   paths.reverse();
   modes.splice(0, 2, modes[1], modes[0]);
@@ -218,6 +266,10 @@ export const apply = command("nothing", OPTIONS, async (outer, { options, operan
       );
     });
     if (options.reverse) patches.reverse().forEach(reverse);
+    if (options.reject && !options.check) {
+      if (await applyWhatFits(repo, patches, options)) continue;
+      return 1;
+    }
     const onlyDescribes = (options.stat || options.numstat || options.summary) && !options.apply && !options.check;
     const check = options.check && !options.apply;
     if (

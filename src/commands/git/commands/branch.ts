@@ -113,7 +113,7 @@ async function removeBranches(repo: Repository, options: BranchOptions, names: B
     } else {
       await repo.refs.remove(ref);
       await repo.configFile.renameSection(`branch.${name}`);
-      if (!options.quiet) await repo.print(`Deleted ${kind} ${name} (was ${await repo.abbreviate(oid)}).\n`);
+      if (!options.quiet) repo.printLater(`Deleted ${kind} ${name} (was ${await repo.abbreviate(oid)}).\n`);
       continue;
     }
     await repo.warn(`error: ${problem}`);

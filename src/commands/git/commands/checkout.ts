@@ -118,7 +118,9 @@ async function changeBranch(
       throw failure("you need to resolve your current index first");
     } else await switchFiles(repo, await repo.headFiles(), target, "checkout");
     if (!options.quiet && !options.force)
-      await printChanges(repo, compareFiles(target, await scanTracked(repo)), { nameStatus: true });
+      await printChanges(repo, compareFiles(target, await scanTracked(repo)), { nameStatus: true }, (text) =>
+        repo.printLater(text),
+      );
     await forgetMerge(repo);
   }
   if (!created && !options.detach && name === "HEAD") return;

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../../base/bytes.ts";
 import { command, type Options } from "../command.ts";
 import { parseMoment } from "../dates.ts";
-import { failure, fatal, GitError, withOutput } from "../errors.ts";
+import { failure, fatal, GitError } from "../errors.ts";
 import { trailersOf } from "../history/pretty.ts";
 import { advanceHead, printSummary, writeCommit } from "../history/record.ts";
 import { resolve } from "../history/revisions.ts";
@@ -16,7 +16,7 @@ import { overlay } from "../worktree/scan.ts";
 import { readStatus, requireNoConflicts } from "../worktree/status.ts";
 import { stageTracked } from "./add.ts";
 import { requireKnown } from "./restore.ts";
-import { formatLongStatus } from "./status.ts";
+import { formatLongStatus, status as statusCommand } from "./status.ts";
 
 const OPTIONS = {
   message: "-m, --message=TEXT...",
@@ -41,6 +41,7 @@ const OPTIONS = {
   noVerify: "-n, --no-verify",
   quiet: "-q, --quiet",
   dryRun: "--dry-run",
+  short: "--short",
   withoutEffect: "-v, --verbose, --no-gpg-sign",
 } as const;
 
@@ -109,16 +110,21 @@ export const commit = command("work tree", OPTIONS, async (repo, { options, oper
   const before = { entries: new Map(index.entries), conflicts: new Map(index.conflicts) };
   const stages = options.all || operands.length > 0;
   if (stages) await stageTracked(repo, pathspec);
-  await requireNoConflicts(repo, "Committing").catch(withOutput(joinLines([...index.conflicts.keys()], "U\t")));
+  repo.printLater(joinLines([...index.conflicts.keys()], "U\t"));
+  await requireNoConflicts(repo, "Committing");
   const source = options.reuse ? await lookUp(repo, options.reuse) : options.amend ? previous : undefined;
   const parents = options.amend ? (previous?.parents ?? []) : [...(head ? [head] : []), ...merging];
   const inherited = options.resetAuthor
     ? undefined
     : (source ?? (picking ? await repo.objects.commit(picking) : undefined))?.author;
   const author = authorOf(repo, options, inherited);
-  if (options.dryRun) {
+  if (options.dryRun || options.short) {
     const status = await readStatus(repo);
-    await repo.print(await formatLongStatus(repo, status, true));
+    // What -a has staged is only for show, and must not be saved.
+    index.refreshed = false;
+    await (options.short
+      ? statusCommand(repo, ["-s"], "status")
+      : repo.print(await formatLongStatus(repo, status, true)));
     return status.staged.length > 0 ? 0 : 1;
   }
   // The hooks must see what is about to be committed. If no commit comes of it, the index is put back.

@@ -1,9 +1,9 @@
 import type { Bytes } from "../../../base/bytes.ts";
 import { basename, isWithin, joinPath, resolvePath } from "../../../base/path.ts";
-import { command, type Subcommand, usage } from "../command.ts";
+import { command, type Options, type Subcommand, usage } from "../command.ts";
 import { byPath, changeOf, compareFiles, compareTrees, type FileChange, unmerged } from "../diff/changes.ts";
 import { formatCombined } from "../diff/combined.ts";
-import { DIFF_OPTIONS, type DiffOptions, hasFormat, lineKey } from "../diff/options.ts";
+import { DIFF_OPTIONS, hasFormat, lineKey } from "../diff/options.ts";
 import { printChanges, refine } from "../diff/output.ts";
 import { countLines } from "../diff/stat.ts";
 import { failure } from "../errors.ts";
@@ -25,6 +25,9 @@ const OPTIONS = {
   mergeBase: "--merge-base",
   exitCode: "--exit-code",
   quiet: "--quiet",
+  base: "-1, --base",
+  ours: "-2, --ours",
+  theirs: "-3, --theirs",
 } as const;
 
 async function looseEntry(repo: Repository, file: Bytes): Promise<Entry | undefined> {
@@ -64,21 +67,18 @@ async function compareLoose(repo: Repository, operands: readonly Bytes[]): Promi
 async function unstagedChanges(
   repo: Repository,
   pathspec: Pathspec,
-  options: DiffOptions,
-  quiet: boolean,
+  options: Options<typeof OPTIONS>,
 ): Promise<FileChange[]> {
   const index = await repo.index();
   const working: Files = await scanTracked(repo, pathspec);
   const changes = compareFiles(index.files(), working, pathspec).filter(({ path }) => !index.conflicts.has(path));
-  for (const [path, [, ours, theirs]] of index.conflicts) {
+  const stage = [options.base, options.ours, options.theirs].indexOf(true);
+  for (const [path, stages] of index.conflicts) {
     if (!pathspec.matches(path)) continue;
-    if (options.patch && !quiet && ours && theirs)
-      await repo.print(await formatCombined(repo, path, [ours, theirs], working.get(path)));
-    else
-      changes.push(
-        unmerged(path),
-        ...(ours && !sameEntry(ours, working.get(path)) ? [changeOf(path, ours, working.get(path))] : []),
-      );
+    const [old, next] = [stages[stage < 0 ? 1 : stage], working.get(path)];
+    if (options.patch && !options.quiet && stage < 0 && old && stages[2])
+      await repo.print(await formatCombined(repo, path, [old, stages[2]], next));
+    else changes.push(unmerged(path), ...(old && !sameEntry(old, next) ? [changeOf(path, old, next)] : []));
   }
   return changes.sort(byPath);
 }
@@ -122,7 +122,7 @@ export const diff = command("nothing", OPTIONS, async (repo, args) => {
       changes = await stagedChanges(repo, await readFiles(repo.objects, ends[0]?.oid ?? (await repo.head())), pathspec);
     else {
       repo.requireWorkTree();
-      if (!ends[0]) changes = await unstagedChanges(repo, pathspec, options, options.quiet);
+      if (!ends[0]) changes = await unstagedChanges(repo, pathspec, options);
       else
         changes = compareFiles(await readFiles(repo.objects, ends[0].oid), await scanTracked(repo, pathspec), pathspec);
     }

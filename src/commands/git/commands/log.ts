@@ -9,7 +9,7 @@ import { changesIn, type LogItem, LogPrinter } from "../history/printer.ts";
 import { resolve, resolveRef } from "../history/revisions.ts";
 import { SELECT_OPTIONS, Selection } from "../history/select.ts";
 import type { Repository } from "../repository.ts";
-import { type Commit, formatPerson, parseTag, TREE } from "../store/model.ts";
+import { type Commit, type Entry, formatPerson, type Oid, parseTag, TREE } from "../store/model.ts";
 import { readTree } from "../store/trees.ts";
 import { joinLines, subjectOf } from "../text.ts";
 import { Pathspec } from "../worktree/pathspec.ts";
@@ -182,7 +182,7 @@ export const show = withBarePretty(
 
 export const revList = command(
   "repository",
-  { ...SELECT_OPTIONS, ...FORMAT_OPTIONS, count: "--count" },
+  { ...SELECT_OPTIONS, ...FORMAT_OPTIONS, count: "--count", objects: "--objects" },
   async (repo, args) => {
     const { options } = args;
     if (args.operands.length === 0 && !(options.all || options.branches || options.tags || options.remotes)) {
@@ -192,8 +192,12 @@ export const revList = command(
     const left = await selection.leftSide();
     const pretty = prettyOf(repo, args);
     const counts = [0, 0];
+    const trees: Oid[] = [];
+    if (options.objects && selection.endpoints.some(({ hidden }) => hidden))
+      throw unsupported("--objects with a range");
     for await (const commit of selection.window(selection.commits())) {
       counts[left.has(commit.oid) ? 0 : 1]++;
+      if (options.objects) trees.push(commit.tree);
       if (options.count) continue;
       const mark = options.leftRight ? (left.has(commit.oid) ? "<" : ">") : "";
       const oid = options.abbrevCommit ? await repo.abbreviate(commit.oid) : commit.oid;
@@ -204,6 +208,15 @@ export const revList = command(
           : [oid, ...(options.parents ? commit.parents : [])].join(" ");
       await repo.print(`${mark}${text}\n`);
     }
+    const seen = new Set<Oid>();
+    const list = async (path: Bytes, { mode, oid }: Entry): Promise<void> => {
+      if (seen.has(oid)) return;
+      seen.add(oid);
+      await repo.print(`${oid} ${path}\n`);
+      for (const [name, entry] of mode === TREE ? await readTree(repo.objects, oid) : [])
+        await list(path ? `${path}/${name}` : name, entry);
+    };
+    for (const oid of trees) await list("", { mode: TREE, oid });
     if (options.count) await repo.print(`${options.leftRight ? counts.join("\t") : counts[0] + counts[1]}\n`);
   },
 );

@@ -2,7 +2,7 @@ import type { Bytes } from "../../../base/bytes.ts";
 import { command, type Options, usage } from "../command.ts";
 import { compareFiles } from "../diff/changes.ts";
 import { printChanges, refine } from "../diff/output.ts";
-import { failure, fatal, GitError, unsupported, withOutput } from "../errors.ts";
+import { failure, fatal, GitError, unsupported } from "../errors.ts";
 import { Pretty, parseStyle } from "../history/pretty.ts";
 import { advanceHead, writeCommit } from "../history/record.ts";
 import { previousCheckout, resolve, resolveRef } from "../history/revisions.ts";
@@ -96,9 +96,10 @@ export async function mergeInto(
     options.fastForward || options.noFastForward || options.onlyFastForward ? undefined : repo.config.get("merge.ff");
   if (bases.includes(head) && !options.noFastForward && setting !== "false" && strategy !== "ours") {
     const updating = `Updating ${await repo.abbreviate(head)}..${await repo.abbreviate(oid)}`;
-    await switchFiles(repo, ours, theirs, "merge").catch(withOutput(options.quiet ? "" : `${updating}\n`));
+    if (!options.quiet) repo.printLater(`${updating}\n`);
+    await switchFiles(repo, ours, theirs, "merge");
     const outcome = `Fast-forward${options.message.length > 0 ? " (no commit created; -m option ignored)" : ""}`;
-    await say(`${updating}\n${outcome}`);
+    await say(outcome);
     await (options.squash ? recordSquash(repo, head, oid) : advanceHead(repo, head, oid, `${action}: ${outcome}`));
     await printStat(repo, options, ours, theirs);
     return 0;

@@ -105,7 +105,7 @@ You can instead skip this commit with "git ${action} --skip".
 To abort and get back to the state before "git ${action}",
 run "git ${action} --abort".`;
     await repo.warn(
-      `error: could not ${undo ? "revert" : "apply"} ${await repo.abbreviate(oid)}... ${subject}\n${hint(advice)}`,
+      `error: could not ${undo ? "revert" : "apply"} ${await repo.abbreviate(oid)}... ${subject}\n${hint(options.noCommit ? "after resolving the conflicts, mark the corrected paths\nwith 'git add <paths>' or 'git rm <paths>'" : advice)}`,
     );
   } else if (!options.noCommit) {
     if (!undo)

@@ -20,6 +20,7 @@ import { readStatus } from "../worktree/status.ts";
 import { resetFiles, switchFiles } from "../worktree/update.ts";
 import { checkout } from "./checkout.ts";
 import { replay } from "./pick.ts";
+import { stash } from "./stash.ts";
 
 const VERBS = ["pick", "reword", "edit", "squash", "fixup", "drop", "break", "exec"];
 const ADVICE = `Resolve all conflicts manually, mark them as resolved with
@@ -88,12 +89,24 @@ async function commitStep(
   return oid;
 }
 
+async function popAutostash(repo: Repository): Promise<void> {
+  const saved = await repo.readState("REBASE_AUTOSTASH");
+  const number = (await repo.refs.log("refs/stash")).findIndex(({ oid }) => saved?.startsWith(oid));
+  await repo.removeState("REBASE_AUTOSTASH");
+  if (number < 0) return;
+  const failed = await stash(repo, ["pop", "-q", String(number)], "stash");
+  await repo.warn(
+    failed ? "Applying autostash resulted in conflicts.\nYour changes are safe in the stash." : "Applied autostash.",
+  );
+}
+
 async function finish(repo: Repository, oid: Oid, reason: string): Promise<Bytes> {
   const [name, onto] = [await rebaseState(repo, "head-name"), await rebaseState(repo, "onto")];
   if (name.startsWith(HEADS)) await repo.refs.update(name, oid, `rebase (${reason}): ${name} onto ${onto}`);
   await repo.refs.point("HEAD", name.startsWith(HEADS) ? name : oid, `rebase (${reason}): returning to ${name}`);
   await removeAll(repo.fs, `${repo.gitDir}/rebase-merge`);
   await repo.removeState("REBASE_HEAD", "MERGE_MSG");
+  await popAutostash(repo);
   return name;
 }
 
@@ -177,6 +190,7 @@ const OPTIONS = {
   root: "--root",
   interactive: "-i, --interactive",
   autosquash: "--autosquash",
+  autostash: "--autostash",
   exec: "-x, --exec=COMMAND",
   strategyOptions: "-X, --strategy-option=OPTION...",
   quiet: "-q, --quiet",
@@ -204,7 +218,15 @@ export const rebase = command("work tree", OPTIONS, async (repo, { options, oper
     );
   const upstream = name && (await resolve(repo, name, "commit", fatal(`invalid upstream '${name}'`)));
   const { staged, unstaged, conflicts } = await readStatus(repo, { untracked: "no" });
-  if (staged.length + unstaged.length + conflicts.length > 0) {
+  const isDirty = staged.length + unstaged.length + conflicts.length > 0;
+  const stashes = isDirty && conflicts.length === 0 && (options.autostash || repo.config.flag("rebase.autostash"));
+  if (stashes) {
+    // It goes on the list of stashes, where it can be found whatever happens next.
+    await stash(repo, ["push", "-qm", "autostash"], "stash");
+    const oid = await resolve(repo, "refs/stash");
+    await repo.writeState("REBASE_AUTOSTASH", `${oid}\n`);
+    await repo.print(`Created autostash: ${await repo.abbreviate(oid)}\n`);
+  } else if (isDirty) {
     throw failure(
       `cannot rebase: ${unstaged.length > 0 ? "You have unstaged changes." : "Your index contains uncommitted changes."}\nerror: Please commit or stash them.`,
     );
@@ -220,8 +242,10 @@ export const rebase = command("work tree", OPTIONS, async (repo, { options, oper
     (await isAncestor(repo.objects, onto, head))
   ) {
     const isLinear = (await between(repo.objects, [onto], head)).every(({ parents }) => parents.length === 1);
-    if (isLinear)
-      return repo.print(options.quiet ? "" : `${branch ? `Current branch ${branch}` : "HEAD"} is up to date.\n`);
+    if (isLinear) {
+      await repo.print(options.quiet ? "" : `${branch ? `Current branch ${branch}` : "HEAD"} is up to date.\n`);
+      return popAutostash(repo);
+    }
   }
   const planned = await planSteps(
     repo,

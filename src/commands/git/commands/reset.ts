@@ -1,7 +1,7 @@
 import type { Bytes } from "../../../base/bytes.ts";
 import { command } from "../command.ts";
 import { printChanges } from "../diff/output.ts";
-import { fatal } from "../errors.ts";
+import { failure, fatal, GitError } from "../errors.ts";
 import { oneLine } from "../history/pretty.ts";
 import { splitOperands } from "../history/ranges.ts";
 import { resolve } from "../history/revisions.ts";
@@ -32,7 +32,17 @@ export async function resetTo(
 ): Promise<void> {
   const old = await repo.head();
   const files = await readFiles(repo.objects, oid);
-  if (mode === "keep") await switchFiles(repo, await repo.headFiles(), files, "merge");
+  if (mode === "keep") {
+    await switchFiles(repo, await repo.headFiles(), files, "merge").catch((error: unknown) => {
+      const path = error instanceof GitError && /^\t(.*)/m.exec(error.message)?.[1];
+      throw path
+        ? failure(
+            `Entry '${path}' not uptodate. Cannot merge.\nfatal: Could not reset index file to revision '${name}'.`,
+            128,
+          )
+        : error;
+    });
+  }
   if (mode !== "soft") await (mode === "hard" ? resetFiles : mode === "merge" ? resetMerge : resetIndex)(repo, files);
   if (old) await repo.refs.update("ORIG_HEAD", old);
   if (oid) await repo.refs.update("HEAD", oid, `reset: moving to ${name}`);

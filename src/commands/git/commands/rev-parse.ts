@@ -1,6 +1,6 @@
 import type { Bytes } from "../../../base/bytes.ts";
 import type { Subcommand } from "../command.ts";
-import { fatal, unsupported, withOutput } from "../errors.ts";
+import { fatal, unsupported } from "../errors.ts";
 import { parseRange } from "../history/ranges.ts";
 import { resolve, resolveRef, tryResolve } from "../history/revisions.ts";
 import type { Repository } from "../repository.ts";
@@ -53,8 +53,8 @@ export const revParse: Subcommand = async (repo, words) => {
     else if (word.startsWith("-"))
       await repo.print(joinLines(word === "--" ? [word, ...rest.splice(0)] : await answer(repo, word)));
     else if (!ends) {
-      if (!(await repo.fs.tryLstat(word))) await resolve(repo, word).catch(withOutput(`${word}\n`));
-      await repo.print(`${word}\n`);
+      repo.printLater(`${word}\n`);
+      if (!(await repo.fs.tryLstat(word))) await resolve(repo, word);
     }
     for (const { name, oid, hidden } of ends?.some((end) => end.hidden) ? ends.reverse() : (ends ?? [])) {
       let text = modes.has("--short") ? await repo.abbreviate(oid, Number(modes.get("--short")) || undefined) : oid;

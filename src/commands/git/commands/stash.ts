@@ -16,7 +16,7 @@ import { Ignores } from "../worktree/ignore.ts";
 import { Pathspec } from "../worktree/pathspec.ts";
 import { findOthers, overlay, Scanner, scanTracked } from "../worktree/scan.ts";
 import { readStatus } from "../worktree/status.ts";
-import { applyUpdates, resetFiles, resetIndex } from "../worktree/update.ts";
+import { applyUpdates, resetFiles, resetIndex, switchFiles } from "../worktree/update.ts";
 import { checkout } from "./checkout.ts";
 import { log } from "./log.ts";
 import { resetTo } from "./reset.ts";
@@ -48,6 +48,7 @@ const PUSH_OPTIONS = {
   message: "-m, --message=TEXT",
   untracked: "-u, --include-untracked",
   all: "-a, --all",
+  staged: "-S, --staged",
   keepIndex: "-k, --keep-index",
   quiet: "-q, --quiet",
 } as const;
@@ -71,9 +72,9 @@ const push = (takesPaths: boolean): Subcommand =>
         if (entry) untracked.set(path, entry);
       }
     } else requireKnown(pathspec, index.paths());
-    const working = overlay(staged, await scanTracked(repo, pathspec, true), pathspec);
+    const working = options.staged ? staged : overlay(staged, await scanTracked(repo, pathspec, true), pathspec);
     // A file that is no longer tracked is about to be overwritten by HEAD's, so it is saved too.
-    for (const path of base.keys()) {
+    for (const path of options.staged ? [] : base.keys()) {
       const entry =
         !index.has(path) &&
         pathspec.matches(path) &&
@@ -96,6 +97,7 @@ const push = (takesPaths: boolean): Subcommand =>
     await repo.refs.update(STASH, oid);
     if (!options.quiet) await repo.print(`Saved working directory and index state ${message}\n`);
     await applyUpdates(repo, new Map([...untracked.keys()].map((path) => [path, undefined])), false);
+    if (options.staged) return switchFiles(repo, staged, overlay(staged, base, pathspec), "merge");
     if (pathspec.isEmpty) await resetTo(repo, head, "HEAD", "hard");
     if (options.keepIndex || !pathspec.isEmpty) await resetFiles(repo, options.keepIndex ? staged : base, pathspec);
   });

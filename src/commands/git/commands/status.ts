@@ -2,6 +2,7 @@ import type { Bytes } from "../../../base/bytes.ts";
 import { systemError } from "../../../kernel/errno.ts";
 import { command } from "../command.ts";
 import type { FileChange } from "../diff/changes.ts";
+import { printChanges } from "../diff/output.ts";
 import { fatal, GitError } from "../errors.ts";
 import { describeTracking, distanceOf, trackingOf } from "../remote/tracking.ts";
 import type { Repository } from "../repository.ts";
@@ -173,6 +174,7 @@ const OPTIONS = {
   branch: "-b, --branch",
   porcelain: "--porcelain[=VERSION]",
   long: "--long",
+  verbose: "-v, --verbose",
   untracked: "-u[MODE], --untracked-files[=MODE]",
   ignored: "--ignored[=MODE]",
   nul: "-z, --null",
@@ -194,7 +196,10 @@ export const status = command("work tree", OPTIONS, async (repo, { options, oper
   // This only spares the next command some reading, so it may fail, as on a read-only mount.
   if (index.refreshed) await index.save().catch((error: unknown) => error instanceof GitError || systemError(error));
   const { porcelain, nul, branch } = options;
-  if (!options.short && porcelain === undefined && !nul) return repo.print(await formatLongStatus(repo, found));
+  if (!options.short && porcelain === undefined && !nul) {
+    await repo.print(await formatLongStatus(repo, found));
+    return options.verbose ? printChanges(repo, found.staged, { patch: true }) : 0;
+  }
   const name = (path: Bytes): Bytes =>
     nul ? path : repo.quote(porcelain === undefined ? repo.relative(path) : path).replace(/^(?!").* .*/, '"$&"');
   const rows = porcelain?.endsWith("2")

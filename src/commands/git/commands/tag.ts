@@ -27,7 +27,7 @@ export const tag = command("repository", OPTIONS, async (repo, { options, operan
       if (oid) await refs.remove(TAGS + name);
       else status = 1;
       await (oid
-        ? repo.print(`Deleted tag '${name}' (was ${await repo.abbreviate(oid)})\n`)
+        ? repo.printLater(`Deleted tag '${name}' (was ${await repo.abbreviate(oid)})\n`)
         : repo.warn(`error: tag '${name}' not found.`));
     }
     return status;

@@ -30,6 +30,9 @@ export async function findEdits(
   next: readonly Bytes[],
   how: Comparison = {},
 ): Promise<Edit[]> {
+  if (old.length === 0 || next.length === 0) {
+    return old.length + next.length === 0 ? [] : [{ oldStart: 0, oldEnd: old.length, start: 0, end: next.length }];
+  }
   const size = (old.length + next.length) * BYTES_PER_LINE;
   process.hold(size);
   const edits = await complete(process, compare([old, next], how));

@@ -7,6 +7,8 @@ export interface Hunk {
   readonly starts: number[];
   /** Each starts with a space, `-` or `+`. */
   readonly lines: Bytes[];
+  /** Its text in the patch. */
+  source?: Bytes;
 }
 
 /** Each pair is of the old side and the new. A file that is created or deleted lacks one path. */
@@ -57,6 +59,7 @@ export function parsePatch(lines: readonly Bytes[], strip: number): FilePatch[] 
       throw unsupported("applying a binary patch");
     else if (range) {
       if (!patch) throw failure(`patch fragment without header at line ${at + 1}: ${line}`, 128);
+      const first = at;
       const hunk: Hunk = { starts: [Number(range[1]), Number(range[3])], lines: [] };
       for (let [old, next] = [Number(range[2] ?? 1), Number(range[4] ?? 1)]; old > 0 || next > 0; ) {
         const text = lines[++at] === "\n" ? " \n" : (lines[at] ?? "");
@@ -68,7 +71,7 @@ export function parsePatch(lines: readonly Bytes[], strip: number): FilePatch[] 
         hunk.lines.push(lacksNewline ? text.slice(0, -1) : text);
         if (lacksNewline) at++;
       }
-      patch.hunks.push(hunk);
+      patch.hunks.push({ ...hunk, source: lines.slice(first, at + 1).join("") });
     }
   }
   return patches;

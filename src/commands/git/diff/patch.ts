@@ -73,10 +73,15 @@ export async function formatHunks(
 ): Promise<Bytes> {
   const context = Number(options.context || 3);
   const byWord = options.wordDiff !== undefined && options.wordDiff !== "none";
-  if (byWord && !["", "plain"].includes(options.wordDiff ?? "")) throw unsupported(`--word-diff=${options.wordDiff}`);
+  if (byWord && !["", "plain", "porcelain"].includes(options.wordDiff ?? ""))
+    throw unsupported(`--word-diff=${options.wordDiff}`);
   let [text, heading, searched] = ["", "", 0];
   const add = async (mark: string, lines: readonly Bytes[]): Promise<void> => {
-    for (const line of byWord ? lines : marked(mark, lines)) {
+    for (const line of !byWord
+      ? marked(mark, lines)
+      : mark === " "
+        ? lines.map((plain) => markWords(plain, " ", options))
+        : lines) {
       text += byWord && !line.endsWith("\n") ? `${line}\n` : line;
       const turn = process.tick(0.25);
       if (turn) await turn;
@@ -93,7 +98,7 @@ export async function formatHunks(
     for (const edit of group) {
       const [removed, added] = [old.slice(edit.oldStart, edit.oldEnd), next.slice(edit.start, edit.end)];
       await add(" ", next.slice(at, edit.start));
-      await add("-", byWord ? [await diffWords(process, removed.join(""), added.join(""))] : removed);
+      await add("-", byWord ? [await diffWords(process, removed.join(""), added.join(""), options)] : removed);
       if (!byWord) await add("+", added);
       at = edit.end;
     }
@@ -102,10 +107,14 @@ export async function formatHunks(
   return text;
 }
 
-async function diffWords(process: Process, oldText: Bytes, text: Bytes): Promise<Bytes> {
-  const wrap = (part: Bytes, open: string, close: string): Bytes =>
-    part.replace(/[^\n]+/g, (line) => open + line + close);
-  if (text === "") return wrap(oldText, "[-", "-]");
+function markWords(text: Bytes, mark: " " | "-" | "+", { wordDiff }: DiffOptions): Bytes {
+  if (wordDiff === "porcelain")
+    return text.replace(/[^\n]+|\n/g, (part) => (part === "\n" ? "~\n" : `${mark}${part}\n`));
+  return text.replace(/[^\n]+/g, { " ": "$&", "-": "[-$&-]", "+": "{+$&+}" }[mark]);
+}
+
+async function diffWords(process: Process, oldText: Bytes, text: Bytes, options: DiffOptions): Promise<Bytes> {
+  if (text === "") return markWords(oldText, "-", options);
   const [old, next] = [oldText, text].map((side) => [...side.matchAll(/[^ \t\r\n]+/g)]);
   const span = (words: RegExpExecArray[], start: number, end: number): [number, number] => {
     const finish = end > 0 ? words[end - 1].index + words[end - 1][0].length : 0;
@@ -118,11 +127,12 @@ async function diffWords(process: Process, oldText: Bytes, text: Bytes): Promise
     next.map(([word]) => word),
   )) {
     const [from, to] = span(next, edit.start, edit.end);
-    result += text.slice(at, from) + wrap(oldText.slice(...span(old, edit.oldStart, edit.oldEnd)), "[-", "-]");
-    result += wrap(text.slice(from, to), "{+", "+}");
+    result += markWords(text.slice(at, from), " ", options);
+    result += markWords(oldText.slice(...span(old, edit.oldStart, edit.oldEnd)), "-", options);
+    result += markWords(text.slice(from, to), "+", options);
     at = to;
   }
-  return result + text.slice(at);
+  return result + markWords(text.slice(at), " ", options);
 }
 
 export async function formatPatch(repo: Repository, change: FileChange, options: DiffOptions): Promise<Bytes> {

@@ -112,7 +112,8 @@ export function formatStat(stats: readonly FileStat[], columns: number): Bytes {
             .replace(/^[^/]*(?=\/)/, "")}`
         : name;
     const start = ` ${shown}${" ".repeat(Math.max(0, nameWidth - countChars(shown)))} | `;
-    if (unmerged) return `${start}Unmerged\n`;
+    // Git 2.39 ends this row with no newline.
+    if (unmerged) return `${start}Unmerged`;
     if (binary)
       return `${start}${"Bin".padStart(digits)}${binary[0] + binary[1] ? ` ${binary.join(" -> ")} bytes` : ""}\n`;
     const total = Math.max(scale(added + removed), added && removed ? 2 : 0);
