@@ -129,7 +129,7 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
     mounts,
     commands,
     host,
-    hasGit: commands.has("git") || (workspace !== undefined && (await isOnPath("git", platform, files, env))),
+    hasGit: commands.isChosen("git") || (workspace !== undefined && (await isOnPath("git", platform, files, env))),
     environment: env,
     secrets,
     umask,
