@@ -14,7 +14,8 @@ export class MountMap {
 
   constructor(mounts: readonly Mount[]) {
     // Devices, /proc and built-in commands are the shell's stand-ins for what the host has itself.
-    const isStandIn = ({ path, store }: Mount): boolean => !store.onHost && /^\/(dev(\/|$)|(usr\/)?bin$)/.test(path);
+    const isStandIn = ({ path, store }: Mount): boolean =>
+      !store.onHost && /^\/(dev(\/|$)|proc$|(usr\/)?bin$)/.test(path);
     this.mounts = mounts.filter((mount) => !isStandIn(mount)).sort((a, b) => a.path.length - b.path.length);
   }
 
