@@ -2,7 +2,7 @@ import type { Bytes } from "../../base/bytes.ts";
 import { flag, list, OptionParser, type OptionTable, UsageError, value } from "../shared/options.ts";
 import { failure, fatal, GitError } from "./errors.ts";
 import type { Repository } from "./repository.ts";
-import { joinLines } from "./text.ts";
+import { cut, joinLines } from "./text.ts";
 
 /** Options by their spellings: `-q, --quiet` is a flag, `-b=NAME` and `-u[MODE]` take a value, and `-m=TEXT...` many. */
 export type Spellings = Readonly<Record<string, string>>;
@@ -26,6 +26,11 @@ export interface Arguments<Table extends Spellings> {
 
 export type Subcommand = (repo: Repository, words: readonly Bytes[], name: Bytes) => Promise<number>;
 
+const SHORTHANDS = new Map([
+  ["--patch-with-stat", ["-p", "--stat"]],
+  ["--relative-date", ["--date=relative"]],
+]);
+
 /** What must be there for a command to run. */
 type Needs = "nothing" | "repository" | "work tree";
 
@@ -42,7 +47,14 @@ export function command<const Table extends Spellings>(
     }
     if (needs !== "nothing") repo.requireRepository();
     if (needs === "work tree") repo.requireWorkTree();
-    const status = await run(repo, parseArguments(table, words, name));
+    const status = await run(
+      repo,
+      parseArguments(
+        table,
+        words.flatMap((word) => SHORTHANDS.get(word) ?? word),
+        name,
+      ),
+    );
     return typeof status === "number" ? status : 0;
   };
 }
@@ -60,6 +72,13 @@ export function parseArguments<const Table extends Spellings>(
   try {
     const parser = new OptionParser<OptionTable>(Object.fromEntries(rows));
     const { options, operands, given } = parser.parse(end < 0 ? words : words.slice(0, end));
+    // An abbreviation might be the whole name of an option that only real git has, such as `--merge`.
+    const names = new Set(Object.values(table).flatMap((spelling) => spelling.match(/--[\w-]+/g) ?? []));
+    const values = new Set(given.map((option) => option.value));
+    const unknown = words
+      .slice(0, end < 0 ? undefined : end)
+      .find((word) => word.startsWith("--") && !names.has(cut(word, "=")[0]) && !values.has(word));
+    if (unknown) throw new UsageError(`unrecognized option '${unknown}'`);
     return {
       options: options as Options<Table>,
       operands: end < 0 ? operands : operands.concat(words.slice(end + 1)),

@@ -166,7 +166,7 @@ export class Repository implements Location {
     const setting = (field: string, otherwise: Bytes): Bytes => {
       const text =
         variable(field) ?? this.config.get(`${role}.${field}`) ?? this.config.get(`user.${field}`) ?? otherwise;
-      return text.replace(/[<>\n]/g, "").replace(/^[ .,:;"']+|[ .,:;"']+$/g, "");
+      return text.replace(/[<>\n]/g, "").replace(/^[ .,:;"']+|(?<![ .,:;"'])[ .,:;"']+$/g, "");
     };
     const { user, hostname } = system.identity;
     const date = variable("date");

@@ -17,7 +17,7 @@ import { fsck } from "./commands/fsck.ts";
 import { grep } from "./commands/grep.ts";
 import { init } from "./commands/init.ts";
 import { cherry, countObjects, variable } from "./commands/inspect.ts";
-import { diffTree, log, reflog, revList, shortlog, show } from "./commands/log.ts";
+import { log, reflog, show } from "./commands/log.ts";
 import { checkIgnore, lsFiles, updateIndex } from "./commands/ls-files.ts";
 import { merge, mergeBase } from "./commands/merge.ts";
 import { mv } from "./commands/mv.ts";
@@ -30,6 +30,7 @@ import { forEachRef, showRef, symbolicRef, updateRef } from "./commands/refs.ts"
 import { remote } from "./commands/remote.ts";
 import { reset } from "./commands/reset.ts";
 import { restore } from "./commands/restore.ts";
+import { diffTree, revList, shortlog } from "./commands/rev-list.ts";
 import { revParse } from "./commands/rev-parse.ts";
 import { rm } from "./commands/rm.ts";
 import { stash } from "./commands/stash.ts";

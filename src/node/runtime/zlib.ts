@@ -1,4 +1,12 @@
-import { constants, createDeflateRaw, createInflateRaw, type DeflateRaw, gunzipSync, type InflateRaw } from "node:zlib";
+import {
+  constants,
+  createDeflateRaw,
+  createInflateRaw,
+  type DeflateRaw,
+  deflateSync,
+  gunzipSync,
+  type InflateRaw,
+} from "node:zlib";
 import { Condition } from "../../base/maybe.ts";
 import type { Zlib } from "../../base/zlib.ts";
 
@@ -12,6 +20,11 @@ export function createDeflater(level: number): Zlib {
 
 export function createInflater(): Zlib {
   return new NodeZlib(createInflateRaw({ chunkSize }));
+}
+
+/** Compresses a little data in one go, with zlib's header. */
+export function deflateNow(data: Uint8Array, level: number): Uint8Array {
+  return deflateSync(data, { level });
 }
 
 /** Expands gzip data that may be cut short. */

@@ -1,5 +1,6 @@
 import CRC32 from "crc-32";
 import {
+  deflate,
   Z_BUF_ERROR,
   Z_DEFAULT_STRATEGY,
   Z_FINISH,
@@ -38,6 +39,11 @@ export function createInflater(): Zlib {
   const stream = new ZStream();
   zlibInflateInit2(stream, RAW);
   return new PakoZlib(stream, zlibInflate);
+}
+
+/** Compresses a little data in one go, with zlib's header. */
+export function deflateNow(data: Uint8Array, level: number): Uint8Array {
+  return deflate(data, { level });
 }
 
 /** Expands the start of gzip data that may be cut short. */

@@ -1,4 +1,5 @@
 import type { Bytes } from "../../../base/bytes.ts";
+import { joinPath } from "../../../base/path.ts";
 import { compileGlob } from "../../../pattern/glob.ts";
 import { command, integer, type Options } from "../command.ts";
 import { type FilePatch, type Hunk, parsePatch } from "../diff/parse-patch.ts";
@@ -254,7 +255,7 @@ export const apply = command("nothing", OPTIONS, async (outer, { options, operan
     if (all.length === 0 && !options.allowEmpty)
       throw failure('No valid patches in input (allow with "--allow-empty")', 128);
     // Git's own patches name files from the top of the work tree, and others from the cwd.
-    const root = (/^diff --git /m.test(text) ? "" : repo.prefix) + (options.directory?.replace(/\/*$/, "/") ?? "");
+    const root = (/^diff --git /m.test(text) ? "" : repo.prefix) + joinPath(options.directory ?? "", "");
     const patches = all.filter(({ paths }) => {
       paths.splice(0, 2, ...paths.map((path) => path && root + path));
       const matches = (globs: typeof included): boolean =>

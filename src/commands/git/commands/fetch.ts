@@ -1,4 +1,5 @@
 import type { Bytes } from "../../../base/bytes.ts";
+import { trimTrailingSlashes } from "../../../base/path.ts";
 import { compileGlob } from "../../../pattern/glob.ts";
 import { command, integer, type Options } from "../command.ts";
 import { fatal, GitError, hint } from "../errors.ts";
@@ -36,7 +37,7 @@ interface Wanted {
 
 const kindOf = (ref: Bytes): string =>
   ref.startsWith(TAGS) ? "tag" : ref.startsWith(HEADS) || ref === "HEAD" ? "branch" : "ref";
-const displayUrl = (url: Bytes): Bytes => withoutCredentials(url).replace(/(\.git)?\/*$/, "");
+const displayUrl = (url: Bytes): Bytes => trimTrailingSlashes(withoutCredentials(url)).replace(/\.git$/, "");
 const describeRef = (ref: Bytes, url: Bytes): Bytes =>
   (ref === "HEAD" ? "" : `${kindOf(ref)} '${shortName(ref)}' of `) + displayUrl(url);
 
@@ -156,11 +157,25 @@ export const fetch = command("repository", OPTIONS, async (repo, { options, oper
   }
 });
 
+const DIVERGED_ADVICE = `You have divergent branches and need to specify how to reconcile them.
+You can do so by running one of the following commands sometime before
+your next pull:
+
+  git config pull.rebase false  # merge
+  git config pull.rebase true   # rebase
+  git config pull.ff only       # fast-forward only
+
+You can replace "git config" with "git config --global" to set a default
+preference for all repositories. You can also pass --rebase, --no-rebase,
+or --ff-only on the command line to override the configured default per
+invocation.`;
+
 const PULL_OPTIONS = {
   ...OPTIONS,
   ...MERGE_OPTIONS,
   rebase: "-r, --rebase[=WHETHER]",
   noRebase: "--no-rebase",
+  autostash: "--autostash",
 } as const;
 
 export const pull = command("work tree", PULL_OPTIONS, async (repo, { options, operands }) => {
@@ -173,10 +188,18 @@ export const pull = command("work tree", PULL_OPTIONS, async (repo, { options, o
   const [incoming] = await fetching.catch((error: unknown) =>
     Promise.reject(error instanceof GitError ? new GitError(error.message) : error),
   );
-  if (!incoming)
-    throw new GitError(
-      "There is no tracking information for the current branch.\nPlease specify which branch you want to merge with.",
-    );
+  if (!incoming) {
+    throw new GitError(`There is no tracking information for the current branch.
+Please specify which branch you want to merge with.
+See git-pull(1) for details.
+
+    git pull <remote> <branch>
+
+If you wish to set tracking information for this branch you can do so with:
+
+    git branch --set-upstream-to=${remoteNames(repo).length === 1 ? remoteNames(repo)[0] : "<remote>"}/<branch> ${await repo.branch()}
+`);
+  }
   const oid = (await repo.objects.peel(incoming.oid)) ?? incoming.oid;
   const head = await repo.head();
   const diverged = head && !(await isAncestor(repo.objects, head, oid)) && !(await isAncestor(repo.objects, oid, head));
@@ -184,9 +207,7 @@ export const pull = command("work tree", PULL_OPTIONS, async (repo, { options, o
   const forwards = options.fastForward || options.noFastForward ? "true" : repo.config.get("pull.ff");
   options.onlyFastForward ||= forwards === "only" && options.rebase === undefined && !options.noRebase;
   if (diverged && !options.onlyFastForward && rebases === undefined && forwards === undefined) {
-    const advice = hint(
-      "You have divergent branches and need to specify how to reconcile them.\nPass --rebase, --no-rebase or --ff-only, or set pull.rebase or pull.ff.",
-    );
+    const advice = hint(DIVERGED_ADVICE);
     throw new GitError(`${advice}\nfatal: Need to specify how to reconcile divergent branches.`, 128);
   }
   if (
@@ -196,7 +217,11 @@ export const pull = command("work tree", PULL_OPTIONS, async (repo, { options, o
     head &&
     !(await isAncestor(repo.objects, head, oid))
   ) {
-    return rebase(repo, [...(options.quiet ? ["-q"] : []), oid], "rebase");
+    return rebase(
+      repo,
+      [...(options.quiet ? ["-q"] : []), ...(options.autostash ? ["--autostash"] : []), oid],
+      "rebase",
+    );
   }
   const action = [
     "pull",

@@ -93,7 +93,16 @@ async function pushRef(
 }
 
 export const push = command("repository", OPTIONS, async (repo, { options, operands }) => {
-  if (operands.length === 0 && remoteNames(repo).length === 0) throw fatal("No configured push destination.");
+  if (operands.length === 0 && remoteNames(repo).length === 0)
+    throw fatal(`No configured push destination.
+Either specify the URL from the command-line or configure a remote repository using
+
+    git remote add <name> <url>
+
+and then push using the remote name
+
+    git push <name>
+`);
   const [remote = await defaultRemote(repo), ...refspecs] = operands;
   const url = urlOf(repo, remote);
   if (!isLocal(url)) throw unsupported("pushing over a network");

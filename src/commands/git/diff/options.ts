@@ -7,6 +7,7 @@ export const DIFF_OPTIONS = {
   patch: "-p, -u, --patch",
   noPatch: "-s, --no-patch",
   context: "-U[N], --unified[=N]",
+  wholeFunctions: "-W, --function-context",
   stat: "--stat[=WIDTH]",
   compact: "--compact-summary",
   numstat: "--numstat",

@@ -47,10 +47,27 @@ export async function linesOf(process: Process, text: Bytes): Promise<Bytes[]> {
   return lines;
 }
 
-export function groupEdits(edits: readonly Edit[], context: number): Edit[][] {
+type Span = [start: number, end: number];
+
+/** From the heading above an edit, with its comment, to just before the next heading's. */
+function functionAround(lines: readonly Bytes[], { oldStart, oldEnd }: Edit, context: number): Span {
+  let [start, end] = [Math.min(oldStart, lines.length - 1), oldEnd];
+  while (start > 0 && !isHeading(lines[start])) start--;
+  while (start > 0 && trimEnd(lines[start - 1]) && !isHeading(lines[start - 1])) start--;
+  while (end < lines.length && !isHeading(lines[end])) end++;
+  while (end < lines.length && end > oldEnd && !trimEnd(lines[end - 1])) end--;
+  return [Math.min(start, oldStart - context), Math.max(end, oldEnd + context)];
+}
+
+/** Edits whose contexts meet go in one hunk. `reach` gives the old lines that are shown with each. */
+export function groupEdits(
+  edits: readonly Edit[],
+  context: number,
+  reach = (edit: Edit): Span => [edit.oldStart - context, edit.oldEnd + context],
+): Edit[][] {
   const groups: Edit[][] = [];
   for (const [at, edit] of edits.entries()) {
-    if (at > 0 && edit.oldStart - edits[at - 1].oldEnd <= 2 * context) groups[groups.length - 1].push(edit);
+    if (at > 0 && reach(edit)[0] <= reach(edits[at - 1])[1]) groups[groups.length - 1].push(edit);
     else groups.push([edit]);
   }
   return groups;
@@ -87,10 +104,12 @@ export async function formatHunks(
       if (turn) await turn;
     }
   };
-  for (const group of groupEdits(edits, context)) {
+  const reach = (edit: Edit): Span =>
+    options.wholeFunctions ? functionAround(old, edit, context) : [edit.oldStart - context, edit.oldEnd + context];
+  for (const group of groupEdits(edits, context, reach)) {
     const [first, last] = [group[0], group[group.length - 1]];
-    const before = Math.min(context, first.oldStart, first.start);
-    const after = Math.min(context, old.length - last.oldEnd, next.length - last.end);
+    const before = Math.min(first.oldStart - reach(first)[0], first.oldStart, first.start);
+    const after = Math.min(reach(last)[1] - last.oldEnd, old.length - last.oldEnd, next.length - last.end);
     for (; searched < first.oldStart - before; searched++)
       if (isHeading(old[searched])) heading = ` ${trimEnd(old[searched].slice(0, 80))}`;
     let at = first.start - before;

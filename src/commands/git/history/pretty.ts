@@ -8,6 +8,7 @@ import { type Commit, formatCommit, formatPerson, type Oid, type Signature } fro
 import { shortName, TAGS } from "../store/refs.ts";
 import { bodyOf, joinLines, subjectOf, trimEnd } from "../text.ts";
 
+const LONGEST_SLUG = 1024;
 const NAMED = ["oneline", "short", "medium", "full", "fuller", "raw"];
 const DATE_LETTERS: Readonly<Record<string, string>> = {
   D: "rfc",
@@ -172,6 +173,7 @@ export class Pretty {
 /** The subject, fit for a file's name. */
 export function slugOf(message: Bytes): Bytes {
   return message
+    .slice(0, LONGEST_SLUG)
     .split("\n", 1)[0]
     .replace(/[^\w.]+/g, "-")
     .replace(/\.+/g, ".")

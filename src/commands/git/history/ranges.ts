@@ -2,7 +2,7 @@ import type { Bytes } from "../../../base/bytes.ts";
 import { fatal } from "../errors.ts";
 import type { Repository } from "../repository.ts";
 import type { Oid } from "../store/model.ts";
-import { resolve, tryResolve, unknownRevision } from "./revisions.ts";
+import { LONGEST_REVISION, resolve, tryResolve, unknownRevision } from "./revisions.ts";
 import { mergeBases } from "./walk.ts";
 
 export interface Endpoint {
@@ -16,6 +16,7 @@ export interface Endpoint {
 
 /** Reads `A`, `^A`, `A..B`, `A...B`, `A^!` or `A^@`. */
 export async function parseRange(repo: Repository, text: Bytes): Promise<Endpoint[] | undefined> {
+  if (text.length > LONGEST_REVISION) return undefined;
   const [, from, dots, to] = /^([^:]*?)(\.\.\.?)([^:]*)$/.exec(text) ?? [];
   if (dots && text !== "..") {
     const [left, right] = [

@@ -11,7 +11,10 @@ import { entryAt } from "../store/trees.ts";
 import { fromTop } from "../worktree/pathspec.ts";
 import { walk } from "./walk.ts";
 
-export const SEPARATE_PATHS =
+/** The patterns that take a name apart are not all linear in its length. */
+export const LONGEST_REVISION = 4096;
+
+const SEPARATE_PATHS =
   "Use '--' to separate paths from revisions, like this:\n'git <command> [<revision>...] -- [<file>...]'";
 
 export function unknownRevision(name: Bytes): GitError {
@@ -107,6 +110,7 @@ export async function tryResolve(
   quiet = true,
 ): Promise<Oid | undefined> {
   const { objects } = repo;
+  if (name.length > LONGEST_REVISION) return undefined;
   const colon = name.replace(/\{[^}]*\}/g, (braces) => "_".repeat(braces.length)).indexOf(":");
   let oid: Oid | undefined;
   if (name.startsWith(":/"))

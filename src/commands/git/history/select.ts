@@ -39,6 +39,8 @@ export const SELECT_OPTIONS = {
   minParents: "--min-parents=N",
   firstParent: "--first-parent",
   fullHistory: "--full-history",
+  ancestryPath: "--ancestry-path",
+  byDecoration: "--simplify-by-decoration",
   reverse: "--reverse",
   topoOrder: "--topo-order",
   dateOrder: "--date-order",
@@ -59,6 +61,7 @@ export class Selection {
   readonly #followed = new Map<Oid, readonly Oid[]>();
   /** Commits that do not touch the paths. */
   readonly #idle = new Set<Oid>();
+  #decorated: Set<Oid> | undefined;
 
   static async parse(repo: Repository, args: SelectArguments): Promise<Selection> {
     const { revisions, paths } = await splitOperands(repo, args);
@@ -113,7 +116,10 @@ export class Selection {
   async #follow(commit: Commit, byPath: boolean): Promise<readonly Oid[]> {
     const { objects } = this.#repo;
     let parents = this.options.firstParent ? commit.parents.slice(0, 1) : commit.parents;
-    if (byPath) {
+    if (this.options.byDecoration) {
+      this.#decorated ??= new Set(await tipsOf(this.#repo));
+      if (parents.length === 1 && !this.#decorated.has(commit.oid)) this.#idle.add(commit.oid);
+    } else if (byPath) {
       const same: (Oid | undefined)[] = [];
       for (const parent of parents.length > 0 ? parents : [undefined]) {
         const tree = parent && (await objects.commit(parent)).tree;
@@ -153,6 +159,14 @@ export class Selection {
       const all: Commit[] = [];
       for await (const commit of commits) all.push(commit);
       commits = sortTopologically(all, dateOrder);
+    }
+    if (this.options.ancestryPath) {
+      const all: Commit[] = [];
+      for await (const commit of commits) all.push(commit);
+      const descendants = new Set(await this.#commitsAt((end) => end.hidden));
+      for (const { oid, parents } of sortTopologically(all).reverse())
+        if (parents.some((parent) => descendants.has(parent))) descendants.add(oid);
+      commits = all.filter(({ oid }) => descendants.has(oid));
     }
     const accepts = this.filter();
     for await (const commit of commits) if (!this.#idle.has(commit.oid) && (await accepts(commit))) yield commit;

@@ -7,11 +7,11 @@ import {
   ZStream,
   zlibDeflate,
   zlibDeflateInit,
-  zlibDeflateReset,
   zlibInflate,
   zlibInflateInit,
   zlibInflateReset,
 } from "pako";
+import { deflateNow } from "#runtime/zlib";
 import { type Bytes, fromBuffer, toBuffer } from "../../../base/bytes.ts";
 import type { Maybe } from "../../../base/maybe.ts";
 import type { Process } from "../../../kernel/process.ts";
@@ -25,14 +25,13 @@ const LEVEL = 1;
 export type ByteSource = (offset: number) => Maybe<Uint8Array>;
 
 /**
- * Packs and unpacks one object at a time. Most are tiny, so it reuses its streams: `#runtime/zlib` would make one for
- * each, and wait for another thread.
+ * Packs and unpacks one object at a time. Most are tiny, so it does without the streams of `#runtime/zlib`, each of
+ * which waits for another thread.
  */
 export class Codec {
   readonly #process: Process;
   readonly #output = new Uint8Array(STEP);
   #inflater: ZStream | undefined;
-  #deflater: ZStream | undefined;
 
   constructor(process: Process) {
     this.#process = process;
@@ -69,12 +68,12 @@ export class Codec {
   }
 
   async deflate(data: Bytes): Promise<Bytes> {
-    if (this.#deflater) zlibDeflateReset(this.#deflater);
-    else {
-      this.#deflater = new ZStream();
-      zlibDeflateInit(this.#deflater, LEVEL);
+    if (data.length <= STEP) {
+      await this.#process.tick(16 + (data.length >> 6));
+      return fromBuffer(deflateNow(toBuffer(data), LEVEL));
     }
-    const stream = this.#deflater;
+    const stream = new ZStream();
+    zlibDeflateInit(stream, LEVEL);
     let packed = "";
     for (let at = 0; ; at += stream.next_in) {
       const flush = at + STEP >= data.length ? Z_FINISH : Z_NO_FLUSH;
