@@ -88,6 +88,13 @@ for (const { name, program, start, few, web } of RUNTIMES) {
       else expect([exitCode, stderr]).toEqual([126, expect.stringMatching(/^python3: not available here: /)]);
     });
 
+    test("makes git's own hashes", async () => {
+      const { output } = await run(`export GIT_{AUTHOR,COMMITTER}_{NAME=A,EMAIL=a@example.com,DATE=2024-03-01T12:00:00Z}
+        git init -q r; cd r; seq 50000 > n; echo hi > h; git add .; git commit -qm x
+        git clone -q . ../c; cd ../c; git fsck && cmp n ../r/n && git rev-parse HEAD`);
+      expect(output).toBe("a8bd295166268445581442ae07a854cddc12f67c\n");
+    });
+
     test("holds curl to the policy", async () => {
       const url = await echoServer();
       const allow = ["/public", "/away"].map((pathname) => ({ hostname: "127.0.0.1", pathname }));

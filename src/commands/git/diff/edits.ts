@@ -63,7 +63,8 @@ function* compare(files: (readonly Bytes[])[], { keyOf, byIndent }: Comparison):
     searched.push(yield* worthSearching(lines, numbered[1 - side], kinds.size, head, lines.length - tail));
     for (const at of searched[side]) changed[side][at] = 0;
   }
-  const [left, right] = searched.map((lines, side) => Int32Array.from(lines, (at) => numbered[side][at]));
+  const [left, right] = searched.map((lines, side) => new Int32Array(lines).map((at) => numbered[side][at]));
+  yield left.length;
   yield* new Myers(left, right).compare(false, (side, line) => {
     changed[side][searched[side][line]] = 1;
   });
