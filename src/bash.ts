@@ -126,6 +126,7 @@ export class SessionBash implements Bash {
   get fs(): BashFiles {
     const { files, history } = this.#session.parts;
     return new AppFiles(
+      this.#session.parts.system,
       () => files,
       (write) => history.during(write),
     );

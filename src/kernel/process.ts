@@ -361,7 +361,7 @@ export class Process implements Waiter {
   }
 
   write(fd: number, data: Bytes): Maybe<void> {
-    return this.writeTo(this.fds.get(fd), data, false);
+    return this.writeTo(this.fds.get(fd), data);
   }
 
   save(file: OpenFile): Maybe<void> {

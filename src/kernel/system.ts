@@ -18,6 +18,8 @@ export interface System {
   readonly processes: ProcessTable;
   readonly programs: Programs;
   readonly network: Network | undefined;
+  /** Has the mounts that cache write back and forget, so that scripts and the app see each other's changes. */
+  syncMounts(): Maybe<unknown>;
   filesFor(process: Process): FileSystem;
 }
 

@@ -68,6 +68,7 @@ async function prepare(host: Host, settings: Settings, onClose: Setup["onClose"]
     host,
     settings,
     platform,
+    caches: [],
     memory: new MemoryMeter(settings.limits.maxMemorySize),
     workspace,
     temporary,
@@ -81,7 +82,7 @@ async function prepare(host: Host, settings: Settings, onClose: Setup["onClose"]
 }
 
 async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Session> {
-  const { settings, workspace, memory, platform } = setup;
+  const { settings, workspace, memory, platform, caches } = setup;
   const { options } = settings;
   await checkUrlRules(options.network);
   // An app may open thousands of sessions at once, so the event loop gets a turn here when one is due.
@@ -104,6 +105,7 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
     processes: new ProcessTable(host?.processes),
     programs: new ProgramSearch(setup, commands, mounts.table, host, env.get("PATH") ?? ""),
     network: createNetwork(options.network ?? {}, setup.host.transport),
+    syncMounts: () => caches.length > 0 && Promise.all(caches.map((cache) => cache.sync())),
     filesFor: (process) => new Files(mounts.table, process, spelling),
   };
   const umask = machine?.umask ?? SANDBOX_UMASK;

@@ -15,6 +15,8 @@ export interface Setup {
   /** A workspace that was to be confined has one of these. */
   readonly confinement?: Confinement;
   readonly obstacle?: Obstacle;
+  /** The stores that cache, wherever they stand among the mounts. */
+  readonly caches: { sync(): Promise<void> }[];
   /** The session's private directory on the host. Nothing is made, or even loaded, until it is needed. */
   temporary(): Maybe<TemporaryDirectory>;
   /** Runs at `close`, or if the session fails to open, after all processes have ended. The last added runs first. */

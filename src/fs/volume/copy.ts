@@ -1,18 +1,19 @@
 import { Buffer } from "#runtime/buffer";
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
+import type { Timer } from "../../base/timers.ts";
 import type { Stat } from "../../kernel/filesystem.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
 import type { Handle } from "../../kernel/regular-file.ts";
 import { Queue } from "../queue.ts";
 import type { VolumeCaller } from "./caller.ts";
 
-/** A larger file is handed over whole only once this share of it is new, or writing it would take quadratic time. */
-const ALWAYS_SAVED_SIZE = 128 * 1024;
-const UNSAVED_SHARE = 1 / 2;
+/** A file that stays open, such as a job's log, is written back this long after a write, for each MiB that takes. */
+const WRITE_BACK_MS = 1000;
+const MIB = 1024 * 1024;
 
 /**
- * The contents of a volume's file while it is open, shared by all who have it so.
- * A change goes to the volume first, so that its failure is the write's, unless the writer will ask for a `save`.
+ * The contents of a volume's file, shared by all who have it open. The first write after an opening goes to the volume
+ * at once, so that `echo … >> file` fails where the volume refuses. Later ones are written back at `save` or `close`.
  */
 export class OpenCopy implements Handle {
   /** Undefined once the file has been removed. */
@@ -20,32 +21,53 @@ export class OpenCopy implements Handle {
   readonly #stat: Stat;
   readonly #caller: VolumeCaller;
   readonly #meter: MemoryMeter;
-  readonly #onClose: () => void;
+  readonly #onIdle: () => void;
   readonly #queue = new Queue();
   #buffer = Buffer.alloc(0);
   #size = 0;
+  #changedAt: number | undefined;
   #users = 0;
-  #unsavedBytes = 0;
+  #isFirstWrite = true;
+  /** Where the first byte lies that the volume lacks. */
+  #unsavedFrom = Infinity;
+  /** The size of the file in the volume, or undefined after a write to it has failed. */
+  #savedSize: number | undefined;
   #saving: Promise<void> | undefined;
+  #timer: Timer | undefined;
 
-  constructor(path: Bytes, stat: Stat, caller: VolumeCaller, meter: MemoryMeter, onClose: () => void) {
+  /** `onIdle` is called whenever nobody has it open any more, and nothing is left to write. */
+  constructor(path: Bytes, stat: Stat, data: Uint8Array, caller: VolumeCaller, meter: MemoryMeter, onIdle: () => void) {
     this.path = path;
     this.#stat = stat;
     this.#caller = caller;
     this.#meter = meter;
-    this.#onClose = onClose;
+    this.#onIdle = onIdle;
+    this.#put(data, 0);
+    this.#savedSize = data.length;
   }
 
-  /** Takes in what the volume holds. */
-  fill(data: Uint8Array, position = 0): void {
-    const end = position + data.length;
-    if (end > this.#buffer.length) this.#resize(Math.max(end, Math.floor(this.#buffer.length * 1.25)));
-    this.#buffer.set(data, position);
-    this.#size = Math.max(this.#size, end);
+  get isIdle(): boolean {
+    return this.#users === 0;
   }
 
-  retain(): this {
+  /** Whether the volume is known to hold the same contents. */
+  get isSaved(): boolean {
+    return this.#savedSize === this.#size && this.#unsavedFrom === Infinity;
+  }
+
+  /** What has become of the file since the volume last described it. */
+  get changes(): { size: number; mtimeMs: number } | undefined {
+    return this.#changedAt === undefined ? undefined : { size: this.#size, mtimeMs: this.#changedAt };
+  }
+
+  /** The volume is about to be asked again, and its answer holds unless it lacks some of the writes. */
+  forgetChanges(): void {
+    if (this.isSaved) this.#changedAt = undefined;
+  }
+
+  open(): this {
     this.#users++;
+    this.#isFirstWrite = true;
     return this;
   }
 
@@ -57,64 +79,101 @@ export class OpenCopy implements Handle {
     return this.#change(async () => {
       const start = position === "end" ? this.#size : position;
       const bytes = toBuffer(data);
-      if (this.path && start === this.#size && this.#unsavedBytes === 0 && this.#caller.has("appendFile")) {
-        this.#meter.require(bytes.length);
-        await this.#caller.call("appendFile", this.path, new Uint8Array(bytes));
-      } else if (willSave && this.#mayGather(bytes.length)) {
-        this.#unsavedBytes += bytes.length;
-      } else if (this.path) {
+      this.#meter.require(start + bytes.length - this.#size);
+      const gathers = (willSave && !this.#isFirstWrite) || this.#unsavedFrom < Infinity;
+      if (gathers) this.#gather(start);
+      else if (start === this.#savedSize && this.#caller.has("appendFile")) await this.#append(new Uint8Array(bytes));
+      else {
         const whole = this.#snapshot(Math.max(this.#size, start + bytes.length));
         whole.set(bytes, start);
-        await this.#caller.call("writeFile", this.path, whole);
-        this.#unsavedBytes = 0;
+        await this.#replace(whole);
       }
-      this.fill(bytes, start);
+      this.#isFirstWrite = false;
+      this.#put(bytes, start);
+      this.#changedAt = Date.now();
+      if (gathers && !willSave) await this.#writeBack();
       return start + bytes.length;
     });
   }
 
+  /** A failure is reported to whoever calls this next, too, until a later write-back succeeds. */
   save(): Promise<void> | undefined {
-    if (this.#unsavedBytes === 0) return this.#saving;
-    this.#unsavedBytes = 0;
-    this.#saving = this.#change(async () => {
-      if (this.path) await this.#caller.call("writeFile", this.path, this.#snapshot(this.#size));
-    });
+    if (this.#unsavedFrom < Infinity) this.#saving = this.#change(() => this.#writeBack());
     return this.#saving;
   }
 
   truncate(size: number): Promise<void> {
     return this.#change(async () => {
-      if (this.path) await this.#caller.call("writeFile", this.path, this.#snapshot(size));
+      await this.#replace(this.#snapshot(size));
       this.#resize(size);
       this.#size = size;
+      this.#changedAt = Date.now();
     });
   }
 
-  /** The size, while the volume has an older one. */
-  get unsavedSize(): number | undefined {
-    return this.#unsavedBytes > 0 ? this.#size : undefined;
-  }
-
   stat(): Stat {
-    return { ...this.#stat, size: this.#size };
+    return { ...this.#stat, size: this.#size, ...this.changes };
   }
 
   close(): void {
     // A writer who was stopped loses nothing. One who was not will hear of a failure from its own `save`.
-    if (this.#users === 1 && this.#unsavedBytes > 0) this.save()?.catch(() => undefined);
-    if (--this.#users > 0) return;
-    this.#resize(0);
-    this.#onClose();
+    this.save()?.catch(() => undefined);
+    this.#release();
   }
 
-  #mayGather(size: number): boolean {
-    return this.#size > ALWAYS_SAVED_SIZE && this.#unsavedBytes + size < this.#size * UNSAVED_SHARE;
+  /** Gives the memory back. */
+  dispose(): void {
+    clearTimeout(this.#timer);
+    this.#resize(0);
+  }
+
+  #gather(start: number): void {
+    this.#unsavedFrom = Math.min(this.#unsavedFrom, start);
+    const share = this.#caller.has("appendFile") ? 1 : Math.ceil(this.#size / MIB);
+    this.#timer ??= setTimeout(() => this.save()?.catch(() => undefined), WRITE_BACK_MS * share);
+  }
+
+  async #writeBack(): Promise<void> {
+    const from = this.#unsavedFrom;
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    this.#unsavedFrom = Infinity;
+    if (from === this.#savedSize && this.#caller.has("appendFile")) {
+      await this.#append(new Uint8Array(this.#buffer.subarray(from, this.#size)));
+    } else if (from < Infinity) await this.#replace(this.#snapshot(this.#size));
+  }
+
+  async #append(data: Uint8Array): Promise<void> {
+    const size = (this.#savedSize ?? 0) + data.length;
+    this.#savedSize = undefined;
+    if (this.path) await this.#caller.call("appendFile", this.path, data);
+    this.#savedSize = size;
+  }
+
+  async #replace(data: Uint8Array): Promise<void> {
+    const size = data.length;
+    this.#savedSize = undefined;
+    if (this.path) await this.#caller.call("writeFile", this.path, data);
+    this.#savedSize = size;
   }
 
   /** The copy outlives a writer who is stopped while the volume is at work. */
   #change<T>(change: () => Promise<T>): Promise<T> {
-    this.retain();
-    return this.#queue.run(change).finally(() => this.close());
+    this.#users++;
+    return this.#queue.run(change).finally(() => this.#release());
+  }
+
+  #release(): void {
+    if (--this.#users > 0) return;
+    if (this.#unsavedFrom < Infinity) this.save()?.catch(() => undefined);
+    else this.#onIdle();
+  }
+
+  #put(data: Uint8Array, position: number): void {
+    const end = position + data.length;
+    if (end > this.#buffer.length) this.#resize(Math.max(end, Math.floor(this.#buffer.length * 1.25)));
+    this.#buffer.set(data, position);
+    this.#size = Math.max(this.#size, end);
   }
 
   #snapshot(size: number): Uint8Array {

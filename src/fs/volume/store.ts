@@ -1,7 +1,8 @@
 import { Buffer } from "#runtime/buffer";
 import { createHash } from "#runtime/hash";
 import { type Bytes, encodeLossless } from "../../base/bytes.ts";
-import { isWithin, joinPath } from "../../base/path.ts";
+import { joinPath } from "../../base/path.ts";
+import { within } from "../../base/timers.ts";
 import { hasCode, SystemError } from "../../kernel/errno.ts";
 import type { Access, DirectoryEntry, OpenFlags, Stat, Store } from "../../kernel/filesystem.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
@@ -9,8 +10,10 @@ import { type OpenFile, syntheticStat } from "../../kernel/open-file.ts";
 import { RegularFile } from "../../kernel/regular-file.ts";
 import { OWNER_BITS } from "../inode.ts";
 import { checkCreation, checkRemoval, checkRename, requireEntry } from "../rules.ts";
+import { VolumeCache } from "./cache.ts";
 import { VolumeCaller, volumeFault } from "./caller.ts";
 import { OpenCopy } from "./copy.ts";
+import { FIRST_RANGE, RangeReader } from "./ranges.ts";
 import type { Volume, VolumeStat } from "./volume.ts";
 
 const DEFAULT_MODES = new Map<unknown, number>([
@@ -19,11 +22,16 @@ const DEFAULT_MODES = new Map<unknown, number>([
   ["symlink", 0o777],
 ]);
 
+/** How many entries of a directory are asked about at once. */
+const STATS_AT_ONCE = 16;
+/** How long closing the session waits for writes that are still under way. */
+const LAST_WRITES_MS = 5000;
+
 /** Makes a store of an app's volume, with the errors of Linux. */
 export class VolumeStore implements Store {
   readonly #caller: VolumeCaller;
   readonly #meter: MemoryMeter;
-  readonly #copies = new Set<OpenCopy>();
+  readonly #cache = new VolumeCache();
   readonly #dev = 1 + Math.floor(Math.random() * 2 ** 30);
   readonly #mountedAt = Date.now();
 
@@ -32,18 +40,28 @@ export class VolumeStore implements Store {
     this.#meter = meter;
   }
 
-  close(): void {
+  async close(): Promise<void> {
+    await within(LAST_WRITES_MS, this.sync());
     this.#caller.close();
   }
 
+  /** Writes back what is gathered, and forgets what the volume has said. A failure is left for the writer to hear of. */
+  async sync(): Promise<void> {
+    this.#cache.clear();
+    await Promise.allSettled([...this.#cache.copies].map((copy) => copy.save()));
+  }
+
   async stat(path: Bytes): Promise<Stat | undefined> {
-    const answer = await this.#caller.call("stat", path).catch((error: unknown) => {
-      if (!hasCode(error, "ENOENT", "ENOTDIR")) throw error;
-    });
-    if (answer === undefined || answer === null)
-      return path === "/" ? this.#describe(path, { kind: "directory" }) : undefined;
-    if (DEFAULT_MODES.has(Object(answer).kind)) return this.#describe(path, answer as VolumeStat);
-    throw volumeFault("stat", 'gave no kind: "file", "directory" or "symlink"');
+    let known = this.#cache.stat(path);
+    if (known === undefined) {
+      const { version } = this.#cache;
+      const answer = await this.#caller.call("stat", path).catch((error: unknown) => {
+        if (!hasCode(error, "ENOENT", "ENOTDIR")) throw error;
+      });
+      known = answer === undefined || answer === null ? null : checkedStat("stat", answer);
+      this.#cache.remember(path, known, version);
+    }
+    return known || path === "/" ? this.#describe(path, known ?? { kind: "directory" }) : undefined;
   }
 
   async allows(path: Bytes, access: Access): Promise<boolean> {
@@ -53,13 +71,24 @@ export class VolumeStore implements Store {
 
   async list(path: Bytes): Promise<DirectoryEntry[]> {
     if ((await requireEntry(this, path)).kind !== "directory") throw new SystemError("ENOTDIR");
-    const names = await this.#caller.call("readdir", path);
-    if (!Array.isArray(names) || !names.every(isName))
+    const { version } = this.#cache;
+    const listing = await this.#caller.call("readdir", path);
+    if (!Array.isArray(listing) || !listing.every((entry) => isName(entry?.name ?? entry)))
       throw volumeFault("readdir", "gave something other than a list of names");
     const entries: DirectoryEntry[] = [];
-    for (const name of new Set(names.map(encodeLossless))) {
-      const stat = await this.stat(joinPath(path, name));
+    const unknown: Bytes[] = [];
+    for (const [name, entry] of new Map(listing.map((entry) => [encodeLossless(entry.name ?? entry), entry]))) {
+      const stat = typeof entry === "string" ? undefined : checkedStat("readdir", entry);
+      if (stat) this.#cache.remember(joinPath(path, name), stat, version);
       if (stat) entries.push({ name, kind: stat.kind });
+      else unknown.push(name);
+    }
+    for (let at = 0; at < unknown.length; at += STATS_AT_ONCE) {
+      const describe = async (name: Bytes): Promise<void> => {
+        const stat = await this.stat(joinPath(path, name));
+        if (stat) entries.push({ name, kind: stat.kind });
+      };
+      await Promise.all(unknown.slice(at, at + STATS_AT_ONCE).map(describe));
     }
     return entries;
   }
@@ -77,6 +106,10 @@ export class VolumeStore implements Store {
     if (found) checkOpening(found, flags);
     else if (!flags.create) throw new SystemError("ENOENT");
     else await this.#create(path, flags.mode, () => this.#caller.call("writeFile", path, new Uint8Array()));
+    const isLarge = found && found.size > FIRST_RANGE && !this.#cache.copyOf(path);
+    if (isLarge && !flags.write && this.#caller.has("readRange")) {
+      return new RegularFile(new RangeReader(path, found, this.#caller, this.#meter), flags);
+    }
     const copy = await this.#copyOf(path, found ?? (await requireEntry(this, path)), !found || flags.truncate === true);
     const file = new RegularFile(copy, flags);
     if (found && flags.truncate) {
@@ -117,27 +150,30 @@ export class VolumeStore implements Store {
     this.#requireWritable();
     const source = await checkRename(this, from, to);
     if (!source) return;
-    if (this.#caller.has("rename")) await this.#caller.call("rename", from, to);
-    else await this.#moveByCopying(from, to, source);
-    this.#forget(to);
-    for (const copy of this.#copies)
-      if (copy.path && isWithin(from, copy.path)) copy.path = to + copy.path.slice(from.length);
+    await this.sync();
+    await (this.#caller.has("rename")
+      ? this.#caller.call("rename", from, to)
+      : this.#moveByCopying(from, to, source)
+    ).finally(() => this.#cache.clear());
+    this.#cache.moved(from, to);
   }
 
   async chmod(path: Bytes, mode: number): Promise<void> {
     this.#requireWritable();
     await requireEntry(this, path);
-    if (this.#caller.has("chmod")) await this.#caller.call("chmod", path, mode);
+    if (this.#caller.has("chmod")) await this.#changing(path, this.#caller.call("chmod", path, mode));
   }
 
   async setTimes(path: Bytes, atimeMs: number, mtimeMs: number): Promise<void> {
     this.#requireWritable();
     await requireEntry(this, path);
-    if (this.#caller.has("utimes")) await this.#caller.call("utimes", path, atimeMs, mtimeMs);
+    await this.#cache.copyOf(path)?.save();
+    if (this.#caller.has("utimes")) await this.#changing(path, this.#caller.call("utimes", path, atimeMs, mtimeMs));
   }
 
-  #describe(path: Bytes, { kind, size: storedSize = 0, mode, mtimeMs = this.#mountedAt }: VolumeStat): Stat {
-    const size = this.#findCopy(path)?.unsavedSize ?? storedSize;
+  #describe(path: Bytes, stored: VolumeStat): Stat {
+    const { kind, mode } = stored;
+    const { size = 0, mtimeMs = this.#mountedAt } = { ...stored, ...this.#cache.copyOf(path)?.changes };
     const hash = createHash("sha1");
     hash.update(path);
     const ino = Number.parseInt(hash.hex().slice(0, 12), 16);
@@ -153,15 +189,25 @@ export class VolumeStore implements Store {
   async #create(path: Bytes, mode: number | undefined, make: () => Promise<unknown>): Promise<void> {
     this.#requireWritable();
     await checkCreation(this, path);
-    await make();
-    if (mode !== undefined && this.#caller.has("chmod")) await this.#caller.call("chmod", path, mode);
+    await this.#changing(path, make());
+    if (mode !== undefined && this.#caller.has("chmod"))
+      await this.#changing(path, this.#caller.call("chmod", path, mode));
+  }
+
+  /** Whether or not the change succeeds, what was known of the path no longer holds. */
+  #changing(path: Bytes, change: Promise<unknown>): Promise<unknown> {
+    return change.finally(() => this.#cache.forget(path));
   }
 
   async #remove(path: Bytes, asDirectory: boolean): Promise<void> {
     this.#requireWritable();
     await checkRemoval(this, path, asDirectory);
-    await this.#caller.call("remove", path);
-    this.#forget(path);
+    await this.#cache
+      .copyOf(path)
+      ?.save()
+      ?.catch(() => undefined);
+    await this.#changing(path, this.#caller.call("remove", path));
+    this.#cache.removed(path);
   }
 
   async #moveByCopying(from: Bytes, to: Bytes, source: Stat): Promise<void> {
@@ -169,7 +215,7 @@ export class VolumeStore implements Store {
     if (!this.#caller.has("remove")) throw new SystemError("EPERM");
     const data = await this.#contents(from, source);
     if ((await this.stat(to))?.kind === "symlink") await this.#caller.call("remove", to);
-    await this.#caller.call("writeFile", to, data);
+    await this.#changing(to, this.#caller.call("writeFile", to, data));
     await this.chmod(to, source.mode);
     await this.setTimes(to, source.atimeMs, source.mtimeMs);
     await this.#caller.call("remove", from);
@@ -177,22 +223,13 @@ export class VolumeStore implements Store {
 
   /** The caller closes it. */
   async #copyOf(path: Bytes, stat: Stat, startsEmpty: boolean): Promise<OpenCopy> {
-    const data = startsEmpty || this.#findCopy(path) ? new Uint8Array() : await this.#contents(path, stat);
-    const shared = this.#findCopy(path);
-    if (shared) return shared.retain();
-    const copy: OpenCopy = new OpenCopy(path, stat, this.#caller, this.#meter, () => this.#copies.delete(copy));
-    copy.fill(data);
-    this.#copies.add(copy);
-    return copy.retain();
-  }
-
-  #findCopy(path: Bytes): OpenCopy | undefined {
-    return [...this.#copies].find((copy) => copy.path === path);
-  }
-
-  #forget(path: Bytes): void {
-    const copy = this.#findCopy(path);
-    if (copy) copy.path = undefined;
+    const cache = this.#cache;
+    const data = startsEmpty || cache.copyOf(path) ? new Uint8Array() : await this.#contents(path, stat);
+    const shared = cache.copyOf(path);
+    if (shared) return shared.open();
+    const copy: OpenCopy = new OpenCopy(path, stat, data, this.#caller, this.#meter, () => cache.closed(copy));
+    cache.copies.add(copy);
+    return copy.open();
   }
 
   async #contents(path: Bytes, { size }: Stat): Promise<Uint8Array> {
@@ -212,4 +249,11 @@ function checkOpening({ kind, mode }: Stat, { exclusive, read, write }: OpenFlag
 
 function isName(name: unknown): name is string {
   return typeof name === "string" && !/^\.{0,2}$|[/\0]/.test(name);
+}
+
+/** A copy, so that the app may reuse its object. */
+function checkedStat(method: "stat" | "readdir", answer: unknown): VolumeStat {
+  const { kind, size, mode, mtimeMs }: VolumeStat = Object(answer);
+  if (!DEFAULT_MODES.has(kind)) throw volumeFault(method, 'gave no kind: "file", "directory" or "symlink"');
+  return { kind, size, mode, mtimeMs };
 }

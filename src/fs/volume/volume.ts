@@ -8,6 +8,8 @@ export interface VolumeStat {
   mtimeMs?: number;
 }
 
+type VolumeListing = readonly (string | (VolumeStat & { name: string }))[];
+
 /**
  * Files that an app keeps itself: in a database, an object store, an editor's buffers. With the three required
  * methods it is read-only. Each method may answer at once or with a promise.
@@ -19,13 +21,15 @@ export interface VolumeStat {
 export interface Volume {
   /** Describes the entry itself, not what a link points to. Gives undefined if there is none. */
   stat(path: string): VolumeStat | undefined | Promise<VolumeStat | undefined>;
-  /** The names in a directory, in any order. */
-  readdir(path: string): readonly string[] | Promise<readonly string[]>;
+  /** What is in a directory, in any order. An entry that is more than a name spares a call of `stat`. */
+  readdir(path: string): VolumeListing | Promise<VolumeListing>;
   readFile(path: string): Uint8Array | string | Promise<Uint8Array | string>;
+  /** Part of a file, which lies within its size. With it, a large file is read only as far as a script needs. */
+  readRange?(path: string, offset: number, length: number): Uint8Array | Promise<Uint8Array>;
 
   /** Creates or replaces a file. The volume may keep `data`. */
   writeFile?(path: string, data: Uint8Array): unknown;
-  /** Without it, `writeFile` gets the whole file each time, and the writes to a large one are gathered. */
+  /** Without it, `writeFile` gets the whole file each time. */
   appendFile?(path: string, data: Uint8Array): unknown;
   mkdir?(path: string): unknown;
   /** Removes a file, a link or an empty directory. */

@@ -160,6 +160,8 @@ export class Call {
     const { settings, approvals, history, host, outsideShells } = this.#session.parts;
     if (!settings.hasCapability) throw new Halt("denied", LACKS_CAPABILITY);
     if (script.length > settings.limits.maxScriptSize) root.budget.exceed("maxScriptSize");
+    // The app may have changed its volumes since the last call. Forgetting takes no time, so this is not awaited.
+    void root.system.syncMounts();
     const home = shell.cwd;
     this.#cwd = await enterDirectory(this.#session, shell, root, this.#options.cwd);
     try {

@@ -2,8 +2,20 @@ import { Buffer } from "#runtime/buffer";
 import { type Bytes, decode, encode, toBuffer, toBytes } from "../../base/bytes.ts";
 import { joinPath } from "../../base/path.ts";
 import { SystemError } from "../../kernel/errno.ts";
-import { APPEND, CREATE_NEW, type FileKind, type FileSystem, OVERWRITE, type Stat } from "../../kernel/filesystem.ts";
+import {
+  APPEND,
+  CREATE_NEW,
+  type FileKind,
+  type FileSystem,
+  type OpenFlags,
+  OVERWRITE,
+  READ,
+  type Stat,
+} from "../../kernel/filesystem.ts";
+import type { OpenFile } from "../../kernel/open-file.ts";
+import type { System } from "../../kernel/system.ts";
 import { Halt } from "../../kernel/unwind.ts";
+import { readStream, writeStream } from "./streams.ts";
 
 /** The shell's files, shaped like `node:fs/promises`. A failure is an `Error` with a `code` such as "ENOENT". */
 export interface BashFiles {
@@ -15,6 +27,15 @@ export interface BashFiles {
   readdir(path: string, options: { recursive?: boolean; withFileTypes: true }): Promise<FileEntry[]>;
   mkdir(path: string, options?: { recursive?: boolean; mode?: number }): Promise<void>;
   rm(path: string, options?: { recursive?: boolean; force?: boolean }): Promise<void>;
+  lstat(path: string): Promise<FileStats>;
+  rename(from: string, to: string): Promise<void>;
+  symlink(target: string, path: string): Promise<void>;
+  readlink(path: string): Promise<string>;
+  chmod(path: string, mode: number): Promise<void>;
+  /** A web stream of the bytes from `start` to `end`, both included. It reads only as fast as it is read. */
+  createReadStream(path: string, options?: { start?: number; end?: number }): ReadableStream<Uint8Array<ArrayBuffer>>;
+  /** A web stream into a file. All has been written once it has closed. */
+  createWriteStream(path: string, options?: Omit<WriteFileOptions, "encoding">): WritableStream<string | Uint8Array>;
 }
 
 interface WriteFileOptions {
@@ -56,10 +77,12 @@ const TYPE_BITS: Readonly<Record<FileKind, number>> = {
 };
 
 export class AppFiles implements BashFiles {
+  readonly #system: System;
   readonly #files: () => FileSystem;
   readonly #aroundWrite: (write: () => Promise<void>) => Promise<void>;
 
-  constructor(files: () => FileSystem, aroundWrite = (write: () => Promise<void>) => write()) {
+  constructor(system: System, files: () => FileSystem, aroundWrite = (write: () => Promise<void>) => write()) {
+    this.#system = system;
     this.#files = files;
     this.#aroundWrite = aroundWrite;
   }
@@ -78,9 +101,8 @@ export class AppFiles implements BashFiles {
   writeFile(path: string, data: string | Uint8Array, options: BufferEncoding | WriteFileOptions = {}): Promise<void> {
     const { encoding, mode = 0o666, flag = "w" } = typeof options === "string" ? { encoding: options } : options;
     return this.#write("open", path, (fs, at) => {
-      if (!Object.hasOwn(WRITE_FLAGS, flag)) throw new TypeError(`the flag must be "w", "wx" or "a", not "${flag}"`);
       const bytes = toBytes(typeof data === "string" && encoding ? Buffer.from(data, encoding) : data);
-      return fs.writeFile(at, bytes, { ...WRITE_FLAGS[flag], mode });
+      return fs.writeFile(at, bytes, writeFlags(flag, mode));
     });
   }
 
@@ -121,26 +143,82 @@ export class AppFiles implements BashFiles {
     });
   }
 
+  async lstat(path: string): Promise<FileStats> {
+    return toFileStats(await this.#call("lstat", path, (fs, at) => fs.lstat(at)));
+  }
+
+  rename(from: string, to: string): Promise<void> {
+    return this.#write("rename", from, (fs, at) => fs.rename(at, pathBytes(to)));
+  }
+
+  symlink(target: string, path: string): Promise<void> {
+    return this.#write("symlink", path, (fs, at) => fs.symlink(pathBytes(target), at));
+  }
+
+  async readlink(path: string): Promise<string> {
+    return decode(await this.#call("readlink", path, (fs, at) => fs.readlink(at)));
+  }
+
+  chmod(path: string, mode: number): Promise<void> {
+    return this.#write("chmod", path, (fs, at) => {
+      if (!Number.isInteger(mode) || mode < 0)
+        throw new TypeError(`the mode must be a number such as 0o644, not ${mode}`);
+      return fs.chmod(at, mode & 0o7777);
+    });
+  }
+
+  createReadStream(path: string, { start = 0, end = Infinity } = {}): ReadableStream<Uint8Array<ArrayBuffer>> {
+    const open = (): Promise<OpenFile> => this.#call("open", path, (fs, at) => fs.open(at, READ));
+    return readStream(open, start, end + 1, (error) => nodeError(error, "read", path));
+  }
+
+  createWriteStream(
+    path: string,
+    { mode = 0o666, flag = "w" }: WriteFileOptions = {},
+  ): WritableStream<string | Uint8Array> {
+    // The file is open for the whole of one write, as far as checkpoints are concerned.
+    const use = (fill: (file: OpenFile) => Promise<void>): Promise<void> =>
+      this.#write("write", path, async (fs, at) => {
+        const file = await fs.open(at, writeFlags(flag, mode));
+        await fill(file).finally(() => file.release());
+      });
+    return writeStream(use);
+  }
+
   #write(syscall: string, path: string, act: (fs: FileSystem, path: Bytes) => Promise<void>): Promise<void> {
     return this.#aroundWrite(() => this.#call(syscall, path, act));
   }
 
   async #call<T>(syscall: string, path: string, act: (fs: FileSystem, path: Bytes) => Promise<T>): Promise<T> {
-    if (typeof path !== "string") throw new TypeError(`the path must be a string, not ${typeof path}`);
+    const at = pathBytes(path);
+    // The app may have changed one of its volumes directly.
+    void this.#system.syncMounts();
     try {
-      return await act(this.#files(), encode(path));
+      return await act(this.#files(), at);
     } catch (error) {
-      if (error instanceof Halt && error.status === "limit")
-        throw Object.assign(new Error(error.reason), { code: "ENOSPC", syscall, path });
-      if (!(error instanceof SystemError)) throw error;
-      const { code } = error;
-      throw Object.assign(new Error(`${code}: ${decode(error.message)}, ${syscall} '${path}'`), {
-        code,
-        syscall,
-        path,
-      });
+      throw nodeError(error, syscall, path);
     }
   }
+}
+
+function pathBytes(path: string): Bytes {
+  if (typeof path !== "string") throw new TypeError(`the path must be a string, not ${typeof path}`);
+  return encode(path);
+}
+
+function writeFlags(flag: keyof typeof WRITE_FLAGS, mode: number): OpenFlags {
+  if (!Object.hasOwn(WRITE_FLAGS, flag)) throw new TypeError(`the flag must be "w", "wx" or "a", not "${flag}"`);
+  return { ...WRITE_FLAGS[flag], mode };
+}
+
+/** A failed system call, or the memory limit, as the error that Node would give. */
+function nodeError(error: unknown, syscall: string, path: string): unknown {
+  if (error instanceof Halt && error.status === "limit") {
+    return Object.assign(new Error(error.reason), { code: "ENOSPC", syscall, path });
+  }
+  if (!(error instanceof SystemError)) return error;
+  const { code } = error;
+  return Object.assign(new Error(`${code}: ${decode(error.message)}, ${syscall} '${path}'`), { code, syscall, path });
 }
 
 async function remove(fs: FileSystem, path: Bytes, kind: FileKind): Promise<void> {

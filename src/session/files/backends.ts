@@ -38,6 +38,7 @@ async function openStore(setup: Setup, backend: Backend, at: ValuePath): Promise
 
 async function openVolume(setup: Setup, volume: Volume): Promise<Store> {
   const store = new (await import("../../fs/volume/store.ts")).VolumeStore(volume, setup.memory);
+  setup.caches.push(store);
   setup.onClose(() => store.close());
   return store;
 }

@@ -40,7 +40,11 @@ export function customCommand(command: CustomCommand): Command {
   return async (process) => {
     const outputs = new Outputs(process);
     try {
-      const code = await process.wait(Promise.resolve(command(contextFor(process, outputs))));
+      // The command may use the app's volumes directly.
+      const syncing = process.system.syncMounts();
+      if (syncing instanceof Promise) await process.wait(syncing);
+      const running = Promise.resolve(command(contextFor(process, outputs)));
+      const code = await process.wait(running.finally(() => void process.system.syncMounts()));
       await outputs.settled();
       return typeof code === "number" ? code & 0xff : 0;
     } catch (error) {
@@ -67,7 +71,7 @@ function contextFor(process: Process, outputs: Outputs): CommandContext {
     },
     stdout: { write: (data) => outputs.write(1, data) },
     stderr: { write: (data) => outputs.write(2, data) },
-    fs: new AppFiles(() => process.fs),
+    fs: new AppFiles(process.system, () => process.fs),
     signal: process.signal,
   };
 }

@@ -1,0 +1,65 @@
+import { type Bytes, fromBuffer } from "../../base/bytes.ts";
+import { SystemError } from "../../kernel/errno.ts";
+import type { Stat } from "../../kernel/filesystem.ts";
+import type { MemoryMeter } from "../../kernel/memory.ts";
+import type { Handle } from "../../kernel/regular-file.ts";
+import { type VolumeCaller, volumeFault } from "./caller.ts";
+
+/** A file that is no larger is read whole. */
+export const FIRST_RANGE = 64 * 1024;
+const LONGEST_RANGE = 4 * 1024 * 1024;
+
+/** A large file that is only read, a range at a time. The ranges grow while the reader keeps going straight on. */
+export class RangeReader implements Handle {
+  readonly #path: Bytes;
+  readonly #stat: Stat;
+  readonly #caller: VolumeCaller;
+  readonly #meter: MemoryMeter;
+  #start = 0;
+  #data: Bytes = "";
+  #isClosed = false;
+
+  constructor(path: Bytes, stat: Stat, caller: VolumeCaller, meter: MemoryMeter) {
+    this.#path = path;
+    this.#stat = stat;
+    this.#caller = caller;
+    this.#meter = meter;
+  }
+
+  async read(position: number, size: number): Promise<Bytes> {
+    const end = this.#start + this.#data.length;
+    if (position >= this.#start && position < end)
+      return this.#data.slice(position - this.#start, position - this.#start + size);
+    const wanted = Math.min(LONGEST_RANGE, this.#meter.limit / 8, position === end ? 4 * this.#data.length : 0);
+    const length = Math.min(Math.max(FIRST_RANGE, Math.floor(wanted)), this.#stat.size - position);
+    if (length <= 0) return "";
+    const range = await this.#caller.call("readRange", this.#path, position, length);
+    if (!(range instanceof Uint8Array)) throw volumeFault("readRange", "gave no Uint8Array");
+    const data = fromBuffer(range.subarray(0, length));
+    if (!this.#isClosed) this.#hold(position, data);
+    return data.slice(0, size);
+  }
+
+  write(): never {
+    throw new SystemError("EBADF");
+  }
+
+  truncate(): never {
+    throw new SystemError("EINVAL");
+  }
+
+  stat(): Stat {
+    return this.#stat;
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#hold(0, "");
+  }
+
+  #hold(start: number, data: Bytes): void {
+    this.#meter.charge(data.length - this.#data.length);
+    this.#start = start;
+    this.#data = data;
+  }
+}
