@@ -154,10 +154,17 @@ describe.skipIf(lacks("bwrap"))("auto mode", () => {
     expect([(await fill("10M")).exitCode, (await fill("900M")).exitCode > 0]).toEqual([0, true]);
   });
 
-  test("survives a script that kills the shell which waits for it", async () => {
+  test("survives a script that kills or stops the shell which waits for it", async () => {
     const { bash } = await auto();
     expect((await bash.exec("kill -KILL $PPID")).exitCode).toBe(137);
+    expect((await bash.exec("kill -STOP $PPID")).exitCode).toBe(0);
     expect((await bash.exec("echo again")).stdout).toBe("again\n");
+  });
+
+  test("runs a script from a file that the jail hides", () => {
+    const script = join(madeUpHome({ "a.sh": "echo hi" }), "a.sh");
+    const args = [CLI, "run", "--auto", "--workspace", temporaryDirectory(), "-f", script];
+    expect(spawnSync(process.execPath, args, { encoding: "utf8" })).toMatchObject({ stdout: "hi\n", status: 0 });
   });
 
   test("leaves no process at close", async () => {

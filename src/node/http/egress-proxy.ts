@@ -147,6 +147,7 @@ export class EgressProxy {
   ): Promise<Route | undefined> {
     const { signal } = ending;
     const local = isLoopbackHost(url) ? await this.#options.findLocal(portOf(url)) : "host";
+    if (!local) (await this.#clientOf(client)).notice(`no connection to ${endpointOf(url)}. Nothing listens there`);
     if (local !== "host") return local && { socket: local, isInside: true };
     await this.#policy.admit(url, method, await this.#clientOf(client));
     const upstream = Upstream.of(url, this.#options.variables);

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { totalmem } from "node:os";
+import { release, totalmem } from "node:os";
 import type { Platform } from "../../kernel/platform.ts";
 import type { ConfinementOptions } from "../../session/options/options.ts";
 import { tryHost } from "../files/errors.ts";
@@ -27,17 +27,20 @@ export async function findBounds(platform: Platform, options: ConfinementOptions
   const wrapper = await scopeCommand(platform, maxMemorySize, maxProcesses);
   if (wrapper)
     return { wrapper, setup: [], memory: `${size} for the whole jail`, processes: `${maxProcesses}, threads included` };
+  const [major, minor] = release().split(".").map(Number);
+  const unbounded =
+    (process.getuid?.() === 0 && "the kernel exempts root") ||
+    ((major < 5 || (major === 5 && minor < 14)) && "before Linux 5.14 the user's other processes would count too");
   // AddressSanitizer maps terabytes that it never uses, so a script may lift the default.
   const hardness = options.maxMemorySize === undefined ? "-S " : "";
   return {
     wrapper: [],
     setup: [
       `ulimit ${hardness}-d ${spell(maxMemorySize / 1024, "unlimited")}`,
-      `ulimit -u ${spell(maxProcesses, "unlimited")}`,
+      unbounded ? "" : `ulimit -u ${spell(maxProcesses, "unlimited")}`,
     ],
     memory: `${size} for each process, and no bound on their sum, which needs a systemd user session`,
-    processes:
-      process.getuid?.() === 0 ? "not bounded, since the kernel exempts root" : `${maxProcesses}, threads included`,
+    processes: unbounded ? `not bounded, since ${unbounded}` : `${maxProcesses}, threads included`,
   };
 }
 

@@ -21,6 +21,8 @@ export class InitPipes {
   readonly #init: Init;
   readonly #byInode = new Map<number, number>();
   readonly #held = new Set<number>();
+  /** Held, and of no more use. Closing them is left for the next request, unless a writer must hear of it. */
+  readonly #spent: number[] = [];
 
   constructor(init: Init) {
     this.#init = init;
@@ -38,6 +40,7 @@ export class InitPipes {
 
   /** It may give fewer than `count`. */
   async make(count: number): Promise<NewPipe[]> {
+    this.#closeSpent();
     const fds: number[] = [];
     for (let fd = FIRST_PIPE_FD; fds.length < count; fd++) if (!this.#held.has(fd)) fds.push(fd);
     for (const fd of fds) this.#held.add(fd);
@@ -45,21 +48,26 @@ export class InitPipes {
     return fds.flatMap((held) => this.#open(held) ?? []);
   }
 
+  #closeSpent(): void {
+    if (this.#spent.length > 0) this.#init.tell(closeRequest(this.#spent));
+    for (const fd of this.#spent.splice(0)) this.#held.delete(fd);
+  }
+
   #open(held: number): NewPipe | undefined {
     const flags = constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOCTTY;
     const fd = tryHost(() => openSync(`/proc/${this.#init.pid}/fd/${held}`, flags));
     const stat = fd === undefined ? undefined : fstatSync(fd);
-    const onReaderClosed = (): void => {
+    const onReaderClosed = (hasWriter: boolean): void => {
       this.#byInode.delete(stat?.ino ?? 0);
-      this.#held.delete(held);
-      this.#init.tell(closeRequest([held]));
+      this.#spent.push(held);
+      if (hasWriter) this.#closeSpent();
     };
     if (fd !== undefined && stat?.isFIFO()) {
       this.#byInode.set(stat.ino, held);
       return { fd, path: `/proc/self/fd/${fd}`, named: false, onReaderClosed };
     }
     if (fd !== undefined) closeSync(fd);
-    onReaderClosed();
+    onReaderClosed(false);
     return undefined;
   }
 }

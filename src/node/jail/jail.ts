@@ -18,7 +18,7 @@ import { frame, helperRequest, initScript, launchRequest, type PipeEnd, waiterRe
 import { type JailControl, type JailedProcess, JailProcesses, JailTree } from "./processes.ts";
 import { Waiter } from "./waiter.ts";
 
-/** A script can kill the subshell that would report its status. That is looked for this often. */
+/** A script can kill or stop the subshell that would report its status. That is looked for this often. */
 const LOST_WAITER_MS = 200;
 const MOST_IDLE_WAITERS = 3;
 const LONGEST_REPORT = 64;
@@ -49,6 +49,8 @@ export class Jail implements Init, ProgramStarter, JailControl {
   readonly #idle: Waiter[] = [];
   readonly #timer = setInterval(() => this.#findLostWaiters(), LOST_WAITER_MS).unref();
   #nextId = 0;
+  /** No program was left when that was last looked at, and none has been started since. */
+  #isEmpty = true;
   #isOver = false;
   #closing = false;
 
@@ -102,6 +104,7 @@ export class Jail implements Init, ProgramStarter, JailControl {
     for (let tries = 0; tries <= MOST_IDLE_WAITERS; tries++) {
       const waiter = this.#idle.pop() ?? (await this.#startWaiter());
       if (!waiter) break;
+      this.#isEmpty = false;
       const [start, end] = [this.#expect(waiter), this.#expect(waiter)];
       const request = launchRequest({ started: start.id, exited: end.id }, launch, plan, inherited);
       if ((await waiter.send(request, locale)) && (await start.report) === 0) {
@@ -133,7 +136,10 @@ export class Jail implements Init, ProgramStarter, JailControl {
   }
 
   listPrograms(): JailedProcess[] {
-    return this.#list((pid) => this.#waiters.has(pid));
+    if (this.#isEmpty) return [];
+    const programs = this.#list((pid) => this.#waiters.has(pid));
+    this.#isEmpty = programs.length === 0 && this.#awaited.size === 0;
+    return programs;
   }
 
   /** Settles when no process has this name, or after a second. */
@@ -178,7 +184,7 @@ export class Jail implements Init, ProgramStarter, JailControl {
     const fd = tryHost(() => openSync(pipe.path, constants.O_WRONLY | constants.O_NONBLOCK));
     const starting = this.ask((id) => waiterRequest(id, input, this.#initPipes.held));
     closeSync(pipe.fd);
-    pipe.onReaderClosed?.();
+    pipe.onReaderClosed?.(true);
     const pid = await starting;
     if (fd === undefined) return undefined;
     const waiter = new Waiter(pid, fd);
@@ -211,7 +217,9 @@ export class Jail implements Init, ProgramStarter, JailControl {
 
   #findLostWaiters(): void {
     if (this.#awaited.size === 0) return;
-    const alive = new Set(this.list().map(({ pid }) => pid));
+    const all = this.list();
+    const alive = new Set(all.map(({ pid }) => pid));
+    for (const { pid, isStopped } of all) if (isStopped && this.#waiters.has(pid)) this.kill("CONT", [pid]);
     for (const [id, awaited] of this.#awaited) {
       if (awaited.missing) this.#settle(id, NO_ANSWER);
       awaited.missing = awaited.from !== undefined && !alive.has(awaited.from.pid);

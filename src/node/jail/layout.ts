@@ -1,6 +1,6 @@
 // What a workspace's jail shows, as one description. bubblewrap's mounts, the Seatbelt profile and the built-in shell's
 // mount table are all made from it.
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { type Bytes, decode, encode, toBuffer } from "../../base/bytes.ts";
 import { dirname, isWithin, resolvePath } from "../../base/path.ts";
@@ -26,7 +26,7 @@ const PRIVATE_DIRECTORIES = "/home /root /Users /run/user /run/secrets /run/cred
 const PRIVATE_FILES =
   "shadow shadow- gshadow gshadow- ssh/ssh_host_rsa_key ssh/ssh_host_ecdsa_key ssh/ssh_host_ed25519_key";
 /** Where tools keep caches and state, below the home directory. The jail has empty ones of its own. */
-const CACHES = `.cache .config .local/share .local/state .npm .yarn .pnpm-store .node-gyp .bun .deno .cargo go .gradle .m2 .ivy2
+const CACHES = `.cache .config .local .npm .yarn .pnpm-store .node-gyp .bun .deno .cargo go .gradle .m2 .ivy2
   .sbt .gem .bundle .nuget .conda .composer .hex .mix .pub-cache .cabal .stack .ccache .ipython .jupyter Library/Caches`;
 /** Variables that would lead to the user's own caches, and where they lead in the jail. */
 const CACHE_VARIABLES = {
@@ -136,6 +136,7 @@ export async function describeLayout(setup: Setup, workspace: Workspace, mounts:
 function hidePrivatePlaces(view: Binds, home: Bytes, scratch: Bytes, files: ReadonlyMap<Bytes, Bytes>): Bytes {
   const account = tryHost(() => userInfo().homedir) ?? "/";
   const places = [...PRIVATE_DIRECTORIES.split(" "), ...[account, tmpdir(), stateDirectory("")].map(encode)];
+  chmodSync(toBuffer(scratch), 0o1777);
   view.add(realPath("/tmp") ?? "/tmp", scratch, true);
   const varTmp = realPath("/var/tmp");
   if (varTmp && !view.hides(varTmp)) view.add(varTmp, view.makeEmpty(), true);

@@ -14,6 +14,7 @@ export interface JailedProcess {
   readonly parent: number | undefined;
   readonly group: number;
   readonly name: string;
+  readonly isStopped: boolean;
   /** Its directory of `/proc`, as this process can open it. */
   readonly directory: string;
 }
@@ -47,6 +48,7 @@ export class JailProcesses {
           parent: parent === undefined ? undefined : Number(lastField(parent, "NSpid")),
           group: Number(lastField(status, "NSpgid")),
           name: lastField(status, "Name"),
+          isStopped: lastField(status, "State").startsWith("T"),
           directory: `${this.#proc}/${entry}`,
         };
       })

@@ -14,7 +14,7 @@ export interface NewPipe {
   /** Whether the path is a FIFO, to be removed with the pipe. */
   readonly named: boolean;
   /** For a pipe whose reading end is held elsewhere too. Until that is closed, the writer would get no SIGPIPE. */
-  readonly onReaderClosed?: () => void;
+  readonly onReaderClosed?: (hasWriter: boolean) => void;
 }
 
 // Each script prints a path for each of its arguments, and keeps them all valid until its input ends.

@@ -29,14 +29,15 @@ export class PipeSupply {
     return this.#stock.length < count ? this.#restock() : undefined;
   }
 
-  take(): PipeEnds<HostStream> {
+  /** `isOutput` says that a program is to write to it. */
+  take(isOutput = false): PipeEnds<HostStream> {
     const pipe = this.#stock.shift();
     if (pipe === undefined) throw new SystemError("EMFILE");
     if (this.#stock.length < LOW_STOCK) this.#restock().catch(() => undefined);
     const { path, named } = pipe;
     let openEnds = 2;
     const onClose = (fd: number): void => {
-      if (fd === pipe.fd) pipe.onReaderClosed?.();
+      if (fd === pipe.fd) pipe.onReaderClosed?.(isOutput);
       if (--openEnds === 0 && named) tryHost(() => unlinkSync(path));
     };
     const origin = (fd: number): StreamOrigin => {
@@ -58,7 +59,7 @@ export class PipeSupply {
       if (writer !== undefined) return new OutputPipe(used, writer, this.#reuse);
       used.release();
     }
-    const { reader, writer: nonBlocking } = this.take();
+    const { reader, writer: nonBlocking } = this.take(true);
     const writer = reader.openWriter();
     nonBlocking.release();
     if (writer !== undefined) return new OutputPipe(reader, writer, this.#reuse);
@@ -89,6 +90,6 @@ export class PipeSupply {
 
 function discard({ fd, path, named, onReaderClosed }: NewPipe): void {
   closeSync(fd);
-  onReaderClosed?.();
+  onReaderClosed?.(false);
   if (named) tryHost(() => unlinkSync(path));
 }

@@ -1,5 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
+import { resolvePath } from "../../base/path.ts";
 import { OptionError } from "../../base/shape.ts";
 import { UNSTOPPABLE } from "../../fs/pace.ts";
 import { Sink, Source } from "../../kernel/open-file.ts";
@@ -157,7 +158,9 @@ class SystemInterpreter implements Interpreter {
   }
 
   async run(process: Process, script: Bytes, name?: Bytes): Promise<number> {
-    const file = name === undefined ? undefined : scriptFile(name, script, this.cwd);
+    // A jail may hide the file.
+    const isVisible = name !== undefined && (await process.fs.tryStat(resolvePath(this.cwd, name))) !== undefined;
+    const file = isVisible ? scriptFile(name, script, this.cwd) : undefined;
     return this.#run(process, script, name, file?.name).finally(() => file?.dispose());
   }
 
