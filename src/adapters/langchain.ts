@@ -2,7 +2,7 @@ import { ToolMessage } from "@langchain/core/messages";
 import { tool as langchainTool, type StructuredToolInterface } from "@langchain/core/tools";
 import type { Bash } from "../bash.ts";
 import type { Approval, ApprovalRequest } from "../session/options/options.ts";
-import { questionAbout, type ToolInput } from "../tool/integration.ts";
+import { answered, questionAbout, type ToolInput } from "../tool/integration.ts";
 
 export interface LangchainOptions {
   /**
@@ -22,7 +22,7 @@ export function langchainTools(bash: Bash, { approve }: LangchainOptions = {}): 
         const answer = question && (await approve(question));
         const { text, isError } = await tool.call(input, {
           signal,
-          approve: question ? () => answer ?? "deny" : undefined,
+          approve: question ? answered(answer ?? "deny") : undefined,
         });
         if (!toolCall?.id) return text;
         return new ToolMessage({

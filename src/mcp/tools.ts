@@ -7,7 +7,7 @@ import type {
 } from "@modelcontextprotocol/server";
 import type { Bash } from "../bash.ts";
 import type { Approver } from "../session/options/options.ts";
-import { questionAbout, standardSchema, type ToolInput } from "../tool/integration.ts";
+import { answered, questionAbout, standardSchema, type ToolInput } from "../tool/integration.ts";
 import type { Tool, ToolResult } from "../tool/tool.ts";
 import { answerIn, askUser, canBeAsked } from "./elicitation.ts";
 import { PausableCall } from "./paused-calls.ts";
@@ -119,9 +119,9 @@ async function handleCall(
       answerWithinMs: Math.max(SHORTEST_WAIT_MS, arrival + deadlineSecs * 1000 - performance.now()),
       onOutput: ({ text }) => progress.add(text),
       // An answer about the script says nothing of the hosts that it goes on to reach.
-      approve:
-        (ask ?? answer) &&
-        ((request, more) => (request.kind !== "network" && answer) || (ask?.(request, more) ?? "deny")),
+      approve: ask
+        ? (request, more) => (request.kind !== "network" && answer) || ask(request, more)
+        : answer && answered(answer),
     });
   const mayPause = asksClient && !endsWithCall && bash.confined;
   const call = resumed ?? (mayPause ? new PausableCall(start) : undefined);

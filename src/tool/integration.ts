@@ -7,7 +7,7 @@ import type { Tool, ToolInputSchema } from "./tool.ts";
 
 // What every framework's adapter needs.
 
-export { APPROVED } from "../session/calls/questions.ts";
+export { APPROVED, answered } from "../session/calls/questions.ts";
 
 /** The policy's question about a call, if it has one. Only the shell tool ever asks. */
 export async function questionAbout(bash: Bash, tool: Tool, input: unknown): Promise<ApprovalRequest | undefined> {

@@ -3,7 +3,7 @@ import type { Approver } from "../options/options.ts";
 import type { Capture } from "../output/capture.ts";
 import type { CallerHandle, SessionJail } from "../programs/host-programs.ts";
 import type { SessionParts } from "../session.ts";
-import { APPROVED, askAboutHost, type Subject } from "./questions.ts";
+import { approverOfHosts, askAboutHost, type Subject } from "./questions.ts";
 
 interface Use extends Subject {
   readonly run: Run;
@@ -20,7 +20,7 @@ export class JailedCall {
 
   constructor(jail: SessionJail, { settings, secrets }: SessionParts, use: Use) {
     const { run, capture, outside } = use;
-    const approve = use.approve === APPROVED ? settings.options.approve : (use.approve ?? settings.options.approve);
+    const approve = approverOfHosts(use.approve, settings.options.approve);
     const ask = (host: string, port: number) => {
       this.#questions ??= new AbortController();
       return askAboutHost({ host, port }, use, approve, secrets, this.#questions.signal);

@@ -6,8 +6,22 @@ import { Halt } from "../../kernel/unwind.ts";
 import type { Approval, ApprovalRequest, Approver } from "../options/options.ts";
 import type { Secrets } from "../output/secrets.ts";
 
-/** For a call whose script has already been approved. Bans still hold, and a host is asked about as usual. */
-export const APPROVED: Approver = () => "once";
+const ABOUT_SCRIPT = new WeakSet<Approver>();
+
+/** For a call whose script the user has already been asked about. That answer says nothing of the hosts that it reaches. */
+export function answered(answer: Approval): Approver {
+  const approve = (): Approval => answer;
+  ABOUT_SCRIPT.add(approve);
+  return approve;
+}
+
+/** Bans still hold. */
+export const APPROVED = answered("once");
+
+/** Who is asked about a host: the call's own approver if it has a real one, and otherwise the session's. */
+export function approverOfHosts(own: Approver | undefined, session: Approver | undefined): Approver | undefined {
+  return own && !ABOUT_SCRIPT.has(own) ? own : session;
+}
 
 export const LEAVES_JAIL =
   "it runs outside the jail, where it can do all that you can, and only its changes to the workspace can be undone";
