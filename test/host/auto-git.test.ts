@@ -128,6 +128,24 @@ describe.skipIf(lacks("bwrap"))("git in auto mode", () => {
     expect(git(theirs, "branch", "--show-current")).toBe("theirs");
   });
 
+  test("commits in a worktree of Nacre's, and from a subdirectory", async () => {
+    const home = madeUpHome();
+    const repository = temporaryRepository({ "src/a": "", b: "" });
+    for (const options of [{ workspace: repository, worktree: true }, { workspace: join(repository, "src") }]) {
+      const { bash } = await auto({ home, ...options });
+      const script = "echo c > c; git add c; git commit -qm Add; git status --short; git log -1 --format=%s";
+      expect((await bash.exec(script)).output).toBe("Add\n");
+    }
+  });
+
+  test("does not take a repository of the home directory for the project's", async () => {
+    const home = madeUpHome({ "project/a": "" });
+    git(home, "init");
+    git(home, "add", ".ssh");
+    const { bash } = await auto({ home, workspace: join(home, "project") });
+    expect((await bash.exec("git show :.ssh/id_ed25519")).stdout).toBe("");
+  });
+
   test("a link in the git directory carries nothing in or out", async () => {
     const { bash, directory, home } = await auto();
     await bash.exec(

@@ -50,7 +50,7 @@ export class Guard {
   constructor(options: GuardOptions) {
     const { workspace, git, makeCopy } = options;
     this.#options = options;
-    this.repositories = findRepositories(workspace);
+    this.repositories = findRepositories(workspace, options.home);
     this.#findPaths();
     const commons = [...new Set(this.repositories.map(({ common }) => common))];
     const outermost = commons.filter((path) => !commons.some((other) => other !== path && isWithin(other, path)));

@@ -110,8 +110,7 @@ export async function describeLayout(setup: Setup, workspace: Workspace, mounts:
       view.add(shims, copy, true, false);
     }
     const runtime = installRoots(encode(process.execPath), platform);
-    const repositories = guard.repositories.map(({ top }) => top);
-    const surroundings = repositories.filter((path) => !isWithin(path, home));
+    const surroundings = guard.repositories.map(({ top }) => top);
     wanted = [...wanted, ...toolchains, ...runtime, ...user.certificates, ...surroundings];
   }
   for (const path of [...writable, scratch, own("logs")]) view.add(path, path, true);

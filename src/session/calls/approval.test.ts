@@ -163,6 +163,7 @@ it("lets a script in a trusted directory end what it started", async () => {
   const workspace = temporaryDirectory();
   const bash = await session({ workspace, policy: { trustedDirs: [workspace] } });
   expect((await bash.exec("sleep 9 & p=$!; touch a-$(date +%s); kill $p")).exitCode).toBe(0);
+  expect((await bash.exec("sleep 9 & /bin/kill $!")).exitCode).toBe(0);
   expect((await bash.check("sleep 9 & p=$!; p=1; kill $p")).verdict).toBe("ask");
 });
 

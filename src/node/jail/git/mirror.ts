@@ -9,6 +9,7 @@ import { changedKeys, type GitSettings, isHarmless, type Setting } from "./setti
 /** The large parts of a git directory, which hold only data. */
 const SHARED = ["objects", "refs", "logs", "reftable", "info", "lfs", "annex", "svn", "rr-cache"];
 const OBJECT_NAME = /^[0-9a-f]{40,64}\n?$/;
+const LOCK_REASON = Buffer.from("it lies outside the jail");
 const DEEPEST = 24;
 
 /** File times come from a coarser clock. */
@@ -61,7 +62,7 @@ export class GitMirror {
   /** The git directories that were there at the start, which must stay repositories. */
   readonly #original: ReadonlySet<Bytes>;
   readonly #agreed = new Map<Bytes, Agreement>();
-  /** Those of worktrees that lie elsewhere. The jail cannot see them, so git there would prune them. */
+  /** Those of worktrees that lie elsewhere. The jail cannot see them, so they are locked there, or git would prune them. */
   readonly #foreign = new Set<Bytes>();
 
   /** How every entry looked when there was last nothing to do. Comparing these is far quicker than a walk. */
@@ -133,6 +134,7 @@ export class GitMirror {
     else {
       const [inside, outside] = [parent.inside.enter(name, !inner), parent.outside.enter(name, !outer)];
       if (inside && outside) {
+        if (outer && !inner && this.#foreign.has(path)) inside.write("locked", { data: LOCK_REASON, stat: outer });
         if (!isKnown) this.#agreed.set(path, { inside: "", outside: "" });
         this.#syncDirectory({ inside, outside, path, depth: parent.depth + 1, isClosed });
       }

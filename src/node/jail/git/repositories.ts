@@ -20,14 +20,15 @@ export interface Repository {
 }
 
 /** The repository that the workspace lies in, and those that lie near its top. */
-export function findRepositories(workspace: Bytes): Repository[] {
+export function findRepositories(workspace: Bytes, home: Bytes): Repository[] {
   let top = workspace;
   while (top !== "/" && !exists(`${top}/.git`)) top = dirname(top);
   const below = (directory: Bytes, depth: number): Bytes[] =>
     subdirectories(directory)
       .filter((path) => !/^(?:\.git|node_modules)$/.test(basename(path)))
       .flatMap((path) => [...(exists(`${path}/.git`) ? [path] : []), ...(depth > 1 ? below(path, depth - 1) : [])]);
-  const main = repositoryAt(top);
+  // A repository of the whole home directory holds the user's dotfiles, and is not the project's.
+  const main = top !== workspace && isWithin(top, home) ? undefined : repositoryAt(top);
   const nested = below(workspace, NESTED_DEPTH)
     .slice(0, MOST_NESTED)
     .flatMap((path) => repositoryAt(path) ?? []);
