@@ -6,7 +6,7 @@ export const HELP = `Nacre: the Bash tool for AI agents.
 Usage:
   nacre run SCRIPT | -f FILE [--json]   Run a script. Typing it is the approval; bans hold.
   nacre mcp [--http PORT] [--ui] [--yes]
-                                        Serve the tools over MCP, on stdio or on loopback.
+                                        Serve the tools over MCP, on stdio or over HTTP.
   nacre ui [--port PORT]                Open the console.
   nacre check SCRIPT [--json]           Print the verdict; exit 0 (allow), 1 (ask) or 2 (deny).
   nacre bash                            Run one JSON request from stdin in a temporary directory.
@@ -39,5 +39,8 @@ A session is an in-memory sandbox unless these say otherwise:
   --engine ENGINE           builtin or system
 
 With mcp --http (the bearer token is NACRE_TOKEN, or else a printed one):
+  --host ADDRESS            Listen there, and not on loopback; needs NACRE_TOKEN and --public-host
+  --public-host NAME        Accept this name in the Host and Origin headers
+  --drain-secs N            At SIGTERM, let calls finish for this long (25 with --store, otherwise 0)
   --max-sessions N          Clients at once (64)
   --idle-secs N             Close the shell of a client that has been away this long (1800)`;

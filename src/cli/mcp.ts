@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { type Bash, SessionBash } from "../bash.ts";
+import type { ShellSource } from "../mcp/clients.ts";
 import type { Serving } from "../mcp/server.ts";
 import { DEADLINE_SECS, type RegisterOptions } from "../mcp/tools.ts";
 import { nodeHost } from "../node/host.ts";
-import { newToken } from "../node/http/loopback-server.ts";
+import { newToken } from "../node/http/guarded-server.ts";
 import { openSession } from "../session/open.ts";
 import type { BashOptions } from "../session/options/options.ts";
 import { APPROVED } from "../tool/integration.ts";
@@ -14,11 +15,18 @@ import { stopSignal } from "./signals.ts";
 const FLAGS = {
   ...SESSION_FLAGS,
   http: { type: "string" },
+  host: { type: "string" },
+  "public-host": { type: "string", multiple: true },
+  "drain-secs": { type: "string" },
   ui: { type: "boolean" },
   yes: { type: "boolean" },
   "max-sessions": { type: "string", default: "64" },
   "idle-secs": { type: "string", default: "1800" },
 } as const;
+
+const LOOPBACK = ["127.0.0.1", "::1", "localhost"];
+/** Kubernetes and its kin send KILL 30 s after TERM. */
+const DRAIN_SECS = 25;
 
 type Flags = ReturnType<typeof parseFlags<typeof FLAGS>>["values"];
 
@@ -37,7 +45,7 @@ export async function mcpCommand(args: string[]): Promise<number> {
   try {
     const serving = await (flags.http === undefined
       ? overStdio(open, serve)
-      : overHttp(open, serve, flags, flags.http));
+      : overHttp({ open, isStored: undefined }, serve, flags, flags.http));
     if (ui) console.error(`Console: ${ui.url}`);
     await Promise.race([stopped, serving.ended]);
     await serving.close();
@@ -52,26 +60,30 @@ async function overStdio(open: () => Promise<Bash>, serve: RegisterOptions): Pro
   return serveOverStdio(await open(), serve);
 }
 
-async function overHttp(
-  open: () => Promise<Bash>,
-  serve: RegisterOptions,
-  flags: Flags,
-  port: string,
-): Promise<Serving> {
+async function overHttp(source: ShellSource, serve: RegisterOptions, flags: Flags, port: string): Promise<Serving> {
   const { serveOverHttp } = await import("../mcp/http.ts");
   const given = process.env.NACRE_TOKEN;
   // A script that inherits the environment must not be able to drive other clients' shells.
   delete process.env.NACRE_TOKEN;
+  const { host = "127.0.0.1", "public-host": publicHosts = [], "drain-secs": drain } = flags;
+  if (!LOOPBACK.includes(host) && (!given || publicHosts.length === 0)) {
+    throw new Error(`--host ${host} needs a token in NACRE_TOKEN, and --public-host with the name that clients use`);
+  }
   const settings = {
     port: parsePort("--http", port),
+    address: host,
+    publicHosts,
     token: given || newToken(),
     ...serve,
     maxSessions: parseCount("--max-sessions", flags["max-sessions"]),
     idleMs: 1000 * parseCount("--idle-secs", flags["idle-secs"]),
+    drainMs: 1000 * (drain === undefined ? (source.isStored ? DRAIN_SECS : 0) : parseCount("--drain-secs", drain)),
   };
   // Wrong options should stop the server now, and not fail each client later.
-  await (await open()).close();
-  const serving = await serveOverHttp(open, settings);
+  const trial = await source.open("");
+  const tools = (await import("../mcp/handles.ts")).listTools(trial);
+  await trial.close();
+  const serving = await serveOverHttp(source, { ...settings, tools });
   console.error(`Serving MCP at ${serving.url}${given ? "" : `\nBearer token: ${settings.token}`}`);
   return serving;
 }

@@ -2,14 +2,7 @@ import { readFile } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { amount, byKind, check, OptionError, object, oneOf, string } from "../base/shape.ts";
 import { within } from "../base/timers.ts";
-import {
-  bearerToken,
-  HttpError,
-  newToken,
-  readJson,
-  requireToken,
-  serveOnLoopback,
-} from "../node/http/loopback-server.ts";
+import { bearerToken, HttpError, newToken, readJson, requireToken, serveGuarded } from "../node/http/guarded-server.ts";
 import type { Session } from "../session/session.ts";
 import { APPROVED } from "../tool/integration.ts";
 import { Board } from "./board.ts";
@@ -43,7 +36,7 @@ export interface Console {
 export async function openConsole(port: number): Promise<Console> {
   const board = new Board();
   const token = newToken();
-  const server = await serveOnLoopback(port, (request, response) => route(board, token, request, response));
+  const server = await serveGuarded({ port }, (request, response) => route(board, token, request, response));
   return { url: `${server.origin}/?token=${token}`, board, close: server.close };
 }
 

@@ -1,8 +1,25 @@
+import { randomText } from "../base/random.ts";
 import { startTimer, within } from "../base/timers.ts";
 import type { Bash } from "../bash.ts";
+import { HttpError } from "../node/http/guarded-server.ts";
 
 /** How long the calls that a closing shell interrupted have to be answered. */
 const LAST_ANSWERS_MS = 2000;
+
+const HANDLE = /^mcp-[a-z\d]{26}$/;
+
+/** Where the shells of an HTTP server come from. */
+export interface ShellSource {
+  /** In a store, `name` is the session's. Opening makes it if need be. */
+  open(name: string): Promise<Bash>;
+  /** Present if shells are kept in a store, from which any replica can open them. */
+  readonly isStored: ((name: string) => Promise<boolean>) | undefined;
+}
+
+/** A name for a new shell, which nobody can guess. */
+export function newHandle(): string {
+  return `mcp-${randomText(26, "abcdefghijklmnopqrstuvwxyz0123456789")}`;
+}
 
 export interface ClientLimits {
   readonly maxSessions: number;
@@ -17,13 +34,21 @@ export class Client {
   readonly #answers = new Set<Promise<void>>();
   #requests = 0;
   #idle: NodeJS.Timeout | undefined;
+  #opened: Bash | undefined;
+  /** Whether closing it early would lose nothing that its client is known to want. */
+  isExpendable = false;
   /** What to close with the shell. */
   onClose: (() => Promise<void>) | undefined;
 
   constructor(bash: Promise<Bash>, idleMs: number, onExpiry: () => void) {
     this.bash = bash;
+    bash.then((opened) => (this.#opened = opened)).catch(() => undefined);
     this.#idleMs = idleMs;
     this.#onExpiry = onExpiry;
+  }
+
+  get isBusy(): boolean {
+    return this.#requests > 0 || (this.#opened?.jobs.list().some(({ status }) => status === "running") ?? true);
   }
 
   /** Gives what to call when the request is over. */
@@ -50,15 +75,16 @@ export class Client {
   }
 }
 
-/** The shells of an HTTP server, by session. */
+/** The shells of an HTTP server, by name. */
 export class Clients {
-  readonly #open: () => Promise<Bash>;
+  readonly #source: ShellSource;
   readonly #limits: ClientLimits;
   readonly #clients = new Map<string, Client>();
   readonly #closing = new Set<Promise<void>>();
+  #isStopping = false;
 
-  constructor(open: () => Promise<Bash>, limits: ClientLimits) {
-    this.#open = open;
+  constructor(source: ShellSource, limits: ClientLimits) {
+    this.#source = source;
     this.#limits = limits;
   }
 
@@ -66,12 +92,28 @@ export class Clients {
     return this.#clients.get(key);
   }
 
-  /** Gives undefined when there is no room. */
-  add(key: string): Client | undefined {
-    if (this.#clients.size >= this.#limits.maxSessions) return undefined;
-    const client: Client = new Client(this.#open(), this.#limits.idleMs, () => {
+  /** The shell that a handle of this server or of another replica names, unless it has ended. */
+  async resume(handle: unknown): Promise<Client | undefined> {
+    if (typeof handle !== "string" || !HANDLE.test(handle)) return undefined;
+    return this.find(handle) || (await this.#source.isStored?.(handle)) ? this.open(handle) : undefined;
+  }
+
+  open(key: string): Client {
+    return this.find(key) ?? this.#add(key);
+  }
+
+  #add(key: string): Client {
+    const { maxSessions } = this.#limits;
+    if (this.#isStopping) throw new HttpError(503, "the server is stopping");
+    if (this.#clients.size >= maxSessions) {
+      const [spare] = [...this.#clients].find(([, { isExpendable, isBusy }]) => isExpendable && !isBusy) ?? [];
+      if (!spare) throw new HttpError(503, `there are ${maxSessions} sessions already (raise it with --max-sessions)`);
+      this.remove(spare);
+    }
+    const client: Client = new Client(this.#source.open(key), this.#limits.idleMs, () => {
       if (this.find(key) === client) this.remove(key);
     });
+    client.isExpendable = this.#source.isStored !== undefined;
     client.bash.catch(() => this.remove(key));
     this.#clients.set(key, client);
     return client;
@@ -89,6 +131,7 @@ export class Clients {
   }
 
   async closeAll(): Promise<void> {
+    this.#isStopping = true;
     for (const key of [...this.#clients.keys()]) this.remove(key);
     await Promise.all(this.#closing);
   }

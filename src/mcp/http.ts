@@ -1,29 +1,36 @@
-import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { NodeStreamableHTTPServerTransport, toNodeHandler, toWebRequest } from "@modelcontextprotocol/node";
-import { createMcpHandler, isInitializeRequest, isLegacyRequest } from "@modelcontextprotocol/server";
-import type { Bash } from "../bash.ts";
-import { bearerToken, HttpError, readJson, requireToken, serveOnLoopback } from "../node/http/loopback-server.ts";
-import { type Client, type ClientLimits, Clients } from "./clients.ts";
-import { createServer, type Serving } from "./server.ts";
-import type { RegisterOptions } from "./tools.ts";
+import { createMcpHandler, isInitializeRequest, isLegacyRequest, type McpServer } from "@modelcontextprotocol/server";
+import { within } from "../base/timers.ts";
+import {
+  bearerToken,
+  HttpError,
+  type Listening,
+  readJson,
+  requireToken,
+  serveGuarded,
+} from "../node/http/guarded-server.ts";
+import { type Client, type ClientLimits, Clients, newHandle, type ShellSource } from "./clients.ts";
+import { addToolsWithHandles } from "./handles.ts";
+import { createServer, emptyServer, type Serving } from "./server.ts";
+import type { RegisterOptions, ToolListing } from "./tools.ts";
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
-const ONE_CALL_WARNING =
-  "This client sends no Nacre-Session header, so each call gets a new shell: files in memory and jobs end with the call.";
+const HEALTH_CHECK_MS = 2000;
 
-export interface HttpOptions extends RegisterOptions, ClientLimits {
-  readonly port: number;
+export interface HttpOptions extends RegisterOptions, ClientLimits, Omit<Listening, "isHealthy"> {
   readonly token: string;
+  readonly tools: readonly ToolListing[];
+  /** How long closing waits for the calls that are under way, before it interrupts them. */
+  readonly drainMs: number;
 }
 
-/** Serves many clients at `/mcp`, each with a shell of its own from `open`. */
-export async function serveOverHttp(
-  open: () => Promise<Bash>,
-  options: HttpOptions,
-): Promise<Serving & { url: string }> {
-  const router = new Router(new Clients(open, options), options);
-  const server = await serveOnLoopback(options.port, (request, response) => router.route(request, response));
+/** Serves many clients at `/mcp`, each with a shell of its own. */
+export async function serveOverHttp(source: ShellSource, options: HttpOptions): Promise<Serving & { url: string }> {
+  const router = new Router(source, options);
+  const server = await serveGuarded({ ...options, isHealthy: () => router.isHealthy() }, (request, response) =>
+    router.route(request, response),
+  );
   return {
     url: `${server.origin}/mcp`,
     ended: new Promise(() => {}),
@@ -35,94 +42,115 @@ export async function serveOverHttp(
 }
 
 class Router {
+  readonly #source: ShellSource;
   readonly #clients: Clients;
   readonly #options: HttpOptions;
   readonly #transports = new WeakMap<Client, NodeStreamableHTTPServerTransport>();
-  #closing = false;
+  readonly #answers = new Set<Promise<void>>();
+  #isDraining = false;
 
-  constructor(clients: Clients, options: HttpOptions) {
-    this.#clients = clients;
+  constructor(source: ShellSource, options: HttpOptions) {
+    this.#source = source;
+    this.#clients = new Clients(source, options);
     this.#options = options;
+  }
+
+  /** A replica that cannot reach its store can serve no call. */
+  async isHealthy(): Promise<boolean> {
+    const asking = Promise.resolve(this.#source.isStored?.("health")).then(
+      () => true,
+      () => false,
+    );
+    return !this.#isDraining && (await within(HEALTH_CHECK_MS, asking)) && asking;
   }
 
   async route(request: IncomingMessage, response: ServerResponse): Promise<void> {
     requireToken(bearerToken(request), this.#options.token);
     if (request.url?.split("?", 1)[0] !== "/mcp") throw new HttpError(404, "MCP is served at /mcp");
+    if (this.#isDraining) throw new HttpError(503, "the server is stopping");
+    if (request.method === "POST") {
+      const answer = over(response).then(() => void this.#answers.delete(answer));
+      this.#answers.add(answer);
+    }
     const body = request.method === "POST" ? await readJson(request, MAX_BODY_BYTES) : undefined;
-    const hasSessions = await isLegacyRequest(await toWebRequest(request, body), body);
-    return hasSessions ? this.#bySession(request, response, body) : this.#byHeader(request, response, body);
+    if (!(await isLegacyRequest(await toWebRequest(request, body), body)))
+      return this.#sessionless(request, response, body);
+    const id = request.headers["mcp-session-id"];
+    if (id === undefined && !isInitializeRequest(body))
+      throw new HttpError(400, "the Mcp-Session-Id header is missing");
+    const name = id === undefined ? newHandle() : String(id);
+    const client = id === undefined ? this.#clients.open(name) : await this.#clients.resume(name);
+    if (!client) throw new HttpError(404, "the session has ended");
+    holdFor(client, response);
+    const transport = await (this.#source.isStored
+      ? this.#forOneRequest(client, name, response)
+      : this.#lasting(client, name));
+    await transport.handleRequest(request, response, body);
+    if (!this.#source.isStored && transport.sessionId === undefined) this.#clients.remove(name);
   }
 
-  close(): Promise<void> {
-    this.#closing = true;
-    return this.#clients.closeAll();
+  async close(): Promise<void> {
+    this.#isDraining = true;
+    await within(this.#options.drainMs, Promise.all(this.#answers));
+    await this.#clients.closeAll();
   }
 
   /** The protocol's older revisions, where cancelling and approving need a connection that lasts. */
-  async #bySession(request: IncomingMessage, response: ServerResponse, body: unknown): Promise<void> {
-    const id = request.headers["mcp-session-id"];
-    if (id === undefined && isInitializeRequest(body)) return this.#initialize(request, response, body);
-    if (id === undefined) throw new HttpError(400, "the Mcp-Session-Id header is missing");
-    const client = this.#clients.find(`session:${id}`);
-    const transport = client && this.#transports.get(client);
-    if (!client || !transport) throw new HttpError(404, "the session has ended");
-    holdFor(client, response);
-    await transport.handleRequest(request, response, body);
-  }
-
-  async #initialize(request: IncomingMessage, response: ServerResponse, body: unknown): Promise<void> {
-    const id = randomUUID();
-    const key = `session:${id}`;
-    const client = this.#add(key);
-    holdFor(client, response);
+  async #lasting(client: Client, name: string): Promise<NodeStreamableHTTPServerTransport> {
+    const known = this.#transports.get(client);
+    if (known) return known;
     const transport = new NodeStreamableHTTPServerTransport({
-      sessionIdGenerator: () => id,
-      onsessionclosed: () => this.#clients.remove(key),
+      sessionIdGenerator: () => name,
+      onsessionclosed: () => this.#clients.remove(name),
     });
     const server = createServer(await client.bash, this.#options);
     client.onClose = () => server.close();
     this.#transports.set(client, transport);
     await server.connect(transport);
-    await transport.handleRequest(request, response, body);
-    if (transport.sessionId === undefined) this.#clients.remove(key);
+    return transport;
   }
 
-  /** The revision without sessions. A client that does not name one cannot be told from any other, so it shares nothing. */
-  async #byHeader(request: IncomingMessage, response: ServerResponse, body: unknown): Promise<void> {
+  /** The same revisions with a store. Any replica may get the next request, so nothing but the shell outlasts this one. */
+  async #forOneRequest(
+    client: Client,
+    name: string,
+    response: ServerResponse,
+  ): Promise<NodeStreamableHTTPServerTransport> {
+    if (response.req.method !== "POST") throw new HttpError(405, "a server with a store takes only POST");
+    const transport = new NodeStreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+    const server = createServer(await client.bash, { ...this.#options, elicit: false });
+    void over(response).then(() => server.close());
+    response.setHeader("mcp-session-id", name);
+    await server.connect(transport);
+    return transport;
+  }
+
+  /** The revision without sessions. A client names its shell in a header, or else the model passes a handle. */
+  async #sessionless(request: IncomingMessage, response: ServerResponse, body: unknown): Promise<void> {
     const name = request.headers["nacre-session"];
-    const key = name ? `named:${name}` : `request:${randomUUID()}`;
-    const client = this.#clients.find(key) ?? this.#add(key);
-    holdFor(client, response);
-    if (!name) whenOver(response, () => this.#clients.remove(key));
-    const bash = await client.bash;
-    if (!name)
-      for (const tool of bash.tools.slice(0, 1))
-        Object.assign(tool, { description: `${tool.description}\n\n${ONE_CALL_WARNING}` });
-    const handler = createMcpHandler(() => createServer(bash, { ...this.#options, endsWithCall: !name }), {
-      legacy: "reject",
-    });
+    const serve = (): McpServer => {
+      const server = emptyServer();
+      const lifetimeMs = this.#source.isStored ? Infinity : this.#options.idleMs;
+      addToolsWithHandles(server, this.#clients, (client) => holdFor(client, response), {
+        ...this.#options,
+        lifetimeMs,
+      });
+      return server;
+    };
+    const named = name ? this.#clients.open(String(name)) : undefined;
+    if (named) holdFor(named, response);
+    const bash = await named?.bash;
+    const handler = createMcpHandler(bash ? () => createServer(bash, this.#options) : serve, { legacy: "reject" });
     await toNodeHandler(handler)(request, response, body);
-  }
-
-  #add(key: string): Client {
-    if (this.#closing) throw new HttpError(503, "the server is stopping");
-    const client = this.#clients.add(key);
-    if (!client)
-      throw new HttpError(
-        503,
-        `there are ${this.#options.maxSessions} sessions already (raise it with --max-sessions)`,
-      );
-    return client;
   }
 }
 
 function holdFor(client: Client, response: ServerResponse): void {
-  whenOver(response, client.hold());
+  void over(response).then(client.hold());
   // A GET is a stream that never ends by itself.
-  if (response.req.method === "POST") client.owe(new Promise((resolve) => whenOver(response, resolve)));
+  if (response.req.method === "POST") client.owe(over(response));
 }
 
-function whenOver(response: ServerResponse, act: () => void): void {
-  if (response.closed) act();
-  else response.once("close", act);
+function over(response: ServerResponse): Promise<void> {
+  return new Promise((resolve) => (response.closed ? resolve() : response.once("close", resolve)));
 }

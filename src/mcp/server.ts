@@ -1,7 +1,7 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import type { Bash } from "../bash.ts";
 import { VERSION } from "../version.ts";
-import { addTools, type ServeOptions } from "./tools.ts";
+import { type RegisterOptions, registerTools } from "./tools.ts";
 
 /** A server that is running. */
 export interface Serving {
@@ -10,8 +10,12 @@ export interface Serving {
   close(): Promise<void>;
 }
 
-export function createServer(bash: Bash, options: ServeOptions): McpServer {
-  const server = new McpServer({ name: "nacre", title: "Nacre", version: VERSION }, { capabilities: { tools: {} } });
-  addTools(server, bash, options);
+export function emptyServer(): McpServer {
+  return new McpServer({ name: "nacre", title: "Nacre", version: VERSION }, { capabilities: { tools: {} } });
+}
+
+export function createServer(bash: Bash, options: RegisterOptions): McpServer {
+  const server = emptyServer();
+  registerTools(server, bash, options);
   return server;
 }

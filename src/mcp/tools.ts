@@ -7,7 +7,7 @@ import type {
 } from "@modelcontextprotocol/server";
 import type { Bash } from "../bash.ts";
 import type { Approver } from "../session/options/options.ts";
-import { answered, questionAbout, standardSchema, type ToolInput } from "../tool/integration.ts";
+import { answered, questionAbout, type StandardSchema, standardSchema, type ToolInput } from "../tool/integration.ts";
 import type { Tool, ToolResult } from "../tool/tool.ts";
 import { answerIn, askUser, canBeAsked } from "./elicitation.ts";
 import { PausableCall } from "./paused-calls.ts";
@@ -23,13 +23,15 @@ export interface RegisterOptions {
   deadlineSecs?: number;
 }
 
-export interface ServeOptions extends RegisterOptions {
-  /** The shell is closed once the call is answered, so no job outlasts it. */
-  endsWithCall?: boolean;
-}
+export type ToolListing = Pick<Tool, "name" | "description" | "inputSchema">;
 
-const JOB_IS_LOST =
-  "That job has been stopped: this client sends no Nacre-Session header, so its shell ends with each call.";
+interface ToolDefinition {
+  readonly title: string | undefined;
+  readonly description: string;
+  readonly inputSchema: StandardSchema<ToolInput>;
+  readonly outputSchema: StandardSchema<ToolInput>;
+  readonly annotations: ToolAnnotations;
+}
 
 /** MCP clients give up on a call after 60 seconds. */
 export const DEADLINE_SECS = 50;
@@ -73,34 +75,40 @@ const OUTPUT_SCHEMA = {
 
 /** Adds the shell's tools to a server, with progress, cancellation and approvals. */
 export function registerTools(server: McpServer, bash: Bash, options: RegisterOptions = {}): void {
-  addTools(server, bash, options);
-}
-
-export function addTools(server: McpServer, bash: Bash, options: ServeOptions): void {
-  const { elicit = true } = options;
   for (const [index, tool] of bash.tools.entries()) {
-    const definition = {
-      title: ANNOTATIONS[index].title,
-      description: tool.description,
-      inputSchema: standardSchema(tool.inputSchema),
-      outputSchema: standardSchema(OUTPUT_SCHEMA),
-      annotations: ANNOTATIONS[index],
-    };
-    server.registerTool(tool.name, definition, (input, context) =>
-      handleCall(bash, tool, input, context, elicit && canBeAsked(server, context), options),
+    server.registerTool(tool.name, definitionOf(tool, index), (input, context) =>
+      answerCall(server, bash, tool, input, context, options),
     );
   }
 }
 
+/** `more` describes further properties, which both the input and the result have. */
+export function definitionOf(
+  { description, inputSchema }: ToolListing,
+  index: number,
+  more: object = {},
+): ToolDefinition {
+  const extended = (schema: { properties: object }): StandardSchema<ToolInput> =>
+    standardSchema({ ...schema, properties: { ...schema.properties, ...more } });
+  return {
+    title: ANNOTATIONS[index].title,
+    description,
+    inputSchema: extended(inputSchema),
+    outputSchema: extended(OUTPUT_SCHEMA),
+    annotations: ANNOTATIONS[index],
+  };
+}
+
 /** A question ends the request. The client sends it again with the answer, and this runs from the top. */
-async function handleCall(
+export async function answerCall(
+  server: McpServer,
   bash: Bash,
   tool: Tool,
   input: ToolInput,
   context: ServerContext,
-  asksClient: boolean,
-  { deadlineSecs = DEADLINE_SECS, endsWithCall }: ServeOptions,
+  { deadlineSecs = DEADLINE_SECS, elicit = true }: RegisterOptions,
 ): Promise<CallToolResult | InputRequiredResult> {
+  const asksClient = elicit && canBeAsked(server, context);
   const { signal } = context.mcpReq;
   const arrival = arrivals.get(signal) ?? performance.now();
   arrivals.set(signal, arrival);
@@ -123,7 +131,7 @@ async function handleCall(
         ? (request, more) => (request.kind !== "network" && answer) || ask(request, more)
         : answer && answered(answer),
     });
-  const mayPause = asksClient && !endsWithCall && bash.confined;
+  const mayPause = asksClient && bash.confined;
   const call = resumed ?? (mayPause ? new PausableCall(start) : undefined);
   const given = await (call?.resume(resumed && answer, signal, () => waiting.delete(key)) ?? start(signal, undefined));
   await progress.finish();
@@ -131,23 +139,10 @@ async function handleCall(
     if (call) waiting.set(key, call);
     return askUser(given);
   }
-  const outcome = endsWithCall ? await withJobStopped(bash, given) : given;
   return {
-    content: [{ type: "text", text: outcome.text }],
-    isError: outcome.isError,
-    structuredContent: structured(outcome),
-  };
-}
-
-/** Where the shell is about to close, a script must not be reported as going on in the background. */
-async function withJobStopped(bash: Bash, outcome: ToolResult): Promise<ToolResult> {
-  const job = bash.jobs.list().find(({ id, status }) => id === outcome.jobId && status === "running");
-  if (!job) return outcome;
-  const stopped = await job.kill();
-  return {
-    text: `${outcome.text}\n\n${JOB_IS_LOST}`,
-    isError: !outcome.result || outcome.isError,
-    result: outcome.result ?? stopped,
+    content: [{ type: "text", text: given.text }],
+    isError: given.isError,
+    structuredContent: structured(given),
   };
 }
 

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { connect, startHttpServer, TOKEN } from "../support/clients.ts";
-import { temporaryDirectory } from "../support/run.ts";
+import { connect, printed, startCli, startHttpServer, TOKEN } from "../support/clients.ts";
+import { temporaryDirectory, temporaryRepository } from "../support/run.ts";
 
 const CLIENTS = ["1.x", "v2", "v2-sessionless"];
 const PATIENTLY = { timeout: 20_000 };
@@ -109,15 +109,70 @@ describe("the HTTP server", () => {
     expect((await a.call("job_output", {})).text).toContain("running");
   });
 
-  test("gives a client with no session a new shell for each call, and says so", async () => {
-    const { client, bash } = await connect("v2-sessionless", (await startHttpServer()).url);
-    expect((await client.listTools()).tools[0].description).toContain("Nacre-Session");
-    expect((await bash("echo mine > note; cat note")).text).toMatch(/^mine/);
-    expect((await bash("cat note")).isError).toBe(true);
-    expect(await bash("sleep 30", { auto_background_after: 0.05 })).toMatchObject({
+  test("gives a client with no session a handle, which names its files and jobs", async () => {
+    const { client, bash, call } = await connect("v2-sessionless", (await startHttpServer()).url);
+    for (const tool of (await client.listTools()).tools) expect(tool.inputSchema.properties).toHaveProperty("session");
+    const first = await bash("echo mine > note; sleep 30", { auto_background_after: 0.05 });
+    const { session, jobId } = first.structuredContent;
+    expect([session, first.text]).toEqual([expect.stringMatching(/^mcp-\w{26}$/), expect.stringContaining(session)]);
+    expect((await bash("cat note", { session })).text).toMatch(/^mine/);
+    expect((await call("job_kill", { shell_id: jobId, session })).isError).toBe(false);
+    expect((await bash("cat note")).text).toContain("No such file");
+    expect((await call("job_output", {})).text).toContain("Give the `session`");
+    expect(await bash("ls", { session: `mcp-${"a".repeat(26)}` })).toMatchObject({
       isError: true,
-      structuredContent: { status: "interrupted", text: expect.stringContaining("has been stopped") },
+      text: expect.stringContaining("unknown"),
     });
+  });
+
+  test("keeps one worktree and what is always allowed for a handle, from a first call that asks", async () => {
+    const workspace = temporaryRepository();
+    const { url } = await startHttpServer(["--workspace", workspace, "--worktree"], {
+      XDG_STATE_HOME: temporaryDirectory(),
+    });
+    let questions = 0;
+    const answer = () => ({ action: "accept", content: { decision: ++questions && "always" } });
+    const { bash } = await connect("v2-sessionless", url, { answer });
+    const { session } = (await bash("touch a")).structuredContent;
+    expect((await bash("touch b; ls; git branch | wc -l", { session })).text).toMatch(/^README.md\na\nb\n2\n/);
+    expect(questions).toBe(1);
+  });
+
+  test("makes room by closing a shell whose handle never came back", async () => {
+    const { bash } = await connect("v2-sessionless", (await startHttpServer(["--max-sessions", "2"])).url);
+    const { session } = (await bash("touch kept")).structuredContent;
+    await bash("true", { session });
+    for (let call = 0; call < 3; call++) expect((await bash("true")).isError).toBe(false);
+    expect((await bash("ls", { session })).text).toMatch(/^kept/);
+  });
+
+  test("accepts its public names, and says that it is healthy to anybody", async () => {
+    const { url } = await startHttpServer(["--public-host", "Shell.example"]);
+    expect([await post(url, { host: "shell.example:443" }), await post(url, { host: "other.example" })]).toEqual([
+      200, 403,
+    ]);
+    expect((await fetch(new URL("/health", url))).status).toBe(200);
+  });
+
+  test("does not listen beyond loopback without a token of the user's", async () => {
+    const { child } = startCli(["mcp", "--http", "0", "--host", "0.0.0.0", "--public-host", "a.example"], {
+      NACRE_TOKEN: "",
+    });
+    expect(await printed(child.stderr, /needs a token in NACRE_TOKEN/)).toBeTruthy();
+  });
+
+  test("drains: it lets a call finish, and turns new ones away", async () => {
+    const workspace = temporaryDirectory();
+    const { url, child, exited } = await startHttpServer(["--workspace", workspace, "--yes", "--drain-secs", "30"]);
+    const answer = (await connect("v2-sessionless", url)).bash(
+      "touch up; until [ -e go ]; do sleep .05; done; echo whole",
+    );
+    await expect.poll(() => existsSync(join(workspace, "up")), PATIENTLY).toBe(true);
+    child.kill("SIGTERM");
+    await expect.poll(async () => (await fetch(new URL("/health", url))).status, PATIENTLY).toBe(503);
+    expect(await post(url)).toBe(503);
+    writeFileSync(join(workspace, "go"), "");
+    expect([(await answer).text, await exited]).toEqual([expect.stringMatching(/^whole/), [0, null]]);
   });
 
   test("checks the token, Host, Origin and size", async () => {

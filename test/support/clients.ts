@@ -35,8 +35,8 @@ export function startCli(args, env = {}) {
   return { child, exited };
 }
 
-export async function startHttpServer(args = []) {
-  const server = startCli(["mcp", "--http", "0", ...args], { NACRE_TOKEN: TOKEN });
+export async function startHttpServer(args = [], env = {}) {
+  const server = startCli(["mcp", "--http", "0", ...args], { NACRE_TOKEN: TOKEN, ...env });
   return { ...server, url: new URL(await printed(server.child.stderr, /http:\S+\/mcp/)) };
 }
 

@@ -3,11 +3,21 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 
-const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
+const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
-export interface LoopbackServer {
+export interface Listening {
+  readonly port: number;
+  /** The address to listen on; loopback by default. */
+  readonly address?: string | undefined;
+  /** What the Host and Origin headers may name, besides loopback. */
+  readonly publicHosts?: readonly string[];
+  /** Answers `GET /health`, which needs no token and no Host, since load balancers send neither. */
+  readonly isHealthy?: () => Promise<boolean>;
+}
+
+export interface GuardedServer {
   /** Such as `http://127.0.0.1:4000`. */
   readonly origin: string;
   close(): Promise<void>;
@@ -23,16 +33,25 @@ export class HttpError extends Error {
   }
 }
 
-/** Listens on loopback alone, and turns away what a web page elsewhere could make a browser send. */
-export async function serveOnLoopback(port: number, handle: Handler): Promise<LoopbackServer> {
+/** Turns away what a web page elsewhere could make a browser send. */
+export async function serveGuarded(listening: Listening, handle: Handler): Promise<GuardedServer> {
+  const { port, address = "127.0.0.1", publicHosts = [], isHealthy } = listening;
+  const names = [...LOOPBACK_NAMES, ...publicHosts.map((name) => name.toLowerCase())];
+  const answer: Handler = async (request, response) => {
+    if (isHealthy && request.url === "/health") {
+      const [status, text] = (await isHealthy()) ? [200, "ok\n"] : [503, "unavailable\n"];
+      response.writeHead(status, { "content-type": "text/plain", "cache-control": "no-store" }).end(text);
+      return;
+    }
+    admit(request, names);
+    await handle(request, response);
+  };
   const server = createServer((request, response) => {
-    admit(request)
-      .then(() => handle(request, response))
-      .catch((error: unknown) => refuse(response, error));
+    answer(request, response).catch((error: unknown) => refuse(response, error));
   });
-  await once(server.listen(port, "127.0.0.1"), "listening");
+  await once(server.listen(port, address), "listening");
   return {
-    origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    origin: `http://${address.includes(":") ? `[${address}]` : address}:${(server.address() as AddressInfo).port}`,
     async close(): Promise<void> {
       const closed = once(server.close(), "close");
       server.closeAllConnections();
@@ -41,9 +60,10 @@ export async function serveOnLoopback(port: number, handle: Handler): Promise<Lo
   };
 }
 
-async function admit({ headers: { host = "", origin } }: IncomingMessage): Promise<void> {
-  if (!LOOPBACK_HOST.test(host)) throw new HttpError(403, "the Host header must name loopback");
-  if (origin !== undefined && !LOOPBACK_HOST.test(origin.replace(/^https?:\/\//, ""))) {
+function admit({ headers: { host = "", origin } }: IncomingMessage, names: readonly string[]): void {
+  const isOurs = (authority: string): boolean => names.includes(authority.toLowerCase().replace(/:\d+$/, ""));
+  if (!isOurs(host)) throw new HttpError(403, "the Host header must name loopback, or a host of --public-host");
+  if (origin !== undefined && !isOurs(origin.replace(/^https?:\/\//, ""))) {
     throw new HttpError(403, "requests from other origins are refused");
   }
 }
