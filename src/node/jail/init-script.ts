@@ -9,7 +9,7 @@ import { CHANNEL_FD } from "./bubblewrap.ts";
 const LENGTH_DIGITS = 9;
 /** The script's own descriptors lie above those that programs are given. */
 const [REPORT_FD, PASSING_FD] = [300, 301];
-/** The first process holds pipes from here on. A waiter holds none, and opens a program's ends here. */
+/** The first process holds pipes from here on. */
 export const FIRST_PIPE_FD = 310;
 const SURVIVED_SIGNALS = "HUP INT QUIT TERM USR1 USR2 ALRM";
 
@@ -30,10 +30,9 @@ make_pipe() {
   if [[ -p /proc/self/fd/9 ]]; then read -r -u 9; else exec 9< <(:); wait $!; fi
   eval "exec $1<&9-"
 }
-serve() {
-  while read -r -N ${LENGTH_DIGITS} __length && IFS= read -r -N $((__length)) __request; do eval "$__request"; done
-}
-echo 0 0 >&${REPORT_FD}; exec 2>/dev/null; serve`;
+next() { read -r -N ${LENGTH_DIGITS} __length && IFS= read -r -N $((__length)) __request; }
+echo 0 0 >&${REPORT_FD}; exec 2>/dev/null
+while next; do eval "$__request"; done`;
 }
 
 export function frame(request: Bytes): Bytes {
@@ -43,11 +42,6 @@ export function frame(request: Bytes): Bytes {
 /** Makes pipes, whose reading ends the script holds at `fds`. */
 export function pipesRequest(id: number, fds: readonly number[]): Bytes {
   return `${fds.map((fd) => `make_pipe ${fd}`).join("; ")}; echo ${id} 0 >&${REPORT_FD}`;
-}
-
-/** Loads a locale once, which every fork would otherwise load anew when it is given the variable. */
-export function localeRequest(name: Bytes): Bytes {
-  return `LC_ALL=${word(name)}; unset LC_ALL`;
 }
 
 export function closeRequest(fds: Iterable<number>): Bytes {
@@ -61,10 +55,25 @@ export function helperRequest(argv: readonly Bytes[], held: Iterable<number>): B
   return `kill -0 "$__helper" || { { ${helper}; } & __helper=$!; disown; }`;
 }
 
-/** Starts a subshell that leads a process group, and takes requests from the pipe at `input`. It reports its pid. */
-export function waiterRequest(id: number, input: number, held: Iterable<number>): Bytes {
-  const waiter = `trap : ${SURVIVED_SIGNALS}; exec 0<&${input}; ${closeRequest([PASSING_FD, ...held])}; serve`;
-  return `{ ${waiter}; } & echo ${id} $! >&${REPORT_FD}; disown`;
+/**
+ * Starts a waiter, and reports its pid. It forks a child ahead of time, which becomes the next program that the pipe at
+ * `input` asks for, and it reports each child's status under the id `exited`. A child that finds no more input ends it.
+ * `locale` is loaded once, which every child would otherwise do when it is given the variable.
+ */
+export function waiterRequest(
+  ids: { readonly started: number; readonly exited: number },
+  input: number,
+  held: Iterable<number>,
+  locale: Bytes,
+): Bytes {
+  const waiter = [
+    `trap : ${SURVIVED_SIGNALS}`,
+    `exec 0<&${input}`,
+    closeRequest([PASSING_FD, ...held]),
+    `LC_ALL=${word(locale)}; unset LC_ALL; __waiter=$BASHPID`,
+    `while :; do (if next; then eval "$__request"; else kill -KILL $__waiter; fi); echo ${ids.exited} $? >&${REPORT_FD}; done`,
+  ];
+  return `{ ${waiter.join("; ")}; } & echo ${ids.started} $! >&${REPORT_FD}; disown`;
 }
 
 /** An end of the pipe that the first process holds at the descriptor `pipe`. */
@@ -73,29 +82,25 @@ export interface PipeEnd {
   readonly writes: boolean;
 }
 
-/** Has a waiter run a program. It reports 0 once it holds the ends in `slots`, and then the program's status. */
+/** Turns a waiter's child into a program. It reports 0 once it holds the ends in `slots`, or 1 if it cannot. */
 export function launchRequest(
-  ids: { readonly started: number; readonly exited: number },
+  id: number,
   { file, argv, cwd, env }: Launch,
   slots: readonly (PipeEnd | undefined)[],
   inherited: Inherited,
 ): Bytes {
-  const ends = [...new Set(slots)].filter((end) => end !== undefined);
-  const spares = ends.map((_, index) => FIRST_PIPE_FD + index);
-  const opening = ends.map(
-    ({ pipe, writes }, index) => `${spares[index]}${writes ? ">" : "<"}/proc/$__init/fd/${pipe}`,
-  );
-  const placing = slots.flatMap((end, fd) =>
-    end ? `${fd}<&${spares[ends.indexOf(end)]}` : fd <= 2 ? `${fd}<>/dev/null` : [],
-  );
+  const opening = slots.flatMap((end, fd) => {
+    if (!end) return fd <= 2 ? `${fd}<>/dev/null` : [];
+    const first = slots.indexOf(end);
+    return first < fd ? `${fd}<&${first}` : `${fd}${end.writes ? ">" : "<"}/proc/$__init/fd/${end.pipe}`;
+  });
   const variables = [...env].filter(([name]) => /^[^=]+$/.test(untilNul(name)));
   const assignments = (odd: boolean): Bytes[] =>
     variables.filter(([name]) => NOT_FOR_BASH.test(name) === odd).map(([name, value]) => word(`${name}=${value}`));
   const [plain, odd] = [assignments(false), assignments(true)];
   const program = odd.length > 0 ? `/usr/bin/env -- ${odd.join(" ")}` : `-a ${word(argv[0])} --`;
   const steps = [
-    `exec ${placing.join(" ")}`,
-    closeRequest([...spares, REPORT_FD]),
+    closeRequest([REPORT_FD]),
     `cd -P -- ${word(cwd)}`,
     "unset OLDPWD",
     // bash warns of a locale that is not installed.
@@ -103,10 +108,8 @@ export function launchRequest(
     ...inheritanceSteps(inherited),
     `exec ${program} ${[file, ...argv.slice(1)].map(word).join(" ")}`,
   ];
-  const report = (id: number, value: string): Bytes => `echo ${id} ${value} >&${REPORT_FD}`;
-  const run = `${report(ids.started, "0")}; (${steps.join(" && ")}); __status=$?`;
-  const end = `${closeRequest(spares)}; ${report(ids.exited, "$__status")}`;
-  return `if exec ${opening.join(" ")}; then ${run}; ${end}; else ${report(ids.started, "1")}; fi`;
+  const report = (value: number): Bytes => `echo ${id} ${value} >&${REPORT_FD}`;
+  return `if exec ${opening.join(" ")}; then ${report(0)}; ${steps.join(" && ")}; else ${report(1)}; fi`;
 }
 
 function word(text: Bytes): Bytes {

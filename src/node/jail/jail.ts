@@ -29,6 +29,8 @@ const NO_ANSWER = -1;
 /** A report that is awaited. */
 interface Awaited {
   readonly from: Waiter | undefined;
+  /** The id of a report that comes first. A status before that is of a child which was killed while it had no program. */
+  readonly after: number | undefined;
   /** Set once the waiter has been missed. Its report may still be on the way, so it is given up at the next look. */
   missing: boolean;
   resolve(value: number): void;
@@ -99,15 +101,15 @@ export class Jail implements Init, ProgramStarter, JailControl {
       if (slot && pipe) ends.set(slot, { pipe, writes: slot.writes });
     }
     const plan = slots.map((slot) => ends.get(slot));
-    const locale = launch.env.get("LC_ALL") ?? launch.env.get("LANG");
+    const locale = launch.env.get("LC_ALL") ?? launch.env.get("LANG") ?? "C";
     // A script may have killed those that were idle.
     for (let tries = 0; tries <= MOST_IDLE_WAITERS; tries++) {
-      const waiter = this.#idle.pop() ?? (await this.#startWaiter());
+      const waiter = this.#idle.pop() ?? (await this.#startWaiter(locale));
       if (!waiter) break;
       this.#isEmpty = false;
-      const [start, end] = [this.#expect(waiter), this.#expect(waiter)];
-      const request = launchRequest({ started: start.id, exited: end.id }, launch, plan, inherited);
-      if ((await waiter.send(request, locale)) && (await start.report) === 0) {
+      const start = this.#expect(waiter);
+      const end = this.#expect(waiter, waiter.reportId, start.id);
+      if ((await waiter.send(launchRequest(start.id, launch, plan, inherited))) && (await start.report) === 0) {
         const exit = end.report.then((status) => (status === NO_ANSWER ? new Killed("KILL") : status & 0xff));
         return { exit, group: waiter.pid, tree: new JailTree(this, waiter.pid, marks) };
       }
@@ -137,7 +139,11 @@ export class Jail implements Init, ProgramStarter, JailControl {
 
   listPrograms(): JailedProcess[] {
     if (this.#isEmpty) return [];
-    const programs = this.#list((pid) => this.#waiters.has(pid));
+    const isSpare = ({ parent }: JailedProcess): boolean => {
+      const waiter = this.#waiters.get(parent);
+      return waiter !== undefined && !this.#awaited.has(waiter.reportId);
+    };
+    const programs = this.#list((pid) => this.#waiters.has(pid)).filter((process) => !isSpare(process));
     this.#isEmpty = programs.length === 0 && this.#awaited.size === 0;
     return programs;
   }
@@ -177,32 +183,34 @@ export class Jail implements Init, ProgramStarter, JailControl {
     return this.#isOver ? [] : (this.#processes?.list(skips) ?? []);
   }
 
-  async #startWaiter(): Promise<Waiter | undefined> {
+  async #startWaiter(locale: Bytes): Promise<Waiter | undefined> {
     const [pipe] = await this.#initPipes.make(1);
     if (!pipe) return undefined;
     const input = this.#initPipes.heldFor(pipe.fd) ?? 0;
     const fd = tryHost(() => openSync(pipe.path, constants.O_WRONLY | constants.O_NONBLOCK));
-    const starting = this.ask((id) => waiterRequest(id, input, this.#initPipes.held));
+    const exited = this.#nextId++;
+    const starting = this.ask((started) => waiterRequest({ started, exited }, input, this.#initPipes.held, locale));
     closeSync(pipe.fd);
     pipe.onReaderClosed?.(true);
     const pid = await starting;
     if (fd === undefined) return undefined;
-    const waiter = new Waiter(pid, fd);
+    const waiter = new Waiter(pid, exited, fd);
     if (pid > 1 && !this.#isOver) return this.#waiters.set(pid, waiter).get(pid);
     waiter.dismiss();
     return undefined;
   }
 
-  #expect(from?: Waiter): { id: number; report: Promise<number> } {
-    const id = this.#nextId++;
+  #expect(from?: Waiter, id = this.#nextId++, after?: number): { id: number; report: Promise<number> } {
     if (this.#isOver) return { id, report: Promise.resolve(NO_ANSWER) };
-    const report = new Promise<number>((resolve) => this.#awaited.set(id, { from, missing: false, resolve }));
+    const report = new Promise<number>((resolve) => this.#awaited.set(id, { from, after, missing: false, resolve }));
     this.#keepAlive();
     return { id, report };
   }
 
   #settle(id: number, value: number): void {
-    this.#awaited.get(id)?.resolve(value);
+    const awaited = this.#awaited.get(id);
+    if (awaited?.after !== undefined && this.#awaited.has(awaited.after)) return;
+    awaited?.resolve(value);
     this.#awaited.delete(id);
     this.#keepAlive();
   }
@@ -219,7 +227,12 @@ export class Jail implements Init, ProgramStarter, JailControl {
     if (this.#awaited.size === 0) return;
     const all = this.list();
     const alive = new Set(all.map(({ pid }) => pid));
-    for (const { pid, isStopped } of all) if (isStopped && this.#waiters.has(pid)) this.kill("CONT", [pid]);
+    const starting = [...this.#awaited.values()]
+      .filter(({ after }) => after === undefined)
+      .map(({ from }) => from?.pid);
+    for (const { pid, parent, isStopped } of all) {
+      if (isStopped && (this.#waiters.has(pid) || starting.includes(parent))) this.kill("CONT", [pid]);
+    }
     for (const [id, awaited] of this.#awaited) {
       if (awaited.missing) this.#settle(id, NO_ANSWER);
       awaited.missing = awaited.from !== undefined && !alive.has(awaited.from.pid);

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import { isFatal, type Signal } from "../../kernel/signals.ts";
+import type { Signal } from "../../kernel/signals.ts";
 import { tryHost } from "../files/errors.ts";
 import { MARKER } from "../programs/process-info.ts";
 import type { Descendants, TreeMarks } from "../programs/tree.ts";
@@ -11,7 +11,8 @@ const KILL_TIMEOUT_MS = 3000;
 /** A process in the jail, with the numbers that it has there. */
 export interface JailedProcess {
   readonly pid: number;
-  readonly parent: number | undefined;
+  /** 1 for an orphan. */
+  readonly parent: number;
   readonly group: number;
   readonly name: string;
   readonly isStopped: boolean;
@@ -30,7 +31,7 @@ export class JailProcesses {
     this.#namespace = mountsProc ? undefined : (link(`/proc/${initPid}/ns/pid`) ?? "");
   }
 
-  /** Leaves out the first process, the zombies, and those that it `skips`, which then count as nobody's parent. */
+  /** Leaves out the first process, the zombies, and those that it `skips`. */
   list(skips: (pid: number) => boolean): JailedProcess[] {
     const statuses = new Map<string, string>();
     for (const entry of tryHost(() => readdirSync(this.#proc)) ?? []) {
@@ -42,10 +43,11 @@ export class JailProcesses {
     }
     return [...statuses]
       .map(([entry, status]) => {
-        const parent = statuses.get(lastField(status, "PPid"));
+        const seen = lastField(status, "PPid");
+        const parent = this.#namespace === undefined ? seen : lastField(statuses.get(seen) ?? "", "NSpid");
         return {
           pid: Number(lastField(status, "NSpid")),
-          parent: parent === undefined ? undefined : Number(lastField(parent, "NSpid")),
+          parent: Number(parent),
           group: Number(lastField(status, "NSpgid")),
           name: lastField(status, "Name"),
           isStopped: lastField(status, "State").startsWith("T"),
@@ -69,7 +71,7 @@ export function holdsSocket({ directory }: JailedProcess, inode: number): boolea
 /** What a tree needs of its jail. */
 export interface JailControl {
   list(): JailedProcess[];
-  /** Leaves out the waiters. */
+  /** Leaves out the waiters, and the children that they have forked ahead of time. */
   listPrograms(): JailedProcess[];
   /** A waiter's program has ended. If it `isClean`, it has left nothing in the group, and another may use that. */
   release(waiter: number, isClean: boolean): void;
@@ -97,7 +99,8 @@ export class JailTree implements Descendants {
   }
 
   async survives(): Promise<boolean> {
-    const survives = this.#jail.listPrograms().length > 0 && this.#members().some((pid) => pid !== this.#leader);
+    const programs = this.#jail.listPrograms();
+    const survives = programs.length > 0 && this.#members(programs).length > 0;
     this.#release(!survives && !this.#wasSignalled);
     this.#isGone ||= !survives;
     return survives;
@@ -108,8 +111,6 @@ export class JailTree implements Descendants {
     this.#wasSignalled = true;
     const programs = this.#members().filter((pid) => pid !== this.#leader);
     if (programs.length > 0) this.#jail.kill(signal, programs);
-    // The program is still being started.
-    else if (isFatal(signal)) this.#jail.kill("KILL", [-this.#leader]);
   }
 
   async destroy(graceMs: number): Promise<void> {
@@ -130,8 +131,7 @@ export class JailTree implements Descendants {
     this.#isReleased = true;
   }
 
-  #members(): number[] {
-    const all = this.#jail.list();
+  #members(all = this.#jail.list()): number[] {
     const members = new Set<number>();
     for (const jailed of all) {
       if (jailed.group === this.#leader || this.#known.has(jailed.pid) || this.#isDaemon(jailed))
@@ -144,7 +144,7 @@ export class JailTree implements Descendants {
 
   /** Whether it is an orphan with our marker or our output. */
   #isDaemon(jailed: JailedProcess): boolean {
-    if (jailed.parent !== undefined || this.#jail.isWaiter(jailed.group)) return false;
+    if (jailed.parent !== 1 || this.#jail.isWaiter(jailed.group)) return false;
     if (marksOfJailed(jailed).includes(this.#marks.mark)) return true;
     const outlets = (this.#marks.outlets?.() ?? []).map((inode) => `pipe:[${inode}]`);
     return outlets.length > 0 && [1, 2].some((fd) => outlets.includes(link(`${jailed.directory}/fd/${fd}`) ?? ""));

@@ -2,24 +2,25 @@ import { closeSync, writeSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import { errorCode } from "../files/errors.ts";
-import { frame, localeRequest } from "./init-script.ts";
+import { frame } from "./init-script.ts";
 
 /** A subshell in the jail that leads a process group, and runs one program at a time in it. */
 export class Waiter {
   readonly pid: number;
+  /** The id under which it reports each status. */
+  readonly reportId: number;
   #fd: number | undefined;
-  #locale: Bytes | undefined;
 
   /** Takes over `fd`, which does not block, and which writes to the subshell's input. */
-  constructor(pid: number, fd: number) {
+  constructor(pid: number, reportId: number, fd: number) {
+    this.reportId = reportId;
     this.pid = pid;
     this.#fd = fd;
   }
 
-  /** Says whether it was there to take the request. `locale` is the one that the program will be given. */
-  async send(request: Bytes, locale: Bytes | undefined): Promise<boolean> {
-    const data = toBuffer(frame(locale && locale !== this.#locale ? `${localeRequest(locale)}; ${request}` : request));
-    this.#locale = locale;
+  /** Says whether it was there to take the request. */
+  async send(request: Bytes): Promise<boolean> {
+    const data = toBuffer(frame(request));
     for (let sent = 0; sent < data.length; ) {
       if (this.#fd === undefined) return false;
       try {
