@@ -1,0 +1,4 @@
+import { serveGuests } from "#runtime/worker-main";
+import { createNode } from "./wasm/guest.ts";
+
+serveGuests(createNode);

@@ -1,0 +1,1 @@
+export { runNode } from "../../guests/javascript/workers.ts";

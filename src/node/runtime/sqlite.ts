@@ -1,0 +1,1 @@
+export { runSqlite } from "../../guests/sqlite/workers.ts";
