@@ -7,6 +7,7 @@ import { pathToFileURL } from "node:url";
 import { rolldown } from "rolldown";
 import { patchJq } from "./jq.mjs";
 import { pythonImage } from "./python.mjs";
+import { bundleProgram, patchQuickJs } from "./quickjs.mjs";
 
 const PREFIX = "\0embed:";
 const require = createRequire(import.meta.url);
@@ -18,7 +19,7 @@ export function embed(target, runtime) {
     enforce: "pre",
     resolveId: {
       order: "pre",
-      filter: { id: /\?(script|base64|compiled|image)$/ },
+      filter: { id: /\?(script|program|base64|compiled|image)$/ },
       handler(source, importer) {
         const [name, kind] = source.split("?");
         const file = name.startsWith(".") ? resolve(dirname(importer), name) : require.resolve(name);
@@ -36,7 +37,11 @@ export function embed(target, runtime) {
             code: `export default ${JSON.stringify(await placeImage(this, file, runtime))};`,
             map: { mappings: "" },
           };
-        const text = kind === "script" ? await bundle(file, target, runtime) : contentsOf(file).toString("base64");
+        const text = await {
+          script: () => bundle(file, target, runtime),
+          program: () => bundleProgram(file),
+          base64: () => contentsOf(file).toString("base64"),
+        }[kind]();
         return { code: `export default ${JSON.stringify(text)};`, map: { mappings: "" } };
       },
     },
@@ -54,12 +59,13 @@ async function placeImage(context, main, runtime) {
 
 function contentsOf(file) {
   const contents = readFileSync(file);
+  if (file.includes("quickjs-ng")) return patchQuickJs(contents);
   return basename(file) === "jq.wasm" ? patchJq(contents) : contents;
 }
 
 async function bundle(input, target, runtime, format = target === "node" ? "cjs" : "esm") {
   const platform = target === "node" ? "node" : "browser";
-  const build = await rolldown({ input, platform, plugins: [runtime] });
+  const build = await rolldown({ input, platform, plugins: [runtime, embed(target, runtime)] });
   const { output } = await build.generate({ format, minify: true });
   await build.close();
   return output[0].code;

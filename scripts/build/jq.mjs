@@ -60,7 +60,7 @@ function patchSection(module, id, start, end) {
 }
 
 /** Reads the size at `at`, and gives the range of what follows it. */
-function sized(module, at) {
+export function sized(module, at) {
   let size = 0;
   for (let start = at, scale = 1; ; scale *= 128) {
     size += (module[start] & 0x7f) * scale;
@@ -68,6 +68,6 @@ function sized(module, at) {
   }
 }
 
-function leb128(value) {
+export function leb128(value) {
   return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...leb128(value >>> 7)];
 }

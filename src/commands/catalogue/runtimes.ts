@@ -11,10 +11,10 @@ export const RUNTIMES = {
   python3: { python3: python, python, pip3: pip, pip },
 
   // JavaScript
-  node: {},
+  node: { node: async () => (await import("../../guests/javascript/node.ts")).node },
 
   // SQLite
-  sqlite3: {},
+  sqlite3: { sqlite3: async () => (await import("../../guests/sqlite/sqlite3.ts")).sqlite3 },
 
   // Git
   git: { git: async () => (await import("../git/git.ts")).git },

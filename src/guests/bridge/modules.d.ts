@@ -6,6 +6,12 @@ declare module "*?script" {
   export default script;
 }
 
+/** A TypeScript entry, bundled with its packages into CommonJS for QuickJS to run. */
+declare module "*?program" {
+  const script: string;
+  export default script;
+}
+
 /** A file of a package, in base64. */
 declare module "*?base64" {
   const contents: string;

@@ -108,6 +108,8 @@ const SIGNATURES: Readonly<Record<keyof SystemCalls, Test>> = {
   dup: tuple(fd, fd),
   dup2: tuple(fd, fd),
   pipe: tuple(),
+  lock: tuple(fd, oneOf("shared", "exclusive", "none"), size, size),
+  lockInTheWay: tuple(fd, oneOf("shared", "exclusive", "none"), size, size),
   poll: tuple(listOf(fd), orNull(duration)),
 
   identity: tuple(),

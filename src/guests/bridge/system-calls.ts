@@ -2,6 +2,7 @@ import type { Process } from "../../kernel/process.ts";
 import { descriptorCalls } from "./descriptor-calls.ts";
 import { httpCalls } from "./http-calls.ts";
 import type { Interrupts } from "./interrupts.ts";
+import { lockCalls } from "./lock-calls.ts";
 import { pathCalls } from "./path-calls.ts";
 import { processCalls } from "./process-calls.ts";
 
@@ -19,6 +20,7 @@ export function systemCalls(process: Process, interrupts: Interrupts, onEnd: (cl
     memory: () => ({ used: process.system.memory.used, limit: Math.min(process.system.memory.limit, 2 ** 53) }),
     ...pathCalls(process),
     ...descriptorCalls(process, interrupts),
+    ...lockCalls(process),
     ...processCalls(process, interrupts),
     ...httpCalls(process, onEnd),
   };

@@ -30,7 +30,8 @@ export function decoded(data: Buffer, encoding?: string | null): Buffer | string
 
 Object.assign(Buffer, {
   isEncoding: (name: string) => name === "base64url" || isEncoding(name),
-  from: (...args: unknown[]) => (typeof args[0] === "string" ? bytesOf(args[0], args[1]) : Reflect.apply(from, Buffer, args)),
+  from: (...args: unknown[]) =>
+    typeof args[0] === "string" ? bytesOf(args[0], args[1]) : Reflect.apply(from, Buffer, args),
 });
 Buffer.prototype.toString = function toString(this: Buffer, encoding?: string, start?: number, end?: number): string {
   return request("decode", [known(encoding)], this.subarray(start, end));

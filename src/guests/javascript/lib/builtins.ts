@@ -65,7 +65,11 @@ const timerPromises = {
 };
 Reflect.set(setTimeout, util.promisify.custom, timerPromises.setTimeout);
 
-const zlib: Record<string, unknown> = lacking({}, "zlib.", "brotliCompress brotliCompressSync brotliDecompress brotliDecompressSync");
+const zlib: Record<string, unknown> = lacking(
+  {},
+  "zlib.",
+  "brotliCompress brotliCompressSync brotliDecompress brotliDecompressSync",
+);
 const CODECS = {
   gzip: (data: Uint8Array) => gzipSync(data, { mtime: 0 }),
   gunzip: gunzipSync,
@@ -125,4 +129,6 @@ export const BUILTINS: Record<string, object> = {
 };
 
 export const ABSENT_MODULES =
-  "async_hooks cluster dgram diagnostics_channel dns domain http2 inspector punycode repl stream/web tls v8 vm wasi".split(" ");
+  "async_hooks cluster dgram diagnostics_channel dns domain http2 inspector punycode repl stream/web tls v8 vm wasi".split(
+    " ",
+  );

@@ -38,7 +38,13 @@ function start(syscall: string, file: string, args: string[], options: Options) 
   const { shell, stdio, cwd, env = process.env } = options;
   const argv = shell ? [shell === true ? "/bin/sh" : shell, "-c", [file, ...args].join(" ")] : [file, ...args];
   const missing = (): Error =>
-    Object.assign(new Error(`${syscall} ${argv[0]} ENOENT`), { errno: -2, code: "ENOENT", syscall: `${syscall} ${argv[0]}`, path: argv[0], spawnargs: args });
+    Object.assign(new Error(`${syscall} ${argv[0]} ENOENT`), {
+      errno: -2,
+      code: "ENOENT",
+      syscall: `${syscall} ${argv[0]}`,
+      path: argv[0],
+      spawnargs: args,
+    });
   const program = cwd && /^[^/].*\//.test(argv[0]) ? `${cwd}/${argv[0]}` : argv[0];
   if (!call("which", program, env.PATH === undefined ? null : String(env.PATH))) return missing();
   const ours: (number | undefined)[] = [];
@@ -53,7 +59,9 @@ function start(syscall: string, file: string, args: string[], options: Options) 
     ours[fd] = ends[1];
     return [fd, ends[0]] as const;
   });
-  const variables = Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)] as const]));
+  const variables = Object.entries(env).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, String(value)] as const],
+  );
   try {
     return { pid: call("spawn", argv, { cwd, env: variables, fds }), ours };
   } catch {
@@ -70,7 +78,8 @@ const outcome = (exit: { status: number; signal?: string }) =>
 function spawnSync(file: string, ...rest: unknown[]) {
   const { args, options } = sorted(rest);
   const child = start("spawnSync", file, args, options);
-  if (child instanceof Error) return { error: child, status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null };
+  if (child instanceof Error)
+    return { error: child, status: null, signal: null, output: null, pid: 0, stdout: null, stderr: null };
   const [input, ...outputs] = [0, 1, 2].map((fd) => child.ours[fd]);
   if (input !== undefined) {
     if (options.input) request("writeBehind", [input], bytesOf(options.input));
@@ -91,8 +100,15 @@ function spawnSync(file: string, ...rest: unknown[]) {
   if (!exit) call("kill", child.pid, signalNamed(options.killSignal));
   const ended = outcome(exit ?? call("wait", child.pid, null) ?? { status: 1 });
   for (const fd of chunks.keys()) call("close", fd);
-  const [stdout, stderr] = outputs.map((fd) => (fd === undefined ? null : decoded(Buffer.concat(chunks.get(fd) ?? []), options.encoding)));
-  const late = !exit && { error: Object.assign(new Error(`spawnSync ${options.shell ? "/bin/sh" : file} ETIMEDOUT`), { errno: -110, code: "ETIMEDOUT" }) };
+  const [stdout, stderr] = outputs.map((fd) =>
+    fd === undefined ? null : decoded(Buffer.concat(chunks.get(fd) ?? []), options.encoding),
+  );
+  const late = !exit && {
+    error: Object.assign(new Error(`spawnSync ${options.shell ? "/bin/sh" : file} ETIMEDOUT`), {
+      errno: -110,
+      code: "ETIMEDOUT",
+    }),
+  };
   return { ...late, ...ended, output: [null, stdout, stderr], pid: child.pid, stdout, stderr };
 }
 
@@ -179,11 +195,19 @@ function execFile(file: string, ...rest: unknown[]): ChildProcess {
   child.stdout?.on("data", (chunk) => chunks[0].push(bytesOf(chunk)));
   child.stderr?.on("data", (chunk) => chunks[1].push(bytesOf(chunk)));
   let failure: Error | null = null;
-  child.on("error", (error) => { failure = error; });
+  child.on("error", (error) => {
+    failure = error;
+  });
   return child.on("close", (code, signal) => {
     const [stdout, stderr] = chunks.map((parts) => decoded(Buffer.concat(parts), options.encoding ?? "utf8"));
     const cmd = [file, ...args].join(" ");
-    if (code !== 0) failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), { code, killed: child.killed, signal, cmd });
+    if (code !== 0)
+      failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), {
+        code,
+        killed: child.killed,
+        signal,
+        cmd,
+      });
     done?.(failure, stdout, stderr);
   });
 }
@@ -194,11 +218,15 @@ function exec(command: string, ...rest: unknown[]): ChildProcess {
 }
 
 for (const run of [exec, execFile]) {
-  Reflect.set(run, util.promisify.custom, (file: string, ...rest: unknown[]) =>
-    new Promise((resolve, reject) => {
-      const done: Done = (error, stdout, stderr) => (error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr }));
-      run(file, ...rest, done);
-    }),
+  Reflect.set(
+    run,
+    util.promisify.custom,
+    (file: string, ...rest: unknown[]) =>
+      new Promise((resolve, reject) => {
+        const done: Done = (error, stdout, stderr) =>
+          error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr });
+        run(file, ...rest, done);
+      }),
   );
 }
 

@@ -9,7 +9,8 @@ import { startTests } from "./test-runner.ts";
 
 const BAD_OPTION_STATUS = 9;
 /** Options that tune what this engine does not have. */
-const IGNORED = /^--(no-warnings|no-deprecation|trace-.*|experimental-.*|enable-source-maps|max[-_]old[-_]space[-_]size|stack-size|expose-gc)$/;
+const IGNORED =
+  /^--(no-warnings|no-deprecation|trace-.*|experimental-.*|enable-source-maps|max[-_]old[-_]space[-_]size|stack-size|expose-gc)$/;
 const TEST_FILE = /(^|\/)(test\/.*|test|test-[^/]*|[^/]*[._-]test)\.[cm]?js$/;
 
 function refuse(message: string): never {
@@ -57,7 +58,8 @@ async function runTests(operands: string[]): Promise<void> {
       .sort();
   startTests();
   for (const operand of operands.length > 0 ? operands : ["."])
-    for (const file of kindOf(operand) === "directory" ? within(operand) : [operand]) await runFile(files.realpath(file));
+    for (const file of kindOf(operand) === "directory" ? within(operand) : [operand])
+      await runFile(files.realpath(file));
 }
 
 /** Does what the command line asks. For an ES module, it gives the promise of its end. */
@@ -88,7 +90,8 @@ export function runCommandLine(given: string[]): unknown {
   if (checks) return void check(source, name);
   const module = { id: name, exports: {} };
   for (const [key, value] of Object.entries(BUILTINS))
-    if (/^\w+$/.test(key) && key !== "test") Object.defineProperty(globalThis, key, { value, writable: true, configurable: true });
+    if (/^\w+$/.test(key) && key !== "test")
+      Object.defineProperty(globalThis, key, { value, writable: true, configurable: true });
   Object.assign(globalThis, { require, module, exports: module.exports, __filename: name, __dirname: "." });
   const value = evaluate(source, name);
   if (prints) process.once("exit", () => console.log(value));

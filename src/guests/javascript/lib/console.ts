@@ -24,16 +24,21 @@ function columnsOf(data: object, chosen?: string[]): string[][] {
   const names = chosen ?? Object.keys(Object.assign({}, ...rows.filter(isObject)));
   return [
     ["(index)", ...Object.keys(data)],
-    ...names.map((name) => [name, ...rows.map((row) => (isObject(row) && Object.hasOwn(row, name) ? cell(row[name]) : ""))]),
+    ...names.map((name) => [
+      name,
+      ...rows.map((row) => (isObject(row) && Object.hasOwn(row, name) ? cell(row[name]) : "")),
+    ]),
     ...(chosen || rows.every(isObject) ? [] : [["Values", ...rows.map((row) => (isObject(row) ? "" : cell(row)))]]),
   ];
 }
 
 function table(columns: string[][]): string {
   const widths = columns.map((column) => column.reduce((most, text) => Math.max(most, width(text)), 0));
-  const rule = ([left, middle, right]: string): string => left + widths.map((size) => "─".repeat(size + 2)).join(middle) + right;
+  const rule = ([left, middle, right]: string): string =>
+    left + widths.map((size) => "─".repeat(size + 2)).join(middle) + right;
   const [head, ...body] = columns[0].map(
-    (_, row) => `│ ${columns.map((column, at) => column[row] + " ".repeat(widths[at] - width(column[row]))).join(" │ ")} │`,
+    (_, row) =>
+      `│ ${columns.map((column, at) => column[row] + " ".repeat(widths[at] - width(column[row]))).join(" │ ")} │`,
   );
   return [rule("┌┬┐"), head, rule("├┼┤"), ...body, rule("└┴┘")].join("\n");
 }
@@ -43,10 +48,12 @@ export function Console(first: Output | { stdout: Output; stderr?: Output }, sec
   const counts = new Map<string, number>();
   const starts = new Map<string, number>();
   let indent = "";
-  const printer = (output: Output) => (...args: unknown[]): void => {
-    const text = args.length === 1 && typeof args[0] === "string" ? args[0] : util.format(...args);
-    output.write(`${indent ? indent + text.replaceAll("\n", `\n${indent}`) : text}\n`);
-  };
+  const printer =
+    (output: Output) =>
+    (...args: unknown[]): void => {
+      const text = args.length === 1 && typeof args[0] === "string" ? args[0] : util.format(...args);
+      output.write(`${indent ? indent + text.replaceAll("\n", `\n${indent}`) : text}\n`);
+    };
   const [log, error] = [printer(stdout), printer(stderr)];
   const group = (...label: unknown[]): void => {
     if (label.length > 0) log(...label);

@@ -62,7 +62,8 @@ function randomUUID(): string {
 
 function randomInt(first: number, second?: number): number {
   const [least, range] = second === undefined ? [0, first] : [first, second - first];
-  if (!(range > 0 && range <= 2 ** 48)) throw coded(new RangeError('The value of "max" is out of range.'), "ERR_OUT_OF_RANGE");
+  if (!(range > 0 && range <= 2 ** 48))
+    throw coded(new RangeError('The value of "max" is out of range.'), "ERR_OUT_OF_RANGE");
   for (;;) {
     const value = randomBytes(6).readUIntBE(0, 6);
     if (value < 2 ** 48 - (2 ** 48 % range)) return least + (value % range);
@@ -93,7 +94,8 @@ const subtle = {
     request("hash", [nameOf(typeof algorithm === "string" ? algorithm : algorithm.name)], bytesOf(data)),
 };
 
-const ABSENT = "createCipheriv createDecipheriv createSign createVerify createPublicKey createPrivateKey generateKeyPair generateKeyPairSync scrypt scryptSync sign verify";
+const ABSENT =
+  "createCipheriv createDecipheriv createSign createVerify createPublicKey createPrivateKey generateKeyPair generateKeyPairSync scrypt scryptSync sign verify";
 
 export const crypto = {
   ...lacking({}, "crypto.", ABSENT),
@@ -102,10 +104,15 @@ export const crypto = {
   pbkdf2: withCallback(pbkdf2Sync),
   getHashes: () => call("hashes"),
   hash: (algorithm: string, data: unknown, encoding = "hex") => createHash(algorithm).update(data).digest(encoding),
-  createHmac: (algorithm: string, key: unknown) => new Hash((data) => request("hmac", [nameOf(algorithm), bytesOf(key).toString("hex")], data)),
+  createHmac: (algorithm: string, key: unknown) =>
+    new Hash((data) => request("hmac", [nameOf(algorithm), bytesOf(key).toString("hex")], data)),
   randomBytes: (size: number, done?: unknown) => (done ? withCallback(randomBytes)(size, done) : randomBytes(size)),
   timingSafeEqual(a: Uint8Array, b: Uint8Array): boolean {
-    if (a.length !== b.length) throw coded(new RangeError("Input buffers must have the same byte length"), "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH");
+    if (a.length !== b.length)
+      throw coded(
+        new RangeError("Input buffers must have the same byte length"),
+        "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH",
+      );
     return a.reduce((difference, byte, index) => difference | (byte ^ b[index]), 0) === 0;
   },
 };

@@ -18,7 +18,10 @@ export function on(emitter: EventEmitter, event: string, { close = [] as string[
   return (async function* () {
     try {
       while (queue.length > 0 || !end) {
-        if (queue.length === 0) await new Promise<void>((resolve) => { wake = resolve; });
+        if (queue.length === 0)
+          await new Promise<void>((resolve) => {
+            wake = resolve;
+          });
         const batch = queue;
         queue = [];
         for (const args of batch) yield args;

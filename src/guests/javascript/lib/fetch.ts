@@ -25,16 +25,36 @@ class Headers {
     for (const [name, value] of Symbol.iterator in fields ? fields : Object.entries(fields)) this.append(name, value);
   }
 
-  get(name: string) { return this.#fields.get(name.toLowerCase()) ?? null; }
-  has(name: string) { return this.#fields.has(name.toLowerCase()); }
-  set(name: string, value: string) { this.#fields.set(name.toLowerCase(), String(value)); }
-  append(name: string, value: string) { this.set(name, this.has(name) ? `${this.get(name)}, ${value}` : value); }
-  delete(name: string) { this.#fields.delete(name.toLowerCase()); }
-  entries() { return [...this.#fields].sort(([a], [b]) => (a < b ? -1 : 1)).values(); }
-  keys() { return [...this].map(([name]) => name).values(); }
-  values() { return [...this].map(([, value]) => value).values(); }
-  forEach(visit: (value: string, name: string) => void) { for (const [name, value] of this) visit(value, name); }
-  [Symbol.iterator]() { return this.entries(); }
+  get(name: string) {
+    return this.#fields.get(name.toLowerCase()) ?? null;
+  }
+  has(name: string) {
+    return this.#fields.has(name.toLowerCase());
+  }
+  set(name: string, value: string) {
+    this.#fields.set(name.toLowerCase(), String(value));
+  }
+  append(name: string, value: string) {
+    this.set(name, this.has(name) ? `${this.get(name)}, ${value}` : value);
+  }
+  delete(name: string) {
+    this.#fields.delete(name.toLowerCase());
+  }
+  entries() {
+    return [...this.#fields].sort(([a], [b]) => (a < b ? -1 : 1)).values();
+  }
+  keys() {
+    return [...this].map(([name]) => name).values();
+  }
+  values() {
+    return [...this].map(([, value]) => value).values();
+  }
+  forEach(visit: (value: string, name: string) => void) {
+    for (const [name, value] of this) visit(value, name);
+  }
+  [Symbol.iterator]() {
+    return this.entries();
+  }
 }
 
 class Response {
@@ -61,11 +81,21 @@ class Response {
     return this.#body;
   }
 
-  get body() { return stream.Readable.from([this.#body]); }
-  async text() { return this.#take().toString(); }
-  async json() { return JSON.parse(await this.text()); }
-  async arrayBuffer() { return new Uint8Array(this.#take()).buffer; }
-  clone(): Response { return Object.assign(new Response(this.#body), this); }
+  get body() {
+    return stream.Readable.from([this.#body]);
+  }
+  async text() {
+    return this.#take().toString();
+  }
+  async json() {
+    return JSON.parse(await this.text());
+  }
+  async arrayBuffer() {
+    return new Uint8Array(this.#take()).buffer;
+  }
+  clone(): Response {
+    return Object.assign(new Response(this.#body), this);
+  }
 }
 
 function failed(message: string, { signal }: Init): Error {
@@ -93,7 +123,11 @@ function send(address: unknown, init: Init): Response {
   let body = given === undefined ? undefined : bytesOf(isBinary ? given : String(given));
   const headers = new Headers(init.headers);
   const type = given instanceof URLSearchParams ? "application/x-www-form-urlencoded" : "text/plain";
-  const defaults = { accept: "*/*", "user-agent": "node", ...(body && !isBinary && { "content-type": `${type};charset=UTF-8` }) };
+  const defaults = {
+    accept: "*/*",
+    "user-agent": "node",
+    ...(body && !isBinary && { "content-type": `${type};charset=UTF-8` }),
+  };
   for (const [name, value] of Object.entries(defaults)) if (!headers.has(name)) headers.set(name, value);
 
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
@@ -111,7 +145,8 @@ function send(address: unknown, init: Init): Response {
     call("httpClose", id);
     if (init.redirect === "error") throw failed("unexpected redirect", init);
     const next = new URL(location, url);
-    if (next.origin !== url.origin) for (const name of ["authorization", "proxy-authorization", "cookie", "host"]) headers.delete(name);
+    if (next.origin !== url.origin)
+      for (const name of ["authorization", "proxy-authorization", "cookie", "host"]) headers.delete(name);
     if ((status === 303 && method !== "HEAD") || (status < 303 && method === "POST")) {
       [method, body] = ["GET", undefined];
       for (const name of ["content-type", "content-length"]) headers.delete(name);
@@ -121,4 +156,8 @@ function send(address: unknown, init: Init): Response {
   throw failed("redirect count exceeded", init);
 }
 
-Object.assign(globalThis, { Headers, Response, fetch: (url: unknown, init: Init = {}) => promised(() => send(url, init)) });
+Object.assign(globalThis, {
+  Headers,
+  Response,
+  fetch: (url: unknown, init: Init = {}) => promised(() => send(url, init)),
+});

@@ -30,13 +30,27 @@ class Entry {
     this.#kind = kind;
   }
 
-  isFile() { return this.#kind === "file"; }
-  isDirectory() { return this.#kind === "directory"; }
-  isSymbolicLink() { return this.#kind === "symlink"; }
-  isFIFO() { return this.#kind === "fifo"; }
-  isSocket() { return this.#kind === "socket"; }
-  isCharacterDevice() { return this.#kind === "character"; }
-  isBlockDevice() { return this.#kind === "block"; }
+  isFile() {
+    return this.#kind === "file";
+  }
+  isDirectory() {
+    return this.#kind === "directory";
+  }
+  isSymbolicLink() {
+    return this.#kind === "symlink";
+  }
+  isFIFO() {
+    return this.#kind === "fifo";
+  }
+  isSocket() {
+    return this.#kind === "socket";
+  }
+  isCharacterDevice() {
+    return this.#kind === "character";
+  }
+  isBlockDevice() {
+    return this.#kind === "block";
+  }
 }
 
 export class Dirent extends Entry {}
@@ -73,7 +87,8 @@ function attempt<T>(syscall: string, given: unknown[], act: (...paths: string[])
 }
 
 function flagsOf(flags: string | number): OpenFlags {
-  const has = (letters: RegExp, bits: number): boolean => (typeof flags === "string" ? letters.test(flags) : (flags & bits) !== 0);
+  const has = (letters: RegExp, bits: number): boolean =>
+    typeof flags === "string" ? letters.test(flags) : (flags & bits) !== 0;
   return {
     read: typeof flags === "string" ? /[r+]/.test(flags) : (flags & 1) === 0,
     write: has(/[wa+]/, 3),
@@ -135,13 +150,18 @@ export const files = {
   write(fd: number, data: unknown, ...rest: (number | undefined)[]): number {
     const [offset = 0, length = Infinity, position] = typeof data === "string" ? [0, Infinity, rest[0]] : rest;
     const bytes = bytesOf(data, rest[1]).subarray(offset, offset + length);
-    attempt("write", [], () => (typeof position === "number" ? request("writeAt", [fd, position], bytes) : request("write", [fd], bytes)));
+    attempt("write", [], () =>
+      typeof position === "number" ? request("writeAt", [fd, position], bytes) : request("write", [fd], bytes),
+    );
     return bytes.length;
   },
 
   readFile(file: unknown, options?: Options | string): Buffer | string {
     const { encoding, flag = "r" } = optionsOf(options);
-    return decoded(withFile(file, flag, undefined, (fd) => attempt("read", [], () => readAll(fd))), encoding);
+    return decoded(
+      withFile(file, flag, undefined, (fd) => attempt("read", [], () => readAll(fd))),
+      encoding,
+    );
   },
 
   writeFile(file: unknown, data: unknown, options?: Options | string): void {
@@ -224,7 +244,8 @@ export const files = {
     if (options.filter?.(from, to) === false) return;
     const stats = files.lstat(from) as Stats;
     if (stats.isDirectory()) {
-      if (!options.recursive) throw coded(new Error(`Recursive option not enabled, cannot copy a directory: ${from}`), "ERR_FS_EISDIR");
+      if (!options.recursive)
+        throw coded(new Error(`Recursive option not enabled, cannot copy a directory: ${from}`), "ERR_FS_EISDIR");
       if (`${paths.resolve(to)}/`.startsWith(`${paths.resolve(from)}/`))
         throw coded(new Error(`Cannot copy ${from} to a subdirectory of self ${to}`), "ERR_FS_CP_EINVAL");
       files.mkdir(to, { recursive: true });
@@ -242,7 +263,8 @@ export const files = {
   symlink: (from: unknown, to: unknown) => attempt("symlink", [from, to], (from, to) => call("symlink", from, to)),
   readlink: (path: unknown) => attempt("readlink", [path], (path) => call("readlink", path)),
   realpath: (path: unknown) => attempt("realpath", [path], (path) => call("realpath", path)),
-  chmod: (path: unknown, mode: number | string) => attempt("chmod", [path], (path) => call("chmod", path, modeOf(mode))),
+  chmod: (path: unknown, mode: number | string) =>
+    attempt("chmod", [path], (path) => call("chmod", path, modeOf(mode))),
   utimes: (path: unknown, atime: Date | number, mtime: Date | number) =>
     attempt("utime", [path], (path) => call("setTimes", path, msOf(atime), msOf(mtime), true)),
 };

@@ -36,7 +36,8 @@ function createReadStream(path: unknown, given?: StreamOptions | string) {
     reader.bytesRead += size;
     return size > 0 ? chunk.subarray(0, size) : null;
   };
-  const read = () => withCallback(next)((error: Error, chunk: Buffer) => (error ? reader.destroy(error) : reader.push(chunk)));
+  const read = () =>
+    withCallback(next)((error: Error, chunk: Buffer) => (error ? reader.destroy(error) : reader.push(chunk)));
   const encoding = (options.encoding ?? undefined) as BufferEncoding;
   const reader: InstanceType<typeof stream.Readable> & typeof counts = Object.assign(
     new stream.Readable({ ...lifecycle(path, "r", options, file), highWaterMark, encoding, read }),
@@ -52,7 +53,13 @@ function createWriteStream(path: unknown, given?: StreamOptions | string) {
   const writev = (parts: { chunk: Buffer }[], done: Done) =>
     withCallback(() => {
       const position = options.start === undefined ? undefined : options.start + writer.bytesWritten;
-      writer.bytesWritten += files.write(file.fd as number, Buffer.concat(parts.map(({ chunk }) => chunk)), 0, Infinity, position);
+      writer.bytesWritten += files.write(
+        file.fd as number,
+        Buffer.concat(parts.map(({ chunk }) => chunk)),
+        0,
+        Infinity,
+        position,
+      );
     })(done);
   const defaultEncoding = (options.encoding ?? undefined) as BufferEncoding;
   const writer: InstanceType<typeof stream.Writable> & typeof counts = Object.assign(
@@ -63,7 +70,10 @@ function createWriteStream(path: unknown, given?: StreamOptions | string) {
 }
 
 function fileHandle(fd: number) {
-  const bound = (work: (fd: number, ...args: never[]) => unknown) => (...args: never[]) => promised(() => work(fd, ...args));
+  const bound =
+    (work: (fd: number, ...args: never[]) => unknown) =>
+    (...args: never[]) =>
+      promised(() => work(fd, ...args));
   let isOpen = true;
   const release = (): number => {
     isOpen = false;
@@ -79,8 +89,14 @@ function fileHandle(fd: number) {
     sync: bound(files.fsync),
     truncate: bound(files.ftruncate),
     close: bound(() => (isOpen ? files.close(release()) : undefined)),
-    read: bound((_, buffer: Buffer = Buffer.alloc(CHUNK), ...rest: number[]) => ({ bytesRead: files.read(fd, buffer, ...rest), buffer })),
-    write: bound((_, buffer: Buffer, ...rest: number[]) => ({ bytesWritten: files.write(fd, buffer, ...rest), buffer })),
+    read: bound((_, buffer: Buffer = Buffer.alloc(CHUNK), ...rest: number[]) => ({
+      bytesRead: files.read(fd, buffer, ...rest),
+      buffer,
+    })),
+    write: bound((_, buffer: Buffer, ...rest: number[]) => ({
+      bytesWritten: files.write(fd, buffer, ...rest),
+      buffer,
+    })),
     createReadStream: reader,
     createWriteStream: (options?: StreamOptions) => createWriteStream(undefined, { ...options, fd: release() }),
     readLines: () => createInterface({ input: reader() }),
@@ -91,7 +107,12 @@ const forms = (suffix: string, form: (work: (...args: never[]) => unknown) => un
   Object.fromEntries(Object.entries(files).map(([name, work]) => [name + suffix, form(work)]));
 
 export const promises = {
-  ...forms("", (work) => (...args: never[]) => promised(() => work(...args))),
+  ...forms(
+    "",
+    (work) =>
+      (...args: never[]) =>
+        promised(() => work(...args)),
+  ),
   ...lacking({}, "fs.promises.", "watch chown statfs"),
   constants,
   open: (...args: Parameters<typeof files.open>) => promised(() => fileHandle(files.open(...args))),

@@ -23,8 +23,10 @@ function ask(kind: string, locale: unknown, options: Options, method: string, ar
 
 function formatter(kind: string, ...methods: string[]) {
   return function Formatter(locale?: unknown, options?: Options) {
-    const bound = (method: string) => (...args: unknown[]) =>
-      ask(kind, locale, options, method, kind === "RelativeTimeFormat" || method === "compare" ? args : [args[0]]);
+    const bound =
+      (method: string) =>
+      (...args: unknown[]) =>
+        ask(kind, locale, options, method, kind === "RelativeTimeFormat" || method === "compare" ? args : [args[0]]);
     return Object.fromEntries([...methods, "resolvedOptions"].map((method) => [method, bound(method)]));
   };
 }

@@ -1,4 +1,5 @@
-const TOKEN = /[ \t\n\r]*("(?:[^"\\\0- ]| |\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null|[^]|$)/y;
+const TOKEN =
+  /[ \t\n\r]*("(?:[^"\\\0- ]| |\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null|[^]|$)/y;
 const SCALAR = /^("[^]|-?\d|true|false|null)/;
 const CONTEXT = 10;
 
@@ -32,7 +33,8 @@ function explain(text: string): string {
   };
   const member = (isFirst: boolean): string | undefined => {
     if (token === '"') return badString();
-    if (token[0] !== '"') return expected(isFirst ? "Expected property name or '}'" : "Expected double-quoted property name");
+    if (token[0] !== '"')
+      return expected(isFirst ? "Expected property name or '}'" : "Expected double-quoted property name");
     if (next() !== ":") return expected("Expected ':' after property name");
     next();
     return value();
@@ -44,7 +46,8 @@ function explain(text: string): string {
     for (let isFirst = true; ; isFirst = false, next()) {
       const fault = close === "}" ? member(isFirst) : value();
       if (fault || next() === close) return fault;
-      if ((token as string) !== ",") return expected(`Expected ',' or '${close}' after ${close === "}" ? "property value" : "array element"}`);
+      if ((token as string) !== ",")
+        return expected(`Expected ',' or '${close}' after ${close === "}" ? "property value" : "array element"}`);
     }
   };
   next();

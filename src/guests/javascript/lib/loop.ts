@@ -160,7 +160,9 @@ export function runTask(task: Task): void {
 }
 
 export function isAlive(): boolean {
-  return completions.length + immediates.size + readers.size > 0 || timers.findLast((timer) => timer.hasRef()) !== undefined;
+  return (
+    completions.length + immediates.size + readers.size > 0 || timers.findLast((timer) => timer.hasRef()) !== undefined
+  );
 }
 
 function poll(): void {

@@ -11,9 +11,8 @@ import { runCommandLine } from "./command-line.ts";
 import { coded } from "./errors.ts";
 import { call } from "./host.ts";
 import { hooks, isAlive, rejections, runLoop, runTask } from "./loop.ts";
-import { moduleText, sources } from "./modules.ts";
+import { moduleText, resolveImport, sources } from "./modules.ts";
 import { process, run, variables } from "./process.ts";
-import { resolve } from "./resolve.ts";
 import { util } from "./util.ts";
 
 const UNSETTLED_STATUS = 13;
@@ -75,7 +74,7 @@ function main({ argv, env, cwd }: Start): void {
 /** All that the engine calls: see wasm/engine.ts. */
 export function entry(action: string, first: string, second: string): unknown {
   if (action === "main") return main(JSON.parse(first));
-  if (action === "resolve") return resolve(first, paths.resolve(second), "import");
+  if (action === "resolve") return resolveImport(first, paths.resolve(second));
   if (action === "load") return moduleText(first);
   return action === "rejected" ? rejections.set(first, second) : rejections.delete(first);
 }

@@ -22,16 +22,21 @@ const MODULE_SYNTAX = /\b(import|export|await)\b/;
 const cache: Record<string, Module> = Object.create(null);
 /** The text of each file that has been run, for the line that an uncaught error shows. */
 export const sources = new Map<string, string>();
+let unresolved: unknown;
 let main: Module | undefined;
 
 /** The engine takes C strings, so a NUL is written as its escape. */
 export function prepared(file: string, text: string): string {
   sources.set(file, text);
-  return text.replace(/^\ufeff/, "").replace(/^#!/, "//").replaceAll("\0", "\\x00");
+  return text
+    .replace(/^\ufeff/, "")
+    .replace(/^#!/, "//")
+    .replaceAll("\0", "\\x00");
 }
 
 export const sourceOf = (file: string): string => prepared(file, files.readFile(file, "utf8") as string);
-export const wrapped = (source: string): string => `(function (exports, require, module, __filename, __dirname) {${source}\n})`;
+export const wrapped = (source: string): string =>
+  `(function (exports, require, module, __filename, __dirname) {${source}\n})`;
 
 /** As in Node, code of no declared type is an ES module if only that makes sense of it. */
 export function isModule(file: string, source: string, type = declaredType(file)): boolean {
@@ -49,9 +54,19 @@ function load(file: string, isMain = false): unknown {
   if (cache[file]) return cache[file].exports;
   const source = sourceOf(file);
   if (!isMain && isModule(file, source))
-    throw coded(new Error(`require() of ES Module ${file} is not available in this sandbox. Use import().`), "ERR_REQUIRE_ESM");
+    throw coded(
+      new Error(`require() of ES Module ${file} is not available in this sandbox. Use import().`),
+      "ERR_REQUIRE_ESM",
+    );
   const require = createRequire(file);
-  const module = { id: isMain ? "." : file, path: paths.dirname(file), exports: {}, filename: file, loaded: false, require };
+  const module = {
+    id: isMain ? "." : file,
+    path: paths.dirname(file),
+    exports: {},
+    filename: file,
+    loaded: false,
+    require,
+  };
   if (isMain) main = module;
   cache[file] = module;
   try {
@@ -76,11 +91,24 @@ export function createRequire(from: string | URL) {
 
 export function withMeta(file: string, source: string): string {
   const text = source.replace(ATTRIBUTES, "");
-  return text.includes("import.meta") ? `Object.assign(import.meta, ${LOADER}.meta(${JSON.stringify(file)}));${text}` : text;
+  return text.includes("import.meta")
+    ? `Object.assign(import.meta, ${LOADER}.meta(${JSON.stringify(file)}));${text}`
+    : text;
+}
+
+/** The engine cannot be told that a name leads nowhere. So it gets an empty one, and loading that throws. */
+export function resolveImport(name: string, from: string): string {
+  try {
+    return resolve(name, from, "import");
+  } catch (error) {
+    unresolved = error;
+    return "";
+  }
 }
 
 /** The text that the engine imports as `file`. Any other kind of module is loaded now, to learn its names. */
 export function moduleText(file: string): string {
+  if (file === "") throw unresolved;
   if (!file.startsWith("node:")) {
     const source = sourceOf(file);
     if (isModule(file, source)) return withMeta(file, source);

@@ -1,6 +1,6 @@
 import EventEmitter from "events/events.js";
 import { SIGNALS, type Signal } from "../../../kernel/signals.ts";
-import { codeOf, systemError } from "./errors.ts";
+import { codeOf, lacking, systemError } from "./errors.ts";
 import { call } from "./host.ts";
 import { hooks, nextTick, queueMicrotask, timerFunctions } from "./loop.ts";
 
@@ -81,7 +81,10 @@ export const process = Object.assign(new EventEmitter(), {
 });
 Object.defineProperty(process, Symbol.toStringTag, { value: "process" });
 
-for (const [event, action] of [["newListener", "catch"], ["removeListener", "default"]] as const) {
+for (const [event, action] of [
+  ["newListener", "catch"],
+  ["removeListener", "default"],
+] as const) {
   process.on(event, (name) => {
     const signal = SIGNALS.find((signal) => `SIG${signal}` === name);
     if (!signal || process.listenerCount(name) > 0) return;
@@ -92,4 +95,20 @@ for (const [event, action] of [["newListener", "catch"], ["removeListener", "def
 hooks.signal = (name) => process.emit(`SIG${name}`, `SIG${name}`);
 
 // The packages that load after this file look for these.
-Object.assign(globalThis, timerFunctions, { process, queueMicrotask, global: globalThis, self: globalThis, console: {} });
+Object.assign(globalThis, timerFunctions, {
+  process,
+  queueMicrotask,
+  global: globalThis,
+  self: globalThis,
+  console: {},
+});
+
+/** There are no threads, so a wait can only run out. Scripts use it to sleep. */
+function wait(array: Int32Array, index: number, value: number, ms?: number): string {
+  if (array[index] !== value) return "not-equal";
+  call("poll", [], ms ?? null);
+  return "timed-out";
+}
+Object.assign(globalThis, {
+  Atomics: lacking({ wait }, "Atomics.", "add sub load store exchange compareExchange notify"),
+});

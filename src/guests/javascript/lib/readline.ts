@@ -38,7 +38,10 @@ class Interface extends EventEmitter {
       if (rest !== "") this.emit("line", rest);
       this.close();
     };
-    input.on("data", onData).on("end", onEnd).on("error", (error) => this.emit("error", error));
+    input
+      .on("data", onData)
+      .on("end", onEnd)
+      .on("error", (error) => this.emit("error", error));
     this.once("close", () => input.off("data", onData).off("end", onEnd));
     input.resume();
   }

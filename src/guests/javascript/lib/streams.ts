@@ -47,7 +47,8 @@ export function standardOutput(fd: 1 | 2): InstanceType<typeof stream.Writable> 
     if (typeof data !== "string" && !ArrayBuffer.isView(data))
       throw wrongType("chunk", "of type string or an instance of Buffer, TypedArray, or DataView", data);
     if (fd === 2) request("write", [fd], bytesOf(data, encoding));
-    else if (typeof data === "string" && typeof encoding !== "string") call("print", Reflect.apply(Reflect.get(String.prototype, "toWellFormed"), data, []));
+    else if (typeof data === "string" && typeof encoding !== "string")
+      call("print", Reflect.apply(Reflect.get(String.prototype, "toWellFormed"), data, []));
     else request("print", [], bytesOf(data, encoding));
     if (typeof done === "function") nextTick(() => done());
     return true;

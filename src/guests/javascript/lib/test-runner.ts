@@ -74,7 +74,9 @@ async function execute(test: Test, body: Body | undefined, marks: { skip?: unkno
     });
   report(test, `# Subtest: ${test.name}`);
   if (!marks.skip) {
-    await attempt(runAll([...each("beforeEach"), ...test.hooks.before, ...test.children, ...(body ? [body] : [])], context));
+    await attempt(
+      runAll([...each("beforeEach"), ...test.hooks.before, ...test.children, ...(body ? [body] : [])], context),
+    );
     await subtests;
     await attempt(runAll([...test.hooks.after, ...each("afterEach").reverse()], context));
   }
@@ -112,10 +114,19 @@ export function startTests(): void {
   hasStarted = true;
   queue = queue.then(() => console.log("TAP version 13")).then(() => runAll(root.hooks.before));
   let isFinished = false;
-  process.once("beforeExit", () => void queue.then(() => runAll(root.hooks.after)).then(() => { isFinished = true; }));
+  process.once(
+    "beforeExit",
+    () =>
+      void queue
+        .then(() => runAll(root.hooks.after))
+        .then(() => {
+          isFinished = true;
+        }),
+  );
   process.once("exit", () => {
     console.log(`1..${root.count}`);
-    for (const [name, count] of Object.entries({ ...totals, duration_ms: elapsed() })) console.log(`# ${name} ${count}`);
+    for (const [name, count] of Object.entries({ ...totals, duration_ms: elapsed() }))
+      console.log(`# ${name} ${count}`);
     if (root.failures > 0 || !isFinished) process.exitCode = 1;
   });
 }
@@ -128,7 +139,10 @@ function declarer(isSuite: boolean) {
     else current.children.push(run);
     return queue;
   };
-  const marked = (mark: string) => (...args: unknown[]) => add(...args, { [mark]: true });
+  const marked =
+    (mark: string) =>
+    (...args: unknown[]) =>
+      add(...args, { [mark]: true });
   return Object.assign(add, { skip: marked("skip"), todo: marked("todo"), only: marked("only") });
 }
 
@@ -138,4 +152,8 @@ function hookFunctions(owner: () => Test) {
 }
 
 const [it, describe] = [declarer(false), declarer(true)];
-export const test = Object.assign(it, { test: it, it, describe, suite: describe, mock }, hookFunctions(() => current));
+export const test = Object.assign(
+  it,
+  { test: it, it, describe, suite: describe, mock },
+  hookFunctions(() => current),
+);

@@ -27,7 +27,10 @@ function parseArgs({
     else if (!/^-./.test(arg)) positionals.push(arg);
     else {
       const isLong = arg.startsWith("--");
-      const [, typed, attached] = (isLong ? /^(--[^=]*)(?:=(.*))?$/s : /^(-.)(.+)?$/s).exec(arg) as (string | undefined)[];
+      const [, typed, attached] = (isLong ? /^(--[^=]*)(?:=(.*))?$/s : /^(-.)(.+)?$/s).exec(arg) as (
+        | string
+        | undefined
+      )[];
       const bare = String(typed).slice(isLong ? 2 : 1);
       const name = (!isLong && Object.keys(options).find((key) => options[key].short === bare)) || bare;
       const spec = Object.hasOwn(options, name) ? options[name] : undefined;
@@ -38,7 +41,8 @@ function parseArgs({
       const takesValue = spec?.type === "string";
       if (!isLong && !takesValue && attached) rest.unshift(`-${attached}`);
       const value = takesValue ? (attached ?? rest.shift()) : (isLong && attached) || true;
-      if (value === undefined && strict) throw refuse("INVALID_OPTION_VALUE", `Option '${typed} <value>' argument missing`);
+      if (value === undefined && strict)
+        throw refuse("INVALID_OPTION_VALUE", `Option '${typed} <value>' argument missing`);
       values[name] = spec?.multiple ? [...((values[name] as unknown[]) ?? []), value] : value;
     }
   }
@@ -51,7 +55,10 @@ function parseArgs({
 }
 
 /** Says how `inspect` shows the instances of a class: as a name, and a value that stands for their contents. */
-export function showAs<T extends object>(prototype: T, show: (value: T, inner: (value: unknown) => string) => string): void {
+export function showAs<T extends object>(
+  prototype: T,
+  show: (value: T, inner: (value: unknown) => string) => string,
+): void {
   Object.defineProperty(prototype, inspect.custom, {
     configurable: true,
     writable: true,

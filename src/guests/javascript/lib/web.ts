@@ -1,3 +1,5 @@
+import "core-js/modules/web.atob.js";
+import "core-js/modules/web.btoa.js";
 import "core-js/modules/web.url.js";
 import "core-js/modules/web.url.can-parse.js";
 import "core-js/modules/web.url.to-json.js";
@@ -34,7 +36,7 @@ class EventTarget {
 
   dispatchEvent(event: Event): boolean {
     event.target = this;
-    Reflect.get(this, `on${event.type}`)?.call(this, event);
+    Reflect.get(this as object, `on${event.type}`)?.call(this, event);
     if (this.#emitter.listenerCount(event.type) > 0) this.#emitter.emit(event.type, event);
     return true;
   }
@@ -70,8 +72,13 @@ class AbortController {
   }
 }
 
-const URL_PARTS = "href origin protocol username password host hostname port pathname search searchParams hash".split(" ");
-showAs(URL.prototype, (url, inner) => `URL ${inner(Object.fromEntries(URL_PARTS.map((part) => [part, Reflect.get(url, part)])))}`);
+const URL_PARTS = "href origin protocol username password host hostname port pathname search searchParams hash".split(
+  " ",
+);
+showAs(
+  URL.prototype,
+  (url, inner) => `URL ${inner(Object.fromEntries(URL_PARTS.map((part) => [part, Reflect.get(url, part)])))}`,
+);
 showAs(URLSearchParams.prototype, (params, inner) => {
   const pairs = [...params].map((pair) => pair.map(inner).join(" => "));
   return `URLSearchParams {${pairs.length > 0 ? ` ${pairs.join(", ")} ` : ""}}`;
@@ -92,5 +99,10 @@ Object.assign(globalThis, {
       throw Object.assign(coded(new TypeError("Invalid URL"), "ERR_INVALID_URL"), { input: String(args[0]) });
     },
   }),
-  performance: { now: elapsed, get timeOrigin() { return Date.now() - elapsed(); } },
+  performance: {
+    now: elapsed,
+    get timeOrigin() {
+      return Date.now() - elapsed();
+    },
+  },
 });

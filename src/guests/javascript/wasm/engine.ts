@@ -8,12 +8,21 @@ import { instantiate, type QuickJs } from "./quickjs.ts";
 /** Answers the library's `host.request`. Both the arguments and a reply that is not a buffer are JSON. */
 export type Serve = (name: string, args: Bytes, data?: Buffer) => Bytes | Uint8Array;
 
+interface Snapshot {
+  readonly memory: Buffer;
+  readonly runtime: number;
+  readonly context: number;
+  /** The library's one function, which takes the name of what to do. */
+  readonly entry: number;
+  readonly stackPointer: number;
+}
+
 const FIRST_PAGES = 256;
 /** The engine's own stack. The thread's must not run out first, or a script could not catch the error. */
 const STACK_SIZE = 1024 * 1024;
 const EXCEPTION_TAG = 6;
-/** The offset of `job_list` in `JSRuntime`. */
-const JOB_LIST = 180;
+/** The build exports no JS_SetHostPromiseRejectionTracker. This is the offset of its field in `JSRuntime`. */
+const REJECTION_TRACKER = 180;
 const MODULE = 1;
 const COMPILE_ONLY = 32;
 /** The functions of the library's `host`, in the order in which it takes them. */
@@ -24,17 +33,15 @@ export class Engine {
   zone: Zone = UTC;
   readonly #memory = new WebAssembly.Memory({ initial: FIRST_PAGES, maximum: MOST_PAGES });
   readonly #c: QuickJs;
-  readonly #runtime: number;
-  readonly #context: number;
-  /** The library's one entry, which takes the name of what to do. */
-  readonly #entry: number;
   readonly #serve: Serve;
-  readonly #snapshot: Buffer;
-  readonly #stackPointer: number;
+  readonly #tracker: number;
+  readonly snapshot: Snapshot;
+  #context = 0;
   #view = Buffer.alloc(0);
   #isLoaded = false;
 
-  constructor(module: WebAssembly.Module, library: string, kernel: BlockingClient, serve: Serve) {
+  /** It starts from the text of the library, or more quickly from the snapshot of another. */
+  constructor(module: WebAssembly.Module, from: string | Snapshot, kernel: BlockingClient, serve: Serve) {
     this.#serve = serve;
     const c = instantiate(module, {
       memory: this.#memory,
@@ -46,26 +53,20 @@ export class Engine {
       // The engine reads only `tm_gmtoff`.
       localTime: (seconds: bigint, at: number) => this.#bytes.writeInt32LE(this.zone(Number(seconds)).offset, at + 36),
       callFunction: (_: number, __: number, count: number, list: number, id: number) =>
-        this.#native(NATIVES[id - 1], Array.from({ length: count }, (_, index) => c.argument(list, index))),
+        this.#native(
+          NATIVES[id - 1],
+          Array.from({ length: count }, (_, index) => c.argument(list, index)),
+        ),
       normalizeModule: (_: number, __: number, base: number, name: number) =>
         this.#ask("resolve", this.#read(name), this.#read(base)),
       loadModule: (_: number, __: number, name: number) => this.#ask("load", this.#read(name)),
     });
     this.#c = c;
-    c.construct();
-    this.#runtime = c.newRuntime();
-    this.#context = c.newContext(this.#runtime, 0);
-    c.setMaxStackSize(this.#runtime, STACK_SIZE);
-    this.#trackRejections();
-    c.enableInterruptHandler(this.#runtime);
-    c.enableModuleLoader(this.#runtime, 1);
-
-    const source = `(function (...natives) { const exports = {}; ${library}\nreturn exports.entry; })`;
-    const natives = NATIVES.map((name, index) => c.newFunction(this.#context, this.#copy(name), 0, 0, index + 1));
-    this.#entry = this.#orThrow(this.#call(this.#orThrow(this.#evaluate(encode(source), "node:internal", 0)), natives));
-    this.#snapshot = Buffer.from(this.#bytes);
-    this.#stackPointer = c.getStackPointer();
+    this.#tracker = addFunction(c.table, this.#track.bind(this), "viIIii");
+    this.snapshot = typeof from === "string" ? this.#load(from) : from;
+    this.#context = this.snapshot.context;
     this.#isLoaded = true;
+    this.reset();
   }
 
   get size(): number {
@@ -74,14 +75,30 @@ export class Engine {
 
   /** Puts every byte back as it was before the first run. Memory cannot shrink, so it fails if that has grown. */
   reset(): boolean {
-    if (this.size !== this.#snapshot.length) return false;
-    this.#bytes.set(this.#snapshot);
-    this.#c.setStackPointer(this.#stackPointer);
+    if (this.size !== this.snapshot.memory.length) return false;
+    this.#bytes.set(this.snapshot.memory);
+    this.#c.setStackPointer(this.snapshot.stackPointer);
     return true;
   }
 
   run(start: Bytes): void {
-    this.#orThrow(this.#call(this.#entry, [this.#string("main"), this.#string(start)]));
+    this.#orThrow(this.#call(this.snapshot.entry, [this.#string("main"), this.#string(start)]));
+  }
+
+  #load(library: string): Snapshot {
+    const c = this.#c;
+    c.construct();
+    const runtime = c.newRuntime();
+    const context = c.newContext(runtime, 0);
+    this.#context = context;
+    c.setMaxStackSize(runtime, STACK_SIZE);
+    c.enableInterruptHandler(runtime);
+    c.enableModuleLoader(runtime, 1);
+    const source = `(function (...natives) { const exports = {}; ${library}\nreturn exports.entry; })`;
+    const natives = NATIVES.map((name, index) => c.newFunction(context, this.#copy(name), 0, 0, index + 1));
+    const entry = this.#orThrow(this.#call(this.#orThrow(this.#evaluate(encode(source), "node:internal", 0)), natives));
+    this.#bytes.writeInt32LE(this.#tracker, runtime + REJECTION_TRACKER);
+    return { memory: Buffer.from(this.#bytes), runtime, context, entry, stackPointer: c.getStackPointer() };
   }
 
   get #bytes(): Buffer {
@@ -102,7 +119,7 @@ export class Engine {
       case "check":
         return this.#evaluate(this.#text(first), this.#text(second), COMPILE_ONLY | (third ? MODULE : 0));
       case "runJobs":
-        return this.#using("\0\0\0\0", (at) => c.executePendingJobs(this.#runtime, -1, at));
+        return this.#using("\0\0\0\0", (at) => c.executePendingJobs(this.snapshot.runtime, -1, at));
       case "promiseState":
         return this.#string(String(c.promiseState(this.#context, first)));
       case "promiseResult":
@@ -113,29 +130,18 @@ export class Engine {
   /** Asks the library for a C string. It gives null if the library has thrown, which leaves the error pending. */
   #ask(...args: Bytes[]): number {
     const values = args.map((text) => this.#string(text));
-    const result = this.#call(this.#entry, values);
+    const result = this.#call(this.snapshot.entry, values);
     const answer = this.#isException(result) ? 0 : this.#copy(this.#text(result));
     for (const value of [...values, result]) this.#c.freeValue(this.#context, value);
     return answer;
   }
 
-  /**
-   * The build exports no JS_SetHostPromiseRejectionTracker, so its field of `JSRuntime` is set here. It lies two
-   * words before the list of jobs, which is the last of the runtime's lists, and points at itself while it is empty.
-   */
-  #trackRejections(): void {
-    const track = (_: number, promise: bigint, reason: bigint, isHandled: number): void =>
-      this.#using(new Uint8Array(BigInt64Array.of(promise, reason).buffer), (at) => {
-        const event = this.#string(isHandled ? "handled" : "rejected");
-        for (const value of [this.#call(this.#entry, [event, at, at + 8]), event])
-          this.#c.freeValue(this.#context, value);
-      });
-    const index = addFunction(this.#c.table, track, "viIIii");
-    this.#bytes.writeInt32LE(index, this.#runtime + JOB_LIST - 8);
-    if (this.#bytes.readInt32LE(this.#runtime + JOB_LIST) !== this.#runtime + JOB_LIST) {
-      const l = []; for (let i = 0; i < 400; i += 4) if (this.#bytes.readInt32LE(this.#runtime + i) === this.#runtime + i) l.push(i);
-      throw new Error(`the engine is another version ${l}`);
-    }
+  #track(_: number, promise: bigint, reason: bigint, isHandled: number): void {
+    this.#using(new Uint8Array(BigInt64Array.of(promise, reason).buffer), (at) => {
+      const event = this.#string(isHandled ? "handled" : "rejected");
+      for (const value of [this.#call(this.snapshot.entry, [event, at, at + 8]), event])
+        this.#c.freeValue(this.#context, value);
+    });
   }
 
   #evaluate(code: Bytes, filename: Bytes, flags: number): number {

@@ -27,7 +27,9 @@ let kept: { engine: Engine; kernel: BlockingClient } | undefined;
 export const createNode: GuestFactory = (module, exchange) => {
   if (!kept?.engine.reset()) {
     const kernel = new BlockingClient(exchange);
-    const engine: Engine = new Engine(module, library, kernel, (...request) => serve(kernel, engine, ...request));
+    const engine: Engine = new Engine(module, kept?.engine.snapshot ?? library, kernel, (...request) =>
+      serve(kernel, engine, ...request),
+    );
     kept = { engine, kernel };
   }
   const { engine, kernel } = kept;

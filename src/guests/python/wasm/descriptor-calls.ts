@@ -4,10 +4,10 @@ import type { Imports, PythonExports } from "./exports.ts";
 import { type Files, O } from "./files.ts";
 import type { Heap } from "./heap.ts";
 import type { Kernel } from "./kernel.ts";
+import { LOCK_COMMANDS, recordLock } from "./locks.ts";
 
 /** The commands of `fcntl`. */
-const F = { DUPFD: 0, GETFD: 1, GETFL: 3, SETFL: 4, GETLK: 12, DUPFD_CLOEXEC: 1030 };
-const F_UNLCK = 2;
+const F = { DUPFD: 0, GETFD: 1, GETFL: 3, SETFL: 4, DUPFD_CLOEXEC: 1030 };
 const POLL = { IN: 1, OUT: 4 };
 const WASI_REGULAR_FILE = 4;
 const PROT_WRITE = 2;
@@ -95,14 +95,15 @@ export function descriptorCalls(c: PythonExports, heap: Heap, files: Files, kern
       heap.setInts(result, ...ends.map((fd, flags) => files.remember(fd, { flags, kind: "fifo" })));
     },
 
-    /** Every lock is granted. Every descriptor counts as closed on exec, as a child gets only those that are named. */
+    /** Every descriptor counts as closed on exec, as a child gets only those that are named. */
     __syscall_fcntl64(fd: number, command: number, rest: number) {
       const description = files.describe(fd);
       if (command === F.DUPFD || command === F.DUPFD_CLOEXEC) return files.duplicate(fd, heap.int(rest));
       if (command === F.GETFD) return Number(fd > 2);
       if (command === F.GETFL) return description.flags;
       if (command === F.SETFL) description.flags = (description.flags & ~O.NONBLOCK) | (heap.int(rest) & O.NONBLOCK);
-      if (command === F.GETLK) heap.bytes.writeInt16LE(F_UNLCK, heap.int(rest));
+      if (LOCK_COMMANDS.includes(command) && !description.local)
+        recordLock(kernel, heap, fd, description.path, command, heap.int(rest));
       return 0;
     },
 

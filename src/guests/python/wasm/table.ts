@@ -1,6 +1,5 @@
+import { wasmFunction } from "../../bridge/function-table.ts";
 import type { Import } from "./exports.ts";
-
-const I32 = 0x7f;
 
 /** The table that C's function pointers index. */
 export class FunctionTable {
@@ -35,16 +34,7 @@ export class FunctionTable {
 
   /** The pointer to a JavaScript function that takes `count` integers and gives one. */
   add(call: Import, count: number): number {
-    const type = [1, 0x60, count, ...Array<number>(count).fill(I32), 1, I32];
-    // biome-ignore format: a module that exports its one import
-    const module = Uint8Array.of(
-      0, 0x61, 0x73, 0x6d, 1, 0, 0, 0,
-      1, type.length, ...type,
-      2, 7, 1, 1, 0x65, 1, 0x66, 0, 0,
-      7, 5, 1, 1, 0x66, 0, 0,
-    );
-    const { exports } = new WebAssembly.Instance(new WebAssembly.Module(module), { e: { f: call } });
-    return this.#append((exports as { f: unknown }).f);
+    return this.#append(wasmFunction(call, "i".repeat(count + 1)));
   }
 
   #append(target: unknown): number {

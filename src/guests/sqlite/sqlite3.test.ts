@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { run, temporaryDirectory } from "../../../test/support/run.ts";
+
+const FOREVER = "with recursive n(i) as (select 1 union all select i + 1 from n)";
+
+test.each(["delete", "wal"])("writers at once lose nothing, with journal_mode %s", async (mode) => {
+  const { stdout } = await run(`
+    sqlite3 a.db 'pragma journal_mode = ${mode}; create table t(n); insert into t values (0)' > /dev/null
+    for i in 1 2 3; do yes 'update t set n = n + 1;' | head -20 | sqlite3 a.db & done
+    python3 -c 'import sqlite3
+db = sqlite3.connect("a.db", isolation_level=None)
+for _ in range(20): db.execute("update t set n = n + 1")
+db.close()'
+    wait; sqlite3 a.db 'select n from t; pragma integrity_check'`);
+  expect(stdout).toBe("80\nok\n");
+});
+
+test("a command that is stopped in a transaction leaves a sound database", async () => {
+  const { stdout } = await run(`
+    sqlite3 a.db 'create table t(n); insert into t values (1)'
+    sqlite3 a.db 'pragma cache_size = 2; begin; insert into t select value from generate_series(1, 20000)' \\
+      '.shell touch written' '${FOREVER} select count(*) from n' &
+    until [ -e written ]; do sleep 0.02; done
+    sqlite3 -cmd '.timeout 0' a.db 'select count(*) from t' 2>&1
+    kill $!; wait; ls a.db*; sqlite3 a.db 'select count(*) from t; pragma integrity_check'`);
+  expect(stdout).toMatch(/database is locked \(5\)\na.db\na.db-journal\n1\nok\n$/);
+});
+
+test("a database in a host mount is a real file, and no other of the host's is reached", async () => {
+  const [root, outside] = [temporaryDirectory({}), temporaryDirectory({})];
+  const { stdout } = await run(
+    `sqlite3 /data/a.db 'create table t(n)'; head -c 15 /data/a.db
+     sqlite3 /data/a.db "vacuum into '${outside}/b.db'" || sqlite3 /data/a.db "attach '${outside}/b.db' as b" || echo !`,
+    { mounts: { "/data": { root, mode: "read-write" } } },
+  );
+  expect([stdout, existsSync(join(root, "a.db")), existsSync(join(outside, "b.db"))]).toEqual([
+    "SQLite format 3!\n",
+    true,
+    false,
+  ]);
+});
+
+test.each([`'${FOREVER} select group_concat(zeroblob(1000) || i) from n'`, `-box '${FOREVER} select i from n'`])(
+  "the memory limit stops %s",
+  async (args) => {
+    const { stderr } = await run(`sqlite3 :memory: ${args}`, { limits: { maxMemoryBytes: 32 * 1024 * 1024 } });
+    expect(stderr).toMatch(/memory/i);
+  },
+);
+
+test("each run has fresh randomness", async () => {
+  const { stdout } = await run(
+    "for i in 1 2 3; do sqlite3 :memory: 'select random()'; done | sort -u | wc -l; test -c /dev/urandom && echo",
+  );
+  expect(stdout).toBe("3\n\n");
+});
