@@ -31,7 +31,7 @@ test.each(["for (;;);", '/(a+)+$/.test("a".repeat(60) + "b")', "setInterval(() =
 test.each(["const all = []; for (;;) all.push(new Uint8Array(1e6))", "Buffer.alloc(1e9)"])(
   "the memory limit stops %s",
   async (code) => {
-    const result = await run(node(code), { limits: { maxMemoryBytes: 64 * 1024 * 1024 } });
+    const result = await run(node(code), { limits: { maxMemorySize: 64 * 1024 * 1024 } });
     expect(result.exitCode).not.toBe(0);
     expect(result.stderr).toMatch(/memory/i);
   },
@@ -60,7 +60,11 @@ test("fetch obeys the network policy, after a redirect too", async () => {
   const script = node(`
     const reply = await fetch("${origin}/open/a", { method: "POST", body: "é" });
     console.log(reply.status, await reply.json(), await fetch("${origin}/open/away").catch((error) => error.message));`);
-  const bash = await session({ network: { policy: { allow: [`${origin}/open/*`] } } });
+  const bash = await session({
+    network: {
+      policy: { allow: [{ hostname: "127.0.0.1", pathname: "/open/*" }], addresses: { allowLoopback: true } },
+    },
+  });
   expect((await bash.exec(script)).stdout).toBe("200 { body: 'é' } fetch failed\n");
   expect((await run(script)).stderr).toContain("fetch failed");
   expect(seen).toEqual(["/open/a", "/open/away"]);

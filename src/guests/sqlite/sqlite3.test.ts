@@ -33,7 +33,7 @@ test("a database in a host mount is a real file, and no other of the host's is r
   const { stdout } = await run(
     `sqlite3 /data/a.db 'create table t(n)'; head -c 15 /data/a.db
      sqlite3 /data/a.db "vacuum into '${outside}/b.db'" || sqlite3 /data/a.db "attach '${outside}/b.db' as b" || echo !`,
-    { mounts: { "/data": { root, mode: "read-write" } } },
+    { filesystem: { mounts: [{ path: "/data", backend: { kind: "host", root } }] } },
   );
   expect([stdout, existsSync(join(root, "a.db")), existsSync(join(outside, "b.db"))]).toEqual([
     "SQLite format 3!\n",
@@ -42,10 +42,10 @@ test("a database in a host mount is a real file, and no other of the host's is r
   ]);
 });
 
-test.each([`'${FOREVER} select group_concat(zeroblob(1000) || i) from n'`, `-box '${FOREVER} select i from n'`])(
+test.each([`'${FOREVER} select group_concat(hex(zeroblob(1000))) from n'`, `-box '${FOREVER} select i from n'`])(
   "the memory limit stops %s",
   async (args) => {
-    const { stderr } = await run(`sqlite3 :memory: ${args}`, { limits: { maxMemoryBytes: 32 * 1024 * 1024 } });
+    const { stderr } = await run(`sqlite3 :memory: ${args}`, { limits: { maxMemorySize: 32 * 1024 * 1024 } });
     expect(stderr).toMatch(/memory/i);
   },
 );

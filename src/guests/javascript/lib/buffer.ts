@@ -33,7 +33,7 @@ Object.assign(Buffer, {
   from: (...args: unknown[]) =>
     typeof args[0] === "string" ? bytesOf(args[0], args[1]) : Reflect.apply(from, Buffer, args),
 });
-Buffer.prototype.toString = function toString(this: Buffer, encoding?: string, start?: number, end?: number): string {
+Buffer.prototype.toString = function (this: Buffer, encoding?: string, start?: number, end?: number): string {
   return request("decode", [known(encoding)], this.subarray(start, end));
 };
 

@@ -58,7 +58,7 @@ const timerPromises = {
       if (signal?.aborted) abort();
       signal?.addEventListener("abort", abort);
     }),
-  setImmediate: (value?: unknown) => new Promise((resolve) => setImmediate(resolve, value)),
+  setImmediate: (value?: unknown) => new Promise((resolve) => timerFunctions.setImmediate(resolve, value)),
   async *setInterval(ms?: number, value?: unknown): AsyncGenerator<unknown> {
     for (;;) yield await timerPromises.setTimeout(ms, value);
   },

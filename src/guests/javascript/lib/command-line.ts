@@ -46,7 +46,9 @@ function parse(args: string[]) {
 function readVariables(file: string): void {
   if (!kindOf(file)) refuse(`${file}: not found`);
   const text = files.readFile(file, "utf8") as string;
-  for (const [, name, , quoted, bare] of text.matchAll(/^\s*(?:export )?([\w.]+) *= *(?:(["'`])([^]*?)\2|([^#\n]*))/gm))
+  for (const [, name, , quoted, bare] of text.matchAll(
+    /^\s*(?:export )?([\w.]+) *= *(?:(["'`])([\s\S]*?)\2|([^#\n]*))/gm,
+  ))
     process.env[name] ??= quoted ?? bare.trim();
 }
 

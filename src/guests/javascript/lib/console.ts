@@ -9,6 +9,14 @@ const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60
 const width = (text: string): number => [...text.replace(WIDE, "  ")].length;
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
 
+/** QuickJS gives a match its `groups` first, and V8 last, which shows when it is printed. */
+function orderMatches(value: unknown, depth = 2): void {
+  if (!Array.isArray(value)) return;
+  const groups = Object.hasOwn(value, "input") && Object.getOwnPropertyDescriptor(value, "groups");
+  if (groups && Reflect.deleteProperty(value, "groups")) Reflect.defineProperty(value, "groups", groups);
+  if (depth > 0) for (const item of value.slice(0, 100)) orderMatches(item, depth - 1);
+}
+
 function cell(value: unknown): string {
   const depth = isObject(value) && !Array.isArray(value) && Object.keys(value).length > 2 ? -1 : 0;
   return util.inspect(value, { depth, maxArrayLength: 3, breakLength: Infinity });
@@ -51,7 +59,9 @@ export function Console(first: Output | { stdout: Output; stderr?: Output }, sec
   const printer =
     (output: Output) =>
     (...args: unknown[]): void => {
-      const text = args.length === 1 && typeof args[0] === "string" ? args[0] : util.format(...args);
+      const isPlain = args.length === 1 && typeof args[0] === "string";
+      if (!isPlain) orderMatches(args);
+      const text = isPlain ? String(args[0]) : util.format(...args);
       output.write(`${indent ? indent + text.replaceAll("\n", `\n${indent}`) : text}\n`);
     };
   const [log, error] = [printer(stdout), printer(stderr)];

@@ -21,21 +21,6 @@ const ERRNOS: Readonly<Record<string, readonly [number, string]>> = {
   ELOOP: [40, "too many symbolic links encountered"],
 };
 
-/** QuickJS's words for the commonest errors, and V8's, which scripts print and match. */
-const WORDINGS: readonly (readonly [RegExp, string])[] = [
-  [/^cannot read property '(.*)' of (undefined|null)$/s, "Cannot read properties of $2 (reading '$1')"],
-  [/^cannot read property of (undefined|null)$/, "Cannot read properties of $1"],
-  [/^cannot set property '(.*)' of (undefined|null)$/s, "Cannot set properties of $2 (setting '$1')"],
-  [/^'(.*)' is read-only$/, "Cannot assign to read only property '$1' of object '#<Object>'"],
-  [/^(\S+) is not initialized$/, "Cannot access '$1' before initialization"],
-  [/^circular reference$/, "Converting circular structure to JSON"],
-  [/^invalid array length$/, "Invalid array length"],
-  [/^Date value is NaN$/, "Invalid time value"],
-  [/^empty array$/, "Reduce of empty array with no initial value"],
-  [/^BigInt are forbidden in JSON.stringify$/, "Do not know how to serialize a BigInt"],
-  [/^cannot convert bigint to number$/i, "Cannot mix BigInt and other types, use explicit conversions"],
-];
-
 export function coded<E extends Error>(error: E, code: string): E {
   if (code.startsWith("ERR_")) error.stack = error.stack?.replace(error.name, `${error.name} [${code}]`);
   return Object.assign(error, { code });
@@ -76,20 +61,3 @@ export function lacking<T extends object>(target: T, prefix: string, names: stri
   }
   return target;
 }
-
-/** QuickJS calls this as each error is made, which is also the chance to reword it. */
-Error.prepareStackTrace = (error, sites) => {
-  const { message } = error;
-  if (error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError) {
-    const wording = WORDINGS.find(([pattern]) => pattern.test(message));
-    if (wording) error.message = message.replace(...wording);
-  }
-  const frames = sites
-    .filter((site) => site.getFileName() && site.getFileName() !== "node:internal")
-    .map((site) => {
-      const place = `${site.getFileName()}:${site.getLineNumber()}:${site.getColumnNumber()}`;
-      return site.getFunctionName() ? `${site.getFunctionName()} (${place})` : place;
-    });
-  return [Error.prototype.toString.call(error), ...frames, "node:internal"].join("\n    at ");
-};
-Error.stackTraceLimit = 16;

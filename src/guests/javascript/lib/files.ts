@@ -224,7 +224,10 @@ export const files = {
   rm(given: unknown, options: Options = {}): void {
     const path = pathOf(given);
     const stats = files.lstat(path, { throwIfNoEntry: !options.force });
-    if (!stats?.isDirectory()) return stats && files.unlink(path);
+    if (!stats?.isDirectory()) {
+      if (stats) files.unlink(path);
+      return;
+    }
     if (!options.recursive)
       throw coded(new Error(`Path is a directory: rm returned EISDIR (is a directory) ${path}`), "ERR_FS_EISDIR");
     for (const { name } of list(path)) files.rm(`${path}/${name}`, options);

@@ -1,6 +1,6 @@
 const TOKEN =
-  /[ \t\n\r]*("(?:[^"\\\0- ]| |\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null|[^]|$)/y;
-const SCALAR = /^("[^]|-?\d|true|false|null)/;
+  /[ \t\n\r]*("(?:[^"\\\0- ]| |\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null|[\s\S]|$)/y;
+const SCALAR = /^("[\s\S]|-?\d|true|false|null)/;
 const CONTEXT = 10;
 
 /** Says what is wrong with text that is not JSON, in the words of Node 20. */

@@ -11,8 +11,9 @@ import { runCommandLine } from "./command-line.ts";
 import { coded } from "./errors.ts";
 import { call } from "./host.ts";
 import { hooks, isAlive, rejections, runLoop, runTask } from "./loop.ts";
-import { moduleText, resolveImport, sources } from "./modules.ts";
+import { moduleText, resolveImport } from "./modules.ts";
 import { process, run, variables } from "./process.ts";
+import { sources } from "./stack-traces.ts";
 import { util } from "./util.ts";
 
 const UNSETTLED_STATUS = 13;

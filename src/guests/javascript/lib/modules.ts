@@ -4,6 +4,7 @@ import { coded } from "./errors.ts";
 import { files } from "./files.ts";
 import { check, evaluate } from "./host.ts";
 import { declaredType, resolve } from "./resolve.ts";
+import { sources, WRAPPER } from "./stack-traces.ts";
 import { fileHref, fileURLToPath } from "./url.ts";
 
 interface Module {
@@ -20,8 +21,6 @@ const ATTRIBUTES = /(?<=\.json["'])\s*(?:with|assert)\s*\{\s*type\s*:\s*["']json
 const MODULE_SYNTAX = /\b(import|export|await)\b/;
 
 const cache: Record<string, Module> = Object.create(null);
-/** The text of each file that has been run, for the line that an uncaught error shows. */
-export const sources = new Map<string, string>();
 let unresolved: unknown;
 let main: Module | undefined;
 
@@ -35,8 +34,7 @@ export function prepared(file: string, text: string): string {
 }
 
 export const sourceOf = (file: string): string => prepared(file, files.readFile(file, "utf8") as string);
-export const wrapped = (source: string): string =>
-  `(function (exports, require, module, __filename, __dirname) {${source}\n})`;
+export const wrapped = (source: string): string => `${WRAPPER}${source}\n})`;
 
 /** As in Node, code of no declared type is an ES module if only that makes sense of it. */
 export function isModule(file: string, source: string, type = declaredType(file)): boolean {

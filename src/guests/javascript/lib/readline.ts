@@ -1,5 +1,6 @@
 import EventEmitter from "events/events.js";
 import { StringDecoder } from "string_decoder/lib/string_decoder.js";
+import type { Buffer } from "./buffer.ts";
 import { coded } from "./errors.ts";
 import { on } from "./events.ts";
 

@@ -74,6 +74,18 @@ showAs(Promise.prototype, (promise, inner) => {
   return `Promise { ${state === "2" ? "<rejected> " : ""}${inner(promiseResult(promise))} }`;
 });
 
+// An iterator shows its items only by giving them up, so it is then made to give them again.
+for (const [name, sample] of Object.entries({ Map: new Map().keys(), Set: new Set().keys() })) {
+  showAs<IterableIterator<unknown>>(Object.getPrototypeOf(sample), (iterator, inner) => {
+    const items = [...iterator];
+    const again = items.values();
+    Object.defineProperty(iterator, "next", { value: () => again.next(), configurable: true });
+    const isEntries =
+      name === "Map" && items.length > 0 && items.every((item) => Array.isArray(item) && item.length === 2);
+    return `[${name} ${isEntries ? "Entries" : "Iterator"}] { ${items.map(inner).join(", ")} }`;
+  });
+}
+
 export const util = Object.assign(base, {
   format,
   formatWithOptions,

@@ -47,7 +47,7 @@ function run(shell: Shell, args: Bytes[]): number {
 }
 
 function runOperand(shell: Shell, text: Bytes): number {
-  return text.startsWith(".") ? Number(!runDotCommand(shell, text)) : shell.runSql(text);
+  return text.startsWith(".") ? runDotCommand(shell, text) : shell.runSql(text);
 }
 
 function applyOption(shell: Shell, name: string, value: Bytes): void {

@@ -102,7 +102,7 @@ const quit: DotCommand = (_, [status = "0"]) => {
   throw new Quit(Number.parseInt(status, 10) || 0);
 };
 
-/** A command that gives `false` has failed, and has said why. */
+/** A command that gives a number has ended with that status. */
 const COMMANDS: Readonly<Record<string, DotCommand>> = {
   backup,
   bail: toggle("bail"),
@@ -158,7 +158,7 @@ const COMMANDS: Readonly<Record<string, DotCommand>> = {
   read(shell, [path], depth) {
     if (depth >= DEEPEST_READ)
       throw new CommandError(`Input nesting limit (${DEEPEST_READ}) reached. Check recursion.`);
-    return runScript(shell, input(shell, need(path, ".read FILE")), depth + 1);
+    return Number(!runScript(shell, input(shell, need(path, ".read FILE")), depth + 1));
   },
   restore: copy(".restore FILE", (own, other) => other.copyTo(own), true),
   save: backup,
@@ -174,8 +174,8 @@ const COMMANDS: Readonly<Record<string, DotCommand>> = {
   width: ({ style }, args) => Object.assign(style, { widths: args.map((arg) => Number.parseInt(arg, 10) || 0) }),
 };
 
-/** Says whether it succeeded. A name may be cut short. */
-export function runDotCommand(shell: Shell, line: Bytes, depth = 0): boolean {
+/** Gives the command's status. A name may be cut short. */
+export function runDotCommand(shell: Shell, line: Bytes, depth = 0): number {
   const unescaped = (text: Bytes): Bytes =>
     text.replace(/\\(?:([0-7]{1,3})|(.))/g, (_, octal, char) =>
       octal ? String.fromCharCode(Number.parseInt(octal, 8) & 0xff) : (ESCAPES[char] ?? char),
@@ -184,17 +184,18 @@ export function runDotCommand(shell: Shell, line: Bytes, depth = 0): boolean {
     line.slice(1).matchAll(WORD),
     ([, single, double, bare]) => single ?? unescaped(double ?? bare),
   );
-  if (word === undefined) return true;
+  if (word === undefined) return 0;
   try {
     const name = Object.keys(COMMANDS).find((name) => name.startsWith(word));
     if (!name)
       throw new CommandError(`Error: unknown command or invalid arguments:  "${word}". Enter ".help" for help`);
-    return COMMANDS[name](shell, args, depth) !== false;
+    const status = COMMANDS[name](shell, args, depth);
+    return typeof status === "number" ? status : 0;
   } catch (error) {
     if (error instanceof CommandError) shell.warn(error.message);
     else if (error instanceof SqlError || error instanceof SystemError) shell.warn(`Error: ${error.message}`);
     else throw error;
-    return false;
+    return 1;
   } finally {
     shell.endCommand();
   }
@@ -222,7 +223,7 @@ export function runScript(shell: Shell, chunks: Iterable<Bytes>, depth = 0): boo
     number++;
     if (sql === "" && (line[0] === "." || line[0] === "#" || BLANK.test(line))) {
       if (switches.echo) shell.print(`${line}\n`);
-      if (line[0] === "." && !runDotCommand(shell, line, depth)) isSound = false;
+      if (line[0] === "." && runDotCommand(shell, line, depth) !== 0) isSound = false;
     } else {
       if (sql === "") first = number;
       sql += sql === "" ? line : `\n${line}`;

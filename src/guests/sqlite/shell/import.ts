@@ -54,7 +54,8 @@ function columnNames(fields: Bytes[]): Bytes[] {
   return names.map((name, at) => (isRepeated(name) ? `${name}_${at + 1}` : name));
 }
 
-export function importFile(shell: Shell, args: Bytes[], open: (path: Bytes) => Iterable<Bytes>): void {
+/** Gives the error code of the last row, as the real shell does. */
+export function importFile(shell: Shell, args: Bytes[], open: (path: Bytes) => Iterable<Bytes>): number {
   const { database, style } = shell;
   let { separator, newline, mode } = style;
   let [skip, schema] = [0, ""];
@@ -87,6 +88,7 @@ export function importFile(shell: Shell, args: Bytes[], open: (path: Bytes) => I
     count = columns.length;
   }
 
+  let status = 0;
   const commits = !database.isInTransaction;
   for (const insert of database.statements(`INSERT INTO ${table} VALUES(${Array(count).fill("?")})`)) {
     if (commits) database.query("BEGIN");
@@ -96,11 +98,14 @@ export function importFile(shell: Shell, args: Bytes[], open: (path: Bytes) => I
         shell.warn(`${path}:${line}: expected ${count} columns but found ${fields.length} - ${remedy}`);
       try {
         insert.rows(Array.from({ length: count }, (_, at) => fields[at] ?? null)).next();
+        status = 0;
       } catch (error) {
         if (!(error instanceof SqlError)) throw error;
+        status = error.code;
         shell.warn(`${path}:${line}: INSERT failed: ${error.message}`);
       }
     }
   }
   if (commits) database.query("COMMIT");
+  return status;
 }

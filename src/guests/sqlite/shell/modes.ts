@@ -1,5 +1,6 @@
 import { type Bytes, countChars, encode, splitChars, toBuffer } from "../../../base/bytes.ts";
 import type { Value } from "../wasm/database.ts";
+import { exactReal } from "./digits.ts";
 import type { Holding } from "./files.ts";
 
 export const MODES = "ascii box column csv html insert json line list markdown qbox quote table tabs tcl".split(" ");
@@ -37,13 +38,11 @@ const RULES: Readonly<Record<string, readonly [Bytes, Bytes, Bytes[] | null, Byt
 
 export const quoted = (text: Bytes, mark = "'"): Bytes => mark + text.replaceAll(mark, mark + mark) + mark;
 
-/** A real has the fewest digits that give the same number back. */
 export function literal({ type, text, number = 0 }: Value): Bytes {
   if (type === "null") return "NULL";
   if (type === "text") return quoted(text);
   if (type === "blob") return `X'${toBuffer(text).toString("hex")}'`;
-  if (type === "integer" || Number(text) === number) return text;
-  return Number.isFinite(number) ? String(number).replace(/^-?\d+$/, "$&.0") : `${number < 0 ? "-" : ""}1e999`;
+  return type === "integer" ? text : exactReal(number);
 }
 
 /** A literal that stays on one line. */

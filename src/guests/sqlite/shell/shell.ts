@@ -60,7 +60,10 @@ export class Shell {
 
   print(text: Bytes): void {
     if (!this.#output) this.engine.kernel.print(text);
-    else if ((this.#output.text += text).length >= OUTPUT_BATCH) this.#flush();
+    else {
+      this.#output.text += text;
+      if (this.#output.text.length >= OUTPUT_BATCH) this.#flush();
+    }
   }
 
   warn(line: Bytes): void {
