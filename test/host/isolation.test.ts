@@ -69,6 +69,12 @@ describe.each(["required", "off"])("a sandbox's programs with isolation %s", (is
     expect(stdout).toBe("found\n[]\n");
   });
 
+  it("keep no variable from an earlier program", async () => {
+    const bash = await open({ commands: ["sh"] });
+    const show = `sh -c 'echo "$A,$B,$TMOUT"'`;
+    expect((await bash.exec(`A=1 B=é TMOUT=1 ${show}; A=2 ${show}; ${show}`)).stdout).toBe("1,é,1\n2,,\n,,\n");
+  });
+
   it("have memory in a temporary directory, until the session closes", async () => {
     const temporary = temporaryDirectory();
     stubEnv("TMPDIR", temporary);

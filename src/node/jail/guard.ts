@@ -92,7 +92,7 @@ export class Guard {
     const loose = this.#paths.flatMap((path) => this.#looseEnd(path) ?? []);
     this.#busy = {
       sinceMs: this.#busy?.sinceMs ?? Date.now(),
-      links: new Map(loose.map((path) => [path, linkAt(path)])),
+      links: new Map(loose.map(({ path, target }) => [path, target])),
     };
     const directories = [this.#options.workspace, ...this.mirrors.flatMap(({ path, copy }) => [path, copy])];
     this.#watchers ??= directories.flatMap((path) => this.#watch(path) ?? []);
@@ -105,9 +105,9 @@ export class Guard {
     if (this.#excuses > 0) return;
     for (const [path, target] of this.#busy.links) {
       const end = this.#looseEnd(path);
-      const isAsBefore = end === path ? linkAt(path) === target : end !== undefined && !lstat(path);
+      const isAsBefore = end?.path === path ? end.target === target : end !== undefined && !lstat(path);
       if (isAsBefore) continue;
-      this.#setAside(end ?? path);
+      this.#setAside(end?.path ?? path);
       if (target !== undefined) tryHost(() => symlinkSync(toBuffer(target), toBuffer(path)));
     }
     const tops = new Map<Bytes, Bytes | undefined>([[this.#options.workspace, undefined]]);
@@ -162,15 +162,15 @@ export class Guard {
   }
 
   /** What keeps a path from being mounted: the first link on the way to it, or the path itself if it does not exist. */
-  #looseEnd(path: Bytes): Bytes | undefined {
+  #looseEnd(path: Bytes): { path: Bytes; target?: Bytes | undefined } | undefined {
     const root = this.#options.writable.find((directory) => isWithin(directory, path));
     if (root === undefined || this.mirrors.some((mirror) => mirror.covers(path))) return undefined;
     let at = root;
     for (const name of path.slice(root.length + 1).split("/")) {
       at = joinPath(at, name);
       const stat = lstat(at);
-      if (!stat) return path;
-      if (stat.isSymbolicLink()) return at;
+      if (!stat) return { path };
+      if (stat.isSymbolicLink()) return { path: at, target: tryHost(() => readlinkSync(toBuffer(at), "latin1")) };
     }
     return undefined;
   }
@@ -198,8 +198,4 @@ export class Guard {
     };
     return tryHost(() => watch(toBuffer(directory), { persistent: false }, onChange).on("error", () => undefined));
   }
-}
-
-function linkAt(path: Bytes): Bytes | undefined {
-  return lstat(path)?.isSymbolicLink() ? tryHost(() => readlinkSync(toBuffer(path), "latin1")) : undefined;
 }

@@ -3,6 +3,7 @@
 // A report is a line with the id of a request and a number. The first, with the id 0, says that the jail is ready.
 import type { Bytes } from "../../base/bytes.ts";
 import { singleQuote } from "../../base/quoting.ts";
+import type { Environment } from "../../kernel/system.ts";
 import { type Inherited, inheritanceSteps, type Launch, untilNul } from "../programs/launch.ts";
 import { CHANNEL_FD } from "./bubblewrap.ts";
 
@@ -16,6 +17,15 @@ const SURVIVED_SIGNALS = "HUP INT QUIT TERM USR1 USR2 ALRM";
 /** Names that bash will not export, or not with the value given. `env` sets them. */
 const NOT_FOR_BASH =
   /^(?:BASH(?!_ENV$)\w*|SHELLOPTS|E?UID|PPID|S?RANDOM|SECONDS|LINENO|GROUPS|FUNCNAME|DIRSTACK|HISTCMD|EPOCH\w+|OPTIND|\d.*|.*\W.*)$/s;
+
+/** Names that would change how a waiter reads its requests, or that differ from one program to the next. */
+const NOT_FOR_WAITER =
+  /^(?:LC_\w+|LANG\w*|TMOUT|IFS|POSIX\w+|FUNCNEST|\w+IGNORE|BASH_ENV|(?:OLD)?PWD|SHLVL|NACRE_RUN|_\w*|)$/;
+
+/** Those of a program's variables that a waiter can export once, so that each request need only say what differs. */
+export function lastingVariables(env: Environment): Environment {
+  return new Map([...env].filter(([name]) => !NOT_FOR_BASH.test(name) && !NOT_FOR_WAITER.test(name)));
+}
 
 /** `setup` runs once, before the first request. Before bash 5.1 a here-string is no pipe, and making one takes a fork. */
 export function initScript(setup: readonly string[]): string {
@@ -58,19 +68,21 @@ export function helperRequest(argv: readonly Bytes[], held: Iterable<number>): B
 /**
  * Starts a waiter, and reports its pid. It forks a child ahead of time, which becomes the next program that the pipe at
  * `input` asks for, and it reports each child's status under the id `exited`. A child that finds no more input ends it.
- * `locale` is loaded once, which every child would otherwise do when it is given the variable.
+ * The locale that `env` names is loaded once, which every child would otherwise do.
  */
 export function waiterRequest(
   ids: { readonly started: number; readonly exited: number },
   input: number,
   held: Iterable<number>,
-  locale: Bytes,
+  env: Environment,
 ): Bytes {
+  const locale = env.get("LC_ALL") ?? env.get("LANG") ?? "C";
   const waiter = [
     `trap : ${SURVIVED_SIGNALS}`,
     `exec 0<&${input}`,
     closeRequest([PASSING_FD, ...held]),
     `LC_ALL=${word(locale)}; unset LC_ALL; __waiter=$BASHPID`,
+    ...exportSteps([...lastingVariables(env)]),
     `while :; do (if next; then eval "$__request"; else kill -KILL $__waiter; fi); echo ${ids.exited} $? >&${REPORT_FD}; done`,
   ];
   return `{ ${waiter.join("; ")}; } & echo ${ids.started} $! >&${REPORT_FD}; disown`;
@@ -88,28 +100,36 @@ export function launchRequest(
   { file, argv, cwd, env }: Launch,
   slots: readonly (PipeEnd | undefined)[],
   inherited: Inherited,
+  exported: Environment,
 ): Bytes {
   const opening = slots.flatMap((end, fd) => {
     if (!end) return fd <= 2 ? `${fd}<>/dev/null` : [];
     const first = slots.indexOf(end);
     return first < fd ? `${fd}<&${first}` : `${fd}${end.writes ? ">" : "<"}/proc/$__init/fd/${end.pipe}`;
   });
-  const variables = [...env].filter(([name]) => /^[^=]+$/.test(untilNul(name)));
-  const assignments = (odd: boolean): Bytes[] =>
-    variables.filter(([name]) => NOT_FOR_BASH.test(name) === odd).map(([name, value]) => word(`${name}=${value}`));
-  const [plain, odd] = [assignments(false), assignments(true)];
+  const variables = [...env].filter(([name, value]) => exported.get(name) !== value && /^[^=]+$/.test(untilNul(name)));
+  const odd = variables.filter(([name]) => NOT_FOR_BASH.test(name)).map(assignment);
+  const unwanted = [...exported.keys()].filter((name) => !env.has(name));
   const program = odd.length > 0 ? `/usr/bin/env -- ${odd.join(" ")}` : `-a ${word(argv[0])} --`;
   const steps = [
     closeRequest([REPORT_FD]),
     `cd -P -- ${word(cwd)}`,
-    "unset OLDPWD",
-    // bash warns of a locale that is not installed.
-    ...(plain.length > 0 ? [`export ${plain.join(" ")} 2>/dev/null`] : []),
+    `unset -v OLDPWD ${unwanted.join(" ")}`,
+    ...exportSteps(variables.filter(([name]) => !NOT_FOR_BASH.test(name))),
     ...inheritanceSteps(inherited),
     `exec ${program} ${[file, ...argv.slice(1)].map(word).join(" ")}`,
   ];
   const report = (value: number): Bytes => `echo ${id} ${value} >&${REPORT_FD}`;
   return `if exec ${opening.join(" ")}; then ${report(0)}; ${steps.join(" && ")}; else ${report(1)}; fi`;
+}
+
+/** bash would warn of a locale that is not installed. */
+function exportSteps(variables: readonly (readonly [Bytes, Bytes])[]): Bytes[] {
+  return variables.length > 0 ? [`export ${variables.map(assignment).join(" ")} 2>/dev/null`] : [];
+}
+
+function assignment([name, value]: readonly [Bytes, Bytes]): Bytes {
+  return word(`${name}=${value}`);
 }
 
 function word(text: Bytes): Bytes {

@@ -6,6 +6,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { type Bytes, encode } from "../../base/bytes.ts";
 import { SystemError } from "../../kernel/errno.ts";
 import type { Signal } from "../../kernel/signals.ts";
+import type { Environment } from "../../kernel/system.ts";
 import { Failure, Killed } from "../../kernel/unwind.ts";
 import { tryHost } from "../files/errors.ts";
 import type { Inherited, Launch, ProgramStarter, StartedProgram } from "../programs/launch.ts";
@@ -14,7 +15,15 @@ import { send, type TreeMarks } from "../programs/tree.ts";
 import type { PipeSlot } from "../programs/wiring.ts";
 import { type Bubblewrap, type JailPlan, startBubblewrap } from "./bubblewrap.ts";
 import { type Init, InitPipes } from "./init-pipes.ts";
-import { frame, helperRequest, initScript, launchRequest, type PipeEnd, waiterRequest } from "./init-script.ts";
+import {
+  frame,
+  helperRequest,
+  initScript,
+  lastingVariables,
+  launchRequest,
+  type PipeEnd,
+  waiterRequest,
+} from "./init-script.ts";
 import { type JailControl, type JailedProcess, JailProcesses, JailTree } from "./processes.ts";
 import { Waiter } from "./waiter.ts";
 
@@ -101,15 +110,17 @@ export class Jail implements Init, ProgramStarter, JailControl {
       if (slot && pipe) ends.set(slot, { pipe, writes: slot.writes });
     }
     const plan = slots.map((slot) => ends.get(slot));
-    const locale = launch.env.get("LC_ALL") ?? launch.env.get("LANG") ?? "C";
     // A script may have killed those that were idle.
     for (let tries = 0; tries <= MOST_IDLE_WAITERS; tries++) {
-      const waiter = this.#idle.pop() ?? (await this.#startWaiter(locale));
+      const waiter = this.#idle.pop() ?? (await this.#startWaiter(launch.env));
       if (!waiter) break;
       this.#isEmpty = false;
       const start = this.#expect(waiter);
       const end = this.#expect(waiter, waiter.reportId, start.id);
-      if ((await waiter.send(launchRequest(start.id, launch, plan, inherited))) && (await start.report) === 0) {
+      if (
+        (await waiter.send(launchRequest(start.id, launch, plan, inherited, waiter.exported))) &&
+        (await start.report) === 0
+      ) {
         const exit = end.report.then((status) => (status === NO_ANSWER ? new Killed("KILL") : status & 0xff));
         return { exit, group: waiter.pid, tree: new JailTree(this, waiter.pid, marks) };
       }
@@ -183,18 +194,18 @@ export class Jail implements Init, ProgramStarter, JailControl {
     return this.#isOver ? [] : (this.#processes?.list(skips) ?? []);
   }
 
-  async #startWaiter(locale: Bytes): Promise<Waiter | undefined> {
+  async #startWaiter(env: Environment): Promise<Waiter | undefined> {
     const [pipe] = await this.#initPipes.make(1);
     if (!pipe) return undefined;
     const input = this.#initPipes.heldFor(pipe.fd) ?? 0;
     const fd = tryHost(() => openSync(pipe.path, constants.O_WRONLY | constants.O_NONBLOCK));
     const exited = this.#nextId++;
-    const starting = this.ask((started) => waiterRequest({ started, exited }, input, this.#initPipes.held, locale));
+    const starting = this.ask((started) => waiterRequest({ started, exited }, input, this.#initPipes.held, env));
     closeSync(pipe.fd);
     pipe.onReaderClosed?.(true);
     const pid = await starting;
     if (fd === undefined) return undefined;
-    const waiter = new Waiter(pid, exited, fd);
+    const waiter = new Waiter(pid, exited, lastingVariables(env), fd);
     if (pid > 1 && !this.#isOver) return this.#waiters.set(pid, waiter).get(pid);
     waiter.dismiss();
     return undefined;

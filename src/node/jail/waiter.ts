@@ -1,6 +1,7 @@
 import { closeSync, writeSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
+import type { Environment } from "../../kernel/system.ts";
 import { errorCode } from "../files/errors.ts";
 import { frame } from "./init-script.ts";
 
@@ -9,10 +10,13 @@ export class Waiter {
   readonly pid: number;
   /** The id under which it reports each status. */
   readonly reportId: number;
+  /** The variables that its children start with. */
+  readonly exported: Environment;
   #fd: number | undefined;
 
   /** Takes over `fd`, which does not block, and which writes to the subshell's input. */
-  constructor(pid: number, reportId: number, fd: number) {
+  constructor(pid: number, reportId: number, exported: Environment, fd: number) {
+    this.exported = exported;
     this.reportId = reportId;
     this.pid = pid;
     this.#fd = fd;
