@@ -65,7 +65,7 @@ async function idleSessions() {
 const SAMPLERS = {
   warm: inOneSession,
   checkpoint: inOneSession,
-  confined: inOneSession,
+  confined: workload.inAnApp ? inAnApp : inOneSession,
   host: workload.inAnApp ? inAnApp : inOneSession,
   "new-session": inNewSessions,
   cold: () => timed(1, async () => (await engine.open(await import(entry), workload))(script)),

@@ -66,8 +66,7 @@ export class Guard {
     this.mirrors = makeCopy ? outermost.map((path) => new GitMirror(path, makeCopy(), rules)) : [];
     for (const mirror of this.mirrors) mirror.sync();
     this.#isStale = false;
-    const isKnown = (path: Bytes): boolean =>
-      this.#isWritable(path) || commons.some((common) => isWithin(common, path));
+    const isKnown = (path: Bytes): boolean => this.isWritable(path) || commons.some((common) => isWithin(common, path));
     const isOpen = (path: Bytes): boolean =>
       isKnown(path) && !this.mirrors.some((mirror) => mirror.covers(path)) && !this.isGuarded(`${path}/config`);
     this.#newRepositories =
@@ -144,7 +143,7 @@ export class Guard {
     const directories = this.repositories.flatMap(({ common }) => gitDirectories(common));
     const inGit = directories.flatMap((directory) => GIT_CONTROLS.map((name) => `${directory}/${name}`));
     const isReachable = (path: Bytes): boolean =>
-      this.#isWritable(path) || directories.some((directory) => isWithin(directory, path));
+      this.isWritable(path) || directories.some((directory) => isWithin(directory, path));
     const hooks = controls.flatMap((found) => found.hooks).filter((path) => path !== workspace && isReachable(path));
     for (const path of hooks) this.#makeDirectory(path);
     const files = controls.flatMap((found) => found.files).filter((path) => !inGit.includes(path));
@@ -175,7 +174,7 @@ export class Guard {
     return undefined;
   }
 
-  #isWritable(path: Bytes): boolean {
+  isWritable(path: Bytes): boolean {
     return this.#options.writable.some((directory) => isWithin(directory, path));
   }
 

@@ -81,10 +81,15 @@ export class ConfinedWorkspace implements Confinement {
     const fixed = [...layout.binds, ...added];
     const hidden = layout.binds.filter(({ hides, writable }) => hides && !writable).map(({ path }) => path);
     const pinned = [...hidden, ...layout.guard.mirrors.map(({ path }) => path)];
-    const exposed = [...pinned, ...layout.binds.filter(({ path }) => path.endsWith("/hooks")).map(({ path }) => path)];
+    // Nobody replaces `/home`. A file is replaced whenever it is saved, and anything may happen in the workspace.
+    const mayBeReplaced = (path: Bytes): boolean =>
+      !lstat(path)?.isDirectory() ||
+      layout.guard.isWritable(path) ||
+      layout.guard.mirrors.some((mirror) => mirror.path === path);
+    const exposed = pinned.filter(mayBeReplaced);
     const identify = (path: Bytes): string[] => {
       const stat = lstat(path);
-      return stat ? [`${path} ${stat.ino} ${stat.birthtimeMs}`] : [];
+      return stat ? [`${path} ${stat.ino} ${Math.floor(stat.birthtimeMs)}`] : [];
     };
     const isolation = openIsolator(setup, {
       bubblewrap: this.#means,

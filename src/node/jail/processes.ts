@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Signal } from "../../kernel/signals.ts";
 import { tryHost } from "../files/errors.ts";
-import { MARKER } from "../programs/process-info.ts";
+import { MARKER, readSmall } from "../programs/process-info.ts";
 import type { Descendants, TreeMarks } from "../programs/tree.ts";
 
 /** A process that is stuck in the kernel is given up on. */
@@ -37,7 +37,7 @@ export class JailProcesses {
     for (const entry of tryHost(() => readdirSync(this.#proc)) ?? []) {
       if (!(Number(entry) > 1) || (this.#namespace === undefined && skips(Number(entry)))) continue;
       if (this.#namespace !== undefined && link(`/proc/${entry}/ns/pid`) !== this.#namespace) continue;
-      const status = read(`${this.#proc}/${entry}/status`);
+      const status = readSmall(`${this.#proc}/${entry}/status`) ?? "";
       if (status !== "" && !(/^State:\s+[ZX]/m.test(status) && /^Threads:\s+1$/m.test(status)))
         statuses.set(entry, status);
     }

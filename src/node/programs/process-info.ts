@@ -80,7 +80,7 @@ function describe(pid: number): ProcessInfo | undefined {
   };
 }
 
-function readSmall(path: string): string | undefined {
+export function readSmall(path: string): string | undefined {
   const fd = tryHost(() => openSync(path, "r"));
   if (fd === undefined) return undefined;
   const length = tryHost(() => readSync(fd, SCRATCH));
