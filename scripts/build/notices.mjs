@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { programModules } from "./quickjs.mjs";
 
 const PACKAGE_ROOT = /^(?:\0embed:)?(.*node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+))/;
 
@@ -7,7 +8,9 @@ const PACKAGE_ROOT = /^(?:\0embed:)?(.*node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/
 export const notices = {
   name: "notices",
   generateBundle() {
-    const packages = new Map([...this.getModuleIds()].map((id) => PACKAGE_ROOT.exec(id)?.slice(1, 3) ?? []));
+    const ids = [...this.getModuleIds()];
+    if (ids.some((id) => id.includes("quickjs-ng"))) ids.push(...[...programModules.values()].flat());
+    const packages = new Map(ids.map((id) => PACKAGE_ROOT.exec(id)?.slice(1, 3) ?? []));
     packages.delete(undefined);
     const texts = [...packages].sort().map(([root, name]) => {
       const licences = readdirSync(root).filter((file) => /^(licen[sc]e|copying|notice)/i.test(file));

@@ -31,6 +31,9 @@ const ownProcess = {
   load: (id) => (id === "\0process.cjs" ? "module.exports = globalThis.process;" : null),
 };
 
+/** The files that went into each program, whose licences a build must carry. */
+export const programModules = new Map();
+
 /** Bundles the library that runs inside QuickJS. Classes keep their names, which scripts print. */
 export async function bundleProgram(input) {
   const cwd = fileURLToPath(new URL("../..", import.meta.url));
@@ -39,5 +42,6 @@ export async function bundleProgram(input) {
   const build = await rolldown({ input, cwd, platform: "browser", plugins: [ownProcess], treeshake });
   const { output } = await build.generate({ format: "cjs", minify: { compress: false, mangle: { keepNames: true } } });
   await build.close();
+  programModules.set(input, output[0].moduleIds);
   return output[0].code;
 }

@@ -1,5 +1,6 @@
 import type { GuestResponse, HttpFailure } from "../../bridge/http-calls.ts";
 import { Buffer, bytesOf, wrap } from "./buffer.ts";
+import { absent } from "./errors.ts";
 import { call, request } from "./host.ts";
 import { promised } from "./loop.ts";
 import { elapsed } from "./process.ts";
@@ -119,6 +120,7 @@ function send(address: unknown, init: Init): Response {
   let url = new URL(String(address));
   let method = (init.method ?? "GET").toUpperCase();
   const given = init.body ?? undefined;
+  if (given instanceof Blob) throw absent("A Blob as the body of a request");
   const isBinary = ArrayBuffer.isView(given) || given instanceof ArrayBuffer;
   let body = given === undefined ? undefined : bytesOf(isBinary ? given : String(given));
   const headers = new Headers(init.headers);

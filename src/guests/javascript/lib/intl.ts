@@ -70,7 +70,12 @@ String.prototype.localeCompare = function (this: string, other: string, locale?:
   return ask("Collator", locale, options as Options, "compare", [left, right]) as number;
 };
 
+function Segmenter(locale = "en-US", options = {}) {
+  return { segment: (text: string) => call("segment", text, locale, options) };
+}
+
 const formatters = {
+  Segmenter,
   NumberFormat: formatter("NumberFormat", "format", "formatToParts"),
   DateTimeFormat: formatter("DateTimeFormat", "format", "formatToParts"),
   RelativeTimeFormat: formatter("RelativeTimeFormat", "format", "formatToParts"),
@@ -78,4 +83,4 @@ const formatters = {
   Collator: formatter("Collator", "compare"),
   PluralRules: formatter("PluralRules", "select"),
 };
-Object.assign(globalThis, { Intl: lacking(formatters, "Intl.", "Segmenter DisplayNames Locale") });
+Object.assign(globalThis, { Intl: lacking(formatters, "Intl.", "DisplayNames Locale") });

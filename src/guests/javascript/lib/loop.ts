@@ -124,6 +124,8 @@ export function withCallback(work: (...args: never[]) => unknown): Callback {
       try {
         result = work(...(args as never[]));
       } catch (error) {
+        // Node's error from a system call that did not block has no stack.
+        if (error instanceof Error && "syscall" in error) error.stack = String(error);
         return callback(error);
       }
       if (result === undefined) callback(null);

@@ -86,12 +86,22 @@ for (const [name, sample] of Object.entries({ Map: new Map().keys(), Set: new Se
   });
 }
 
+function styleText(styles: string | string[], text: string): string {
+  return [styles].flat().reduceRight((inner, style) => {
+    const codes = Reflect.get(inspect.colors, style);
+    if (!codes)
+      throw coded(new TypeError(`The argument 'format' is invalid. Received '${style}'`), "ERR_INVALID_ARG_VALUE");
+    return `\x1b[${codes[0]}m${inner}\x1b[${codes[1]}m`;
+  }, text);
+}
+
 export const util = Object.assign(base, {
   format,
   formatWithOptions,
   inspect,
   stripVTControlCharacters,
   parseArgs,
+  styleText,
   TextDecoder,
   TextEncoder,
 });

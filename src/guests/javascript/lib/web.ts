@@ -7,8 +7,8 @@ import "core-js/modules/web.url-search-params.js";
 import "core-js/modules/web.dom-exception.constructor.js";
 import "core-js/modules/web.structured-clone.js";
 import EventEmitter from "events/events.js";
-import { Buffer, TextDecoder, TextEncoder } from "./buffer.ts";
-import { coded } from "./errors.ts";
+import { Buffer, bytesOf, TextDecoder, TextEncoder } from "./buffer.ts";
+import { coded, lacking } from "./errors.ts";
 import { elapsed } from "./process.ts";
 import { showAs } from "./util.ts";
 
@@ -72,6 +72,26 @@ class AbortController {
   }
 }
 
+class Blob {
+  readonly size: number;
+  readonly type: string;
+  readonly #data: Buffer;
+
+  constructor(parts: unknown[] = [], { type = "" } = {}) {
+    this.#data = Buffer.concat(parts.map((part) => (part instanceof Blob ? part.#data : bytesOf(part))));
+    this.size = this.#data.length;
+    this.type = type;
+  }
+
+  async text(): Promise<string> {
+    return this.#data.toString();
+  }
+
+  async arrayBuffer(): Promise<ArrayBuffer> {
+    return new Uint8Array(this.#data).buffer;
+  }
+}
+
 const URL_PARTS = "href origin protocol username password host hostname port pathname search searchParams hash".split(
   " ",
 );
@@ -85,6 +105,7 @@ showAs(URLSearchParams.prototype, (params, inner) => {
 });
 
 Object.assign(globalThis, {
+  Blob,
   Buffer,
   TextDecoder,
   TextEncoder,
@@ -106,3 +127,4 @@ Object.assign(globalThis, {
     },
   },
 });
+lacking(globalThis, "", "FormData MessageChannel ReadableStream Request TransformStream WritableStream");

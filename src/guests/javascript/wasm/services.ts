@@ -8,6 +8,7 @@ import { Buffer } from "#runtime/buffer";
 const HASHES = { md5, ripemd160, sha1, sha224, sha256, sha384, sha512, "sha3-256": sha3_256, "sha3-512": sha3_512 };
 const LONGEST_KEY = 65_536;
 const LONGEST_INTL_REQUEST = 1024 * 1024;
+const LONGEST_SEGMENTED = 65_536;
 const INTL_CLASSES = ["NumberFormat", "DateTimeFormat", "Collator", "PluralRules", "RelativeTimeFormat", "ListFormat"];
 const INTL_METHODS = ["format", "formatToParts", "compare", "select", "resolvedOptions"];
 
@@ -36,6 +37,12 @@ export const SERVICES = {
   pbkdf2(password: Buffer, name: string, salt: string, rounds: number, size: number) {
     if (!(size <= LONGEST_KEY)) throw new RangeError("The key is too long");
     return pbkdf2(hashNamed(name), password, Buffer.from(String(salt), "hex"), { c: rounds, dkLen: size });
+  },
+
+  segment(text: string, locale: string, options: Intl.SegmenterOptions) {
+    if (String(text).length > LONGEST_SEGMENTED) throw new RangeError("The text is too long to segment");
+    const segments = new Intl.Segmenter([locale, "en-US"], options).segment(text);
+    return Array.from(segments, ({ segment, index, isWordLike }) => ({ segment, index, isWordLike }));
   },
 
   /** The locale and the time zone are always given, so the host's own never show. */

@@ -1,10 +1,10 @@
 import type { Bytes } from "../../../base/bytes.ts";
 import { SystemError } from "../../../kernel/errno.ts";
-import { Database, SqlError } from "../wasm/database.ts";
+import { Database, SqlError, type Value } from "../wasm/database.ts";
 import { chunksOf, create, Holding, linesOf, writeFile } from "./files.ts";
 import { importFile } from "./import.ts";
-import { MODES } from "./modes.ts";
-import { dump, listNames, printSchema } from "./schema.ts";
+import { literal, MODES, pad } from "./modes.ts";
+import { dump, listNames, printFullSchema, printSchema } from "./schema.ts";
 import { CommandError, Quit, type Shell } from "./shell.ts";
 
 const WORD = /'([^']*)'?|"((?:\\.|[^"])*)"?|([^ \t\r\n]+)/g;
@@ -86,6 +86,27 @@ function copy(usage: string, direct: (own: Database, other: Database) => void, i
   };
 }
 
+/** A value is an expression of SQL, or else text. */
+function parameter(shell: Shell, [action, name, text]: Bytes[]): void {
+  const { database } = shell;
+  const { parameters } = database;
+  if (action === "clear") parameters.clear();
+  else if (action === "unset") parameters.delete(name);
+  else if (action === "list") {
+    const width = Math.max(...[...parameters.keys()].map((key) => key.length));
+    for (const key of [...parameters.keys()].sort())
+      shell.print(`${pad(key, width)} ${literal(parameters.get(key) as Value)}\n`);
+  } else if (action === "set") {
+    parameters.set(name, { type: "text", text: need(text, ".parameter set NAME VALUE") });
+    try {
+      for (const { rows } of database.statements(`SELECT ${text}`))
+        for (const [value] of rows()) parameters.set(name, value);
+    } catch (error) {
+      if (!(error instanceof SqlError)) throw error;
+    }
+  } else if (action !== "init") throw new CommandError("Usage: .parameter clear|init|list|set|unset");
+}
+
 const toggle =
   (name: keyof Shell["switches"]): DotCommand =>
   (shell, [word]) =>
@@ -114,6 +135,7 @@ const COMMANDS: Readonly<Record<string, DotCommand>> = {
   dump,
   echo: toggle("echo"),
   exit: quit,
+  fullschema: printFullSchema,
   headers: ({ style }, [word]) => Object.assign(style, { headers: isOn(word, "headers") }),
   help: (shell) =>
     shell.print(
@@ -153,6 +175,7 @@ const COMMANDS: Readonly<Record<string, DotCommand>> = {
   output: output(Infinity),
   // It lasts for itself and for the next command.
   once: output(2),
+  parameter,
   print: (shell, args) => shell.print(`${args.join(" ")}\n`),
   quit: (shell, _, depth) => quit(shell, [], depth),
   read(shell, [path], depth) {

@@ -15,6 +15,11 @@ export class Holding {
     this.#kernel = kernel;
   }
 
+  /** What was granted lasts for one run. */
+  static forget(kernel: BlockingClient): void {
+    Holding.#granted.delete(kernel);
+  }
+
   add(size: number): void {
     this.#size += size;
     if (this.#size <= (Holding.#granted.get(this.#kernel) ?? STEP)) return;

@@ -52,6 +52,21 @@ export function printSchema(shell: Shell, args: Bytes[]): void {
   }
 }
 
+export function printFullSchema(shell: Shell): void {
+  const { database } = shell;
+  for (const [sql] of database.query(
+    "SELECT sql FROM sqlite_schema WHERE sql NOT NULL AND name NOT LIKE 'sqlite_%' ORDER BY rowid",
+  ))
+    shell.print(`${ifNotExists(sql)};\n`);
+  if (database.query("SELECT 1 FROM sqlite_schema WHERE name = 'sqlite_stat1'").length === 0) {
+    shell.print("/* No STAT tables available */\n");
+    return;
+  }
+  shell.print("ANALYZE sqlite_schema;\n");
+  dump(shell, ["--data-only", "sqlite_stat1"]);
+  shell.print("ANALYZE sqlite_schema;\n");
+}
+
 export function dump(shell: Shell, args: Bytes[]): void {
   const { database } = shell;
   const isDataOnly = args.some((arg) => arg.endsWith("-data-only"));

@@ -39,6 +39,8 @@ export interface Statement {
 
 export class Database {
   readonly #engine: Engine;
+  /** The values of named parameters, which `.parameter` sets. */
+  readonly parameters = new Map<Bytes, Value>();
   readonly #handle: number;
   /** Room for what C gives back through pointers. */
   readonly #results: number;
@@ -141,9 +143,21 @@ export class Database {
   *#rows(handle: number, parameters: readonly (Bytes | null)[]): Generator<Value[]> {
     const { c, heap } = this.#engine;
     c.reset(handle);
-    for (const [index, text] of parameters.entries()) {
+    for (let place = 1, count = c.bind_parameter_count(handle); place <= count; place++) {
+      const name = c.bind_parameter_name(handle, place);
+      const named = name === 0 ? undefined : this.parameters.get(heap.string(name));
+      const text = named && named.type !== "null" ? named.text : (parameters[place - 1] ?? null);
       const at = heap.newString(text ?? "");
-      c.bind_text(handle, index + 1, text === null ? 0 : at, text?.length ?? 0, -1);
+      if (named?.type === "integer") c.bind_int64(handle, place, BigInt(named.text));
+      else if (named?.type === "real") c.bind_double(handle, place, named.number ?? 0);
+      else
+        c[named?.type === "blob" ? "bind_blob" : "bind_text"](
+          handle,
+          place,
+          text === null ? 0 : at,
+          text?.length ?? 0,
+          -1,
+        );
       c.free(at);
     }
     for (let code = c.step(handle); code !== DONE; code = c.step(handle)) {

@@ -28,6 +28,9 @@ export class Engine {
   readonly kernel: BlockingClient;
   readonly #files: Files;
   readonly #table: WebAssembly.Table;
+  readonly #snapshot: Uint8Array;
+  /** A function of JavaScript is slow to put in the table, so each run reuses the entries of the one before. */
+  readonly #callbacks: { signature: string; pointer: number; call?: Import | undefined }[] = [];
   #zone: Zone = UTC;
 
   constructor(module: WebAssembly.Module, kernel: BlockingClient, exchange: Exchange) {
@@ -65,6 +68,15 @@ export class Engine {
     this.c.__wasm_call_ctors();
     // The build's default takes no locks.
     this.c.vfs_register(this.c.vfs_find(heap.newString("unix")), 1);
+    this.#snapshot = new Uint8Array(heap.bytes);
+  }
+
+  /** Puts every byte back as it was before the first run. Memory cannot shrink, so it fails if that has grown. */
+  reset(): boolean {
+    if (this.heap.bytes.length !== this.#snapshot.length) return false;
+    this.heap.bytes.set(this.#snapshot);
+    for (const callback of this.#callbacks) callback.call = undefined;
+    return true;
   }
 
   begin({ cwd, env }: Start): void {
@@ -75,6 +87,13 @@ export class Engine {
 
   /** The pointer to a function that takes `count` integers. */
   callback(count: number, call: Import, result = "i"): number {
-    return addFunction(this.#table, call, result + "i".repeat(count));
+    const signature = result + "i".repeat(count);
+    let entry = this.#callbacks.find((entry) => !entry.call && entry.signature === signature);
+    if (!entry) {
+      entry = { signature, pointer: addFunction(this.#table, (...args) => entry?.call?.(...args), signature) };
+      this.#callbacks.push(entry);
+    }
+    entry.call = call;
+    return entry.pointer;
   }
 }
