@@ -112,6 +112,7 @@ function describeBackend(backend: Backend): string {
 
 function networkFacts({ settings, workspace, host, commands }: SessionParts): string | undefined {
   const { policy, hostPrograms } = settings.options.network ?? {};
+  if (settings.auto && !hostPrograms && !host?.variables.has("HTTP_PROXY")) return "There is no network.";
   if (settings.auto && !hostPrograms)
     return "The network is reached through a proxy, which asks the user about each new host. Your servers on localhost work.";
   const hasBuiltInCurl = settings.engine.gated && !commands.isChosen("curl");

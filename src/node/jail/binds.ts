@@ -1,9 +1,9 @@
 import { closeSync, copyFileSync, mkdirSync, openSync, statSync } from "node:fs";
-import { type Bytes, toBuffer } from "../../base/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { dirname, isWithin, joinPath, resolvePath } from "../../base/path.ts";
 import { tryHost } from "../files/errors.ts";
 import { realPath } from "../os/executables.ts";
-import { type Bind, lstat } from "./view.ts";
+import { type Bind, lstat, pathLike } from "./view.ts";
 
 const LARGEST_COPY = 1 << 20;
 
@@ -40,7 +40,7 @@ export class Binds {
     const stat = lstat(path);
     if (!stat || this.hides(path)) return;
     const cover = stat.isDirectory() ? this.makeEmpty() : `${this.makeEmpty()}/hidden`;
-    if (!stat.isDirectory()) closeSync(openSync(toBuffer(cover), "w", 0));
+    if (!stat.isDirectory()) closeSync(openSync(pathLike(cover), "w", 0));
     this.add(path, cover, false);
   }
 
@@ -54,14 +54,14 @@ export class Binds {
     const binds = [...this.#binds.values()].sort((a, b) => a.path.length - b.path.length);
     for (const { path, source } of binds.slice(1)) {
       const holder = this.#holderOf(dirname(path));
-      const point = toBuffer(holder.source + path.slice(holder.path.length));
+      const point = holder.source + path.slice(holder.path.length);
       if (!isWithin(temporary, holder.source)) continue;
-      const stat = statSync(toBuffer(source));
-      mkdirSync(stat.isDirectory() ? point : toBuffer(dirname(point.toString("latin1"))), { recursive: true });
+      const stat = statSync(pathLike(source));
+      mkdirSync(pathLike(stat.isDirectory() ? point : dirname(point)), { recursive: true });
       if (stat.isDirectory()) continue;
       // The built-in shell mounts no single file, and reads the mount point.
-      if (stat.isFile() && stat.size <= LARGEST_COPY) tryHost(() => copyFileSync(toBuffer(source), point));
-      tryHost(() => closeSync(openSync(point, "a")));
+      if (stat.isFile() && stat.size <= LARGEST_COPY) tryHost(() => copyFileSync(pathLike(source), pathLike(point)));
+      tryHost(() => closeSync(openSync(pathLike(point), "a")));
     }
     return binds;
   }

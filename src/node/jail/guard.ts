@@ -1,5 +1,5 @@
 import { type FSWatcher, mkdirSync, readlinkSync, renameSync, rmdirSync, symlinkSync, watch } from "node:fs";
-import { type Bytes, toBuffer } from "../../base/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { basename, dirname, isWithin, joinPath } from "../../base/path.ts";
 import { tryHost } from "../files/errors.ts";
 import { realPath } from "../os/executables.ts";
@@ -7,7 +7,7 @@ import { GitMirror, type Side } from "./git/mirror.ts";
 import { NewRepositories } from "./git/new-repositories.ts";
 import { findControls, findRepositories, gitDirectories, type Repository } from "./git/repositories.ts";
 import type { GitSettings } from "./git/settings.ts";
-import { lstat } from "./view.ts";
+import { lstat, pathLike } from "./view.ts";
 
 /** Files of a project that other programs run or obey without being asked to. */
 const OBEYED_FILES = [".mcp.json", ".vscode/tasks.json", ".envrc"];
@@ -107,7 +107,7 @@ export class Guard {
       const isAsBefore = end?.path === path ? end.target === target : end !== undefined && !lstat(path);
       if (isAsBefore) continue;
       this.#setAside(end?.path ?? path);
-      if (target !== undefined) tryHost(() => symlinkSync(toBuffer(target), toBuffer(path)));
+      if (target !== undefined) tryHost(() => symlinkSync(pathLike(target), pathLike(path)));
     }
     const tops = new Map<Bytes, Bytes | undefined>([[this.#options.workspace, undefined]]);
     for (const { top, own } of this.repositories) tops.set(top, own);
@@ -134,7 +134,7 @@ export class Guard {
     this.rest();
     clearTimeout(this.#due);
     for (const watcher of this.#watchers ?? []) watcher.close();
-    for (const path of this.#made.toReversed()) tryHost(() => rmdirSync(toBuffer(path)));
+    for (const path of this.#made.toReversed()) tryHost(() => rmdirSync(pathLike(path)));
   }
 
   #findPaths(): void {
@@ -156,7 +156,7 @@ export class Guard {
   #makeDirectory(path: Bytes): void {
     if (lstat(path)) return;
     this.#makeDirectory(dirname(path));
-    if (realPath(dirname(path)) === dirname(path) && tryHost(() => mkdirSync(toBuffer(path)) ?? true))
+    if (realPath(dirname(path)) === dirname(path) && tryHost(() => mkdirSync(pathLike(path)) ?? true))
       this.#made.push(path);
   }
 
@@ -169,7 +169,7 @@ export class Guard {
       at = joinPath(at, name);
       const stat = lstat(at);
       if (!stat) return { path };
-      if (stat.isSymbolicLink()) return { path: at, target: tryHost(() => readlinkSync(toBuffer(at), "latin1")) };
+      if (stat.isSymbolicLink()) return { path: at, target: tryHost(() => readlinkSync(pathLike(at), "latin1")) };
     }
     return undefined;
   }
@@ -182,7 +182,7 @@ export class Guard {
   #setAside(path: Bytes): Bytes | undefined {
     let aside = path + SET_ASIDE;
     for (let count = 2; lstat(aside); count++) aside = `${path}${SET_ASIDE}-${count}`;
-    if (!tryHost(() => renameSync(toBuffer(path), toBuffer(aside)) ?? true)) return undefined;
+    if (!tryHost(() => renameSync(pathLike(path), pathLike(aside)) ?? true)) return undefined;
     this.onNotice(`${path} would later be obeyed outside the jail, so it has been renamed to ${basename(aside)}`);
     return aside;
   }
@@ -195,6 +195,6 @@ export class Guard {
         this.sweep();
       }, 2).unref();
     };
-    return tryHost(() => watch(toBuffer(directory), { persistent: false }, onChange).on("error", () => undefined));
+    return tryHost(() => watch(pathLike(directory), { persistent: false }, onChange).on("error", () => undefined));
   }
 }

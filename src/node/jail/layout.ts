@@ -2,7 +2,7 @@
 // mount table are all made from it.
 import { chmodSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
-import { type Bytes, decode, encode, toBuffer } from "../../base/bytes.ts";
+import { type Bytes, decode, encode } from "../../base/bytes.ts";
 import { dirname, isWithin, resolvePath } from "../../base/path.ts";
 import { OptionError } from "../../base/shape.ts";
 import { startingEnvironment } from "../../session/environment.ts";
@@ -18,7 +18,7 @@ import { GitSettings } from "./git/settings.ts";
 import { Guard } from "./guard.ts";
 import { findToolchains, INSTALLATION_SETTINGS } from "./toolchains.ts";
 import { readUserSettings } from "./user-settings.ts";
-import { lstat } from "./view.ts";
+import { lstat, pathLike } from "./view.ts";
 
 /** Where people, their sessions and their secrets live. */
 const PRIVATE_DIRECTORIES = "/home /root /Users /run/user /run/secrets /run/credentials /mnt/c/Users /etc/ssl/private";
@@ -135,7 +135,7 @@ export async function describeLayout(setup: Setup, workspace: Workspace, mounts:
 function hidePrivatePlaces(view: Binds, home: Bytes, scratch: Bytes, files: ReadonlyMap<Bytes, Bytes>): Bytes {
   const account = tryHost(() => userInfo().homedir) ?? "/";
   const places = [...PRIVATE_DIRECTORIES.split(" "), ...[account, tmpdir(), stateDirectory("")].map(encode)];
-  chmodSync(toBuffer(scratch), 0o1777);
+  chmodSync(pathLike(scratch), 0o1777);
   view.add(realPath("/tmp") ?? "/tmp", scratch, true);
   const varTmp = realPath("/var/tmp");
   if (varTmp && !view.hides(varTmp)) view.add(varTmp, view.makeEmpty(), true);
@@ -146,17 +146,17 @@ function hidePrivatePlaces(view: Binds, home: Bytes, scratch: Bytes, files: Read
     if (real && real !== "/") view.hide(real);
   }
   for (const name of CACHES.split(/\s+/)) {
-    mkdirSync(toBuffer(`${jailHome}/${name}`), { recursive: true });
+    mkdirSync(pathLike(`${jailHome}/${name}`), { recursive: true });
     if (view.has(home)) view.add(`${home}/${name}`, `${jailHome}/${name}`, true);
   }
   for (const [name, text] of files) {
-    mkdirSync(toBuffer(dirname(`${jailHome}/${name}`)), { recursive: true });
-    writeFileSync(toBuffer(`${jailHome}/${name}`), text, "latin1");
+    mkdirSync(pathLike(dirname(`${jailHome}/${name}`)), { recursive: true });
+    writeFileSync(pathLike(`${jailHome}/${name}`), text, "latin1");
   }
   return jailHome;
 }
 
 function holdsToken(path: Bytes): boolean {
-  const text = lstat(path)?.isFile() ? tryHost(() => readFileSync(toBuffer(path), "latin1")) : undefined;
+  const text = lstat(path)?.isFile() ? tryHost(() => readFileSync(pathLike(path), "latin1")) : undefined;
   return /_auth|token|password|:\/\/[^\s/]+@/i.test(text ?? "");
 }

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { existsSync, lstatSync, type PathLike, readdirSync, readlinkSync, type Stats } from "node:fs";
 import { type Bytes, encode, isAscii, toBuffer } from "../../base/bytes.ts";
 import { dirname, isWithin, joinPath } from "../../base/path.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -122,6 +122,11 @@ export function list(directory: Bytes): Bytes[] {
   return tryHost(() => readdirSync(toBuffer(directory), "latin1")) ?? [];
 }
 
+/** For Node's calls. A string is quicker, and Deno takes nothing else in some. */
+export function pathLike(path: Bytes): PathLike {
+  return isAscii(path) ? path : toBuffer(path);
+}
+
 export function lstat(path: Bytes): Stats | undefined {
-  return tryHost(() => lstatSync(isAscii(path) ? path : toBuffer(path), { throwIfNoEntry: false }));
+  return tryHost(() => lstatSync(pathLike(path), { throwIfNoEntry: false }));
 }

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
-import { type Bytes, isAscii, toBuffer } from "../../../base/bytes.ts";
+import type { Bytes } from "../../../base/bytes.ts";
 import { tryHost } from "../../files/errors.ts";
+import { pathLike } from "../view.ts";
 
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
 const LARGEST_FILE = 1 << 30;
@@ -78,6 +79,6 @@ export class OpenDirectory {
 
   #at(name: Bytes): fs.PathLike {
     const path = `/proc/self/fd/${this.#fd}/${name}`;
-    return isAscii(path) ? path : toBuffer(path);
+    return pathLike(path);
   }
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, type Stats } from "node:fs";
-import { type Bytes, fromBuffer, toBuffer } from "../../../base/bytes.ts";
+import { type Bytes, fromBuffer } from "../../../base/bytes.ts";
 import { basename, dirname, isWithin, resolvePath } from "../../../base/path.ts";
-import { type Bind, lstat } from "../view.ts";
+import { type Bind, lstat, pathLike } from "../view.ts";
 import { type FileCopy, OpenDirectory } from "./directory.ts";
 import { gitDirectories, worktreeMarker } from "./repositories.ts";
 import { changedKeys, type GitSettings, isHarmless, type Setting } from "./settings.ts";
@@ -77,7 +77,7 @@ export class GitMirror {
       .flatMap((directory) => [...SHARED, "hooks"].map((name) => `${directory}/${name}`))
       .filter((part) => lstat(part)?.isDirectory())
       .map((part) => ({ source: part, path: part, writable: basename(part) !== "hooks" }));
-    for (const mount of mounts) mkdirSync(toBuffer(copy + mount.path.slice(path.length)), { recursive: true });
+    for (const mount of mounts) mkdirSync(pathLike(copy + mount.path.slice(path.length)), { recursive: true });
     this.binds = [{ source: copy, path, writable: true }, ...mounts];
     this.#mounted = new Set(mounts.map((mount) => mount.path));
     this.#original = new Set(directories);
@@ -95,7 +95,7 @@ export class GitMirror {
     if (side ? isQuiet(side) : isQuiet("inside") && isQuiet("outside")) return;
     this.#quiet = { inside: [], outside: [] };
     this.#note(this.path, lstat(this.copy), lstat(this.path));
-    const [inside, outside] = [this.copy, this.path].map((path) => OpenDirectory.open(toBuffer(path)));
+    const [inside, outside] = [this.copy, this.path].map((path) => OpenDirectory.open(pathLike(path)));
     if (inside && outside) this.#syncDirectory({ inside, outside, path: this.path, depth: 0, isClosed: false });
     inside?.close();
     outside?.close();
