@@ -21,6 +21,8 @@ export interface Effects {
   lists?: Listing;
   /** It reads the files below those of its paths that are directories. */
   search?: Search;
+  /** It prints what files hold that git tracks. */
+  showsTracked?: TrackedContents;
   /** It only counts or names the files that it reads. */
   showsNoContents?: boolean;
   /** Files, in its directory or above, that would make it run the project's code. */
@@ -46,6 +48,18 @@ export interface Search {
   readonly shallow?: boolean;
   /** Only those that git tracks. */
   readonly tracked?: boolean;
+}
+
+/** Which of a repository's files a git command prints, as patches or as matching lines. */
+export interface TrackedContents {
+  /** Its revisions and pathspecs. */
+  readonly operands: readonly Operand[];
+  /** Given no revision, it shows only the files that differ from the index. */
+  readonly unstaged?: boolean;
+  /** Given no pathspec, it shows only the files below its directory. */
+  readonly staysInCwd?: boolean;
+  /** If given, only the lines that match one of these regular expressions. */
+  readonly patterns?: readonly Bytes[];
 }
 
 export interface PathUse {

@@ -47,6 +47,25 @@ describe("what runs unasked runs nothing from the repository", () => {
     expect(await verdicts(await open(workspace), ["git status"])).toEqual(["ask"]);
   });
 
+  it.each([
+    ["--index-version 2", "sha1"],
+    ["--index-version 4", "sha1"],
+    ["--split-index", "sha1"],
+    ["--index-version 2", "sha256"],
+  ])("reads that of a nested repository which only the index names (%s, %s)", async (form, format) => {
+    const workspace = temporaryDirectory({ "lib/a": "", "lib/inner/a": "", z: "" });
+    const inner = join(workspace, "lib/inner");
+    for (const directory of [workspace, inner]) git(directory, "init", "-q", `--object-format=${format}`);
+    git(inner, "-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "-qm", "a", "--allow-empty");
+    const bash = await open(workspace);
+    git(workspace, "add", "-N", "lib/a");
+    git(workspace, "add", "--no-warn-embedded-repo", "lib/inner", "z");
+    git(workspace, "update-index", ...form.split(" "));
+    expect(await verdicts(bash, ["git status"])).toEqual(["allow"]);
+    git(inner, "config", "core.fsmonitor", MARK);
+    expect(await verdicts(bash, ["git status"])).toEqual(["ask"]);
+  });
+
   it("does not take the workspace for HOME", async () => {
     const workspace = temporaryRepository({ ".gitconfig": `[core]\nfsmonitor = "${MARK}"\n` });
     const bash = await open(workspace, { env: { kind: "allow", vars: ["PATH"] } });
@@ -130,8 +149,62 @@ describe("secrets", () => {
 
   it("stops one that only the second check sees, and lets a rule name one", async () => {
     const bash = await open(temporaryDirectory(FILES), { policy: { allow: ["head .env", "cat"] } });
-    expect(await bash.exec("f=.env; cat $f")).toMatchObject({ status: "denied", stdout: "" });
+    expect(await bash.exec("f=$(echo .env); cat $f")).toMatchObject({ status: "denied", stdout: "" });
     expect((await bash.exec("head .env")).stdout).toBe(FILES[".env"]);
+  });
+
+  it.each([
+    ...["f=/etc/passwd; cat $f", 'd=..; ls "${d}/"', 'f=.env; head "$f"', "f=.env; cat < $f", "d=/etc; cd $d"],
+    ...["for d in src /etc; do wc -l $d/hosts; done", "d=/etc; for n in a b; do cat $d/$n; done"],
+  ])("%j is asked about, not stopped", async (script) => {
+    const bash = await open(temporaryDirectory(FILES));
+    expect(await verdicts(bash, [script, "f=/etc/passwd; f=a; cat $f", "f=/etc; echo $f"])).toEqual([
+      "ask",
+      "allow",
+      "allow",
+    ]);
+  });
+
+  it("asks before git prints a tracked secret that the command does not name", async () => {
+    const workspace = temporaryRepository({ "app/prod.env": "KEY=made-up\n", "src/a": "1\n", ".npmrc": "a=b\n" });
+    const bash = await open(workspace);
+    const expectAll = async (verdict, scripts) => {
+      for (const script of scripts) expect([script, ...(await verdicts(bash, [script]))]).toEqual([script, verdict]);
+    };
+    writeFileSync(join(workspace, "src/a"), "2\n");
+    await expectAll("ask", [
+      ...["git show", "git log -p", "git log -U1 -- app", "git log -p -- '*.env'", "git -C src show HEAD"],
+      ...["git diff --cached", "git diff main", "git grep KEY HEAD", "git stash show -p", "git status -v"],
+      ...[
+        "git show --stat -p",
+        "git log -p --full-diff src",
+        "git log -L1,1:app/prod.env",
+        "git diff-tree --root -p HEAD",
+        "git log -p src :/app",
+        "git cat-file -p 1a2b3c",
+      ],
+    ]);
+    await expectAll("allow", [
+      ...[
+        "git diff",
+        "git log",
+        "git log --stat",
+        "git show --stat",
+        "git show -s",
+        "git show HEAD:src/a",
+        "git status -uno",
+      ],
+      ...[
+        "git log -p src",
+        "git show -- . ':!app'",
+        "git grep TODO HEAD",
+        "git -C src grep KEY",
+        "git diff HEAD -- '*.ts'",
+      ],
+    ]);
+    writeFileSync(join(workspace, "app/prod.env"), "KEY=made-up-too\n");
+    await expectAll("ask", ["git diff", "git diff app", "cd src; git diff"]);
+    await expectAll("allow", ["git diff src", "git diff --numstat"]);
   });
 
   it("asks before git shows a token, or searches a tracked secret", async () => {

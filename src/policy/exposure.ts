@@ -7,6 +7,7 @@ import { programOf, wordsOf } from "./operand.ts";
 import { isSecretName, SHOWS_NO_CONTENTS } from "./rules/secrets.ts";
 import { isSecretFile, secretBelow } from "./secret-files.ts";
 import { canonicalWords } from "./subcommands.ts";
+import { trackedSecret } from "./tracked-secrets.ts";
 
 /** A secret that a command would show, and the word of the command that leads to it. */
 export interface Secret {
@@ -65,7 +66,7 @@ export class Exposure {
       return { reason: "shows a password or token from git's settings", word: args[0] };
     }
     const gitShows = effects.usesRepository && GIT_SHOWS_FILES.test(args[0] ?? "");
-    const isTracked = async (path: Bytes): Promise<boolean> => (await this.#gitConfig(cwd ?? "/")).mayTrack(path);
+    const isTracked = async (path: Bytes): Promise<boolean> => (await this.#gitConfig(cwd ?? "/")).tracks(path);
     for (const { operand, access, moves } of effects.paths ?? []) {
       const { kind, text } = operand;
       const reads = access === "read" || moves || (access === "mention" && gitShows);
@@ -78,6 +79,10 @@ export class Exposure {
       else if (search) file = await secretBelow(places, await places.real(path), search, isTracked);
       if (file !== undefined) return { reason: `reads ${file}, which may hold secrets`, word: text };
     }
+    if (!effects.showsTracked || cwd === undefined) return undefined;
+    const { tree } = await this.#gitConfig(cwd);
+    const file = tree && (await trackedSecret(places, tree, await places.real(cwd), effects.showsTracked));
+    if (file !== undefined) return { reason: `may show the tracked file ${file}, which may hold secrets`, word: file };
     return undefined;
   }
 

@@ -1,9 +1,10 @@
 import type { Bytes } from "../base/bytes.ts";
-import { isKnown, type Operand } from "./operand.ts";
+import { isKnown, known, type Operand, textsOf } from "./operand.ts";
 import { isSecretName } from "./rules/secrets.ts";
 
 /** A relative path that stays below the directory, keeps out of dot files, and cannot pass for an option. */
 const PLAIN_VALUE = /^(?:\.\/)?[^-./\s~*?[][^*?[]*$/;
+const LEADING_VARIABLE = /^\$(?:(\w+)|\{(\w+)\})(.*)/s;
 /** The parameters that bash sets to numbers. */
 const NUMBER = /^\$(?:[!?$#]|RANDOM)$/;
 
@@ -16,6 +17,8 @@ export class Foresight {
   readonly #unknownValues = new Map<Bytes, number>();
   /** The variables that were last set to `$!`. */
   readonly #ownPids = new Set<Bytes>();
+  /** For each variable, the values of its last assignment that are spelled out and are not plain. */
+  readonly #spelledValues = new Map<Bytes, Bytes[]>();
   readonly #paths: { text: Bytes; shown: Bytes }[] = [];
   readonly #writers = new Set<Bytes>();
 
@@ -31,12 +34,22 @@ export class Foresight {
   assigned(name: Bytes): void {
     this.#unknownValues.set(name, (this.#unknownValues.get(name) ?? 0) + 1);
     this.#ownPids.delete(name);
+    this.#spelledValues.delete(name);
   }
 
   /** Gives the values of an assignment that was noted. */
   values(name: Bytes, values: readonly Operand[]): void {
     if (values.every(isPlain)) this.#unknownValues.set(name, (this.#unknownValues.get(name) ?? 0) - 1);
     if (values.length === 1 && this.isOwnPid(values[0])) this.#ownPids.add(name);
+    this.#spelledValues.set(name, textsOf(values.filter((value) => isKnown(value) && !isPlain(value))));
+  }
+
+  /** The paths that an operand such as `$dir/x` will stand for, where the script spells out what `dir` holds. */
+  likelyPaths({ kind, text }: Operand): Operand[] {
+    const [, bare, braced, rest] = (kind === "deferred" && LEADING_VARIABLE.exec(text)) || [];
+    // Of a path with a second expansion, only the directory before that is known.
+    const tail = rest?.replace(/[^/]*\$.*/s, "");
+    return (this.#spelledValues.get(bare ?? braced) ?? []).map((value) => known(value + tail));
   }
 
   /** Whether the word is the id of a process that the script started. */

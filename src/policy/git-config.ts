@@ -1,6 +1,7 @@
 import type { Bytes } from "../base/bytes.ts";
 import { dirname, joinPath, resolvePath } from "../base/path.ts";
 import type { Environment } from "../kernel/system.ts";
+import { type IndexEntry, indexEntries, mayHoldGitlink } from "./git-index.ts";
 import type { Places } from "./places.ts";
 import { CREDENTIAL } from "./rules/secrets.ts";
 
@@ -11,6 +12,16 @@ interface Setting {
   /** Whether it comes from the repository or the workspace, and not from the user's own files. */
   readonly local: boolean;
 }
+
+export interface WorkingTree {
+  readonly top: Bytes;
+  /** The paths of the repositories that its index names. */
+  readonly gitlinks: readonly Bytes[];
+  entries(): IndexEntry[];
+}
+
+/** Room for about two million files. */
+const LARGEST_INDEX = 256 << 20;
 
 /** Subcommands that look at neither the index nor the contents of files. */
 const REFS_ONLY =
@@ -52,8 +63,8 @@ export class GitConfig {
   readonly #home: Bytes;
   readonly #settings: Setting[] = [];
   readonly #hooks: Bytes[] = [];
-  /** The working tree and the index of the repository itself, not of a submodule. */
-  #index: { top: Bytes; file: Bytes } | undefined;
+  #tree: WorkingTree | undefined;
+  #tracked: ReadonlySet<Bytes> | undefined;
   readonly #seen = new Set<Bytes>();
 
   private constructor(places: Places, home: Bytes) {
@@ -100,12 +111,16 @@ export class GitConfig {
     );
   }
 
-  /** Up to version 3, the index spells out each path. Any other may hold any file. */
-  async mayTrack(path: Bytes): Promise<boolean> {
-    if (!this.#index) return false;
-    const index = await this.#places.text(this.#index.file);
-    if (index === undefined) return this.#places.exists(this.#index.file);
-    return index[7] > "\x03" || index.includes(`${path.slice(joinPath(this.#index.top, "").length)}\0`);
+  /** The working tree of the repository itself, not of a submodule. */
+  get tree(): WorkingTree | undefined {
+    return this.#tree;
+  }
+
+  tracks(path: Bytes): boolean {
+    const tree = this.#tree;
+    if (!tree) return false;
+    this.#tracked ??= new Set(Array.from(tree.entries(), (entry) => joinPath(tree.top, entry.path)));
+    return this.#tracked.has(path);
   }
 
   /** Says whether `top` is the top of a working tree. */
@@ -114,9 +129,10 @@ export class GitConfig {
     const pointer = (await this.#places.text(dotGit))?.match(/^gitdir: (.*)/)?.[1];
     const own = pointer === undefined ? dotGit : resolvePath(top, pointer.trim());
     if (!(await this.#places.exists(joinPath(own, "HEAD")))) return false;
-    this.#index ??= { top, file: joinPath(own, "index") };
     const common = resolvePath(own, (await this.#places.text(joinPath(own, "commondir")))?.trim() ?? ".");
     await this.#load(joinPath(common, "config"), true, 0);
+    const tree = await this.#readTree(top, own, common);
+    this.#tree ??= tree;
     await this.#load(joinPath(own, "config.worktree"), true, 0);
     const chosen = this.#settings.filter(
       ({ key, value, local }) => key === "core.hookspath" && (local || !/^[/~]/.test(value)),
@@ -125,13 +141,30 @@ export class GitConfig {
       const hook = joinPath(directory, "post-index-change");
       if (await this.#places.exists(hook)) this.#hooks.push(hook);
     }
-    for (const [key, value] of parse((await this.#places.text(joinPath(top, ".gitmodules"))) ?? "")) {
-      const path = await this.#places.real(resolvePath(top, value));
-      if (!key.endsWith(".path") || depth === MOST_DEPTH || this.#seen.has(path)) continue;
+    // git looks into every repository that the index names, whether or not `.gitmodules` does.
+    const declared = [...parse((await this.#places.text(joinPath(top, ".gitmodules"))) ?? "")];
+    const submodules = declared.filter(([key]) => key.endsWith(".path")).map(([, value]) => value);
+    for (const nested of [...submodules, ...tree.gitlinks]) {
+      const path = await this.#places.real(resolvePath(top, nested));
+      if (depth === MOST_DEPTH || this.#seen.has(path)) continue;
       this.#seen.add(path);
       await this.#loadRepository(path, depth + 1);
     }
     return true;
+  }
+
+  async #readTree(top: Bytes, own: Bytes, common: Bytes): Promise<WorkingTree> {
+    const settings = [...parse((await this.#places.text(joinPath(common, "config"))) ?? "")];
+    const idSize = settings.some(([key, value]) => key === "extensions.objectformat" && value === "sha256") ? 32 : 20;
+    const indexes: Bytes[] = [];
+    // A split index keeps most of its entries in a shared file.
+    for (const { name } of await this.#places.list(own)) {
+      if (!/^(?:index|sharedindex\.\w+)$/.test(name)) continue;
+      indexes.push((await this.#places.text(joinPath(own, name), LARGEST_INDEX)) ?? "");
+    }
+    const entriesOf = (files: Bytes[]): IndexEntry[] => files.flatMap((index) => [...indexEntries(index, idSize)]);
+    const gitlinks = entriesOf(indexes.filter(mayHoldGitlink)).filter(({ isGitlink }) => isGitlink);
+    return { top, gitlinks: gitlinks.map(({ path }) => path), entries: () => entriesOf(indexes) };
   }
 
   async #load(file: Bytes, inRepository: boolean, depth: number): Promise<void> {

@@ -68,11 +68,12 @@ export class Judge {
     for (const directory of effects.directories ?? []) cwd = await this.directory(directory, { ...site, cwd }, shown);
     const here = { ...site, cwd };
     if (!CHANGES_DIRECTORY.has(argv[0].text)) clear = (await this.#workplace(here, effects, shown)) && clear;
-    for (const use of effects.paths ?? []) {
+    const paths = effects.paths?.flatMap((use) => [use, ...this.#likelyUses(use)]);
+    for (const use of paths ?? []) {
       const access = use.access === "mention" && effects.beyond ? "change" : use.access;
       clear = (await this.#path(use, access, here, shown, invocation.listing)) && clear;
     }
-    if (clear) await this.#conduct.command(invocation, effects, here, shown);
+    if (clear) await this.#conduct.command(invocation, { ...effects, paths }, here, shown);
     return cwd;
   }
 
@@ -98,6 +99,7 @@ export class Judge {
 
   async redirect(target: Operand, operator: string, site: Site): Promise<void> {
     if (this.#context.bansOnly || this.#context.confined) return;
+    for (const path of this.foresight.likelyPaths(target)) await this.redirect(path, operator, site);
     const shown = quote(`${operator} ${spell([target])}`);
     const use: PathUse = {
       operand: target,
@@ -115,6 +117,7 @@ export class Judge {
   async look(operand: Operand, site: Site, shown: Bytes): Promise<void> {
     if (operand.kind === "hidden") this.#ask(`${shown} names a file that cannot be checked before it runs`);
     else await this.#path({ operand, access: "read" }, "read", site, shown);
+    for (const path of this.foresight.likelyPaths(operand)) await this.look(path, site, shown);
   }
 
   /** Judges a move to another directory, and gives that if it is known. */
@@ -143,6 +146,11 @@ export class Judge {
   unreadable(reason: Bytes): void {
     if (this.#context.permissions.deniesAny) this.#findings.insist(reason);
     else this.#findings.ask(reason);
+  }
+
+  /** Judging these beforehand turns what the gate would refuse into a question. */
+  #likelyUses(use: PathUse): PathUse[] {
+    return this.foresight.likelyPaths(use.operand).map((operand) => ({ ...use, operand }));
   }
 
   #ask(reason: Bytes): false {

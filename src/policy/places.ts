@@ -1,7 +1,7 @@
 import type { Bytes } from "../base/bytes.ts";
 import { dirname, isWithin, joinPath, resolvePath } from "../base/path.ts";
 import { systemError } from "../kernel/errno.ts";
-import type { DirectoryEntry, FileSystem } from "../kernel/filesystem.ts";
+import type { DirectoryEntry, FileSystem, Stat } from "../kernel/filesystem.ts";
 import { compileGlob } from "../pattern/glob.ts";
 import type { Listing } from "./effects.ts";
 
@@ -21,7 +21,7 @@ const SINKS = /^\/dev\/(?:null|stdout|stderr|fd\/(?:[12]|[4-6]\d))$/;
 /** These name something else for each process that opens them. */
 const RELATIVE_TO_PROCESS = /^[/.]+(?:proc|dev[/.]+fd)\//;
 const MOST_ENTRIES = 100_000;
-/** Larger than any file of settings or keys, and than the index of most repositories. */
+/** Larger than any file of settings or keys. */
 const LARGEST_TEXT = 16 << 20;
 /** A name that a command would take for an option, or that xargs would split into a path which leads elsewhere. */
 const MISLEADING_NAME = /(?:^|\s)['"\\]*-\S|\s['"\\]*$|(?:^|\s)['"\\]*\.['"\\]*\.['"\\]*(?:\s|$)/;
@@ -84,14 +84,18 @@ export class Places {
     return (await this.#files.tryLstat(path)) !== undefined;
   }
 
+  async stat(path: Bytes): Promise<Stat | undefined> {
+    return this.#files.tryStat(path);
+  }
+
   async isFile(path: Bytes): Promise<boolean> {
     return (await this.#files.tryStat(path))?.kind === "file";
   }
 
   /** What a small regular file holds, if it can be read. */
-  async text(path: Bytes): Promise<Bytes | undefined> {
+  async text(path: Bytes, largest = LARGEST_TEXT): Promise<Bytes | undefined> {
     const stat = await this.#files.tryStat(path);
-    if (stat?.kind !== "file" || stat.size > LARGEST_TEXT) return undefined;
+    if (stat?.kind !== "file" || stat.size > largest) return undefined;
     return this.#files.readFile(path).catch((caught: unknown) => void systemError(caught));
   }
 

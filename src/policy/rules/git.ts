@@ -3,11 +3,12 @@ import {
   type Describe,
   type Effects,
   type Input,
+  type TrackedContents,
   UNEXPLAINED,
   unexplained,
   uses,
 } from "../effects.ts";
-import { isKnown, type Operand, textsOf, wordsOf } from "../operand.ts";
+import { isKnown, known, type Operand, textsOf, wordsOf } from "../operand.ts";
 import { type Arguments, type OptionSpec, optionReader } from "../options.ts";
 import { patternsOf } from "./search.ts";
 import { HERE, orHere, reader } from "./utilities.ts";
@@ -25,7 +26,9 @@ function subcommand(spec: OptionSpec, reads: (args: Arguments) => boolean = () =
     paths: uses(args.operands, args.has("--no-index") ? "read" : "mention"),
     search: args.has("--no-index") ? {} : undefined,
     showsNoContents:
-      args.has("--stat --name-only --name-status") && !args.has("-p -u --patch") && listsWith !== undefined,
+      args.has("--stat --name-only --name-status") &&
+      !args.has("-p -u -U --patch --unified") &&
+      listsWith !== undefined,
     beyond: reads(args) ? undefined : UNEXPLAINED,
     lists:
       listsWith !== undefined && listsNames(args, listsWith)
@@ -96,6 +99,11 @@ const SUBCOMMANDS = new Map(
     grep: reader({ text: "-e -A -B -C -m", reads: "-f", unsafe: "-O --open-files-in-pager" }, (args) => ({
       paths: uses(orHere(args.operands.slice(args.has("-e -f") ? 0 : 1)), "mention"),
       search: { patterns: patternsOf(args), tracked: !args.has("--no-index --untracked") },
+      showsTracked: {
+        operands: args.operands.slice(args.has("-e -f") ? 0 : 1),
+        patterns: patternsOf(args),
+        staysInCwd: true,
+      },
       showsNoContents: args.has("-l -L -c -q --name-only --files-with-matches --count"),
       lists: args.has("-l --name-only --files-with-matches")
         ? { roots: [HERE], links: false, hidden: false, tracked: !args.has("--no-index --untracked") }
@@ -122,9 +130,48 @@ export function withoutGitGlobals(args: readonly Operand[]): readonly Operand[] 
   return globals.hasOnly(HARMLESS_GLOBALS) ? globals.operands : args;
 }
 
+const ASKS_FOR_PATCH =
+  /^(?:-[a-zA-Z]*[pucU]\d*|--(?:patch.*|unified.*|cc|dd|binary|word-diff.*|color-words.*|remerge-diff|diff-merges.*))$/;
+const REPLACES_PATCH =
+  /^(?:-s|--(?:no-patch|quiet|raw|summary|compact-summary|name-only|name-status|(?:num|short|dir)?stat(?:=.*)?))$/;
+/** One file of one revision, as in `HEAD:README.md`. It is judged by its own name. */
+const BLOB = /^[^:]*:[^/!^(]/;
+const readHistory = optionReader(HISTORY);
+
+/** What a subcommand prints of files that it was not given by name. */
+function patchesOf(name: string, args: readonly Operand[]): TrackedContents | undefined {
+  const has = (pattern: RegExp): boolean => args.some(({ text }) => pattern.test(text));
+  const operands = [...readHistory(args).operands];
+  // A pathspec then only chooses the commits.
+  if (has(/^--full-diff$/)) operands.length = 0;
+  // `-L1,9:FILE` prints the history of those lines.
+  const traced = args.filter(({ text }) => /^-L.*:/.test(text)).map(({ text }) => known(text.replace(/.*:/, "")));
+  if (name === "log" && traced.length > 0) return { operands: traced };
+  const printsPatch = has(ASKS_FOR_PATCH) || !has(REPLACES_PATCH);
+  switch (name) {
+    case "diff":
+      return printsPatch && !has(/^--no-index$/) ? { operands, unstaged: !has(/^--(?:cached|staged)$/) } : undefined;
+    case "show":
+    case "range-diff":
+      return printsPatch && !(operands.length > 0 && operands.every(({ text }) => BLOB.test(text)))
+        ? { operands }
+        : undefined;
+    case "cat-file":
+      return has(/^(?:--batch(?!-check)|[\da-f]{4,}$)/) && !has(/^-[tse]$/) ? { operands: [] } : undefined;
+    case "status":
+      return has(/^(?:-[a-z]*v|--verbose)/) ? { operands: [] } : undefined;
+    case "stash":
+    case "reflog":
+      return has(ASKS_FOR_PATCH) ? { operands: [] } : undefined;
+    default:
+      return /^(?:log|whatchanged|diff-\w+)$/.test(name) && has(ASKS_FOR_PATCH) ? { operands } : undefined;
+  }
+}
+
 /** Git has too many options to list, and one that takes a value could hide a flag from the reader. */
 function describeSubcommand(name: Operand, args: Operand[], input: Input): Effects {
-  const effects = SUBCOMMANDS.get(name.text)?.(args, input) ?? unexplained(args);
+  const described = SUBCOMMANDS.get(name.text)?.(args, input) ?? unexplained(args);
+  const effects = described.beyond ? described : { showsTracked: patchesOf(name.text, args), ...described };
   const outputs = args.filter(({ text }) => /^--output(?:=|$)/.test(text)).length;
   const seen = effects.paths?.filter(({ access }) => access === "write").length ?? 0;
   const hides =

@@ -207,11 +207,11 @@ describe("the gate", () => {
   });
 
   it.each([
-    "f=../other/key; cat $f",
-    "f=../other/key; read x < $f; echo $x",
-    "f=../other/key; echo $(< $f)",
-    "f=../other/key; timeout 5 cat $f",
-    "d=..; cd $d; cat other/key",
+    "f=$(echo ../other/key); cat $f",
+    "f=$(echo ../other/key); read x < $f; echo $x",
+    "f=$(echo ../other/key); echo $(< $f)",
+    "f=$(echo ../other/key); timeout 5 cat $f",
+    "d=$(echo ..); cd $d; cat other/key",
     "o=-i; sed $o s/kept/lost/ keep.txt",
     "p='w keep.txt'; sed \"$p\" src/a.ts",
     "o=-delete; find . -name keep.txt $o",
