@@ -48,7 +48,8 @@ export async function runNestedShell(process: Process): Promise<number> {
   }
   return withState(process, await logicalCwd(process), (state) => {
     const ppid = state.variables.writable("PPID");
-    state.variables.store(ppid, String(callerOf(process)?.pid ?? 1));
+    const caller = callerOf(process);
+    state.variables.store(ppid, String(caller ? process.system.processes.shownPid(caller.pid) : 1));
     state.name = state.lastArgument = process.argv[0];
     state.isSh = process.name === "sh";
     if (state.isSh) state.setOption("posix", true);

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { ENGINES, eventually, isRunning, pidsIn, workspace } from "../support/host.ts";
-import { temporaryDirectory, temporaryRepository } from "../support/run.ts";
+import { CLI, temporaryDirectory, temporaryRepository } from "../support/run.ts";
 
 const UP = "until [ -s up ]; do sleep 0.01; done";
 
@@ -56,6 +56,20 @@ describe.runIf(process.platform === "linux")("the shell is a process of the host
     const { bash } = await workspace({ workspace: directory, policy: policy(directory) });
     const script = "(sleep 1 >/dev/null; :) & p=$!; kill $p; wait $p; echo $?; sleep 9 & kill $!; wait $!";
     expect(await bash.exec(script)).toMatchObject({ stdout: "143\n", exitCode: 143 });
+  });
+
+  // In a Node process of its own, which is what a fault here would kill.
+  test.each([
+    "trap 'echo got' USR2; sh -c 'kill -USR2 $PPID'; bash -c '/bin/kill -USR2 ${PPID}'; echo after",
+    "trap 'echo bye; exit 3' TERM; /bin/sh -c 'kill $PPID'; sleep 0.1; echo not reached",
+    "sh -c '[ $PPID = $0 ]' $$; echo $?; (bash -ec 'ps -o comm= -p $PPID'; :)",
+  ])("a nested shell's parent is the shell in %s", (script) => {
+    const options = { cwd: temporaryDirectory(), stdio: ["ignore", "pipe", "ignore"], encoding: "utf8" };
+    const { stdout, status } = spawnSync("bash", ["-c", script], options);
+    expect(spawnSync(process.execPath, [CLI, "run", "--workspace", ".", script], options)).toMatchObject({
+      stdout,
+      status,
+    });
   });
 
   test("a pid is gone with its shell", async () => {

@@ -17,7 +17,17 @@ const STANDARD_DIRECTORIES: readonly Bytes[] = ["/usr/bin", "/bin"];
 const PER_PROCESS = /^\/(dev|proc)\//;
 const LOOKUP_WORK = 16;
 const FEW_DIRECTORIES = 8;
-const LISTS_CHILDREN: readonly Bytes[] = ["pgrep", "pkill", "ps"];
+/**
+ * To the host, every program is a child of the app's Node process. Only our own utilities know which shell started it,
+ * so they run in place of the host's when a command depends on that.
+ */
+const ASKS_ABOUT_PARENTAGE = new Map<Bytes, (process: Process) => boolean>([
+  ["pgrep", asksForChildrenOfShell],
+  ["pkill", asksForChildrenOfShell],
+  ["ps", asksForChildrenOfShell],
+  ["sh", asksForParent],
+  ["bash", asksForParent],
+]);
 
 interface Candidate {
   readonly path: Bytes;
@@ -146,9 +156,9 @@ export class ProgramSearch implements Programs {
     if (this.#setup.workspace) {
       const program = (await this.#host?.executable(path, process)) ?? (await scriptCommand(path, process));
       const name = basename(path);
-      if (!LISTS_CHILDREN.includes(name)) return program;
-      // On the host, programs are children of this process. Only our own utility knows which shell started them.
-      return async (running) => (asksForChildrenOfShell(running) ? await this.#named(name) : program)(running);
+      const asksAboutParentage = ASKS_ABOUT_PARENTAGE.get(name);
+      if (!asksAboutParentage) return program;
+      return async (running) => (asksAboutParentage(running) ? await this.#named(name) : program)(running);
     }
     const real = await process.fs.realpath(path);
     const isListed = this.#mounts.mountOf(real).store instanceof CommandStore;
@@ -164,6 +174,11 @@ export class ProgramSearch implements Programs {
 
 function isStandardDirectory(directory: Bytes): boolean {
   return STANDARD_DIRECTORIES.includes(directory);
+}
+
+/** `sh -c 'kill $PPID'`, which would otherwise signal the app. */
+function asksForParent({ argv, system }: Process): boolean {
+  return system.processes.host !== undefined && argv.some((word) => /\$\{?PPID\b/.test(word));
 }
 
 /** `pgrep -P $$`, or `ps --ppid $!` of a subshell. */
