@@ -55,6 +55,8 @@ export default defineConfig([
     target: "node20",
     fixedExtension: false,
     dts: true,
+    // `Bash` is an `AsyncDisposable`, whatever `lib` the app compiles with.
+    banner: { dts: '/// <reference lib="esnext.disposable" />' },
     // Reading the text is a third of the time that an import takes. The maps give a stack trace its names back.
     minify,
     sourcemap: true,

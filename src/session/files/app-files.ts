@@ -17,11 +17,31 @@ import type { System } from "../../kernel/system.ts";
 import { Halt } from "../../kernel/unwind.ts";
 import { readStream, writeStream } from "./streams.ts";
 
+/** Node's `Buffer` in a project that has Node's types, and a `Uint8Array` in any other. */
+type FileBytes = typeof globalThis extends { Buffer: { alloc(size: number): infer NodeBuffer } }
+  ? NodeBuffer
+  : Uint8Array<ArrayBuffer>;
+
+/** Node's `BufferEncoding`, spelled out for projects without Node's types. */
+type Encoding =
+  | "ascii"
+  | "utf8"
+  | "utf-8"
+  | "utf16le"
+  | "utf-16le"
+  | "ucs2"
+  | "ucs-2"
+  | "base64"
+  | "base64url"
+  | "latin1"
+  | "binary"
+  | "hex";
+
 /** The shell's files, shaped like `node:fs/promises`. A failure is an `Error` with a `code` such as "ENOENT". */
 export interface BashFiles {
-  readFile(path: string): Promise<Buffer<ArrayBuffer>>;
-  readFile(path: string, options: BufferEncoding | { encoding: BufferEncoding }): Promise<string>;
-  writeFile(path: string, data: string | Uint8Array, options?: BufferEncoding | WriteFileOptions): Promise<void>;
+  readFile(path: string): Promise<FileBytes>;
+  readFile(path: string, options: Encoding | { encoding: Encoding }): Promise<string>;
+  writeFile(path: string, data: string | Uint8Array, options?: Encoding | WriteFileOptions): Promise<void>;
   stat(path: string): Promise<FileStats>;
   readdir(path: string, options?: { recursive?: boolean; withFileTypes?: false }): Promise<string[]>;
   readdir(path: string, options: { recursive?: boolean; withFileTypes: true }): Promise<FileEntry[]>;
@@ -39,7 +59,7 @@ export interface BashFiles {
 }
 
 interface WriteFileOptions {
-  encoding?: BufferEncoding;
+  encoding?: Encoding;
   mode?: number;
   flag?: "w" | "wx" | "a";
 }
@@ -87,18 +107,15 @@ export class AppFiles implements BashFiles {
     this.#aroundWrite = aroundWrite;
   }
 
-  readFile(path: string): Promise<Buffer<ArrayBuffer>>;
-  readFile(path: string, options: BufferEncoding | { encoding: BufferEncoding }): Promise<string>;
-  async readFile(
-    path: string,
-    options?: BufferEncoding | { encoding: BufferEncoding },
-  ): Promise<Buffer<ArrayBuffer> | string> {
+  readFile(path: string): Promise<FileBytes>;
+  readFile(path: string, options: Encoding | { encoding: Encoding }): Promise<string>;
+  async readFile(path: string, options?: Encoding | { encoding: Encoding }): Promise<FileBytes | string> {
     const data = toBuffer(await this.#call("open", path, (fs, at) => fs.readFile(at)));
     const encoding = typeof options === "string" ? options : options?.encoding;
     return encoding ? data.toString(encoding) : data;
   }
 
-  writeFile(path: string, data: string | Uint8Array, options: BufferEncoding | WriteFileOptions = {}): Promise<void> {
+  writeFile(path: string, data: string | Uint8Array, options: Encoding | WriteFileOptions = {}): Promise<void> {
     const { encoding, mode = 0o666, flag = "w" } = typeof options === "string" ? { encoding: options } : options;
     return this.#write("open", path, (fs, at) => {
       const bytes = toBytes(typeof data === "string" && encoding ? Buffer.from(data, encoding) : data);
