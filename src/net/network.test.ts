@@ -1,8 +1,10 @@
 import { execFile, execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { CLI, lacks, run, temporaryDirectory } from "../../test/support/run.ts";
 import { startServer, type TestServer } from "../../test/support/servers.ts";
 import { socketTransport } from "../node/http/transport.ts";
@@ -118,6 +120,26 @@ describe("limits", () => {
     const { stdout, stderr } = await curl(`${script} > /dev/null; echo $?`, { limits });
     expect(stdout).toBe(`${code}\n`);
     expect(stderr).toContain(`network.limits.${Object.keys(limits)[0]}`);
+  });
+
+  test("a body of over 1 GiB is refused by default", async () => {
+    const huge = createServer((_, response) =>
+      response.writeHead(200, { "content-length": 2 ** 30 + 1 }).flushHeaders(),
+    );
+    await once(huge.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void huge.close().closeAllConnections());
+    const { exitCode, stderr } = await curl(`curl -s -o f http://127.0.0.1:${huge.address().port}`);
+    expect([exitCode, stderr]).toEqual([63, expect.stringContaining(`maxResponseBytes is ${2 ** 30}`)]);
+  });
+
+  test("a minute of silence ends a request by default", async () => {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => vi.useRealTimers());
+    const result = curl("curl -s $U/silent", {}, { maxExecutionTimeSecs: Infinity });
+    while (server.seen.length === 0) await new Promise(setImmediate);
+    await vi.advanceTimersByTimeAsync(60_000);
+    vi.useRealTimers();
+    expect(await result).toMatchObject({ exitCode: 28, stderr: expect.stringContaining("readTimeoutMs is 60000") });
   });
 
   test("five redirects are followed by default", async () => {

@@ -45,6 +45,8 @@ export async function interpret(
   await editor?.end();
   await untilExit(async () => rules.END());
   await runtime.redirections.closeAll();
+  // In gawk a write that fails is fatal, with status 2, except for the last flush of standard output.
+  runtime.process.errorStatus = 1;
   return status & 0xff;
 }
 

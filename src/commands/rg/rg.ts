@@ -26,6 +26,7 @@ const DESCRIPTION = {
   summary: "Search directories for a pattern, passing over hidden, ignored and binary files.",
   follows: "ripgrep 13.0.0",
   usageStatus: TROUBLE,
+  errorStatus: TROUBLE,
   options: OPTIONS,
   notes: `Differences:
 - Files are searched in name order.

@@ -110,6 +110,7 @@ export const tty = utility({
   usage: "[OPTION]...",
   summary: "Print the name of the terminal on stdin. There never is one.",
   usageStatus: 2,
+  errorStatus: 3,
   options: { silent: flag("-s, --silent, --quiet", "print nothing") },
   async run(process, { options, operands }) {
     requireOperands(operands, 0, 0);
