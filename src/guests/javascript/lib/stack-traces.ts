@@ -61,3 +61,10 @@ Object.defineProperty(Error.prototype, "name", {
     if (typeof this.stack === "string") this.stack = this.stack.replace(/^Error\b/, () => value);
   },
 });
+
+const { any } = Promise;
+Promise.any = function (this: PromiseConstructor, values: Iterable<unknown>) {
+  return any.call(this, values as unknown[]).catch((error) => {
+    throw error instanceof AggregateError ? new AggregateError(error.errors, "All promises were rejected") : error;
+  });
+};
