@@ -12,11 +12,14 @@ export type Text = string & { readonly encoding?: "utf16" };
 const NON_ASCII = /[^\0-\x7f]/;
 const ESCAPED_BYTES = /([\udc80-\udcff])/u;
 const ESCAPE_BASE = 0xdc00;
-/** As a literal it would make the bundle a string of two bytes a character, which is slower to load. */
+/**
+ * U+FFFD. Written as a literal, it would make V8 hold the bundle's source at two bytes a character, and load it
+ * slower.
+ */
 const REPLACEMENT = String.fromCharCode(0xfffd);
 
 export function isAscii(data: string): boolean {
-  // Counting is four times as fast as the regex, once the call has paid for itself.
+  // `byteLength` scans four times as fast as the regex, but costs more to call, so short texts use the regex.
   return data.length > 128 ? Buffer.byteLength(data) === data.length : !NON_ASCII.test(data);
 }
 
@@ -114,7 +117,7 @@ export function toBytes(data: Text | Uint8Array): Bytes {
   return typeof data === "string" ? encode(data) : fromBuffer(data);
 }
 
-/** V8 copies a shorter slice or join. */
+/** Below this length V8 copies a slice or a concatenation, so the result cannot keep a larger string alive. */
 export const SHORTEST_SLICE = 13;
 
 /** A slice pins the whole string that it was cut from. Copy one that will be kept for long. */

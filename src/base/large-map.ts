@@ -117,7 +117,8 @@ class Overflow<K extends Key, V> {
 
   #shardOf(key: K): Map<K, Entry<K, V>> {
     const even = (Math.imul(hash(key), 0x9e3779b1) >>> 0) / 2 ** 32;
-    // The first fills twice as fast as the last, so that they do not all double at the same moment.
+    // Keys are spread unevenly, twice as many to the first shard as to the last, so that shards do not all grow at
+    // once.
     return this.#shards[Math.floor((SHARDS * even * (2 + even)) / 3)];
   }
 }

@@ -1,8 +1,8 @@
 import { type Bytes, detach } from "../base/bytes.ts";
 
-/** Copying a shorter text costs less than running a command does. */
+/** A shorter text is copied at once, since that costs less than running a command does. */
 export const LONG_TEXT = 1024;
-/** A small part of what a time slice could copy. */
+/** How much is copied at the end of each time slice. It takes only a small part of the slice. */
 const BYTES_PER_SLICE = 2 ** 20;
 const LONGEST_BACKLOG = 64 * 2 ** 20;
 

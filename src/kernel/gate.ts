@@ -54,7 +54,7 @@ export function launch(parent: Process, argv: readonly Bytes[], options: SpawnOp
       const error = systemError(caught);
       const missing = error.code === "ENOENT";
       const line = options.complain?.(error) ?? `${parent.name}: '${name}': ${error.message}`;
-      // A script that captures the message gets it as bash words it.
+      // Advice is added only when the caller reads stderr. A script that captures the message gets bash's exact text.
       const advice = missing && child.fds.find(2) === child.run.stderr ? system.programs.advice(name) : "";
       await child.printError(advice === "" ? `${line}\n` : `${line}\n${advice}\n`);
       return missing ? 127 : 126;

@@ -23,7 +23,7 @@ export abstract class OpenFile {
   onClose: (() => void) | undefined;
   #owners = 1;
 
-  /** Where reads go, so that they keep their order while there is a stand-in. */
+  /** The file to read from: `standIn` if there is one, since that holds the next bytes, and otherwise this file. */
   get front(): OpenFile {
     return this.standIn?.front ?? this;
   }

@@ -2,7 +2,7 @@ import { attempt, each, type Maybe } from "../base/maybe.ts";
 import type { OpenFile, Waiter } from "./open-file.ts";
 import type { Output } from "./streams.ts";
 
-/** A stopped process can no longer wait for anything itself. */
+/** For the last writes of a stopped process, whose own `wait` would reject at once. */
 const NO_WAITER: Waiter = { wait: (promise) => promise };
 
 /** What a process has open besides its descriptors, and what it has written that is not stored yet. */

@@ -36,7 +36,7 @@ export class Pipe {
   moveTo(ends: PipeEnds): void {
     this.#moved = ends;
     ends.reader.unread(this.#buffer);
-    // A writer that is held back stays so if nobody will ever read, and so learns of it.
+    // With no reader left the buffer stays full, so that a blocked writer gets EPIPE and not a successful write.
     if (this.#readers > 0) this.#buffer = "";
     this.#releaseMoved(true, true);
     this.#changed.notify();

@@ -54,7 +54,7 @@ export class ProcessTable {
   /** The process and its live descendants, which stand for its process group. */
   groupOf(leader: Process): Process[] {
     return this.#processes.filter((process) => {
-      // Its parent passes signals on, so it would get each twice.
+      // Leave out a process whose parent forwards signals to it, or it would get each signal twice.
       if (process.parent?.forwardSignal) return false;
       let ancestor: Process | undefined = process;
       while (ancestor && ancestor !== leader) ancestor = ancestor.parent;

@@ -82,7 +82,7 @@ export class Process implements Waiter {
     this.depth = parent ? parent.depth + 1 : 0;
     try {
       run.budget.checkDepth(this.depth);
-      run.enrol(this);
+      run.addProcess(this);
     } catch (halt) {
       fds.closeAll();
       throw halt;
@@ -181,7 +181,7 @@ export class Process implements Waiter {
     this.directory = undefined;
     this.hold(-this.#heldBytes);
     this.system.processes.remove(this);
-    this.run.dismiss(this);
+    this.run.removeProcess(this);
     this.#status = this.#stopped?.exitCode ?? code;
     return this.#status;
   }
@@ -347,7 +347,7 @@ export class Process implements Waiter {
 
   /** A large write that its reader has yet to take counts against the memory limit. */
   async #holdUntil(written: Promise<void>, size: number): Promise<void> {
-    // If the limit is met, nobody else will wait for it.
+    // If `hold` throws, the write is never awaited, and its failure would be an unhandled rejection.
     written.catch(() => undefined);
     this.hold(size);
     await written.finally(() => this.hold(-size));

@@ -11,7 +11,7 @@ export interface Handle {
   write(position: number | "end", data: Bytes, willSave?: boolean): Maybe<number>;
   /** Present where writes may be gathered. */
   save?(): Maybe<void>;
-  /** Present where there is a disk. */
+  /** fsync(2). Only stores on a disk have it. */
   sync?(): Maybe<void>;
   truncate(size: number): Maybe<void>;
   stat(): Maybe<Stat>;
@@ -90,7 +90,7 @@ export class RegularFile extends OpenFile {
   }
 }
 
-/** An app's volume may never answer. */
+/** Lets a time-out or a signal interrupt the wait, since an app's volume may never answer. */
 function stoppable<T>(result: Maybe<T>, waiter: Waiter): Maybe<T> {
   return result instanceof Promise ? waiter.wait(result) : result;
 }

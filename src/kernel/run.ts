@@ -31,7 +31,7 @@ export class Run {
     return this.#halted;
   }
 
-  /** Stops every process, with no appeal. The first reason is the one that is reported. */
+  /** Stops every process. No trap can catch this. The first reason is the one that is reported. */
   halt(reason: Halt): void {
     if (this.#halted) return;
     this.#halted = reason;
@@ -58,7 +58,7 @@ export class Run {
     if (this.processes.size > 0) return this.#emptied.next();
   }
 
-  enrol(process: Process): void {
+  addProcess(process: Process): void {
     if (this.#halted) throw this.#halted;
     if (!replacesSubshell(process)) {
       if (this.#counted >= this.budget.limits.maxProcesses) this.budget.exceed("maxProcesses");
@@ -67,7 +67,7 @@ export class Run {
     this.processes.add(process);
   }
 
-  dismiss(process: Process): void {
+  removeProcess(process: Process): void {
     if (this.processes.delete(process) && !replacesSubshell(process)) this.#counted--;
     if (this.processes.size > 0) return;
     this.budget.close();

@@ -4,7 +4,7 @@ import { bareHost, EgressPolicy, isLoopbackHost } from "./egress.ts";
 import type { NetworkPolicy } from "./options.ts";
 import type { Resolver } from "./transport.ts";
 
-/** Whoever a connection is made for. */
+/** The call on whose behalf a connection is made. */
 export interface Requester {
   /** Present if a host that is not allowed may be asked about. It rejects with a `NetworkError` if nobody can answer. */
   ask?: ((host: string, port: number) => Promise<"once" | "always" | "deny">) | undefined;

@@ -1,4 +1,4 @@
-/** Lets a number of holders through at once, and the rest in the order that they came. */
+/** A semaphore. Those who must wait get their slots in the order that they asked. */
 export class Slots {
   readonly #size: number;
   readonly #holders = new Set<object>();

@@ -18,7 +18,7 @@ import type { Exchange, Reply, Transport } from "./transport.ts";
 export interface TransferContext {
   readonly transport: Transport;
   readonly policy: EgressPolicy;
-  /** The session's own. */
+  /** The headers that `network.headers` adds to each request. */
   readonly headers: readonly Header[];
   readonly slots: Slots;
   readonly bounds: Bounds;

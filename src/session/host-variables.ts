@@ -20,7 +20,7 @@ const SAFE_NAMES: ReadonlySet<string> = new Set([
   "GRADLE_USER_HOME", "ANDROID_HOME", "DOTNET_ROOT", "HOMEBREW_PREFIX", "DEVELOPER_DIR", "SDKROOT",
 ]);
 const SAFE_FAMILIES = /^(LC|XDG|ASDF|MISE)_/;
-/** A family may have such members: MISE_GITHUB_TOKEN. */
+/** Keeps out credentials whose names have a safe prefix, such as MISE_GITHUB_TOKEN. */
 const CREDENTIAL = /TOKEN|KEY|SECRET|PASS|CREDENTIAL|AUTH/;
 const URL_PASSWORD = /^(?:\w+:\/\/)?(?:[^:/@]*:)?([^/].*)@/;
 

@@ -7,7 +7,7 @@ export interface Scalar {
   readonly kind: "scalar";
   readonly at: number;
   readonly value: string | number | boolean | null;
-  /** It must not appear in a message. */
+  /** Whether the value is a secret, which error messages must not show. */
   readonly secret?: boolean;
 }
 

@@ -9,7 +9,7 @@ import { startHelper, stopHelper } from "../os/helper.ts";
 import { hostPlatform } from "../os/platform.ts";
 import { hostCall, tryHost } from "./errors.ts";
 
-// Each waits for the end of its input, which comes when this process dies, however it dies.
+// Both scripts remove the directory when their stdin closes, which happens when this process dies, even by SIGKILL.
 const SH_JANITOR = 'read -r _; chmod -R u+rwx "$1"; rm -rf "$1"';
 const NODE_JANITOR = `process.stdin.resume().on("close", () =>
   fs.rmSync(process.argv[1], { recursive: true, force: true, maxRetries: 10 }))`;

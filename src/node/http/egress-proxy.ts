@@ -187,7 +187,7 @@ function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));
 }
 
-/** Of a list of names and values by turns. */
+/** Drops the hop-by-hop headers from a list in the form of `rawHeaders`: name, value, name, value. */
 function endToEndRaw(headers: readonly string[]): string[] {
   return headers.filter((_, at) => !HOP_BY_HOP.test(headers[at - (at % 2)].toLowerCase()));
 }

@@ -47,7 +47,7 @@ export function installRoots(program: Bytes, platform: Platform): Bytes[] {
   const home = platform.toVirtual(homedir());
   const temporary = platform.toVirtual(tmpdir());
   const personal = [home, realPath(home) ?? home].flatMap((path) => [`${path}/.local`, `${path}/.cargo`]);
-  // These hold far more than one program, and keys among it.
+  // A home or temporary directory, or `/opt`, holds far more than one program, and may hold keys.
   const isTooWide = (root: Bytes): boolean =>
     root === "/opt" || [...personal, temporary, "/tmp"].some((wide) => isWithin(root, wide));
   return [program, realPath(program) ?? program].map((path) => {

@@ -27,7 +27,7 @@ export class Feed extends OpenFile {
     this.#pumped = this.#pump.copy(source, writer, onFailure);
   }
 
-  /** Set once the last program has left: nobody can join then. */
+  /** Set once the last program that reads the pipe has ended. No further program may use this feed. */
   get ending(): Promise<void> | undefined {
     return this.#ending;
   }

@@ -9,7 +9,7 @@ import { PROCESSES_PER_TURN, type ProcessSnapshot, takeSnapshot } from "./proces
 
 /** Pids cannot wrap around in this time, so until then only those above the leader's are scanned. */
 const NO_PID_WRAP_MS = 2000;
-/** A member may seem this much older than its leader: the two clocks differ. */
+/** A descendant may seem this much older than the program, since their start times come from different clocks. */
 const START_SLACK_SECS = 60;
 /** A process that is stuck in the kernel, or belongs to another user, is given up on. */
 const KILL_TIMEOUT_MS = 3000;
@@ -45,7 +45,7 @@ export class ProcessTree implements Descendants {
     this.#marks = marks;
   }
 
-  /** It costs next to nothing for most programs. */
+  /** Whether any descendant is still alive. For most programs the check is very cheap. */
   async survives(): Promise<boolean> {
     const { procfs, posix } = this.#platform;
     if (procfs && this.#known.some((member) => isAlive(member, this.#platform))) return true;
@@ -76,7 +76,7 @@ export class ProcessTree implements Descendants {
     }
   }
 
-  /** Windows lists no members. There, `taskkill` has finished once the leader is gone. */
+  /** On Windows descendants are not listed, and `taskkill` counts as finished once the program itself is gone. */
   #hasAny(members: readonly ProcessInfo[]): boolean {
     return this.#platform.posix ? members.length > 0 : send(this.leader, 0);
   }

@@ -33,7 +33,7 @@ export function unattended(env: Environment): Map<Bytes, Bytes> {
   const result = new Map(env);
   for (const [name, value] of UNATTENDED) if (!isChosen(name)) result.set(name, value);
   if (!isChosen("VISUAL")) result.delete("VISUAL");
-  // git would prefer ours to them.
+  // git prefers GIT_EDITOR, so our default would override an EDITOR or VISUAL that the script chose.
   if (!isChosen("GIT_EDITOR") && (isChosen("EDITOR") || isChosen("VISUAL"))) result.delete("GIT_EDITOR");
   return result;
 }

@@ -158,7 +158,7 @@ class SystemInterpreter implements Interpreter {
   }
 
   async run(process: Process, script: Bytes, name?: Bytes): Promise<number> {
-    // A jail may hide the file.
+    // bash cannot read the script from a file that the jail hides.
     const isVisible = name !== undefined && (await process.fs.tryStat(resolvePath(this.cwd, name))) !== undefined;
     const file = isVisible ? scriptFile(name, script, this.cwd) : undefined;
     return this.#run(process, script, name, file?.name).finally(() => file?.dispose());

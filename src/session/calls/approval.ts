@@ -87,7 +87,7 @@ export async function openApprovals(setup: Setup, options: PolicyOptions, where:
       const findings = await policy.judge(process, script);
       if (findings.verdict === "deny") throw refusal(findings);
       findings.insist(LEAVES_JAIL);
-      // Where there is no jail, the built-in shell goes on to run it.
+      // Without a jail the built-in shell runs the script, so the second check must still enforce the bans.
       process.guard = policy.guard();
       return report(findings, secrets);
     },
@@ -140,7 +140,7 @@ async function ask(
   throw refusal(findings, "The user did not approve it. Do not retry it in another form: ask the user how to go on");
 }
 
-/** A workspace without isolation shares the host's, which is outside. */
+/** The temporary directories that count as inside. A workspace without isolation uses the host's, which do not. */
 async function temporaryDirectories({
   workspace,
   settings,

@@ -15,7 +15,7 @@ export function answered(answer: Approval): Approver {
   return approve;
 }
 
-/** Bans still hold. */
+/** Approves the script once. Banned commands are still refused. */
 export const APPROVED = answered("once");
 
 /** Who is asked about a host: the call's own approver if it has a real one, and otherwise the session's. */

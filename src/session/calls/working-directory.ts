@@ -28,7 +28,7 @@ export async function enterDirectory(
 }
 
 export function realDirectory(fs: FileSystem, path: Bytes): Promise<Bytes> {
-  // The slash has the walk insist on a directory.
+  // With a trailing slash, `realpath` fails unless the path is a directory.
   return fs.realpath(`${path}/`);
 }
 

@@ -3,7 +3,7 @@ import { CHUNK_SIZE, type OpenFile, type Waiter } from "../../kernel/open-file.t
 
 // The web streams of `bash.fs`.
 
-/** Nothing stops the app. */
+/** The app's own reads and writes have no process, so no signal or deadline interrupts them. */
 const APP: Waiter = { wait: (promise) => promise };
 
 /** The file is opened at the first read, so a stream that is never read holds nothing. */

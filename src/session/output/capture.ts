@@ -19,7 +19,7 @@ export interface OutputListeners {
 export class Capture {
   job: JobRecord;
   listeners: OutputListeners;
-  /** The end of what has been written, on both streams. It is kept only once it has been set. */
+  /** The last bytes written to either stream. Set it to "" to start collecting them. */
   tail: Bytes | undefined;
   readonly #masks: Record<Stream, StreamMask>;
   readonly #secrets: Secrets;
@@ -37,7 +37,7 @@ export class Capture {
     return new Sink((data) => this.#deliver(stream, this.#masks[stream].push(data)));
   }
 
-  /** Lets go of what was held back in case more would follow. */
+  /** Delivers the bytes that were held back as the possible start of a secret or a character. */
   flush(): void {
     this.#deliverLast("stdout", this.#masks.stdout.flush());
     this.#deliverLast("stderr", this.#masks.stderr.flush());
@@ -47,7 +47,7 @@ export class Capture {
     this.#deliverLast("stderr", this.#secrets.mask(this.job.notice(message)));
   }
 
-  /** No process is left to wait for the reader, or to hear that it has gone. */
+  /** The run has ended, so this neither waits for a slow listener nor reports a closed one. */
   #deliverLast(stream: Stream, data: Bytes): void {
     void attempt(
       () => this.#deliver(stream, data),

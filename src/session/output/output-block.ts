@@ -38,7 +38,7 @@ export class OutputBlock {
     return true;
   }
 
-  /** What is decoded now does not delay the result of a run that is stopped. */
+  /** Decodes a full block early, so that a run which is stopped can give its result quickly. */
   decodeIfFull(): void {
     if (this.#isFull) this.#texts = this.texts();
   }

@@ -50,7 +50,7 @@ export class OutputLog {
     add(this.#tail, stream, rest);
     this.#tailSize += rest.length;
     while (this.size > this.#capacity) this.#dropOldest();
-    // The first may be mostly dropped already.
+    // The tail's first block is not decoded, since most of it may have been dropped already.
     if (this.#tail.length > 1) this.#tail.at(-1)?.decodeIfFull();
   }
 

@@ -33,7 +33,7 @@ export interface HostPrograms {
 
 /** The one jail in which all of a session's programs run. */
 export interface SessionJail {
-  /** Comes before a script runs. */
+  /** Registers a call with the jail, before its script runs. */
   enter(caller: Caller): CallerHandle;
   ports(): Promise<ForwardedPort[]>;
 }
@@ -54,10 +54,10 @@ export interface Caller extends Requester {
 }
 
 export interface CallerHandle {
-  /** Makes what has been done so far show outside. */
+  /** Makes the call's changes so far visible outside the jail. */
   settle(): void;
   /** A sentence for the model, if the end of a failed script's output shows that the jail was the cause. */
   explain(output: Bytes): string | undefined;
-  /** None of its processes is left. */
+  /** Called once the call has no process left. */
   leave(): void;
 }

@@ -13,7 +13,9 @@ import type { HostPrograms } from "./host-programs.ts";
 import { scriptCommand } from "./script-files.ts";
 
 const STANDARD_DIRECTORIES: readonly Bytes[] = ["/usr/bin", "/bin"];
-/** Such a path means one thing to a script, and another to the process that runs it. */
+/**
+ * Paths such as `/dev/fd/3` and `/proc/self` name one file to a script, and another to Node, so the host is not asked.
+ */
 const PER_PROCESS = /^\/(dev|proc)\//;
 const LOOKUP_WORK = 16;
 const FEW_DIRECTORIES = 8;

@@ -10,7 +10,7 @@ const SECTIONS = ["agent", "tool", "locals", "filesystem", "network"];
 const TOOL_SETTINGS = ["policy", "limits", "env", "isolation", "capabilities", "mounts"];
 
 export interface Manifest {
-  /** The options. */
+  /** The tool's options, as the manifest writes them. */
   readonly tree: Fields;
   readonly secrets: readonly string[];
 }
