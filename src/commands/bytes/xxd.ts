@@ -37,6 +37,7 @@ export const xxd = utility({
   usage: "[OPTION]... [INPUT [OUTPUT]]",
   summary: "Make a hex dump, or turn one back into bytes.",
   follows: "xxd 2022-01-14",
+  errorStatus: 3,
   options: OPTIONS,
   notes: "Differences:\n- There is no -E (EBCDIC).",
   rewrite: shortenOptions,

@@ -21,6 +21,7 @@ export const getopt = utility({
   follows: "util-linux 2.38",
   usageStatus: 2,
   stopAtOperand: true,
+  errorStatus: 3,
   options: {
     alternative: flag("-a, --alternative", "long options may begin with one dash"),
     long: list("-l, --longoptions=LIST", "the long options; : follows one with a value, :: one with an optional value"),

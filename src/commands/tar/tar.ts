@@ -30,7 +30,6 @@ export const tar = utility({
   notes: `Differences:
 - Nothing is ever extracted outside the target directory, not with -P and not through a link that was there before.
 - Files are stored in the order of their names, and owners are never restored.
-- -J and --zstd need those programs on the host.
 - Sparse members, devices, extended attributes, labels, and incremental and multi-volume archives are not supported.`,
   usageStatus: 64,
   errorStatus: 2,
