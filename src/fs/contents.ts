@@ -1,21 +1,29 @@
 import { Buffer } from "#runtime/buffer";
 import type { Bytes } from "../base/bytes.ts";
-import type { MemoryMeter } from "../kernel/memory.ts";
-
-const PAGE_SIZE = 256 * 1024;
+import { MemoryMeter } from "../kernel/memory.ts";
+import { bytesIn, type FileImage, PAGE_SIZE, Page, type PlacedPage } from "./image/image.ts";
 
 /**
  * The bytes of a file in memory. They lie in pages off the JS heap, so that no write copies more than one page,
- * and a hole costs nothing.
+ * and a hole costs nothing. A `Page` is shared with images, and is copied to a plain buffer before a write.
  */
 export class Contents {
   readonly #meter: MemoryMeter;
-  readonly #pages = new Map<number, Buffer>();
-  #size = 0;
-  #allocated = 0;
+  readonly #pages: Map<number, Buffer | Page>;
+  #size: number;
+  #allocated: number;
 
-  constructor(meter: MemoryMeter) {
+  /** An image's pages have been charged for already, with its whole tree. */
+  constructor(meter: MemoryMeter, image?: FileImage) {
     this.#meter = meter;
+    this.#pages = new Map(image?.pages);
+    this.#size = image?.size ?? 0;
+    this.#allocated = image ? bytesIn(image.pages) : 0;
+  }
+
+  /** For reading an image that belongs to no store. */
+  static reading(image: FileImage): Contents {
+    return new Contents(new MemoryMeter(0), image);
   }
 
   get size(): number {
@@ -33,7 +41,7 @@ export class Contents {
     for (let at = position; at < end; ) {
       const offset = at % PAGE_SIZE;
       const length = Math.min(end - at, PAGE_SIZE - offset);
-      const page = this.#pages.get((at - offset) / PAGE_SIZE);
+      const page = bytesOf(this.#pages.get((at - offset) / PAGE_SIZE));
       data += (page?.toString("latin1", offset, offset + length) ?? "").padEnd(length, "\0");
       at += length;
     }
@@ -52,28 +60,43 @@ export class Contents {
   }
 
   truncate(size: number): void {
+    const [last, kept] = [Math.floor(size / PAGE_SIZE), size % PAGE_SIZE];
+    if (kept > 0 && kept < (this.#pages.get(last)?.length ?? 0)) this.#resize(last, kept);
     for (const [index, page] of this.#pages) {
-      const kept = size - index * PAGE_SIZE;
-      if (kept <= 0) {
-        this.#pages.delete(index);
-        this.#account(-page.length);
-      } else if (kept < page.length) {
-        page.fill(0, kept);
-      }
+      if (index * PAGE_SIZE < size) continue;
+      this.#pages.delete(index);
+      this.#account(-page.length);
     }
     this.#size = size;
+  }
+
+  /** Shares the pages with an image, without the room that was kept for appending. */
+  freeze(): PlacedPage[] {
+    return Array.from(this.#pages, ([index, held]): PlacedPage => {
+      if (held instanceof Page) return [index, held];
+      const used = this.#size - index * PAGE_SIZE;
+      const bytes = used < held.length ? this.#resize(index, used) : held;
+      const page = new Page(bytes.length, bytes);
+      this.#pages.set(index, page);
+      return [index, page];
+    });
   }
 
   #pageWithRoom(index: number, needed: number): Buffer {
     const page = this.#pages.get(index);
     const had = page?.length ?? 0;
+    if (page instanceof Page) return this.#resize(index, Math.max(needed, had));
     if (page && had >= needed) return page;
-    const length = Math.min(PAGE_SIZE, Math.max(needed, had * 2));
-    this.#account(length - had);
-    const grown = Buffer.alloc(length);
-    page?.copy(grown);
-    this.#pages.set(index, grown);
-    return grown;
+    return this.#resize(index, Math.min(PAGE_SIZE, Math.max(needed, had * 2)));
+  }
+
+  #resize(index: number, length: number): Buffer {
+    const old = bytesOf(this.#pages.get(index));
+    this.#account(length - (old?.length ?? 0));
+    const page = Buffer.alloc(length);
+    old?.copy(page);
+    this.#pages.set(index, page);
+    return page;
   }
 
   #account(change: number): void {
@@ -81,4 +104,8 @@ export class Contents {
     this.#meter.offHeap += change;
     this.#allocated += change;
   }
+}
+
+function bytesOf(page: Buffer | Page | undefined): Buffer | undefined {
+  return page instanceof Page ? page.value : page;
 }

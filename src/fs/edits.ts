@@ -4,9 +4,13 @@ import { hasCode, SystemError, systemError } from "../kernel/errno.ts";
 import { CREATE_NEW, type Store } from "../kernel/filesystem.ts";
 import { Pace } from "./pace.ts";
 
-/** What a path is to hold. */
+/** A chunk that has no position follows the one before it. */
+type Chunks = AsyncIterable<Bytes | { readonly position: number; readonly data: Bytes }> | Iterable<Bytes>;
+
+/** What a path is to hold. A file with a `size` may end in a hole. */
 export type Content =
-  | { readonly kind: "file"; readonly mode: number; chunks(): AsyncIterable<Bytes> | Iterable<Bytes> }
+  | { readonly kind: "file"; readonly mode: number; readonly size?: number; chunks(): Chunks }
+  | { readonly kind: "hardlink"; readonly existing: Bytes }
   | { readonly kind: "directory" | "fifo"; readonly mode: number }
   | { readonly kind: "symlink"; readonly target: Bytes };
 
@@ -85,14 +89,20 @@ class Editor {
 
   async #create(path: Bytes, content: Content): Promise<void> {
     if (content.kind === "symlink") return this.#store.symlink(content.target, path);
+    if (content.kind === "hardlink") {
+      await this.#enter(dirname(content.existing), false);
+      return this.#store.link(content.existing, path);
+    }
     if (content.kind !== "file") return this.#store.mkfifo(path, content.mode);
     const { waiter } = this.#pace;
     const file = await this.#store.open(path, { ...CREATE_NEW, mode: 0o600 }, waiter);
     try {
       for await (const chunk of content.chunks()) {
-        await file.write(chunk, waiter, true);
+        if (typeof chunk !== "string") file.seek(chunk.position);
+        await file.write(typeof chunk === "string" ? chunk : chunk.data, waiter, true);
         await this.#pace.step();
       }
+      if (content.size !== undefined) await file.truncate(content.size);
       await file.save(waiter);
     } finally {
       file.release();

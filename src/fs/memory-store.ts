@@ -5,11 +5,11 @@ import { SystemError } from "../kernel/errno.ts";
 import type { Access, DirectoryEntry, OpenFlags, Stat, Store } from "../kernel/filesystem.ts";
 import type { MemoryMeter } from "../kernel/memory.ts";
 import { CHUNK_SIZE, type OpenFile, type Waiter } from "../kernel/open-file.ts";
-import { RegularFile } from "../kernel/regular-file.ts";
-import { DirectoryNode, FifoNode, FileNode, type Inode, LinkNode } from "./inode.ts";
-
-/** Roughly what a name and its inode take on the heap, so that empty files count against the limit too. */
-const ENTRY_COST = 512;
+import { type Handle, RegularFile } from "../kernel/regular-file.ts";
+import { DirectoryNode, type Inode, type Tree } from "./directory-node.ts";
+import { ENTRY_COST, extraCost, type TreeImage, totalsOf } from "./image/image.ts";
+import { whenLoaded } from "./image/part.ts";
+import { FifoNode, FileNode, LinkNode } from "./inode.ts";
 
 interface Slot {
   readonly parent: DirectoryNode;
@@ -20,13 +20,59 @@ interface Slot {
 /** A tree of files in memory. Its errors are those that Linux gives an owner who is not root. */
 export class MemoryStore implements Store {
   readonly #meter: MemoryMeter;
-  // Random, so that files of two stores never pass for the same file.
-  readonly #dev = 1 + Math.floor(Math.random() * 2 ** 30);
+  readonly #loadsLazily: boolean;
+  #tree: Tree;
   #lastIno = 2;
-  readonly #root = new DirectoryNode(this.#dev, this.#lastIno, 0o755);
+  #root: DirectoryNode;
+  #image: TreeImage | undefined;
 
-  constructor(meter: MemoryMeter) {
+  /** One that `loadsLazily` may be given images with parts that are not loaded, and is used through a `LoadingStore`. */
+  constructor(meter: MemoryMeter, loadsLazily = false) {
     this.#meter = meter;
+    this.#loadsLazily = loadsLazily;
+    // Random, so that files of two stores never pass for the same file.
+    this.#tree = { dev: 1 + Math.floor(Math.random() * 2 ** 30), meter, linked: undefined };
+    this.#root = new DirectoryNode(this.#tree, this.#lastIno, 0o755);
+  }
+
+  /** Gives an image of the files as they are now, at the cost of what has changed since the last. */
+  freeze(): TreeImage {
+    const { dev, linked } = this.#tree;
+    if (!this.#root.image || (linked && !linked.image)) for (const _ of this.freezeInSteps());
+    const [root, listing] = [this.#root.image, linked?.image?.listing];
+    if (!root) throw new Error("the root has no image");
+    if (this.#image?.root !== root || this.#image.linked !== listing)
+      this.#image = { dev, lastIno: this.#lastIno, root, linked: listing };
+    return this.#image;
+  }
+
+  /** Does the work of `freeze` ahead, for a caller that pauses between steps. Each gives the number of names done. */
+  *freezeInSteps(): Generator<number> {
+    const pending = this.#tree.linked ? [this.#root, this.#tree.linked] : [this.#root];
+    for (let directory = pending.at(-1); directory; directory = pending.at(-1)) {
+      if (directory.image) pending.pop();
+      else yield directory.freezeSome(pending);
+    }
+  }
+
+  /** Whether `freeze` has nothing to do. */
+  get isFrozen(): boolean {
+    const { linked } = this.#tree;
+    return this.#root.image !== undefined && (!linked || linked.image !== undefined);
+  }
+
+  /** Replaces all the files at once. A file that is open is no longer among them. */
+  restore(image: TreeImage): void {
+    const meter = this.#meter;
+    const [before, after] = [this.freeze(), image].map(({ root, linked }) => totalsOf([root.listing, linked]));
+    meter.charge(after.heap + after.bytes - before.heap - before.bytes);
+    meter.offHeap += after.bytes - before.bytes;
+    const tree: Tree = { dev: image.dev, meter, linked: undefined };
+    if (image.linked) tree.linked = DirectoryNode.thaw(tree, { ...image.root, listing: image.linked });
+    this.#tree = tree;
+    this.#root = DirectoryNode.thaw(tree, image.root);
+    this.#lastIno = image.lastIno;
+    this.#image = image;
   }
 
   stat(path: Bytes): Stat | undefined {
@@ -42,7 +88,7 @@ export class MemoryStore implements Store {
     if (node.kind !== "directory") throw new SystemError("ENOTDIR");
     node.require("read");
     const entries: DirectoryEntry[] = [];
-    node.entries.forEach(({ kind }, name) => {
+    node.all().forEach(({ kind }, name) => {
       entries.push({ name, kind });
     });
     return entries;
@@ -72,25 +118,25 @@ export class MemoryStore implements Store {
     if (flags.write) node.require("write");
     if (node.kind === "fifo") return node.pipe.connect(flags.read ?? false, flags.write ?? false, waiter);
     if (flags.truncate) node.truncate(0);
-    return new RegularFile(node.open(), flags);
+    return new RegularFile(this.#loadsLazily ? loading(node.open()) : node.open(), flags);
   }
 
   createFile(path: Bytes, mode: number): FileNode {
-    const file = new FileNode(this.#dev, ++this.#lastIno, mode, this.#meter);
+    const file = new FileNode(this.#tree.dev, ++this.#lastIno, mode, this.#meter);
     this.#create(path, file);
     return file;
   }
 
   mkdir(path: Bytes, mode: number): void {
-    this.#create(path, new DirectoryNode(this.#dev, ++this.#lastIno, mode));
+    this.#create(path, new DirectoryNode(this.#tree, ++this.#lastIno, mode));
   }
 
   mkfifo(path: Bytes, mode: number): void {
-    this.#create(path, new FifoNode(this.#dev, ++this.#lastIno, mode));
+    this.#create(path, new FifoNode(this.#tree.dev, ++this.#lastIno, mode));
   }
 
   symlink(target: Bytes, path: Bytes): void {
-    this.#create(path, new LinkNode(this.#dev, ++this.#lastIno, detach(target)));
+    this.#create(path, new LinkNode(this.#tree.dev, ++this.#lastIno, detach(target)));
   }
 
   link(existing: Bytes, path: Bytes): void {
@@ -145,10 +191,11 @@ export class MemoryStore implements Store {
     const node = this.#get(path);
     node.mode = mode & 0o7777;
     node.ctimeMs = Date.now();
+    node.touch();
   }
 
   setTimes(path: Bytes, atimeMs: number, mtimeMs: number): void {
-    Object.assign(this.#get(path), { atimeMs, mtimeMs, ctimeMs: Date.now() });
+    Object.assign(this.#get(path), { atimeMs, mtimeMs, ctimeMs: Date.now() }).touch();
   }
 
   #find(path: Bytes): Inode | undefined {
@@ -158,7 +205,7 @@ export class MemoryStore implements Store {
       node.require("execute");
       const slash = path.indexOf("/", start);
       const end = slash < 0 ? path.length : slash;
-      node = node.entries.get(path.slice(start, end));
+      node = node.get(path.slice(start, end));
       start = end + 1;
     }
     return node;
@@ -177,7 +224,7 @@ export class MemoryStore implements Store {
     if (parent.kind !== "directory") throw new SystemError("ENOTDIR");
     parent.require("execute");
     const name = path.slice(slash + 1);
-    return { parent, name, node: parent.entries.get(name) };
+    return { parent, name, node: parent.get(name) };
   }
 
   #create(path: Bytes, node: Inode): void {
@@ -188,9 +235,20 @@ export class MemoryStore implements Store {
   }
 
   #add({ parent, name }: Slot, node: Inode): void {
-    this.#meter.charge(entryCost(node));
-    parent.entries.set(detach(name), node);
-    if (node.kind === "directory") parent.subdirectories++;
+    const { parent: home, name: firstName } = node;
+    const becomesLinked = home !== undefined && home !== this.#tree.linked;
+    if (becomesLinked) this.#tree.linked ??= new DirectoryNode(this.#tree, 0, 0);
+    // Looking the number up loads its place, which must come before any change.
+    if (becomesLinked && this.#tree.linked?.get(String(node.ino))) throw new SystemError("EIO");
+    this.#meter.charge((becomesLinked ? 2 : 1) * ENTRY_COST + (node.links === 0 ? extraCost(node) : 0));
+    node.touch();
+    if (becomesLinked) {
+      home.noteChange(firstName);
+      home.touch();
+      node.parent = undefined;
+      this.#tree.linked?.set(String(node.ino), node);
+    }
+    parent.set(name, node);
     parent.modified();
     node.links++;
     node.ctimeMs = parent.ctimeMs;
@@ -198,20 +256,26 @@ export class MemoryStore implements Store {
 
   #remove({ parent, name, node }: Slot): void {
     if (!node) return;
-    this.#meter.charge(-entryCost(node));
-    parent.entries.delete(name);
-    if (node.kind === "directory") parent.subdirectories--;
+    parent.delete(name);
     parent.modified();
     node.unlinked();
+    const wasLinked = node.links === 0 && node.parent !== undefined;
+    if (wasLinked) this.#tree.linked?.delete(node.name);
+    this.#meter.charge(-(wasLinked ? 2 : 1) * ENTRY_COST - (node.links === 0 ? extraCost(node) : 0));
   }
 }
 
-function entryCost(node: Inode): number {
-  if (node.kind === "fifo") return ENTRY_COST + CHUNK_SIZE;
-  return ENTRY_COST + (node.kind === "symlink" ? node.target.length : 0);
+function loading(file: Handle): Handle {
+  return {
+    read: (position, size) => whenLoaded(() => file.read(position, size)),
+    write: (position, data) => whenLoaded(() => file.write(position, data)),
+    truncate: (size) => whenLoaded(() => file.truncate(size)),
+    stat: () => file.stat(),
+    close: () => file.close(),
+  };
 }
 
 function requireEmptyDirectory(node: Inode): void {
   if (node.kind !== "directory") throw new SystemError("ENOTDIR");
-  if (node.entries.size > 0) throw new SystemError("ENOTEMPTY");
+  if (node.size > 0) throw new SystemError("ENOTEMPTY");
 }

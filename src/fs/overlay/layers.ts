@@ -23,7 +23,7 @@ export class Layers {
   /** The path of that file, which neither layer shows. */
   readonly journal: Bytes;
   readonly originals = new Originals();
-  readonly #whiteouts = new Set<Bytes>();
+  #whiteouts = new Set<Bytes>();
   /** What is being copied up. Until it is whole, readers see the original. */
   #unfinished: Bytes | undefined;
 
@@ -33,14 +33,21 @@ export class Layers {
     this.journal = journal;
   }
 
+  get whiteouts(): ReadonlySet<Bytes> {
+    return this.#whiteouts;
+  }
+
+  /** Reads the whiteouts from the upper layer: at the start, and whenever that has been replaced. */
   async load(): Promise<void> {
-    if ((await this.upper.stat(this.journal))?.kind !== "file") return;
+    const whiteouts = new Set<Bytes>();
     let rest = "";
-    for await (const chunk of new Pace().chunksOf(this.upper, this.journal)) {
+    const isKept = (await this.upper.stat(this.journal))?.kind === "file";
+    for await (const chunk of isKept ? new Pace().chunksOf(this.upper, this.journal) : []) {
       const paths = (rest + chunk).split("\0");
       rest = paths.pop() ?? "";
-      for (const path of paths) this.#whiteouts.add(path);
+      for (const path of paths) whiteouts.add(path);
     }
+    this.#whiteouts = whiteouts;
   }
 
   /** Once the lower layer has every change, nothing in it is hidden. */

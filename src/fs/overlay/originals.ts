@@ -3,7 +3,7 @@ import type { Stat } from "../../kernel/filesystem.ts";
 
 /** How each entry of the lower layer looked when the overlay first covered it. */
 export class Originals {
-  readonly #stamps = new Map<Bytes, string>();
+  #stamps = new Map<Bytes, string>();
   /** When an earlier session last wrote to the upper layer. Its stamps are gone, so only the time can be compared. */
   inheritedAt: number | undefined;
 
@@ -16,6 +16,14 @@ export class Originals {
     const stamp = this.#stamps.get(path);
     if (stamp !== undefined) return !now || stamp !== stampOf(now);
     return now !== undefined && (this.inheritedAt === undefined || now.ctimeMs > this.inheritedAt);
+  }
+
+  save(): [path: Bytes, stamp: string][] {
+    return [...this.#stamps];
+  }
+
+  restore(stamps: Iterable<readonly [Bytes, string]>): void {
+    this.#stamps = new Map(stamps);
   }
 
   clear(): void {

@@ -8,9 +8,10 @@ import { Pace } from "../pace.ts";
 import { Queue } from "../queue.ts";
 import { checkCreation, checkRemoval, checkRename } from "../rules.ts";
 import { findConflicts, lastWriteIn, writeDown } from "./apply.ts";
-import { type Change, listChanges } from "./changes.ts";
+import { type Change, changesBetween, listChanges } from "./changes.ts";
 import { FollowedStore } from "./followed.ts";
 import { Layers } from "./layers.ts";
+import type { Originals } from "./originals.ts";
 
 const JOURNAL = "/.nacre-whiteouts";
 /** A rename copies at most this much up. Past it the answer is EXDEV, and `mv` copies without holding up other changes. */
@@ -40,6 +41,23 @@ export class OverlayStore implements Store {
 
   changes(): Promise<Change[]> {
     return this.#queue.run(() => listChanges(this.#layers));
+  }
+
+  get originals(): Originals {
+    return this.#layers.originals;
+  }
+
+  /** Call it once the files of the upper layer have been replaced. */
+  reload(): Promise<void> {
+    return this.#queue.run(() => this.#layers.load());
+  }
+
+  /** How the overlay would change if its upper layer went from one state to another, which differ at `touched`. */
+  async changesBetween(before: Store, after: Store, touched: readonly Bytes[]): Promise<Change[]> {
+    const [old, now] = [before, after].map((upper) => new Layers(upper, this.#layers.lower, this.#layers.journal));
+    await old.load();
+    await now.load();
+    return changesBetween(old, now, touched);
   }
 
   /** The changed paths that have also changed in the lower layer. */

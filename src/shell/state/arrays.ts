@@ -206,6 +206,11 @@ export class AssociativeArray {
     return this.#inOrder().map(({ value }) => value);
   }
 
+  /** In the order in which they were added, from which that of `keys` follows. */
+  entries(): [Bytes, Bytes][] {
+    return this.#entries.values().map(({ key, value }) => [key, value]);
+  }
+
   clone(): AssociativeArray {
     const copy = new AssociativeArray();
     copy.weight = this.weight;

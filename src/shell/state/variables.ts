@@ -114,6 +114,22 @@ export class Variables {
     return exported;
   }
 
+  /** Every name with its innermost binding, in the order that decides the environment's. A former local has none. */
+  bindings(): ReadonlyMap<Bytes, Variable | undefined> {
+    return this.#table.bindings;
+  }
+
+  /** Forgets a global altogether, and with it the name's place in that order. */
+  forget(name: Bytes): void {
+    const variable = this.find(name);
+    if (variable) this.#remove(name, variable);
+  }
+
+  /** Gives a name its place in that order, and no binding. */
+  reserve(name: Bytes): void {
+    if (!this.#table.bindings.has(name)) this.#ownTable().bindings.set(name, undefined);
+  }
+
   // Scopes
 
   get depth(): number {
