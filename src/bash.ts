@@ -1,8 +1,10 @@
+import { lazy } from "./base/maybe.ts";
 import { check, type Shape } from "./base/shape.ts";
 import type { Job } from "./session/calls/job.ts";
 import type { Checkpoint, Rollback, RollbackOptions } from "./session/checkpoints/checkpoints.ts";
 import { AppFiles, type BashFiles } from "./session/files/app-files.ts";
 import type { FileChange } from "./session/files/overlays.ts";
+import { openSession } from "./session/open.ts";
 import { CHECK_OPTIONS, EXEC_OPTIONS, ROLLBACK_OPTIONS } from "./session/options/option-shapes.ts";
 import type { Check, ExecOptions, Result } from "./session/options/options.ts";
 import type { ForwardedPort } from "./session/programs/host-programs.ts";
@@ -37,6 +39,10 @@ export interface Bash extends AsyncDisposable {
   checkpoints(): Promise<Checkpoint[]>;
   /** Undoes what calls have done to the files since a checkpoint. It takes a checkpoint first, so it can be undone. */
   rollback(id: string, options?: RollbackOptions): Promise<Rollback>;
+  /** The files in memory, the shared shell and the jobs' output, for the option `restore`. It holds no secret of `env`. */
+  snapshot(): Promise<Uint8Array>;
+  /** A session with the same options and a copy of the state. It rejects if both would write to one mount. */
+  fork(): Promise<Bash>;
   /** Whether the host's programs run in a jail. In auto mode, false means that the session asks. */
   readonly confined: boolean;
   /** The ports on which programs in the jail listen, each with the port on the host's loopback that leads to it. */
@@ -46,6 +52,7 @@ export interface Bash extends AsyncDisposable {
 }
 
 const NO_OPTIONS = {};
+const snapshots = lazy(() => import("./session/snapshots/index.ts"));
 
 export class SessionBash implements Bash {
   readonly #session: Session;
@@ -63,12 +70,14 @@ export class SessionBash implements Bash {
 
   async exec(script: string, options: ExecOptions = NO_OPTIONS): Promise<Result> {
     checkCall(script, EXEC_OPTIONS, options);
-    return this.#session.begin(script, options).job.done;
+    return this.#session.exec(script, options);
   }
 
   start(script: string, options: ExecOptions = NO_OPTIONS): Job {
     checkCall(script, EXEC_OPTIONS, options);
-    return this.#session.begin(script, { ...options, background: true }).job;
+    if (options.callId !== undefined) throw new TypeError('option "callId" is for exec, and not for start');
+    const { durable } = this.#session;
+    return durable?.start(script, options) ?? this.#session.begin(script, { ...options, background: true }).job;
   }
 
   async check(script: string, options: { cwd?: string } = {}): Promise<Check> {
@@ -81,28 +90,44 @@ export class SessionBash implements Bash {
   }
 
   overlayChanges(): Promise<FileChange[]> {
-    return this.#session.parts.mounts.overlayChanges();
+    return this.#session.inspect(() => this.#session.parts.mounts.overlayChanges());
   }
 
   async applyOverlay(): Promise<FileChange[]> {
     // A file that a script has open would go on being written in the emptied upper layer.
     if (this.#session.isBusy) throw new Error("cannot apply the overlay while a call or a job is running");
-    return this.#session.parts.mounts.applyOverlays();
+    return this.#session.change(() => this.#session.parts.mounts.applyOverlays());
   }
 
   async checkpoint(label?: string): Promise<Checkpoint> {
     if (label !== undefined) checkString("label", label);
-    return this.#session.history.take(label);
+    return this.#open.change(() => this.#session.history.take(label));
   }
 
   async checkpoints(): Promise<Checkpoint[]> {
-    return this.#session.history.list();
+    return this.#open.inspect(() => this.#session.history.list());
   }
 
   async rollback(id: string, options: RollbackOptions = {}): Promise<Rollback> {
     checkString("checkpoint's id", id);
     check(ROLLBACK_OPTIONS, options);
-    return this.#session.history.rollback(id, options);
+    return this.#open.change(() => this.#session.history.rollback(id, options));
+  }
+
+  async snapshot(): Promise<Uint8Array> {
+    const session = this.#open;
+    return session.inspect(async () => (await snapshots()).takeSnapshot(session));
+  }
+
+  async fork(): Promise<Bash> {
+    const session = this.#open;
+    const open = openSession.bind(undefined, session.parts.runtime);
+    return new SessionBash(await session.inspect(async () => (await snapshots()).forkSession(session, open)));
+  }
+
+  get #open(): Session {
+    this.#session.requireOpen();
+    return this.#session;
   }
 
   get confined(): boolean {
@@ -124,12 +149,11 @@ export class SessionBash implements Bash {
   }
 
   get fs(): BashFiles {
-    const { files, history } = this.#session.parts;
-    return new AppFiles(
-      this.#session.parts.system,
-      () => files,
-      (write) => history.during(write),
-    );
+    const session = this.#session;
+    return new AppFiles(session.parts.system, () => session.parts.files, {
+      read: (read) => session.inspect(read),
+      write: (write) => (session.durable ? this.#open : session).change(() => session.history.during(write)),
+    });
   }
 
   get worktree(): Worktree | undefined {

@@ -5,6 +5,7 @@ export type { Limits } from "./kernel/limits.ts";
 export type { NetworkOptions } from "./net/options.ts";
 export type { Job, JobOutput } from "./session/calls/job.ts";
 export type { Checkpoint, PathChange, Rollback } from "./session/checkpoints/checkpoints.ts";
+export type { SessionStore } from "./session/durable/store.ts";
 export type { BashFiles } from "./session/files/app-files.ts";
 export type { FileChange } from "./session/files/overlays.ts";
 export type {

@@ -14,6 +14,7 @@ Usage:
   nacre worktrees [list | diff NAME | apply NAME | remove NAME [--force]]
   nacre checkpoints [--json]            List the checkpoints of this directory, or of --workspace DIR.
   nacre undo [ID] [--all]               Undo the last call, or all calls since a checkpoint.
+  nacre sessions --store STORE [list [--json] | export NAME [FILE] | import NAME [FILE] | remove NAME]
 
 A session is an in-memory sandbox unless these say otherwise:
   --workspace DIR           Work on a real directory, with the host's programs
@@ -24,6 +25,8 @@ A session is an in-memory sandbox unless these say otherwise:
   --command NAME            Add a host program to the sandbox
   --runtimes LIST           Build in only these of python3,node,sqlite3,git,yq, or none
   --shared                  Keep variables and the directory from call to call
+  --store STORE             Keep the session in a directory, or at a postgres:// URL
+  --session NAME            ... under this name
   --auto                    Work without questions, in a jail, with undo
   --allow-host PATTERN      Allow a host, such as example.com, *.example.com or localhost:4873
   --writable DIR            Let the jail change this too

@@ -11,6 +11,7 @@ const SUBCOMMANDS: ReadonlyMap<string, () => Promise<Subcommand>> = new Map([
   ["worktrees", async () => (await import("./worktrees.ts")).worktreesCommand],
   ["checkpoints", async () => (await import("./checkpoints.ts")).checkpointsCommand],
   ["undo", async () => (await import("./checkpoints.ts")).undoCommand],
+  ["sessions", async () => (await import("./sessions.ts")).sessionsCommand],
   ["doctor", async () => (await import("./doctor.ts")).doctorCommand],
   ["ui", async () => (await import("./ui.ts")).uiCommand],
   ["bash", async () => (await import("./bash.ts")).bashCommand],

@@ -26,7 +26,7 @@ export async function runCommand(args: string[]): Promise<number> {
   try {
     const onBytes = flags.json ? undefined : passOn(broken);
     const file = scriptName(session, flags.file, options.workspace !== undefined);
-    const result = await session.begin(script, { file, signal, stdin, onBytes, approve: APPROVED }).job.done;
+    const result = await session.exec(script, { file, signal, stdin, onBytes, approve: APPROVED });
     if (flags.json) console.log(JSON.stringify(result));
     // A write fails after the script has gone on, so only we can tell. A reader that has gone is no failure.
     const failure = broken.get("stdout");

@@ -27,6 +27,8 @@ export const SESSION_FLAGS = {
   env: many,
   isolation: { type: "string" },
   engine: { type: "string" },
+  store: { type: "string" },
+  session: { type: "string" },
 } as const;
 
 type SessionFlags = ReturnType<typeof parseFlags<typeof SESSION_FLAGS>>["values"];
@@ -42,6 +44,8 @@ export async function optionsFromFlags(flags: SessionFlags): Promise<BashOptions
       : await (await import("../node/config/read.ts")).readConfigFile(flags.config, flags.tool, flags);
   if (flags.workspace !== undefined) options.workspace = hostPath(flags.workspace);
   if (flags.worktree) options.worktree ||= true;
+  if (flags.store !== undefined) options.store = await (await import("../node/stores/address.ts")).storeAt(flags.store);
+  if (flags.session !== undefined) options.session = flags.session;
   if (flags.shared) options.shared = true;
   // createBash checks these two, and names the choices.
   if (flags.isolation !== undefined) options.isolation = flags.isolation as BashOptions["isolation"];

@@ -82,8 +82,13 @@ function act(board: Board, action: ConsoleAction): void {
 
 /** Typing it is the approval. One that takes long must not hold a shared shell against the agent. */
 function run(session: Session, script: string): void {
-  const call = session.begin(script, { approve: APPROVED });
-  void within(session.parts.settings.autoBackgroundSecs * 1000, call.job.done).then(() => call.moveToBackground());
+  const work = async (): Promise<void> => {
+    const call = session.begin(script, { approve: APPROVED });
+    await within(session.parts.settings.autoBackgroundSecs * 1000, call.job.done);
+    call.moveToBackground();
+  };
+  session.requireOpen();
+  session.change(work).catch((error: Error) => console.error(`nacre: ${error.message}`));
 }
 
 async function diffOf({ parts: { workspace, secrets } }: Session): Promise<string> {

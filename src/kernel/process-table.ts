@@ -23,7 +23,7 @@ export class ProcessTable {
   readonly #shownPids = new Map<number, number>();
   readonly #ownPids = new Map<number, number>();
   readonly #proxies = new Map<number, PidProxy>();
-  #nextPid = FIRST_PID;
+  nextPid = FIRST_PID;
 
   constructor(host?: HostProcesses) {
     this.host = host;
@@ -31,7 +31,7 @@ export class ProcessTable {
 
   add(process: Process): number {
     this.#processes.push(process);
-    return this.#nextPid++;
+    return this.nextPid++;
   }
 
   remove(process: Process): void {

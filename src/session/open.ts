@@ -10,7 +10,7 @@ import { Halt } from "../kernel/unwind.ts";
 import { checkUrlRules, createNetwork } from "../net/network.ts";
 import { builtinEngine } from "./calls/builtin-engine.ts";
 import { type Interpreter, Shells } from "./calls/shells.ts";
-import { History } from "./checkpoints/history.ts";
+import { WorkspaceHistory } from "./checkpoints/history.ts";
 import { startingEnvironment } from "./environment.ts";
 import { openMounts } from "./files/mounts.ts";
 import { openStartDirectory } from "./files/start-directory.ts";
@@ -34,8 +34,8 @@ const SANDBOX_IDENTITY: Identity = {
 };
 const SANDBOX_UMASK = 0o022;
 
-/** Wires a session together. Whatever a plain sandbox does not need is not even loaded. */
-export async function openSession(host: Host, options: BashOptions): Promise<Session> {
+/** Wires a session together. Whatever a plain sandbox does not need is not even loaded. `fill` gives it its state. */
+export async function openSession(host: Host, options: BashOptions, fill = loadState): Promise<Session> {
   const settings = settle(options);
   const cleanUps: (() => Maybe<void>)[] = [];
   const cleanUp = async (): Promise<void> => {
@@ -43,6 +43,7 @@ export async function openSession(host: Host, options: BashOptions): Promise<Ses
   };
   try {
     const session = await assemble(await prepare(host, settings, (next) => void cleanUps.push(next)), cleanUp);
+    await fill(session);
     const script = typeof options.worktree === "object" && options.worktree.setup;
     if (script) await (await import("./worktree-setup.ts")).setUpWorktree(session, script);
     return session;
@@ -50,6 +51,12 @@ export async function openSession(host: Host, options: BashOptions): Promise<Ses
     await cleanUp();
     throw error instanceof Halt ? new Error(error.reason) : error;
   }
+}
+
+function loadState(session: Session): Maybe<void> {
+  const { store, session: name, restore } = session.parts.settings.options;
+  if (store && name) return import("./durable/durable.ts").then(({ Durable }) => Durable.open(session, store, name));
+  if (restore) return import("./snapshots/index.ts").then(({ restoreSnapshot }) => restoreSnapshot(session, restore));
 }
 
 async function prepare(host: Host, settings: Settings, onClose: Setup["onClose"]): Promise<Setup> {
@@ -69,6 +76,8 @@ async function prepare(host: Host, settings: Settings, onClose: Setup["onClose"]
     settings,
     platform,
     caches: [],
+    memories: new Map(),
+    overlays: [],
     memory: new MemoryMeter(settings.limits.maxMemorySize),
     workspace,
     temporary,
@@ -142,7 +151,10 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
     approvals,
     shells,
     outsideShells: workspace && host?.jail && lazy(() => host.openSystemEngine({ env: outsideEnv, cwd }, true)),
-    history: new History(setup, surroundings),
+    history: workspace && new WorkspaceHistory(setup, workspace, surroundings),
+    memories: setup.memories,
+    overlays: setup.overlays,
+    runtime: setup.host,
     cleanUp,
   });
 }

@@ -2,6 +2,7 @@ import { type Bytes, decode, encode } from "../base/bytes.ts";
 import type { Maybe } from "../base/maybe.ts";
 import { resolvePath } from "../base/path.ts";
 import { startTimer } from "../base/timers.ts";
+import type { OverlayStore } from "../fs/overlay/store.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
 import { systemError } from "../kernel/errno.ts";
 import type { FileSystem } from "../kernel/filesystem.ts";
@@ -15,9 +16,13 @@ import { Call, type CallOptions } from "./calls/call.ts";
 import type { JobRecord } from "./calls/job.ts";
 import { JobTable } from "./calls/job-table.ts";
 import type { Interpreter, Shells } from "./calls/shells.ts";
-import type { History } from "./checkpoints/history.ts";
+import type { CallHistory } from "./checkpoints/history.ts";
+import { SandboxHistory } from "./checkpoints/sandbox-history.ts";
+import type { Durable, TurnOptions } from "./durable/durable.ts";
+import type { Memories } from "./files/memory.ts";
 import type { Mounts } from "./files/mounts.ts";
-import type { Check } from "./options/options.ts";
+import type { Host } from "./host.ts";
+import type { Check, Result } from "./options/options.ts";
 import { LACKS_CAPABILITY, type Settings } from "./options/settings.ts";
 import type { Logs } from "./output/logs.ts";
 import type { Secrets } from "./output/secrets.ts";
@@ -44,7 +49,12 @@ export interface SessionParts {
   readonly logs: Logs;
   readonly approvals: Approvals | undefined;
   readonly shells: Shells;
-  readonly history: History;
+  /** Present in a workspace. */
+  readonly history: CallHistory | undefined;
+  readonly memories: Memories;
+  readonly overlays: readonly OverlayStore[];
+  /** Where it runs, for its forks. */
+  readonly runtime: Host;
   /** Present in a confined workspace. Gives the maker of shells that run outside the jail. */
   readonly outsideShells: (() => Maybe<() => Interpreter>) | undefined;
   restoreStartDirectory(): Promise<void>;
@@ -57,11 +67,32 @@ export class Session {
   readonly jobs = new JobTable();
   /** Told of every run as it begins, and of every job that is adopted. */
   onRun: ((job: JobRecord) => void) | undefined;
+  readonly history: CallHistory;
+  /** Present with the option `store`. */
+  durable: Durable | undefined;
   readonly #calls = new Set<Call>();
   #closing: Promise<void> | undefined;
 
   constructor(parts: SessionParts) {
     this.parts = parts;
+    this.history = parts.history ?? new SandboxHistory(this);
+  }
+
+  /** Does work that may change the session. A durable one is brought up to date before, and stored after. */
+  change<T>(work: () => Promise<T>, options?: TurnOptions): Promise<T> {
+    return this.durable && !this.closed ? this.durable.run(work, options) : work();
+  }
+
+  /** The same, for work that only looks. */
+  inspect<T>(work: () => Promise<T>): Promise<T> {
+    return this.durable && !this.closed ? this.durable.read(work) : work();
+  }
+
+  /** Runs a script to its end. */
+  exec(script: string, options: CallOptions): Promise<Result> {
+    if (!this.durable) return this.begin(script, options).job.done;
+    const { callId, signal } = options;
+    return this.change(() => this.begin(script, options).job.done, { signal, callId: callId && `exec ${callId}` });
   }
 
   /** Where the next call starts. */
@@ -79,7 +110,7 @@ export class Session {
   }
 
   begin(script: string, options: CallOptions): Call {
-    this.#requireOpen();
+    this.requireOpen();
     const call = new Call(this, script, options);
     this.#calls.add(call);
     void call.finished.then(() => this.#calls.delete(call));
@@ -93,8 +124,13 @@ export class Session {
     return { verdict, reasons, commands };
   }
 
-  async judge(script: string, cwd: string | undefined, foreign = false): Promise<Judgement> {
-    this.#requireOpen();
+  judge(script: string, cwd: string | undefined, foreign = false): Promise<Judgement> {
+    const judge = (): Promise<Judgement> => this.#judge(script, cwd, foreign);
+    return this.parts.approvals ? this.inspect(judge) : judge();
+  }
+
+  async #judge(script: string, cwd: string | undefined, foreign: boolean): Promise<Judgement> {
+    this.requireOpen();
     const { approvals, settings } = this.parts;
     if (!settings.hasCapability) return { verdict: "deny", reasons: [LACKS_CAPABILITY], commands: [] };
     if (!approvals) return { verdict: "allow", reasons: [], commands: [] };
@@ -137,8 +173,10 @@ export class Session {
     return outcome;
   }
 
-  reset(): Promise<void> {
-    return this.#clear("reset");
+  async reset(): Promise<void> {
+    // A durable session's turn comes only once the call that has it has been stopped.
+    if (this.durable) await this.#haltCalls("reset");
+    await this.change(() => this.#clear("reset"));
   }
 
   close(): Promise<void> {
@@ -151,28 +189,29 @@ export class Session {
     return [...this.#calls].some((call) => !(call.adopted ?? call.job).result);
   }
 
-  get history(): History {
-    this.#requireOpen();
-    return this.parts.history;
-  }
-
   get closed(): boolean {
     return this.#closing !== undefined;
   }
 
   async #close(): Promise<void> {
-    await this.#clear("closed");
+    await this.#haltCalls("closed");
+    await this.durable?.close();
+    this.parts.shells.keep(undefined);
     await this.parts.cleanUp();
   }
 
   async #clear(why: string): Promise<void> {
-    const calls = [...this.#calls];
-    for (const call of calls) call.halt(new Halt("interrupted", `interrupted, because the shell was ${why}`));
-    for (const call of calls) await call.finished;
+    await this.#haltCalls(why);
     this.parts.shells.keep(undefined);
   }
 
-  #requireOpen(): void {
+  async #haltCalls(why: string): Promise<void> {
+    const calls = [...this.#calls];
+    for (const call of calls) call.halt(new Halt("interrupted", `interrupted, because the shell was ${why}`));
+    for (const call of calls) await call.finished;
+  }
+
+  requireOpen(): void {
     if (this.closed) throw new Error("this shell has been closed");
   }
 }

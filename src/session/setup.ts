@@ -1,6 +1,9 @@
+import type { Bytes } from "../base/bytes.ts";
 import type { Maybe } from "../base/maybe.ts";
+import type { OverlayStore } from "../fs/overlay/store.ts";
 import type { MemoryMeter } from "../kernel/memory.ts";
 import type { Platform } from "../kernel/platform.ts";
+import type { Memory } from "./files/memory.ts";
 import type { Confinement, Host, Obstacle, TemporaryDirectory } from "./host.ts";
 import type { Settings } from "./options/settings.ts";
 import type { Workspace } from "./workspace.ts";
@@ -11,6 +14,9 @@ export interface Setup {
   readonly settings: Settings;
   readonly platform: Platform;
   readonly memory: MemoryMeter;
+  /** Filled as the mounts are opened. */
+  readonly memories: Map<Bytes, Memory>;
+  readonly overlays: OverlayStore[];
   readonly workspace: Workspace | undefined;
   /** A workspace that was to be confined has one of these. */
   readonly confinement?: Confinement;

@@ -1,4 +1,5 @@
 import { check, isRecord, OptionError, object } from "../base/shape.ts";
+import { CALL_ID } from "../session/options/option-shapes.ts";
 import type { Session } from "../session/session.ts";
 import { bashTool } from "./bash-tool.ts";
 import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
@@ -35,24 +36,27 @@ function toTool<Input>(context: ToolContext, definition: ToolDefinition<Input>):
       throw error;
     }
   };
+  const respond = async (input: unknown, options: ToolCallOptions): Promise<ToolResult> => {
+    const { body, footer, isError, result, jobId } = await answer(input, options);
+    const paragraphs = [body, context.reports.announcements().join("\n"), footer].filter(Boolean);
+    // Scripts, paths and reasons are quoted in it too.
+    const text = context.session.parts.secrets.maskText(paragraphs.join("\n\n")).toWellFormed().replaceAll("\0", "");
+    return { text, isError, ...(result && { result }), ...(jobId && { jobId }) };
+  };
   return {
     name: definition.name,
     description: definition.description,
     inputSchema: shape.schema() as ToolInputSchema,
-    async call(
-      input: unknown,
-      { signal, onOutput, approve, answerWithinMs }: ToolCallOptions = {},
-    ): Promise<ToolResult> {
-      const { body, footer, isError, result, jobId } = await answer(input, {
+    async call(input, { signal, onOutput, approve, answerWithinMs = Infinity, callId } = {}): Promise<ToolResult> {
+      if (callId !== undefined) check(CALL_ID, callId, ["callId"]);
+      // A durable session may first have to wait for its turn.
+      const deadline = performance.now() + answerWithinMs;
+      const timeLeft = (): number =>
+        context.session.durable ? Math.max(0, deadline - performance.now()) : answerWithinMs;
+      return context.session.change(() => respond(input, { signal, onOutput, approve, answerWithinMs: timeLeft() }), {
         signal,
-        onOutput,
-        approve,
-        answerWithinMs,
+        callId: callId && `${definition.name} ${callId}`,
       });
-      const paragraphs = [body, context.reports.announcements().join("\n"), footer].filter(Boolean);
-      // Scripts, paths and reasons are quoted in it too.
-      const text = context.session.parts.secrets.maskText(paragraphs.join("\n\n")).toWellFormed().replaceAll("\0", "");
-      return { text, isError, ...(result && { result }), ...(jobId && { jobId }) };
     },
   };
 }

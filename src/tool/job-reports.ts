@@ -1,25 +1,13 @@
 import { encode } from "../base/bytes.ts";
-import type { JobRecord } from "../session/calls/job.ts";
+import type { JobRecord, Reading } from "../session/calls/job.ts";
 import type { Session } from "../session/session.ts";
 import { InputError } from "./tool.ts";
 
 const LONGEST_TITLE = 80;
 
-/** How far the model has got with one job. */
-export interface Reading {
-  /** The output before this has been shown, or is in `hidden`. */
-  cursor: number;
-  /** Where `wait_for` starts to look. It lags behind `cursor` for what came with the job's id. */
-  watchFrom: number;
-  /** The lines that a filter kept back. The next read offers them again. */
-  hidden: string;
-  endKnown: boolean;
-}
-
 /** What the model has been told about the jobs, so that it hears everything, and only once. */
 export class JobReports {
   readonly #session: Session;
-  readonly #readings = new WeakMap<JobRecord, Reading>();
 
   constructor(session: Session) {
     this.#session = session;
@@ -32,15 +20,14 @@ export class JobReports {
   }
 
   readingOf(job: JobRecord): Reading {
-    const reading = this.#readings.get(job) ?? { cursor: 0, watchFrom: 0, hidden: "", endKnown: false };
-    this.#readings.set(job, reading);
-    return reading;
+    job.reading ??= { cursor: 0, watchFrom: 0, hidden: "", endKnown: false };
+    return job.reading;
   }
 
   /** Telling the status of a job that has ended counts as its announcement. */
   status(job: JobRecord): string {
     const { result, halt } = job;
-    if (!result) return `running for ${Math.round(job.elapsedMs / 1000)} s`;
+    if (!result) return `running for ${Math.round(job.elapsedMs / 1000)} s${job.isCopy ? ", in another process" : ""}`;
     this.readingOf(job).endKnown = true;
     return halt ? `stopped with exit code ${result.exitCode}: ${halt.reason}` : `exited with code ${result.exitCode}`;
   }

@@ -76,7 +76,8 @@ async function readOutput(context: ToolContext, input: OutputInput, options: Too
   const reading = reports.readingOf(job);
   if (input.from_start) Object.assign(reading, { cursor: 0, watchFrom: 0, hidden: "" });
 
-  const waitMs = Math.min(input.timeout || DEFAULT_WAIT_MS, longestWait(session), answerWithinMs);
+  // A job in another process cannot store its output while this call holds the session.
+  const waitMs = job.isCopy ? 0 : Math.min(input.timeout || DEFAULT_WAIT_MS, longestWait(session), answerWithinMs);
   const notes: string[] = [];
   if (awaited) {
     const line = await watch(session, job, reading.watchFrom, awaited, waitMs, signal);

@@ -17,7 +17,7 @@ export interface ToolInputSchema {
   additionalProperties: false;
 }
 
-export interface ToolCallOptions extends Pick<ExecOptions, "signal" | "onOutput" | "approve"> {
+export interface ToolCallOptions extends Pick<ExecOptions, "signal" | "onOutput" | "approve" | "callId"> {
   /**
    * Milliseconds within which the call is answered, whatever the model asks for. A script that is then still
    * running, queued or waiting for approval goes on as a job.

@@ -1,6 +1,6 @@
 import { type Bytes, decode, fromBuffer } from "../../base/bytes.ts";
-import type { Store } from "../../kernel/filesystem.ts";
 import { systemError } from "../../kernel/errno.ts";
+import type { Store } from "../../kernel/filesystem.ts";
 import { applyEdits, type Content } from "../edits.ts";
 import { Pace } from "../pace.ts";
 import { differences } from "./compare.ts";
@@ -44,7 +44,8 @@ function contentOf(node: NodeImage): Content {
     mode: node.mode,
     size: node.size,
     async *chunks() {
-      for (const [index, page] of node.pages) yield { position: index * PAGE_SIZE, data: fromBuffer(await page.load()) };
+      for (const [index, page] of node.pages)
+        yield { position: index * PAGE_SIZE, data: fromBuffer(await page.load()) };
     },
   };
 }

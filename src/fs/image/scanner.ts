@@ -98,7 +98,12 @@ export class Scanner {
     if (kind === "fifo") return { kind, ...attributes };
     if (kind !== "file") return undefined;
     const known = new Map(last?.kind === "file" ? last.pages : []);
-    return { kind, ...attributes, size, pages: await this.#withAccess(path, stat, () => this.#pages(path, size, known)) };
+    return {
+      kind,
+      ...attributes,
+      size,
+      pages: await this.#withAccess(path, stat, () => this.#pages(path, size, known)),
+    };
   }
 
   async #pages(path: Bytes, size: number, known: ReadonlyMap<number, Page>): Promise<PlacedPage[]> {

@@ -47,7 +47,9 @@ export async function listChanges(layers: Layers): Promise<Change[]> {
 export async function changesBetween(before: Layers, after: Layers, touched: readonly Bytes[]): Promise<Change[]> {
   const pace = new Pace();
   const hidden = new Set(
-    [...before.whiteouts, ...after.whiteouts].filter((path) => before.whiteouts.has(path) !== after.whiteouts.has(path)),
+    [...before.whiteouts, ...after.whiteouts].filter(
+      (path) => before.whiteouts.has(path) !== after.whiteouts.has(path),
+    ),
   );
   const children = new Map<Bytes, Set<Bytes>>();
   for (const start of [...touched, ...hidden])

@@ -3,5 +3,8 @@ import type { Hash, HashName } from "../../base/hash.ts";
 
 export function createHash(name: HashName): Hash {
   const hash = createNodeHash(name === "blake2b" ? "blake2b512" : name);
-  return { update: (data) => void hash.update(data, "latin1"), hex: () => hash.digest("hex") };
+  return {
+    update: (data) => void (typeof data === "string" ? hash.update(data, "latin1") : hash.update(data)),
+    hex: () => hash.digest("hex"),
+  };
 }

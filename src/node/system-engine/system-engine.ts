@@ -6,7 +6,7 @@ import { UNSTOPPABLE } from "../../fs/pace.ts";
 import { Sink, Source } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Environment } from "../../kernel/system.ts";
-import type { Interpreter } from "../../session/calls/shells.ts";
+import type { Interpreter, SavedInterpreter } from "../../session/calls/shells.ts";
 import { COUNTED_LIMITS } from "../../session/options/settings.ts";
 import type { Setup } from "../../session/setup.ts";
 import { findSystemBash } from "../os/bash.ts";
@@ -196,6 +196,16 @@ class SystemInterpreter implements Interpreter {
 
   copy(): Interpreter {
     return new SystemInterpreter(this.#engine, this.cwd, this.#state);
+  }
+
+  async save(): Promise<SavedInterpreter> {
+    return { cwd: this.cwd, script: this.#state };
+  }
+
+  async restore(saved: SavedInterpreter): Promise<void> {
+    if (!("script" in saved)) throw new Error("the saved shell is of another engine");
+    this.cwd = saved.cwd;
+    this.#state = saved.script;
   }
 
   dispose(): void {}

@@ -1,10 +1,12 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { ensure, type Maybe } from "../../base/maybe.ts";
+import { ensure, lazy, type Maybe } from "../../base/maybe.ts";
 import type { DirectoryHandle } from "../../kernel/host-processes.ts";
 import type { Process } from "../../kernel/process.ts";
 import { SHARED_SHELL_PID } from "../../kernel/process-table.ts";
 import { createShellState, runScript, type ShellState } from "../../shell/index.ts";
-import type { Interpreter } from "./shells.ts";
+import type { Interpreter, SavedInterpreter } from "./shells.ts";
+
+const saving = lazy(() => import("../../shell/saving.ts"));
 
 /** Makes the shells of a session. Each is a copy of one that never runs, which is cheaper than setting it up anew. */
 export function builtinEngine(setup: Parameters<typeof createShellState>[0], shared: boolean): () => Interpreter {
@@ -15,17 +17,19 @@ export function builtinEngine(setup: Parameters<typeof createShellState>[0], sha
   return () => {
     const state = pristine.copy();
     state.startedMs = Date.now();
-    return new BuiltinInterpreter(state, undefined);
+    return new BuiltinInterpreter(state, pristine, undefined);
   };
 }
 
 class BuiltinInterpreter implements Interpreter {
   readonly #state: ShellState;
+  readonly #pristine: ShellState;
   /** Where the last call ended, held open so that the next one notices a rename or a removal. */
   #directory: DirectoryHandle | undefined;
 
-  constructor(state: ShellState, directory: DirectoryHandle | undefined) {
+  constructor(state: ShellState, pristine: ShellState, directory: DirectoryHandle | undefined) {
     this.#state = state;
+    this.#pristine = pristine;
     this.#directory = directory;
   }
 
@@ -52,7 +56,22 @@ class BuiltinInterpreter implements Interpreter {
   }
 
   copy(): Interpreter {
-    return new BuiltinInterpreter(this.#state.copy(), this.#directory?.retain());
+    return new BuiltinInterpreter(this.#state.copy(), this.#pristine, this.#directory?.retain());
+  }
+
+  async save(): Promise<SavedInterpreter> {
+    // This shell may be disposed of while the module loads.
+    const state = this.#state.copy();
+    try {
+      return (await saving()).saveShell(state, this.#pristine);
+    } finally {
+      state.dispose();
+    }
+  }
+
+  async restore(saved: SavedInterpreter): Promise<void> {
+    if ("script" in saved) throw new Error("the saved shell is of another engine");
+    await (await saving()).restoreShell(this.#state, saved);
   }
 
   dispose(): void {

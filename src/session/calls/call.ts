@@ -33,6 +33,9 @@ export interface CallOptions extends ExecOptions, Pick<OutputListeners, "onBytes
   readonly file?: Bytes | undefined;
   /** Keeps the order of a host program's writes, as a terminal does, by taking its stderr for stdout. */
   readonly mergeStreams?: boolean;
+  /** For a job of a durable session: its id, and what it waits for before it takes its shell. */
+  readonly jobId?: string;
+  readonly ready?: Promise<void>;
 }
 
 /** The life of one script: its turn, its approval, its deadline, and what becomes of whatever it leaves running. */
@@ -62,7 +65,7 @@ export class Call {
     this.#options = options;
     this.#cwd = session.cwd;
     this.#run = new Run(session.parts.system, session.parts.settings.limits);
-    this.job = this.#newJob(script, options.description);
+    this.job = this.#newJob(script, options.description, options.jobId);
     this.#capture = new Capture(this.job, session.parts.secrets, options, (error) =>
       this.halt(new Halt("interrupted", `interrupted, because onOutput threw: ${describeThrown(error)}`)),
     );
@@ -93,6 +96,7 @@ export class Call {
   moveToBackground(): void {
     if (this.#inBackground || this.isEnding) return;
     if (!this.#enlist(this.job)) return;
+    this.#recording?.forget?.();
     this.#leaveTurn();
     this.#setDeadline(this.#options.timeoutMs);
   }
@@ -140,8 +144,9 @@ export class Call {
       if (this.#options.mergeStreams) this.#run.mergedOutput = stdout;
       const fds = new DescriptorTable([openStdin(this.#options.stdin), stdout, this.#run.stderr]);
       const inheritance = { cwd: this.#cwd, umask: this.#session.parts.umask, env: environment, guard: undefined };
+      const ready = this.#turn?.ready ?? this.#options.ready;
       exitCode = await new Process(this.#run, ["bash"], fds, inheritance).live((root) =>
-        andThen(this.#turn?.ready && root.wait(this.#turn.ready), () => {
+        andThen(ready && root.wait(ready), () => {
           shell = shells.take();
           return this.#runIn(shell, root, script);
         }),
@@ -157,7 +162,7 @@ export class Call {
   }
 
   async #runIn(shell: Interpreter, root: Process, script: Bytes): Promise<number> {
-    const { settings, approvals, history, host, outsideShells } = this.#session.parts;
+    const { settings, approvals, host, outsideShells } = this.#session.parts;
     if (!settings.hasCapability) throw new Halt("denied", LACKS_CAPABILITY);
     if (script.length > settings.limits.maxScriptSize) root.budget.exceed("maxScriptSize");
     // The app may have changed its volumes since the last call. Forgetting takes no time, so this is not awaited.
@@ -170,7 +175,9 @@ export class Call {
       else if (approvals) root.guard = await root.wait(approvals.admit(root, { script, description, approve }));
       const runner = outside && outsideShells ? (await outsideShells())() : shell;
       if (runner !== shell) runner.setCwd(this.#cwd);
+      const { history } = this.#session;
       if (history.isRecording) this.#recording = await history.beforeCall(root, script);
+      if (this.#inBackground) this.#recording?.forget?.();
       // Calls that began together have come this far in step.
       const turn = root.tick(WORK_PER_CHECK);
       if (turn) await turn;
@@ -270,8 +277,8 @@ export class Call {
     this.#turn = undefined;
   }
 
-  #newJob(script: string, description: string | undefined): JobRecord {
-    const identity = { id: this.#session.jobs.nextId(), script, description };
+  #newJob(script: string, description: string | undefined, id = this.#session.jobs.nextId()): JobRecord {
+    const identity = { id, script, description };
     // The command line passes output on, and has no use for a copy.
     const capacity = this.#options.onBytes ? 0 : this.#run.budget.limits.maxOutputSize;
     return new JobRecord(identity, capacity, () => this.terminate("killed"));

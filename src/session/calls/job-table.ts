@@ -6,15 +6,19 @@ const ENDED_BYTES_KEPT = 32 * 1024 * 1024;
 /** The runs that went to the background. Of those that have ended, the oldest are forgotten first. */
 export class JobTable {
   readonly #jobs = new Map<string, JobRecord>();
-  #lastId = 0;
+  lastId = 0;
 
   nextId(): string {
-    return String(++this.#lastId);
+    return String(++this.lastId);
   }
 
   add(job: JobRecord): void {
     this.#jobs.set(job.id, job);
     void job.done.then(() => this.#prune(job));
+  }
+
+  remove(id: string): void {
+    this.#jobs.delete(id);
   }
 
   get(id: string): JobRecord | undefined {

@@ -36,6 +36,17 @@ export interface JobIdentity {
   readonly description: string | undefined;
 }
 
+/** How far the model has got with one job. */
+export interface Reading {
+  /** The output before this has been shown, or is in `hidden`. */
+  cursor: number;
+  /** Where `wait_for` starts to look. It lags behind `cursor` for what came with the job's id. */
+  watchFrom: number;
+  /** The lines that a filter kept back. The next read offers them again. */
+  hidden: string;
+  endKnown: boolean;
+}
+
 /** The record of one run: its output, and how it ended. Every run has one; only some are listed as jobs. */
 export class JobRecord implements Job {
   readonly id: string;
@@ -52,6 +63,9 @@ export class JobRecord implements Job {
   result: Result | undefined;
   /** Why it was stopped, if it was. */
   halt: Halt | undefined;
+  reading: Reading | undefined;
+  /** Whether it only shows a job that ran before a restore, or that runs in another process. */
+  isCopy = false;
   #terminate: (() => void) | undefined;
   #settle: (result: Result) => void = () => {};
   #stderrEndsLine = true;
@@ -120,7 +134,7 @@ export class JobRecord implements Job {
     return `${this.#stderrEndsLine && this.#outputEndsLine ? "" : "\n"}nacre: ${encode(message)}\n`;
   }
 
-  finish(exitCode: number, halt: Halt | undefined, cwd: Bytes, changes?: Promise<Result["changes"]>): Maybe<void> {
+  finish(exitCode: number, halt: Halt | undefined, cwd: Bytes, changes?: Maybe<Result["changes"]>): Maybe<void> {
     this.isClosed = true;
     return andThen(changes, (changed) =>
       andThen(this.readInTurns(), (texts) => this.#conclude(texts, exitCode, halt, cwd, changed)),

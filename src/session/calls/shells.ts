@@ -1,6 +1,10 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
+import type { SavedShell } from "../../shell/saving.ts";
+
+/** The host's bash keeps its state as a script. */
+export type SavedInterpreter = SavedShell | { readonly cwd: Bytes; readonly script: Bytes | undefined };
 
 /** An engine's shell between calls: its variables, functions, options and directory. */
 export interface Interpreter {
@@ -10,6 +14,9 @@ export interface Interpreter {
   /** The body of a run's first process, whose cwd is set. It is called once on any one shell. */
   run(process: Process, script: Bytes, file?: Bytes): Maybe<number>;
   copy(): Interpreter;
+  save(): Promise<SavedInterpreter>;
+  /** Takes on what a shell of the same engine saved. It is called on a fresh shell. */
+  restore(saved: SavedInterpreter): Promise<void>;
   dispose(): void;
 }
 
@@ -32,6 +39,21 @@ export class Shells {
   /** Where the next call starts, if an earlier one decided that. */
   get cwd(): Bytes | undefined {
     return this.#kept?.cwd;
+  }
+
+  get kept(): Interpreter | undefined {
+    return this.#kept;
+  }
+
+  async revive(saved: SavedInterpreter): Promise<Interpreter> {
+    const shell = this.#create();
+    try {
+      await shell.restore(saved);
+      return shell;
+    } catch (error) {
+      shell.dispose();
+      throw error;
+    }
   }
 
   take(): Interpreter {

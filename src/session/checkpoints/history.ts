@@ -6,12 +6,19 @@ import { Halt } from "../../kernel/unwind.ts";
 import type { Approvals, Surroundings } from "../calls/approval.ts";
 import type { Secrets } from "../output/secrets.ts";
 import type { Setup } from "../setup.ts";
+import type { Workspace } from "../workspace.ts";
 import type { Checkpoint, Checkpoints, PathChange, Recording, Rollback, RollbackOptions } from "./checkpoints.ts";
 
-const LONGEST_LABEL = 200;
+export const LONGEST_LABEL = 200;
 
 /** A session's use of its checkpoints: when they are loaded, and which work is recorded. */
-export class History {
+export interface CallHistory extends Pick<Checkpoints, "take" | "list" | "rollback"> {
+  readonly isRecording: boolean;
+  beforeCall(process: Process, script: Bytes): Maybe<CallRecording>;
+  during<T>(write: () => Promise<T>): Promise<T>;
+}
+
+export class WorkspaceHistory implements CallHistory {
   /** Whether every call gets a checkpoint, and its changes in its result. */
   readonly #isAutomatic: boolean;
   readonly #open: () => Maybe<Checkpoints>;
@@ -21,11 +28,14 @@ export class History {
   #opened: Checkpoints | undefined;
   #isRecording: boolean;
 
-  constructor(setup: Setup, where: Surroundings) {
-    this.#isAutomatic = setup.workspace !== undefined && setup.settings.policy?.mode === "auto";
+  constructor(setup: Setup, workspace: Workspace, where: Surroundings) {
+    this.#isAutomatic = setup.settings.policy?.mode === "auto";
     this.#isRecording = this.#isAutomatic;
     this.#open = lazy(async () => {
-      this.#opened = await openCheckpoints(setup);
+      this.#opened = await (await setup.host.operatingSystem("workspace")).openCheckpoints(
+        workspace.hostPath,
+        setup.platform,
+      );
       return this.#opened;
     });
     this.#secrets = where.secrets;
@@ -104,10 +114,7 @@ export interface CallRecording {
    * Gives the result's `changes`, if it is to have any, and never rejects.
    * If the call `goesOn` in what it left running, a new recording begins, for the next `end`.
    */
-  end(goesOn: boolean): Promise<PathChange[] | undefined>;
-}
-
-async function openCheckpoints({ host, workspace, platform }: Setup): Promise<Checkpoints> {
-  if (!workspace) throw new Error("checkpoints need a workspace");
-  return (await host.operatingSystem("workspace")).openCheckpoints(workspace.hostPath, platform);
+  end(goesOn: boolean): Maybe<PathChange[] | undefined>;
+  /** Present where a recording keeps old files in memory. Jobs are many and last long, so they do without. */
+  forget?: (() => void) | undefined;
 }

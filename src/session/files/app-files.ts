@@ -96,15 +96,23 @@ const TYPE_BITS: Readonly<Record<FileKind, number>> = {
   socket: 0o140000,
 };
 
+/** What the session does before and after the app's reads and writes. */
+interface Around {
+  read<T>(read: () => Promise<T>): Promise<T>;
+  write(write: () => Promise<void>): Promise<void>;
+}
+
+const DIRECTLY: Around = { read: (read) => read(), write: (write) => write() };
+
 export class AppFiles implements BashFiles {
   readonly #system: System;
   readonly #files: () => FileSystem;
-  readonly #aroundWrite: (write: () => Promise<void>) => Promise<void>;
+  readonly #around: Around;
 
-  constructor(system: System, files: () => FileSystem, aroundWrite = (write: () => Promise<void>) => write()) {
+  constructor(system: System, files: () => FileSystem, around = DIRECTLY) {
     this.#system = system;
     this.#files = files;
-    this.#aroundWrite = aroundWrite;
+    this.#around = around;
   }
 
   readFile(path: string): Promise<FileBytes>;
@@ -203,10 +211,14 @@ export class AppFiles implements BashFiles {
   }
 
   #write(syscall: string, path: string, act: (fs: FileSystem, path: Bytes) => Promise<void>): Promise<void> {
-    return this.#aroundWrite(() => this.#call(syscall, path, act));
+    return this.#around.write(() => this.#perform(syscall, path, act));
   }
 
-  async #call<T>(syscall: string, path: string, act: (fs: FileSystem, path: Bytes) => Promise<T>): Promise<T> {
+  #call<T>(syscall: string, path: string, act: (fs: FileSystem, path: Bytes) => Promise<T>): Promise<T> {
+    return this.#around.read(() => this.#perform(syscall, path, act));
+  }
+
+  async #perform<T>(syscall: string, path: string, act: (fs: FileSystem, path: Bytes) => Promise<T>): Promise<T> {
     const at = pathBytes(path);
     // The app may have changed one of its volumes directly.
     void this.#system.syncMounts();

@@ -29,16 +29,20 @@ export async function openMounts(setup: Setup, commands: CommandNames): Promise<
   const mounts: Mount[] = setup.workspace ? await hostRoot(setup) : await sandboxRoot(setup, commands, describe);
   const own = new Set(setup.workspace ? [] : [mounts[0].store]);
   for (const [index, { path, backend }] of (setup.settings.options.filesystem?.mounts ?? []).entries()) {
+    const point = resolvePath("/", encode(path));
     const store = await (!isVolume(backend) && backend.kind === "memory"
-      ? openMemory(setup, `mount-${index}`)
-      : openBackend(setup, backend, ["filesystem", "mounts", index, "backend"]));
+      ? openMemory(setup, `mount-${index}`, point)
+      : openBackend(setup, backend, ["filesystem", "mounts", index, "backend"], point));
     if (writesToMemory(backend)) own.add(store);
-    mounts.push({ path: resolvePath("/", encode(path)), store });
+    mounts.push({ path: point, store });
   }
   const wheels = setup.settings.options.python?.packages;
   if (wheels !== undefined) {
     const backend: Backend = { kind: "read_only", inner: { kind: "host", root: wheels } };
-    mounts.push({ path: PYTHON_WHEELS, store: await openBackend(setup, backend, ["python", "packages"]) });
+    mounts.push({
+      path: PYTHON_WHEELS,
+      store: await openBackend(setup, backend, ["python", "packages"], PYTHON_WHEELS),
+    });
   }
   const table = new MountTable(mounts);
   for (const { path } of table.mounts.toReversed()) await makeWayTo(path, table, own);

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { type CommandNames, CommandStore } from "../../fs/command-store.ts";
 import { DEVICE_MOUNT } from "../../fs/devices.ts";
-import { MemoryStore } from "../../fs/memory-store.ts";
+import type { MemoryStore } from "../../fs/memory-store.ts";
 import { type MountInfo, ProcStore } from "../../fs/proc-store.ts";
 import type { Mount } from "../../kernel/filesystem.ts";
 import type { Setup } from "../setup.ts";
@@ -26,11 +26,12 @@ const SYSTEM_TYPES: Readonly<Record<Bytes, Bytes>> = {
 
 /** What a sandbox has before the app's own mounts. The root comes first. */
 export async function sandboxRoot(setup: Setup, commands: CommandNames, describe: () => MountInfo[]): Promise<Mount[]> {
-  const root = await openMemory(setup, "root");
+  const root = await openMemory(setup, "root", "/");
   for (const directory of DIRECTORIES) await root.mkdir(directory, 0o755);
   await root.mkdir("/tmp", 0o1777);
   // Where the root is a directory of the host, its programs bring the host's own /etc.
-  if (root instanceof MemoryStore) writeEtc(root);
+  const inProcess = setup.memories.get("/")?.inProcess;
+  if (inProcess) writeEtc(inProcess);
   const bin = new CommandStore(commands);
   return [
     { path: "/", store: root },

@@ -133,7 +133,16 @@ export const BASH_OPTION_FIELDS = {
   autoBackgroundSecs: limit,
 };
 
-export const BASH_OPTIONS = object(BASH_OPTION_FIELDS);
+export const SESSION_NAME = stringMatching(/^[^\p{Cc}\p{Cs}]{1,200}$/u, "a name of 1 to 200 printable characters");
+export const CALL_ID = stringMatching(/./s, "a string that is not empty");
+
+/** With those that no configuration file can hold. */
+export const BASH_OPTIONS = object({
+  ...BASH_OPTION_FIELDS,
+  restore: bytes,
+  store: leaf("a store, as from directoryStore", (value) => isRecord(value) && typeof value.lease === "function"),
+  session: SESSION_NAME,
+});
 
 export const CHECK_OPTIONS = object({ cwd: path });
 
@@ -148,4 +157,5 @@ export const EXEC_OPTIONS = object({
   description: string,
   approve: callback,
   outside: boolean,
+  callId: CALL_ID,
 });

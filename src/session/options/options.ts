@@ -3,6 +3,7 @@ import type { Volume } from "../../fs/volume/volume.ts";
 import type { Limits } from "../../kernel/limits.ts";
 import type { NetworkOptions } from "../../net/options.ts";
 import type { PathChange } from "../checkpoints/checkpoints.ts";
+import type { SessionStore } from "../durable/store.ts";
 import type { CustomCommand } from "../programs/custom-commands.ts";
 
 export interface BashOptions {
@@ -43,6 +44,11 @@ export interface BashOptions {
   toolNames?: "default" | "claude";
   /** A tool call that takes longer becomes a job. 60 by default; `Infinity` turns it off. */
   autoBackgroundSecs?: number;
+  /** What `snapshot` gave, to carry on from. With `store`, it applies only if the session is new. */
+  restore?: Uint8Array;
+  /** Makes the session durable: a call's result is given once its effects are stored, under the name `session`. */
+  store?: SessionStore;
+  session?: string;
 }
 
 export interface WorktreeOptions {
@@ -153,6 +159,8 @@ export interface ExecOptions {
   approve?: Approver;
   /** Runs the script outside a workspace's jail, in a fresh shell. It always asks. */
   outside?: boolean;
+  /** In a durable session, a call that repeats an id gives the first one's result, and runs nothing. */
+  callId?: string;
 }
 
 export interface Result {
@@ -167,6 +175,6 @@ export interface Result {
   durationMs: number;
   /** How much of the middle of the output was dropped for `maxOutputSize`. */
   droppedBytes: number;
-  /** What changed among the files while it ran. In a workspace, it is present in auto mode. */
+  /** What changed among the files while it ran. In a sandbox it covers memory. In a workspace, it is present in auto mode. */
   changes?: PathChange[];
 }

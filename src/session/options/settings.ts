@@ -52,6 +52,7 @@ export function settle(options: BashOptions, obstacle?: Obstacle): Settings {
   check(BASH_OPTIONS, options);
   const isWorkspace = options.workspace !== undefined;
   if (options.worktree && !isWorkspace) throw new OptionError(["worktree"], 'option "worktree" needs a "workspace"');
+  checkSaving(options);
   const policy = options.policy ?? isWorkspace;
   const wantsAuto = isWorkspace && typeof policy === "object" && policy.mode === "auto";
   const isolation = options.isolation ?? (isWorkspace && !wantsAuto ? "off" : "auto");
@@ -81,6 +82,18 @@ export function settle(options: BashOptions, obstacle?: Obstacle): Settings {
     hasCapability: options.capabilities?.includes("bash") ?? true,
     autoBackgroundSecs: options.autoBackgroundSecs ?? 60,
   };
+}
+
+function checkSaving(options: BashOptions): void {
+  const refuse = (name: string, problem: string): never => {
+    throw new OptionError([name], `option "${name}" ${problem}`);
+  };
+  if (options.store && options.session === undefined) refuse("store", 'needs a "session", which names it');
+  if (!options.store && options.session !== undefined) refuse("session", 'needs a "store"');
+  const name = options.store ? "store" : options.restore && "restore";
+  if (!name) return;
+  if (options.workspace !== undefined) refuse(name, "is for a sandbox: a workspace's files are the host's");
+  if (options.shared && options.engine === "system") refuse(name, 'cannot keep a shared shell of the engine "system"');
 }
 
 function needsBuiltinEngine({ limits, customCommands = {}, runtimes, filesystem }: BashOptions): boolean {

@@ -7,11 +7,22 @@ import type { Setup } from "../setup.ts";
 const MOST_LOGS = 100;
 const MOST_BYTES = 64 * 1024 * 1024;
 
+export interface SavedLogs {
+  readonly directory: Bytes;
+  readonly count: number;
+  readonly entries: readonly Entry[];
+}
+
+interface Entry {
+  readonly number: number;
+  readonly size: number;
+}
+
 /** Whole outputs that were too long to show, in files that later commands can search. The oldest make room. */
 export class Logs {
   readonly #setup: Setup;
   readonly #files: FileSystem;
-  readonly #saved: { path: Bytes; size: number }[] = [];
+  #saved: Entry[] = [];
   #count = 0;
   directory: Bytes | undefined;
 
@@ -20,16 +31,26 @@ export class Logs {
     this.#files = files;
   }
 
+  get saved(): SavedLogs | undefined {
+    return this.directory ? { directory: this.directory, count: this.#count, entries: [...this.#saved] } : undefined;
+  }
+
+  restore(saved: SavedLogs | undefined): void {
+    this.directory = saved?.directory;
+    this.#count = saved?.count ?? 0;
+    this.#saved = [...(saved?.entries ?? [])];
+  }
+
   /** Gives the path, or undefined if there is no room or no place for it. */
   async save(data: Bytes): Promise<Bytes | undefined> {
     try {
       this.directory ??= await this.#chooseDirectory();
-      const entry = { path: `${this.directory}/output-${++this.#count}.log`, size: data.length };
+      const entry = { number: ++this.#count, size: data.length };
       this.#saved.push(entry);
       await this.#makeRoom();
       await this.#files.mkdirAll(this.directory);
-      await this.#files.writeFile(entry.path, data, { ...CREATE_NEW, mode: 0o600 });
-      return entry.path;
+      await this.#files.writeFile(this.#pathOf(entry), data, { ...CREATE_NEW, mode: 0o600 });
+      return this.#pathOf(entry);
     } catch (error) {
       if (!(error instanceof Halt)) systemError(error);
       await this.#remove(this.#saved.splice(-1));
@@ -41,6 +62,7 @@ export class Logs {
     if (workspace) return platform.toVirtual((await this.#setup.temporary()).subdirectory("logs"));
     // The app may have mounted a directory of the host at /tmp, which other sessions share and which outlasts this one.
     const directory = `/tmp/nacre-${Math.random().toString(36).slice(2, 8)}`;
+    if (this.#setup.settings.options.store) return directory;
     onClose(async () => {
       await this.#remove(this.#saved);
       await this.#files.rmdir(directory).catch(systemError);
@@ -55,7 +77,11 @@ export class Logs {
     while (this.#saved.length > 1 && isFull()) await this.#remove(this.#saved.splice(0, 1));
   }
 
-  async #remove(entries: readonly { path: Bytes }[]): Promise<void> {
-    for (const { path } of entries) await this.#files.unlink(path).catch(systemError);
+  async #remove(entries: readonly Entry[]): Promise<void> {
+    for (const entry of entries) await this.#files.unlink(this.#pathOf(entry)).catch(systemError);
+  }
+
+  #pathOf({ number }: Entry): Bytes {
+    return `${this.directory}/output-${number}.log`;
   }
 }

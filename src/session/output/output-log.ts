@@ -15,13 +15,19 @@ export class OutputLog {
   #tailSize = 0;
   #droppedBytes = 0;
   #droppedLines = 0;
+  #shift = 0;
 
   constructor(capacity: number) {
     this.#capacity = capacity;
   }
 
   get end(): number {
-    return this.size + this.#droppedBytes;
+    return this.size + this.#droppedBytes + this.#shift;
+  }
+
+  /** For a copy of another log, which lacks what that one dropped: has its offsets count as the other's do. */
+  endAt(offset: number): void {
+    this.#shift += offset - this.end;
   }
 
   get size(): number {
@@ -38,7 +44,7 @@ export class OutputLog {
 
   append(stream: Stream, data: Bytes): void {
     let rest = data;
-    if (this.end === this.#headSize) {
+    if (this.#tailSize + this.#droppedBytes === 0) {
       const room = Math.floor(this.#capacity / 2) - this.#headSize;
       const fitting = data.length <= room ? data : data.slice(0, room - incompleteTail(data.slice(0, room)));
       add(this.#head, stream, fitting);
@@ -55,11 +61,12 @@ export class OutputLog {
   }
 
   /** What is kept from `offset` on. Where bytes were dropped, a line on stderr says so. */
-  since(offset: number): OutputBlock[] {
+  since(cursor: number): OutputBlock[] {
+    const offset = cursor && Math.max(0, cursor - this.#shift);
     const gapEnd = this.#headSize + this.#droppedBytes;
     const missed = gapEnd - Math.max(offset, this.#headSize);
     const head = lastBytes(this.#head, this.#headSize - offset);
-    const tail = lastBytes(this.#tail, Math.min(this.#tailSize, this.end - offset));
+    const tail = lastBytes(this.#tail, Math.min(this.#tailSize, this.end - this.#shift - offset));
     if (missed <= 0) return head.concat(tail);
     const limit = `the output limit of ${this.#capacity} (raise it with limits.maxOutputSize)`;
     return head.concat(new OutputBlock("stderr", `\nnacre: ${missed} bytes were dropped here, past ${limit}\n`), tail);

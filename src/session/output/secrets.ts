@@ -2,16 +2,22 @@ import { type Bytes, decode, encode, incompleteTail, type Text } from "../../bas
 
 const MASK = "***";
 
+/** Finds any of the values. It tries the longest first, so that a secret which holds another is found whole. */
+export function literalsPattern(values: readonly Bytes[]): RegExp | undefined {
+  const literals = values
+    .toSorted((a, b) => b.length - a.length)
+    .map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return literals.length > 0 ? new RegExp(literals.join("|"), "g") : undefined;
+}
+
 /** Hides known values. */
 export class Secrets {
   readonly #values: readonly Bytes[];
   readonly #pattern: RegExp | undefined;
 
   constructor(values: readonly Bytes[]) {
-    // Longest first, so that a secret which holds another is hidden whole.
     this.#values = values.filter((value) => value !== "").sort((a, b) => b.length - a.length);
-    const literals = this.#values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-    this.#pattern = literals.length > 0 ? new RegExp(literals.join("|"), "g") : undefined;
+    this.#pattern = literalsPattern(this.#values);
   }
 
   get isEmpty(): boolean {

@@ -1,6 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
-import type { FunctionDefinition } from "../../syntax/ast.ts";
+import type { Command, FunctionDefinition } from "../../syntax/ast.ts";
 import { detachTree, isName, printFunction } from "../../syntax/index.ts";
 import { smallNatural } from "../arithmetic/integer.ts";
 import { SPECIAL_BUILTINS } from "../builtins/lookup.ts";
@@ -20,10 +20,14 @@ const WEIGHT_PER_CHARACTER = 16;
 const HEAVY_FUNCTION = 2 ** 20;
 const CALLER_TRAPS = ["DEBUG", "RETURN", "ERR"];
 
-export function compileDefinition({ name, body, line }: FunctionDefinition, marks = 0): Runner {
+export function compileBody(name: Bytes, body: Command): Pick<ShellFunction, "body" | "run" | "length"> {
   const length = printFunction(name, body).length * WEIGHT_PER_CHARACTER;
   if (length < HEAVY_FUNCTION) detachTree(body);
-  const run = compileCommand(body, 0);
+  return { body, run: compileCommand(body, 0), length };
+}
+
+export function compileDefinition({ name, body, line }: FunctionDefinition, marks = 0): Runner {
+  const { run, length } = compileBody(name, body);
   return (shell) => {
     const { state, sourced } = shell;
     state.line = line;

@@ -12,5 +12,8 @@ const ALGORITHMS = { md5, sha1, sha224, sha256, sha384, sha512, blake2b };
 export function createHash(name: HashName): Hash {
   if (name === "sm3") throw new SystemError("ENOTSUP", undefined, "SM3 is not available in this runtime");
   const hash = ALGORITHMS[name].create();
-  return { update: (data) => void hash.update(toBuffer(data)), hex: () => bytesToHex(hash.digest()) };
+  return {
+    update: (data) => void hash.update(typeof data === "string" ? toBuffer(data) : data),
+    hex: () => bytesToHex(hash.digest()),
+  };
 }

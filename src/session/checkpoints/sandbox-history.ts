@@ -1,0 +1,95 @@
+import { type Bytes, decode } from "../../base/bytes.ts";
+import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
+import type { Process } from "../../kernel/process.ts";
+import { changesBetween, freezeAll, type Trees } from "../files/memory.ts";
+import type { Session } from "../session.ts";
+import type { Checkpoint, PathChange, Rollback } from "./checkpoints.ts";
+import { type CallHistory, type CallRecording, LONGEST_LABEL } from "./history.ts";
+import type { SandboxCheckpoints } from "./sandbox-checkpoints.ts";
+
+/** A sandbox's checkpoints, and the changes of its calls. Both come from images of its memory. */
+export class SandboxHistory implements CallHistory {
+  readonly #session: Session;
+  #opened: SandboxCheckpoints | undefined;
+  #hasCheckpoints = false;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** Where memory is a directory of the host, an image takes a scan, so calls pay for none before the first checkpoint. */
+  get isRecording(): boolean {
+    return !this.#session.parts.settings.runsPrograms || this.#hasCheckpoints || this.#isAutomatic;
+  }
+
+  async checkpoints(): Promise<SandboxCheckpoints> {
+    const { SandboxCheckpoints } = await import("./sandbox-checkpoints.ts");
+    this.#opened ??= new SandboxCheckpoints(this.#session);
+    return this.#opened;
+  }
+
+  async take(label: string | undefined): Promise<Checkpoint> {
+    this.#hasCheckpoints = true;
+    return (await this.checkpoints()).take(label && this.#session.parts.secrets.maskText(label));
+  }
+
+  async list(): Promise<Checkpoint[]> {
+    return (await this.checkpoints()).list();
+  }
+
+  async rollback(id: string): Promise<Rollback> {
+    return (await this.checkpoints()).rollback(id);
+  }
+
+  beforeCall(_: Process, script: Bytes): Maybe<CallRecording> {
+    if (this.#isAutomatic) return this.#withCheckpoint(script);
+    return andThen(freezeAll(this.#session.parts.memories), (trees) => this.#recordFrom(trees));
+  }
+
+  during<T>(write: () => Promise<T>): Promise<T> {
+    return write();
+  }
+
+  get #isAutomatic(): boolean {
+    return this.#session.parts.settings.policy?.mode === "auto";
+  }
+
+  async #withCheckpoint(script: Bytes): Promise<CallRecording> {
+    const { secrets, memories, settings } = this.#session.parts;
+    const checkpoints = await this.checkpoints();
+    const { id } = await checkpoints.take(decode(secrets.mask(script)).slice(0, LONGEST_LABEL), true);
+    const { end, forget } = this.#recordFrom(await freezeAll(memories));
+    return {
+      forget,
+      async end(goesOn) {
+        const changes = await end(goesOn);
+        if (changes?.length === 0 && !goesOn && !settings.shared) checkpoints.drop(id);
+        return changes;
+      },
+    };
+  }
+
+  #recordFrom(start: Trees | undefined): CallRecording {
+    let before = start;
+    const forget = (): void => {
+      before = undefined;
+    };
+    const end = (): Maybe<PathChange[] | undefined> => {
+      const trees = before;
+      forget();
+      // The call has run, so its result must not be lost.
+      return attempt(
+        () => trees && this.#changesSince(trees),
+        () => undefined,
+      );
+    };
+    return { forget, end };
+  }
+
+  #changesSince(before: Trees): Maybe<PathChange[]> {
+    const { memories, secrets } = this.#session.parts;
+    const changes = andThen(freezeAll(memories), (after) => changesBetween(memories, before, after));
+    if (secrets.isEmpty) return changes;
+    return andThen(changes, (all) => all.map(({ path, change }) => ({ path: secrets.maskText(path), change })));
+  }
+}

@@ -1,0 +1,99 @@
+import { type Bytes, compareBytes, decode } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
+import { joinPath } from "../../base/path.ts";
+import { differences } from "../../fs/image/compare.ts";
+import type { TreeImage } from "../../fs/image/image.ts";
+import { LoadingStore } from "../../fs/image/loading-store.ts";
+import { MemoryStore } from "../../fs/memory-store.ts";
+import type { OverlayStore } from "../../fs/overlay/store.ts";
+import type { Store } from "../../kernel/filesystem.ts";
+import { MemoryMeter } from "../../kernel/memory.ts";
+import { Pacer } from "../../kernel/pacer.ts";
+import type { PathChange } from "../checkpoints/checkpoints.ts";
+
+/** A tree of files that is the session's own: the root, a mount in memory, or such a layer of an overlay. */
+export interface Memory {
+  /** Where it is mounted, unless it is a layer whose files scripts do not see as they are. */
+  readonly path: Bytes | undefined;
+  readonly store: Store;
+  /** Absent where memory is a directory of the host. */
+  readonly inProcess?: MemoryStore;
+  /** The overlay whose upper layer it is. */
+  overlay?: OverlayStore;
+  freeze(): Maybe<TreeImage>;
+}
+
+/** By the mount's path, and for a layer, a NUL and the way to it in the options, such as `upper`. */
+export type Memories = ReadonlyMap<Bytes, Memory>;
+export type Trees = ReadonlyMap<Bytes, TreeImage>;
+
+/** A job that keeps writing could otherwise keep an image from ever being finished. */
+const MOST_PAUSES = 200;
+
+export class ProcessMemory implements Memory {
+  readonly path: Bytes | undefined;
+  readonly store: Store;
+  readonly inProcess: MemoryStore;
+
+  constructor(path: Bytes | undefined, meter: MemoryMeter, loadsLazily: boolean) {
+    this.path = path;
+    this.inProcess = new MemoryStore(meter, loadsLazily);
+    this.store = loadsLazily ? new LoadingStore(this.inProcess) : this.inProcess;
+  }
+
+  freeze(): Maybe<TreeImage> {
+    return this.inProcess.isFrozen ? this.inProcess.freeze() : this.#freezeInTurns();
+  }
+
+  async #freezeInTurns(): Promise<TreeImage> {
+    const pacer = new Pacer();
+    for (const names of this.inProcess.freezeInSteps()) {
+      if (pacer.slices >= MOST_PAUSES) break;
+      if (pacer.spend(1 + names)) await pacer.yield();
+    }
+    return this.inProcess.freeze();
+  }
+}
+
+export function freezeAll(memories: Memories): Maybe<Trees> {
+  const trees = new Map<Bytes, TreeImage>();
+  let waiting: Promise<unknown>[] | undefined;
+  for (const [key, memory] of memories) {
+    const tree = memory.freeze();
+    if (tree instanceof Promise) waiting = [...(waiting ?? []), tree.then((image) => trees.set(key, image))];
+    else trees.set(key, tree);
+  }
+  return waiting ? Promise.all(waiting).then(() => trees) : trees;
+}
+
+/** How the files that scripts see differ between two states, in the order of their paths. */
+export function changesBetween(memories: Memories, before: Trees, after: Trees): Maybe<PathChange[]> {
+  for (const [key, tree] of after) if (tree !== before.get(key)) return listChanges(memories, before, after);
+  return [];
+}
+
+async function listChanges(memories: Memories, before: Trees, after: Trees): Promise<PathChange[]> {
+  const all: PathChange[] = [];
+  for (const [key, { path: root, overlay }] of memories) {
+    const [old, now] = [before.get(key), after.get(key)];
+    if (root === undefined || !old || !now || old === now) continue;
+    const found = (await differences(old, now)).filter(({ isChange }) => isChange);
+    const touched = found.map(({ path }) => path);
+    const changes = overlay
+      ? await overlay.changesBetween(storeOf(old), storeOf(now), touched)
+      : found.map(({ path, before, after }) => ({ path, change: changeOf(before, after) }));
+    for (const { path, change } of changes)
+      all.push({ path: decode(path === "/" ? root : joinPath(root, path.slice(1))), change });
+  }
+  return all.sort((a, b) => compareBytes(a.path, b.path));
+}
+
+function changeOf(before: unknown, after: unknown): PathChange["change"] {
+  return before && after ? "modified" : after ? "added" : "deleted";
+}
+
+function storeOf(image: TreeImage): Store {
+  const { inProcess, store } = new ProcessMemory(undefined, new MemoryMeter(Infinity), true);
+  inProcess.restore(image);
+  return store;
+}
