@@ -12,6 +12,7 @@ test("the version is the package's", () => {
 describe("exec", () => {
   test("gives the whole result", async () => {
     expect(await run("wc -l < a.txt; echo oops >&2; exit 3", { files: { "/home/agent/a.txt": "hi\n" } })).toEqual({
+      changes: [],
       stdout: "1\n",
       stderr: "oops\n",
       output: "1\noops\n",
