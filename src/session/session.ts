@@ -44,7 +44,7 @@ export interface SessionParts {
   readonly secrets: Secrets;
   readonly umask: number;
   readonly startDirectory: Bytes;
-  /** As the app sees them. */
+  /** The files behind `bash.fs`. */
   readonly files: FileSystem;
   readonly logs: Logs;
   readonly approvals: Approvals | undefined;

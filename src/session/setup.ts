@@ -18,7 +18,7 @@ export interface Setup {
   readonly memories: Map<Bytes, Memory>;
   readonly overlays: OverlayStore[];
   readonly workspace: Workspace | undefined;
-  /** A workspace that was to be confined has one of these. */
+  /** A workspace that asked for a jail has either `confinement`, or the `obstacle` that prevents it. */
   readonly confinement?: Confinement;
   readonly obstacle?: Obstacle;
   /** The stores that cache, wherever they stand among the mounts. */

@@ -11,7 +11,7 @@ const saving = lazy(() => import("../../shell/saving.ts"));
 /** Makes the shells of a session. Each is a copy of one that never runs, which is cheaper than setting it up anew. */
 export function builtinEngine(setup: Parameters<typeof createShellState>[0], shared: boolean): () => Interpreter {
   const pristine = createShellState(setup);
-  // Worked out here, the environment is shared by every call that leaves it alone.
+  // Builds the cached environment once, so that every call which exports nothing new shares it.
   pristine.variables.exported();
   if (shared && setup.system.processes.host) pristine.pid = SHARED_SHELL_PID;
   return () => {

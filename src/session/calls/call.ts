@@ -71,7 +71,7 @@ export class Call {
     );
     if (options.signal?.aborted) this.#abort();
     options.signal?.addEventListener("abort", this.#abort);
-    if (options.background) this.#enlist(this.job);
+    if (options.background) this.#addToJobs(this.job);
     else if (session.parts.settings.shared) this.#turn = session.parts.shells.queue();
     this.finished = this.#live(encodeLossless(script));
   }
@@ -95,7 +95,7 @@ export class Call {
   /** The caller stops waiting. The run is not disturbed, but leaves a shared shell as it found it. */
   moveToBackground(): void {
     if (this.#inBackground || this.isEnding) return;
-    if (!this.#enlist(this.job)) return;
+    if (!this.#addToJobs(this.job)) return;
     this.#recording?.forget?.();
     this.#leaveTurn();
     this.#setDeadline(this.#options.timeoutMs);
@@ -113,7 +113,7 @@ export class Call {
 
   readonly #abort = (): void => this.halt(new Halt("interrupted", "interrupted"));
 
-  /** Asks first, so that servers and traps can clear up. */
+  /** Sends TERM, so that servers and traps can clean up, and halts the run after `GRACE_MS`. */
   terminate(reason: string): void {
     if (this.#killed) return;
     const killed = new Halt("interrupted", reason);
@@ -123,7 +123,7 @@ export class Call {
   }
 
   async #live(script: Bytes): Promise<void> {
-    // Nothing happens until the caller holds the job, and in a crowd of calls, until there is time for it.
+    // Waits until the constructor has returned and, when many calls start at once, for a time slice.
     await this.#run.budget.tick(WORK_PER_CHECK);
     const exitCode = await this.#runScript(script);
     this.#leaveTurn();
@@ -155,7 +155,7 @@ export class Call {
       if (!(error instanceof Halt)) throw error;
       this.halt(error);
     }
-    // What met a limit is thrown away: it may be what fills the memory.
+    // A shell that met a limit is discarded, since its variables may be what fills the memory.
     if (shell && this.#turn && this.#run.halted?.status !== "limit") shells.keep(shell);
     else shell?.dispose();
     return exitCode;
@@ -165,7 +165,8 @@ export class Call {
     const { settings, approvals, host, outsideShells } = this.#session.parts;
     if (!settings.hasCapability) throw new Halt("denied", LACKS_CAPABILITY);
     if (script.length > settings.limits.maxScriptSize) root.budget.exceed("maxScriptSize");
-    // The app may have changed its volumes since the last call. Forgetting takes no time, so this is not awaited.
+    // The app may have changed its volumes since the last call. Their caches are dropped at once, so this is not
+    // awaited.
     void root.system.syncMounts();
     const home = shell.cwd;
     this.#cwd = await enterDirectory(this.#session, shell, root, this.#options.cwd);
@@ -178,7 +179,7 @@ export class Call {
       const { history } = this.#session;
       if (history.isRecording) this.#recording = await history.beforeCall(root, script);
       if (this.#inBackground) this.#recording?.forget?.();
-      // Calls that began together have come this far in step.
+      // Calls that started together all reach this point in one turn of the event loop, so let it run.
       const turn = root.tick(WORK_PER_CHECK);
       if (turn) await turn;
       root.checkAlive();
@@ -189,14 +190,14 @@ export class Call {
         this.#jailed = new JailedCall(host.jail, this.#session.parts, { ...use, approve: this.#options.approve });
       }
       const status = runner.run(root, script, this.#options.file);
-      // No timer could have fired in a script that never paused.
+      // A script that ended without pausing needs no deadline.
       if (!(status instanceof Promise) && root.run.processes.size === 1) return status;
       this.#setDeadline(this.#options.timeoutMs);
       return await status;
     } finally {
       const moved = shell.cwd !== this.#cwd;
       if (this.#turn) this.#cwd = shell.cwd;
-      // A call's own directory lasts for that call, unless the script went on from there.
+      // The `cwd` option applies to this call only, unless the script itself changed directory.
       if (!moved && shell.cwd !== home) shell.setCwd(home);
     }
   }
@@ -214,7 +215,7 @@ export class Call {
     );
   }
 
-  /** A job lasts until its last process ends. A call in the foreground hands those to a new job. */
+  /** Waits for the processes that outlive the script. In a foreground call they become a new job. */
   async #awaitLeftovers(leftovers: Promise<void>, exitCode: number): Promise<void> {
     if (!this.#inBackground && !this.#killed && !this.#run.halted) {
       clearTimeout(this.#deadline);
@@ -227,7 +228,7 @@ export class Call {
 
   #adopt(exitCode: number): void {
     const job = this.#newJob(this.job.script, "left running by an earlier command");
-    if (!this.#enlist(job)) return;
+    if (!this.#addToJobs(job)) return;
     job.runningSince = this.job.runningSince;
     this.adopted = job;
     this.#orphans = [...this.#run.processes].filter(({ parent }) => parent?.ended);
@@ -248,7 +249,7 @@ export class Call {
     return job.finish(exitCode, reason, this.#session.parts.secrets.mask(this.#cwd), changes);
   }
 
-  #enlist(job: JobRecord): boolean {
+  #addToJobs(job: JobRecord): boolean {
     const { jobs } = this.#session;
     const { maxJobs } = this.#run.budget.limits;
     if (jobs.running >= maxJobs) {
