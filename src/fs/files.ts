@@ -187,9 +187,13 @@ export class Files implements FileSystem {
     return this.#create(trimTrailingSlashes(path), ({ store, inner }) => store.mkdir(inner, this.#masked(mode)));
   }
 
+  toPosix(path: Bytes): Bytes {
+    return this.#spelling?.(path) ?? path;
+  }
+
   async mkdirAll(path: Bytes): Promise<void> {
     if ((await this.tryStat(path))?.kind === "directory") return;
-    const parent = dirname(path);
+    const parent = dirname(this.toPosix(path));
     if (parent !== path && path.length <= MAX_PATH && !(await this.tryStat(parent))) await this.mkdirAll(parent);
     try {
       await this.mkdir(path);
@@ -279,7 +283,7 @@ export class Files implements FileSystem {
     const turn = user.tick(CALL_WORK);
     if (turn) await turn;
     try {
-      let posix = this.#spelling?.(path) ?? path;
+      let posix = this.toPosix(path);
       if (posix.startsWith(HOST_DESCRIPTORS)) posix = DESCRIPTORS + posix.slice(HOST_DESCRIPTORS.length);
       // `..` still leads out of a directory that has been removed.
       if (posix.startsWith("../") && user.directory?.hasMoved) posix = joinPath(dirname(user.cwd), posix.slice(3));

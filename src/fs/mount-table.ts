@@ -1,4 +1,5 @@
 import type { Bytes } from "../base/bytes.ts";
+import { decode } from "../base/bytes.ts";
 import { andThen, type Maybe } from "../base/maybe.ts";
 import { isAbsolute, isWithin, joinPath } from "../base/path.ts";
 import { SystemError, systemError } from "../kernel/errno.ts";
@@ -33,6 +34,8 @@ export interface Walker extends Waiter {
 export class MountTable {
   /** Longest path first. */
   readonly mounts: readonly Mount[];
+  /** Whether some store takes several names for one file. */
+  readonly #hasAliases: boolean;
   #knownDirectory: Bytes = "/";
   /** How the last walk wrote the way to that directory, slash and all. */
   #knownSpelling: Bytes | undefined;
@@ -42,6 +45,7 @@ export class MountTable {
   constructor(mounts: readonly Mount[]) {
     const byPath = new Map(mounts.map((mount) => [mount.path, mount]));
     this.mounts = [...byPath.values()].sort((a, b) => b.path.length - a.path.length);
+    this.#hasAliases = this.mounts.some(({ store }) => store.storedName);
   }
 
   /** The mount that holds a path with no link in it. */
@@ -106,7 +110,7 @@ export class MountTable {
 
   /** Where `whole` leads, if it differs from the path just walked in its last name alone. */
   #besideLast(whole: Bytes): Maybe<Place> | undefined {
-    if (!this.#isTrusted) return undefined;
+    if (!this.#isTrusted || this.#hasAliases) return undefined;
     const nameStart = whole.lastIndexOf("/") + 1;
     if (whole.slice(0, nameStart) !== this.#knownSpelling) return undefined;
     const name = whole.slice(nameStart);
@@ -124,6 +128,7 @@ export class MountTable {
         directory = directory.slice(0, directory.lastIndexOf("/") || 1);
         continue;
       }
+      if (this.#hasAliases) name = this.#trueName(directory, name, mode);
       const next = joinPath(directory, name);
       if (isTooLong(name, next)) throw new SystemError("ENAMETOOLONG");
       const isLast = pending.length === 0;
@@ -172,6 +177,23 @@ export class MountTable {
       if (stat) entries.set(name, { name, kind: stat.kind });
     }
     return [...entries.values()];
+  }
+
+  /**
+   * On Windows `.GIT` and `GIT~1` are both `.git`, and neither may lead past a mount or a rule for that name. Otherwise a
+   * name stays as it was given, so that `mv a A` changes its case.
+   */
+  #trueName(directory: Bytes, name: Bytes, mode: WalkMode): Bytes {
+    const holder = this.mountOf(directory);
+    if (!holder.store.storedName) return name;
+    const start = joinPath(directory, "").length;
+    const mounted = this.mounts.flatMap(({ path }) =>
+      path !== directory && isWithin(directory, path) ? path.slice(start).split("/", 1) : [],
+    );
+    if (mounted.length === 0 && mode !== "lenient") return name;
+    const stored = holder.store.storedName(innerPath(holder, joinPath(directory, name)));
+    const folded = decode(stored).toLowerCase();
+    return mounted.find((point) => decode(point).toLowerCase() === folded) ?? (mode === "lenient" ? stored : name);
   }
 
   get #isTrusted(): boolean {

@@ -10,6 +10,10 @@ export class ReadOnlyStore extends FixedStore {
   readonly follow: Store["follow"];
   readonly #inner: Store;
 
+  get storedName(): Store["storedName"] {
+    return this.#inner.storedName;
+  }
+
   constructor(inner: Store) {
     super();
     this.#inner = inner;

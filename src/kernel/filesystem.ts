@@ -54,6 +54,8 @@ export const SANDBOX_UID = 1000;
  * its descriptors, and every call ticks its budget. A failure is a `SystemError` with the path as it was given.
  */
 export interface FileSystem {
+  /** The path with the host's own spellings, such as `C:\src`, turned into POSIX ones, for code that takes it apart. */
+  toPosix(path: Bytes): Bytes;
   /** The caller releases the file. Utilities use `Process.openInput` and `openOutput`, which see to that. */
   open(path: Bytes, flags: OpenFlags): Promise<OpenFile>;
   readFile(path: Bytes): Promise<Bytes>;
@@ -126,6 +128,8 @@ export interface Store {
   peekDirectory?(path: Bytes): DirectoryEntry[] | undefined;
   /** Gives nothing but for a regular file that is shorter than a chunk. */
   peekFile?(path: Bytes): Bytes | undefined;
+  /** Present where one file answers to several names, as on Windows: gives the last name of `path` as it is stored. */
+  readonly storedName?: ((path: Bytes) => Bytes) | undefined;
   /** Present where the store follows its own links, wherever they lead: describes what the one at `path` stands for. */
   readonly follow?: ((path: Bytes) => Maybe<Stat | undefined>) | undefined;
   /** Where the store lies on the host, if a host program can use it directly. */

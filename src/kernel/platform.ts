@@ -16,13 +16,15 @@ export interface Platform {
   readonly posix: boolean;
   /** Whether `/proc` describes processes and reopens their descriptors. */
   readonly procfs: boolean;
+  /** Whether file names usually match in any case. */
+  readonly ignoresCase: boolean;
   /** The path by which scripts know an absolute path of the host. */
   toVirtual(path: HostPath): Bytes;
   /** The reverse, for an absolute and tidy path. Throws a `SystemError` if the host can have no such path. */
   toHost(path: Bytes): HostPath;
   /** The same, as an argument for a program, which may be given a path that does not exist. */
   toHostArgument(path: Bytes): Bytes;
-  /** Respells a path that a script gave in the host's manner, such as `C:/src` or `nul`. Others stay as they are. */
+  /** Respells a path that a script gave in the host's manner, such as `C:\src`, `src\a` or `nul`. Others stay as they are. */
   acceptPath(path: Bytes): Bytes;
   /** The same for `nul` alone, which a model writes in a sandbox too once it knows the host for Windows. */
   acceptDevice(path: Bytes): Bytes;
@@ -34,8 +36,6 @@ export interface Platform {
   /** Whether the host's program at this virtual path has only its name in common with the Unix utility. */
   isNamesake(path: Bytes): boolean;
   invocation(file: HostPath, args: readonly Text[]): Invocation;
-  /** The program that kills a process with its descendants, where signals cannot. */
-  treeKiller(pid: number): Invocation | undefined;
 }
 
 /** `os` is named as in Node's `process.platform`. */
@@ -44,6 +44,7 @@ export function unixPlatform(os: string): Platform {
     name: os === "linux" ? "Linux" : os === "darwin" ? "macOS" : "Unix",
     posix: true,
     procfs: os === "linux",
+    ignoresCase: os === "darwin",
     toVirtual: (path) => encode(path as string),
     toHost: (path) => decode(path) as string,
     toHostArgument: (path) => path,
@@ -54,6 +55,5 @@ export function unixPlatform(os: string): Platform {
     executableNames: (name) => [name],
     isNamesake: () => false,
     invocation: (file, args) => ({ file, args }),
-    treeKiller: () => undefined,
   };
 }

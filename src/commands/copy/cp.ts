@@ -46,6 +46,7 @@ const ATTRIBUTES = ["mode", "timestamps", "ownership", "links", "context", "xatt
 export const cp = utility({
   usage: "[OPTION]... SOURCE DEST  or  [OPTION]... SOURCE... DIRECTORY",
   summary: "Copy files and directories.",
+  splitsPaths: true,
   notes: "Differences:\nCopies have no holes, owners or extended attributes to keep, and -R makes no device or socket.",
   options: OPTIONS,
   async run(process, args) {

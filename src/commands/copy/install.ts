@@ -17,6 +17,7 @@ import { findDestination, TARGET_OPTIONS, targetFor } from "./targets.ts";
 export const install = utility({
   usage: "[OPTION]... SOURCE... DEST  or  [OPTION]... -d DIRECTORY...",
   summary: "Copy files and set their mode, or create directories.",
+  splitsPaths: true,
   notes: "Differences:\nThere is no --strip.",
   options: {
     ...BACKUP_OPTIONS,

@@ -30,6 +30,7 @@ interface LinkRules {
 export const ln = utility({
   usage: "[OPTION]... TARGET [LINK_NAME]  or  [OPTION]... TARGET... DIRECTORY",
   summary: "Make hard or symbolic links.",
+  splitsPaths: true,
   options: {
     ...BACKUP_OPTIONS,
     directories: flag("-d, -F, --directory", "try to hard link directories, which is never permitted"),
@@ -120,6 +121,7 @@ function linkFailure(symbolic: boolean, source: Bytes, path: Bytes, { code, mess
 export const link = utility({
   usage: "FILE1 FILE2",
   summary: "Make FILE2 a hard link to FILE1.",
+  splitsPaths: true,
   options: {},
   async run(process, { operands }) {
     requireOperands(operands, 2, 2);
@@ -132,6 +134,7 @@ export const link = utility({
 export const unlink = utility({
   usage: "FILE",
   summary: "Remove one name of a file.",
+  splitsPaths: true,
   options: {},
   async run(process, { operands }) {
     requireOperands(operands, 1, 1);

@@ -28,6 +28,7 @@ import { findDestination, TARGET_OPTIONS, targetFor } from "./targets.ts";
 export const mv = utility({
   usage: "[OPTION]... SOURCE DEST  or  [OPTION]... SOURCE... DIRECTORY",
   summary: "Rename files, or move them into a directory.",
+  splitsPaths: true,
   options: {
     ...BACKUP_OPTIONS,
     force: flag("-f, --force", "overwrite without asking"),

@@ -1,4 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { basename } from "../../base/path.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { quoteName } from "../shared/quote.ts";
@@ -12,7 +13,10 @@ export function sameFile(source: Bytes, target: Bytes): Failure {
 
 /** Whether two paths spell one entry of one directory. Two hard links do not. */
 export async function isSameEntry(process: Process, a: Bytes, b: Bytes): Promise<boolean> {
-  return (await entryPath(process, a)) === (await entryPath(process, b));
+  if ((await entryPath(process, a)) === (await entryPath(process, b))) return true;
+  // Where case does not matter, as on Windows, `a` and `A` are one entry.
+  const [first, second] = [await process.fs.tryLstat(a), await process.fs.tryLstat(b)];
+  return first?.nlink === 1 && second !== undefined && isSameFile(first, second);
 }
 
 /**
@@ -52,6 +56,9 @@ export async function movesOntoItself(
   target: Located,
   backsUp: boolean,
 ): Promise<boolean> {
+  const [from, to] = [basename(source.path), basename(target.path)];
+  const changesCase = from !== to && from.toLowerCase() === to.toLowerCase() && source.stat.nlink === 1;
+  if (changesCase && !backsUp && isSameFile(source.stat, target.stat)) return false;
   if (isSameFile(source.stat, target.stat)) return !backsUp || isSameEntry(process, source.path, target.path);
   if (backsUp || !isLink(source) || !(await process.fs.tryStat(source.path))) return false;
   return (await process.fs.realpath(source.path)) === (await entryPath(process, target.path));

@@ -12,6 +12,7 @@ import { utility } from "../shared/utility.ts";
 export const mkdir = utility({
   usage: "[OPTION]... DIRECTORY...",
   summary: "Create directories.",
+  splitsPaths: true,
   options: {
     mode: value("-m, --mode=MODE", "give them this mode, as chmod reads it"),
     parents: flag("-p, --parents", "create missing parents; an existing directory is no error"),

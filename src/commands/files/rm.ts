@@ -27,6 +27,7 @@ const OPTIONS = {
 export const rm = utility({
   usage: "[OPTION]... [FILE]...",
   summary: "Remove files or directories.",
+  splitsPaths: true,
   options: OPTIONS,
   async run(process, args) {
     const { options, operands } = args;

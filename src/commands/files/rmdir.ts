@@ -12,6 +12,7 @@ import { ancestorsOf } from "./mkdir.ts";
 export const rmdir = utility({
   usage: "[OPTION]... DIRECTORY...",
   summary: "Remove empty directories.",
+  splitsPaths: true,
   options: {
     ignoreFull: flag("--ignore-fail-on-non-empty", "a directory that is not empty is no error"),
     parents: flag("-p, --parents", "then remove each parent that the operand names"),

@@ -8,6 +8,7 @@ const zero = flag("-z, --zero", "end each line with NUL");
 export const basename = utility({
   usage: "NAME [SUFFIX]  or  OPTION... NAME...",
   summary: "Print a name without its directory, and without SUFFIX.",
+  splitsPaths: true,
   stopAtOperand: true,
   options: {
     multiple: flag("-a, --multiple", "take every operand as a name"),
@@ -30,6 +31,7 @@ export const basename = utility({
 export const dirname = utility({
   usage: "[OPTION] NAME...",
   summary: "Print each name without its last component.",
+  splitsPaths: true,
   options: { zero },
   async run(process, { options, operands }) {
     requireOperands(operands, 1);

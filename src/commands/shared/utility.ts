@@ -21,6 +21,8 @@ export interface Utility<Table extends OptionTable> {
   readonly usageHint?: string;
   /** The first operand ends the options: for a utility that runs another command. */
   readonly stopAtOperand?: boolean;
+  /** The operands are paths that it takes apart, so the host's own spellings (`C:\src`) are turned into POSIX ones first. */
+  readonly splitsPaths?: boolean;
   /** Turns traditional forms (`tail +5`, `tar xf`) into ordinary options. */
   rewrite?(args: readonly Bytes[]): readonly Bytes[];
   /** Gives the exit code. It may throw a `Failure` or a `UsageError`. */
@@ -41,6 +43,8 @@ export function utility<Table extends OptionTable>(spec: Utility<Table>): Comman
     try {
       const words = process.argv.slice(1);
       const args = parser.parse(spec.rewrite?.(words) ?? words, spec.stopAtOperand);
+      if (spec.splitsPaths)
+        for (const [at, path] of args.operands.entries()) args.operands[at] = process.fs.toPosix(path);
       if (args.options.showHelp) await process.stdout.write(helpText(process.name, spec));
       else if (args.options.showVersion) await process.stdout.write(versionText(process.name, spec.follows));
       else return await spec.run(process, args as Arguments<Table>);

@@ -33,5 +33,6 @@ export const jq: Command = async (process) => {
     await process.stdout.write(helpText(process.name, HELP));
     return 0;
   }
+  process.errorStatus = 2;
   return runGuest(process, workers, ["jq", ...process.argv.slice(1)]);
 };

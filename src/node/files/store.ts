@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import fs, { type PathLike } from "node:fs";
+import { tmpdir } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Bytes, fromBuffer, isAscii, toBuffer } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
@@ -39,6 +40,7 @@ export class HostStore implements Store {
   readonly onHost: { readonly root: HostPath; readonly readOnly: boolean };
   /** Present with `followSymlinks`: describes what a link leads to, which is then used by the link's own path. */
   readonly follow: ((path: Bytes) => Stat | undefined) | undefined;
+  readonly storedName: ((path: Bytes) => Bytes) | undefined;
   readonly #platform: Platform;
   /** The root, as a virtual path of the whole host. */
   readonly #base: Bytes;
@@ -53,12 +55,14 @@ export class HostStore implements Store {
     if (!hostCall(() => fs.statSync(real)).isDirectory()) throw new SystemError("ENOTDIR");
     this.onHost = { root: real, readOnly: false };
     this.follow = followSymlinks ? (path) => this.#describe(path, fs.statSync) : undefined;
+    this.storedName = platform.ignoresCase ? (path) => this.#storedName(path) : undefined;
     this.#platform = platform;
     this.#base = platform.toVirtual(real);
     this.#confined = !followSymlinks && real !== "/";
   }
 
   stat(path: Bytes): Stat | undefined {
+    if (this.#isTemporaryLink(path)) return syntheticStat("symlink", 0o777);
     const stat = this.#isDriveList(path) ? syntheticStat("directory", 0o555) : this.#describe(path, fs.lstatSync);
     this.#lastSeen = { path, stat };
     return stat;
@@ -168,6 +172,7 @@ export class HostStore implements Store {
   }
 
   readlink(path: Bytes): Bytes {
+    if (this.#isTemporaryLink(path)) return this.#platform.toVirtual(tmpdir());
     const target = this.#entry(path, (at) => fs.readlinkSync(at, "latin1"));
     return this.#platform.posix ? target : this.#platform.acceptPath(target).replaceAll("\\", "/");
   }
@@ -259,6 +264,21 @@ export class HostStore implements Store {
 
   #isDriveList(path: Bytes): boolean {
     return !this.#platform.posix && path === "/" && this.#base === "/";
+  }
+
+  /** Windows has no `/tmp`, so it is shown as a link to the user's temporary directory. */
+  #isTemporaryLink(path: Bytes): boolean {
+    return path === "/tmp" && this.#isDriveList("/");
+  }
+
+  /** A link keeps the name that it was given, since asking the host would follow it. */
+  #storedName(path: Bytes): Bytes {
+    if (this.#isDriveList(dirname(path))) return basename(path).toLowerCase();
+    const stored = tryHost(() => {
+      const file = this.#locate(path);
+      return fs.lstatSync(file).isSymbolicLink() ? undefined : fs.realpathSync.native(file);
+    });
+    return basename(stored === undefined ? path : this.#platform.toVirtual(stored));
   }
 
   #whole(path: Bytes): Bytes {

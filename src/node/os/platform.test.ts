@@ -58,11 +58,3 @@ test("a batch file's arguments mean nothing to cmd.exe", () => {
   expect(() => windows.invocation("a.cmd", ["a\nb"])).toThrow(/line break/);
   expect(windows.invocation("C:\\git.exe", ["a&b"])).toEqual({ file: "C:\\git.exe", args: ["a&b"] });
 });
-
-test("a tree is killed by taskkill on Windows, and by signals elsewhere", () => {
-  expect(windows.treeKiller(7)).toEqual({
-    file: "C:\\Windows\\System32\\taskkill.exe",
-    args: ["/pid", "7", "/t", "/f"],
-  });
-  expect(hostPlatform("darwin").treeKiller(7)).toBeUndefined();
-});

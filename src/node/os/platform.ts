@@ -9,13 +9,17 @@ export function hostPlatform(os: string = process.platform, env: Variables = pro
   return os === "win32" ? windows(env) : unixPlatform(os);
 }
 
+export function windowsDirectory(env: Variables = process.env): HostPath {
+  return env.SystemRoot ?? env.SYSTEMROOT ?? "C:\\Windows";
+}
+
 const DRIVE = /^([a-z]):(?:[\\/]|$)/i;
 const UNC = /^\\\\(?=[^\\?.])/;
 const NAMESAKES = /\/(find|sort|timeout|tree|expand|more|bash|whoami|hostname)\.(exe|com)$/;
 
 /** `C:\src` is `/c/src` to a script, and `\\server\share` is `/unc/server/share`. */
 function windows(env: Variables): Platform {
-  const systemRoot = env.SystemRoot ?? env.SYSTEMROOT ?? "C:\\Windows";
+  const systemRoot = windowsDirectory(env);
   const extensions = (env.PATHEXT ?? ".COM;.EXE;.BAT;.CMD")
     .toLowerCase()
     .split(";")
@@ -25,9 +29,11 @@ function windows(env: Variables): Platform {
     name: "Windows",
     posix: false,
     procfs: false,
+    ignoresCase: true,
     toVirtual,
     toHost: toWindowsPath,
-    toHostArgument: (path) => path.replace(/^\/([a-z])\//, (_, drive: string) => `${drive.toUpperCase()}:/`),
+    toHostArgument: (path) =>
+      path.replace(/^\/([a-z])\//, (_, drive: string) => `${drive.toUpperCase()}:/`).replace(/^\/unc\//, "//"),
     acceptPath: (path) => fromWindowsPath(fromWindowsDevice(path)),
     acceptDevice: fromWindowsDevice,
     toVirtualList: (list) =>
@@ -48,7 +54,6 @@ function windows(env: Variables): Platform {
       path.toLowerCase().startsWith(`${toVirtual(systemRoot).toLowerCase()}/`) && NAMESAKES.test(path.toLowerCase()),
     invocation: (file, args) =>
       /\.(cmd|bat)$/i.test(file) ? batchInvocation(`${systemRoot}\\System32\\cmd.exe`, file, args) : { file, args },
-    treeKiller: (pid) => ({ file: `${systemRoot}\\System32\\taskkill.exe`, args: ["/pid", String(pid), "/t", "/f"] }),
   };
 }
 
@@ -58,7 +63,8 @@ function fromWindowsDevice(path: Bytes): Bytes {
 
 function fromWindowsPath(path: Bytes): Bytes {
   const rooted = path.replace(DRIVE, (_, drive: string) => `/${drive.toLowerCase()}/`).replace(UNC, "/unc/");
-  return rooted === path ? path : rooted.replaceAll("\\", "/").replace(/^(\/.)\/$/, "$1");
+  const slashed = rooted.replaceAll("\\", "/");
+  return rooted === path ? slashed : slashed.replace(/^(\/.)\/$/, "$1");
 }
 
 function toWindowsPath(path: Bytes): HostPath {

@@ -12,6 +12,7 @@ import { hostCall } from "../files/errors.ts";
 import { helperShell } from "../os/helper.ts";
 import type { PipeSupply } from "./pipes.ts";
 import type { Descendants, TreeMarks } from "./tree.ts";
+import { withWindowsPaths } from "./windows/paths.ts";
 import type { PipeSlot, Slot } from "./wiring.ts";
 
 /** A program to start. Its paths are the host's own, spelt as `Platform.toVirtual` gives them. */
@@ -65,7 +66,11 @@ export function startProgram(wanted: Launch, stdio: Slot[], inherited: Inherited
     !inherited.limits &&
     inherited.closed.length === 0 &&
     words.every(isUtf8);
-  const launch = isPlain || !platform.posix ? wanted : throughShell(wanted, inherited);
+  const launch = !platform.posix
+    ? withWindowsPaths(wanted, platform)
+    : isPlain
+      ? wanted
+      : throughShell(wanted, inherited);
   const [argv0, ...args] = launch.argv.map(toText);
   const env: Record<string, string> = Object.create(null);
   for (const [name, value] of launch.env)

@@ -1,11 +1,10 @@
 import type { Duplex } from "node:stream";
-import { type Bytes, fromBuffer, toBuffer } from "../../base/bytes.ts";
+import { type Bytes, fromBuffer } from "../../base/bytes.ts";
 import { Condition } from "../../base/maybe.ts";
-import { SystemError } from "../../kernel/errno.ts";
 import { OpenFile, type Waiter } from "../../kernel/open-file.ts";
 import type { Outlet } from "./drain.ts";
 
-/** Our end of a pipe that `spawn` made. Windows has no other kind. */
+/** Our end of a pipe that `spawn` made, from which a program's output is read on Windows. */
 export class NodePipe extends OpenFile implements Outlet {
   readonly kind = "fifo";
   readonly #stream: Duplex;
@@ -44,14 +43,6 @@ export class NodePipe extends OpenFile implements Outlet {
     if (this.#ahead !== "" || this.#ended) return;
     this.#stream.resume();
     await waiter.wait(this.#changed.next());
-  }
-
-  override write(data: Bytes, waiter: Waiter): Promise<void> {
-    return waiter.wait(
-      new Promise((resolve, reject) => {
-        this.#stream.write(toBuffer(data), (error) => (error ? reject(new SystemError("EPIPE")) : resolve()));
-      }),
-    );
   }
 
   protected override close(): void {

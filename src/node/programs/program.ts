@@ -14,6 +14,7 @@ import { catches, MARKER } from "./process-info.ts";
 import { openRemovedDirectory, REMOVED_DIRECTORY } from "./removed-directory.ts";
 import { type Descendants, ProcessTree, send, type TreeMarks } from "./tree.ts";
 import type { Watchdog } from "./watchdog.ts";
+import { WindowsTree } from "./windows/tree.ts";
 import { Wiring } from "./wiring.ts";
 
 /** How long a program that is stopped gets between TERM and KILL: enough for git to remove its locks. */
@@ -102,6 +103,7 @@ export class Program {
     const env = platform.procfs ? new Map(launch.env).set(MARKER, marks.mark) : launch.env;
     const removed = platform.procfs ? openRemovedDirectory(launch.cwd) : undefined;
     const cwd = removed === undefined ? launch.cwd : `/proc/self/fd/${removed}`;
+    const startedAt = Date.now();
     let child: ChildProcess | undefined;
     try {
       child = startProgram({ ...launch, env, cwd }, wiring.connect(), this.#inherited(process), platform);
@@ -113,7 +115,11 @@ export class Program {
     if (child.pid === undefined) return exit.then((failure) => Promise.reject(failure));
     this.#pid = child.pid;
     watchdog?.watch(child.pid);
-    return { exit, tree: new ProcessTree(child.pid, platform, marks) };
+    if (platform.posix) return { exit, tree: new ProcessTree(child.pid, platform, marks) };
+    // The process has been stopped by then, and can print nothing itself.
+    const warn = (message: string): void =>
+      void process.run.stderr?.write(`nacre: ${message}\n`, { wait: async (promise) => promise });
+    return { exit, tree: new WindowsTree(child, startedAt, warn) };
   }
 
   async #startIn(jail: ProgramStarter, process: Process, wiring: Wiring, marks: TreeMarks): Promise<StartedProgram> {

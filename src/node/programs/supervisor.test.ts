@@ -22,12 +22,7 @@ import { takeSnapshot } from "./process-snapshot.ts";
 import { Supervisor } from "./supervisor.ts";
 import { ProcessTree } from "./tree.ts";
 
-// The ways of other systems, driven from this one: FIFOs and `ps` for macOS, Node's pipes and a killer for Windows.
 const unix = hostPlatform("darwin");
-const PLATFORMS = {
-  macOS: unix,
-  Windows: { ...unix, posix: false, treeKiller: (pid) => ({ file: "/bin/sh", args: ["-c", `kill -9 ${pid}`] }) },
-};
 
 function rig(platform) {
   const temporary = new TemporaryDirectory();
@@ -50,8 +45,9 @@ function rig(platform) {
   return state;
 }
 
-describe.each(Object.keys(PLATFORMS))("as on %s", (name) => {
-  const platform = PLATFORMS[name];
+// FIFOs and `ps`, driven from Linux. test/windows/ runs the ways of Windows.
+describe("as on macOS", () => {
+  const platform = unix;
 
   test("a pipeline carries all its input", async () => {
     const shell = rig(platform);

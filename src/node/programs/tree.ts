@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { uptime } from "node:os";
 import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
 import type { Platform } from "../../kernel/platform.ts";
@@ -47,15 +46,14 @@ export class ProcessTree implements Descendants {
 
   /** Whether any descendant is still alive. For most programs the check is very cheap. */
   async survives(): Promise<boolean> {
-    const { procfs, posix } = this.#platform;
+    const { procfs } = this.#platform;
     if (procfs && this.#known.some((member) => isAlive(member, this.#platform))) return true;
-    if (procfs ? this.#isRecent && lastPid() === this.leader : !posix) return false;
+    if (procfs && this.#isRecent && lastPid() === this.leader) return false;
     if (!procfs && this.#known.length === 0 && !send(-this.leader, 0)) return false;
     return (await this.members()).length > 0;
   }
 
   async members(): Promise<ProcessInfo[]> {
-    if (!this.#platform.posix) return [];
     const since = this.#isRecent ? this.leader : undefined;
     return this.#select(await takeSnapshot(this.#platform, since), since);
   }
@@ -67,18 +65,13 @@ export class ProcessTree implements Descendants {
 
   async destroy(graceMs: number): Promise<void> {
     const start = performance.now();
-    if (graceMs > 0 || !this.#platform.posix) await this.signal("TERM");
-    for (let members = await this.members(); this.#hasAny(members); members = await this.members()) {
+    if (graceMs > 0) await this.signal("TERM");
+    for (let members = await this.members(); members.length > 0; members = await this.members()) {
       const waited = performance.now() - start;
       if (waited > KILL_TIMEOUT_MS) return;
-      if (waited >= graceMs && members.length > 0) this.#signalAll(members, "KILL");
+      if (waited >= graceMs) this.#signalAll(members, "KILL");
       await delay(Math.min(2 + waited / 4, 50));
     }
-  }
-
-  /** On Windows descendants are not listed, and `taskkill` counts as finished once the program itself is gone. */
-  #hasAny(members: readonly ProcessInfo[]): boolean {
-    return this.#platform.posix ? members.length > 0 : send(this.leader, 0);
   }
 
   get #isRecent(): boolean {
@@ -86,12 +79,6 @@ export class ProcessTree implements Descendants {
   }
 
   #signalAll(members: readonly ProcessInfo[], signal: Signal): void {
-    const killer = this.#platform.treeKiller(this.leader);
-    if (killer) {
-      if (spawnSync(killer.file, killer.args, { stdio: "ignore", windowsHide: true }).error)
-        send(this.leader, "SIGKILL");
-      return;
-    }
     send(-this.leader, `SIG${signal}`);
     for (const { pid, group } of members) if (group !== this.leader) send(pid, `SIG${signal}`);
   }

@@ -16,7 +16,8 @@ import { Feed } from "./feed.ts";
 import { NodePipe } from "./node-pipe.ts";
 import type { OutputPipe } from "./output-pipe.ts";
 import type { PipeSupply } from "./pipes.ts";
-import { type OnFailure, Pump } from "./pump.ts";
+import type { OnFailure } from "./pump.ts";
+import { InputPipe } from "./windows/input-pipe.ts";
 
 /** Node's own pipes cannot be asked whether they are empty, so the end of their output is given this long to come. */
 const NODE_PIPE_DRAIN_MS = 100;
@@ -44,10 +45,9 @@ export class Wiring {
   /** The program's copies, which are closed here once it has them. */
   readonly #copies: number[] = [];
   readonly #files: HostFile[] = [];
-  readonly #feeds: Feed[] = [];
+  readonly #feeds: (Feed | InputPipe)[] = [];
   readonly #drains: Drain[] = [];
   readonly #outlets: { readonly pipe: OutputPipe; readonly file: OpenFile; readonly drain: Drain }[] = [];
-  readonly #nodePump = new Pump();
   #slots: Slot[] = [];
 
   constructor(fds: DescriptorTable, options: WiringOptions) {
@@ -96,7 +96,9 @@ export class Wiring {
     if (!isRunning) return;
     for (const [fd, slot] of this.#slots.entries()) {
       const file = this.#fds.find(fd);
-      if (file && child && slot === "pipe") this.#pumpNodePipe(file, fd, new NodePipe(child.stdio[fd] as Duplex));
+      if (file && child && slot === "pipe") {
+        this.#drains.push(new Drain(new NodePipe(child.stdio[fd] as Duplex), file, this.#options.onFailure));
+      }
       // As after `exec`, the program's copy is the only one: closing it must be seen at the other end.
       if (file instanceof PipeEnd) this.#fds.set(fd, undefined);
     }
@@ -126,7 +128,6 @@ export class Wiring {
 
   /** Delivers the output that is at hand, puts back the input that was not read, and lets go of everything. */
   async close(): Promise<void> {
-    this.#nodePump.stop();
     for (const file of this.#files.splice(0)) {
       file.catchUp();
       file.release();
@@ -158,7 +159,7 @@ export class Wiring {
 
   #pumped(file: OpenFile, fd: number): Slot {
     const { pipes, onFailure } = this.#options;
-    if (!pipes) return "pipe";
+    if (!pipes) return isInput(file, fd) ? this.#offer(file, fd) : "pipe";
     if (!isInput(file, fd)) {
       const pipe = pipes.takeForOutput();
       const drain = new Drain(pipe, file, onFailure);
@@ -173,10 +174,12 @@ export class Wiring {
     return slot;
   }
 
-  #pumpNodePipe(file: OpenFile, fd: number, pipe: NodePipe): void {
-    const { onFailure } = this.#options;
-    if (isInput(file, fd)) this.#nodePump.copy(file.retain(), pipe, onFailure).finally(() => file.release());
-    else this.#drains.push(new Drain(pipe, file, onFailure));
+  /** A Windows program cannot open `/dev/fd/63`, so such a pipe is left to the command that it was made for. */
+  #offer(file: OpenFile, fd: number): Slot {
+    if (fd > 2 && file instanceof PipeEnd) return "ignore";
+    const pipe = new InputPipe(file, this.#options.onFailure);
+    this.#feeds.push(pipe);
+    return pipe.fd;
   }
 
   #join(feed: Feed): number | undefined {

@@ -24,3 +24,11 @@ export async function scriptCommand(path: Bytes, process: Process): Promise<Comm
   return (self) =>
     runInstead(self, [interpreter, ...(argument === "" ? [] : [argument]), path, ...self.argv.slice(1)], { complain });
 }
+
+export async function startsWithShebang(path: Bytes, process: Process): Promise<boolean> {
+  if ((await process.fs.tryStat(path))?.kind !== "file" || !(await process.fs.allows(path, "read"))) return false;
+  const input = await process.openInput(path);
+  const start = await input.read(2);
+  input.close();
+  return start === "#!";
+}

@@ -10,7 +10,7 @@ import type { Setup } from "../setup.ts";
 import { sandboxAdvice } from "./advice.ts";
 import type { CommandSet } from "./command-set.ts";
 import type { HostPrograms } from "./host-programs.ts";
-import { scriptCommand } from "./script-files.ts";
+import { scriptCommand, startsWithShebang } from "./script-files.ts";
 
 const STANDARD_DIRECTORIES: readonly Bytes[] = ["/usr/bin", "/bin"];
 /**
@@ -135,12 +135,15 @@ export class ProgramSearch implements Programs {
     return mayRun === undefined ? undefined : { path, kind: mayRun ? "file" : "forbidden" };
   }
 
-  async #inMounts(given: Bytes, { fs }: Process): Promise<Candidate | undefined> {
+  async #inMounts(given: Bytes, process: Process): Promise<Candidate | undefined> {
+    const { fs } = process;
     const { platform, workspace } = this.#setup;
     for (const path of workspace ? platform.executableNames(given) : [given]) {
       if ((await fs.tryStat(path))?.kind !== "file" || platform.isNamesake(path)) continue;
       return { path, kind: (await fs.allows(path, "execute")) ? "file" : "forbidden" };
     }
+    // Windows has no modes, so there a script is known by its first line.
+    if (workspace && !platform.posix && (await startsWithShebang(given, process))) return { path: given, kind: "file" };
   }
 
   async #loadPath(path: Bytes, process: Process): Promise<Command> {
@@ -148,6 +151,7 @@ export class ProgramSearch implements Programs {
     if (candidate?.kind === "file") return this.#loadFile(candidate.path, process);
     const name = basename(path);
     const isStandard = STANDARD_DIRECTORIES.some((directory) => path === joinPath(directory, name));
+    if (isStandard && this.#setup.workspace && !this.#setup.platform.posix) return this.load(name, process);
     if (isStandard && this.#commands.has(name)) return this.#named(name);
     const { kind } = await process.fs.stat(path);
     if (kind === "file" && !candidate) return scriptCommand(path, process);

@@ -26,7 +26,8 @@ export async function cd(shell: Shell, args: readonly Bytes[]): Promise<number> 
 }
 
 /** Says whether CDPATH or a variable led there, in which case `cd` prints where it went. */
-export async function changeDirectory(shell: Shell, path: Bytes, physical: boolean): Promise<boolean> {
+export async function changeDirectory(shell: Shell, given: Bytes, physical: boolean): Promise<boolean> {
+  const path = shell.process.fs.toPosix(given);
   const { variables, options } = shell.state;
   const searched = /^(\/|\.\.?(\/|$))/.test(path) ? [] : (variables.text("CDPATH")?.split(":") ?? []);
   for (const directory of searched)
@@ -35,7 +36,7 @@ export async function changeDirectory(shell: Shell, path: Bytes, physical: boole
   if (!error) return false;
   const named = options.cdable_vars && isName(path) ? variables.text(path) : undefined;
   if (named && !(await enter(shell, named, physical))) return true;
-  throw new Failure(`${printable(path)}: ${error.message}`);
+  throw new Failure(`${printable(given)}: ${error.message}`);
 }
 
 /** Gives the reason if it cannot. */
