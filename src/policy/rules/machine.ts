@@ -2,6 +2,13 @@ import { type HazardRule, hasFlag } from "./hazard-rule.ts";
 
 const INSTALLS = "installs or removes software outside the project";
 const SETTINGS = "changes your settings for every project";
+const SERVICES = "reads or controls the machine's services and scheduled jobs";
+const MACHINE_SETTINGS = "changes the machine's settings";
+const ACCOUNTS = "changes the machine's accounts";
+
+function onlyReadsKeys(args: readonly string[]): boolean {
+  return args.every((word) => /^(?:-[an]|\w[\w.-]*)$/.test(word));
+}
 
 /** `kill $!` and `kill %1` end what the script started. Any other number may be another program's. */
 function signalsOthers(args: readonly string[]): boolean {
@@ -25,24 +32,36 @@ export const ON_MACHINE: readonly HazardRule[] = [
     contained: true,
     reason: "controls other programs that you run",
   },
+  { commands: "launchctl|sc|schtasks", reason: SERVICES },
+  // These need a socket of the host's, a privilege or a file in /etc. The jail has none of them.
   {
-    commands: "systemctl|service|launchctl|loginctl|rc-service|supervisorctl|systemd-run|sc|schtasks|crontab|at",
-    reason: "reads or controls the machine's services and scheduled jobs",
+    commands: "systemctl|service|loginctl|rc-service|supervisorctl|systemd-run|crontab|at",
+    contained: true,
+    reason: SERVICES,
   },
   {
-    commands: `sysctl|modprobe|insmod|rmmod|swapon|swapoff|mkswap|losetup|cryptsetup|diskutil|sgdisk|sfdisk|lvremove|zpool,
-      zfs|hostnamectl|timedatectl|localectl|hwclock|nmcli|networksetup|nft|ip6tables|ip|iptables|ufw|mount|umount,
-      setenforce|ldconfig|update-alternatives|update-grub|grub-install|update-ca-certificates|reg|setx|netsh|csrutil,
+    commands: "ip|mount|umount|ldconfig|update-alternatives|update-ca-certificates|hostnamectl|timedatectl|localectl",
+    contained: true,
+    reason: MACHINE_SETTINGS,
+  },
+  { commands: "sysctl", unless: onlyReadsKeys, reason: MACHINE_SETTINGS },
+  { commands: "sysctl", when: onlyReadsKeys, contained: true, reason: MACHINE_SETTINGS },
+  {
+    commands: `modprobe|insmod|rmmod|swapon|swapoff|mkswap|losetup|cryptsetup|diskutil|sgdisk|sfdisk|lvremove|zpool,
+      zfs|hwclock|nmcli|networksetup|nft|ip6tables|iptables|ufw,
+      setenforce|update-grub|grub-install|reg|setx|netsh|csrutil,
       defaults write|delete, gsettings|dconf set|write|reset, xcode-select`,
-    reason: "changes the machine's settings",
+    reason: MACHINE_SETTINGS,
   },
   { commands: "date", flags: "-s --set", reason: "sets the machine's clock" },
   { commands: "hostname", operand: /^[^-]/, reason: "renames the machine" },
   { commands: "journalctl", operand: /^--(?:vacuum|rotate)/, reason: "deletes the machine's logs" },
   {
-    commands: "useradd|userdel|usermod|adduser|deluser|groupadd|groupdel|passwd|chpasswd|chsh|visudo|dscl",
-    reason: "changes the machine's accounts",
+    commands: "useradd|userdel|usermod|adduser|deluser|groupadd|groupdel|passwd|chpasswd|chsh|visudo",
+    contained: true,
+    reason: ACCOUNTS,
   },
+  { commands: "dscl", reason: ACCOUNTS },
   { commands: "sudo|doas|su|pkexec|run0|chroot|nsenter", reason: "raises privileges" },
   {
     commands: "ssh-add|security|secret-tool|pass|op, git credential",
@@ -51,6 +70,7 @@ export const ON_MACHINE: readonly HazardRule[] = [
   {
     commands: "gpg",
     operand: /^--(?:delete|export-secret|import|gen|full-gen|quick-gen)/,
+    contained: true,
     reason: "reads or changes your keys",
   },
   { commands: "osascript|xdotool", reason: "controls your desktop" },
