@@ -32,6 +32,9 @@ export async function doctorCommand(args: string[]): Promise<number> {
       ? "the jail's own"
       : "the host's, since no other can be mounted: command lines show. For Docker: --security-opt systempaths=unconfined",
     Network: PASSES_SOCKETS ? "through the proxy" : "none, since the proxy needs Node. Run Nacre under Node",
+    Sockets: means.socketScope
+      ? "Unix sockets work between the jail's own programs"
+      : "no Unix socket can be made. For those between the jail's own programs: Linux 7.1 with Landlock, and /usr/bin/perl",
     Memory: memory,
     Processes: processes,
   });

@@ -5,6 +5,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { loadConfig } from "../../src/node/config/index.ts";
+import { findSocketScope } from "../../src/node/jail/landlock.ts";
 import { attempts, auto, madeUpHome, SECRET } from "../support/auto.ts";
 import { catchWarnings, ENGINES, eventually, printed, programDirectory, stubEnv } from "../support/host.ts";
 import { CLI, lacks, session, temporaryDirectory, temporaryRepository } from "../support/run.ts";
@@ -119,8 +120,28 @@ describe.skipIf(lacks("bwrap"))("auto mode", () => {
       onTestFinished(() => server.close());
       await once(server, "listening");
       const { output } = await bash.exec(`node -e 'net.connect(${JSON.stringify({ path })}).pipe(process.stdout)'`);
-      expect(output).toMatch(/EPERM[\s\S]*Unix sockets cannot be used/);
+      expect(output).toMatch(/connect E(?:PERM|ACCES|CONNREFUSED)/);
+      if (!path.startsWith("\0")) expect(output).toContain("Unix sockets cannot be");
     }
+  });
+
+  test("reaches no abstract socket of the host's even on the host's network", async () => {
+    const { bash } = await auto({ network: { hostPrograms: true } });
+    const path = `\0nacre-${crypto.randomUUID()}`;
+    const server = createServer((socket) => socket.end(SECRET)).listen({ path });
+    onTestFinished(() => server.close());
+    await once(server, "listening");
+    const { output } = await bash.exec(`node -e 'net.connect(${JSON.stringify({ path })}).pipe(process.stdout)'`);
+    expect(output).toContain("connect EPERM");
+  });
+
+  test("lets its own programs use Unix sockets where the kernel can tell them apart, or says why not", async () => {
+    const { bash } = await auto();
+    const job = bash.start(`node -e 'net.createServer((s) => s.end("hi")).listen("/tmp/s", () => console.log("up"))'`);
+    if (!(await findSocketScope())) return expect((await job.done).output).toContain("TCP on 127.0.0.1 works");
+    await printed(job, /up/);
+    const script = `node -e 'net.connect("/tmp/s").pipe(process.stdout)'; mkdir a b; touch a/f; ln a/f b/f`;
+    expect(await bash.exec(script)).toMatchObject({ output: "hi", exitCode: 0 });
   });
 
   test("guards a file again once the person has replaced or made it", async () => {
@@ -242,6 +263,7 @@ describe.skipIf(lacks("bwrap"))("the policy in auto mode", () => {
         "rm -rf * .git/index.lock",
         "find . -name '*.o' -delete",
       ],
+      ...["ldconfig -p", "mount", "crontab -l", "systemctl status nginx", "useradd git", "supervisorctl restart web"],
     ],
     ask: [
       "git push",

@@ -302,7 +302,9 @@ describe.skipIf(lacks("bwrap")).each(["builtin", "system"])("an isolated workspa
 
   test("reaches no socket that lies in the filesystem", async () => {
     const { bash } = await workspace({ engine, isolation: "required" });
-    expect((await bash.exec(await callingAServer(join(temporaryDirectory(), "socket")))).stderr).toContain("EPERM");
+    expect((await bash.exec(await callingAServer(join(temporaryDirectory(), "socket")))).stderr).toMatch(
+      /EPERM|EACCES/,
+    );
   });
 
   test("cannot change a submodule's hooks", async () => {

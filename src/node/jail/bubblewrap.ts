@@ -8,6 +8,7 @@ import { hostCall, tryHost } from "../files/errors.ts";
 import { findExecutable } from "../os/executables.ts";
 import { ask } from "../os/helper.ts";
 import { untilNul } from "../programs/launch.ts";
+import { findSocketScope } from "./landlock.ts";
 import { seccompFilter } from "./seccomp.ts";
 
 const NAMESPACES = ["--unshare-all", "--cap-drop", "ALL", "--as-pid-1", "--die-with-parent"];
@@ -26,6 +27,8 @@ export interface Bubblewrap {
   /** The bash that runs as the jail's first process. */
   readonly bash: Bytes;
   readonly filter: Buffer;
+  /** Runs the first process so that it cannot reach the host's Unix sockets. Without it, the filter allows none at all. */
+  readonly socketScope: readonly string[] | undefined;
   /** False in a container that lets no new `/proc` be mounted. */
   readonly mountsProc: boolean;
 }
@@ -34,7 +37,8 @@ export interface Bubblewrap {
 export async function probeBubblewrap(platform: Platform): Promise<Bubblewrap | Obstacle> {
   const elsewhere = "Run Nacre on Linux, in WSL 2 or in a virtual machine";
   if (!platform.procfs) return { problem: `there is none on ${platform.name}`, remedy: elsewhere };
-  const filter = seccompFilter();
+  const socketScope = await findSocketScope();
+  const filter = seccompFilter(socketScope !== undefined);
   if (!filter)
     return { problem: `there is no seccomp filter for ${process.arch}`, remedy: "Use x64, arm64 or riscv64" };
   const path = findExecutable("bwrap", platform);
@@ -45,8 +49,9 @@ export async function probeBubblewrap(platform: Platform): Promise<Bubblewrap | 
     const view = ["--ro-bind", "/", "/", "--dev", "/dev", ...proc];
     return (await ask(decode(path), [...NAMESPACES, ...view, decode(bash), "--norc", "-c", test], {})) !== undefined;
   };
-  if (await passes(OWN_PROC, ":")) return { path, bash, filter, mountsProc: true };
-  if (await passes(HOST_PROC, `! : < /proc/${process.pid}/environ`)) return { path, bash, filter, mountsProc: false };
+  if (await passes(OWN_PROC, ":")) return { path, bash, filter, socketScope, mountsProc: true };
+  if (await passes(HOST_PROC, `! : < /proc/${process.pid}/environ`))
+    return { path, bash, filter, socketScope, mountsProc: false };
   return { problem: "bubblewrap (bwrap) cannot make namespaces here", remedy: namespaceRemedy() };
 }
 
@@ -76,7 +81,7 @@ export interface JailPlan {
 
 /** Starts `script` as the first process of a jail. `info` tells its pid on the host. */
 export function startBubblewrap(
-  { path, bash, filter }: Bubblewrap,
+  { path, bash, filter, socketScope = [] }: Bubblewrap,
   plan: JailPlan,
   script: string,
 ): { child: ChildProcess; info: Duplex } {
@@ -96,7 +101,7 @@ export function startBubblewrap(
       stdio[fd] = cover;
       return cover;
     });
-  const init = [decode(bash), "--norc", "-p", "-c", 'eval "$SCRIPT"', "bash"];
+  const init = [...socketScope, decode(bash), "--norc", "-p", "-c", 'eval "$SCRIPT"', "bash"];
   const [file, ...args] = [...plan.wrapper, decode(path), "--args", String(SETTINGS_FD), "--", ...init];
   const env = { SCRIPT: script, ...(plan.wrapper.length > 0 && { XDG_RUNTIME_DIR: process.env.XDG_RUNTIME_DIR }) };
   try {

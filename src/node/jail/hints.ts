@@ -11,7 +11,14 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
     /network is unreachable|ENETUNREACH|EAI_AGAIN|failure in name resolution|could not resolve host/i,
     "the network is reached only through the proxy in HTTP_PROXY, and only by allowed hosts",
   ],
-  [/\b(?:listen|connect) EPERM|(?:sock|connect).*operation not permitted/i, "Unix sockets cannot be used"],
+  [
+    /\b(?:listen|connect) EPERM|(?:sock|connect).*operation not permitted|socket\.py.*\n(?:.*\n){0,4}.*not permitted/i,
+    "Unix sockets cannot be used, since without Linux 7.1 and Perl the host's could not be kept apart. TCP on 127.0.0.1 works",
+  ],
+  [
+    /\bconnect EACCES|\b(?:sock|connect).*permission denied|permission denied.*\b(?:sock|connect)/i,
+    "the host's Unix sockets cannot be reached",
+  ],
 ];
 const ABSENCE = /no such file|not found|ENOENT|does not exist|permission denied|EACCES|cannot (?:access|open)/i;
 const PATH = /(?<![\w.:/])\/[^\s'"`:,;()\xe2]+/g;

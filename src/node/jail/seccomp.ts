@@ -30,8 +30,8 @@ const PROCESSORS: Readonly<Record<string, typeof X64 | undefined>> = {
 const ABSENT_CALLS = [425, 426, 427, 435, 438];
 const FIRST_X32_CALL = 0x40000000;
 
-const [AF_INET, AF_INET6, AF_NETLINK] = [2, 10, 16];
-const [SOCK_STREAM, SOCK_SEQPACKET, SOCK_TYPE_MASK] = [1, 5, 0xf];
+const [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK] = [1, 2, 10, 16];
+const [SOCK_STREAM, SOCK_DGRAM, SOCK_SEQPACKET, SOCK_TYPE_MASK] = [1, 2, 5, 0xf];
 const [TIOCSTI, TIOCLINUX] = [0x5412, 0x541c];
 const CLONE_NEWUSER = 0x10000000;
 const INIT_PID = 1;
@@ -50,10 +50,17 @@ const ifEqual = (value: number, ...body: Instruction[]): Instruction[] => [[0x15
 const ifAmong = (values: readonly number[], action: Instruction): Instruction[] =>
   values.flatMap((value) => ifEqual(value, action));
 
-/** The jail's filter, as bubblewrap's `--seccomp` takes it. There is none for a processor that is not listed. */
-export function seccompFilter(processor: string = process.arch): Buffer | undefined {
-  const calls = PROCESSORS[processor];
+/**
+ * The jail's filter, as bubblewrap's `--seccomp` takes it. There is none for a processor that is not listed.
+ * A read-only mount does not stop `connect`, and a filter cannot read the path. So Unix sockets may be allowed only
+ * where Landlock keeps the host's out of reach.
+ */
+export function seccompFilter(allowsUnixSockets: boolean): Buffer | undefined {
+  const calls = PROCESSORS[process.arch];
   if (!calls) return undefined;
+  const families = [AF_INET, AF_INET6, AF_NETLINK, ...(allowsUnixSockets ? [AF_UNIX] : [])];
+  // One end of a datagram pair can send to any path.
+  const pairs = [SOCK_STREAM, SOCK_SEQPACKET, ...(allowsUnixSockets ? [SOCK_DGRAM] : [])];
   const noUserNamespace = [loadArgument(0), mask(CLONE_NEWUSER), ...ifEqual(0, ALLOW), EPERM];
   const program: Instruction[] = [
     // Another calling convention has other numbers, and would pass every rule below.
@@ -63,16 +70,8 @@ export function seccompFilter(processor: string = process.arch): Buffer | undefi
     load(0),
     [0x35, 0, 1, FIRST_X32_CALL],
     ENOSYS,
-    // A read-only mount does not stop `connect`, and a filter cannot read the path. So no Unix socket can be made.
-    ...ifEqual(calls.socket, loadArgument(0), ...ifAmong([AF_INET, AF_INET6, AF_NETLINK], ALLOW), EPERM),
-    // One end of a datagram pair could still send to any path.
-    ...ifEqual(
-      calls.socketpair,
-      loadArgument(1),
-      mask(SOCK_TYPE_MASK),
-      ...ifAmong([SOCK_STREAM, SOCK_SEQPACKET], ALLOW),
-      EPERM,
-    ),
+    ...ifEqual(calls.socket, loadArgument(0), ...ifAmong(families, ALLOW), EPERM),
+    ...ifEqual(calls.socketpair, loadArgument(1), mask(SOCK_TYPE_MASK), ...ifAmong(pairs, ALLOW), EPERM),
     ...ifEqual(calls.ioctl, loadArgument(1), ...ifAmong([TIOCSTI, TIOCLINUX], EPERM), ALLOW),
     // From a mount namespace of its own, a program could rename the files that this one has mounted read-only.
     ...ifEqual(calls.clone, ...noUserNamespace),
