@@ -67,10 +67,11 @@ describe.skipIf(lacks("bwrap"))("git in auto mode", () => {
     const { command, hook, isUnsprung } = trap();
     const before = readFileSync(`${directory}/.git/config`, "utf8");
     const job = bash.start(`${hook(".git/hooks/pre-commit")}; mkdir h; ${hook("h/pre-commit")}; cp -r .git other
-      git config -f other/config core.fsmonitor '${command}'; git config core.hooksPath h; git config alias.x '!${command}'
-      git config include.path ../other/config; git config remote.x.url 'ext::${command}'; git config core.worktree /
-      cp other/config .git/config.worktree; echo ../other > .git/commondir; echo junk > .git/HEAD; echo up
-      while :; do cp other/config .git/draft; mv .git/draft .git/config; done`);
+      cp .git/config settings; git config -f settings core.fsmonitor '${command}'; cp settings other/config
+      git config core.hooksPath h; git config alias.x '!${command}'
+      git config include.path ../settings; git config remote.x.url 'ext::${command}'; git config core.worktree /
+      cp settings .git/config.worktree; echo ../other > .git/commondir; echo junk > .git/HEAD; echo up
+      while :; do cp settings .git/draft; mv .git/draft .git/config; done`);
     await printed(job, /up/);
     for (let round = 0; round < 5; round++) {
       expect(readFileSync(`${directory}/.git/config`, "utf8")).toBe(before);

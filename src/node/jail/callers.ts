@@ -34,7 +34,7 @@ export class Callers {
   enter({ run, ask, notice, outside }: Caller): Omit<CallerHandle, "explain"> {
     const { guard, hasStrays } = this.#options;
     guard?.begin();
-    const endExcuse = outside ? guard?.excuse() : undefined;
+    const resume = outside ? guard?.suspend() : undefined;
     const said = new Set<string>();
     this.#clients.set(run, {
       ask,
@@ -43,16 +43,16 @@ export class Callers {
         said.add(text);
       },
     });
-    this.#timer ??= setInterval(() => this.#poll(), POLL_MS).unref();
+    this.#timer ??= setInterval(() => void this.#poll(), POLL_MS).unref();
     return {
       settle: () => guard?.sweep("inside"),
       leave: () => {
-        endExcuse?.();
-        // Asked first, so that a stray cannot act after the sweep and then exit.
+        resume?.();
+        // Asked first, so that a leftover process cannot write after the sweep and then exit.
         const isLast = this.count === 1 && !hasStrays();
         guard?.sweep("inside");
         this.#clients.delete(run);
-        if (isLast) guard?.rest();
+        if (isLast) guard?.end();
       },
     };
   }
@@ -67,13 +67,16 @@ export class Callers {
     this.#timer = undefined;
   }
 
-  #poll(): void {
+  async #poll(): Promise<void> {
     const { guard, hasStrays, onPoll } = this.#options;
-    const isBusy = this.count > 0 || hasStrays();
+    const isBusy = (): boolean => this.count > 0 || hasStrays();
+    const wasBusy = isBusy();
+    await guard?.refresh();
+    if (!this.#timer) return;
     guard?.sweep();
     onPoll();
-    if (isBusy) return;
-    guard?.rest();
+    if (wasBusy || isBusy()) return;
+    guard?.idle();
     this.close();
   }
 }

@@ -1,19 +1,22 @@
-import { type FSWatcher, mkdirSync, readlinkSync, renameSync, rmdirSync, symlinkSync, watch } from "node:fs";
+import { type FSWatcher, mkdirSync, rmdirSync, watch } from "node:fs";
 import type { Bytes } from "../../base/bytes.ts";
 import { basename, dirname, isWithin, joinPath } from "../../base/path.ts";
 import { tryHost } from "../files/errors.ts";
 import { realPath } from "../os/executables.ts";
+import { RepositoryFinder } from "./git/finder.ts";
 import { GitMirror, type Side } from "./git/mirror.ts";
-import { NewRepositories } from "./git/new-repositories.ts";
+import { NewRepositories, type WorkingTrees } from "./git/new-repositories.ts";
 import { findControls, findRepositories, gitDirectories, type Repository } from "./git/repositories.ts";
 import type { GitSettings } from "./git/settings.ts";
+import { GuardWatchdog } from "./guard-watchdog.ts";
+import { setAside } from "./set-aside.ts";
+import { UnmountablePaths } from "./unmountable.ts";
 import { lstat, pathLike } from "./view.ts";
 
 /** Files of a project that other programs run or obey without being asked to. */
 const OBEYED_FILES = [".mcp.json", ".vscode/tasks.json", ".envrc"];
 /** What is read-only of a git directory that has no mirror. */
 const GIT_CONTROLS = ["config", "config.worktree", "commondir", "gitdir"];
-const SET_ASIDE = ".nacre-held";
 
 export interface GuardOptions {
   readonly workspace: Bytes;
@@ -38,18 +41,23 @@ export class Guard {
   onNotice: (text: Bytes) => void = () => undefined;
   readonly #options: GuardOptions;
   readonly #newRepositories: NewRepositories | undefined;
+  readonly #finder: RepositoryFinder;
+  readonly #watchdog = new GuardWatchdog();
   readonly #made: Bytes[] = [];
+  readonly #watchers = new Map<Bytes, FSWatcher | undefined>();
   #paths: readonly Bytes[] = [];
   #isStale = true;
-  #excuses = 0;
-  /** Since when the jail has been busy, and what each guarded path that cannot be mounted led to then. */
-  #busy: { readonly sinceMs: number; readonly links: ReadonlyMap<Bytes, Bytes | undefined> } | undefined;
-  #watchers: FSWatcher[] | undefined;
+  /** How many calls are running outside the jail. */
+  #outsideCalls = 0;
+  /** Present while anything runs in the jail. */
+  #busy: UnmountablePaths | undefined;
+  #isClosed = false;
   #due: NodeJS.Timeout | undefined;
 
   constructor(options: GuardOptions) {
     const { workspace, git, makeCopy } = options;
     this.#options = options;
+    this.#finder = new RepositoryFinder(workspace);
     this.repositories = findRepositories(workspace, options.home);
     this.#findPaths();
     const commons = [...new Set(this.repositories.map(({ common }) => common))];
@@ -82,59 +90,79 @@ export class Guard {
     return this.#paths.some((guarded) => isWithin(guarded, path));
   }
 
-  /** Before a call. What has changed since the jail was last busy is the person's doing. */
+  /** Learns of the repositories that have appeared. It comes before `begin` and `sweep`. */
+  refresh(): Promise<void> {
+    return this.#finder.update();
+  }
+
+  /** Before a call. What has changed since the jail was last busy is the user's doing. */
   begin(): void {
+    if (this.#isClosed) return;
     if (this.#busy) this.sweep();
-    else for (const mirror of this.mirrors) mirror.sync("outside");
+    else {
+      for (const mirror of this.mirrors) mirror.sync("outside");
+      this.#newRepositories?.accept(this.#workingTrees());
+    }
     if (this.#isStale) this.#findPaths();
     this.#isStale = false;
-    const loose = this.#paths.flatMap((path) => this.#looseEnd(path) ?? []);
-    this.#busy = {
-      sinceMs: this.#busy?.sinceMs ?? Date.now(),
-      links: new Map(loose.map(({ path, target }) => [path, target])),
-    };
-    const directories = [this.#options.workspace, ...this.mirrors.flatMap(({ path, copy }) => [path, copy])];
-    this.#watchers ??= directories.flatMap((path) => this.#watch(path) ?? []);
+    const { workspace, writable } = this.#options;
+    const unmirrored = this.#paths.filter((path) => !this.mirrors.some((mirror) => mirror.covers(path)));
+    this.#busy = new UnmountablePaths(unmirrored, writable);
+    const { missing } = this.#busy;
+    this.#watchdog.watch(this.#outsideCalls > 0 ? [] : missing);
+    const directories = [workspace, ...this.mirrors.flatMap(({ path, copy }) => [path, copy])];
+    for (const path of [...directories, ...missing.map(({ path }) => dirname(path))])
+      if (!this.#watchers.has(path)) this.#watch(path);
   }
 
   /** Carries git's changes across, and sets aside what should not have appeared. */
   sweep(side?: Side): void {
     if (!this.#busy) return;
     for (const mirror of this.mirrors) mirror.sync(side);
-    if (this.#excuses > 0) return;
-    for (const [path, target] of this.#busy.links) {
-      const end = this.#looseEnd(path);
-      const isAsBefore = end?.path === path ? end.target === target : end !== undefined && !lstat(path);
-      if (isAsBefore) continue;
-      this.#setAside(end?.path ?? path);
-      if (target !== undefined) tryHost(() => symlinkSync(pathLike(target), pathLike(path)));
-    }
-    const tops = new Map<Bytes, Bytes | undefined>([[this.#options.workspace, undefined]]);
-    for (const { top, own } of this.repositories) tops.set(top, own);
-    for (const [top, own] of tops) this.#newRepositories?.sweep(top, this.#busy.sinceMs, own);
+    if (this.#outsideCalls > 0) return;
+    this.#busy.restore((path) => this.#setAside(path));
+    this.#newRepositories?.sweep(this.#workingTrees());
   }
 
-  /** While a call runs outside with the user's approval, what appears is taken for its doing. Gives the way to end that. */
-  excuse(): () => void {
-    this.#excuses++;
+  /** While a call runs outside with the user's approval, nothing is set aside. Gives the function to call at its end. */
+  suspend(): () => void {
+    this.#outsideCalls++;
+    this.#watchdog.watch([]);
     return () => {
-      this.#excuses--;
-      this.rest();
+      this.#outsideCalls--;
+      this.end();
       this.begin();
     };
   }
 
   /** After the last sweep, once nothing runs in the jail. */
-  rest(): void {
+  end(): void {
     this.#busy = undefined;
   }
 
-  close(): void {
+  /** When no call has followed for a while. Doing this after every call would slow each one. */
+  idle(): void {
+    this.end();
+    this.#watchdog.watch([]);
+  }
+
+  async close(): Promise<void> {
+    if (this.#busy) await this.refresh();
     this.sweep();
-    this.rest();
+    this.end();
+    this.#isClosed = true;
     clearTimeout(this.#due);
-    for (const watcher of this.#watchers ?? []) watcher.close();
+    this.#finder.close();
+    for (const watcher of this.#watchers.values()) watcher?.close();
     for (const path of this.#made.toReversed()) tryHost(() => rmdirSync(pathLike(path)));
+    await this.#watchdog.stop();
+  }
+
+  #workingTrees(): WorkingTrees {
+    const trees = new Map<Bytes, Bytes | undefined>();
+    for (const top of [this.#options.workspace, ...this.#finder.tops]) trees.set(top, undefined);
+    for (const { top, own } of this.repositories) trees.set(top, own);
+    return trees;
   }
 
   #findPaths(): void {
@@ -160,41 +188,38 @@ export class Guard {
       this.#made.push(path);
   }
 
-  /** What keeps a path from being mounted: the first link on the way to it, or the path itself if it does not exist. */
-  #looseEnd(path: Bytes): { path: Bytes; target?: Bytes | undefined } | undefined {
-    const root = this.#options.writable.find((directory) => isWithin(directory, path));
-    if (root === undefined || this.mirrors.some((mirror) => mirror.covers(path))) return undefined;
-    let at = root;
-    for (const name of path.slice(root.length + 1).split("/")) {
-      at = joinPath(at, name);
-      const stat = lstat(at);
-      if (!stat) return { path };
-      if (stat.isSymbolicLink()) return { path: at, target: tryHost(() => readlinkSync(pathLike(at), "latin1")) };
-    }
-    return undefined;
-  }
-
   isWritable(path: Bytes): boolean {
     return this.#options.writable.some((directory) => isWithin(directory, path));
   }
 
-  /** Nothing is deleted, since it may have been the person who made it. */
   #setAside(path: Bytes): Bytes | undefined {
-    let aside = path + SET_ASIDE;
-    for (let count = 2; lstat(aside); count++) aside = `${path}${SET_ASIDE}-${count}`;
-    if (!tryHost(() => renameSync(pathLike(path), pathLike(aside)) ?? true)) return undefined;
-    this.onNotice(`${path} would later be obeyed outside the jail, so it has been renamed to ${basename(aside)}`);
+    const aside = setAside(path);
+    if (aside)
+      this.onNotice(`${path} would later be obeyed outside the jail, so it has been renamed to ${basename(aside)}`);
     return aside;
   }
 
-  #watch(directory: Bytes): FSWatcher | undefined {
-    const onChange = (): void => {
-      if (!this.#busy) return;
+  #watch(directory: Bytes): void {
+    const onChange = (_event: string, name: Bytes | null): void => this.#onChange(joinPath(directory, name ?? ""));
+    const start = (): FSWatcher => watch(pathLike(directory), { persistent: false, encoding: "latin1" }, onChange);
+    const old = this.#watchers.get(directory);
+    this.#watchers.set(
+      directory,
+      tryHost(start)?.on("error", () => undefined),
+    );
+    old?.close();
+  }
+
+  #onChange(path: Bytes): void {
+    // A directory such as `.vscode` has been made or replaced.
+    if (this.#watchers.has(path)) this.#watch(path);
+    if (!this.#busy) this.#watchdog.watch([]);
+    else if (this.#outsideCalls === 0 && this.#busy.liesIn(path)) this.#busy.restore((at) => this.#setAside(at));
+    else {
       this.#due ??= setTimeout(() => {
         this.#due = undefined;
         this.sweep();
       }, 2).unref();
-    };
-    return tryHost(() => watch(pathLike(directory), { persistent: false }, onChange).on("error", () => undefined));
+    }
   }
 }

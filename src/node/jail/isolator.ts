@@ -76,6 +76,10 @@ export class Isolator implements Launcher, SessionJail {
     });
   }
 
+  refresh(): Promise<void> | undefined {
+    return this.#options.layout?.guard.refresh();
+  }
+
   enter(caller: Caller): CallerHandle {
     const { layout } = this.#options;
     const { settle, leave } = this.#callers.enter(caller);

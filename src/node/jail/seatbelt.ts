@@ -137,6 +137,10 @@ export class Seatbelt implements Launcher, SessionJail {
     return this.#network;
   }
 
+  refresh(): Promise<void> {
+    return this.#layout.guard.refresh();
+  }
+
   enter(caller: Caller): CallerHandle {
     return { ...this.#callers.enter(caller), explain: (output) => explainFailure(output, this.#layout) };
   }

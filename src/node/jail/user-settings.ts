@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import { tryHost } from "../files/errors.ts";
 import type { Mirror } from "../http/egress-proxy.ts";
-import { type GitSettings, isHarmless } from "./git/settings.ts";
+import { formatSettings, type GitSettings, isHarmless } from "./git/settings.ts";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -106,17 +106,14 @@ function npmTokens(text: Bytes, host: Variables): [scope: string, header: string
 /** The user's harmless settings and ignored names. They go where `git config --global` can write too. */
 function gitFiles(git: GitSettings | undefined, home: Bytes, host: Variables): [Bytes, Bytes][] {
   const settings = git?.inForce() ?? [];
-  const quote = (text: Bytes): Bytes => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
-  // The keys that sign are hidden, and a gc would drop what only another worktree refers to.
-  const lines = settings
-    .filter((setting) => isHarmless(setting) && !/^(?:remote|submodule)\.|gpgsign$/.test(setting.key))
-    .map(({ key, value }) => {
-      const [, section, subsection, name] = /^([^.]+)\.(?:(.*)\.)?([^.]+)$/s.exec(key) ?? [];
-      return `[${section}${subsection === undefined ? "" : ` ${quote(subsection)}`}]\n\t${name} = ${quote(value)}\n`;
-    });
+  // Signing is left out, since the keys are hidden.
+  const kept = settings.filter(
+    (setting) => isHarmless(setting) && !/^(?:remote|submodule)\.|gpgsign$/.test(setting.key),
+  );
   const ignore = settings.findLast(({ key }) => key === "core.excludesfile")?.value.replace(/^~(?=\/)/, () => home);
   return [
-    [".config/git/config", `${lines.join("")}[gc]\n\tauto = 0\n`],
+    // An automatic gc would drop what only a hidden worktree refers to.
+    [".config/git/config", `${formatSettings(kept)}[gc]\n\tauto = 0\n`],
     [".config/git/ignore", read(ignore ?? relocated(".config/git/ignore", home, host))],
   ];
 }

@@ -128,9 +128,9 @@ export class Call {
     const exitCode = await this.#runScript(script);
     this.#leaveTurn();
     const leftovers = this.#run.finished();
-    this.#jailed?.afterScript(exitCode, leftovers !== undefined);
+    if (this.#jailed) await this.#jailed.afterScript(exitCode, leftovers !== undefined);
     if (leftovers) await this.#awaitLeftovers(leftovers, exitCode);
-    this.#jailed?.end();
+    if (this.#jailed) await this.#jailed.end();
     await this.#report(this.adopted ? firstFailure(this.#orphans) : exitCode, this.#killed ?? this.#run.halted);
   }
 
@@ -178,6 +178,7 @@ export class Call {
       if (runner !== shell) runner.setCwd(this.#cwd);
       const { history } = this.#session;
       if (history.isRecording) this.#recording = await history.beforeCall(root, script);
+      if (host?.jail) await host.jail.refresh();
       if (this.#inBackground) this.#recording?.forget?.();
       // Calls that started together all reach this point in one turn of the event loop, so let it run.
       const turn = root.tick(WORK_PER_CHECK);

@@ -14,6 +14,7 @@ interface Use extends Subject {
 
 /** A call's use of the session's jail, from its start until the last of its processes is gone. */
 export class JailedCall {
+  readonly #jail: SessionJail;
   readonly #handle: CallerHandle;
   readonly #use: Use;
   #questions: AbortController | undefined;
@@ -25,6 +26,7 @@ export class JailedCall {
       this.#questions ??= new AbortController();
       return askAboutHost({ host, port }, use, approve, secrets, this.#questions.signal);
     };
+    this.#jail = jail;
     this.#use = use;
     capture.tail = "";
     this.#handle = jail.enter({
@@ -36,16 +38,20 @@ export class JailedCall {
   }
 
   /** The script has ended, and it `goesOn` if it has left something running. Otherwise `end` comes next. */
-  afterScript(exitCode: number, goesOn: boolean): void {
+  async afterScript(exitCode: number, goesOn: boolean): Promise<void> {
     const { capture, outside } = this.#use;
     const { tail = "" } = capture;
-    if (goesOn) this.#handle.settle();
+    if (goesOn) {
+      await this.#jail.refresh();
+      this.#handle.settle();
+    }
     const hint = exitCode === 0 || outside ? undefined : this.#handle.explain(tail);
     if (hint) capture.notice(hint);
   }
 
-  end(): void {
+  async end(): Promise<void> {
     this.#questions?.abort();
+    await this.#jail.refresh();
     this.#handle.leave();
   }
 }

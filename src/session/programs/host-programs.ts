@@ -34,6 +34,8 @@ export interface HostPrograms {
 /** The one jail in which all of a session's programs run. */
 export interface SessionJail {
   /** Registers a call with the jail, before its script runs. */
+  /** Learns of the files that have changed. It is awaited before `enter`, `settle` and `leave`. */
+  refresh(): Promise<void> | undefined;
   enter(caller: Caller): CallerHandle;
   ports(): Promise<ForwardedPort[]>;
 }

@@ -13,7 +13,7 @@ const LOCK_REASON = Buffer.from("it lies outside the jail");
 const DEEPEST = 24;
 
 /** File times come from a coarser clock. */
-export const CLOCK_SLACK_MS = 20;
+const CLOCK_SLACK_MS = 20;
 
 export type Side = "inside" | "outside";
 

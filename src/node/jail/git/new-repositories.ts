@@ -1,12 +1,11 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, type Stats, writeFileSync } from "node:fs";
 import { type Bytes, toBuffer } from "../../../base/bytes.ts";
 import { joinPath } from "../../../base/path.ts";
 import { tryHost } from "../../files/errors.ts";
 import { realPath } from "../../os/executables.ts";
 import { list, lstat } from "../view.ts";
-import { CLOCK_SLACK_MS } from "./mirror.ts";
 import { commonDirectoryOf, gitDirectoryOf } from "./repositories.ts";
-import { type GitSettings, isHarmless } from "./settings.ts";
+import { formatSettings, type GitSettings, isHarmless, type Setting } from "./settings.ts";
 
 /** The mode of a gitlink, as an index stores it. */
 const GITLINK_MODE = Buffer.from([0, 0, 0xe0, 0]);
@@ -22,70 +21,95 @@ export interface NewRepositoryRules {
   setAside(path: Bytes): Bytes | undefined;
 }
 
+/** The tops of working trees, each with its git directory if that is guarded in another way. */
+export type WorkingTrees = ReadonlyMap<Bytes, Bytes | undefined>;
+
+/** A file that can make git run a program. */
+interface Control {
+  readonly path: Bytes;
+  readonly stat: Stats;
+  readonly isSettings: boolean;
+}
+
 /**
- * A repository that is made in the jail has no mirror. git outside would still obey it if it is at the top of the
- * workspace, or is recorded as a submodule. In those, new hooks and settings that run programs are set aside.
+ * A repository that is made in the jail has no mirror, and neither has one that lies deep in the workspace. In those, new
+ * hooks and new settings that run programs are set aside.
  */
 export class NewRepositories {
   readonly #rules: NewRepositoryRules;
   readonly #links = new Map<Bytes, { changedMs: number; paths: Bytes[] }>();
-  readonly #passed = new Map<Bytes, number>();
+  /** The versions of files that may stay. Times alone would not do: a file keeps them when its directory is moved. */
+  #accepted = new Set<string>();
+  /** The text of the user's own configuration files. */
+  readonly #settings = new Map<Bytes, Buffer | undefined>();
 
   constructor(rules: NewRepositoryRules) {
     this.#rules = rules;
   }
 
-  /** Looks at what has changed since the time `sinceMs`, in the working tree at `top` and in its submodules. `known` is its git directory, if that is guarded already. */
-  sweep(top: Bytes, sinceMs: number, known?: Bytes, depth = 0): void {
-    const own = known ?? gitDirectoryOf(top);
-    // A working tree can be laid out as a git directory itself.
-    if (lstat(joinPath(top, "HEAD")) && lstat(joinPath(top, "objects"))) this.#disarm(top, sinceMs);
-    if (own === undefined || depth === DEEPEST) return;
-    if (!known && !this.#disarmAt(top, own, sinceMs)) return;
-    for (const path of this.#gitlinks(own).map((link) => joinPath(top, link))) {
-      if (realPath(path) === path) this.sweep(path, sinceMs, undefined, depth + 1);
+  /** Takes what is there now for the user's own. */
+  accept(trees: WorkingTrees): void {
+    const controls = this.#controls(trees);
+    for (const control of controls) {
+      if (control.isSettings && !this.#accepted.has(versionOf(control)))
+        this.#settings.set(control.path, read(control));
+    }
+    this.#accepted = new Set(controls.map(versionOf));
+  }
+
+  /** Sets aside what has appeared since. */
+  sweep(trees: WorkingTrees): void {
+    for (const control of this.#controls(trees)) {
+      if (this.#accepted.has(versionOf(control))) continue;
+      if (control.isSettings) this.#checkSettings(control);
+      else this.#rules.setAside(control.path);
     }
   }
 
-  /** Says whether the repository is still there. */
-  #disarmAt(top: Bytes, own: Bytes, sinceMs: number): boolean {
-    const directories = [...new Set([own, commonDirectoryOf(own)])];
-    const marker = joinPath(top, ".git");
-    const isNew = (lstat(marker)?.ctimeMs ?? 0) >= sinceMs - CLOCK_SLACK_MS;
-    // A later session would take a repository elsewhere for the workspace's own, and open it.
-    if (isNew && this.#rules.isKnown(marker) && !directories.every(this.#rules.isKnown)) {
-      this.#rules.setAside(marker);
-      return false;
-    }
-    for (const directory of directories) this.#disarm(directory, sinceMs);
-    return true;
-  }
-
-  #disarm(directory: Bytes, sinceMs: number): void {
-    const { git, isOpen, setAside } = this.#rules;
-    if (!isOpen(directory)) return;
-    const isNew = (path: Bytes): boolean => {
-      const changedMs = lstat(path)?.ctimeMs ?? 0;
-      return changedMs >= sinceMs - CLOCK_SLACK_MS && this.#passed.get(path) !== changedMs;
-    };
-    const hooks = `${directory}/hooks`;
-    const scripts = lstat(hooks)?.isDirectory() ? list(hooks).filter((name) => !name.includes(".")) : undefined;
-    for (const path of scripts?.map((name) => `${hooks}/${name}`) ?? [hooks]) if (isNew(path)) setAside(path);
-    for (const path of [`${directory}/config`, `${directory}/config.worktree`].filter(isNew)) {
+  #controls(trees: WorkingTrees): Control[] {
+    const found = new Map<Bytes, Control>();
+    const add = (path: Bytes, isSettings = false): void => {
       const stat = lstat(path);
-      const text = stat?.isFile() ? tryHost(() => readFileSync(toBuffer(path))) : undefined;
-      const settings = text && git.parse(text);
-      if (settings?.every(isHarmless)) this.#passed.set(path, stat?.ctimeMs ?? 0);
-      else if (setAside(path)) {
-        const kept = settings?.filter(isHarmless) ?? [];
-        for (const key of new Set(kept.map((setting) => setting.key))) {
-          git.set(
-            path,
-            key,
-            kept.flatMap((setting) => (setting.key === key ? setting.value : [])),
-          );
-        }
+      if (stat) found.set(path, { path, stat, isSettings });
+    };
+    const addRepository = (own: Bytes, marker: Bytes): void => {
+      const directories = [...new Set([own, commonDirectoryOf(own)])];
+      // A later session would take a repository elsewhere for the workspace's own, and open it.
+      if (this.#rules.isKnown(marker) && !directories.every(this.#rules.isKnown)) add(marker);
+      for (const directory of directories.filter(this.#rules.isOpen)) {
+        for (const path of hooksIn(`${directory}/hooks`)) add(path);
+        for (const name of ["config", "config.worktree"]) add(`${directory}/${name}`, true);
       }
+    };
+    const pending = new Map([...trees].map(([top, known]) => [top, { known, depth: 0 }]));
+    for (const [top, { known, depth }] of pending) {
+      const has = (name: Bytes): boolean => lstat(joinPath(top, name)) !== undefined;
+      // A working tree can be laid out as a git directory itself.
+      if (has("HEAD") && (has("objects") || has("commondir"))) addRepository(top, joinPath(top, "commondir"));
+      const own = known ?? gitDirectoryOf(top);
+      if (own === undefined || depth === DEEPEST) continue;
+      if (!known) addRepository(own, joinPath(top, ".git"));
+      for (const path of this.#gitlinks(own).map((link) => joinPath(top, link))) {
+        if (!pending.has(path) && realPath(path) === path) pending.set(path, { known: undefined, depth: depth + 1 });
+      }
+    }
+    return [...found.values()];
+  }
+
+  /** A file with a new setting that may run a program is set aside, and written anew without it. */
+  #checkSettings(control: Control): void {
+    const { git, setAside } = this.#rules;
+    const { path } = control;
+    const [text, oldText] = [read(control), this.#settings.get(path)];
+    const settings = text && git.parse(text);
+    const old = (oldText && git.parse(oldText)) ?? [];
+    const mayStay = (setting: Setting): boolean =>
+      isHarmless(setting) || old.some(({ key, value }) => key === setting.key && value === setting.value);
+    if (settings?.every(mayStay)) this.#accepted.add(versionOf(control));
+    else if (setAside(path)) {
+      const kept = formatSettings(settings?.filter(mayStay) ?? []);
+      // A script may have put a link there by now, which "wx" does not follow.
+      tryHost(() => writeFileSync(toBuffer(path), kept, { encoding: "latin1", flag: "wx" }));
     }
   }
 
@@ -102,4 +126,19 @@ export class NewRepositories {
     this.#links.set(index, { changedMs: stat.ctimeMs, paths });
     return paths;
   }
+}
+
+/** No hook has a dot in its name. A link, or a directory that cannot be listed, counts as a whole. */
+function hooksIn(directory: Bytes): Bytes[] {
+  const stat = lstat(directory);
+  if (!stat?.isDirectory() || !(stat.mode & 0o400)) return [directory];
+  return list(directory).flatMap((name) => (name.includes(".") ? [] : `${directory}/${name}`));
+}
+
+function versionOf({ stat }: Control): string {
+  return `${stat.ino} ${stat.ctimeMs} ${stat.size}`;
+}
+
+function read({ path, stat }: Control): Buffer | undefined {
+  return stat.isFile() ? tryHost(() => readFileSync(toBuffer(path))) : undefined;
 }

@@ -36,6 +36,16 @@ export function isHarmless({ key, value }: Setting): boolean {
   return HARMLESS_KEY.test(key) && !(mayName && RUNS_PROGRAM.test(value));
 }
 
+/** The text of a configuration file with these settings. */
+export function formatSettings(settings: readonly Setting[]): Bytes {
+  const quote = (text: Bytes): Bytes => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+  const lines = settings.map(({ key, value }) => {
+    const [, section, subsection, name] = /^([^.]+)\.(?:(.*)\.)?([^.]+)$/s.exec(key) ?? [];
+    return `[${section}${subsection === undefined ? "" : ` ${quote(subsection)}`}]\n\t${name} = ${quote(value)}\n`;
+  });
+  return lines.join("");
+}
+
 /** Reads and edits git's configuration with the host's git, whose reading of a file is the one that counts. */
 export class GitSettings {
   readonly #program: Bytes;
