@@ -28,6 +28,8 @@ const LOOPBACK = ["127.0.0.1", "::1", "localhost"];
 /** Kubernetes and its kin send KILL 30 s after TERM. */
 const DRAIN_SECS = 25;
 
+/** Opens a shell with the options of the command line, and any more. */
+type Opener = (more?: BashOptions) => Promise<Bash>;
 type Flags = ReturnType<typeof parseFlags<typeof FLAGS>>["values"];
 
 export async function mcpCommand(args: string[]): Promise<number> {
@@ -37,15 +39,16 @@ export async function mcpCommand(args: string[]): Promise<number> {
   const serve = { elicit: !flags.yes, deadlineSecs: Math.max(DEADLINE_SECS, options.autoBackgroundSecs ?? 0) };
   const stopped = once(stopSignal(), "abort");
   const ui = flags.ui ? await (await import("../console/console.ts")).openConsole(0) : undefined;
-  const open = async (): Promise<Bash> => {
-    const session = await openSession(nodeHost, { ...options, approve: flags.yes ? APPROVED : ui?.board.approve });
+  const open: Opener = async (more) => {
+    const approve = flags.yes ? APPROVED : ui?.board.approve;
+    const session = await openSession(nodeHost, { ...options, approve, ...more });
     ui?.board.watch(session);
     return new SessionBash(session);
   };
   try {
     const serving = await (flags.http === undefined
       ? overStdio(open, serve)
-      : overHttp({ open, isStored: undefined }, serve, flags, flags.http));
+      : overHttp(open, options, serve, flags, flags.http));
     if (ui) console.error(`Console: ${ui.url}`);
     await Promise.race([stopped, serving.ended]);
     await serving.close();
@@ -55,16 +58,27 @@ export async function mcpCommand(args: string[]): Promise<number> {
   }
 }
 
-async function overStdio(open: () => Promise<Bash>, serve: RegisterOptions): Promise<Serving> {
+async function overStdio(open: Opener, serve: RegisterOptions): Promise<Serving> {
   const { serveOverStdio } = await import("../mcp/stdio.ts");
   return serveOverStdio(await open(), serve);
 }
 
-async function overHttp(source: ShellSource, serve: RegisterOptions, flags: Flags, port: string): Promise<Serving> {
+async function overHttp(
+  open: Opener,
+  { store, session }: BashOptions,
+  serve: RegisterOptions,
+  flags: Flags,
+  port: string,
+): Promise<Serving> {
   const { serveOverHttp } = await import("../mcp/http.ts");
   const given = process.env.NACRE_TOKEN;
   // A script that inherits the environment must not be able to drive other clients' shells.
   delete process.env.NACRE_TOKEN;
+  if (session !== undefined) throw new Error("over HTTP each client has a session of its own, so leave out --session");
+  const source: ShellSource = {
+    open: (name) => open(store && { session: name }),
+    isStored: store && ((name) => store.has(name)),
+  };
   const { host = "127.0.0.1", "public-host": publicHosts = [], "drain-secs": drain } = flags;
   if (!LOOPBACK.includes(host) && (!given || publicHosts.length === 0)) {
     throw new Error(`--host ${host} needs a token in NACRE_TOKEN, and --public-host with the name that clients use`);
@@ -80,7 +94,7 @@ async function overHttp(source: ShellSource, serve: RegisterOptions, flags: Flag
     drainMs: 1000 * (drain === undefined ? (source.isStored ? DRAIN_SECS : 0) : parseCount("--drain-secs", drain)),
   };
   // Wrong options should stop the server now, and not fail each client later.
-  const trial = await source.open("");
+  const trial = await open({ store: undefined });
   const tools = (await import("../mcp/handles.ts")).listTools(trial);
   await trial.close();
   const serving = await serveOverHttp(source, { ...settings, tools });

@@ -120,10 +120,12 @@ export async function answerCall(
   waiting.delete(key);
   const question = asksClient && !answer && !resumed && (await questionAbout(bash, tool, input));
   if (question) return askUser(question);
+  const callId = context.mcpReq._meta?.["nacre/callId"];
   const progress = new Progress(context);
   const start = (stop: AbortSignal, ask: Approver | undefined): Promise<ToolResult> =>
     tool.call(input, {
       signal: stop,
+      callId: typeof callId === "string" ? callId : undefined,
       answerWithinMs: Math.max(SHORTEST_WAIT_MS, arrival + deadlineSecs * 1000 - performance.now()),
       onOutput: ({ text }) => progress.add(text),
       // An answer about the script says nothing of the hosts that it goes on to reach.

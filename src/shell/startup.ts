@@ -8,7 +8,7 @@ import { compileNow } from "./evaluation/command.ts";
 import { compileDefinition } from "./evaluation/functions.ts";
 import { runToExit } from "./evaluation/life.ts";
 import { interpret } from "./evaluation/script.ts";
-import { type Interpreter, type Runner, Shell } from "./evaluation/shell.ts";
+import { type Evaluator, type Runner, Shell } from "./evaluation/shell.ts";
 import { captureOutput, openPipeTo } from "./evaluation/substitution.ts";
 import { listenFor } from "./evaluation/traps.ts";
 import { DEFAULT_OPTIONS, type Options, SET_OPTIONS, SHOPT_OPTIONS, withOption } from "./state/options.ts";
@@ -22,7 +22,7 @@ export interface ShellSetup {
   readonly system: System;
 }
 
-const INTERPRETER: Interpreter = { compileCommand: compileNow, interpret, captureOutput, openPipeTo };
+const INTERPRETER: Evaluator = { compileCommand: compileNow, interpret, captureOutput, openPipeTo };
 const FUNCTION_PREFIX = "BASH_FUNC_";
 const DEFAULT_PATH = "/usr/local/bin:/usr/local/sbin:/usr/bin:/usr/sbin:/bin:/sbin:.";
 const NEVER_IMPORTED: ReadonlySet<Bytes> = new Set(["IFS", "OPTIND", "OPTERR", "BASH", "BASH_VERSION", "PPID", "_"]);

@@ -20,7 +20,7 @@ import type { Origin } from "./script.ts";
 export type Runner = (shell: Shell) => Maybe<number>;
 
 /** Commands nest in commands, traps and words. The inner parts of the interpreter call the outer ones through this. */
-export interface Interpreter {
+export interface Evaluator {
   compileCommand(command: Command, nesting: number): Runner;
   interpret(shell: Shell, source: Bytes, origin: Origin): Maybe<number>;
   captureOutput(shell: Shell, substitution: CommandSubstitution | DeferredSubstitution): Maybe<Bytes>;
@@ -33,7 +33,7 @@ const WORK_PER_FORK = 16;
 
 /** A running shell or subshell: a state, the process that it runs in, and where control is. */
 export class Shell implements Context {
-  readonly interpreter: Interpreter;
+  readonly interpreter: Evaluator;
   readonly state: ShellState;
   readonly process: Process;
   readonly words = WORDS;
@@ -94,7 +94,7 @@ export class Shell implements Context {
   #sourced = false;
   #separators = DEFAULT_SEPARATORS;
 
-  constructor(interpreter: Interpreter, state: ShellState, process: Process, parent?: Shell) {
+  constructor(interpreter: Evaluator, state: ShellState, process: Process, parent?: Shell) {
     this.interpreter = interpreter;
     this.state = state;
     this.process = process;
