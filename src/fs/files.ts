@@ -72,7 +72,9 @@ export class Files implements FileSystem {
     if (!flags.create && !stat) throw new SystemError("ENOENT");
     const masked = flags.create ? { ...flags, mode: this.#masked(flags.mode ?? 0o666) } : flags;
     return andThen(store.open(inner, masked, this.#user), (file) => {
-      if (file.kind === "file") file.openedAt = place.path;
+      if (file.kind !== "file") return file;
+      file.openedAt = place.path;
+      file.isShared = store.onHost?.readOnly === false;
       return file;
     });
   }

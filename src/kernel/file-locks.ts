@@ -5,16 +5,26 @@ import type { System } from "./system.ts";
 
 type LockMode = "shared" | "exclusive";
 
-const BY_SYSTEM = new WeakMap<System, FileLocks>();
+const ALL_SESSIONS = {};
+const BY_SCOPE = new WeakMap<object, FileLocks>();
 
-/** A session's advisory locks, as flock(2) has them: each belongs to an open file, and ends when that is closed. */
+/**
+ * Stands for those among whom a lock on `file` holds: all sessions of this thread if they can write to it, and
+ * otherwise one. So sessions that only read the same directory of the host cannot hold each other up.
+ */
+export function lockScope(system: System, file: OpenFile): object {
+  return file.isShared ? ALL_SESSIONS : system;
+}
+
+/** Advisory locks, as flock(2) has them: each belongs to an open file, and ends when that is closed. */
 export class FileLocks {
   readonly #held = new Map<OpenFile, { readonly inode: string; readonly mode: LockMode }>();
   readonly #released = new Condition();
 
-  static of(system: System): FileLocks {
-    const locks = BY_SYSTEM.get(system) ?? new FileLocks();
-    BY_SYSTEM.set(system, locks);
+  static of(system: System, file: OpenFile): FileLocks {
+    const scope = lockScope(system, file);
+    const locks = BY_SCOPE.get(scope) ?? new FileLocks();
+    BY_SCOPE.set(scope, locks);
     return locks;
   }
 

@@ -19,6 +19,8 @@ export abstract class OpenFile {
   standIn: OpenFile | undefined;
   /** The absolute path that it was opened by, which may name another file by now. */
   openedAt: Bytes | undefined;
+  /** Set for a file in a writable mount of the host, which other sessions may be writing too. */
+  isShared = false;
   /** Called once the last owner has let go. A lock on the file ends through it. */
   onClose: (() => void) | undefined;
   #owners = 1;

@@ -41,7 +41,7 @@ export const flock = utility({
         ? await explain(() => process.fds.get(Number(name)), name, DATA_ERROR)
         : await openLockFile(process, name);
     const mode = last("shared", "exclusive", "unlock") ?? "exclusive";
-    if (mode === "unlock") FileLocks.of(process.system).release(file);
+    if (mode === "unlock") FileLocks.of(process.system, file).release(file);
     else if (!(await acquire(process, file, mode, seconds))) return Number(options.conflict ?? 1);
     if (command.length === 0) return 0;
 
@@ -69,7 +69,7 @@ async function acquire(
   mode: "shared" | "exclusive",
   seconds: number,
 ): Promise<boolean> {
-  const locks = FileLocks.of(process.system);
+  const locks = FileLocks.of(process.system, file);
   const stat = await file.stat();
   let timer: Timer | undefined;
   const expiry = new Promise<"expired">((resolve) => {

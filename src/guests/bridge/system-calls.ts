@@ -20,7 +20,7 @@ export function systemCalls(process: Process, interrupts: Interrupts, onEnd: (cl
     memory: () => ({ used: process.system.memory.used, limit: Math.min(process.system.memory.limit, 2 ** 53) }),
     ...pathCalls(process),
     ...descriptorCalls(process, interrupts),
-    ...lockCalls(process),
+    ...lockCalls(process, onEnd),
     ...processCalls(process, interrupts),
     ...httpCalls(process, onEnd),
   };

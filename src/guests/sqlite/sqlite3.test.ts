@@ -56,3 +56,28 @@ test("each run has fresh randomness", async () => {
   );
   expect(stdout).toBe("3\n\n");
 });
+
+const mounting = (backend) => ({ cwd: "/data", filesystem: { mounts: [{ path: "/data", backend }] } });
+
+test.each(["delete", "wal"])("sessions that write one host file lose nothing, with journal_mode %s", async (mode) => {
+  const options = mounting({ kind: "host", root: temporaryDirectory({}) });
+  await run(`sqlite3 a.db 'pragma journal_mode = ${mode}; create table t(n); insert into t values (0)'`, options);
+  await Promise.all([1, 2, 3].map(() => run("yes 'update t set n = n + 1;' | head -50 | sqlite3 a.db", options)));
+  expect((await run("sqlite3 a.db 'select n from t; pragma integrity_check'", options)).stdout).toBe("150\nok\n");
+});
+
+test.each([
+  ["can write to it", (host) => host, "1\n"],
+  ["only read it", (inner) => ({ kind: "read_only", inner }), "0\n"],
+  ["have overlays on it", (lower) => ({ kind: "overlay", lower, upper: { kind: "memory" } }), "0\n"],
+])("flock on a host file, between sessions that %s", async (_, wrap, status) => {
+  const options = mounting(wrap({ kind: "host", root: temporaryDirectory({ lock: "" }) }));
+  const other = async () => (await run("flock -n lock true; echo $?", options)).stdout;
+  let seen;
+  const look = async () => {
+    seen = await other();
+    return { exitCode: 0 };
+  };
+  await run("exec 9< lock; flock 9; look", { ...options, customCommands: { look } });
+  expect([seen, await other()]).toEqual([status, "0\n"]);
+});

@@ -1,7 +1,8 @@
 import { civilFromDays, DAY, daysFromCivil, weekdayOf } from "../../../format/calendar.ts";
 import { UTC, type Zone, zoneFor } from "../../../format/zone.ts";
-import type { Imports, PythonExports } from "./exports.ts";
-import type { Heap } from "./heap.ts";
+import type { Imports } from "../../emscripten/exports.ts";
+import type { Heap } from "../../emscripten/heap.ts";
+import type { PythonExports } from "./exports.ts";
 
 const REALTIME = 0;
 const MONOTONIC = 1;

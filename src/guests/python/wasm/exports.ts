@@ -1,10 +1,11 @@
+import type { Exports } from "../../emscripten/exports.ts";
+
 type Call = (...args: number[]) => number;
 
 /** What is used of the exports of CPython's WebAssembly. Each function is the C function of that name. */
-export type PythonExports = Readonly<Record<CFunction, Call>> &
+export type PythonExports = Exports &
+  Readonly<Record<CFunction, Call>> &
   Readonly<Record<CGlobal, WebAssembly.Global>> & {
-    readonly memory: WebAssembly.Memory;
-    readonly __indirect_function_table: WebAssembly.Table;
     PyInitConfig_SetInt(config: number, name: number, value: bigint): number;
   };
 
@@ -14,12 +15,10 @@ type CGlobal =
 type CFunction =
   | "__wasm_call_ctors"
   | "__dl_seterr"
-  | "emscripten_builtin_memalign"
   | "emscripten_stack_init"
   | "fflush"
   | "free"
   | "getenv"
-  | "malloc"
   | "sbrk"
   | "_Py_GetConfig"
   | "Py_DecodeLocale"
@@ -39,7 +38,3 @@ type CFunction =
   | "PyObject_Vectorcall"
   | "PyRun_SimpleStringFlags"
   | "PySys_SetObject";
-
-/** A function that WebAssembly imports. */
-export type Import = (...args: never[]) => unknown;
-export type Imports = Readonly<Record<string, Import>>;

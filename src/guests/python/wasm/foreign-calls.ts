@@ -1,5 +1,6 @@
-import type { Imports, PythonExports } from "./exports.ts";
-import type { Heap } from "./heap.ts";
+import type { Imports } from "../../emscripten/exports.ts";
+import type { Heap } from "../../emscripten/heap.ts";
+import type { PythonExports } from "./exports.ts";
 import type { FunctionTable } from "./table.ts";
 
 /** libffi's codes for types. */

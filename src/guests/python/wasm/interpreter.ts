@@ -2,17 +2,18 @@ import type { Bytes } from "../../../base/bytes.ts";
 import { systemError } from "../../../kernel/errno.ts";
 import { signalNumber } from "../../../kernel/signals.ts";
 import type { Start } from "../../bridge/protocol.ts";
+import { descriptorCalls } from "../../emscripten/descriptor-calls.ts";
+import { ERRNO, returningErrno } from "../../emscripten/errno.ts";
+import type { Import, Imports } from "../../emscripten/exports.ts";
+import { Files } from "../../emscripten/files.ts";
+import { Heap } from "../../emscripten/heap.ts";
+import { type BlockingExchange, Kernel } from "../../emscripten/kernel.ts";
+import { pathCalls } from "../../emscripten/path-calls.ts";
 import { clockCalls } from "./clock.ts";
-import { descriptorCalls } from "./descriptor-calls.ts";
-import { ERRNO, returningErrno } from "./errno.ts";
-import type { Import, Imports, PythonExports } from "./exports.ts";
-import { Files } from "./files.ts";
+import type { PythonExports } from "./exports.ts";
 import { foreignCalls } from "./foreign-calls.ts";
-import { Heap } from "./heap.ts";
-import { type BlockingExchange, Kernel } from "./kernel.ts";
 import type { Library } from "./library.ts";
 import { Linker } from "./linker.ts";
-import { pathCalls } from "./path-calls.ts";
 import { FunctionTable } from "./table.ts";
 
 const PAGE = 65536;
@@ -84,7 +85,7 @@ export class Interpreter {
     const { c, heap } = this;
     const table = this.#table;
     const kernel = new Kernel(exchange, (signal) => c.PyErr_SetInterruptEx(signalNumber(signal)));
-    const files = new Files(kernel, this.#library, start.cwd);
+    const files = new Files(kernel, start.cwd, this.#library);
     const linker = new Linker({ c, heap, table, files, import: (name) => this.#import(name) });
     this.#imports = {
       ...returningErrno({ ...pathCalls(heap, files, kernel), ...descriptorCalls(c, heap, files, kernel) }),

@@ -1,10 +1,11 @@
 import { type Bytes, encode, toBuffer } from "../../../base/bytes.ts";
 import { basename, dirname, joinPath } from "../../../base/path.ts";
 import { hasCode } from "../../../kernel/errno.ts";
+import type { Import, Imports } from "../../emscripten/exports.ts";
+import type { Files } from "../../emscripten/files.ts";
+import type { Heap } from "../../emscripten/heap.ts";
 import { type Dylink, readDylink } from "./dylink.ts";
-import type { Import, Imports, PythonExports } from "./exports.ts";
-import type { Files } from "./files.ts";
-import type { Heap } from "./heap.ts";
+import type { PythonExports } from "./exports.ts";
 import type { FunctionTable } from "./table.ts";
 
 /** A function, an exception's tag, or the address of data. */

@@ -1,8 +1,8 @@
 import { Buffer } from "#runtime/buffer";
 import { type Bytes, encode } from "../../../base/bytes.ts";
 import type { Start } from "../../bridge/protocol.ts";
+import type { BlockingExchange } from "../../emscripten/kernel.ts";
 import { Exit, type Interpreter } from "./interpreter.ts";
-import type { BlockingExchange } from "./kernel.ts";
 import { LIBRARY } from "./library.ts";
 
 // Starting CPython takes seconds, so the build starts it once and saves its memory. Each run begins from a copy.

@@ -1,5 +1,5 @@
 import { wasmFunction } from "../../bridge/function-table.ts";
-import type { Import } from "./exports.ts";
+import type { Import } from "../../emscripten/exports.ts";
 
 /** The table that C's function pointers index. */
 export class FunctionTable {

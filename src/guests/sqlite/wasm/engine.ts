@@ -3,14 +3,13 @@ import { UTC, type Zone, zoneFor } from "../../../format/zone.ts";
 import { type BlockingClient, MOST_PAGES } from "../../bridge/blocking.ts";
 import { addFunction } from "../../bridge/function-table.ts";
 import type { Exchange, Start } from "../../bridge/protocol.ts";
-import { descriptorCalls } from "../../python/wasm/descriptor-calls.ts";
-import { returningErrno } from "../../python/wasm/errno.ts";
-import type { Import, PythonExports } from "../../python/wasm/exports.ts";
-import { Files } from "../../python/wasm/files.ts";
-import { Heap } from "../../python/wasm/heap.ts";
-import { type BlockingExchange, Kernel } from "../../python/wasm/kernel.ts";
-import { Library } from "../../python/wasm/library.ts";
-import { pathCalls } from "../../python/wasm/path-calls.ts";
+import { descriptorCalls } from "../../emscripten/descriptor-calls.ts";
+import { returningErrno } from "../../emscripten/errno.ts";
+import type { Exports, Import } from "../../emscripten/exports.ts";
+import { Files } from "../../emscripten/files.ts";
+import { Heap } from "../../emscripten/heap.ts";
+import { type BlockingExchange, Kernel } from "../../emscripten/kernel.ts";
+import { pathCalls } from "../../emscripten/path-calls.ts";
 
 const FIRST_PAGES = 128;
 const ENOSYS = 52;
@@ -19,8 +18,7 @@ const ENOSYS = 52;
 type Functions = Record<string, (...args: (number | bigint)[]) => number>;
 
 /**
- * SQLite's WebAssembly. It uses its own VFS for Unix, with journals and locks, and its system calls reach the
- * session's files as Python's do: both are built with Emscripten.
+ * SQLite's WebAssembly. It uses its own VFS for Unix, with journals and locks, on the session's files.
  */
 export class Engine {
   readonly c: Functions;
@@ -35,10 +33,10 @@ export class Engine {
 
   constructor(module: WebAssembly.Module, kernel: BlockingClient, exchange: Exchange) {
     const memory = new WebAssembly.Memory({ initial: FIRST_PAGES, maximum: MOST_PAGES });
-    const exports = { memory } as PythonExports;
+    const exports = { memory } as Exports;
     const heap = new Heap(exports);
     const system = new Kernel(exchange as BlockingExchange, () => {});
-    const files = new Files(system, new Library({ names: [], read: () => "" }), "/");
+    const files = new Files(system, "/");
     const imports = {
       ...Object.fromEntries(WebAssembly.Module.imports(module).map(({ name }) => [name, () => -ENOSYS])),
       ...returningErrno({ ...pathCalls(heap, files, system), ...descriptorCalls(exports, heap, files, system) }),
@@ -81,7 +79,7 @@ export class Engine {
 
   begin({ cwd, env }: Start): void {
     this.kernel.call("grow", this.heap.bytes.length);
-    this.#files.cwd = cwd;
+    this.#files.restart(cwd);
     this.#zone = zoneFor(new Map(env).get("TZ"));
   }
 

@@ -1,6 +1,6 @@
-import { SystemError } from "../../../kernel/errno.ts";
+import { SystemError } from "../../kernel/errno.ts";
 import { ERRNO } from "./errno.ts";
-import type { Imports, PythonExports } from "./exports.ts";
+import type { Exports, Imports } from "./exports.ts";
 import { type Files, O } from "./files.ts";
 import type { Heap } from "./heap.ts";
 import type { Kernel } from "./kernel.ts";
@@ -16,7 +16,7 @@ const ENOMEM = 48;
 const LONGEST_WRITE = 256 * 1024;
 
 /** Emscripten's and WASI's system calls on descriptors. */
-export function descriptorCalls(c: PythonExports, heap: Heap, files: Files, kernel: Kernel): Imports {
+export function descriptorCalls(c: Exports, heap: Heap, files: Files, kernel: Kernel): Imports {
   const buffers = (vectors: number, count: number) =>
     Array.from({ length: count }, (_, index) => [heap.int(vectors + 8 * index), heap.int(vectors + 8 * index + 4)]);
 

@@ -1,5 +1,5 @@
-import type { Bytes } from "../../../base/bytes.ts";
-import { hasCode } from "../../../kernel/errno.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { hasCode } from "../../kernel/errno.ts";
 import type { Heap } from "./heap.ts";
 import type { Kernel } from "./kernel.ts";
 

@@ -1,6 +1,6 @@
-import type { Bytes } from "../../../base/bytes.ts";
-import { SystemError } from "../../../kernel/errno.ts";
-import type { FileKind, Stat } from "../../../kernel/filesystem.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { SystemError } from "../../kernel/errno.ts";
+import type { FileKind, Stat } from "../../kernel/filesystem.ts";
 import type { Imports } from "./exports.ts";
 import { type Files, O } from "./files.ts";
 import type { Heap } from "./heap.ts";

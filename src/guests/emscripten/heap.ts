@@ -1,13 +1,13 @@
 import { Buffer } from "#runtime/buffer";
-import type { Bytes } from "../../../base/bytes.ts";
-import type { PythonExports } from "./exports.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import type { Exports } from "./exports.ts";
 
-/** The interpreter's memory. It stays under 2 GiB, so a pointer is never negative. */
+/** The program's memory. It stays under 2 GiB, so a pointer is never negative. */
 export class Heap {
-  readonly #c: PythonExports;
+  readonly #c: Exports;
   #bytes: Buffer;
 
-  constructor(c: PythonExports) {
+  constructor(c: Exports) {
     this.#c = c;
     this.#bytes = Buffer.from(c.memory.buffer);
   }

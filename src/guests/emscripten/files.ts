@@ -1,9 +1,15 @@
-import type { Bytes } from "../../../base/bytes.ts";
-import { joinPath, resolvePath } from "../../../base/path.ts";
-import { SystemError } from "../../../kernel/errno.ts";
-import type { DirectoryEntry, FileKind, OpenFlags, Stat } from "../../../kernel/filesystem.ts";
+import type { Bytes } from "../../base/bytes.ts";
+import { joinPath, resolvePath } from "../../base/path.ts";
+import { SystemError } from "../../kernel/errno.ts";
+import type { DirectoryEntry, FileKind, OpenFlags, Stat } from "../../kernel/filesystem.ts";
 import type { Kernel } from "./kernel.ts";
-import type { Library } from "./library.ts";
+
+/** Read-only files that the program brings along, such as Python's standard library. Paths are absolute. */
+export interface Library {
+  contents(path: Bytes): Bytes | undefined;
+  list(path: Bytes): readonly DirectoryEntry[] | undefined;
+  stat(path: Bytes): Stat | undefined;
+}
 
 /** The flags of `open`. */
 // biome-ignore format: a table
@@ -31,13 +37,19 @@ export interface Description {
 export class Files {
   cwd: Bytes;
   readonly #kernel: Kernel;
-  readonly #library: Library;
+  readonly #library: Library | undefined;
   readonly #open = new Map<number, Description>();
 
-  constructor(kernel: Kernel, library: Library, cwd: Bytes) {
+  constructor(kernel: Kernel, cwd: Bytes, library?: Library) {
     this.#kernel = kernel;
     this.#library = library;
     this.cwd = cwd;
+  }
+
+  /** Forgets the run before. */
+  restart(cwd: Bytes): void {
+    this.cwd = cwd;
+    this.#open.clear();
   }
 
   /** Of a descriptor that was inherited, nothing is known, and the kernel judges each use. */
@@ -63,10 +75,10 @@ export class Files {
 
   open(path: Bytes, flags: number, mode: number): number {
     const tidy = resolvePath(this.cwd, path);
-    const kind = this.#library.stat(tidy)?.kind;
+    const kind = this.#library?.stat(tidy)?.kind;
     if (kind) {
       if (flags & O.ACCMODE) throw new SystemError("EROFS");
-      const local = { data: this.#library.contents(tidy) ?? "", position: 0 };
+      const local = { data: this.#library?.contents(tidy) ?? "", position: 0 };
       return this.remember(this.#freeLocal(), { flags, path: tidy, kind, local });
     }
     if (flags & O.NOFOLLOW && !(flags & O.EXCL) && this.#isLink(path)) throw new SystemError("ELOOP");
@@ -92,7 +104,7 @@ export class Files {
   }
 
   inLibrary(path: Bytes): Stat | undefined {
-    return this.#library.stat(resolvePath(this.cwd, path));
+    return this.#library?.stat(resolvePath(this.cwd, path));
   }
 
   fstat(fd: number): Stat {
@@ -101,7 +113,7 @@ export class Files {
   }
 
   list(path: Bytes): readonly DirectoryEntry[] {
-    return this.#library.list(path) ?? this.#kernel.call("list", path);
+    return this.#library?.list(path) ?? this.#kernel.call("list", path);
   }
 
   /** With a position, the file's own stays where it is. */

@@ -1,7 +1,7 @@
-import type { Signal } from "../../../kernel/signals.ts";
-import { KernelClient } from "../../bridge/client.ts";
-import type { Reply, Request } from "../../bridge/protocol.ts";
-import type { SystemCalls } from "../../bridge/system-calls.ts";
+import type { Signal } from "../../kernel/signals.ts";
+import { KernelClient } from "../bridge/client.ts";
+import type { Reply, Request } from "../bridge/protocol.ts";
+import type { SystemCalls } from "../bridge/system-calls.ts";
 
 export type BlockingExchange = (request: Request) => Reply;
 

@@ -1,7 +1,7 @@
-import { type Errno, systemError } from "../../../kernel/errno.ts";
+import { type Errno, systemError } from "../../kernel/errno.ts";
 import type { Import, Imports } from "./exports.ts";
 
-/** WASI's numbers, which Emscripten's C library uses. Scripts see Linux's: see `lib/_sandbox/errors.py`. */
+/** WASI's numbers, which Emscripten's C library uses. Python's scripts see Linux's: see its `lib/_sandbox/errors.py`. */
 // biome-ignore format: a table
 export const ERRNO: Readonly<Partial<Record<Errno, number>> & Record<"EIO" | "ENOSYS" | "ENOTTY", number>> = {
   E2BIG: 1, EACCES: 2, EAGAIN: 6, EBADF: 8, EBUSY: 10, ECHILD: 12, EDQUOT: 19, EEXIST: 20, EFBIG: 22, EINTR: 27,
