@@ -20,7 +20,7 @@ export interface System {
   readonly network: Network | undefined;
   /** Has the mounts that cache write back and forget, so that scripts and the app see each other's changes. */
   syncMounts(): Maybe<unknown>;
-  filesFor(process: Process): FileSystem;
+  filesFor(user: Pick<Process, "cwd" | "umask" | "fds" | "system" | "tick" | "wait">): FileSystem;
 }
 
 export interface Identity {

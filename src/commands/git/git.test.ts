@@ -248,3 +248,26 @@ test("a stash that is stopped loses no work", async () => {
     expect(stdout).toBe("150\n");
   }
 });
+
+test("a clone that is stopped while it fetches leaves no directory", async () => {
+  const source = temporaryRepository();
+  const refs = execFileSync("git", ["upload-pack", "--stateless-rpc", "--advertise-refs", source]);
+  const server = createServer((request, response) => {
+    if (request.method !== "GET") return;
+    response.setHeader("content-type", "application/x-git-upload-pack-advertisement");
+    response.end(`001e# service=git-upload-pack\n0000${refs}`);
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void server.close().closeAllConnections());
+  const bash = await session(LOOPBACK);
+  const start = `git clone -q http://127.0.0.1:${server.address().port}/r.git & until [ -e r/.git/HEAD ]; do sleep 0.01; done`;
+  expect((await bash.exec(`${start}; kill $!; wait; ls -A`)).stdout).toBe("");
+  expect(await bash.exec(`${start}; ls; wait`, { timeoutMs: 1000 })).toMatchObject({ stdout: "r\n", exitCode: 124 });
+  expect((await bash.exec("ls -A")).stdout).toBe("");
+});
+
+test("the host's git wins over the built-in one once it is in `commands`", async () => {
+  const directory = temporaryDirectory({});
+  const { stdout } = await run("git --version", mounted(directory, { commands: ["git"] }));
+  expect(stdout).toBe(real(directory, "git --version"));
+});

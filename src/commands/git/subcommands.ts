@@ -36,6 +36,7 @@ import { rm } from "./commands/rm.ts";
 import { stash } from "./commands/stash.ts";
 import { status } from "./commands/status.ts";
 import { tag } from "./commands/tag.ts";
+import { gc, submodule } from "./commands/upkeep.ts";
 import { worktree } from "./commands/worktree.ts";
 
 export const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
@@ -67,6 +68,7 @@ export const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
     "for-each-ref": forEachRef,
     "format-patch": formatPatch,
     fsck,
+    gc,
     grep,
     "hash-object": hashObject,
     init,
@@ -93,6 +95,7 @@ export const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
     "show-ref": showRef,
     stash,
     status,
+    submodule,
     switch: switchBranch,
     "symbolic-ref": symbolicRef,
     tag,

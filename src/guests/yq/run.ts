@@ -1,18 +1,17 @@
 import { type Bytes, decode, decodeLossless, encode, encodeLossless } from "../../base/bytes.ts";
 import { andThen, attempt, type Maybe, repeat } from "../../base/maybe.ts";
 import { SystemError } from "../../kernel/errno.ts";
+import { OVERWRITE } from "../../kernel/filesystem.ts";
 import type { KernelClient } from "../bridge/client.ts";
 import type { Start } from "../bridge/protocol.ts";
-import type { Surroundings } from "./expression/context.ts";
+import type { Context, Surroundings } from "./expression/context.ts";
 import { evaluate } from "./expression/evaluate.ts";
 import { type Expression, parseExpression } from "./expression/parse.ts";
-import { readDocuments, writeDocument } from "./formats/index.ts";
+import { PARSER_OVERHEAD, readDocuments, writeDocument } from "./formats/index.ts";
 import { allocations, Node, YqError } from "./node.ts";
 import type { Task } from "./task.ts";
 
 const READ_SIZE = 1024 * 1024;
-/** The YAML parser's own trees take about this much for each byte of text. */
-const PARSER_OVERHEAD = { yaml: 60, json: 4, csv: 4, tsv: 4 };
 const GROWTH_STEP = 4 * 1024 * 1024;
 
 /** One run of yq, in its worker. */
@@ -25,6 +24,7 @@ export class Run {
   #charged = 0;
   #lastDocument: string | undefined;
   #hasResult = false;
+  #filesWritten = 0;
 
   constructor(kernel: KernelClient, { argv, env }: Start, blocks: boolean) {
     this.#kernel = kernel;
@@ -76,7 +76,9 @@ export class Run {
     const task = this.#task;
     const before = allocations.bytes;
     const context = { ...this.#surroundings, nodes, variables: new Map(), readOnly: false, together: task.together };
-    for (const result of evaluate(expression, context)) {
+    const results = evaluate(expression, context);
+    const evaluated = allocations.bytes;
+    for (const result of results) {
       const { fileIndex = 0, index = 0 } = result.root.origin ?? nodes[0].origin ?? {};
       const document = `${fileIndex}:${index}`;
       const text = writeDocument(result, task);
@@ -84,10 +86,31 @@ export class Run {
       const separator = isNext && task.separators && task.output === "yaml" && !text.startsWith("---\n") ? "---\n" : "";
       this.#lastDocument = document;
       this.#hasResult ||= result.isTruthy;
-      await this.#kernel.print(encodeLossless(separator + text.replace(/\n$/, task.terminator)));
+      const data = encodeLossless(separator + text.replace(/\n$/, task.terminator));
+      await (task.split ? this.#save(data, task.split, { ...context, nodes: [result] }) : this.#kernel.print(data));
+      allocations.bytes = evaluated;
     }
     // What one document's results took is garbage by now.
     allocations.bytes = before;
+  }
+
+  /** Writes one result to the file that the expression `naming` gives for it. */
+  async #save(data: Bytes, naming: Bytes, context: Context): Promise<void> {
+    const variables = new Map([["index", [Node.of(this.#filesWritten++)]]]);
+    const [name] = evaluate(parseExpression(decode(naming)), { ...context, variables, readOnly: true });
+    const stem = encode(name?.value ?? "");
+    const suffix = { json: "json", props: "properties" }[this.#task.output as string] ?? "yml";
+    const path = /\.[a-z\d]+$/i.test(stem) ? stem : `${stem}.${suffix}`;
+    const kernel = this.#kernel;
+    // If a directory cannot be made, opening the file says why.
+    for (const { index } of path.matchAll(/\//g))
+      await attempt(
+        () => kernel.call("mkdir", path.slice(0, index), 0o750),
+        () => undefined,
+      );
+    const { fd } = await kernel.call("open", path, OVERWRITE);
+    await kernel.call("write", fd, data);
+    await kernel.call("close", fd);
   }
 
   #charge(): Maybe<void> {

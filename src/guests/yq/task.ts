@@ -1,6 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 
-export type InputFormat = "yaml" | "json" | "csv" | "tsv";
+export type InputFormat = "yaml" | "json" | "csv" | "tsv" | "toml" | "xml";
 export type OutputFormat = InputFormat | "props" | "shell";
 
 /** A command line of yq, as its worker gets it. */
@@ -10,6 +10,8 @@ export interface Task {
   readonly files: readonly Bytes[];
   /** Whether the expression sees all documents at once, and not each in turn. */
   readonly together: boolean;
+  /** Gives, for each result, the name of a file to write it to. */
+  readonly split: Bytes | undefined;
   readonly input: InputFormat;
   readonly output: OutputFormat;
   readonly pretty: boolean;

@@ -16,7 +16,18 @@ import script from "./worker.ts?script";
 const workers = new WorkerPool(async () => startWorker(script));
 
 const SUBCOMMANDS = ["eval", "e", "eval-all", "ea"];
-const FORMATS = { y: "yaml", yml: "yaml", j: "json", p: "props", properties: "props", c: "csv", t: "tsv", s: "shell" };
+const FORMATS = {
+  y: "yaml",
+  yml: "yaml",
+  j: "json",
+  p: "props",
+  properties: "props",
+  c: "csv",
+  t: "tsv",
+  s: "shell",
+  x: "xml",
+};
+const INPUTS = ["yaml", "json", "csv", "tsv", "toml", "xml"] as const;
 
 export const yq = utility({
   usage: "[eval | eval-all] [OPTION]... [EXPRESSION] [FILE]...",
@@ -26,7 +37,10 @@ export const yq = utility({
     inPlace: flag("-i, --inplace", "replace the first file with the result"),
     nullInput: flag("-n, --null-input", "run the expression once, on null"),
     output: value("-o, --output-format=FORMAT", "yaml, json, props, csv, tsv or shell; by default that of the input"),
-    input: value("-p, --input-format=FORMAT", "yaml, json, csv or tsv; by default what the file's name says"),
+    input: value(
+      "-p, --input-format=FORMAT",
+      "yaml, json, csv, tsv, toml or xml; by default what the file's name says",
+    ),
     toJson: flag("-j, --tojson", "the same as -o json"),
     pretty: flag("-P, --prettyPrint", "drop flow style and needless quotes"),
     indent: value("-I, --indent=NUM", "indent by NUM; 2 by default"),
@@ -37,11 +51,15 @@ export const yq = utility({
     exitStatus: flag("-e, --exit-status", "fail if there is no result, or only null and false"),
     expression: value("--expression=TEXT", "the expression, where it could be taken for a file"),
     fromFile: value("--from-file=FILE", "read the expression from FILE"),
+    split: value(
+      "-s, --split-exp=EXPRESSION",
+      "write each result to the file that EXPRESSION names; $index counts them",
+    ),
     frontMatter: value("-f, --front-matter=MODE", "extract a text's YAML header, or process it and keep the text"),
     noColours: flag("-M, --no-colors", "ignored: there are never colours"),
   },
   notes: `Differences:
-- There is no XML, TOML, HCL or Lua, no --split-exp, and there are no operators on dates.
+- TOML and XML are read, without their comments, but not written. There is no HCL or Lua, and no operator on dates.
 - A comment in an unusual place may move to the nearest line, and the messages are worded differently.`,
   rewrite: (args) =>
     args.map((arg) =>
@@ -60,19 +78,19 @@ export const yq = utility({
       (operands.length > 0 && !(await isFile(operands[0])) ? operands.shift() : undefined);
     if (options.inPlace && (operands[0] ?? "-") === "-")
       throw new Failure("-i needs an expression and at least one file");
+    if (options.inPlace && options.split) throw new Failure("-i cannot be used with -s");
     if (options.nullInput && operands.length > 0) throw new Failure("cannot pass files in when using -n");
 
-    const suffix = /\.(json|csv|tsv)$/i.exec(operands[0] ?? "")?.[1].toLowerCase();
-    const input = format("-p", options.input, ["yaml", "json", "csv", "tsv"]);
-    const output = options.toJson
-      ? "json"
-      : format("-o", options.output, ["yaml", "json", "props", "csv", "tsv", "shell"]);
-    const detected = format("-p", suffix, ["yaml", "json", "csv", "tsv"]) ?? "yaml";
+    const suffix = /\.(json|csv|tsv|toml|xml)$/i.exec(operands[0] ?? "")?.[1].toLowerCase();
+    const input = format("-p", options.input, INPUTS);
+    const output = options.toJson ? "json" : format("-o", options.output, [...INPUTS, "props", "shell"]);
+    const detected = format("-p", suffix, INPUTS) ?? "yaml";
     const outputFormat = output ?? (input ? "yaml" : detected);
     const task: Task = {
       expression: expression || ".",
       files: options.nullInput ? [] : operands.length > 0 ? operands : ["-"],
       together: subcommand === "eval-all" || subcommand === "ea",
+      split: options.split,
       input: input ?? detected,
       output: outputFormat,
       pretty: options.pretty,

@@ -38,6 +38,11 @@ export function spawnConfined(script: string, directory: string, node = process)
       windowsHide: true,
     });
   } catch (error) {
-    throw new Unavailable(`its process could not be started: ${error}`);
+    failToStart(error);
   }
+}
+
+/** Gives only the error's code, since Node's message names a path of the host. */
+export function failToStart(error: unknown): never {
+  throw new Unavailable(`its process could not be started (${(error as NodeJS.ErrnoException).code})`);
 }

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import type { Timer } from "../../base/timers.ts";
 import { Mailbox } from "../../guests/bridge/mailbox.ts";
 import { type GuestWorker, type Reply, type Request, type Start, Unavailable } from "../../guests/bridge/protocol.ts";
-import { spawnConfined } from "./confined-process.ts";
+import { failToStart, spawnConfined } from "./confined-process.ts";
 import { FrameReader, toFrame } from "./frames.ts";
 import imageLocation from "./main.ts?image";
 
@@ -17,9 +17,7 @@ const LONGEST_COMPLAINT = 4096;
 export async function startPython(): Promise<GuestWorker> {
   const directory = imageDirectory();
   const child = spawnConfined(join(directory, "main.mjs"), directory);
-  await once(child, "spawn").catch((error: unknown) => {
-    throw new Unavailable(`its process could not be started: ${error}`);
-  });
+  await once(child, "spawn").catch(failToStart);
   return new PythonProcess(child);
 }
 

@@ -1,6 +1,9 @@
 import type { Bytes } from "../../../base/bytes.ts";
 import { basename, resolvePath } from "../../../base/path.ts";
+import { startTimer } from "../../../base/timers.ts";
 import { SystemError } from "../../../kernel/errno.ts";
+import type { FileSystem } from "../../../kernel/filesystem.ts";
+import type { Process } from "../../../kernel/process.ts";
 import { command, integer, type Options, usage } from "../command.ts";
 import { fatal, GitError } from "../errors.ts";
 import { withoutCredentials } from "../remote/http.ts";
@@ -14,6 +17,8 @@ import { HEADS, isRefName, REMOTES, shortName, TAGS } from "../store/refs.ts";
 import { cut } from "../text.ts";
 import { resetFiles } from "../worktree/update.ts";
 import { createRepository } from "./init.ts";
+
+const CLEAN_UP_MS = 50;
 
 const OPTIONS = {
   branch: "-b, --branch=NAME",
@@ -68,7 +73,24 @@ async function fill(repo: Repository, source: Source, url: Bytes, options: Optio
       `warning: ${wanted.length > 0 ? "remote HEAD refers to nonexistent ref, unable to checkout" : "You appear to have cloned an empty repository."}`,
     );
   await (branch ? refs.update("HEAD", tip, reason) : refs.point("HEAD", (await repo.objects.peel(tip)) ?? tip, reason));
-  if (!options.bare && !options.noCheckout) await resetFiles(repo, await repo.headFiles());
+}
+
+/** The files as a process that has been stopped may still use them, for a moment. */
+function filesForCleanUp(process: Process): FileSystem {
+  const { cwd, umask, fds, system, stopped } = process;
+  if (!stopped) return process.fs;
+  const end = performance.now() + CLEAN_UP_MS;
+  const expiry = new Promise((resolve) => startTimer(CLEAN_UP_MS, () => resolve(stopped)));
+  return system.filesFor({
+    cwd,
+    umask,
+    fds,
+    system,
+    tick() {
+      if (performance.now() > end) throw stopped;
+    },
+    wait: (promise) => Promise.race([promise, expiry.then((reason) => Promise.reject(reason))]),
+  });
 }
 
 export const clone = command("nothing", OPTIONS, async (outer, { options, operands: [given, name] }) => {
@@ -86,6 +108,7 @@ export const clone = command("nothing", OPTIONS, async (outer, { options, operan
   if (!options.quiet) await outer.warn(`Cloning into ${options.bare ? "bare repository " : ""}'${directory}'...`);
   if (isPath && options.depth) await outer.warn("warning: --depth is ignored in local clones; use file:// instead.");
   const source = await (local ? localSource(local) : connect(outer, given));
+  let isFetched = false;
   try {
     const { repo } = await createRepository(outer, directory, options.bare);
     if (local && isPath) await copyPacks(local, repo);
@@ -96,10 +119,15 @@ export const clone = command("nothing", OPTIONS, async (outer, { options, operan
       url,
       isPath ? { ...options, depth: undefined, single: options.single || options.depth !== undefined } : options,
     );
+    isFetched = true;
+    if (!options.bare && !options.noCheckout && (await repo.refs.get("HEAD")))
+      await resetFiles(repo, await repo.headFiles());
   } catch (error) {
-    if (error instanceof GitError || error instanceof SystemError) {
-      for (const entry of await listIfPresent(fs, directory)) await removeAll(fs, `${directory}/${entry.name}`);
-      if (!present) await removeAll(fs, directory);
+    // Real git, too, keeps the repository if it is stopped while it checks the files out.
+    if (!isFetched || error instanceof GitError || error instanceof SystemError) {
+      const files = filesForCleanUp(process);
+      for (const entry of await listIfPresent(files, directory)) await removeAll(files, `${directory}/${entry.name}`);
+      if (!present) await removeAll(files, directory);
     }
     throw error;
   }

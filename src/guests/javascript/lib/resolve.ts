@@ -24,6 +24,7 @@ function ancestors(directory: string): string[] {
 
 function enclosingPackage(file: string): { directory: string; manifest: Manifest } | undefined {
   for (const directory of ancestors(paths.dirname(file))) {
+    if (paths.basename(directory) === "node_modules") break;
     const manifest = manifestIn(directory);
     if (manifest) return { directory, manifest };
   }

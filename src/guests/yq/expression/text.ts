@@ -1,6 +1,6 @@
 import { Buffer } from "#runtime/buffer";
 import { singleQuote } from "../../../base/quoting.ts";
-import { readDocuments, writeDocument } from "../formats/index.ts";
+import { PARSER_OVERHEAD, readDocuments, writeDocument } from "../formats/index.ts";
 import { allocations, Node, plainTag, YqError } from "../node.ts";
 import type { InputFormat, OutputFormat } from "../task.ts";
 import type { Call, Functions } from "./context.ts";
@@ -40,8 +40,19 @@ export const TEXT_FUNCTIONS: Functions = {
   ascii_upcase: edit((text) => text.toUpperCase()),
   ascii_downcase: edit((text) => text.toLowerCase()),
   trim: edit((text) => text.trim()),
-  split: ({ node, one }) =>
-    node.isNull ? [] : Node.seq(textOf(node) === "" ? [] : textOf(node).split(one(0).value).map(Node.of)),
+  split({ node, one }) {
+    if (node.isNull) return [];
+    const [text, { value: separator }] = [textOf(node), one(0)];
+    if (separator === "") return Node.seq(Array.from(text, Node.of));
+    const parts: Node[] = [];
+    // One by one, so that the memory limit is met before they all exist.
+    for (let start = 0, end = 0; end < text.length; start = end + separator.length) {
+      end = text.indexOf(separator, start);
+      if (end < 0) end = text.length;
+      parts.push(Node.of(text.slice(start, end)));
+    }
+    return Node.seq(parts);
+  },
   join({ node: { resolved: node }, one }) {
     if (node.kind !== "seq") throw new YqError(`cannot join with ${node.tag}, can only join arrays of scalars`);
     const { value: glue } = one(0);
@@ -69,7 +80,9 @@ export const TEXT_FUNCTIONS: Functions = {
         const group = /^\d+$/.test(name)
           ? found.slice(0, found.findIndex(Number.isInteger))[Number(name)]
           : named[name];
-        return typeof group === "string" ? group : "";
+        if (typeof group !== "string") return "";
+        allocations.add(group.length);
+        return group;
       });
     });
   }),
@@ -94,6 +107,7 @@ export const TEXT_FUNCTIONS: Functions = {
         const value = set === undefined || (set === "" && colon) ? (fallback ?? set) : set;
         const refusal = value === undefined ? "nu" : value === "" ? "ne" : undefined;
         if (refusal && count > 0 && one(0).value.includes(refusal)) throw new YqError(`variable \${${name}} not set`);
+        allocations.add(value?.length ?? 0);
         return value ?? "";
       },
     ),
@@ -116,6 +130,7 @@ export const TEXT_FUNCTIONS: Functions = {
   "@jsond": decoder("yaml"),
   from_yaml: decoder("yaml"),
   "@yamld": decoder("yaml"),
+  from_xml: decoder("xml"),
   from_csv: decoder("csv"),
   from_tsv: decoder("tsv"),
   "@base64": ({ node }) => Node.of(Buffer.from(textOf(node)).toString("base64")),
@@ -132,7 +147,7 @@ function textOf({ resolved: { kind, tag, value } }: Node): string {
 }
 
 function parsed(text: string, format: InputFormat): Node {
-  allocations.add(text.length);
+  allocations.add(text.length * PARSER_OVERHEAD[format]);
   return readDocuments(text, format)[0] ?? Node.of(null);
 }
 
