@@ -9,7 +9,7 @@ import { directoryStore } from "../dist/store.js";
 import { ENGINES, PEERS } from "./engines.mjs";
 
 const Bashkit = existsSync(`${PEERS}/node_modules`) ? (await import(ENGINES.bashkit.entry())).Bash : undefined;
-const ROUNDS = 9;
+const ROUNDS = 31;
 const PATIENCE_MS = 3000;
 const FORKS = 200;
 const LOOK = "wc -c < /work/d0/f0";
@@ -30,7 +30,10 @@ function filesOf({ count, size }) {
 /** The median time of `act`, which gets what `prepare` gives. */
 async function median(act, prepare = () => {}, rounds = ROUNDS) {
   const times = [];
-  for (const begun = performance.now(); times.length < 3 || (times.length < rounds && performance.now() - begun < PATIENCE_MS); ) {
+  for (
+    const begun = performance.now();
+    times.length < 3 || (times.length < rounds && performance.now() - begun < PATIENCE_MS);
+  ) {
     const input = await prepare();
     const start = performance.now();
     await act(input);
@@ -74,7 +77,10 @@ async function nacre(files, size) {
   const restore = await bash.snapshot();
   const row = {
     // A new session each time, since a later snapshot has the hashes of the first.
-    snapshot: await median((fresh) => fresh.snapshot(), () => createBash({ files })),
+    snapshot: await median(
+      (fresh) => fresh.snapshot(),
+      () => createBash({ files }),
+    ),
     restore: await median(() => createBash({ restore })),
     "snapshot's size": kilobytes(restore.length),
   };
@@ -102,7 +108,14 @@ async function nacre(files, size) {
 }
 
 async function bashkit(files, size) {
-  const bash = new Bashkit({ files });
+  // One that was given `files` makes snapshots that `fromSnapshot` refuses.
+  const filled = () => {
+    const made = new Bashkit();
+    for (let directory = 0; directory < 10; directory++) made.mkdir(`/work/d${directory}`, true);
+    for (const [path, text] of Object.entries(files)) made.writeFile(path, text);
+    return made;
+  };
+  const bash = filled();
   const bytes = bash.snapshot();
   assert.equal(Number((await Bashkit.fromSnapshot(bytes).execute(LOOK)).stdout), size);
   const { id, objects } = bash.commit();
@@ -113,7 +126,7 @@ async function bashkit(files, size) {
     written = bash.commit({ parents: [id], have }).storedBytes;
   };
   return {
-    snapshot: await median((fresh) => fresh.snapshot(), () => new Bashkit({ files })),
+    snapshot: await median((fresh) => fresh.snapshot(), filled),
     restore: await median(() => Bashkit.fromSnapshot(bytes)),
     "snapshot's size": kilobytes(bytes.length),
     fork: await median(() => new Bashkit().checkout(id, objects)),
@@ -126,5 +139,6 @@ for (const session of SESSIONS) {
   const files = filesOf(session);
   const size = files["/work/d0/f0"].length;
   const [ours, theirs] = [await nacre(files, size), Bashkit ? await bashkit(files, size) : {}];
-  for (const [work, cell] of Object.entries(ours)) console.log(`| ${session.name} | ${work} | ${cell} | ${theirs[work] ?? ""} |`);
+  for (const [work, cell] of Object.entries(ours))
+    console.log(`| ${session.name} | ${work} | ${cell} | ${theirs[work] ?? ""} |`);
 }

@@ -10,7 +10,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const SCRIPT = `echo '{"n":[20,22]}' | jq '.n[]' | awk '{ sum += $1 } END { print sum }'`;
 // None of these may need a framework.
-const SUBPATHS = ["config", "mcp", "ai", "anthropic", "openai", "element"];
+const SUBPATHS = ["config", "mcp", "ai", "anthropic", "openai", "element", "store", "postgres"];
 const PROGRAM = `
   import { createBash } from "nacre";
   import { Tools } from "nacre/sync";

@@ -1,5 +1,6 @@
 import type { Buffer } from "#runtime/buffer";
 import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import { Part } from "./part.ts";
 
@@ -15,7 +16,7 @@ export class Page extends Part<Buffer> {
   /** The SHA-256 of its bytes, once a snapshot has needed it. */
   digest: string | undefined;
 
-  constructor(length: number, bytes: Buffer | undefined, fetch?: () => Promise<Buffer>) {
+  constructor(length: number, bytes: Buffer | undefined, fetch?: () => Maybe<Buffer>) {
     super(bytes, fetch);
     this.length = length;
   }

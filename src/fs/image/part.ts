@@ -5,10 +5,10 @@ export class Part<T> {
   /** Its hash in the session's store, once it is there. */
   address: string | undefined;
   #value: T | undefined;
-  #fetch: (() => Promise<T>) | undefined;
+  #fetch: (() => Maybe<T>) | undefined;
   #fetching: Promise<T> | undefined;
 
-  constructor(value: T | undefined, fetch?: () => Promise<T>) {
+  constructor(value: T | undefined, fetch?: () => Maybe<T>) {
     this.#value = value;
     this.#fetch = fetch;
   }
@@ -25,16 +25,21 @@ export class Part<T> {
 
   load(): Maybe<T> {
     if (!this.#fetch) return this.value;
-    this.#fetching ??= this.#fetch()
-      .then((value) => {
-        this.#fetch = undefined;
-        this.#value = value;
-        return value;
-      })
+    if (this.#fetching) return this.#fetching;
+    const fetched = this.#fetch();
+    if (!(fetched instanceof Promise)) return this.#keep(fetched);
+    this.#fetching = fetched
+      .then((value) => this.#keep(value))
       .finally(() => {
         this.#fetching = undefined;
       });
     return this.#fetching;
+  }
+
+  #keep(value: T): T {
+    this.#fetch = undefined;
+    this.#value = value;
+    return value;
   }
 }
 

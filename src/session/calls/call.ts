@@ -246,7 +246,7 @@ export class Call {
     if (reason) this.#capture.notice(reason.reason);
     this.detach();
     const { job } = this.#capture;
-    const changes = this.#recording?.end(this.adopted !== undefined && job !== this.adopted);
+    const changes = this.#recording?.end(this.adopted !== undefined && job !== this.adopted, reason !== undefined);
     return job.finish(exitCode, reason, this.#session.parts.secrets.mask(this.#cwd), changes);
   }
 

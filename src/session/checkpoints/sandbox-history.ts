@@ -1,11 +1,15 @@
 import { type Bytes, decode } from "../../base/bytes.ts";
 import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
+import { within } from "../../base/timers.ts";
 import type { Process } from "../../kernel/process.ts";
 import { changesBetween, freezeAll, type Trees } from "../files/memory.ts";
 import type { Session } from "../session.ts";
 import type { Checkpoint, PathChange, Rollback } from "./checkpoints.ts";
 import { type CallHistory, type CallRecording, LONGEST_LABEL } from "./history.ts";
 import type { SandboxCheckpoints } from "./sandbox-checkpoints.ts";
+
+/** A call that was stopped must answer promptly. It goes without its changes if listing them takes longer than this. */
+const STOPPED_CALL_MS = 30;
 
 /** A sandbox's checkpoints, and the changes of its calls. Both come from images of its memory. */
 export class SandboxHistory implements CallHistory {
@@ -61,8 +65,8 @@ export class SandboxHistory implements CallHistory {
     const { end, forget } = this.#recordFrom(await freezeAll(memories));
     return {
       forget,
-      async end(goesOn) {
-        const changes = await end(goesOn);
+      async end(goesOn, wasStopped) {
+        const changes = await end(goesOn, wasStopped);
         if (changes?.length === 0 && !goesOn && !settings.shared) checkpoints.drop(id);
         return changes;
       },
@@ -74,14 +78,16 @@ export class SandboxHistory implements CallHistory {
     const forget = (): void => {
       before = undefined;
     };
-    const end = (): Maybe<PathChange[] | undefined> => {
+    const end = (_: boolean, wasStopped: boolean): Maybe<PathChange[] | undefined> => {
       const trees = before;
       forget();
       // The call has run, so its result must not be lost.
-      return attempt(
+      const changes = attempt(
         () => trees && this.#changesSince(trees),
         () => undefined,
       );
+      if (!wasStopped || !(changes instanceof Promise)) return changes;
+      return within(STOPPED_CALL_MS, changes).then((isInTime) => (isInTime ? changes : undefined));
     };
     return { forget, end };
   }

@@ -6,6 +6,7 @@ import type { Lease, SessionStore } from "./store.ts";
 /** A process that dies holds a session up for this long. */
 const LEASE_MS = 5000;
 const RENEW_MS = 1000;
+const HASH = /^[\da-f]{64}$/;
 const LONGEST_POLL_MS = 100;
 const ANSWER_MS = 15_000;
 /** A commit or a collection may move a whole session. */
@@ -47,11 +48,12 @@ export class Connection {
       throw damaged(this.title, "its head is not JSON");
     }
     checkFormat(this.title, head?.format);
-    if (!/^[\da-f]{64}$/.test(head.root) || !head.pins) throw damaged(this.title, "its head is incomplete");
+    if (!HASH.test(head.root) || !head.pins) throw damaged(this.title, "its head is incomplete");
     return head;
   }
 
   async read(hash: string): Promise<Uint8Array> {
+    if (!HASH.test(hash)) throw damaged(this.title, "it names an object by what is no hash");
     const object = await this.#ask(() => this.#store.read(this.#name, hash));
     if (object && hashOf(object) === hash) return object;
     throw damaged(this.title, `its object ${hash} ${object ? "does not match its checksum" : "is missing"}`);

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { eventually } from "../../../test/support/host.ts";
 import { CLI, session, temporaryDirectory } from "../../../test/support/run.ts";
@@ -186,9 +187,13 @@ test("keeps overlays, mounts that a process lacks, and no secret", async () => {
 test("works when memory lies in a directory of the host", async () => {
   const { open } = stored({ commands: ["cp"], isolation: "off" });
   const [a, b] = [await open(), await open()];
-  await a.exec("echo 1 > a; cp a b");
+  await a.exec("echo 1 > a; cp a b; mkdir d; seq 999 > d/f");
+  await sleep(50);
+  await a.exec("true");
+  for (let round = 0; round < 4; round++) await b.exec("head -c 900000 /dev/urandom > a");
   await b.exec("cp b c; rm a");
-  expect(await out(a, "ls; cat c")).toBe("b\nc\n1\n");
+  expect(await out(a, "ls; cat c")).toBe("b\nc\nd\n1\n");
+  expect(await out(await open(), "tail -1 d/f")).toBe("999\n");
 });
 
 test("nacre run --store, and nacre sessions", () => {

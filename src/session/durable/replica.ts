@@ -1,3 +1,4 @@
+import { forgetAddresses } from "../../fs/image/walk.ts";
 import { Halt } from "../../kernel/unwind.ts";
 import type { JobRecord } from "../calls/job.ts";
 import type { SandboxCheckpoints } from "../checkpoints/sandbox-checkpoints.ts";
@@ -97,6 +98,11 @@ export class Replica {
     if (this.#isSpoiled || (this.isPinned && !keepsJobs)) await this.#dropJobs();
     this.#isSpoiled = true;
     await restoreState(this.#session, record.state, record.counters, { base, images: this.#jobImages(head) });
+    // The images of a host directory are this process's own, so the store may have collected parts of them.
+    for (const [key, memory] of this.#session.parts.memories) {
+      const stored = record.state.trees.get(key);
+      if (stored && !memory.inProcess) await forgetAddresses(await memory.freeze(), stored);
+    }
     this.#checkpoints.saved = record.checkpoints;
     this.#version = { text, head, record, hashes };
     this.#isSpoiled = false;

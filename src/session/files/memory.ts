@@ -82,8 +82,11 @@ async function listChanges(memories: Memories, before: Trees, after: Trees): Pro
     const changes = overlay
       ? await overlay.changesBetween(storeOf(old), storeOf(now), touched)
       : found.map(({ path, before, after }) => ({ path, change: changeOf(before, after) }));
-    for (const { path, change } of changes)
+    const pacer = new Pacer();
+    for (const { path, change } of changes) {
       all.push({ path: decode(path === "/" ? root : joinPath(root, path.slice(1))), change });
+      if (pacer.spend(1)) await pacer.yield();
+    }
   }
   return all.sort((a, b) => compareBytes(a.path, b.path));
 }

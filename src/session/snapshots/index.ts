@@ -1,4 +1,5 @@
 import type { Maybe } from "../../base/maybe.ts";
+import { loadTree } from "../../fs/image/walk.ts";
 import type { Limits } from "../../kernel/limits.ts";
 import { Halt } from "../../kernel/unwind.ts";
 import { isVolume } from "../options/option-shapes.ts";
@@ -6,7 +7,6 @@ import type { Backend, BashOptions, EnvOptions } from "../options/options.ts";
 import type { Session } from "../session.ts";
 import { pack, unpack } from "./format/container.ts";
 import { readCounters, readState, writeState } from "./format/documents.ts";
-import { loadTree } from "./format/listings.ts";
 import { ObjectReader, type Objects, ObjectWriter } from "./format/objects.ts";
 import { Vault } from "./format/vault.ts";
 import { type Counters, captureState, checkWeight, countersOf, restoreState, type State } from "./state.ts";

@@ -71,12 +71,13 @@ export function saveJobs({ jobs, parts: { secrets } }: Session, images?: JobImag
 export async function restoreJobs(session: Session, all: readonly SavedJob[], images?: JobImages): Promise<void> {
   const { jobs, cwd } = session;
   const ids = new Set(all.map(({ id }) => id));
-  for (const job of jobs.list()) if (job.isCopy && !ids.has(job.id)) jobs.remove(job.id);
+  const wasStored = (job: JobRecord): boolean => job.isCopy || images?.known.get(job)?.output.address !== undefined;
+  for (const job of jobs.list()) if (job.result && wasStored(job) && !ids.has(job.id)) jobs.remove(job.id);
   for (const saved of all) {
     const job = jobs.get(saved.id) ?? addCopy(session, saved);
+    images?.known.set(job, saved);
     if (job.isCopy && !job.isClosed) {
       await catchUp(job, saved);
-      images?.known.set(job, saved);
       if (saved.end) await conclude(job, saved.end);
       else if (saved.owner === undefined || !images?.isAlive(saved.owner)) await stop(job, NOT_KEPT, cwd);
     } else if (saved.end && !job.result) void job.kill();

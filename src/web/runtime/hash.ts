@@ -17,3 +17,7 @@ export function createHash(name: HashName): Hash {
     hex: () => bytesToHex(hash.digest()),
   };
 }
+
+export function sha256Of(data: Uint8Array): string {
+  return bytesToHex(sha256(data));
+}

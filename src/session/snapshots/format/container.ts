@@ -50,7 +50,7 @@ export async function unpack(bytes: Uint8Array, limits: Limits): Promise<{ root:
     const start = at + LENGTH_SIZE;
     at = start <= view.length ? start + view.readUInt32BE(at) : Infinity;
     if (at > view.length) throw damaged(SOURCE, "it is cut short");
-    const object = view.subarray(start, at);
+    const object = new Uint8Array(bytes.buffer, bytes.byteOffset + start, at - start);
     objects.set(hashOf(object), object);
     if (pacer.spend(1 + (object.length >> 8))) await pacer.yield();
   }

@@ -1,5 +1,6 @@
 import { Buffer } from "#runtime/buffer";
 import { type Bytes, toBuffer } from "../../../base/bytes.ts";
+import { andThen } from "../../../base/maybe.ts";
 import {
   type Bucket,
   type Entry,
@@ -14,7 +15,6 @@ import {
 } from "../../../fs/image/image.ts";
 import { BRANCHES, DEEPEST } from "../../../fs/image/listing.ts";
 import { LARGEST_FILE } from "../../../fs/inode.ts";
-import { Pacer } from "../../../kernel/pacer.ts";
 import { type Document, hashOf, type ObjectReader, type ObjectWriter, type Refer } from "./objects.ts";
 
 // How trees of files are written and read.
@@ -24,7 +24,6 @@ const LONGEST_INLINE = 256;
 const NAME = /^(?!\.\.?$)[\x01-.0-\xff]+$/;
 const TARGET = /^[\x01-\xff]*$/;
 const TOTALS = ["names", "hardlinks", "heap", "bytes"] as const;
-const LOADS_AT_ONCE = 16;
 
 /** Writes what a tree refers to. After that, `describeTree` can name it in a document. */
 export async function writeTree(writer: ObjectWriter, { root, linked }: TreeImage): Promise<void> {
@@ -187,41 +186,22 @@ function readPages(reader: ObjectReader, from: Document, value: unknown, size: n
 }
 
 function lazyPage(reader: ObjectReader, hash: string, length: number): Page {
-  const page: Page = new Page(length, undefined, async () => {
-    const object = await reader.object(hash);
-    if (object.length < length) throw reader.damaged("a file's size is not as stated");
-    // A copy, so that the page neither keeps a whole snapshot alive nor changes with it.
-    const bytes = Buffer.allocUnsafeSlow(length);
-    object.copy(bytes);
-    const cuts = object.length > length ? reader.parse(object.subarray(length)) : undefined;
-    if (cuts === undefined) page.digest = hash;
-    else if (!Array.isArray(cuts) || !cuts.every(isCut)) throw reader.damaged("a file's size is not as stated");
-    else for (const cut of cuts) reader.vault.putBack(bytes, cut);
-    return bytes;
-  });
+  const page: Page = new Page(length, undefined, () =>
+    andThen(reader.object(hash), (object) => {
+      if (object.length < length) throw reader.damaged("a file's size is not as stated");
+      // A copy, so that the page neither keeps a whole snapshot alive nor changes with it.
+      const bytes = Buffer.allocUnsafe(length);
+      bytes.set(object.length > length ? object.subarray(0, length) : object);
+      const cuts = object.length > length ? reader.parse(object.subarray(length)) : undefined;
+      if (cuts === undefined) page.digest = hash;
+      else if (!Array.isArray(cuts) || !cuts.every(isCut)) throw reader.damaged("a file's size is not as stated");
+      else for (const cut of cuts) reader.vault.putBack(bytes, cut);
+      return bytes;
+    }),
+  );
   return reader.at(hash, page);
 }
 
 function isCut(cut: unknown): boolean {
   return Array.isArray(cut) && Number.isInteger(cut[0]);
-}
-
-/** Loads every part of a tree. */
-export async function loadTree({ root, linked }: TreeImage): Promise<void> {
-  const pending: (Listing | Page | undefined)[] = [root.listing, linked];
-  const pacer = new Pacer();
-  while (pending.length > 0) {
-    const parts = pending.splice(-LOADS_AT_ONCE);
-    await Promise.all(parts.map((part) => part?.load()));
-    for (const bucket of parts.map((part) => (part instanceof Listing ? part.value : []))) {
-      if (Array.isArray(bucket)) pending.push(...bucket.filter(Boolean));
-      else {
-        for (const entry of bucket.values()) {
-          if (entry.kind === "directory") pending.push(entry.listing);
-          else if (entry.kind === "file") for (const [, page] of entry.pages) if (!page.loaded) pending.push(page);
-        }
-      }
-    }
-    await pacer.tick(LOADS_AT_ONCE * 32);
-  }
 }

@@ -1,6 +1,7 @@
 import { Buffer } from "#runtime/buffer";
-import { createHash } from "#runtime/hash";
-import type { Maybe } from "../../../base/maybe.ts";
+import { sha256Of } from "#runtime/hash";
+import { type Bytes, toBuffer } from "../../../base/bytes.ts";
+import { andThen, type Maybe } from "../../../base/maybe.ts";
 import { check, isRecord, OptionError, type Shape } from "../../../base/shape.ts";
 import type { Part } from "../../../fs/image/part.ts";
 import type { Limits } from "../../../kernel/limits.ts";
@@ -19,10 +20,8 @@ const DOCUMENT_ALLOWANCE = 2 ** 20;
 
 export type Objects = ReadonlyMap<string, Uint8Array>;
 
-export function hashOf(object: Uint8Array | string): string {
-  const hash = createHash("sha256");
-  hash.update(object);
-  return hash.hex();
+export function hashOf(object: Uint8Array | Bytes): string {
+  return sha256Of(typeof object === "string" ? toBuffer(object) : object);
 }
 
 export function damaged(source: string, how: string): Error {
@@ -115,10 +114,11 @@ export class ObjectReader {
     return part;
   }
 
-  async object(hash: string): Promise<Buffer> {
-    const object = await this.#source.read(hash);
-    if (!object) throw this.damaged("a part of it is missing, or does not match its checksum");
-    return Buffer.from(object.buffer, object.byteOffset, object.byteLength);
+  object(hash: string): Maybe<Uint8Array> {
+    return andThen(this.#source.read(hash), (object) => {
+      if (!object) throw this.damaged("a part of it is missing, or does not match its checksum");
+      return object;
+    });
   }
 
   async document(hash: string): Promise<Document> {
@@ -129,9 +129,9 @@ export class ObjectReader {
     return new Document(this, this.parse(object));
   }
 
-  parse(json: Buffer): unknown {
+  parse(json: Uint8Array): unknown {
     try {
-      return JSON.parse(json.toString());
+      return JSON.parse(Buffer.from(json.buffer, json.byteOffset, json.length).toString());
     } catch {
       throw this.damaged("a part of it is not JSON");
     }
@@ -148,7 +148,7 @@ export class Document {
   constructor(reader: ObjectReader, json: unknown) {
     this.#reader = reader;
     const { body, documents, pages } = this.record(json);
-    const hashes = (list: unknown): string[] => this.list(list).map((hash) => this.matching(hash, /^[\da-f]{64}$/));
+    const hashes = (list: unknown): string[] => this.list(list).map((hash) => this.text(hash));
     this.body = body;
     this.documents = hashes(documents);
     this.pages = hashes(pages);

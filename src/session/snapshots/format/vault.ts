@@ -1,5 +1,5 @@
 import { Buffer } from "#runtime/buffer";
-import { createHash } from "#runtime/hash";
+import { sha256Of } from "#runtime/hash";
 import { type Bytes, encode, toBuffer } from "../../../base/bytes.ts";
 import type { EnvOptions } from "../../options/options.ts";
 import { literalsPattern } from "../../output/secrets.ts";
@@ -24,7 +24,7 @@ export class Vault {
   readonly reach: number = 0;
 
   constructor({ secrets = {}, masked = [] }: EnvOptions = {}) {
-    for (const value of masked) this.#values.set(`=${digest(encode(value))}`, encode(value));
+    for (const value of masked) this.#values.set(`=${sha256Of(Buffer.from(value))}`, encode(value));
     for (const [name, value] of Object.entries(secrets)) this.#values.set(encode(name), encode(value));
     for (const [key, value] of this.#values) {
       if (value !== "") this.#keys.set(value, key);
@@ -68,12 +68,6 @@ export class Vault {
     if (value?.length === length && offset + length > 0 && offset < page.length)
       toBuffer(value).copy(page, Math.max(0, offset), Math.max(0, -offset));
   }
-}
-
-function digest(value: Bytes): string {
-  const hash = createHash("sha256");
-  hash.update(value);
-  return hash.hex();
 }
 
 function mapStrings<T>(data: T, map: (text: string) => string): T {
