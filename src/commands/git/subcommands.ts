@@ -17,7 +17,7 @@ import { fsck } from "./commands/fsck.ts";
 import { grep } from "./commands/grep.ts";
 import { init } from "./commands/init.ts";
 import { cherry, countObjects, variable } from "./commands/inspect.ts";
-import { log, reflog, show } from "./commands/log.ts";
+import { log, reflog, show, whatchanged } from "./commands/log.ts";
 import { checkIgnore, lsFiles, updateIndex } from "./commands/ls-files.ts";
 import { merge, mergeBase } from "./commands/merge.ts";
 import { mv } from "./commands/mv.ts";
@@ -102,6 +102,7 @@ export const SUBCOMMANDS: ReadonlyMap<string, Subcommand> = new Map(
     "update-index": updateIndex,
     "update-ref": updateRef,
     var: variable,
+    whatchanged,
     worktree,
     "write-tree": writeTree,
   }),

@@ -43,7 +43,7 @@ test("deep nesting costs that command alone", async () => {
 });
 
 test("what is absent is named", async () => {
-  expect((await run(node('require("node:vm")'))).stderr).toContain("node:vm is not available");
+  expect((await run(node('require("node:tls")'))).stderr).toContain("node:tls is not available");
   expect((await run(node("http.createServer()"))).stderr).toContain("http.createServer is not available");
 });
 

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 
-export type InputFormat = "yaml" | "json" | "csv" | "tsv" | "toml" | "xml";
-export type OutputFormat = InputFormat | "props" | "shell";
+export type InputFormat = "yaml" | "json" | "csv" | "tsv" | "props" | "toml" | "xml";
+export type OutputFormat = InputFormat | "shell";
 
 /** A command line of yq, as its worker gets it. */
 export interface Task {

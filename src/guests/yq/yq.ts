@@ -27,7 +27,7 @@ const FORMATS = {
   s: "shell",
   x: "xml",
 };
-const INPUTS = ["yaml", "json", "csv", "tsv", "toml", "xml"] as const;
+const INPUTS = ["yaml", "json", "csv", "tsv", "props", "toml", "xml"] as const;
 
 export const yq = utility({
   usage: "[eval | eval-all] [OPTION]... [EXPRESSION] [FILE]...",
@@ -39,7 +39,7 @@ export const yq = utility({
     output: value("-o, --output-format=FORMAT", "yaml, json, props, csv, tsv or shell; by default that of the input"),
     input: value(
       "-p, --input-format=FORMAT",
-      "yaml, json, csv, tsv, toml or xml; by default what the file's name says",
+      "yaml, json, csv, tsv, props, toml or xml; by default what the file's name says",
     ),
     toJson: flag("-j, --tojson", "the same as -o json"),
     pretty: flag("-P, --prettyPrint", "drop flow style and needless quotes"),
@@ -57,9 +57,10 @@ export const yq = utility({
     ),
     frontMatter: value("-f, --front-matter=MODE", "extract a text's YAML header, or process it and keep the text"),
     noColours: flag("-M, --no-colors", "ignored: there are never colours"),
+    colours: flag("-C, --colors", "ignored too"),
   },
   notes: `Differences:
-- TOML and XML are read, without their comments, but not written. There is no HCL or Lua, and no operator on dates.
+- TOML and XML are read, without their comments, but not written. There is no HCL or Lua, and no with_dtf.
 - A comment in an unusual place may move to the nearest line, and the messages are worded differently.`,
   rewrite: (args) =>
     args.map((arg) =>
@@ -81,9 +82,9 @@ export const yq = utility({
     if (options.inPlace && options.split) throw new Failure("-i cannot be used with -s");
     if (options.nullInput && operands.length > 0) throw new Failure("cannot pass files in when using -n");
 
-    const suffix = /\.(json|csv|tsv|toml|xml)$/i.exec(operands[0] ?? "")?.[1].toLowerCase();
+    const suffix = /\.(json|csv|tsv|properties|toml|xml)$/i.exec(operands[0] ?? "")?.[1].toLowerCase();
     const input = format("-p", options.input, INPUTS);
-    const output = options.toJson ? "json" : format("-o", options.output, [...INPUTS, "props", "shell"]);
+    const output = options.toJson ? "json" : format("-o", options.output, [...INPUTS, "shell"]);
     const detected = format("-p", suffix, INPUTS) ?? "yaml";
     const outputFormat = output ?? (input ? "yaml" : detected);
     const task: Task = {

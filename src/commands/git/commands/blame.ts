@@ -1,17 +1,17 @@
 import { type Bytes, countChars } from "../../../base/bytes.ts";
-import { requireRegex } from "../../shared/patterns.ts";
 import { command, usage } from "../command.ts";
 import { formatMoment, now } from "../dates.ts";
 import { findEdits } from "../diff/edits.ts";
 import { lineKey } from "../diff/options.ts";
 import { linesOf } from "../diff/patch.ts";
 import { fatal } from "../errors.ts";
+import { linesIn } from "../history/line-ranges.ts";
 import { changesIn } from "../history/printer.ts";
 import { resolve } from "../history/revisions.ts";
 import type { Repository } from "../repository.ts";
 import { type Commit, type Entry, NO_OID, TREE } from "../store/model.ts";
 import { entryAt } from "../store/trees.ts";
-import { cut, joinLines, plural, subjectOf } from "../text.ts";
+import { joinLines, subjectOf } from "../text.ts";
 import { fromTop } from "../worktree/pathspec.ts";
 import { Scanner } from "../worktree/scan.ts";
 
@@ -70,22 +70,6 @@ async function trace(repo: Repository, start: Suspect, ignoreAllSpace: boolean):
     queue.sort((a, b) => a.commit.committer.seconds - b.commit.committer.seconds);
   }
   return culprits;
-}
-
-/** The lines that `-L` names, counted from 0. */
-async function linesIn(repo: Repository, range: Bytes, lines: readonly Bytes[], path: Bytes): Promise<number[]> {
-  const locate = async (text: Bytes, from: number): Promise<number> => {
-    if (!text.startsWith("/")) return text.startsWith("+") ? from + Number(text) - 1 : Number(text);
-    const regex = requireRegex(text.slice(1, -1), { syntax: "basic", multiline: "\n" });
-    for (let at = from; at < lines.length; at++) if (await regex.test(repo.process, lines[at])) return at + 1;
-    throw fatal(`-L parameter '${text.slice(1, -1)}': no match`);
-  };
-  const [from, to] = cut(range, ",");
-  const first = await locate(from || "1", 0);
-  const last = to ? await locate(to, first) : lines.length;
-  if (!(first > 0 && last > 0)) throw usage("blame -L <start>,<end> <file>");
-  if (first > lines.length) throw fatal(`file ${path} has only ${plural(lines.length, "line")}`);
-  return [...lines.keys()].slice(Math.min(first, last) - 1, Math.max(first, last));
 }
 
 function details({ commit, path, previous }: Suspect): Bytes {

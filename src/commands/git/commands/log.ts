@@ -3,6 +3,7 @@ import { type Arguments, command, type Subcommand } from "../command.ts";
 import { DIFF_OPTIONS, hasFormat } from "../diff/options.ts";
 import { fatal, unsupported } from "../errors.ts";
 import { Graph } from "../history/graph.ts";
+import { lineHistory } from "../history/line-ranges.ts";
 import { Pretty, parseStyle } from "../history/pretty.ts";
 import { changesIn, type LogItem, LogPrinter } from "../history/printer.ts";
 import { resolveRef } from "../history/revisions.ts";
@@ -30,6 +31,7 @@ const OPTIONS = {
   ...FORMAT_OPTIONS,
   graph: "--graph",
   follow: "--follow",
+  lines: "-L=RANGE:FILE...",
   reflog: "-g, --walk-reflogs",
   eachParent: "-m",
   combined: "-c, --cc",
@@ -122,9 +124,18 @@ async function printLog(repo: Repository, args: LogArguments, selection: Selecti
   const { options } = args;
   if (options.follow && selection.pathspec.patterns.length !== 1) throw fatal("--follow requires exactly one pathspec");
   if (options.graph && options.reverse) throw fatal("options '--reverse' and '--graph' cannot be used together");
-  options.topoOrder ||= options.graph;
+  if (options.lines.length > 1 || (options.lines.length > 0 && options.graph))
+    throw unsupported("-L with --graph or another -L");
+  options.topoOrder ||= options.graph || options.lines.length > 0;
   const pretty = prettyOf(repo, args);
   const printer = new LogPrinter(repo, pretty, options, options.graph ? new Graph() : undefined);
+  if (options.lines.length > 0) {
+    for await (const { commit, patch } of selection.window(lineHistory(repo, options.lines[0], selection))) {
+      await printer.print({ commit });
+      if (!options.noPatch) await repo.print(`\n${patch}`);
+    }
+    return;
+  }
   const items = options.reflog
     ? reflogItems(repo, selection, pretty, options.date !== undefined)
     : commitItems(selection, options);
@@ -137,6 +148,13 @@ async function printLog(repo: Repository, args: LogArguments, selection: Selecti
 export const log = withBarePretty(
   command("repository", OPTIONS, async (repo, args) => printLog(repo, args, await Selection.parse(repo, args))),
 );
+
+export const whatchanged: Subcommand = (repo, words, name) =>
+  log(
+    repo,
+    ["--no-merges", ...(words.some((word) => /^(-p|--stat|--name-)/.test(word)) ? [] : ["--raw"]), ...words],
+    name,
+  );
 
 export const reflog: Subcommand = (repo, words, name) => {
   if (["expire", "delete", "exists"].includes(words[0])) throw unsupported(`'git reflog ${words[0]}'`);

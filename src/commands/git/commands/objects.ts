@@ -8,6 +8,7 @@ import { resolve, tryResolve } from "../history/revisions.ts";
 import type { Repository } from "../repository.ts";
 import { type Entry, formatMode, hashObject as hash, type Oid, TREE, typeOfMode } from "../store/model.ts";
 import { checkGrowth, readTree, writeTree as storeTree } from "../store/trees.ts";
+import { cut } from "../text.ts";
 import { fromTop } from "../worktree/pathspec.ts";
 import { requireNoConflicts } from "../worktree/status.ts";
 
@@ -20,24 +21,35 @@ const CAT_OPTIONS = {
   size: "-s",
   exists: "-e",
   pretty: "-p",
-  batch: "--batch",
-  batchCheck: "--batch-check",
+  batch: "--batch[=FORMAT]",
+  batchCheck: "--batch-check[=FORMAT]",
 } as const;
+
+const BATCH_FORMAT = "%(objectname) %(objecttype) %(objectsize)";
+
+async function catBatch(repo: Repository, format: Bytes, withData: boolean): Promise<void> {
+  for (const line of (await repo.readOperand("-")).match(/.+/g) ?? []) {
+    const [name, rest = ""] = format.includes("%(rest)") ? cut(line, " ") : [line];
+    const oid = await tryResolve(repo, name);
+    if (!oid || !(await repo.objects.has(oid))) {
+      await repo.print(`${name} missing\n`);
+      continue;
+    }
+    const { type, data } = await repo.objects.read(oid);
+    const fields = new Map(Object.entries({ objectname: oid, objecttype: type, objectsize: `${data.length}`, rest }));
+    const heading = format.replace(/%\((.*?)\)/g, (atom, field: string) => {
+      const value = fields.get(field);
+      if (value === undefined) throw unsupported(`the format ${atom}`);
+      return value;
+    });
+    await repo.print(`${heading}\n${withData ? `${data}\n` : ""}`);
+  }
+}
 
 export const catFile = command("repository", CAT_OPTIONS, async (repo, { options, operands, given }) => {
   const { objects } = repo;
-  if (options.batch || options.batchCheck) {
-    for (const name of (await repo.readOperand("-")).match(/.+/g) ?? []) {
-      const oid = await tryResolve(repo, name);
-      const object = oid && (await objects.has(oid)) && (await objects.read(oid));
-      await repo.print(
-        object
-          ? `${oid} ${object.type} ${object.data.length}\n${options.batch ? `${object.data}\n` : ""}`
-          : `${name} missing\n`,
-      );
-    }
-    return;
-  }
+  const batch = given.find(({ key }) => key === "batch" || key === "batchCheck");
+  if (batch) return catBatch(repo, batch.value || BATCH_FORMAT, batch.key === "batch");
   if (operands.length + given.length !== 2) throw usage("cat-file (-t | -s | -e | -p | <type>) <object>");
   const name = operands[operands.length - 1];
   let oid: Oid | undefined = await lookUp(repo, name);

@@ -1,6 +1,7 @@
 import type { Bytes } from "../../../base/bytes.ts";
 import { command, usage } from "../command.ts";
 import { failure, fatal, unsupported } from "../errors.ts";
+import { summarizeRemote } from "../remote/summary.ts";
 import { remoteNames } from "../remote/tracking.ts";
 import { urlOf } from "../remote/transfer.ts";
 import type { Repository } from "../repository.ts";
@@ -43,6 +44,12 @@ export const remote = command(
             : `${other}\n`,
         );
       return;
+    }
+    if (action === "show") {
+      const summary = await summarizeRemote(repo, name);
+      return repo.print(
+        `* remote ${name}\n  Fetch URL: ${urlOf(repo, name)}\n  Push  URL: ${pushUrl(name)}\n${summary}`,
+      );
     }
     if (action === "update") {
       for (const other of name ? [name] : names) await fetchFrom(repo, other, [], {});

@@ -79,7 +79,7 @@ function range(start: number, end: number): string {
   return end - start === 1 ? `${end}` : `${end > start ? start + 1 : start},${end - start}`;
 }
 
-function* marked(mark: string, lines: readonly Bytes[]): Generator<Bytes> {
+export function* marked(mark: string, lines: readonly Bytes[]): Generator<Bytes> {
   for (const line of lines) yield mark + (line.endsWith("\n") ? line : `${line}\n\\ No newline at end of file\n`);
 }
 

@@ -143,7 +143,7 @@ export class Selection {
   }
 
   /** Every commit that passes the filters. `--skip`, the limit and `--reverse` are left to `window`. */
-  async *commits(byPath = !this.pathspec.isEmpty): AsyncGenerator<Commit> {
+  async *commits(byPath = !this.pathspec.isEmpty, accepts = this.filter()): AsyncGenerator<Commit> {
     const { objects } = this.#repo;
     const { topoOrder, dateOrder, noWalk } = this.options;
     const hidden = await ancestors(objects, await this.#commitsAt((end) => end.hidden));
@@ -168,7 +168,6 @@ export class Selection {
         if (parents.some((parent) => descendants.has(parent))) descendants.add(oid);
       commits = all.filter(({ oid }) => descendants.has(oid));
     }
-    const accepts = this.filter();
     for await (const commit of commits) if (!this.#idle.has(commit.oid) && (await accepts(commit))) yield commit;
   }
 

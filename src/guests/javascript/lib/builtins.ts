@@ -17,6 +17,7 @@ import { consumers, readerOf, standardOutput, stream } from "./streams.ts";
 import { test } from "./test-runner.ts";
 import { queries, url } from "./url.ts";
 import { util } from "./util.ts";
+import { vm } from "./vm.ts";
 
 const standard = { stdin: readerOf(0), stdout: standardOutput(1), stderr: standardOutput(2) };
 Object.assign(process, standard);
@@ -104,7 +105,7 @@ Object.assign(util, {
 Object.assign(path, { posix: path });
 
 export const BUILTINS: Record<string, object> = {
-  ...{ assert, crypto, events, fs, os, path, process, readline, stream, test, url, util, zlib },
+  ...{ assert, crypto, events, fs, os, path, process, readline, stream, test, url, util, vm, zlib },
   "assert/strict": assert.strict,
   buffer: { Buffer, atob, btoa },
   child_process: childProcess,
@@ -129,6 +130,6 @@ export const BUILTINS: Record<string, object> = {
 };
 
 export const ABSENT_MODULES =
-  "async_hooks cluster dgram diagnostics_channel dns domain http2 inspector punycode repl stream/web tls v8 vm wasi".split(
+  "async_hooks cluster dgram diagnostics_channel dns domain http2 inspector punycode repl stream/web tls v8 wasi".split(
     " ",
   );

@@ -3,6 +3,7 @@ import { Node, YqError } from "../node.ts";
 import { ATTRIBUTE_FUNCTIONS, setAttribute } from "./attributes.ts";
 import { COLLECTION_FUNCTIONS } from "./collections.ts";
 import type { Call, Context, Functions } from "./context.ts";
+import { DATE_FUNCTIONS } from "./dates.ts";
 import { OPERATORS } from "./operators.ts";
 import type { Binary, Expression } from "./parse.ts";
 import { allChildren, childrenAt } from "./paths.ts";
@@ -12,9 +13,12 @@ import { TEXT_FUNCTIONS } from "./text.ts";
 const normal = (name: string): string => name.replaceAll("_", "").toLowerCase();
 
 const FUNCTIONS = new Map(
-  Object.entries<Functions[string]>({ ...COLLECTION_FUNCTIONS, ...TEXT_FUNCTIONS, ...ATTRIBUTE_FUNCTIONS }).map(
-    ([name, run]) => [normal(name), run],
-  ),
+  Object.entries<Functions[string]>({
+    ...COLLECTION_FUNCTIONS,
+    ...TEXT_FUNCTIONS,
+    ...DATE_FUNCTIONS,
+    ...ATTRIBUTE_FUNCTIONS,
+  }).map(([name, run]) => [normal(name), run]),
 );
 
 export function evaluate(expression: Expression, context: Context): Node[] {

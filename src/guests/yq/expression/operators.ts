@@ -1,4 +1,5 @@
 import { allocations, Node, YqError } from "../node.ts";
+import { shiftTime } from "./dates.ts";
 import { matchesWildcards } from "./paths.ts";
 
 /** A side is undefined where its expression gave nothing. The operator may then give nothing too. */
@@ -29,7 +30,7 @@ export const OPERATORS: Readonly<Record<string, Operator>> = {
   "-": onBoth(subtract),
   "*": onBoth(multiply),
   "/": onBoth((left, right) => {
-    if (left.tag === "!!str" && right.tag === "!!str") return Node.seq(left.value.split(right.value).map(Node.of));
+    if (left.tag === "!!str" && right.tag === "!!str") return splitText(left.value, right.value);
     if (!left.isNumber || !right.isNumber) throw mismatch(left, "divided by", right);
     return Node.scalar("!!float", showFloat(Number(left.number) / Number(right.number)));
   }),
@@ -80,13 +81,28 @@ function add(left: Node, right: Node): Node {
   if (left.kind === "map" && right.kind === "map") return merge(left.copy(), right, "shallow");
   if (left.kind !== "scalar" || right.kind !== "scalar") throw mismatch(right, "added to", left);
   if (left.isNumber && right.isNumber) return calculate(left, right, "added to", (a, b) => a + b);
+  const later = shiftTime(left, right, 1);
+  if (later) return later;
   allocations.add(left.value.length + right.value.length);
   return Object.assign(Node.of(left.value + right.value), { style: left.style });
 }
 
+/** It makes the parts one by one, so that the memory limit is met before they all exist. */
+export function splitText(text: string, separator: string): Node {
+  if (separator === "") return Node.seq(Array.from(text, Node.of));
+  const parts: Node[] = [];
+  for (let start = 0, end = 0; end < text.length; start = end + separator.length) {
+    end = text.indexOf(separator, start);
+    if (end < 0) end = text.length;
+    parts.push(Node.of(text.slice(start, end)));
+  }
+  return Node.seq(parts);
+}
+
 function subtract(left: Node, right: Node): Node {
   if (left.isNull) return right.copy();
-  if (left.kind !== "seq" || right.kind !== "seq") return calculate(left, right, "reduced by", (a, b) => a - b);
+  if (left.kind !== "seq" || right.kind !== "seq")
+    return shiftTime(left, right, -1) ?? calculate(left, right, "reduced by", (a, b) => a - b);
   return left.withChildren(left.children.filter((item) => !right.children.some((other) => isDeepEqual(item, other))));
 }
 

@@ -4,6 +4,7 @@ import { PARSER_OVERHEAD, readDocuments, writeDocument } from "../formats/index.
 import { allocations, Node, plainTag, YqError } from "../node.ts";
 import type { InputFormat, OutputFormat } from "../task.ts";
 import type { Call, Functions } from "./context.ts";
+import { splitText } from "./operators.ts";
 
 // The functions on strings, and those that turn values into text and back.
 
@@ -40,19 +41,7 @@ export const TEXT_FUNCTIONS: Functions = {
   ascii_upcase: edit((text) => text.toUpperCase()),
   ascii_downcase: edit((text) => text.toLowerCase()),
   trim: edit((text) => text.trim()),
-  split({ node, one }) {
-    if (node.isNull) return [];
-    const [text, { value: separator }] = [textOf(node), one(0)];
-    if (separator === "") return Node.seq(Array.from(text, Node.of));
-    const parts: Node[] = [];
-    // One by one, so that the memory limit is met before they all exist.
-    for (let start = 0, end = 0; end < text.length; start = end + separator.length) {
-      end = text.indexOf(separator, start);
-      if (end < 0) end = text.length;
-      parts.push(Node.of(text.slice(start, end)));
-    }
-    return Node.seq(parts);
-  },
+  split: ({ node, one }) => (node.isNull ? [] : splitText(textOf(node), one(0).value)),
   join({ node: { resolved: node }, one }) {
     if (node.kind !== "seq") throw new YqError(`cannot join with ${node.tag}, can only join arrays of scalars`);
     const { value: glue } = one(0);
@@ -130,6 +119,7 @@ export const TEXT_FUNCTIONS: Functions = {
   "@jsond": decoder("yaml"),
   from_yaml: decoder("yaml"),
   "@yamld": decoder("yaml"),
+  from_props: decoder("props"),
   from_xml: decoder("xml"),
   from_csv: decoder("csv"),
   from_tsv: decoder("tsv"),

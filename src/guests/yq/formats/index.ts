@@ -1,6 +1,6 @@
 import { allocations, type Node, plainTag, YqError } from "../node.ts";
 import type { InputFormat, Task } from "../task.ts";
-import { writeProperties, writeShell } from "./flat.ts";
+import { readProperties, writeProperties, writeShell } from "./flat.ts";
 import { readJson, writeJson } from "./json.ts";
 import { readTable, writeTable } from "./table.ts";
 import { readToml } from "./toml.ts";
@@ -11,11 +11,12 @@ import { writeYaml } from "./yaml-writer.ts";
 export type Layout = Pick<Task, "output" | "indent"> & Partial<Pick<Task, "unwrap" | "pretty" | "separators">>;
 
 /** A parser's own trees take about this much for each byte of text. */
-export const PARSER_OVERHEAD = { yaml: 60, json: 4, csv: 4, tsv: 4, toml: 10, xml: 30 };
+export const PARSER_OVERHEAD = { yaml: 60, json: 4, csv: 4, tsv: 4, props: 4, toml: 10, xml: 30 };
 
 export function readDocuments(source: string, format: InputFormat): Node[] {
   const text = source.replace(/^\uFEFF/, "");
   if (format === "yaml") return readYaml(text);
+  if (format === "props") return [readProperties(text)];
   if (format === "toml") return [readToml(text)];
   if (format === "xml") return [readXml(text)];
   return format === "json" ? readJson(text) : [readTable(text, format === "csv" ? "," : "\t")];
