@@ -284,3 +284,15 @@ test("after any edits by calls and by the person, each checkpoint holds the file
   });
   await fc.assert(property, { seed: 1, numRuns: 6 });
 }, 30_000);
+
+test("what a call moves out of an uncovered place is not deleted by undo, and is covered from then on", async () => {
+  const root = temporaryRepository({ ".gitignore": "data\n*.db\n", a: "a", b: "b" });
+  sh(root, "mkdir data; touch data/{1..600}; head -c 2000000 /dev/zero | tee 1.db > 2.db");
+  await delay(80);
+  const bash = await auto(root);
+  await bash.exec("mv data/1 one; mkdir d; mv data d/moved; mv 1.db big; mv 2.db a; mv b c");
+  const { conflicts } = await bash.rollback((await bash.checkpoints())[0].id);
+  expect(sh(root, "ls; ls d/moved | wc -l; cat a b")).toMatch(/a\nb\nbig\nd\none\n599\nab$/);
+  expect(conflicts.map(({ copy }) => fs.statSync(copy).size)).toEqual([2000000]);
+  expect(listed(root, await bash.exec("rm big"))).toEqual(["deleted big"]);
+});

@@ -18,7 +18,7 @@ import { lastUndoable, planRollback } from "./plan.ts";
 import { isPruningDue, prune, pruneAbandoned } from "./prune.ts";
 import { restore, saveDisplaced } from "./restore.ts";
 import { Root } from "./root.ts";
-import { Scan } from "./scan.ts";
+import { Scan, type ScanOptions } from "./scan.ts";
 import { loadCache, type StatCache, saveCache } from "./stat-cache.ts";
 import { compareTrees } from "./trees.ts";
 import { Watch } from "./watch.ts";
@@ -122,7 +122,7 @@ export class WorkspaceCheckpoints implements Checkpoints {
   }
 
   /** Stores the files as they are, and gives their tree. */
-  async #scan({ trustsWatch = false } = {}): Promise<string> {
+  async #scan({ trustsWatch = false, callStartMs }: Partial<ScanOptions> = {}): Promise<string> {
     const [root, generation, archive] = [this.#root, this.#generation, this.#archive];
     const isFirst = !this.#cache;
     if (isFirst) this.#saved = await loadCache(archive);
@@ -137,6 +137,7 @@ export class WorkspaceCheckpoints implements Checkpoints {
       isFirst,
       wasPruned,
       trustsWatch,
+      callStartMs,
     });
     this.#cache = { generation, top: await scan.run(last?.top) };
     if (!this.#saved) await this.#saveCache();
@@ -150,7 +151,7 @@ export class WorkspaceCheckpoints implements Checkpoints {
 
   /** Notes the files after the recorded work, and gives their tree. A call that changed nothing leaves no record. */
   async #end(record: LogRecord): Promise<string> {
-    const tree = await this.#scan();
+    const tree = await this.#scan(record.before === "call" ? { callStartMs: Date.parse(record.createdAt) } : {});
     if (!this.#archive.has(record.id)) throw new Error(`the checkpoint ${record.id} has been pruned`);
     if (record.before === "call" && (await compareTrees(this.#archive.objects, record.tree, tree)).length === 0)
       this.#archive.remove(record.id);

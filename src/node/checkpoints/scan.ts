@@ -5,7 +5,7 @@ import { hasCode } from "../../kernel/errno.ts";
 import { Pacer } from "../../kernel/pacer.ts";
 import { Coverage, SMALL_FILE } from "./coverage.ts";
 import type { Objects } from "./objects.ts";
-import type { Root } from "./root.ts";
+import { parentOf, type Root } from "./root.ts";
 import { type Seen, toSeen } from "./stat-cache.ts";
 import { type Entry, writeTree } from "./trees.ts";
 import type { Watch } from "./watch.ts";
@@ -28,6 +28,8 @@ export interface ScanOptions {
   readonly wasPruned: boolean;
   /** Passes over directories in which the watch saw nothing. It does not see a write to a file mapped into memory. */
   readonly trustsWatch: boolean;
+  /** In the scan at the end of a call: when that call began. */
+  readonly callStartMs: number | undefined;
 }
 
 /** What an entry takes from the directory that holds it. */
@@ -48,6 +50,8 @@ export class Scan {
   readonly #startedAt = Date.now();
   /** The only directories that need a look. Undefined means all. */
   #changed: ReadonlySet<Bytes> | undefined;
+  #last: Seen | undefined;
+  #coveredInodes: Set<number> | undefined;
 
   constructor(options: ScanOptions) {
     this.#options = options;
@@ -58,6 +62,7 @@ export class Scan {
   async run(last: Seen | undefined): Promise<Seen> {
     const { watch, isFirst, wasPruned, trustsWatch } = this.#options;
     const changed = await watch.beginScan();
+    this.#last = last;
     if (trustsWatch) this.#changed = changed;
     try {
       const stats = this.#root.stat(this.#root.path);
@@ -115,6 +120,11 @@ export class Scan {
     const ignoredAt = context.ignoredAt ?? ((await this.#isIgnored(path, stats, last, context)) ? path : undefined);
     const wasCovered = last !== undefined && last.kind !== "skipped";
     const isIgnored = ignoredAt !== undefined;
+    if (stats.ino !== last?.ino && this.#wasMovedIn(stats)) {
+      // The next scan covers it.
+      this.#options.watch.markChanged(parentOf(path));
+      return { ...this.#seen({ name, kind: "skipped", value: "" }, stats, isIgnored), isSettled: false };
+    }
     let seen: Seen | undefined;
     if (await this.#coverage.covers(path, stats, ignoredAt, wasCovered)) {
       if (stats.isDirectory()) seen = await this.#directory(path, name, stats, last, { ...context, ignoredAt });
@@ -125,6 +135,17 @@ export class Scan {
       }
     }
     return seen ?? this.#seen({ name, kind: "skipped", value: "" }, stats, isIgnored);
+  }
+
+  /**
+   * Whether the call has moved it here from a place that is not covered. If that counted as an addition, undoing the call
+   * would delete the only copy.
+   */
+  #wasMovedIn({ ino, birthtimeMs }: Stats): boolean {
+    const { callStartMs = 0 } = this.#options;
+    if (!this.#last || birthtimeMs <= 0 || birthtimeMs >= callStartMs - FINE_TICK_MS) return false;
+    this.#coveredInodes ??= coveredInodes(this.#last);
+    return !this.#coveredInodes.has(ino);
   }
 
   async #isIgnored(path: Bytes, stats: Stats, last: Seen | undefined, { recheck }: Context): Promise<boolean> {
@@ -192,6 +213,12 @@ function isUnchanged(seen: Seen, stats: Stats): boolean {
     seen.size === stats.size &&
     seen.ino === stats.ino
   );
+}
+
+function coveredInodes({ kind, ino, children = [] }: Seen, found = new Set<number>()): Set<number> {
+  if (kind !== "skipped") found.add(ino);
+  for (const child of children) coveredInodes(child, found);
+  return found;
 }
 
 function isSameRow(a: Entry, b: Entry): boolean {
