@@ -27,6 +27,13 @@ describe.skipIf(lacks("bwrap"))("a guarded file that did not exist", () => {
     expect(present(directory)).toEqual([]);
   });
 
+  test("is gone though a daemon made it later, under the name of the jail's helper", async () => {
+    const { bash, directory } = await auto();
+    const daemon = "env -i setsid /tmp/nacre-bridge -c 'read -t 0.3 <> /tmp/fifo; echo x > .envrc'";
+    await bash.exec(`cp /bin/bash /tmp/nacre-bridge; mkfifo /tmp/fifo; ${daemon} >/dev/null 2>&1 & sleep 0.1`);
+    await eventually(() => expect(readdirSync(directory)).toContain(".envrc.nacre-held"));
+  });
+
   test("is gone though its directory has been made read-only", () => {
     madeUpHome();
     const directory = temporaryRepository();

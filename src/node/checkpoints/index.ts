@@ -67,7 +67,7 @@ export class WorkspaceCheckpoints implements Checkpoints {
 
   async record(label: string | undefined): Promise<Recording & { readonly id: string }> {
     const record = await this.#exclusively(async () => {
-      // This nearly halves the cost of a call. The scan at its end looks at everything.
+      // Trusting inotify nearly halves the cost of a call. The scan at the call's end still looks at every file.
       const tree = await this.#scan({ trustsWatch: true });
       return this.#archive.add({ label, tree, before: "call", unlisted: label === undefined || undefined });
     });

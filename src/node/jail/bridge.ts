@@ -2,8 +2,8 @@ import { Server, Socket } from "node:net";
 import { isRecord } from "../../base/shape.ts";
 import type { Jail } from "./jail.ts";
 
-/** As `ps` shows it. `pkill node` must not match. */
-export const BRIDGE_NAME = "nacre-bridge";
+/** The helper's name in `ps`, so that a script's `pkill node` does not end it. */
+const BRIDGE_NAME = "nacre-bridge";
 const [RETRY_MS, MOST_TRIES] = [1000, 10];
 
 // A socket that is paused before it connects has read nothing when it is handed over.
@@ -43,7 +43,7 @@ export class Bridge {
 
   async listen(port: number): Promise<Server | undefined> {
     const handle = await this.#request({ action: "listen", host: "127.0.0.1", port });
-    // Until then it would take connections too.
+    // While the helper lives it shares the listening socket, and would accept some of the connections.
     this.#send({ action: "exit" });
     await this.#jail.whenGone(BRIDGE_NAME);
     return handle instanceof Server ? handle : undefined;

@@ -58,17 +58,17 @@ export function closeRequest(fds: Iterable<number>): Bytes {
   return `exec ${Array.from(fds, (fd) => `${fd}<&-`).join(" ")}`;
 }
 
-/** Starts the one helper that may use Node's channel, unless it is running. */
-export function helperRequest(argv: readonly Bytes[], held: Iterable<number>): Bytes {
+/** Starts the one helper that may use Node's channel, unless it is running, and reports its pid. */
+export function helperRequest(id: number, argv: readonly Bytes[], held: Iterable<number>): Bytes {
   const variables = `NODE_CHANNEL_FD=${CHANNEL_FD} ELECTRON_RUN_AS_NODE=1`;
   const helper = `${closeRequest([...held, REPORT_FD])} </dev/null ${CHANNEL_FD}<&${PASSING_FD}-; ${variables} exec ${argv.map(word).join(" ")}`;
-  return `kill -0 "$__helper" || { { ${helper}; } & __helper=$!; disown; }`;
+  return `kill -0 "$__helper" || { { ${helper}; } & __helper=$!; disown; }; echo ${id} $__helper >&${REPORT_FD}`;
 }
 
 /**
- * Starts a waiter, and reports its pid. It forks a child ahead of time, which becomes the next program that the pipe at
- * `input` asks for, and it reports each child's status under the id `exited`. A child that finds no more input ends it.
- * The locale that `env` names is loaded once, which every child would otherwise do.
+ * Starts a waiter, and reports its pid. A waiter is a subshell that runs one program at a time. To save time it forks
+ * ahead: the child reads a request from the pipe `input`, and becomes that program. The waiter reports each child's status
+ * under the id `exited`, and ends when the pipe closes. It loads the locale once, so that its children need not.
  */
 export function waiterRequest(
   ids: { readonly started: number; readonly exited: number },

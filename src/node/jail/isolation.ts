@@ -81,7 +81,7 @@ export class ConfinedWorkspace implements Confinement {
     const fixed = [...layout.binds, ...added];
     const hidden = layout.binds.filter(({ hides, writable }) => hides && !writable).map(({ path }) => path);
     const pinned = [...hidden, ...layout.guard.mirrors.map(({ path }) => path)];
-    // Nobody replaces `/home`. A file is replaced whenever it is saved, and anything may happen in the workspace.
+    // A mount comes off a path that the host replaces. That happens to files and in the workspace, but not to `/home`.
     const mayBeReplaced = (path: Bytes): boolean =>
       !lstat(path)?.isDirectory() ||
       layout.guard.isWritable(path) ||

@@ -9,7 +9,7 @@ import { EgressProxy } from "../http/egress-proxy.ts";
 import type { Launch, Launcher } from "../programs/launch.ts";
 import { REMOVED_DIRECTORY } from "../programs/removed-directory.ts";
 import { findBounds } from "./bounds.ts";
-import { BRIDGE_NAME, Bridge, PASSES_SOCKETS } from "./bridge.ts";
+import { Bridge, PASSES_SOCKETS } from "./bridge.ts";
 import { type Bubblewrap, procArguments } from "./bubblewrap.ts";
 import { Callers } from "./callers.ts";
 import { explainFailure } from "./hints.ts";
@@ -174,7 +174,7 @@ export class Isolator implements Launcher, SessionJail {
   }
 
   #hasProcesses(): boolean {
-    return this.#running?.jail.listPrograms().some(({ name }) => name !== BRIDGE_NAME) ?? false;
+    return Boolean(this.#running?.jail.listPrograms().length);
   }
 
   async #listeners(): Promise<{ host: string; port: number }[]> {

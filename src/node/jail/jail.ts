@@ -38,7 +38,7 @@ const NO_ANSWER = -1;
 /** A report that is awaited. */
 interface Awaited {
   readonly from: Waiter | undefined;
-  /** The id of a report that comes first. A status before that is of a child which was killed while it had no program. */
+  /** The id of the report that the program has started. An earlier status is that of an idle child, and is ignored. */
   readonly after: number | undefined;
   /** Set once the waiter has been missed. Its report may still be on the way, so it is given up at the next look. */
   missing: boolean;
@@ -60,6 +60,7 @@ export class Jail implements Init, ProgramStarter, JailControl {
   readonly #idle: Waiter[] = [];
   readonly #timer = setInterval(() => this.#findLostWaiters(), LOST_WAITER_MS).unref();
   #nextId = 0;
+  #helperPid = NO_ANSWER;
   /** No program was left when that was last looked at, and none has been started since. */
   #isEmpty = true;
   #isOver = false;
@@ -141,7 +142,9 @@ export class Jail implements Init, ProgramStarter, JailControl {
 
   /** Starts the helper that passes sockets, unless it is running. */
   startHelper(argv: readonly string[]): void {
-    this.tell(helperRequest(argv.map(encode), this.#initPipes.held));
+    void this.ask((id) => helperRequest(id, argv.map(encode), this.#initPipes.held)).then((pid) => {
+      this.#helperPid = pid;
+    });
   }
 
   list(): JailedProcess[] {
@@ -150,12 +153,15 @@ export class Jail implements Init, ProgramStarter, JailControl {
 
   listPrograms(): JailedProcess[] {
     if (this.#isEmpty) return [];
-    const isSpare = ({ parent }: JailedProcess): boolean => {
+    const all = this.#list((pid) => this.#waiters.has(pid) || pid === this.#helperPid);
+    // An idle waiter has one child, the shell that it has forked ahead of time.
+    const isSpare = ({ pid, parent, name }: JailedProcess): boolean => {
       const waiter = this.#waiters.get(parent);
-      return waiter !== undefined && !this.#awaited.has(waiter.reportId);
+      if (!waiter || this.#awaited.has(waiter.reportId) || name !== "bash") return false;
+      return !all.some((other) => other.parent === parent && other.pid !== pid);
     };
-    const programs = this.#list((pid) => this.#waiters.has(pid)).filter((process) => !isSpare(process));
-    this.#isEmpty = programs.length === 0 && this.#awaited.size === 0;
+    const programs = all.filter((process) => !isSpare(process));
+    this.#isEmpty = programs.length === 0 && ![...this.#awaited.values()].some(({ from }) => from);
     return programs;
   }
 

@@ -22,7 +22,7 @@ import { lstat, pathLike } from "./view.ts";
 
 /** Where people, their sessions and their secrets live. */
 const PRIVATE_DIRECTORIES = "/home /root /Users /run/user /run/secrets /run/credentials /mnt/c/Users /etc/ssl/private";
-/** What only root could read, which is who a container often runs as. */
+/** Secrets in /etc. File modes do not protect them in a container that runs as root. */
 const PRIVATE_FILES =
   "shadow shadow- gshadow gshadow- ssh/ssh_host_rsa_key ssh/ssh_host_ecdsa_key ssh/ssh_host_ed25519_key";
 /** Where tools keep caches and state, below the home directory. The jail has empty ones of its own. */
@@ -122,7 +122,7 @@ export async function describeLayout(setup: Setup, workspace: Workspace, mounts:
   const isWanted = (path: Bytes): boolean =>
     given("readable").includes(path) || !hidden.some((other) => isWithin(other, path));
   for (const path of wanted.filter(isWanted).sort((a, b) => a.length - b.length)) view.show(path);
-  // Showing a directory has shown what was to be hidden in it.
+  // Hidden paths are covered again, since they may lie in a directory that has just been shown.
   const tokenFiles = wanted
     .flatMap((root) => INSTALLATION_SETTINGS.map((name) => `${root}/${name}`))
     .filter(holdsToken);

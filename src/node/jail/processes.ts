@@ -71,7 +71,7 @@ export function holdsSocket({ directory }: JailedProcess, inode: number): boolea
 /** What a tree needs of its jail. */
 export interface JailControl {
   list(): JailedProcess[];
-  /** Leaves out the waiters, and the children that they have forked ahead of time. */
+  /** Leaves out the jail's own processes: the waiters, their idle children, and the helper that passes sockets. */
   listPrograms(): JailedProcess[];
   /** A waiter's program has ended. If it `isClean`, it has left nothing in the group, and another may use that. */
   release(waiter: number, isClean: boolean): void;
