@@ -72,14 +72,20 @@ export class Contents {
 
   /** Shares the pages with an image, without the room that was kept for appending. */
   freeze(): PlacedPage[] {
-    return Array.from(this.#pages, ([index, held]): PlacedPage => {
-      if (held instanceof Page) return [index, held];
-      const used = this.#size - index * PAGE_SIZE;
-      const bytes = used < held.length ? this.#resize(index, used) : held;
-      const page = new Page(bytes.length, bytes);
-      this.#pages.set(index, page);
-      return [index, page];
+    const placed: PlacedPage[] = new Array(this.#pages.size);
+    let count = 0;
+    this.#pages.forEach((held, index) => {
+      placed[count++] = [index, held instanceof Page ? held : this.#share(index, held)];
     });
+    return placed;
+  }
+
+  #share(index: number, held: Buffer): Page {
+    const used = this.#size - index * PAGE_SIZE;
+    const bytes = used < held.length ? this.#resize(index, used) : held;
+    const page = new Page(bytes.length, bytes);
+    this.#pages.set(index, page);
+    return page;
   }
 
   #pageWithRoom(index: number, needed: number): Buffer {

@@ -9,7 +9,7 @@ import { BaseNode, BLOCK_SIZE, FifoNode, FileNode, LinkNode } from "./inode.ts";
 export type Inode = FileNode | DirectoryNode | LinkNode | FifoNode;
 
 /** How many names one step of freezing takes on. */
-const BATCH = 2048;
+const BATCH = 8192;
 
 /** What the nodes of one store share. */
 export interface Tree {

@@ -61,6 +61,11 @@ export class MemoryStore implements Store {
     return this.#root.image !== undefined && (!linked || linked.image !== undefined);
   }
 
+  /** Like `restore`, for an image that other stores start from too. This one keeps its own device number. */
+  startFrom(image: TreeImage): void {
+    this.restore({ ...image, dev: this.#tree.dev });
+  }
+
   /** Replaces all the files at once. A file that is open is no longer among them. */
   restore(image: TreeImage): void {
     const meter = this.#meter;

@@ -34,3 +34,14 @@ export async function runScript(createBash, { script, options, timeoutMs }) {
     await bash?.close();
   }
 }
+
+/** Gives what a fork of a restored session prints, after a rollback. */
+export async function runAfterRestore(createBash, { before, after }) {
+  const first = await createBash({ shared: true });
+  await first.exec(before);
+  const fork = await (await createBash({ shared: true, restore: await first.snapshot() })).fork();
+  const { id } = await fork.checkpoint();
+  await fork.exec("rm -r ./*");
+  await fork.rollback(id);
+  return (await fork.exec(after)).output;
+}

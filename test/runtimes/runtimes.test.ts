@@ -52,6 +52,14 @@ for (const { name, program, start, few, web } of RUNTIMES) {
     });
     const run = (script, options, timeoutMs) => runtime.call("runScript", { script, options, timeoutMs });
 
+    test("snapshots, forks and checkpoints work", async () => {
+      const scripts = {
+        before: "seq 99999 > f; ln f g; show() { tail -1 $1; }",
+        after: "echo é >> f; show g; wc -l < g",
+      };
+      expect(await runtime.call("runAfterRestore", scripts)).toBe("é\n100000\n");
+    });
+
     test("gives bash's answer to an agent's commands", { timeout: 180_000 }, async () => {
       const cases = few ? CASES.filter(({ script }) => script.includes("jq")) : CASES;
       expect(await runtime.call("failedCases", { cases, fixture: FIXTURE })).toEqual([]);

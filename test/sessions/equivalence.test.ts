@@ -9,7 +9,7 @@ import { temporaryDirectory } from "../support/run.ts";
 const STEPS = [
   "echo T > F", "echo T >> F", "seq 60000 >> F", "truncate -s 300000 F", "truncate -s 3 F", "echo T 1<> F", "mkdir -p F",
   "rm -rf F", "mv F G", "cp -a F G", "ln F G", "ln -s F G", "chmod 500 F", "chmod 755 F", "touch -d 2001-02-03 F",
-  "mkdir -p F; (cd F && touch n{1..70})", "rm -f F/n[1-6]*", "cd F", "cd", "cd -", "pushd F", "popd", "umask 027",
+  "mkdir -p F; (cd F && touch n{1..130})", "rm -f F/n[1-6]*", "cd F", "cd", "cd -", "pushd F", "popd", "umask 027",
   "V=T", "V+=T", "V=(T T)", "V[9223372036854775806]=T", "V[7]=T", "unset 'V[0]'", "declare -A V; V[T]=1; V[k]=T",
   "declare -i V=3", "declare -u V", "declare -n V=W", "readonly V", "export V", "export -n V", "unset V", "declare V",
   "unset RANDOM", "RANDOM=4; : $RANDOM", "IFS=:", "unset IFS", "unset HOME; export HOME=/tmp", "LC_ALL=C", "GLOBIGNORE=a",

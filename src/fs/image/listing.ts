@@ -1,9 +1,9 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { SystemError } from "../../kernel/errno.ts";
 import { type Bucket, type Entry, Listing, type NodeImage, type TreeImage, totalsOf } from "./image.ts";
-import { isSame, NotLoaded, whenLoaded } from "./part.ts";
+import { NotLoaded } from "./part.ts";
 
-const LARGEST_LEAF = 32;
+const LARGEST_LEAF = 96;
 export const BRANCHES = 16;
 /** The hash has this many digits. */
 export const DEEPEST = 8;
@@ -27,12 +27,13 @@ export function findEntry(listing: Listing | undefined, name: Bytes): Entry | un
 export function entriesOf(listing: Listing | undefined): [Bytes, Entry][] {
   const entries: [Bytes, Entry][] = [];
   const missing: Listing[] = [];
-  const listings = listing ? [listing] : [];
+  const listings = [listing];
   for (const next of listings) {
+    if (!next) continue;
     const bucket = next.loaded;
     if (!bucket) missing.push(next);
-    else if (Array.isArray(bucket)) listings.push(...bucket.filter((branch) => branch !== undefined));
-    else for (const entry of bucket) entries.push(entry);
+    else if (Array.isArray(bucket)) for (const branch of bucket) listings.push(branch);
+    else bucket.forEach((entry, name) => void entries.push([name, entry]));
   }
   if (missing.length > 0) throw new NotLoaded(() => Promise.all(missing.map((part) => part.load())));
   return entries;
@@ -43,6 +44,8 @@ export function withEdits(listing: Listing | undefined, edits: readonly Edit[], 
   if (edits.length === 0) return listing;
   const bucket = listing?.value;
   if (Array.isArray(bucket)) return listingOf(editBranches(bucket, edits, depth));
+  // Many new names go straight to their branches.
+  if (!bucket && edits.length > LARGEST_LEAF && depth < DEEPEST) return listingOf(editBranches([], edits, depth));
   const leaf = new Map(bucket);
   for (const [name, entry] of edits) {
     if (entry) leaf.set(name, entry);
@@ -52,7 +55,8 @@ export function withEdits(listing: Listing | undefined, edits: readonly Edit[], 
 }
 
 function editBranches(branches: readonly (Listing | undefined)[], edits: Iterable<Edit>, depth: number): Bucket {
-  const groups = Array.from({ length: BRANCHES }, (): Edit[] => []);
+  const groups: Edit[][] = [];
+  for (let index = 0; index < BRANCHES; index++) groups.push([]);
   for (const edit of edits) groups[branchOf(edit[0], depth)].push(edit);
   return groups.map((group, index) => withEdits(branches[index], group, depth + 1));
 }
@@ -60,36 +64,6 @@ function editBranches(branches: readonly (Listing | undefined)[], edits: Iterabl
 function listingOf(bucket: Bucket): Listing | undefined {
   const totals = totalsOf(bucket);
   return totals.names > 0 ? new Listing(totals, bucket) : undefined;
-}
-
-export type EntryPair = readonly [name: Bytes, before: Entry | undefined, after: Entry | undefined];
-
-/**
- * The entries that may differ between two listings, a bucket's worth at a time.
- * With `hardlinks`, those that lead to a hard link are among them even where they are the same.
- */
-export async function* entryPairs(
-  before: Listing | undefined,
-  after: Listing | undefined,
-  hardlinks: boolean,
-): AsyncGenerator<EntryPair[]> {
-  const pending = [[before, after]];
-  for (const [left, right] of pending) {
-    if (isSame(left, right) && !(hardlinks && left?.totals.hardlinks)) continue;
-    const [old, now] = [await left?.load(), await right?.load()];
-    if ((!old || Array.isArray(old)) && (!now || Array.isArray(now))) {
-      for (let index = 0; index < BRANCHES; index++) pending.push([old?.[index], now?.[index]]);
-      continue;
-    }
-    const former = new Map(await whenLoaded(() => entriesOf(left)));
-    const pairs: EntryPair[] = [];
-    for (const [name, entry] of await whenLoaded(() => entriesOf(right))) {
-      if (hardlinks || former.get(name) !== entry) pairs.push([name, former.get(name), entry]);
-      former.delete(name);
-    }
-    for (const [name, entry] of former) pairs.push([name, entry, undefined]);
-    yield pairs;
-  }
 }
 
 /** The inode that an entry stands for. */

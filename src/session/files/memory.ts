@@ -1,7 +1,6 @@
 import { type Bytes, compareBytes, decode } from "../../base/bytes.ts";
-import type { Maybe } from "../../base/maybe.ts";
-import { joinPath } from "../../base/path.ts";
-import { differences } from "../../fs/image/compare.ts";
+import { andThen, each, type Maybe, repeat } from "../../base/maybe.ts";
+import { type Difference, differences } from "../../fs/image/compare.ts";
 import type { TreeImage } from "../../fs/image/image.ts";
 import { LoadingStore } from "../../fs/image/loading-store.ts";
 import { MemoryStore } from "../../fs/memory-store.ts";
@@ -42,16 +41,14 @@ export class ProcessMemory implements Memory {
   }
 
   freeze(): Maybe<TreeImage> {
-    return this.inProcess.isFrozen ? this.inProcess.freeze() : this.#freezeInTurns();
-  }
-
-  async #freezeInTurns(): Promise<TreeImage> {
-    const pacer = new Pacer();
-    for (const names of this.inProcess.freezeInSteps()) {
-      if (pacer.slices >= MOST_PAUSES) break;
-      if (pacer.spend(1 + names)) await pacer.yield();
-    }
-    return this.inProcess.freeze();
+    const { inProcess } = this;
+    if (inProcess.isFrozen) return inProcess.freeze();
+    const [steps, pacer] = [inProcess.freezeInSteps(), new Pacer()];
+    const freezing = repeat(() => {
+      const { done, value: names } = steps.next();
+      return !done && andThen(pacer.tick(1 + names), () => pacer.slices < MOST_PAUSES);
+    });
+    return andThen(freezing, () => inProcess.freeze());
   }
 }
 
@@ -72,23 +69,24 @@ export function changesBetween(memories: Memories, before: Trees, after: Trees):
   return [];
 }
 
-async function listChanges(memories: Memories, before: Trees, after: Trees): Promise<PathChange[]> {
+function listChanges(memories: Memories, before: Trees, after: Trees): Maybe<PathChange[]> {
   const all: PathChange[] = [];
-  for (const [key, { path: root, overlay }] of memories) {
+  const listing = each([...memories], ([key, { path: root, overlay }]) => {
     const [old, now] = [before.get(key), after.get(key)];
-    if (root === undefined || !old || !now || old === now) continue;
-    const found = (await differences(old, now)).filter(({ isChange }) => isChange);
-    const touched = found.map(({ path }) => path);
-    const changes = overlay
-      ? await overlay.changesBetween(storeOf(old), storeOf(now), touched)
-      : found.map(({ path, before, after }) => ({ path, change: changeOf(before, after) }));
-    const pacer = new Pacer();
-    for (const { path, change } of changes) {
-      all.push({ path: decode(path === "/" ? root : joinPath(root, path.slice(1))), change });
-      if (pacer.spend(1)) await pacer.yield();
-    }
-  }
-  return all.sort((a, b) => compareBytes(a.path, b.path));
+    if (root === undefined || !old || !now || old === now) return;
+    const add = (path: Bytes, change: PathChange["change"]): void => {
+      all.push({ path: decode(root === "/" ? path : path === "/" ? root : root + path), change });
+    };
+    return andThen(differences(old, now), (found: Difference[]) => {
+      const changed = found.filter(({ isChange }) => isChange);
+      if (!overlay) return changed.forEach((it) => void add(it.path, changeOf(it.before, it.after)));
+      const touched = changed.map(({ path }) => path);
+      return overlay.changesBetween(storeOf(old), storeOf(now), touched).then((shown) => {
+        for (const { path, change } of shown) add(path, change);
+      });
+    });
+  });
+  return andThen(listing, () => all.sort((a, b) => compareBytes(a.path, b.path)));
 }
 
 function changeOf(before: unknown, after: unknown): PathChange["change"] {
