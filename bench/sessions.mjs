@@ -1,4 +1,4 @@
-// node --expose-gc bench/sessions.mjs: snapshots, forks and stores, beside bashkit. docs/performance.md gives the method.
+// npm run bench:sessions: snapshots, forks and stores, beside bashkit. docs/performance.md gives the method.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
