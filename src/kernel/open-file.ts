@@ -25,6 +25,9 @@ export abstract class OpenFile {
   onClose: (() => void) | undefined;
   #owners = 1;
 
+  /** Keeps Nacre's other threads and processes from reserving the file. Gives what ends that, or nothing if one has it. */
+  reserve?(): Promise<(() => void) | undefined>;
+
   /** The file to read from: `standIn` if there is one, since that holds the next bytes, and otherwise this file. */
   get front(): OpenFile {
     return this.standIn?.front ?? this;

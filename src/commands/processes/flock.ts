@@ -17,7 +17,8 @@ export const flock = utility({
   follows: "util-linux 2.38",
   usageStatus: USAGE,
   stopAtOperand: true,
-  notes: "Differences:\nA lock binds only this session's built-in commands, even on a host mount.",
+  notes:
+    "Differences:\nA lock binds only built-in commands: this session's, and in a writable host mount those of the thread's other sessions.",
   options: {
     shared: flag("-s, --shared", "take a shared lock"),
     exclusive: flag("-x, -e, --exclusive", "take an exclusive lock, as is the default"),

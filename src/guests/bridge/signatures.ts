@@ -110,6 +110,7 @@ const SIGNATURES: Readonly<Record<keyof SystemCalls, Test>> = {
   pipe: tuple(),
   lock: tuple(fd, oneOf("shared", "exclusive", "none"), size, size),
   lockInTheWay: tuple(fd, oneOf("shared", "exclusive", "none"), size, size),
+  flock: tuple(fd, oneOf("shared", "exclusive", "none")),
   poll: tuple(listOf(fd), orNull(duration)),
 
   identity: tuple(),

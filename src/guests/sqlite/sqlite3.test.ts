@@ -1,5 +1,7 @@
+import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { run, temporaryDirectory } from "../../../test/support/run.ts";
 
@@ -64,6 +66,17 @@ test.each(["delete", "wal"])("sessions that write one host file lose nothing, wi
   await run(`sqlite3 a.db 'pragma journal_mode = ${mode}; create table t(n); insert into t values (0)'`, options);
   await Promise.all([1, 2, 3].map(() => run("yes 'update t set n = n + 1;' | head -50 | sqlite3 a.db", options)));
   expect((await run("sqlite3 a.db 'select n from t; pragma integrity_check'", options)).stdout).toBe("150\nok\n");
+});
+
+test.skipIf(process.platform !== "linux")("nor do processes that write one host file", async () => {
+  const options = mounting({ kind: "host", root: temporaryDirectory({}) });
+  await run("sqlite3 a.db 'create table t(n); insert into t values (0)'", options);
+  const app = `import { createBash } from "nacre";
+    const bash = await createBash(${JSON.stringify(options)});
+    await bash.exec("touch ready$RANDOM$RANDOM; until [ $(ls ready* | wc -l) = 2 ]; do sleep 0.01; done");
+    await bash.exec("yes 'update t set n = n + 1;' | head -60 | sqlite3 -cmd '.timeout 20000' a.db");`;
+  await Promise.all([1, 2].map(() => promisify(execFile)(process.execPath, ["--input-type=module", "-e", app])));
+  expect((await run("sqlite3 a.db 'select n from t; pragma integrity_check'", options)).stdout).toBe("120\nok\n");
 });
 
 test.each([

@@ -15,6 +15,7 @@ import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Platform } from "../../kernel/platform.ts";
 import { type Handle, RegularFile } from "../../kernel/regular-file.ts";
 import { hostCall, tryHost } from "./errors.ts";
+import { reserve } from "./reservation.ts";
 import { toStat } from "./stat.ts";
 
 /** Every read is turned into a string before the next begins, so all can pass through one buffer. */
@@ -45,6 +46,10 @@ export class HostFile extends RegularFile {
 
   override stat(): Stat {
     return this.#handle.stat();
+  }
+
+  override reserve(): Promise<(() => void) | undefined> {
+    return reserve(this.stat());
   }
 
   /** The descriptor, set to the file's position; undefined if it cannot be brought there. */

@@ -1,5 +1,6 @@
 """What `os` and `time` lack in WebAssembly, or would answer for Emscripten and not for the sandbox."""
 
+import fcntl
 import functools
 import os
 import re
@@ -69,6 +70,18 @@ def strftime(format, moment=None, /, strftime=time.strftime):
     return strftime(DIRECTIVE.sub(expand, format), moment)
 
 
+def flock(file, operation, /):
+    modes = {fcntl.LOCK_SH: "shared", fcntl.LOCK_EX: "exclusive", fcntl.LOCK_UN: "none"}
+    fd = file if isinstance(file, int) else file.fileno()
+    while True:
+        try:
+            return kernel.call("flock", fd, modes.get(operation & ~fcntl.LOCK_NB))
+        except BlockingIOError:
+            if operation & fcntl.LOCK_NB:
+                raise
+        time.sleep(0.005)
+
+
 def tzset():
     year = time.gmtime().tm_year
     seasons = [time.localtime(time.mktime((year, month, 1, 0, 0, 0, 0, 0, -1))) for month in (1, 7)]
@@ -87,6 +100,7 @@ def install():
     os.getgroups = lambda: [os.getgid()]
     os.getpgid = os.getsid = lambda pid, /: pid or os.getpid()
     os.cpu_count = os.process_cpu_count = lambda: 1
+    fcntl.flock = flock
     os.link = link
     os.mkfifo = mkfifo
     os.statvfs = os.fstatvfs = statvfs
