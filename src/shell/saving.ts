@@ -1,5 +1,6 @@
 import type { Bytes } from "../base/bytes.ts";
-import { type Command, ParseError, parseScript, printFunction } from "../syntax/index.ts";
+import { type Command, ParseError, parseScript } from "../syntax/index.ts";
+import { sourceOf } from "../syntax/source.ts";
 import { compileBody } from "./evaluation/functions.ts";
 import { restoreState, type SavedState, saveState } from "./state/saved.ts";
 import type { ShellFunction, ShellState } from "./state/state.ts";
@@ -21,7 +22,7 @@ const printed = new WeakMap<Command, Pick<SavedFunction, "text" | "lines">>();
 export function saveShell(state: ShellState, fresh: ShellState): SavedShell {
   const functions = state.functions.entries().map(([name, { body, source, line, sourced, attributes }]) => {
     const saved = printed.get(body) ?? {
-      text: printFunction("f", body),
+      text: `f () ${sourceOf(body)}`,
       lines: numbered(body).map(({ line }) => line),
     };
     printed.set(body, saved);
@@ -36,21 +37,22 @@ export async function restoreShell(state: ShellState, saved: SavedShell): Promis
   state.unparsedFunctions = [];
   for (const { name, text, lines, source, line, sourced, attributes } of saved.functions) {
     state.system.memory.require(text.length);
-    const body = await parseBody(name, text);
+    const body = await parseBody(text);
     const commands = numbered(body);
     if (commands.length === lines.length) for (const [at, command] of commands.entries()) command.line = lines[at];
     state.functions.set(name, { ...compileBody(name, body), source, line, sourced, attributes });
   }
 }
 
-async function parseBody(name: Bytes, text: Bytes): Promise<Command> {
+/** One function that cannot be read must not keep a whole session from opening, so it fails only when it is called. */
+async function parseBody(text: Bytes): Promise<Command> {
   try {
     const command = (await parseScript(text, { extglob: () => true }))[0]?.first.commands[0];
     if (command?.type === "function") return command.body;
   } catch (error) {
     if (!(error instanceof ParseError)) throw error;
   }
-  throw new Error(`the saved function ${name} cannot be read`);
+  return parseBody('f () { echo "$FUNCNAME: this function could not be restored" >&2; return 2; }');
 }
 
 /** The nodes of a tree that have a line number, in a fixed order. */

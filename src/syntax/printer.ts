@@ -51,7 +51,7 @@ function print(steps: (printer: Printer) => Steps<void>, keepsNewlines = false):
   return printer.text;
 }
 
-function printWords(words: Pick<Word, "text">[], separator = " "): Bytes {
+export function printWords(words: Pick<Word, "text">[], separator = " "): Bytes {
   return words.map((word) => word.text).join(separator);
 }
 

@@ -15,6 +15,7 @@ const STEPS = [
   "unset RANDOM", "RANDOM=4; : $RANDOM", "IFS=:", "unset IFS", "unset HOME; export HOME=/tmp", "LC_ALL=C", "GLOBIGNORE=a",
   "f() { local V=T; echo $LINENO\n\n  missing $(echo $LINENO)\n}", "f() { cat <<E | rev\n$V é\nE\n}; export -f f",
   "f() { case $1 in a|b) ((V++));& *) [[ $V =~ ^(a| b) ]] && for i in 1; do echo ${W:-T}; done;; esac >&2; }", "f", "unset -f f",
+  "f() { case esac in (esac) if cat <<E; then echo T; fi;; esac\n$V\nE\n>F for; }", "f() (cat <<-A | cat - <(echo T)\n\t1\nA\n) 2>&1",
   "alias l='echo T'", "unalias -a", "trap 'echo caught $LINENO' ERR", "trap '' INT", "set -o pipefail", "set -u", "set -a",
   "shopt -s nullglob extglob", "set -- T T", "shift", "getopts ab o -ab", "false | true", "enable -n echo", "ulimit -n 99",
   "(exit 3) & wait", "[[ ab =~ (a)(b) ]]", "set -o posix", "BASH_ARGV0=me",
