@@ -5,8 +5,8 @@ import type { Checkpoint, Rollback, RollbackOptions } from "./session/checkpoint
 import { AppFiles, type BashFiles } from "./session/files/app-files.ts";
 import type { FileChange } from "./session/files/overlays.ts";
 import { openSession } from "./session/open.ts";
-import { CHECK_OPTIONS, EXEC_OPTIONS, ROLLBACK_OPTIONS } from "./session/options/option-shapes.ts";
-import type { Check, ExecOptions, Result } from "./session/options/options.ts";
+import { CHECK_OPTIONS, EXEC_OPTIONS, ROLLBACK_OPTIONS, START_OPTIONS } from "./session/options/option-shapes.ts";
+import type { Check, ExecOptions, Result, StartOptions } from "./session/options/options.ts";
 import type { ForwardedPort } from "./session/programs/host-programs.ts";
 import type { Session } from "./session/session.ts";
 import type { Worktree } from "./session/workspace.ts";
@@ -18,13 +18,13 @@ export interface Bash extends AsyncDisposable {
   /** Runs a script to its end. It never rejects for something that the script did. */
   exec(script: string, options?: ExecOptions): Promise<Result>;
   /** Runs a script in the background. */
-  start(script: string, options?: ExecOptions): Job;
+  start(script: string, options?: StartOptions): Job;
   /** Gives the policy's verdict on a script, and runs nothing. */
   check(script: string, options?: { cwd?: string }): Promise<Check>;
   /** Forgets a shared shell's variables, functions and directory, and kills its jobs. Files stay. */
   reset(): Promise<void>;
   readonly jobs: { list(): Job[]; get(id: string): Job | undefined };
-  /** For the model: the shell, then the tools that read and stop jobs. */
+  /** For the model: the shell, then the tools that read jobs, stop them and type into them. */
   readonly tools: Tool[];
   readonly fs: BashFiles;
   /** Present with the `worktree` option. */
@@ -73,11 +73,15 @@ export class SessionBash implements Bash {
     return this.#session.exec(script, options);
   }
 
-  start(script: string, options: ExecOptions = NO_OPTIONS): Job {
-    checkCall(script, EXEC_OPTIONS, options);
+  start(script: string, options: StartOptions = NO_OPTIONS): Job {
+    checkCall(script, START_OPTIONS, options);
     if (options.callId !== undefined) throw new TypeError('option "callId" is for exec, and not for start');
     const { durable } = this.#session;
-    return durable?.start(script, options) ?? this.#session.begin(script, { ...options, background: true }).job;
+    const { stdin, ...rest } = options;
+    if (options.tty && stdin !== undefined && stdin !== "open")
+      throw new TypeError('option "stdin" cannot be used with "tty": type with job.write');
+    const call = stdin === "open" ? { ...rest, openStdin: true } : options;
+    return durable?.start(script, call) ?? this.#session.begin(script, { ...call, background: true }).job;
   }
 
   async check(script: string, options: { cwd?: string } = {}): Promise<Check> {

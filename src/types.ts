@@ -20,6 +20,7 @@ export type {
   OutputChunk,
   PolicyOptions,
   Result,
+  StartOptions,
 } from "./session/options/options.ts";
 export type { CommandContext, CustomCommand } from "./session/programs/custom-commands.ts";
 export type { ForwardedPort } from "./session/programs/host-programs.ts";

@@ -18,6 +18,7 @@ import { sortGradually } from "../kernel/gradual-sort.ts";
 import type { DirectoryHandle } from "../kernel/host-processes.ts";
 import { CHUNK_SIZE, OpenFile } from "../kernel/open-file.ts";
 import { PipeEnd } from "../kernel/pipe.ts";
+import type { Run } from "../kernel/run.ts";
 import type { System } from "../kernel/system.ts";
 import { MAX_PATH, type MountTable, type Place, type Walker, type WalkMode } from "./mount-table.ts";
 
@@ -26,6 +27,7 @@ export interface FileUser extends Walker {
   readonly cwd: Bytes;
   readonly directory?: DirectoryHandle | undefined;
   readonly umask: number;
+  readonly run?: Pick<Run, "terminal">;
   readonly fds: DescriptorTable;
   readonly system: Pick<System, "memory" | "processes">;
 }
@@ -67,6 +69,8 @@ export class Files implements FileSystem {
     const { store, inner, stat } = place;
     if (place.path.startsWith(DESCRIPTORS)) return reopen(this.#descriptorAt(place), flags);
     if (stat && flags.exclusive) throw new SystemError("EEXIST");
+    const terminal = this.#user.run?.terminal;
+    if (terminal && place.path === "/dev/tty") return terminal.file.retain();
     if (stat?.kind === "directory" && !flags.write) return new OpenDirectory(stat, path);
     if (stat?.kind === "directory" || (flags.create && path.endsWith("/"))) throw new SystemError("EISDIR");
     if (!flags.create && !stat) throw new SystemError("ENOENT");

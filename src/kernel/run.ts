@@ -5,6 +5,7 @@ import type { OpenFile } from "./open-file.ts";
 import type { Process } from "./process.ts";
 import type { Signal } from "./signals.ts";
 import type { System } from "./system.ts";
+import type { Terminal } from "./terminal.ts";
 import type { Halt } from "./unwind.ts";
 
 /** One call of a script: the processes that it started, and the budget that they share. */
@@ -16,6 +17,10 @@ export class Run {
   stderr: OpenFile | undefined;
   /** The stdout that the caller reads, if it wants the order of both streams more than it wants them apart. */
   mergedOutput: OpenFile | undefined;
+  /** The stdout of a run that was started as a job, which is read while it runs. */
+  jobOutput: OpenFile | undefined;
+  /** Present in a `tty` job. */
+  terminal: Terminal | undefined;
   readonly #emptied = new Condition();
   readonly #halting = new Condition();
   #halted: Halt | undefined;

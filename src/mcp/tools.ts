@@ -58,6 +58,7 @@ const ANNOTATIONS: readonly ToolAnnotations[] = [
   },
   { title: "Read a job's output", readOnlyHint: true, openWorldHint: false },
   { title: "Stop a job", readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
+  { title: "Type into a job", readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true },
 ];
 
 const OUTPUT_SCHEMA = {

@@ -48,6 +48,7 @@ export class Conduct {
       findings.vouched.add(spell(argv));
       return findings.allow(`${shown} was approved earlier`);
     }
+    if (effects.namedInInput && site.cwd !== undefined) findings.vouched.add(spell(argv));
     if (!beyond) return this.edit(edits, site, shown);
     if (hazards.length === 0 && (await this.#trusts(site, shown))) return;
     const reason = hazards[0]?.reason ?? (beyond === UNEXPLAINED ? summarize(textsOf(argv)) : beyond);

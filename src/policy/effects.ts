@@ -6,6 +6,8 @@ export interface Effects {
   /** Why it does more than read or edit the files in `paths`, as words to follow the command. */
   beyond?: string;
   paths?: PathUse[];
+  /** The paths were read from its here-document, which the gate does not see. */
+  namedInInput?: boolean;
   /** Its operands are only text, so those that are not known cannot matter. */
   inert?: boolean;
   /** The variables that it sets or unsets. */

@@ -6,6 +6,8 @@ import type { Result } from "../session/options/options.ts";
 import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
 import { describeBash } from "./description.ts";
 import { present } from "./output.ts";
+import { terminalHint } from "./terminal-hint.ts";
+import { LONGEST_SETTLING_MS, readJob, settle } from "./terminal-text.ts";
 import { InputError, type ToolCallOptions } from "./tool.ts";
 
 /** A background run that fails within this time is answered with its failure. */
@@ -20,6 +22,7 @@ export interface BashInput {
   run_in_background?: boolean;
   timeout?: number;
   auto_background_after?: number;
+  tty?: boolean;
   outside?: boolean;
 }
 
@@ -30,6 +33,7 @@ const FIELDS = {
   run_in_background: described("Return at once with a job ID: for servers and watchers", boolean),
   timeout: described("Milliseconds after which the command is stopped", amount),
   auto_background_after: described("Seconds after which a command that is still running becomes a job", amount),
+  tty: described("Run as a job on a terminal, for a program that you will type into. Answers once it goes quiet", boolean),
 };
 
 const OUTSIDE = described("Run outside the jail, if the user approves. Only for what the jail has stopped", boolean);
@@ -54,7 +58,8 @@ async function run(context: ToolContext, input: BashInput, options: ToolCallOpti
   // Models fill optional fields with "" and 0, and mean "none".
   const call = session.begin(input.command, {
     ...callOptions,
-    background,
+    background: background || (input.tty ?? false),
+    tty: input.tty,
     mergeStreams: true,
     ...(input.description && { description: input.description }),
     ...(input.working_dir && { cwd: input.working_dir }),
@@ -65,22 +70,26 @@ async function run(context: ToolContext, input: BashInput, options: ToolCallOpti
   const patienceSecs = input.auto_background_after || session.parts.settings.autoBackgroundSecs;
   const hasStarted = await within(answerWithinMs, call.started());
   const waitMs = Math.min(background ? FIRST_MOMENTS_MS : patienceSecs * 1000, deadline - performance.now());
-  if (hasStarted) await within(waitMs, job.done);
+  if (hasStarted && input.tty) await settle(job, Math.min(waitMs, LONGEST_SETTLING_MS));
+  else if (hasStarted) await within(waitMs, job.done);
   call.moveToBackground();
   if (call.isEnding) await job.done;
   if (job.result && !(background && job.result.exitCode === 0)) return finished(context, call, job.result);
   call.detach();
   if (!hasStarted) return inBackground(context, call, [NOT_STARTED]);
   const waitedSecs = Math.max(0, Math.round(waitMs)) / 1000;
-  const why = background ? [] : [`Still running after ${waitedSecs} s, so it now goes on in the background.`];
+  const why = background || input.tty ? [] : [`Still running after ${waitedSecs} s, so it now goes on in the background.`];
   return inBackground(context, call, why);
 }
 
 async function finished(context: ToolContext, { job, adopted }: Call, result: Result): Promise<Answer> {
   Object.assign(context.reports.readingOf(job), { endKnown: true, cursor: job.log.end });
   const reason = job.halt?.reason;
-  const lines = [(await present(context.session, withoutNotice(result.output, reason), job.log)) || "no output"];
+  const { output } = job.input?.screen ? await readJob(context.session, job, 0) : result;
+  const lines = [(await present(context.session, withoutNotice(output, reason), job.log)) || "no output"];
   if (result.exitCode !== 0) lines.push(`Exit code ${result.exitCode}${reason ? `: ${reason}` : ""}`);
+  const hint = job.input ? undefined : terminalHint(result, context.names.input);
+  if (hint) lines.push(hint);
   if (adopted) {
     lines.push("", "The command left something running, which was adopted as a job.", ...handle(context, adopted));
   }
@@ -96,7 +105,7 @@ async function finished(context: ToolContext, { job, adopted }: Call, result: Re
 async function inBackground(context: ToolContext, { job, cwd }: Call, why: string[]): Promise<Answer> {
   const { session, reports } = context;
   const { result } = job;
-  const { output, cursor } = await job.readInTurns();
+  const { output, cursor } = await readJob(session, job, 0);
   reports.readingOf(job).cursor = cursor;
   const [idLine, advice] = handle(context, job);
   const lines = [idLine, ...why];
@@ -113,7 +122,7 @@ async function inBackground(context: ToolContext, { job, cwd }: Call, why: strin
 function handle({ names }: ToolContext, job: JobRecord): [idLine: string, advice: string] {
   return [
     `Background shell ID: ${job.id}`,
-    `Read it with ${names.output} (wait or wait_for saves polling), and stop it with ${names.kill}.`,
+    `${job.input ? `Type into it with ${names.input}, read` : "Read"} it with ${names.output} (wait or wait_for saves polling), and stop it with ${names.kill}.`,
   ];
 }
 

@@ -4,7 +4,7 @@ import type { Session } from "../session/session.ts";
 import { bashTool } from "./bash-tool.ts";
 import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
 import { JobReports } from "./job-reports.ts";
-import { killTool, outputTool } from "./job-tools.ts";
+import { inputTool, killTool, outputTool } from "./job-tools.ts";
 import {
   InputError,
   TOOL_NAMES,
@@ -14,12 +14,12 @@ import {
   type ToolResult,
 } from "./tool.ts";
 
-/** The shell tool first, then the one that reads jobs, then the one that stops them. */
+/** The shell tool first, then those that read jobs, stop them and type into them. */
 export function createTools(session: Session): Tool[] {
   const { hasCapability, options } = session.parts.settings;
   if (!hasCapability) return [];
   const context = { session, names: TOOL_NAMES[options.toolNames ?? "default"], reports: new JobReports(session) };
-  return [toTool(context, bashTool(context)), toTool(context, outputTool(context)), toTool(context, killTool(context))];
+  return [toTool(context, bashTool(context)), toTool(context, outputTool(context)), toTool(context, killTool(context)), toTool(context, inputTool(context))];
 }
 
 function toTool<Input>(context: ToolContext, definition: ToolDefinition<Input>): Tool {

@@ -3,14 +3,19 @@ import { isRecord } from "../base/shape.ts";
 import { type Bash, SessionBash } from "../bash.ts";
 import { LEAVES_JAIL } from "../session/calls/questions.ts";
 import type { ApprovalRequest } from "../session/options/options.ts";
+import { decodeKeys } from "./keys.ts";
 import type { Tool, ToolInputSchema } from "./tool.ts";
 
 // What every framework's adapter needs.
 
 export { APPROVED, answered } from "../session/calls/questions.ts";
 
-/** The policy's question about a call, if it has one. Only the shell tool ever asks. */
+/** The policy's question about a call, if it has one. Only a script, and input for a job, are asked about. */
 export async function questionAbout(bash: Bash, tool: Tool, input: unknown): Promise<ApprovalRequest | undefined> {
+  if (tool === bash.tools[3] && isRecord(input) && typeof input.input === "string") {
+    const job = SessionBash.sessionOf(bash).jobs.get(String(input.shell_id));
+    return job?.result ? undefined : job?.input?.question(decodeKeys(input.input));
+  }
   if (tool !== bash.tools[0] || !isRecord(input) || typeof input.command !== "string") return undefined;
   const cwd = typeof input.working_dir === "string" && input.working_dir !== "" ? input.working_dir : undefined;
   const session = SessionBash.sessionOf(bash);

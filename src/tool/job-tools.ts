@@ -5,8 +5,13 @@ import { Halt } from "../kernel/unwind.ts";
 import type { JobRecord } from "../session/calls/job.ts";
 import type { LineMatcher } from "../session/output/line-matcher.ts";
 import type { Session } from "../session/session.ts";
+import { InputRefused } from "../session/terminal/job-input.ts";
+import { logNews, screenNews, type Typing } from "./job-news.ts";
+import { NOTHING_SEEN } from "../session/terminal/sight.ts";
 import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
 import { clean, shorten, withoutFinalNewlines } from "./output.ts";
+import { decodeKeys } from "./keys.ts";
+import { LONGEST_SETTLING_MS, readJob, settle } from "./terminal-text.ts";
 import { InputError, type ToolCallOptions } from "./tool.ts";
 
 /** Bounds a wait where moving to the background is turned off. */
@@ -23,6 +28,11 @@ interface OutputInput {
   timeout?: number;
   filter?: string;
   from_start?: boolean;
+}
+
+interface TypingInput extends Pick<OutputInput, "wait_for" | "timeout"> {
+  shell_id: string;
+  input: string;
 }
 
 export function outputTool(context: ToolContext): ToolDefinition<OutputInput> {
@@ -65,7 +75,54 @@ export function killTool(context: ToolContext): ToolDefinition<{ shell_id: strin
   };
 }
 
-async function readOutput(context: ToolContext, input: OutputInput, options: ToolCallOptions): Promise<Answer> {
+export function inputTool(context: ToolContext): ToolDefinition<TypingInput> {
+  return {
+    name: context.names.input,
+    description:
+      "Types into a job that was started with tty, and gives what is new on its terminal once it goes quiet. " +
+      "End a line with \\n to press Enter. Ctrl-C is \\u0003, Ctrl-D \\u0004, Escape \\u001b, " +
+      "and the up, down, right and left arrows are \\u001b[A, \\u001b[B, \\u001b[C and \\u001b[D.",
+    fields: {
+      shell_id: described("The job's ID", string),
+      input: described("The text or keys to send, exactly", string),
+      wait_for: described("Wait until a new line matches this regular expression", string),
+      timeout: described(`Milliseconds to wait, at most ${longestWait(context.session)}`, amount),
+    },
+    required: ["shell_id", "input"],
+    run: (input, options) => sendInput(context, input, options),
+  };
+}
+
+async function sendInput(context: ToolContext, input: TypingInput, options: ToolCallOptions): Promise<Answer> {
+  const { session, reports } = context;
+  const { signal, answerWithinMs = Infinity } = options;
+  const deadline = performance.now() + answerWithinMs;
+  const timeLeft = (): number => Math.max(0, deadline - performance.now());
+  const job = reports.find(input.shell_id);
+  await compile("wait_for", input.wait_for);
+  if (job.result || job.isCopy) {
+    const answer = await readOutput(context, { shell_id: job.id }, options);
+    return { ...answer, body: `The input was not sent.\n${answer.body}`, isError: true };
+  }
+  if (!job.input) throw new InputError(`Job ${job.id} takes no input. Stop it, and run it again with tty: true.`);
+  const { screen } = job.input;
+  const keys = decodeKeys(input.input);
+  await screen?.drawn();
+  const typing = screen && { before: screen.since(screen.shown).sight, typed: keys.split(/[\r\n]/) };
+  reports.readingOf(job).watchFrom = job.log.end;
+  const sending = job.input.write(keys, options);
+  if (!(await within(Math.min(answerWithinMs, LONGEST_WAIT_MS), Promise.allSettled([sending]), signal))) {
+    const body = `The input waits for approval, or for job ${job.id} to read it. Do not send it again.`;
+    return { body: signal?.aborted ? "The wait was interrupted." : body, isError: false };
+  }
+  await sending.catch((error: unknown) => {
+    throw error instanceof InputRefused ? new InputError(error.message) : error;
+  });
+  if (!input.wait_for) await settle(job, Math.min(input.timeout || LONGEST_SETTLING_MS, longestWait(session), timeLeft()), signal);
+  return readOutput(context, input, { ...options, answerWithinMs: timeLeft() }, typing);
+}
+
+async function readOutput(context: ToolContext, input: OutputInput, options: ToolCallOptions, typing?: Typing): Promise<Answer> {
   const { signal, answerWithinMs = Infinity } = options;
   const { session, reports } = context;
   const id = input.shell_id || input.bash_id;
@@ -74,13 +131,18 @@ async function readOutput(context: ToolContext, input: OutputInput, options: Too
   const filter = await compile("filter", input.filter);
   const awaited = await compile("wait_for", input.wait_for);
   const reading = reports.readingOf(job);
+  const screen = job.input?.screen;
   if (input.from_start) Object.assign(reading, { cursor: 0, watchFrom: 0, hidden: "" });
+  if (input.from_start && screen) screen.shown = NOTHING_SEEN;
 
   // A job in another process cannot store its output while this call holds the session.
   const waitMs = job.isCopy ? 0 : Math.min(input.timeout || DEFAULT_WAIT_MS, longestWait(session), answerWithinMs);
   const notes: string[] = [];
   if (awaited) {
-    const line = await watch(session, job, reading.watchFrom, awaited, waitMs, signal);
+    const news = screen
+      ? screenNews(session, screen, typing ?? { before: reading.watchFrom === 0 ? NOTHING_SEEN : screen.shown, typed: [] })
+      : logNews(job, reading.watchFrom);
+    const line = await watch(session, job, news, awaited, waitMs, signal);
     notes.push(line === undefined ? "No line matched wait_for." : `Matched: ${line.slice(0, LONGEST_QUOTED_LINE)}`);
   } else if (input.wait && !(await within(waitMs, job.done, signal))) {
     notes.push("The wait ran out before the job ended.");
@@ -100,7 +162,7 @@ async function takeOutput(
   signal?: AbortSignal,
 ): Promise<string> {
   const reading = reports.readingOf(job);
-  const { output, cursor } = await job.readInTurns(reading.cursor);
+  const { output, cursor } = await readJob(session, job, reading.cursor);
   const split = async (process: Process): Promise<string[]> => {
     const text = reading.hidden + (await clean(session, process, output));
     if (!filter) return [text, ""];
@@ -121,21 +183,16 @@ async function takeOutput(
 async function watch(
   session: Session,
   job: JobRecord,
-  from: number,
+  news: () => Promise<string>,
   matches: LineMatcher,
   waitMs: number,
   signal: AbortSignal | undefined,
 ): Promise<string | undefined> {
   const deadline = performance.now() + waitMs;
-  let cursor = from;
-  let unfinishedLine = "";
   for (;;) {
     const hasEnded = job.result !== undefined;
     const changed = job.changed.next();
-    const fresh = await job.readInTurns(cursor);
-    const text = unfinishedLine + fresh.output;
-    cursor = fresh.cursor;
-    unfinishedLine = text.slice(text.lastIndexOf("\n") + 1).slice(-LONGEST_QUOTED_LINE * 10);
+    const text = await news();
     const search = async (process: Process): Promise<string | undefined> => {
       for (const line of linesOf(await clean(session, process, text))) {
         if (await matches(process, withoutFinalNewlines(line))) return withoutFinalNewlines(line);

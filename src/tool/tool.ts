@@ -39,13 +39,14 @@ export interface ToolNames {
   readonly bash: string;
   readonly output: string;
   readonly kill: string;
+  readonly input: string;
   /** What the output tool calls a job's id. */
   readonly outputId: string;
 }
 
 export const TOOL_NAMES = {
-  default: { bash: "bash", output: "job_output", kill: "job_kill", outputId: "shell_id" },
-  claude: { bash: "Bash", output: "BashOutput", kill: "KillShell", outputId: "bash_id" },
+  default: { bash: "bash", output: "job_output", kill: "job_kill", input: "job_input", outputId: "shell_id" },
+  claude: { bash: "Bash", output: "BashOutput", kill: "KillShell", input: "BashInput", outputId: "bash_id" },
 } as const satisfies Record<string, ToolNames>;
 
 /** Input that a tool cannot act on. Its message is the tool's answer. */

@@ -1,3 +1,4 @@
+import { terminalAt } from "../../kernel/terminal.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -108,14 +109,15 @@ export const nproc = utility({
 
 export const tty = utility({
   usage: "[OPTION]...",
-  summary: "Print the name of the terminal on stdin. There never is one.",
+  summary: "Print the name of the terminal on stdin.",
   usageStatus: 2,
   errorStatus: 3,
   options: { silent: flag("-s, --silent, --quiet", "print nothing") },
   async run(process, { options, operands }) {
     requireOperands(operands, 0, 0);
-    if (!options.silent) await answer(process, "not a tty");
-    return 1;
+    const terminal = terminalAt(process, 0);
+    if (!options.silent) await answer(process, terminal?.name ?? "not a tty");
+    return terminal ? 0 : 1;
   },
 });
 

@@ -1,3 +1,4 @@
+import { TERMINAL_SIZE, TERMINAL_TYPE } from "../../kernel/terminal.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -54,8 +55,9 @@ export const tput = utility({
     const colors = colorsOf(process, options.terminal);
     const [name, first, second] = operands;
     const size = (variable: Bytes): number => (options.terminal ? 0 : Number(process.env.get(variable)));
-    if (name === "cols") return answer(process, String(size("COLUMNS") || 80));
-    if (name === "lines") return answer(process, String(size("LINES") || 24));
+    const { columns, rows } = process.run.terminal ? TERMINAL_SIZE : { columns: 80, rows: 24 };
+    if (name === "cols") return answer(process, String(size("COLUMNS") || columns));
+    if (name === "lines") return answer(process, String(size("LINES") || rows));
     if (name === "colors") return answer(process, String(colors));
     if (name === "clear") return clearScreen(process, colors, options.keepHistory);
     if (name === "bel") return send(process, "\x07");
@@ -74,13 +76,17 @@ export const clear = utility({
   options: OPTIONS,
   run(process, { options, operands }) {
     requireOperands(operands, 0, 0);
-    if (!(options.terminal ?? process.env.get("TERM"))) throw new Failure("TERM environment variable not set.");
+    if (!(options.terminal ?? typeOf(process))) throw new Failure("TERM environment variable not set.");
     return clearScreen(process, colorsOf(process, options.terminal), options.keepHistory);
   },
 });
 
+function typeOf({ env, run }: Process): Bytes | undefined {
+  return env.get("TERM") ?? (run.terminal && TERMINAL_TYPE);
+}
+
 /** -1 for a dumb terminal, which has no sequences at all. */
-function colorsOf({ env }: Process, terminal = env.get("TERM")): number {
+function colorsOf(process: Process, terminal = typeOf(process)): number {
   if (!terminal) throw new Failure("No value for $TERM and no -T specified", 2);
   if (terminal === "dumb") return -1;
   if (!ANSI_TERMINAL.test(terminal)) throw new Failure(`unknown terminal "${terminal}"`, 3);

@@ -5,6 +5,7 @@ import type { FileKind, OpenFlags } from "../../kernel/filesystem.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
 import { createPipe } from "../../kernel/pipe.ts";
 import type { Process } from "../../kernel/process.ts";
+import { terminalAt } from "../../kernel/terminal.ts";
 import type { Interrupts } from "./interrupts.ts";
 
 const FIRST_FILE = 3;
@@ -83,6 +84,9 @@ export function descriptorCalls(process: Process, interrupts: Interrupts) {
 
     truncate: (fd: number, size: number) => fds.get(fd).truncate(size),
     fstat: (fd: number) => fds.get(fd).stat(),
+    isatty: (fd: number) => terminalAt(process, fd) !== undefined,
+    /** Whether somebody may read each line as it is written: on a terminal, or as a background job's output. */
+    isWatched: (fd: number) => terminalAt(process, fd) !== undefined || fds.get(fd) === process.run.jobOutput,
     /** Stores the writes that a mount has gathered. */
     sync: (fd: number) => process.save(fds.get(fd)),
 

@@ -103,6 +103,8 @@ const SIGNATURES: Readonly<Record<keyof SystemCalls, Test>> = {
   seek: tuple(fd, offset, oneOf("start", "current", "end")),
   truncate: tuple(fd, size),
   fstat: tuple(fd),
+  isatty: tuple(fd),
+  isWatched: tuple(fd),
   sync: tuple(fd),
   pathOf: tuple(fd),
   dup: tuple(fd, fd),

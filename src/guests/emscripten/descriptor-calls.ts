@@ -9,6 +9,7 @@ import { LOCK_COMMANDS, recordLock } from "./locks.ts";
 /** The commands of `fcntl`. */
 const F = { DUPFD: 0, GETFD: 1, GETFL: 3, SETFL: 4, DUPFD_CLOEXEC: 1030 };
 const POLL = { IN: 1, OUT: 4 };
+const WASI_CHARACTER_DEVICE = 2;
 const WASI_REGULAR_FILE = 4;
 const PROT_WRITE = 2;
 const MAP_PRIVATE = 2;
@@ -78,8 +79,11 @@ export function descriptorCalls(c: Exports, heap: Heap, files: Files, kernel: Ke
       heap.setLong(result, files.seek(fd, Number(offset), whence)),
     fd_sync: sync,
     __syscall_fdatasync: sync,
-    /** C asks this only to learn whether a descriptor is a terminal, and none is. */
-    fd_fdstat_get: (_: number, result: number) => heap.setInts(result, WASI_REGULAR_FILE, 0, 0, 0, 0, 0),
+    /** C asks this only to learn whether a descriptor is a terminal. */
+    fd_fdstat_get: (fd: number, result: number) => {
+      const isTerminal = files.describe(fd).kind === "character" && kernel.call("isatty", fd);
+      heap.setInts(result, isTerminal ? WASI_CHARACTER_DEVICE : WASI_REGULAR_FILE, 0, 0, 0, 0, 0);
+    },
     __syscall_ioctl: () => -ERRNO.ENOTTY,
     __syscall_fadvise64() {},
     __syscall_ftruncate64: (fd: number, size: bigint) => kernel.call("truncate", fd, Number(size)),

@@ -27,7 +27,7 @@ const PYTHON_HELP = {
   },
   notes:
     "Differences:\n- It is a 32-bit build. Threads and process pools run their tasks in turn.\n" +
-    "- There is no fork, no interactive prompt, and no socket other than for HTTP requests.",
+    "- There is no fork, and no socket other than for HTTP requests.",
 };
 
 const PIP_HELP = {

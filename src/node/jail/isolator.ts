@@ -119,6 +119,11 @@ export class Isolator implements Launcher, SessionJail {
     return run({ ...program, jail: { pipes: jail.pipes, start } }).finally(() => this.#programs--);
   }
 
+  async root(process: Process): Promise<string> {
+    const { jail } = this.#usable() ?? (await process.wait(this.#start()));
+    return `/proc/${jail.pid}/root`;
+  }
+
   async close(): Promise<void> {
     this.#isClosed = true;
     this.#callers.close();

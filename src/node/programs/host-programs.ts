@@ -4,11 +4,13 @@ import { basename, dirname, isAbsolute, joinPath, resolvePath } from "../../base
 import { OptionError } from "../../base/shape.ts";
 import type { MountTable } from "../../fs/mount-table.ts";
 import type { Process } from "../../kernel/process.ts";
+import type { Run } from "../../kernel/run.ts";
 import type { Command, Environment } from "../../kernel/system.ts";
 import type { HostPrograms, SessionJail } from "../../session/programs/host-programs.ts";
 import type { Setup } from "../../session/setup.ts";
 import { findExecutable, isExecutable, runsNatively } from "../os/executables.ts";
 import { writeGitIdentity } from "../os/git-identity.ts";
+import type { Pty } from "../terminal/pty.ts";
 import { hostProcesses } from "./host-processes.ts";
 import type { Launch, Launcher } from "./launch.ts";
 import { PidProxies } from "./pid-proxies.ts";
@@ -41,12 +43,16 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
   setup.onClose(() => proxies.close());
   const showsPids = workspace !== undefined && !jail;
 
+  const terminals = new WeakMap<Run, Pty>();
+  const supervise = (process: Process, launch: Launch, options: ProgramOptions | undefined): Promise<number> =>
+    supervisor.run(process, terminals.get(process.run)?.attach(process, launch) ?? launch, options);
+
   const run: NodePrograms["run"] = async (process, { file, argv, env: given }, options) => {
     const env = unattended(given);
     conditions.adjustEnvironment?.(env);
     const launch = { file, argv, env, cwd: process.directory?.hasMoved ? process.directory.link : process.cwd };
     await process.wait(proxies.ready());
-    const start = (prepared: Launch): Promise<number> => supervisor.run(process, prepared, options);
+    const start = (prepared: Launch): Promise<number> => supervise(process, prepared, options);
     return launcher ? launcher.launch(launch, process, start) : start(launch);
   };
   const command =
@@ -79,11 +85,17 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
     isExecutable: launcher || !platform.posix ? undefined : (path) => isExecutable(path, platform),
     executable,
     run,
+    async openTerminal(process, display, outside) {
+      const { Pty } = await import("../terminal/pty.ts");
+      const pty = await Pty.open(process.run, display, platform, outside ? undefined : await launcher?.root?.(process));
+      terminals.set(process.run, pty);
+      return pty;
+    },
     async openSystemEngine(start, outside) {
       const { openOutsideEngine, openSystemEngine } = await import("../system-engine/system-engine.ts");
       if (!outside) return openSystemEngine(setup, opened, start);
       const runOutside: NodePrograms["run"] = (process, program, options) =>
-        supervisor.run(process, { ...program, env: unattended(program.env), cwd: process.cwd }, options);
+        supervise(process, { ...program, env: unattended(program.env), cwd: process.cwd }, options);
       return openOutsideEngine(setup, { run: runOutside }, start);
     },
   };

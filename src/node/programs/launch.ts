@@ -46,6 +46,8 @@ export interface ProgramStarter {
 export interface Launcher {
   /** Has `run` start it. Throws a `Failure`, with advice, if it cannot be held to what the shell may do. */
   launch(program: Launch, process: Process, run: (launch: Launch) => Promise<number>): Promise<number>;
+  /** Present where programs have a root directory of their own. Gives the way to it from outside. */
+  root?(process: Process): Promise<string>;
 }
 
 /** What a program inherits from the shell, where that is not what Node would give it. */

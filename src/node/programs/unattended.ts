@@ -25,6 +25,8 @@ const UNATTENDED: Environment = new Map([
   ],
   ["GIT_SEQUENCE_EDITOR", gitEditor("sequence.editor", "command*|local*", `eval "$(git var GIT_EDITOR)" '"$@"'`)],
   ["GIT_TERMINAL_PROMPT", "0"],
+  // Python would hold back a server's "Serving" until it had filled a buffer.
+  ["PYTHONUNBUFFERED", "1"],
 ]);
 
 /** Turns off pagers, editors and git's prompt. A value that the app or the script chose stays; the user's own does not. */

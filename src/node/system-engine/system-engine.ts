@@ -12,6 +12,7 @@ import type { Setup } from "../../session/setup.ts";
 import { findSystemBash } from "../os/bash.ts";
 import type { NodePrograms } from "../programs/host-programs.ts";
 import { MARKER } from "../programs/process-info.ts";
+import { offerApplyPatch } from "./apply-patch.ts";
 import { scriptFile } from "./script-file.ts";
 
 // Far above the descriptors that scripts name, and those that bash picks.
@@ -187,10 +188,11 @@ class SystemInterpreter implements Interpreter {
       ? ["--", file ?? `/dev/fd/${SCRIPT_FD}`]
       : ["-c", shared ? SHARED_DRIVER : FRESH_DRIVER, name ?? "bash"];
     const argv = ["bash", "--noprofile", "--norc", ...source];
-    const errors = watchErrors(process, NO_TERMINAL);
-    const status = await host.run(process, { file: bash, argv, env }, { abrupt: true });
+    const errors = process.run.terminal ? undefined : watchErrors(process, NO_TERMINAL);
+    const withdraw = script.includes("apply_patch") ? offerApplyPatch(process, env) : undefined;
+    const status = await host.run(process, { file: bash, argv, env }, { abrupt: true }).finally(withdraw);
     this.#keep(saved);
-    if (status !== 0 && errors.matched) await process.printError("nacre: there is no terminal\n");
+    if (status !== 0 && errors?.matched) await process.printError("nacre: there is no terminal\n");
     return status;
   }
 

@@ -1,5 +1,6 @@
 import type { CommandRule } from "../effects.ts";
 import { wordsOf } from "../operand.ts";
+import { APPLY_PATCH_RULE } from "./apply-patch.ts";
 import { AWK_RULE } from "./awk.ts";
 import { BUILTIN_RULES } from "./builtins.ts";
 import { FIND_RULE } from "./find.ts";
@@ -18,6 +19,7 @@ const COMMAND_RULES: readonly CommandRule[] = [
   AWK_RULE,
   FIND_RULE,
   GIT_RULE,
+  APPLY_PATCH_RULE,
 ];
 
 export const RULES_BY_NAME: ReadonlyMap<string, CommandRule> = new Map(

@@ -12,6 +12,7 @@ import type { Approver, ExecOptions } from "../options/options.ts";
 import { LACKS_CAPABILITY } from "../options/settings.ts";
 import { Capture, type OutputListeners } from "../output/capture.ts";
 import type { Session } from "../session.ts";
+import { JobInput } from "../terminal/job-input.ts";
 import { JailedCall } from "./jailed-call.ts";
 import { JobRecord } from "./job.ts";
 import { askToLeave, LEAVES_JAIL } from "./questions.ts";
@@ -28,6 +29,9 @@ const CLEAR_UP_MS = 5000;
 
 export interface CallOptions extends ExecOptions, Pick<OutputListeners, "onBytes"> {
   readonly background?: boolean;
+  /** For a job: it gets a terminal, or a pipe as stdin that stays open. */
+  readonly tty?: boolean | undefined;
+  readonly openStdin?: boolean;
   readonly drainMs?: number;
   /** The file that the script was read from, for `$0` and BASH_SOURCE. */
   readonly file?: Bytes | undefined;
@@ -69,6 +73,7 @@ export class Call {
     this.#capture = new Capture(this.job, session.parts.secrets, options, (error) =>
       this.halt(new Halt("interrupted", `interrupted, because onOutput threw: ${describeThrown(error)}`)),
     );
+    if (options.tty || options.openStdin) this.job.input = new JobInput(session, this.job, options);
     if (options.signal?.aborted) this.#abort();
     options.signal?.addEventListener("abort", this.#abort);
     if (options.background) this.#addToJobs(this.job);
@@ -130,6 +135,7 @@ export class Call {
     const leftovers = this.#run.finished();
     if (this.#jailed) await this.#jailed.afterScript(exitCode, leftovers !== undefined);
     if (leftovers) await this.#awaitLeftovers(leftovers, exitCode);
+    if (this.job.input) await this.job.input.close();
     if (this.#jailed) await this.#jailed.end();
     await this.#report(this.adopted ? firstFailure(this.#orphans) : exitCode, this.#killed ?? this.#run.halted);
   }
@@ -141,6 +147,7 @@ export class Call {
     try {
       const stdout = this.#capture.open("stdout");
       this.#run.stderr = this.#capture.open("stderr");
+      if (this.#options.background) this.#run.jobOutput = stdout;
       if (this.#options.mergeStreams) this.#run.mergedOutput = stdout;
       const fds = new DescriptorTable([openStdin(this.#options.stdin), stdout, this.#run.stderr]);
       const inheritance = { cwd: this.#cwd, umask: this.#session.parts.umask, env: environment, guard: undefined };
@@ -180,6 +187,7 @@ export class Call {
       if (history.isRecording) this.#recording = await history.beforeCall(root, script);
       if (host?.jail) await host.jail.refresh();
       if (this.#inBackground) this.#recording?.forget?.();
+      if (this.job.input) await this.job.input.open(root, this.#capture, this.cwd);
       // Calls that started together all reach this point in one turn of the event loop, so let it run.
       const turn = root.tick(WORK_PER_CHECK);
       if (turn) await turn;

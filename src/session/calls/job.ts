@@ -5,6 +5,7 @@ import type { Halt } from "../../kernel/unwind.ts";
 import type { OutputChunk, Result } from "../options/options.ts";
 import type { OutputBlock, Piece, Stream } from "../output/output-block.ts";
 import { OutputLog } from "../output/output-log.ts";
+import type { JobInput } from "../terminal/job-input.ts";
 
 const READ_AT_ONCE = 64 * 1024;
 
@@ -18,6 +19,10 @@ export interface Job extends AsyncIterable<OutputChunk> {
   readonly done: Promise<Result>;
   /** The output from `cursor` on; all of it by default. */
   read(cursor?: number): JobOutput;
+  /** For a job with `tty` or `stdin: "open"`. The policy judges the input. It rejects if that refuses, or the job has ended. */
+  write(data: string | Uint8Array): Promise<void>;
+  /** Closes stdin after what has been written. On a terminal it types Ctrl-D. */
+  endInput(): Promise<void>;
   /** Sends TERM to every process of the job, and KILL after 2 seconds. Settles once they are gone. */
   kill(): Promise<Result>;
 }
@@ -64,6 +69,8 @@ export class JobRecord implements Job {
   /** Why it was stopped, if it was. */
   halt: Halt | undefined;
   reading: Reading | undefined;
+  /** Present if it takes input. */
+  input: JobInput | undefined;
   /** Whether it only shows a job that ran before a restore, or that runs in another process. */
   isCopy = false;
   #terminate: (() => void) | undefined;
@@ -106,6 +113,21 @@ export class JobRecord implements Job {
       return pacer.tick(1 + (block.data.length >> 8));
     });
     return andThen(reading, () => texts);
+  }
+
+  write(data: string | Uint8Array): Promise<void> {
+    if (typeof data !== "string" && !(data instanceof Uint8Array))
+      throw new TypeError(`the input must be a string or a Uint8Array, not ${typeof data}`);
+    return this.#requireInput().write(data);
+  }
+
+  endInput(): Promise<void> {
+    return this.#requireInput().end();
+  }
+
+  #requireInput(): JobInput {
+    if (this.input) return this.input;
+    throw new Error(`job ${this.id} takes no input: start it with tty: true or stdin: "open"`);
   }
 
   kill(): Promise<Result> {

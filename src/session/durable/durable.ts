@@ -199,6 +199,8 @@ function storedJob(job: JobRecord, stored: Promise<Result>): Job {
       return result?.status ?? "running";
     },
     read: (cursor) => job.read(cursor),
+    write: (data) => job.write(data),
+    endInput: () => job.endInput(),
     kill: () => job.kill().then(() => done),
     async *[Symbol.asyncIterator]() {
       yield* job;

@@ -148,7 +148,7 @@ export const CHECK_OPTIONS = object({ cwd: path });
 
 export const ROLLBACK_OPTIONS = object({ all: boolean });
 
-export const EXEC_OPTIONS = object({
+const EXEC_FIELDS = {
   cwd: path,
   stdin: union(string, bytes, stream),
   timeoutMs: amount,
@@ -158,4 +158,8 @@ export const EXEC_OPTIONS = object({
   approve: callback,
   outside: boolean,
   callId: CALL_ID,
-});
+};
+
+export const EXEC_OPTIONS = object(EXEC_FIELDS);
+
+export const START_OPTIONS = object({ ...EXEC_FIELDS, tty: boolean });

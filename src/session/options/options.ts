@@ -40,7 +40,7 @@ export interface BashOptions {
   engine?: "builtin" | "system";
   /** When given, the tools are offered and calls are run only if it holds "bash". */
   capabilities?: readonly string[];
-  /** "claude" names the tools `Bash`, `BashOutput` and `KillShell`. */
+  /** "claude" names the tools `Bash`, `BashOutput`, `KillShell` and `BashInput`. */
   toolNames?: "default" | "claude";
   /** A tool call that takes longer becomes a job. 60 by default; `Infinity` turns it off. */
   autoBackgroundSecs?: number;
@@ -161,6 +161,13 @@ export interface ExecOptions {
   outside?: boolean;
   /** In a durable session, a call that repeats an id gives the first one's result, and runs nothing. */
   callId?: string;
+}
+
+export interface StartOptions extends ExecOptions {
+  /** Runs the job on a terminal, to which `job.write` types. */
+  tty?: boolean;
+  /** As for `exec`, but "open" keeps it open for `job.write` until `job.endInput`. */
+  stdin?: NonNullable<ExecOptions["stdin"]>;
 }
 
 export interface Result {

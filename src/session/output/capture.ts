@@ -4,6 +4,7 @@ import { systemError } from "../../kernel/errno.ts";
 import { type OpenFile, Sink } from "../../kernel/open-file.ts";
 import { type JobRecord, toChunk } from "../calls/job.ts";
 import type { OutputChunk } from "../options/options.ts";
+import type { Screen } from "../terminal/screen.ts";
 import type { Stream } from "./output-block.ts";
 import { type Secrets, StreamMask } from "./secrets.ts";
 
@@ -21,6 +22,8 @@ export class Capture {
   listeners: OutputListeners;
   /** The last bytes written to either stream. Set it to "" to start collecting them. */
   tail: Bytes | undefined;
+  /** Present in a `tty` job, whose stderr holds only Nacre's own notices. */
+  screen: Screen | undefined;
   readonly #masks: Record<Stream, StreamMask>;
   readonly #secrets: Secrets;
   readonly #onListenerError: (error: unknown) => void;
@@ -57,6 +60,7 @@ export class Capture {
 
   #deliver(stream: Stream, data: Bytes): Maybe<void> {
     if (data === "" || this.job.isClosed) return;
+    const drawing = this.screen?.write(stream === "stderr" ? data.replaceAll("\n", "\r\n") : data);
     this.job.append(stream, data);
     if (this.tail !== undefined) this.tail = (data.length < TAIL_LENGTH ? this.tail + data : data).slice(-TAIL_LENGTH);
     const { onOutput, onBytes } = this.listeners;
@@ -66,7 +70,7 @@ export class Capture {
     } catch (error) {
       this.#dismissListeners(error);
     }
-    return onBytes?.(stream, data);
+    return onBytes?.(stream, data) ?? drawing;
   }
 
   #dismissListeners(error: unknown): void {

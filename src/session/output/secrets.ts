@@ -1,12 +1,17 @@
 import { type Bytes, decode, encode, incompleteTail, type Text } from "../../base/bytes.ts";
 
 const MASK = "***";
+const ROW_BREAK = "(?:[ |\u2502\\\\]{0,200}\\n[ |\u2502]{0,200})?";
+
+function escapeLiteral(value: string): string {
+  return value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}
 
 /** Finds any of the values. It tries the longest first, so that a secret which holds another is found whole. */
 export function literalsPattern(values: readonly Bytes[]): RegExp | undefined {
   const literals = values
     .toSorted((a, b) => b.length - a.length)
-    .map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    .map(escapeLiteral);
   return literals.length > 0 ? new RegExp(literals.join("|"), "g") : undefined;
 }
 
@@ -16,7 +21,9 @@ export class Secrets {
   readonly #pattern: RegExp | undefined;
 
   constructor(values: readonly Bytes[]) {
-    this.#values = values.filter((value) => value !== "").sort((a, b) => b.length - a.length);
+    // A terminal puts a carriage return before each newline.
+    const forms = new Set(values.flatMap((value) => [value, value.replaceAll("\n", "\r\n")]));
+    this.#values = [...forms].filter((value) => value !== "").sort((a, b) => b.length - a.length);
     this.#pattern = literalsPattern(this.#values);
   }
 
@@ -26,6 +33,15 @@ export class Secrets {
 
   maskText(text: Text): Text {
     return this.#pattern ? decode(this.mask(encode(text))) : text;
+  }
+
+  /** For a screen, on which a program may have broken a secret across rows, and padded or framed each of them. */
+  maskAcrossLines(text: Text): Text {
+    const spread = (value: Bytes): string => Array.from(decode(value).replace(/\r?\n/g, ""), escapeLiteral).join(ROW_BREAK);
+    return this.#values
+      .map(spread)
+      .filter((source) => source !== "")
+      .reduce((masked, source) => masked.replace(new RegExp(source, "g"), MASK), text);
   }
 
   mask(data: Bytes): Bytes {

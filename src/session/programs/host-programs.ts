@@ -4,6 +4,7 @@ import type { HostProcesses } from "../../kernel/host-processes.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Run } from "../../kernel/run.ts";
 import type { Command, Environment } from "../../kernel/system.ts";
+import type { Display, Terminal } from "../../kernel/terminal.ts";
 import type { Requester } from "../../net/proxy-policy.ts";
 import type { Interpreter } from "../calls/shells.ts";
 
@@ -24,6 +25,8 @@ export interface HostPrograms {
   readonly isExecutable: ((path: Bytes) => boolean | undefined) | undefined;
   /** In a workspace, runs an executable file. Without a command, the file is taken for a script of the built-in shell. */
   executable(path: Bytes, process: Process): Maybe<Command | undefined>;
+  /** Makes a pseudo-terminal for the run of `process`: in the jail if there is one, or `outside`. */
+  openTerminal(process: Process, display: Display, outside: boolean): Promise<Terminal>;
   /** Gives the maker of shells whose scripts the host's own bash runs: in the jail if there is one, or `outside`. */
   openSystemEngine(
     start: { readonly env: Environment; readonly cwd: Bytes },

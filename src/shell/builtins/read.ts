@@ -1,3 +1,4 @@
+import { type Terminal, terminalAt, USUAL_MODE } from "../../kernel/terminal.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import { systemError } from "../../kernel/errno.ts";
@@ -24,6 +25,9 @@ export interface ReadOrder {
   readonly request: RecordRequest;
   readonly fd: number | undefined;
   readonly array: Bytes | undefined;
+  /** These two apply only on a terminal. */
+  readonly prompt: Bytes | undefined;
+  readonly isSilent: boolean;
   readonly names: readonly Bytes[];
   /** Whether none of the names has a subscript or a fault. */
   readonly arePlain: boolean;
@@ -36,13 +40,28 @@ export function read(shell: Shell, args: readonly Bytes[]): Maybe<number> {
   if (!order.arePlain && !resolveReference(shell, names[0])) throw new Failure(notIdentifier(names[0]));
   const timeoutMs = request.timeoutMs ?? defaultTimeout(shell);
   if (timeoutMs === 0) return file.ready ? 0 : 1;
+  const timed = timeoutMs === request.timeoutMs ? request : { ...request, timeoutMs };
+  const terminal = terminalAt(shell.process, order.fd ?? 0);
   let record: Maybe<InputRecord>;
   try {
-    record = readRecord(shell, file, timeoutMs === request.timeoutMs ? request : { ...request, timeoutMs });
+    record = terminal ? readTyped(shell, terminal, order, timed) : readRecord(shell, file, timed);
   } catch (error) {
     return failToRead(order, error);
   }
   return record instanceof Promise ? finishLate(shell, order, record) : finish(shell, order, record);
+}
+
+/** `-s` turns the echo off, and `-n` or `-d` has each key arrive without waiting for Enter. */
+async function readTyped(shell: Shell, terminal: Terminal, order: ReadOrder, request: RecordRequest): Promise<InputRecord> {
+  const mode = { echo: !order.isSilent, canonical: request.limit === undefined && request.delimiter === "\n" };
+  const isUsual = mode.echo && mode.canonical;
+  try {
+    if (!isUsual) await terminal.setMode(mode);
+    if (order.prompt) await shell.process.printError(order.prompt);
+    return await readRecord(shell, terminal.file, request);
+  } finally {
+    if (!isUsual) await terminal.setMode(USUAL_MODE);
+  }
 }
 
 /** A loop gives the same arguments at every turn. */
@@ -56,7 +75,7 @@ function orderFor({ state }: Shell, args: readonly Bytes[]): ReadOrder {
     limit: countOption(flags.get("N") ?? flags.get("n"), "number"),
     timeoutMs: timeoutOf(flags.get("t")),
   };
-  const order = { args, request, fd: fdOption(flags), array: flags.get("a"), names, arePlain: names.every(isName) };
+  const order = { args, request, fd: fdOption(flags), array: flags.get("a"), prompt: flags.get("p"), isSilent: flags.has("s"), names, arePlain: names.every(isName) };
   if (weighAll(args) < BATCH_SIZE) state.lastRead = order;
   return order;
 }

@@ -1,3 +1,4 @@
+import { terminalAt } from "../../kernel/terminal.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Access, Stat } from "../../kernel/filesystem.ts";
@@ -33,7 +34,7 @@ export const UNARY_TESTS: ReadonlyMap<Bytes, Unary> = new Map(
     "-v": isSet,
     "-R": ({ state }, name) => state.variables.find(name)?.is(NAMEREF) ?? false,
     "-o": ({ state }, name) => SET_OPTIONS.some((option) => option === name && state.options[option]),
-    "-t": () => false,
+    "-t": ({ process }, fd) => /^\s*\+?\d+\s*$/.test(fd) && terminalAt(process, Number(fd)) !== undefined,
     "-a": file(() => true),
     "-e": file(() => true),
     "-f": file(({ kind }) => kind === "file"),

@@ -75,7 +75,8 @@ def _open_streams(is_unbuffered, encoding_and_errors):
         else:
             getattr(binary, "raw", binary).name = f"<{name}>"
             handler = "backslashreplace" if fd == 2 else errors
-            stream = io.TextIOWrapper(binary, encoding or "utf-8", handler, "\n", fd == 2, is_unbuffered)
+            by_line = fd == 2 or (fd == 1 and kernel.call("isWatched", fd))
+            stream = io.TextIOWrapper(binary, encoding or "utf-8", handler, "\n", by_line, is_unbuffered)
             stream.mode = mode
         setattr(sys, name, stream)
         setattr(sys, f"__{name}__", stream)
