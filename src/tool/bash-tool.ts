@@ -33,7 +33,10 @@ const FIELDS = {
   run_in_background: described("Return at once with a job ID: for servers and watchers", boolean),
   timeout: described("Milliseconds after which the command is stopped", amount),
   auto_background_after: described("Seconds after which a command that is still running becomes a job", amount),
-  tty: described("Run as a job on a terminal, for a program that you will type into. Answers once it goes quiet", boolean),
+  tty: described(
+    "Run as a job on a terminal, for a program that you will type into. Answers once it goes quiet",
+    boolean,
+  ),
 };
 
 const OUTSIDE = described("Run outside the jail, if the user approves. Only for what the jail has stopped", boolean);
@@ -78,7 +81,8 @@ async function run(context: ToolContext, input: BashInput, options: ToolCallOpti
   call.detach();
   if (!hasStarted) return inBackground(context, call, [NOT_STARTED]);
   const waitedSecs = Math.max(0, Math.round(waitMs)) / 1000;
-  const why = background || input.tty ? [] : [`Still running after ${waitedSecs} s, so it now goes on in the background.`];
+  const why =
+    background || input.tty ? [] : [`Still running after ${waitedSecs} s, so it now goes on in the background.`];
   return inBackground(context, call, why);
 }
 

@@ -19,7 +19,12 @@ export function createTools(session: Session): Tool[] {
   const { hasCapability, options } = session.parts.settings;
   if (!hasCapability) return [];
   const context = { session, names: TOOL_NAMES[options.toolNames ?? "default"], reports: new JobReports(session) };
-  return [toTool(context, bashTool(context)), toTool(context, outputTool(context)), toTool(context, killTool(context)), toTool(context, inputTool(context))];
+  return [
+    toTool(context, bashTool(context)),
+    toTool(context, outputTool(context)),
+    toTool(context, killTool(context)),
+    toTool(context, inputTool(context)),
+  ];
 }
 
 function toTool<Input>(context: ToolContext, definition: ToolDefinition<Input>): Tool {

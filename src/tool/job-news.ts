@@ -46,4 +46,3 @@ export function screenNews(session: Session, screen: Screen, { before, typed }: 
     return lines.filter((line, at) => !isEcho(line, at)).join("\n");
   };
 }
-

@@ -6,11 +6,12 @@ import type { JobRecord } from "../session/calls/job.ts";
 import type { LineMatcher } from "../session/output/line-matcher.ts";
 import type { Session } from "../session/session.ts";
 import { InputRefused } from "../session/terminal/job-input.ts";
-import { logNews, screenNews, type Typing } from "./job-news.ts";
 import { NOTHING_SEEN } from "../session/terminal/sight.ts";
 import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
-import { clean, shorten, withoutFinalNewlines } from "./output.ts";
+import { logNews, screenNews, type Typing } from "./job-news.ts";
 import { decodeKeys } from "./keys.ts";
+import { clean, shorten, withoutFinalNewlines } from "./output.ts";
+import { terminalHint } from "./terminal-hint.ts";
 import { LONGEST_SETTLING_MS, readJob, settle } from "./terminal-text.ts";
 import { InputError, type ToolCallOptions } from "./tool.ts";
 
@@ -118,11 +119,17 @@ async function sendInput(context: ToolContext, input: TypingInput, options: Tool
   await sending.catch((error: unknown) => {
     throw error instanceof InputRefused ? new InputError(error.message) : error;
   });
-  if (!input.wait_for) await settle(job, Math.min(input.timeout || LONGEST_SETTLING_MS, longestWait(session), timeLeft()), signal);
+  if (!input.wait_for)
+    await settle(job, Math.min(input.timeout || LONGEST_SETTLING_MS, longestWait(session), timeLeft()), signal);
   return readOutput(context, input, { ...options, answerWithinMs: timeLeft() }, typing);
 }
 
-async function readOutput(context: ToolContext, input: OutputInput, options: ToolCallOptions, typing?: Typing): Promise<Answer> {
+async function readOutput(
+  context: ToolContext,
+  input: OutputInput,
+  options: ToolCallOptions,
+  typing?: Typing,
+): Promise<Answer> {
   const { signal, answerWithinMs = Infinity } = options;
   const { session, reports } = context;
   const id = input.shell_id || input.bash_id;
@@ -140,7 +147,11 @@ async function readOutput(context: ToolContext, input: OutputInput, options: Too
   const notes: string[] = [];
   if (awaited) {
     const news = screen
-      ? screenNews(session, screen, typing ?? { before: reading.watchFrom === 0 ? NOTHING_SEEN : screen.shown, typed: [] })
+      ? screenNews(
+          session,
+          screen,
+          typing ?? { before: reading.watchFrom === 0 ? NOTHING_SEEN : screen.shown, typed: [] },
+        )
       : logNews(job, reading.watchFrom);
     const line = await watch(session, job, news, awaited, waitMs, signal);
     notes.push(line === undefined ? "No line matched wait_for." : `Matched: ${line.slice(0, LONGEST_QUOTED_LINE)}`);
@@ -152,7 +163,12 @@ async function readOutput(context: ToolContext, input: OutputInput, options: Too
   const { result } = job;
   const status = `Job ${id}: ${reports.status(job)}`;
   const output = await takeOutput(context, job, filter, signal);
-  return { body: [status, ...notes, output || "no new output"].join("\n"), isError: false, result };
+  const hint = result && output && !screen ? terminalHint(result, context.names.input) : undefined;
+  return {
+    body: [status, ...notes, output || "no new output", ...(hint ? [hint] : [])].join("\n"),
+    isError: false,
+    result,
+  };
 }
 
 async function takeOutput(

@@ -1,10 +1,10 @@
 import { within } from "../base/timers.ts";
 import type { JobRecord } from "../session/calls/job.ts";
-import type { Screen } from "../session/terminal/screen.ts";
 import type { Session } from "../session/session.ts";
+import type { Screen } from "../session/terminal/screen.ts";
 
 /** How long a program must be silent to count as waiting for a key: after a prompt, otherwise, and before any output. */
-const QUIET_MS = { prompting: 300, working: 1500, starting: 5000 };
+const QUIET_MS = { prompting: 300, working: 1500, starting: 3000 };
 /** A program that never goes quiet is answered for after this long. */
 export const LONGEST_SETTLING_MS = 10_000;
 

@@ -28,7 +28,7 @@ describe("input", () => {
 
   test("Claude's names can be used", async () => {
     const { tools } = await session({ toolNames: "claude" });
-    expect(tools.map(({ name }) => name)).toEqual(["Bash", "BashOutput", "KillShell"]);
+    expect(tools.map(({ name }) => name)).toEqual(["Bash", "BashOutput", "KillShell", "BashInput"]);
     const { text, jobId } = await tools[0].call({ command: "sleep 30", auto_background_after: 0.01 });
     expect(text).toContain("BashOutput");
     expect((await tools[1].call({ bash_id: jobId })).text).toContain("running");

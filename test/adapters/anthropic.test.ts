@@ -39,7 +39,7 @@ test("the plain tools go over the wire as definitions", async () => {
   const { offered, results } = await converse(anthropicTools(await session()), [
     { command: "pwd", working_dir: "/tmp" },
   ]);
-  expect(offered.map(Object.keys)).toEqual(Array(3).fill(["name", "description", "input_schema"]));
+  expect(offered.map(Object.keys)).toEqual(Array(4).fill(["name", "description", "input_schema"]));
   expect(results[0].content).toBe("/tmp\n\n<cwd>/tmp</cwd>");
 });
 

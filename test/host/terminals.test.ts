@@ -45,6 +45,8 @@ describe.each([...HOSTS, ["sandbox", async () => ({ bash: await session({ env })
     expect(await type("me\n", ">>> $")).toContain("'me'");
     await type("import time; print('asleep'); time.sleep(100)\n", "asleep");
     expect(await type("\x03", ">>> $")).toContain("KeyboardInterrupt");
+    // CPython dies of SIGINT at exit if its last statement was interrupted.
+    await type("pass\n", ">>> $");
     expect(await type("\\u0004", "after")).toContain("after 0");
     await job.done;
   });
@@ -163,7 +165,7 @@ describe("the policy", () => {
     const questions = [];
     const approve = (request) => questions.push(request) && answers.shift();
     const { bash } = await workspace({ policy: { deny: ["made-up-tool"] }, approve });
-    return { bash, questions, ...(await drive(bash, "cat")) };
+    return { bash, questions, ...(await drive(bash, "printf ready; cat", "ready")) };
   }
 
   test("input is asked about, and is not sent if it is refused", async () => {
@@ -171,7 +173,11 @@ describe("the policy", () => {
     const question = await questionAbout(bash, bash.tools[3], { shell_id: job.id, input: "one\n" });
     expect(await type("one\n")).toContain("did not approve");
     expect(questions).toEqual([question]);
-    expect(question).toMatchObject({ kind: "command", script: "one\n", description: `Input for job ${job.id}: cat` });
+    expect(question).toMatchObject({
+      kind: "command",
+      script: "one\n",
+      description: `Input for job ${job.id}: ${job.script}`,
+    });
     for (const word of ["two", "three", "four"]) await type(`${word}\n`, word);
     expect(questions).toHaveLength(3);
     expect(job.read().output).not.toContain("one");
@@ -186,20 +192,26 @@ describe("the policy", () => {
     expect(questions).toHaveLength(1);
   });
 
-  test.skipIf(lacks("bwrap"))("in auto mode, only what undo cannot mend asks, and input for a job outside", async () => {
-    const { bash, questions } = await auto({ answer: "once" });
-    const inside = await drive(bash, "printf ready; cat", "ready");
-    await inside.job.write("print(1)\n");
-    expect(questions).toEqual([]);
-    await inside.job.write("git push\n");
-    const outside = await drive(bash, "printf ready; cat", "ready", { outside: true });
-    expect(await outside.type("hello\n", "^hello")).toContain("readyhello\nhello");
-    expect(questions.map(({ kind }) => kind)).toEqual(["command", "outside", "outside"]);
-  });
+  test.skipIf(lacks("bwrap"))(
+    "in auto mode, only what undo cannot mend asks, and input for a job outside",
+    async () => {
+      const { bash, questions } = await auto({ answer: "once" });
+      const inside = await drive(bash, "printf ready; cat", "ready");
+      await inside.job.write("print(1)\n");
+      expect(questions).toEqual([]);
+      await inside.job.write("git push\n");
+      const outside = await drive(bash, "printf ready; cat", "ready", { outside: true });
+      expect(await outside.type("hello\n", "^hello")).toContain("readyhello\nhello");
+      expect(questions.map(({ kind }) => kind)).toEqual(["command", "outside", "outside"]);
+    },
+  );
 
   test("apply_patch is an edit", async () => {
     const patch = (path) => `*** Begin Patch\n*** Add File: ${path}\n+text\n*** End Patch`;
-    for (const script of [(path) => `apply_patch <<'END'\n${patch(path)}\nEND`, (path) => `apply_patch '${patch(path)}'`]) {
+    for (const script of [
+      (path) => `apply_patch <<'END'\n${patch(path)}\nEND`,
+      (path) => `apply_patch '${patch(path)}'`,
+    ]) {
       const { bash } = await workspace({ policy: { allowEdits: true } });
       expect(await bash.exec(script("a.txt"))).toMatchObject({ stderr: "", exitCode: 0 });
       for (const path of ["../a.txt", ".git/config"]) expect((await bash.check(script(path))).verdict).toBe("ask");

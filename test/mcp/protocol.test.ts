@@ -32,6 +32,7 @@ describe.each(CLIENTS.flatMap((kind) => ["stdio", "HTTP"].map((transport) => [ki
         ["bash", false],
         ["job_output", true],
         ["job_kill", false],
+        ["job_input", false],
       ]);
       expect(tools[0].description).toContain("after 50 s");
       expect(await bash("echo hi; exit 3")).toMatchObject({

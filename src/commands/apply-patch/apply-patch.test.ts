@@ -6,7 +6,9 @@ async function apply(setup, body) {
   const bash = await session();
   await bash.exec(setup);
   const result = await bash.exec("apply_patch", { stdin: `*** Begin Patch\n${body}\n*** End Patch\n` });
-  const { stdout } = await bash.exec("find * | sort | while read f; do echo $f $(stat -c %a $f); [ -f $f ] && cat $f; done");
+  const { stdout } = await bash.exec(
+    "find * | sort | while read f; do echo $f $(stat -c %a $f); [ -f $f ] && cat $f; done",
+  );
   return { ...result, files: stdout };
 }
 

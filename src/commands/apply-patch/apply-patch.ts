@@ -15,7 +15,8 @@ export const applyPatch = utility({
   options: {},
   async run(process, { operands }) {
     const patch = operands[0] ?? (await process.stdin.readAll());
-    if (operands.length > 1 || patch === "") throw new Failure("give the patch as one argument, or on standard input", 2);
+    if (operands.length > 1 || patch === "")
+      throw new Failure("give the patch as one argument, or on standard input", 2);
     const changes = parsePatch(patch);
     const edits = new Edits(process);
     try {

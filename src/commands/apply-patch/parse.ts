@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { type Header, readHeader, trimBlanks } from "../../format/codex-patch.ts";
+import { type Header, readHeader, trimBlanks } from "../../base/codex-patch.ts";
 import { Failure } from "../../kernel/unwind.ts";
 
 /** One run of changed lines, with the lines around it. */

@@ -80,7 +80,7 @@ export function directoryTreatment({ options, last }: GrepArguments): "read" | "
   return choose("--directories", options.directories ?? "", ["read", "recurse", "skip"]);
 }
 
-/** Nothing is ever a terminal, so `auto` means never. */
+/** A model is shown no colours, so `auto` means never. */
 export function wantsColor(when: Bytes = ""): boolean {
   return ["always", "yes", "force"].includes(when.toLowerCase());
 }

@@ -8,7 +8,7 @@ import { failedToRun, WRAPPER, WRAPPER_FAILED } from "./wrapper.ts";
 
 export const nohup = utility({
   usage: "COMMAND [ARG]...",
-  summary: "Run a command that ignores hangups. There is no terminal, so its output is not redirected.",
+  summary: "Run a command that ignores hangups. Its output is not redirected.",
   ...WRAPPER,
   options: {},
   run(process, { operands }) {

@@ -1,6 +1,6 @@
-import { terminalAt } from "../../kernel/terminal.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
+import { terminalAt } from "../../kernel/terminal.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { eachOperand, explain, requireOperands } from "../shared/failures.ts";
 import { flag, quoteValue, value } from "../shared/options.ts";

@@ -5,7 +5,7 @@ import { chunks, eachInput } from "../shared/inputs.ts";
 import { flag, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
 
-// There is never a terminal, and without one a pager copies its input.
+// These pagers copy their input, as the real ones do without a terminal.
 
 const NO_EFFECT = "has no effect without a terminal";
 const BANNER_RULE = "::::::::::::::\n";

@@ -1,6 +1,6 @@
-import { TERMINAL_SIZE, TERMINAL_TYPE } from "../../kernel/terminal.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
+import { TERMINAL_SIZE, TERMINAL_TYPE } from "../../kernel/terminal.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { requireOperands } from "../shared/failures.ts";
 import { flag, value } from "../shared/options.ts";

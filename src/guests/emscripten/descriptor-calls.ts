@@ -81,7 +81,7 @@ export function descriptorCalls(c: Exports, heap: Heap, files: Files, kernel: Ke
     __syscall_fdatasync: sync,
     /** C asks this only to learn whether a descriptor is a terminal. */
     fd_fdstat_get: (fd: number, result: number) => {
-      const isTerminal = files.describe(fd).kind === "character" && kernel.call("isatty", fd);
+      const isTerminal = files.describe(fd).kind !== "file" && kernel.call("isatty", fd);
       heap.setInts(result, isTerminal ? WASI_CHARACTER_DEVICE : WASI_REGULAR_FILE, 0, 0, 0, 0, 0);
     },
     __syscall_ioctl: () => -ERRNO.ENOTTY,

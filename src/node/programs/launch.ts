@@ -59,7 +59,7 @@ export interface Inherited {
   readonly closed: readonly number[];
 }
 
-/** Starts the program in a session of its own, which has no terminal. */
+/** Starts the program in a session of its own, which has no terminal unless the program opens one. */
 export function startProgram(wanted: Launch, stdio: Slot[], inherited: Inherited, platform: Platform): ChildProcess {
   const words = [wanted.file, wanted.cwd, ...wanted.argv, ...wanted.env.values()];
   const isPlain =

@@ -35,9 +35,12 @@ export function offerApplyPatch(shell: Process, env: Map<Bytes, Bytes>): () => v
     }
   };
   shell.fds.set(REQUEST_FD, new Sink(receive));
-  shell.fds.set(ANSWER_FD, reader);
+  shell.fds.set(ANSWER_FD, reader.retain());
   env.set("BASH_FUNC_apply_patch%%", FUNCTION);
-  return () => writer.release();
+  return () => {
+    writer.release();
+    reader.release();
+  };
 }
 
 async function apply(shell: Process, directory: Bytes, patch: Bytes): Promise<Bytes> {

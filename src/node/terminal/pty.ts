@@ -4,9 +4,9 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { type Bytes, decode } from "../../base/bytes.ts";
 import { NullDevice } from "../../kernel/open-file.ts";
+import { PipeEnd } from "../../kernel/pipe.ts";
 import type { Platform } from "../../kernel/platform.ts";
 import type { Process } from "../../kernel/process.ts";
-import { PipeEnd } from "../../kernel/pipe.ts";
 import type { Run } from "../../kernel/run.ts";
 import {
   CTRL_C,
@@ -56,7 +56,13 @@ export class Pty implements Terminal {
   /** The program that has it as its controlling terminal. Each program leads a session, so only one at a time can. */
   #owner: Process | undefined;
 
-  private constructor(run: Run, relay: ChildProcessWithoutNullStreams, shown: Promise<void>, name: Bytes, root: string) {
+  private constructor(
+    run: Run,
+    relay: ChildProcessWithoutNullStreams,
+    shown: Promise<void>,
+    name: Bytes,
+    root: string,
+  ) {
     const { O_RDWR, O_NOCTTY, O_NONBLOCK } = constants;
     const path = root + name;
     const fd = hostCall(() => openSync(path, O_RDWR | O_NOCTTY | O_NONBLOCK));

@@ -9,9 +9,7 @@ function escapeLiteral(value: string): string {
 
 /** Finds any of the values. It tries the longest first, so that a secret which holds another is found whole. */
 export function literalsPattern(values: readonly Bytes[]): RegExp | undefined {
-  const literals = values
-    .toSorted((a, b) => b.length - a.length)
-    .map(escapeLiteral);
+  const literals = values.toSorted((a, b) => b.length - a.length).map(escapeLiteral);
   return literals.length > 0 ? new RegExp(literals.join("|"), "g") : undefined;
 }
 
@@ -37,7 +35,8 @@ export class Secrets {
 
   /** For a screen, on which a program may have broken a secret across rows, and padded or framed each of them. */
   maskAcrossLines(text: Text): Text {
-    const spread = (value: Bytes): string => Array.from(decode(value).replace(/\r?\n/g, ""), escapeLiteral).join(ROW_BREAK);
+    const spread = (value: Bytes): string =>
+      Array.from(decode(value).replace(/\r?\n/g, ""), escapeLiteral).join(ROW_BREAK);
     return this.#values
       .map(spread)
       .filter((source) => source !== "")

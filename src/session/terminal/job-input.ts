@@ -151,7 +151,9 @@ export class JobInput {
     const request = this.#request(text, judgement);
     const over = new AbortController();
     const withdraw = (): void => over.abort(new Halt("interrupted", "interrupted"));
-    const withdrawn = new Promise<undefined>((resolve) => over.signal.addEventListener("abort", () => resolve(undefined)));
+    const withdrawn = new Promise<undefined>((resolve) =>
+      over.signal.addEventListener("abort", () => resolve(undefined)),
+    );
     void this.#job.done.then(withdraw);
     signal?.addEventListener("abort", withdraw);
     if (signal?.aborted) withdraw();
@@ -180,7 +182,8 @@ export class JobInput {
     if (this.#isTrusted) return undefined;
     if (settings.auto && !outside) return judgement;
     // A script that needs no approval could as well have been given the same input in a here-document.
-    if (!tty && !outside && (await this.#session.judge(this.#job.script, this.#cwd)).verdict === "allow") return undefined;
+    if (!tty && !outside && (await this.#session.judge(this.#job.script, this.#cwd)).verdict === "allow")
+      return undefined;
     const reason = `it is input for job ${this.#job.id}, which may run it as code`;
     return { ...judgement, verdict: "ask", reasons: outside ? [reason, LEAVES_JAIL] : [reason] };
   }

@@ -1,4 +1,4 @@
-import xterm, { type IBuffer, type Terminal as Emulator } from "@xterm/headless";
+import xterm, { type Terminal as Emulator, type IBuffer } from "@xterm/headless";
 import { type Bytes, encode, toBuffer } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";

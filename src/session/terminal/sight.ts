@@ -16,4 +16,3 @@ export interface News {
 }
 
 export const NOTHING_SEEN: Sight = { scrolled: 0, lines: [], fullScreen: undefined };
-

@@ -1,9 +1,9 @@
-import { type Terminal, terminalAt, USUAL_MODE } from "../../kernel/terminal.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
 import { signalStatus } from "../../kernel/signals.ts";
+import { type Terminal, terminalAt, USUAL_MODE } from "../../kernel/terminal.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { isName } from "../../syntax/index.ts";
 import { parseDecimal } from "../arithmetic/integer.ts";
@@ -52,7 +52,12 @@ export function read(shell: Shell, args: readonly Bytes[]): Maybe<number> {
 }
 
 /** `-s` turns the echo off, and `-n` or `-d` has each key arrive without waiting for Enter. */
-async function readTyped(shell: Shell, terminal: Terminal, order: ReadOrder, request: RecordRequest): Promise<InputRecord> {
+async function readTyped(
+  shell: Shell,
+  terminal: Terminal,
+  order: ReadOrder,
+  request: RecordRequest,
+): Promise<InputRecord> {
   const mode = { echo: !order.isSilent, canonical: request.limit === undefined && request.delimiter === "\n" };
   const isUsual = mode.echo && mode.canonical;
   try {
@@ -75,7 +80,16 @@ function orderFor({ state }: Shell, args: readonly Bytes[]): ReadOrder {
     limit: countOption(flags.get("N") ?? flags.get("n"), "number"),
     timeoutMs: timeoutOf(flags.get("t")),
   };
-  const order = { args, request, fd: fdOption(flags), array: flags.get("a"), prompt: flags.get("p"), isSilent: flags.has("s"), names, arePlain: names.every(isName) };
+  const order = {
+    args,
+    request,
+    fd: fdOption(flags),
+    array: flags.get("a"),
+    prompt: flags.get("p"),
+    isSilent: flags.has("s"),
+    names,
+    arePlain: names.every(isName),
+  };
   if (weighAll(args) < BATCH_SIZE) state.lastRead = order;
   return order;
 }

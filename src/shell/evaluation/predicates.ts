@@ -1,7 +1,7 @@
-import { terminalAt } from "../../kernel/terminal.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Access, Stat } from "../../kernel/filesystem.ts";
+import { terminalAt } from "../../kernel/terminal.ts";
 import type { Int } from "../arithmetic/integer.ts";
 import { isSet } from "../expansion/lookup.ts";
 import { SET_OPTIONS } from "../state/options.ts";

@@ -1,4 +1,4 @@
-import type { Bytes } from "../base/bytes.ts";
+import type { Bytes } from "./bytes.ts";
 
 // The lines of Codex's patch format that name files. `apply_patch` and the policy must read them alike.
 
