@@ -10,7 +10,7 @@ function loadsAtStart(id, graph, seen = new Set()) {
   if (id === MAIN) return true;
   if (seen.has(id)) return false;
   seen.add(id);
-  return graph.getModuleInfo(id).importers.some((importer) => loadsAtStart(importer, graph, seen));
+  return (graph.getModuleInfo(id)?.importers ?? []).some((importer) => loadsAtStart(importer, graph, seen));
 }
 
 /** Node spends longer on finding and linking a small file than on running it, so what always loads is one file. */

@@ -33,7 +33,7 @@ export function describeBash({ session: { parts }, names }: ToolContext): string
   ];
   const advice = [
     "Set working_dir rather than using cd. Quote paths with spaces. Chain dependent commands with && in one call.",
-    `There is no input, so pass flags such as --yes. For a REPL, a debugger or a prompt, set tty and use ${names.input}.`,
+    `Prompts get no input unless you set tty and use ${names.input}.`,
     `Use run_in_background for servers and watchers, with no trailing &, and not for builds, tests or git. Read a job with ${names.output}, and stop it with ${names.kill}.`,
     "If you have tools for reading, searching and editing these files, prefer them to cat, grep and sed.",
     workspace &&

@@ -23,7 +23,8 @@ const LAST_PROMPT = /(?:^>>> |^\((?:Pdb|gdb|lldb)\) (?:quit)?|\[y[,/]n[^\n\]]*\]
 export function terminalHint({ output, exitCode, status }: Result, inputTool: string): string | undefined {
   const tail = output.slice(-TAIL_LENGTH);
   const lastLine = tail.slice(tail.trimEnd().lastIndexOf("\n") + 1);
-  if (status !== "exited" || !((exitCode !== 0 && COMPLAINT.test(tail)) || LAST_PROMPT.test(lastLine)))
-    return undefined;
+  // An editor warns at its start, and then waits until the time runs out.
+  const complained = exitCode !== 0 && (COMPLAINT.test(tail) || COMPLAINT.test(output.slice(0, TAIL_LENGTH)));
+  if (status === "denied" || !(complained || LAST_PROMPT.test(lastLine))) return undefined;
   return `It seems to want a terminal. Run it again with tty: true, and type into it with ${inputTool}.`;
 }

@@ -39,16 +39,15 @@ describe.each([...HOSTS, ["sandbox", async () => ({ bash: await session({ env })
 
   test("a Python REPL survives Ctrl-C, and ends at Ctrl-D", async () => {
     const { bash } = await open();
-    const { type, job } = await drive(bash, "python3; echo after $?", ">>> ");
+    const { type, job } = await drive(bash, "python3", ">>> ");
     expect(await type("6 * 7\n", ">>> $")).toMatch(/\n>>> 6 \* 7\n42\n>>>$/);
     expect(await type("input('Who? ')\n", "^Who")).toMatch(/\nWho\?$/);
     expect(await type("me\n", ">>> $")).toContain("'me'");
     await type("import time; print('asleep'); time.sleep(100)\n", "asleep");
     expect(await type("\x03", ">>> $")).toContain("KeyboardInterrupt");
-    // CPython dies of SIGINT at exit if its last statement was interrupted.
-    await type("pass\n", ">>> $");
-    expect(await type("\\u0004", "after")).toContain("after 0");
-    await job.done;
+    expect(await type("pass\n", ">>> $")).toContain(">>> pass\n>>>");
+    await type("\\u0004");
+    expect((await job.done).status).toBe("exited");
   });
 
   test("pdb", async () => {

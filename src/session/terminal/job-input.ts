@@ -17,6 +17,8 @@ import type { Screen } from "./screen.ts";
 
 /** Keys that can only stop a program or end its input. */
 const HARMLESS = new RegExp(`^[${CTRL_C}${CTRL_D}]*$`);
+/** Alone on a line, this is Python's statement. The password manager of that name would only list its entries. */
+const PYTHON_PASS = /^[ \t]*pass(?=\n)/gm;
 /** How much of a line that was typed in pieces is judged again with the next piece. */
 const LONGEST_LINE = 4096;
 
@@ -177,7 +179,7 @@ export class JobInput {
     const { outside, tty } = this.#options;
     if ((!approvals && !outside) || (tty && HARMLESS.test(text)) || text === "") return undefined;
     const typed = (this.#line + text).replaceAll("\r", "\n");
-    const judgement = await this.#session.judge(tty ? afterEditing(typed) : typed, this.#cwd);
+    const judgement = await this.#session.judge(tty ? afterEditing(typed).replace(PYTHON_PASS, ":") : typed, this.#cwd);
     if (judgement.verdict === "deny") return judgement;
     if (this.#isTrusted) return undefined;
     if (settings.auto && !outside) return judgement;
