@@ -13,15 +13,26 @@ EOF
 )"
 Pass a pull request's text the same way: gh pr create --title "..." --body "$(cat <<'EOF' ... EOF)". Push or amend only when asked.`;
 
-/** Where the jail needs the room: some clients cut a description at 2,048 characters. */
+/** Some clients cut a description at this many characters. */
+const LONGEST = 2048;
+
+/** The commands that are still named where there is no room to name all. */
+const NOTABLE = ["apply_patch", "curl", "git", "jq", "node", "python3", "rg", "sqlite3", "yq"];
+
+/** Where the jail needs the room. */
 const SHORT_GIT_ADVICE =
   "To commit, look at git status and diff first, stage files by name, and pass the message in a quoted heredoc. Push or amend only when asked.";
 
 /** Every sentence follows from the configuration, so the model can rely on it. */
-export function describeBash({ session: { parts }, names }: ToolContext): string {
+export function describeBash(context: ToolContext): string {
+  const full = describe(context, true);
+  return full.length < LONGEST ? full : describe(context, false);
+}
+
+function describe({ session: { parts }, names }: ToolContext, hasRoom: boolean): string {
   const { settings, workspace, platform } = parts;
   const facts = [
-    ...(workspace ? workspaceFacts(parts) : sandboxFacts(parts)),
+    ...(workspace ? workspaceFacts(parts) : sandboxFacts(parts, hasRoom)),
     mountFacts(settings.options),
     networkFacts(parts),
     ...policyFacts(parts),
@@ -46,17 +57,22 @@ export function describeBash({ session: { parts }, names }: ToolContext): string
     `Runs a bash script, and gives its output and exit code.\n${bullets(facts)}`,
     `Usage:\n${bullets(advice)}`,
   ];
-  return [...sections, ...(parts.hasGit ? [settings.auto ? SHORT_GIT_ADVICE : GIT_ADVICE] : [])].join("\n\n");
+  return [...sections, ...(parts.hasGit ? [settings.auto || !hasRoom ? SHORT_GIT_ADVICE : GIT_ADVICE] : [])].join(
+    "\n\n",
+  );
 }
 
-function sandboxFacts({ commands, startDirectory, settings }: SessionParts): string[] {
+function sandboxFacts({ commands, startDirectory, settings }: SessionParts, hasRoom: boolean): string[] {
   const place = `It runs in a sandbox, starting in ${decode(startDirectory)}. Files are in memory unless mounted.`;
   if (settings.engine.program) return [place, "The host's bash and its system programs run there, confined."];
   const hasNetwork = Boolean(settings.options.network?.policy?.allow?.length) || commands.isChosen("curl");
   const names = commands.names().filter((name) => name !== "curl" || hasNetwork);
+  const notable = names.filter((name) => commands.isChosen(name) || NOTABLE.includes(name));
   return [
     place,
-    `Beside bash's builtins, only these commands exist (utilities act as GNU's): ${decode(names.join(" "))}`,
+    hasRoom
+      ? `Beside bash's builtins, only these commands exist (utilities act as GNU's): ${decode(names.join(" "))}`
+      : `Beside bash's builtins, only the commands in /usr/bin exist: the usual utilities, which act as GNU's, and ${decode(notable.join(" "))}`,
     ...(commands.has("python3") && !commands.isChosen("python3") ? [pythonFacts(settings.options)] : []),
   ];
 }

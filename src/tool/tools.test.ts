@@ -127,3 +127,13 @@ describe("the description", () => {
     expect(description).not.toMatch(/\bssh\b/);
   });
 });
+
+test.each([{}, { policy: true }, { shared: true, customCommands: { made_up: () => ({ stdout: "" }) }, policy: true }])(
+  "descriptions stay under 2,048 characters with %j",
+  async (options) => {
+    const { tools } = await session(options);
+    for (const { description } of tools) expect(description.length).toBeLessThan(2048);
+    for (const name of ["jq", ...Object.keys(options.customCommands ?? {})])
+      expect(tools[0].description).toContain(name);
+  },
+);
