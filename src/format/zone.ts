@@ -86,7 +86,8 @@ function ianaZone(timeZone: string): NamedZone | undefined {
     const shown = format.format(Math.max(-LATEST_MS, Math.min(LATEST_MS, seconds * 1000)));
     return clockSeconds(shown.split("GMT")[1].replace("\u2212", "-") || "0");
   };
-  const canonical = format.resolvedOptions().timeZone;
+  // Intl takes GMT for another name of UTC, but its clocks say GMT.
+  const canonical = /(?:GMT[-+]?0?|Greenwich)$/.test(timeZone) ? "Etc/GMT" : format.resolvedOptions().timeZone;
   const zone: Zone = (seconds) => {
     const offset = offsetAt(seconds);
     const { year } = civilFromDays(Math.floor(seconds / DAY));
