@@ -63,7 +63,7 @@ export default defineConfig([
     // Reading the text is a third of the time that an import takes. The maps give a stack trace its names back.
     minify,
     sourcemap: true,
-    outputOptions: { comments: { jsdoc: false }, codeSplitting: { groups: [core] } },
+    outputOptions: { comments: { jsdoc: false }, sourcemapExcludeSources: true, codeSplitting: { groups: [core] } },
   },
   portable("dist/web"),
   portable("dist/workerd", forWorkerd),
