@@ -12,7 +12,7 @@ export const DEEPEST = 8;
 export type Edit = readonly [name: Bytes, entry: Entry | undefined];
 
 /** A hexadecimal digit of the name's 32-bit FNV-1a hash, counting from the highest. Stored sessions depend on it. */
-function branchOf(name: Bytes, depth: number): number {
+export function branchOf(name: Bytes, depth: number): number {
   let hash = 0x811c9dc5;
   for (let at = 0; at < name.length; at++) hash = Math.imul(hash ^ name.charCodeAt(at), 0x01000193);
   return (hash >>> (4 * (DEEPEST - 1 - depth))) & (BRANCHES - 1);

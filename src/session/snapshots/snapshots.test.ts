@@ -93,6 +93,30 @@ test("holds no secret, and takes them from the options again", async () => {
   expect(await out(other, "echo $PLAIN [$KEY] ${#copy}; cat small")).toBe("new [] 5\n************** ************\n");
 });
 
+test("holds no secret in a name or a link's target, and every file can be reached without it", async () => {
+  const env = { secrets: { KEY: "made-up-secret", TWIN: "another-secret" } };
+  const bash = await session({ env, ...overlayOn(temporaryDirectory({ "made-up-secret": "" })) });
+  await bash.exec(`echo >> /w/$KEY; ln -s to/$KEY link; mkdir few many; echo 1 > few/$KEY; echo 2 > few/$TWIN
+    touch many/{1..200}; for i in {1..9}; do echo $i > many/$KEY$i; done`);
+  const restore = await bash.snapshot();
+  expect(Buffer.from(restore).includes("-secret")).toBe(false);
+  const look = "{ find . -printf '%p %l\\n'; cat many/${KEY}7; } | rev";
+  expect(await out(await session({ env, restore }), look)).toBe(await out(bash, look));
+  for (const other of [{}, { secrets: { KEY: "made/up/secret" } }, { secrets: { KEY: "made-up-SECRET" } }]) {
+    const copy = await session({ env: other, restore });
+    expect(await out(copy, "cat few/* many/[!0-9]* | sort | xargs; rm many/[!0-9]*")).toBe("1 1 2 2 3 4 5 6 7 8 9\n");
+    expect(await out(await restored(copy), "ls many | wc -l")).toBe("200\n");
+  }
+  expect(await out(await session({ restore }), "readlink link")).toBe("to/**************\n");
+});
+
+test("a small snapshot cannot fill the memory by repeating a document", async () => {
+  const bash = await session();
+  await bash.exec("touch name; mkdir d{1..50}; for d in d*; do ln name $d; done");
+  const restore = await forged(await bash.snapshot(), (text) => text.replace('"name"', `"${"n".repeat(200_000)}"`));
+  await expect(createBash({ restore, limits: { maxMemorySize: 1_000_000 } })).rejects.toThrow("maxMemorySize");
+});
+
 test("a job's id says that it was not kept, and its output and the logs can be read", async () => {
   const bash = await session();
   const { text } = await bash.tools[0].call({ command: "seq 50000" });

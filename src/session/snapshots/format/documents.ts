@@ -21,10 +21,10 @@ const MOST_JOBS = 1000;
 export async function writeState(writer: ObjectWriter, state: State): Promise<string> {
   const describeWork = await writeWork(writer, state);
   const outputs: string[] = [];
-  for (const { output } of state.jobs) outputs.push(await writePlain(writer, output));
+  for (const { output } of state.jobs) outputs.push(await writer.part(output, (value) => writer.document(() => value)));
   return writer.document((refer) => ({
     ...describeWork(refer),
-    startDirectory: state.startDirectory,
+    startDirectory: writer.vault.hide(state.startDirectory),
     logs: state.logs,
     jobs: state.jobs.map((job, at) => ({ ...job, output: refer.document(outputs[at]) })),
   }));
@@ -33,14 +33,21 @@ export async function writeState(writer: ObjectWriter, state: State): Promise<st
 export async function readState(reader: ObjectReader, hash: string): Promise<State> {
   const from = await reader.document(hash);
   const { startDirectory, logs, jobs } = from.fields;
+  // Jobs that wrote the same share it.
+  const outputs = new Map(
+    from.documents.map((hash): [string, SavedJob["output"]] => [
+      hash,
+      readPart(reader, hash, (output) => output.shaped(output.body, OUTPUT)),
+    ]),
+  );
   return {
     ...readWork(reader, from),
-    startDirectory: from.text(startDirectory),
+    startDirectory: reader.vault.reveal(from.text(startDirectory)),
     logs: logs === undefined ? undefined : from.shaped(logs, LOGS),
     jobs: from
       .shaped<Referring<SavedJob, "output">[]>(jobs, JOBS)
       .slice(-MOST_JOBS)
-      .map((job) => ({ ...job, output: readPlain(reader, from.document(job.output), OUTPUT) })),
+      .map((job) => ({ ...job, output: outputs.get(from.document(job.output)) ?? from.refuse() })),
   };
 }
 
@@ -67,7 +74,8 @@ export async function readCheckpoints(reader: ObjectReader, hash: string): Promi
 async function writeWork(writer: ObjectWriter, work: Work): Promise<(refer: Refer) => object> {
   for (const tree of work.trees.values()) await writeTree(writer, tree);
   const originals = new Map<Bytes, string>();
-  for (const [key, stamps] of work.originals) originals.set(key, await writePlain(writer, stamps));
+  for (const [key, stamps] of work.originals)
+    originals.set(key, await writer.part(stamps, (value) => writer.document(() => writer.vault.hide(value))));
   const shell = work.shell && (await writer.part(work.shell, (saved) => writeShell(writer, saved)));
   return (refer) => ({
     mounts: [...work.trees]
@@ -93,22 +101,17 @@ function readWork(reader: ObjectReader, from: Document): Work {
   for (const mount of from.list(mounts).map((value) => from.record(value))) {
     const key = from.text(mount.key);
     trees.set(key, readTree(reader, from, mount));
-    if (mount.originals !== undefined) originals.set(key, readPlain(reader, from.document(mount.originals), PAIRS));
+    if (mount.originals !== undefined) originals.set(key, readHidden(reader, from.document(mount.originals), PAIRS));
   }
-  const readShell = (saved: Document): SavedInterpreter => reader.vault.reveal(saved.shaped(saved.body, SHELL));
   return {
     trees,
     originals,
-    shell: shell === undefined ? undefined : readPart(reader, from.document(shell), readShell),
+    shell: shell === undefined ? undefined : readHidden<SavedInterpreter>(reader, from.document(shell), SHELL),
   };
 }
 
-function writePlain(writer: ObjectWriter, part: Part<unknown>): Promise<string> {
-  return writer.part(part, (value) => writer.document(() => value));
-}
-
-function readPlain<T>(reader: ObjectReader, hash: string, shape: Shape): Part<T> {
-  return readPart(reader, hash, (from) => from.shaped<T>(from.body, shape));
+function readHidden<T>(reader: ObjectReader, hash: string, shape: Shape): Part<T> {
+  return readPart(reader, hash, (from) => reader.vault.reveal(from.shaped<T>(from.body, shape)));
 }
 
 function readPart<T>(reader: ObjectReader, hash: string, read: (from: Document) => T): Part<T> {

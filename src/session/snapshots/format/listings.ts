@@ -15,14 +15,14 @@ import {
 } from "../../../fs/image/image.ts";
 import { BRANCHES, DEEPEST } from "../../../fs/image/listing.ts";
 import { LARGEST_FILE } from "../../../fs/inode.ts";
+import { describeText, readNames, readTarget } from "./names.ts";
 import { type Document, hashOf, type ObjectReader, type ObjectWriter, type Refer } from "./objects.ts";
+import { isCut } from "./vault.ts";
 
 // How trees of files are written and read.
 
 /** A page up to this length lies in its directory's document. */
 const LONGEST_INLINE = 256;
-const NAME = /^(?!\.\.?$)[\x01-.0-\xff]+$/;
-const TARGET = /^[\x01-\xff]*$/;
 const TOTALS = ["names", "hardlinks", "heap", "bytes"] as const;
 
 /** Writes what a tree refers to. After that, `describeTree` can name it in a document. */
@@ -45,7 +45,12 @@ export async function writeListing(writer: ObjectWriter, listing: Listing | unde
   const describe = (refer: Refer): unknown =>
     Array.isArray(bucket)
       ? { branches: bucket.map((branch) => describeListing(writer, refer, branch)) }
-      : { entries: Array.from(bucket, ([name, entry]) => [name, ...describeEntry(writer, refer, entry)]) };
+      : {
+          entries: Array.from(bucket, ([name, entry]) => [
+            describeText(writer.vault, name),
+            ...describeEntry(writer, refer, entry),
+          ]),
+        };
   writer.note(listing, writer.document(describe));
   await writer.pacer.tick(32);
 }
@@ -92,7 +97,7 @@ function describeEntry(writer: ObjectWriter, refer: Refer, entry: Entry): unknow
     entry.ctimeMs,
   ];
   if (entry.kind === "directory") fields.push(entry.subdirectories, describeListing(writer, refer, entry.listing));
-  else if (entry.kind === "symlink") fields.push(entry.target);
+  else if (entry.kind === "symlink") fields.push(describeText(writer.vault, entry.target));
   else if (entry.kind === "file") {
     const pages = entry.pages.map(([index, page]) => {
       const hash = writer.known(page);
@@ -118,18 +123,23 @@ export function readTree(
   };
 }
 
-/** It is loaded when it is needed, and must then have the totals that were claimed for it. */
-export function readListing(reader: ObjectReader, from: Document, value: unknown, depth = 0): Listing | undefined {
+/** It is loaded when it is needed, and must then have the totals that were claimed for it. `way` lists the branches to it. */
+export function readListing(
+  reader: ObjectReader,
+  from: Document,
+  value: unknown,
+  way: readonly number[] = [],
+): Listing | undefined {
   if (value === null) return undefined;
   const [index, names, hardlinks, heap, bytes] = from.list(value).map((field) => from.natural(field));
   const totals: Totals = { names, hardlinks, heap, bytes: from.natural(bytes) };
-  const hash = names > 0 && depth <= DEEPEST ? from.document(index) : from.refuse();
-  return lazyListing(reader, hash, totals, depth);
+  const hash = names > 0 && way.length <= DEEPEST ? from.document(index) : from.refuse();
+  return lazyListing(reader, hash, totals, way);
 }
 
-function lazyListing(reader: ObjectReader, hash: string, totals: Totals, depth: number): Listing {
+function lazyListing(reader: ObjectReader, hash: string, totals: Totals, way: readonly number[]): Listing {
   const fetch = async (): Promise<Bucket> => {
-    const bucket = readBucket(reader, await reader.document(hash), depth);
+    const bucket = readBucket(reader, await reader.document(hash), way);
     const found = totalsOf(bucket);
     if (TOTALS.some((name) => found[name] !== totals[name]))
       throw reader.damaged("a directory's size is not as stated");
@@ -138,17 +148,21 @@ function lazyListing(reader: ObjectReader, hash: string, totals: Totals, depth: 
   return reader.at(hash, new Listing(totals, undefined, fetch));
 }
 
-function readBucket(reader: ObjectReader, from: Document, depth: number): Bucket {
+function readBucket(reader: ObjectReader, from: Document, way: readonly number[]): Bucket {
   const { branches, entries } = from.fields;
   if (branches !== undefined) {
-    const listings = from.list(branches).map((branch) => readListing(reader, from, branch, depth + 1));
+    const listings = from.list(branches).map((branch, at) => readListing(reader, from, branch, [...way, at]));
     return listings.length === BRANCHES ? listings : from.refuse();
   }
   const leaf = new Map<Bytes, Entry>();
-  for (const entry of from.list(entries)) {
-    const fields = from.list(entry);
-    leaf.set(from.matching(fields[0], NAME), readEntry(reader, from, fields.slice(1)));
-  }
+  const rows = from.list(entries).map((entry) => from.list(entry));
+  const names = readNames(
+    reader.vault,
+    from,
+    rows.map((fields) => fields[0]),
+    way,
+  );
+  for (let at = 0; at < rows.length; at++) leaf.set(names[at], readEntry(reader, from, rows[at].slice(1)));
   return leaf;
 }
 
@@ -163,7 +177,7 @@ function readEntry(reader: ObjectReader, from: Document, fields: unknown[]): Ent
     return { kind, ino, mode, links, atimeMs, mtimeMs, ctimeMs, size, pages: readPages(reader, from, second, size) };
   }
   const attributes = { ino, mode, links, atimeMs, mtimeMs, ctimeMs };
-  if (kind === "symlink") return { kind, ...attributes, target: from.matching(first, TARGET) };
+  if (kind === "symlink") return { kind, ...attributes, target: readTarget(reader.vault, from, first) };
   if (kind === "fifo") return { kind, ...attributes };
   if (kind !== "directory") return from.refuse();
   return { kind, ...attributes, subdirectories: from.natural(first), listing: readListing(reader, from, second) };
@@ -200,8 +214,4 @@ function lazyPage(reader: ObjectReader, hash: string, length: number): Page {
     }),
   );
   return reader.at(hash, page);
-}
-
-function isCut(cut: unknown): boolean {
-  return Array.isArray(cut) && Number.isInteger(cut[0]);
 }

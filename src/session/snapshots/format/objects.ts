@@ -97,6 +97,9 @@ export class ObjectReader {
   readonly vault: Vault;
   readonly #source: ObjectSource;
   readonly #limits: Limits;
+  /** The documents that have been read from a snapshot, and how many bytes of them have been read again. */
+  readonly #seen = new Set<string>();
+  #repeated = 0;
 
   constructor(source: ObjectSource, env: EnvOptions | undefined, limits: Limits) {
     this.vault = new Vault(env);
@@ -124,7 +127,11 @@ export class ObjectReader {
   async document(hash: string): Promise<Document> {
     const object = await this.object(hash);
     const { maxMemorySize, maxOutputSize } = this.#limits;
-    if (object.length > LONGEST_ESCAPE * Math.max(maxMemorySize, maxOutputSize) + DOCUMENT_ALLOWANCE)
+    // A small snapshot must not fill the memory by referring to one document many times.
+    if (this.#seen.has(hash)) this.#repeated += object.length;
+    else if (!this.#source.isStore) this.#seen.add(hash);
+    const longest = LONGEST_ESCAPE * Math.max(maxMemorySize, maxOutputSize) + DOCUMENT_ALLOWANCE;
+    if (object.length > longest || this.#repeated > maxMemorySize + DOCUMENT_ALLOWANCE)
       throw limitReached("maxMemorySize", maxMemorySize);
     return new Document(this, this.parse(object));
   }

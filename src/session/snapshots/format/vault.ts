@@ -7,6 +7,10 @@ import { literalsPattern } from "../../output/secrets.ts";
 /** Where a secret stood in a page. It may begin in the page before, and end in the next. */
 export type Cut = readonly [offset: number, length: number, key: string];
 
+export function isCut(cut: unknown): cut is Cut {
+  return Array.isArray(cut) && Number.isInteger(cut[0]) && Number.isInteger(cut[1]);
+}
+
 /** No byte is this character, so it can stand around a key in a shell's text. */
 const QUOTE = "\u0100";
 const BLANK = "*";
@@ -49,12 +53,26 @@ export class Vault {
     return mapStrings(data, (text) => (text.includes(QUOTE) ? text.split(QUOTE).map(reveal).join("") : text));
   }
 
+  /** Their offsets count from `origin`. */
+  cutsIn(text: Bytes, origin = 0): Cut[] {
+    if (!this.#pattern) return [];
+    return Array.from(text.matchAll(this.#pattern), ({ index, 0: value }) => [
+      index - origin,
+      value.length,
+      this.#keys.get(value) ?? "",
+    ]);
+  }
+
+  blank(text: Bytes): Bytes {
+    return this.#pattern ? text.replace(this.#pattern, (value) => BLANK.repeat(value.length)) : text;
+  }
+
   /** Gives the page as it is stored, if it has secrets: blanked, and followed by its cuts in JSON. */
   cutOut(before: Bytes, page: Buffer, after: Bytes): Buffer | undefined {
     if (!this.#pattern) return undefined;
-    const cuts = [...(before + page.toString("latin1") + after).matchAll(this.#pattern)]
-      .map(({ index, 0: value }): Cut => [index - before.length, value.length, this.#keys.get(value) ?? ""])
-      .filter(([offset, length]) => offset + length > 0 && offset < page.length);
+    const cuts = this.cutsIn(before + page.toString("latin1") + after, before.length).filter(
+      ([offset, length]) => offset + length > 0 && offset < page.length,
+    );
     if (cuts.length === 0) return undefined;
     const object = Buffer.concat([page, Buffer.from(JSON.stringify(cuts))]);
     for (const [offset, length] of cuts)
