@@ -15,6 +15,8 @@ const LEASE_NAME = /^\d+-[\da-f-]+$/;
 const WRITES_AT_ONCE = 8;
 const MOST_TRIES = 100;
 
+type HeadFile = StoredSession & { head: string };
+
 /** Keeps durable sessions in a directory, for any number of processes on one machine. */
 export function directoryStore(path: string): SessionStore {
   if (typeof path !== "string" || path === "") throw new TypeError("directoryStore needs the path of a directory");
@@ -33,7 +35,7 @@ class DirectoryStore implements SessionStore {
   }
 
   async head(name: string): Promise<string | undefined> {
-    return parseHead(await readIn(this.#directoryOf(name), "head.json"))?.head;
+    return (await headIn(this.#directoryOf(name)))?.head;
   }
 
   async read(name: string, hash: string): Promise<Uint8Array | undefined> {
@@ -46,7 +48,7 @@ class DirectoryStore implements SessionStore {
     if (current === undefined || (await isHeld(directory, current, ms))) return undefined;
     const path = join(directory, leaseName(Date.now() + ms));
     if (!(await succeeds(rename(join(directory, current), path), "ENOENT", ...IN_USE))) return undefined;
-    const head = parseHead(await orMissing(readFile(join(path, "head.json"))))?.head;
+    const head = parseHead(directory, await orMissing(readFile(join(path, "head.json"))))?.head;
     // With no head, it may be that the lease is lost already.
     if (head === undefined && !(await succeeds(access(path), "ENOENT"))) return undefined;
     return new DirectoryLease(name, path, head);
@@ -55,14 +57,15 @@ class DirectoryStore implements SessionStore {
   async list(): Promise<StoredSession[]> {
     const sessions: StoredSession[] = [];
     for (const entry of (await orMissing(readdir(this.#root))) ?? []) {
-      const found = HASH.test(entry) && parseHead(await readIn(join(this.#root, entry), "head.json"));
+      const found = HASH.test(entry) && (await headIn(join(this.#root, entry)));
       if (found) sessions.push({ name: found.name, updatedAt: found.updatedAt });
     }
     return sessions.sort((a, b) => (encode(a.name) < encode(b.name) ? -1 : 1));
   }
 
   async remove(name: string): Promise<boolean> {
-    const existed = await this.has(name);
+    // One that is damaged can be removed too.
+    const existed = await this.has(name).catch(() => true);
     const trash = join(this.#root, `.removed-${randomUUID()}`);
     if (!(await succeeds(rename(this.#directoryOf(name), trash), "ENOENT"))) return false;
     await syncDirectory(this.#root);
@@ -185,8 +188,20 @@ async function readIn(directory: string, file: string): Promise<Buffer | undefin
   }
 }
 
-function parseHead(file: Buffer | undefined): (StoredSession & { head: string }) | undefined {
-  return file && JSON.parse(file.toString());
+async function headIn(directory: string): Promise<HeadFile | undefined> {
+  return parseHead(directory, await readIn(directory, "head.json"));
+}
+
+/** A damaged head must never pass for a missing one, or the session would start afresh over its contents. */
+function parseHead(directory: string, file: Buffer | undefined): HeadFile | undefined {
+  if (!file) return undefined;
+  try {
+    const { name, updatedAt, head } = JSON.parse(file.toString());
+    if ([name, updatedAt, head].every((field) => typeof field === "string")) return { name, updatedAt, head };
+  } catch {
+    // Reported below.
+  }
+  throw new Error(`${directory} is damaged: its head.json is cut or altered`);
 }
 
 /** Flushes a directory's entries to the disk, after `change`. Windows has no way to, and no need. */

@@ -106,6 +106,18 @@ test("a call that cannot read a file fails, and stores nothing", async () => {
   await expect(bash.exec("cat d/f")).rejects.toThrow("does not match its checksum");
 });
 
+test("a damaged head is an error, never a new session, and can be removed", async () => {
+  const { open, inner, files } = stored();
+  await (await open()).exec("touch f");
+  const path = files().find((path) => path.endsWith("head.json"));
+  const text = readFileSync(path, "utf8");
+  for (const damaged of [text.replace('"head"', '"heaD"'), text.slice(0, -9), "", "null"]) {
+    writeFileSync(path, damaged);
+    await expect(open()).rejects.toThrow("its head.json is cut or altered");
+  }
+  expect([await inner.remove("s"), await inner.list()]).toEqual([true, []]);
+});
+
 test("opening reads, and a commit writes, only what the call touches", async () => {
   const { open, probe } = stored();
   await (await open()).exec("head -c 5000000 /dev/urandom > big; for i in {1..4000}; do echo $i > f$i; done");
