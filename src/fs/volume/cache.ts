@@ -66,7 +66,7 @@ export class VolumeCache {
     this.#stats.clear();
     for (const copy of this.copies) {
       if (copy.isIdle) this.#drop(copy);
-      else copy.forgetChanges();
+      else copy.distrust();
     }
   }
 

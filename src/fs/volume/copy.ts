@@ -18,7 +18,7 @@ const MIB = 1024 * 1024;
 export class OpenCopy implements Handle {
   /** Undefined once the file has been removed. */
   path: Bytes | undefined;
-  readonly #stat: Stat;
+  #stat: Stat;
   readonly #caller: VolumeCaller;
   readonly #meter: MemoryMeter;
   readonly #onIdle: () => void;
@@ -28,6 +28,7 @@ export class OpenCopy implements Handle {
   #changedAt: number | undefined;
   #users = 0;
   #isFirstWrite = true;
+  #mayBeStale = false;
   /** Where the first byte lies that the volume lacks. */
   #unsavedFrom = Infinity;
   /** The size of the file in the volume, or undefined after a write to it has failed. */
@@ -63,6 +64,27 @@ export class OpenCopy implements Handle {
   /** The volume is about to be asked again, and its answer holds unless it lacks some of the writes. */
   forgetChanges(): void {
     if (this.isSaved) this.#changedAt = undefined;
+  }
+
+  /** The app may have changed the file. */
+  distrust(): void {
+    this.#mayBeStale = true;
+    this.forgetChanges();
+  }
+
+  /** For a new opening, which must see what the app has written while another kept the file open. */
+  refresh(stat: Stat, read: () => Promise<Uint8Array>): Promise<void> | undefined {
+    if (!this.#mayBeStale) return undefined;
+    return this.#change(async () => {
+      if (!this.#mayBeStale || !this.isSaved) return;
+      const data = await read();
+      this.#resize(data.length);
+      this.#buffer.set(data);
+      this.#size = this.#savedSize = data.length;
+      this.#stat = stat;
+      this.#changedAt = undefined;
+      this.#mayBeStale = false;
+    });
   }
 
   open(): this {

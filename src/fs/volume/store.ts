@@ -1,7 +1,7 @@
 import { Buffer } from "#runtime/buffer";
 import { createHash } from "#runtime/hash";
 import { type Bytes, encodeLossless } from "../../base/bytes.ts";
-import { joinPath } from "../../base/path.ts";
+import { isWithin, joinPath } from "../../base/path.ts";
 import { within } from "../../base/timers.ts";
 import { hasCode, SystemError } from "../../kernel/errno.ts";
 import type { Access, DirectoryEntry, OpenFlags, Stat, Store } from "../../kernel/filesystem.ts";
@@ -32,6 +32,7 @@ export class VolumeStore implements Store {
   readonly #caller: VolumeCaller;
   readonly #meter: MemoryMeter;
   readonly #cache = new VolumeCache();
+  readonly #rangeReaders = new Set<RangeReader>();
   readonly #dev = 1 + Math.floor(Math.random() * 2 ** 30);
   readonly #mountedAt = Date.now();
 
@@ -108,7 +109,7 @@ export class VolumeStore implements Store {
     else await this.#create(path, flags.mode, () => this.#caller.call("writeFile", path, new Uint8Array()));
     const isLarge = found && found.size > FIRST_RANGE && !this.#cache.copyOf(path);
     if (isLarge && !flags.write && this.#caller.has("readRange")) {
-      return new RegularFile(new RangeReader(path, found, this.#caller, this.#meter), flags);
+      return new RegularFile(new RangeReader(path, found, this.#caller, this.#meter, this.#rangeReaders), flags);
     }
     const copy = await this.#copyOf(path, found ?? (await requireEntry(this, path)), !found || flags.truncate === true);
     const file = new RegularFile(copy, flags);
@@ -150,6 +151,8 @@ export class VolumeStore implements Store {
     this.#requireWritable();
     const source = await checkRename(this, from, to);
     if (!source) return;
+    await this.#keepForReaders(from);
+    await this.#keepForReaders(to);
     await this.sync();
     await (this.#caller.has("rename")
       ? this.#caller.call("rename", from, to)
@@ -202,6 +205,7 @@ export class VolumeStore implements Store {
   async #remove(path: Bytes, asDirectory: boolean): Promise<void> {
     this.#requireWritable();
     await checkRemoval(this, path, asDirectory);
+    await this.#keepForReaders(path);
     await this.#cache
       .copyOf(path)
       ?.save()
@@ -226,10 +230,26 @@ export class VolumeStore implements Store {
     const cache = this.#cache;
     const data = startsEmpty || cache.copyOf(path) ? new Uint8Array() : await this.#contents(path, stat);
     const shared = cache.copyOf(path);
-    if (shared) return shared.open();
+    if (shared) {
+      shared.open();
+      try {
+        if (!startsEmpty) await shared.refresh(stat, () => this.#contents(path, stat));
+        return shared;
+      } catch (error) {
+        shared.close();
+        throw error;
+      }
+    }
     const copy: OpenCopy = new OpenCopy(path, stat, data, this.#caller, this.#meter, () => cache.closed(copy));
     cache.copies.add(copy);
+    for (const reader of this.#rangeReaders) if (reader.path === path) reader.switchTo(copy);
     return copy.open();
+  }
+
+  /** An open file outlasts its name, so those at or below `path` that are read by ranges are now read whole. */
+  async #keepForReaders(path: Bytes): Promise<void> {
+    for (const reader of this.#rangeReaders)
+      if (isWithin(path, reader.path)) (await this.#copyOf(reader.path, reader.stat(), false)).close();
   }
 
   async #contents(path: Bytes, { size }: Stat): Promise<Uint8Array> {

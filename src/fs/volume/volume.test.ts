@@ -90,3 +90,21 @@ test("a large file is read by ranges, as far as it is needed", async () => {
   expect((await bash.exec("grep -c filler big")).output).toBe("1000000\n");
   expect([count("readFile"), count("readRange") < 30]).toEqual([0, true]);
 });
+
+test("a file that is read by ranges outlasts its name, and shows what is written to it", async () => {
+  const more = (files) => ({ readRange: (path, offset, length) => files.get(path).subarray(offset, offset + length) });
+  const big = "line\n".repeat(50_000);
+  const { bash } = await mountCounted({ a: big, b: big, c: big, d: big }, more);
+  const { output } = await bash.exec(`{ rm a; sed s/line/new/ > a; } < a; grep -c new a
+    { mv b moved; wc -l; } < b; echo x > x; { mv x c; wc -l; } < c; { echo last >> d; tail -1; } < d`);
+  expect(output).toBe("50000\n50000\n50000\nlast\n");
+});
+
+test("the app's change is seen and kept while a job has the file open", async () => {
+  const { bash, files } = await mountCounted({ log: "one\n" });
+  bash.start("exec 3< log; touch up; sleep 99");
+  await expect.poll(() => files.has("/up"), { timeout: 10_000 }).toBe(true);
+  files.set("/log", Buffer.from("two\n"));
+  expect((await bash.exec("cat log; echo more >> log")).output).toBe("two\n");
+  expect(files.get("/log").toString()).toBe("two\nmore\n");
+});
