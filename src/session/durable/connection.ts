@@ -20,8 +20,16 @@ export interface Head {
   /** About how many bytes have been written since the last collection, and how many that left. */
   readonly written: number;
   readonly kept: number;
-  /** The holders with running jobs. Each works from a root of its own, which is kept until it has been silent too long. */
-  readonly pins: Readonly<Record<string, { readonly root: string; readonly until: number }>>;
+  /** By the holders with running jobs. */
+  readonly pins: Readonly<Record<string, Pin>>;
+}
+
+/** What a holder's jobs work from. It is kept until the holder has been silent too long. */
+interface Pin {
+  readonly root: string;
+  /** The root from before the jobs began. They may have its files open, which have lost their names and are not loaded. */
+  readonly start?: string | undefined;
+  readonly until: number;
 }
 
 /** One session's way to its store. Every failure becomes an error that names the session, with the code `ESTORE`. */

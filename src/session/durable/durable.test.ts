@@ -144,6 +144,17 @@ test("old contents are collected, beside a process that has not loaded its files
   expect(await out(a, "tail -1 old")).toBe("5000\n");
 });
 
+test("a job keeps an open file that has lost its name through a collection", async () => {
+  const { open } = stored();
+  await (await open()).exec("seq 9999 > f");
+  const bash = await open();
+  const job = bash.start("exec < f; mv f g; rm g; touch up; until [ -e go ]; do sleep .05; done; wc -l");
+  await eventually(async () => expect(await out(bash, "ls")).toBe("up\n"));
+  for (let round = 0; round < 5; round++) await bash.exec("head -c 900000 /dev/urandom > filler");
+  await bash.exec("touch go");
+  expect((await job.done).output).toBe("9999\n");
+});
+
 test("a job is seen and stopped from another process, and both keep their writes", async () => {
   const { open } = stored();
   const [a, b] = [await open(), await open()];

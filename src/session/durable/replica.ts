@@ -125,7 +125,8 @@ export class Replica {
       former.record.answers === answers;
     if (isSame && (pin ? hasJobs && pin.until - now > (PIN_MS * 5) / 6 : !hasJobs)) return;
     const pins = Object.entries(former?.head.pins ?? {}).filter(([owner]) => images.isAlive(owner));
-    if (hasJobs) pins.push([this.#owner, { root: hashes.root, until: now + PIN_MS }]);
+    const start = pin?.start ?? former?.hashes.root;
+    if (hasJobs) pins.push([this.#owner, { root: hashes.root, start, until: now + PIN_MS }]);
     let { written = 0, kept = 0 } = former?.head ?? {};
     for (const object of writer.objects.values()) written += OBJECT_COST + object.length;
     const head = { format: FORMAT, root: hashes.root, written, kept, pins: Object.fromEntries(pins) };
@@ -136,7 +137,8 @@ export class Replica {
   async collect(lease: Lease): Promise<void> {
     if (!this.#version || !this.isCollectionDue) return;
     const { root, pins } = this.#version.head;
-    const reachable = await reachableFrom(this.#reader, [root, ...Object.values(pins).map((pin) => pin.root)]);
+    const pinned = Object.values(pins).flatMap((pin) => [pin.root, pin.start ?? pin.root]);
+    const reachable = await reachableFrom(this.#reader, [root, ...pinned]);
     if (!(await this.#connection.keepOnly(lease, reachable))) return;
     const head = { ...this.#version.head, written: 0, kept: reachable.size * OBJECT_COST };
     const version = { ...this.#version, head, text: JSON.stringify(head) };
