@@ -9,6 +9,7 @@ Usage:
                                         Serve the tools over MCP, on stdio or over HTTP.
   nacre ui [--port PORT]                Open the console.
   nacre check SCRIPT [--json]           Print the verdict; exit 0 (allow), 1 (ask) or 2 (deny).
+  nacre check --hook AGENT              Answer a hook of claude, cursor, codex or crush.
   nacre bash                            Run one JSON request from stdin in a temporary directory.
   nacre doctor                          Say what this machine can confine, and how to mend what it cannot.
   nacre worktrees [list | diff NAME | apply NAME | remove NAME [--force]]

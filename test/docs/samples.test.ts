@@ -72,7 +72,7 @@ test.each(samples("console"))("$place prints what it shows", ({ code }) => {
 
 const configurations = ["json", "hcl"].flatMap((language) =>
   samples(language)
-    .filter(({ code }) => !code.includes("mcpServers"))
+    .filter(({ code }) => !/"(mcpServers|hooks)"/.test(code))
     .map((sample) => ({ ...sample, name: `nacre.${language}` })),
 );
 
