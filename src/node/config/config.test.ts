@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import fc from "fast-check";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { CLI, temporaryDirectory } from "../../../test/support/run.ts";
 import { ConfigError, loadConfig } from "./index.ts";
 import { readConfig } from "./read.ts";
@@ -237,4 +237,36 @@ test("a manifest's own limits are defaults, and only for a sandbox", () => {
   const limitsOf = (body) => read("a.hcl", inTool(body)).limits;
   expect(limitsOf("limits { max_command_count = 5 }")).toEqual({ ...MANIFEST_LIMITS, maxCommandCount: 5 });
   expect([limitsOf('workspace = "."'), read("a.json", "{}").limits]).toEqual([undefined, undefined]);
+});
+
+describe("a tool's own fields", () => {
+  const manifest = (held, fields) =>
+    `${held ? `agent "a" { capabilities = ${held} }` : ""}\ntool "shell" {\nkind = "bash"\n${fields}\n}`;
+
+  test.each([
+    ['["bash"]', 'description = "A shell"\nenabled = true\nconfig = { KEY = runtime("NOT_SET") }', true],
+    ['["bash"]', 'enabled = runtime("NOT_SET", "false")', false],
+    [undefined, "enabled = false", false],
+    [undefined, 'capabilities = ["bash"]', false],
+    ["[]", 'capabilities = ["bash"]', false],
+    ['["bash"]', 'capabilities = ["bash", "files::write"]', false],
+    ['["bash", "files"]', 'capabilities = ["bash", "files::write"]', true],
+    ['["shell"]', 'capabilities = ["shell::run"]', false],
+    ['["bash", "shell::run"]', 'capabilities = ["shell"]', false],
+    ['["bash", "sh"]', 'capabilities = ["shell::run"]', false],
+  ])("an agent with %s and a tool with %j: %s", (held, fields, mayCall) => {
+    expect(read("a.acl", manifest(held, fields)).capabilities.includes("bash")).toBe(mayCall);
+  });
+
+  test("a disabled tool is passed over for an enabled one", () => {
+    const text = `${manifest(undefined, "enabled = false")}\ntool "other" {\nkind = "bash"\ncwd = "/other"\n}`;
+    expect(read("a.acl", text)).toEqual({ cwd: "/other", limits: MANIFEST_LIMITS });
+  });
+
+  test("an empty allow is warned of", async () => {
+    const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+    onTestFinished(() => warn.mockRestore());
+    await loadConfig(join(temporaryDirectory({ "a.acl": "network {\npolicy { allow = [] }\n}" }), "a.acl"));
+    expect(warn).toHaveBeenCalledWith(expect.stringContaining("no URL is allowed"));
+  });
 });

@@ -36,6 +36,9 @@ interface Overrides {
   readonly auto?: boolean | undefined;
 }
 
+const EMPTY_ALLOW =
+  'network.policy.allow is empty, so no URL is allowed. In agentc that means any URL: for that, write allow = [{ hostname = "*" }]';
+
 export async function readConfigFile(
   path: string,
   tool: string | undefined,
@@ -45,6 +48,8 @@ export async function readConfigFile(
     throw new Error(`cannot read the configuration file ${path}: ${error.message}`, { cause: error });
   });
   const options = readConfig(path, data, tool, process.env, overrides);
+  if (isManifest(path) && options.network && !options.network.hostPrograms && !options.network.policy?.allow?.length)
+    process.emitWarning(`${path}: ${EMPTY_ALLOW}`);
   const { policy, isolation = overrides.isolation, confinement } = options;
   if (!overrides.auto && !isolation && !(typeof policy === "object" && policy.mode === "auto")) return options;
   // Otherwise a script could choose the options of the next session.
@@ -59,7 +64,7 @@ export function readConfig(
   overrides: Overrides = {},
 ): BashOptions {
   const text = new TextDecoder(encodingOf(data)).decode(data).replace(/\r\n?/g, "\n");
-  const format = [".hcl", ".acl"].includes(extname(file).toLowerCase()) ? "hcl" : "json";
+  const format = isManifest(file) ? "hcl" : "json";
   const converter = new Converter(format);
   try {
     const garbled = text.search(/[\0\ufffd]/);
@@ -76,6 +81,10 @@ export function readConfig(
     const lines = text.slice(0, mistake.at).split("\n");
     throw new ConfigError(file, lines.length, [...lines[lines.length - 1]].length + 1, mistake.message);
   }
+}
+
+function isManifest(file: string): boolean {
+  return [".hcl", ".acl"].includes(extname(file).toLowerCase());
 }
 
 /** Windows PowerShell writes UTF-16 with a byte order mark. */

@@ -1,5 +1,6 @@
 import { editDistance } from "../../../base/suggest.ts";
-import { type Field, type Fields, Mistake, unknown } from "../tree.ts";
+import { type Field, type Fields, Mistake, unknown, type Value } from "../tree.ts";
+import { capabilitiesOption, isTrue } from "./access.ts";
 import { Evaluator, type Variables } from "./evaluate.ts";
 import { type Expression, parseHcl } from "./parse.ts";
 
@@ -8,6 +9,8 @@ type Block = Field<Expression>;
 const SECTIONS = ["agent", "tool", "locals", "filesystem", "network"];
 /** These restrict the shell, so passing over one that is misplaced would leave it less confined than was meant. */
 const TOOL_SETTINGS = ["policy", "limits", "env", "isolation", "capabilities", "mounts"];
+/** What a tool of any kind may have. None is an option of the shell, and the last two are for the agent's runtime. */
+const TOOL_FIELDS = ["kind", "enabled", "capabilities", "description", "config"];
 
 export interface Manifest {
   /** The tool's options, as the manifest writes them. */
@@ -24,9 +27,15 @@ export function readManifest(text: string, label: string | undefined, variables:
     throw new Mistake(0, `this manifest has none of the blocks ${SECTIONS.join(", ")}`);
   const evaluator = new Evaluator(named("locals").flatMap(bodyOf), variables);
   const tool = chooseTool(named("tool"), label, evaluator);
-  const settings = tool ? bodyOf(tool).filter(({ name }) => name !== "kind") : [];
-  const written = [...capabilitiesOf(named("agent")), ...named("filesystem", "network"), ...settings];
-  const fields = written.map((field) => secretsApart(evaluator.field(field)));
+  const settings = tool ? bodyOf(tool).filter(({ name }) => !TOOL_FIELDS.includes(name)) : [];
+  const written = [...named("filesystem", "network"), ...settings];
+  const required = tool && findField(tool, "capabilities");
+  const access = {
+    held: heldBy(named("agent"), evaluator),
+    required: required && evaluator.evaluate(required.value),
+    isEnabled: !tool || isEnabled(tool, evaluator),
+  };
+  const fields = [...capabilitiesOption(access), ...written.map((field) => secretsApart(evaluator.field(field)))];
   return { tree: { kind: "fields", at: tool?.at ?? 0, fields }, secrets: [...evaluator.secrets] };
 }
 
@@ -58,11 +67,16 @@ function findField(block: Block, wanted: string): Block | undefined {
   return field;
 }
 
-function capabilitiesOf([agent, second]: readonly Block[]): Block[] {
+function heldBy([agent, second]: readonly Block[], evaluator: Evaluator): Value | undefined {
   if (second) throw new Mistake(second.at, "a manifest may have only one agent block");
-  if (!agent) return [];
-  const none: Block = { name: "capabilities", at: agent.at, value: { kind: "list", at: agent.at, items: [] } };
-  return [findField(agent, "capabilities") ?? none];
+  if (!agent) return undefined;
+  const held = findField(agent, "capabilities");
+  return held ? evaluator.evaluate(held.value) : { kind: "list", at: agent.at, items: [] };
+}
+
+function isEnabled(tool: Block, evaluator: Evaluator): boolean {
+  const field = findField(tool, "enabled");
+  return !field || isTrue(evaluator.evaluate(field.value));
 }
 
 function chooseTool(tools: readonly Block[], label: string | undefined, evaluator: Evaluator): Block | undefined {
@@ -71,7 +85,8 @@ function chooseTool(tools: readonly Block[], label: string | undefined, evaluato
   const slip = shells.length === 0 ? kinds.find(({ name }) => isSlipFor("bash", name)) : undefined;
   if (slip) throw unknown(slip.at, "kind", slip.name, ["bash"]);
   const labels = shells.map((tool) => tool.labels?.[0] ?? "");
-  const [chosen, second] = shells.filter((_, index) => label === undefined || labels[index] === label);
+  const named = shells.filter((_, index) => label === undefined || labels[index] === label);
+  const [chosen = named.at(0), second] = named.filter((tool) => isEnabled(tool, evaluator));
   if (second)
     throw new Mistake(second.at, `there are several bash tools (${labels.join(", ")}): choose one by its label`);
   if (!chosen && label !== undefined) throw unknown(shells[0]?.at ?? 0, "bash tool", label, labels);
