@@ -1,7 +1,13 @@
 import type { Bash } from "../bash.ts";
 import { APPROVED, questionAbout } from "../tool/integration.ts";
 import type { Tool, ToolCallOptions, ToolInputSchema } from "../tool/tool.ts";
-import { runAction, type ShellAction, type ShellOutput } from "./openai-shell.ts";
+import {
+  type LocalShellAction,
+  runAction,
+  runLocalAction,
+  type ShellAction,
+  type ShellOutput,
+} from "./openai-shell.ts";
 
 /** A function tool as the Responses API takes it. */
 export interface FunctionDefinition {
@@ -81,6 +87,7 @@ export function openaiShellTools(
 
 export type ResponsesCall =
   | { type: "function_call"; call_id: string; name: string; arguments: string }
+  | { type: "local_shell_call"; call_id: string; action: LocalShellAction }
   | {
       type: "shell_call";
       call_id: string;
@@ -89,6 +96,7 @@ export type ResponsesCall =
 
 export type ResponsesCallOutput =
   | { type: "function_call_output"; call_id: string; output: string }
+  | { type: "local_shell_call_output"; id: string; call_id: string; output: string }
   | {
       type: "shell_call_output";
       call_id: string;
@@ -96,7 +104,7 @@ export type ResponsesCallOutput =
       output: { stdout: string; stderr: string; outcome: { type: "timeout" } | { type: "exit"; exit_code: number } }[];
     };
 
-/** Answers a `function_call` or a `shell_call` of the Responses API, for a loop of your own. */
+/** Answers a `function_call`, a `shell_call` or a `local_shell_call` of the Responses API, for a loop of your own. */
 export async function runResponsesCall(
   bash: Bash,
   call: ResponsesCall,
@@ -107,6 +115,11 @@ export async function runResponsesCall(
     const tool = bash.tools.find(({ name }) => name === call.name);
     const output = tool ? await callWithJson(tool, call.arguments, options) : `There is no tool named ${call.name}.`;
     return { type: "function_call_output", call_id, output };
+  }
+  if (call.type === "local_shell_call") {
+    // The API's reference calls the call's id `id`, and its guide `call_id`.
+    const output = await runLocalAction(bash, call.action, options);
+    return { type: "local_shell_call_output", id: call_id, call_id, output };
   }
   const { commands, timeout_ms, max_output_length = null } = call.action;
   const action = { commands, timeoutMs: timeout_ms ?? undefined, maxOutputLength: max_output_length ?? undefined };

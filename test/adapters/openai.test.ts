@@ -92,3 +92,15 @@ test("a command that outlasts autoBackgroundSecs is no success, and the next doe
     { stdout: "next\n" },
   ]);
 });
+
+test("a local_shell_call keeps its words apart, with its directory and variables", async () => {
+  const command = ["bash", "-c", 'echo "$PWD $WHO $0"', "a; b"];
+  const action = { type: "exec", command, env: { WHO: "it's me" }, working_directory: "/tmp", timeout_ms: null };
+  const call = { type: "local_shell_call", id: "lsh_1", call_id: "call-1", status: "completed", action };
+  expect(await runResponsesCall(await session(), call)).toEqual({
+    type: "local_shell_call_output",
+    id: "call-1",
+    call_id: "call-1",
+    output: "/tmp it's me a; b\n\n<cwd>/tmp</cwd>",
+  });
+});
