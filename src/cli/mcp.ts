@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { type Bash, SessionBash } from "../bash.ts";
+import type { Board } from "../console/board.ts";
 import type { ShellSource } from "../mcp/clients.ts";
 import type { Serving } from "../mcp/server.ts";
 import { DEADLINE_SECS, type RegisterOptions } from "../mcp/tools.ts";
@@ -28,8 +29,8 @@ const LOOPBACK = ["127.0.0.1", "::1", "localhost"];
 /** Kubernetes and its kin send KILL 30 s after TERM. */
 const DRAIN_SECS = 25;
 
-/** Opens a shell with the options of the command line, and any more. */
-type Opener = (more?: BashOptions) => Promise<Bash>;
+/** Opens a shell with the options of the command line, and any more. The console watches it by default. */
+type Opener = (more?: BashOptions, isWatched?: boolean) => Promise<Bash>;
 type Flags = ReturnType<typeof parseFlags<typeof FLAGS>>["values"];
 
 export async function mcpCommand(args: string[]): Promise<number> {
@@ -39,16 +40,14 @@ export async function mcpCommand(args: string[]): Promise<number> {
   const serve = { elicit: !flags.yes, deadlineSecs: Math.max(DEADLINE_SECS, options.autoBackgroundSecs ?? 0) };
   const stopped = once(stopSignal(), "abort");
   const ui = flags.ui ? await (await import("../console/console.ts")).openConsole(0) : undefined;
-  const open: Opener = async (more) => {
-    const approve = flags.yes ? APPROVED : ui?.board.approve;
-    const session = await openSession(nodeHost, { ...options, approve, ...more });
-    ui?.board.watch(session);
-    return new SessionBash(session);
+  const open: Opener = async (more, isWatched = true) => {
+    const asked = { ...options, approve: flags.yes ? APPROVED : undefined, ...more };
+    return new SessionBash(await (ui && isWatched ? ui.board.open(asked) : openSession(nodeHost, asked)));
   };
   try {
     const serving = await (flags.http === undefined
       ? overStdio(open, serve)
-      : overHttp(open, options, serve, flags, flags.http));
+      : overHttp(open, options, serve, flags, flags.http, ui?.board));
     if (ui) console.error(`Console: ${ui.url}`);
     await Promise.race([stopped, serving.ended]);
     await serving.close();
@@ -69,6 +68,7 @@ async function overHttp(
   serve: RegisterOptions,
   flags: Flags,
   port: string,
+  board: Board | undefined,
 ): Promise<Serving> {
   const { serveOverHttp } = await import("../mcp/http.ts");
   const given = process.env.NACRE_TOKEN;
@@ -78,6 +78,7 @@ async function overHttp(
   const source: ShellSource = {
     open: (name) => open(store && { session: name }),
     isStored: store && ((name) => store.has(name)),
+    onPresence: board && ((bash, presence) => board.setPresence(SessionBash.sessionOf(bash), presence)),
   };
   const { host = "127.0.0.1", "public-host": publicHosts = [], "drain-secs": drain } = flags;
   if (!LOOPBACK.includes(host) && (!given || publicHosts.length === 0)) {
@@ -94,7 +95,7 @@ async function overHttp(
     drainMs: 1000 * (drain === undefined ? (source.isStored ? DRAIN_SECS : 0) : parseCount("--drain-secs", drain)),
   };
   // Wrong options should stop the server now, and not fail each client later.
-  const trial = await open({ store: undefined });
+  const trial = await open({ store: undefined }, false);
   const tools = (await import("../mcp/handles.ts")).listTools(trial);
   await trial.close();
   const serving = await serveOverHttp(source, { ...settings, tools });

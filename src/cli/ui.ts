@@ -1,7 +1,5 @@
 import { once } from "node:events";
 import { openConsole } from "../console/console.ts";
-import { nodeHost } from "../node/host.ts";
-import { openSession } from "../session/open.ts";
 import { parseFlags, parsePort } from "./flags.ts";
 import { optionsFromFlags, SESSION_FLAGS } from "./session-flags.ts";
 import { stopSignal } from "./signals.ts";
@@ -10,15 +8,15 @@ export async function uiCommand(args: string[]): Promise<number> {
   const { values: flags } = parseFlags(args, { ...SESSION_FLAGS, port: { type: "string", default: "0" } });
   const port = parsePort("--port", flags.port);
   const stopped = once(stopSignal(), "abort");
-  const session = await openSession(nodeHost, await optionsFromFlags(flags));
+  const options = await optionsFromFlags(flags);
+  const ui = await openConsole(port);
   try {
-    const ui = await openConsole(port);
-    ui.board.watch(session);
+    const session = await ui.board.open(options);
     console.log(`Console: ${ui.url}`);
     await stopped;
-    await ui.close();
+    await session.close();
     return 0;
   } finally {
-    await session.close();
+    await ui.close();
   }
 }

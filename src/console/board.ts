@@ -1,52 +1,86 @@
-import { decode } from "../base/bytes.ts";
 import { Condition } from "../base/maybe.ts";
-import type { JobRecord } from "../session/calls/job.ts";
-import type { Approval, Approver } from "../session/options/options.ts";
+import { nodeHost } from "../node/host.ts";
+import { openSession } from "../session/open.ts";
+import type { Approval, ApprovalRequest, Approver, BashOptions } from "../session/options/options.ts";
 import type { Session } from "../session/session.ts";
-import type { Overview, Question, RunSummary } from "./protocol.ts";
+import { Client } from "./client.ts";
+import type { Overview, Question } from "./protocol.ts";
+import type { Entry } from "./runs.ts";
 
 const ENDED_RUNS_KEPT = 200;
 const ENDED_BYTES_KEPT = 32 * 1024 * 1024;
 
-export interface Entry {
-  readonly job: JobRecord;
-  readonly session: Session;
+interface OpenQuestion {
+  readonly question: Question;
+  /** Whether it is about a command that the person typed, and so outlasts the client. */
+  readonly isTyped: boolean;
+  answer(approval: Approval): void;
 }
 
 /** What the console shows. It lives in the server, so a page that reloads picks up where it was. */
 export class Board {
   readonly runs = new Map<string, Entry>();
   readonly changed = new Condition();
-  readonly #questions = new Map<number, { question: Question; answer: (answer: Approval) => void }>();
-  #sessions: Session[] = [];
+  readonly #questions = new Map<number, OpenQuestion>();
+  #clients: Client[] = [];
+  #clientCount = 0;
   #count = 0;
 
-  get session(): Session | undefined {
-    return this.#sessions.findLast((session) => !session.closed);
+  /** One whose session has ended stays as long as a run of its does, so that its work can still be seen. */
+  get clients(): readonly Client[] {
+    const withRuns = new Set([...this.runs.values()].map(({ client }) => client));
+    this.#clients = this.#clients.filter((client) => !client.session.closed || withRuns.has(client));
+    return this.#clients;
   }
 
-  watch(session: Session): void {
-    this.#sessions = [...this.#sessions.filter((other) => !other.closed), session];
+  /** Opens a session and watches it. Its questions come here, unless `options` say who answers them. */
+  async open(options: BashOptions): Promise<Session> {
+    let session: Session | undefined;
+    const approve: Approver = (request, { signal }) => (session ? this.ask(session, request, signal) : "deny");
+    session = await openSession(nodeHost, { ...options, approve: options.approve ?? approve });
+    this.#watch(session);
+    return session;
+  }
+
+  #watch(session: Session): void {
+    const client = new Client(++this.#clientCount, session);
+    this.#clients = [...this.clients, client];
     session.onRun = (job) => {
-      this.runs.set(String(++this.#count), { job, session });
+      this.runs.set(String(++this.#count), { job, client, isTyped: false, undoing: undefined });
       this.#prune();
       this.changed.notify();
     };
     this.changed.notify();
   }
 
-  readonly approve: Approver = ({ script, description, cwd, reasons, remembers }, { signal }) =>
-    new Promise((resolve) => {
+  /** The questions of a client that has left are denied, since nobody would learn what came of them. */
+  setPresence(session: Session, presence: Pick<Client, "name" | "hasLeft">): void {
+    const client = this.#clientOf(session);
+    if (!client) return;
+    Object.assign(client, presence);
+    for (const { question, isTyped, answer } of this.#questions.values())
+      if (client.hasLeft && question.client === client.id && !isTyped) answer("deny");
+    this.changed.notify();
+  }
+
+  /** Puts a question on the page, until it is answered or `signal` aborts. */
+  async ask(session: Session, request: ApprovalRequest, signal: AbortSignal, isTyped = false): Promise<Approval> {
+    const client = this.#clientOf(session);
+    if (!client || signal.aborted || (client.hasLeft && !isTyped)) return "deny";
+    return new Promise((resolve) => {
       const id = ++this.#count;
+      const withdraw = (): void => answer("deny");
       const answer = (approval: Approval): void => {
+        signal.removeEventListener("abort", withdraw);
         this.#questions.delete(id);
         this.changed.notify();
         resolve(approval);
       };
-      this.#questions.set(id, { question: { id, script, description, cwd, reasons, remembers }, answer });
-      signal.addEventListener("abort", () => answer("deny"), { once: true });
+      this.#questions.set(id, { question: { ...request, id, client: client.id }, isTyped, answer });
+      signal.addEventListener("abort", withdraw);
       this.changed.notify();
     });
+  }
 
   /** Says whether the question was still open. */
   answer(id: number, approval: Approval): boolean {
@@ -56,15 +90,14 @@ export class Board {
   }
 
   overview(): Overview {
-    const { session } = this;
     return {
-      session: session && {
-        form: session.parts.settings.form,
-        cwd: decode(session.cwd),
-        branch: session.parts.workspace?.worktree?.branch,
-      },
+      clients: this.clients.map((client) => client.summary()),
       questions: [...this.#questions.values()].map(({ question }) => question),
     };
+  }
+
+  #clientOf(session: Session): Client | undefined {
+    return this.#clients.find((client) => client.session === session);
   }
 
   #prune(): void {
@@ -76,17 +109,4 @@ export class Board {
       bytes -= job.log.size;
     }
   }
-}
-
-export function summaryOf(key: string, { job, session }: Entry): RunSummary {
-  const { secrets } = session.parts;
-  return {
-    key,
-    jobId: session.jobs.get(job.id)?.id,
-    script: secrets.maskText(job.script),
-    description: job.description && secrets.maskText(job.description),
-    status: job.status,
-    exitCode: job.result?.exitCode,
-    durationMs: job.elapsedMs,
-  };
 }

@@ -1,14 +1,11 @@
 import { readFile } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { amount, byKind, check, OptionError, object, oneOf, string } from "../base/shape.ts";
-import { within } from "../base/timers.ts";
 import { bearerToken, HttpError, newToken, readJson, requireToken, serveGuarded } from "../node/http/guarded-server.ts";
-import type { Session } from "../session/session.ts";
-import { APPROVED } from "../tool/integration.ts";
+import { act, clientNamed, parseAction, worktreeOf } from "./actions.ts";
 import { Board } from "./board.ts";
-import { documentFor, PAGE_STYLES } from "./document.ts";
-import { feed } from "./feed.ts";
-import type { ConsoleAction } from "./protocol.ts";
+import { documentFor, LOCKED_DOCUMENT } from "./document.ts";
+import { Feed } from "./feed.ts";
+import { PAGE_STYLES } from "./styles.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
 const HEADERS = {
@@ -19,11 +16,11 @@ const HEADERS = {
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'",
 };
 
-const ACTION = byKind({
-  run: object({ kind: string, script: string }, ["script"]),
-  stop: object({ kind: string, key: string }, ["key"]),
-  answer: object({ kind: string, id: amount, answer: oneOf("once", "always", "deny") }, ["id", "answer"]),
-});
+interface Site {
+  readonly board: Board;
+  readonly feed: Feed;
+  readonly token: string;
+}
 
 export interface Console {
   /** It holds the token. */
@@ -35,68 +32,43 @@ export interface Console {
 /** Serves the page on which a person watches sessions, answers their questions and runs commands. */
 export async function openConsole(port: number): Promise<Console> {
   const board = new Board();
+  const feed = new Feed(board);
   const token = newToken();
-  const server = await serveGuarded({ port }, (request, response) => route(board, token, request, response));
+  const server = await serveGuarded({ port }, (request, response) => route({ board, feed, token }, request, response));
   return { url: `${server.origin}/?token=${token}`, board, close: server.close };
 }
 
-async function route(board: Board, token: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const url = new URL(request.url ?? "/", "http://localhost");
-  requireToken(url.searchParams.get("token") ?? bearerToken(request), token);
-  const begin = (type: string): ServerResponse =>
-    response.writeHead(200, { ...HEADERS, "content-type": `${type}; charset=utf-8` });
-  const send = (type: string, body: string | Buffer): void => void begin(type).end(body);
-  switch (`${request.method} ${url.pathname}`) {
+async function route({ board, feed, token }: Site, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { pathname, searchParams } = new URL(request.url ?? "/", "http://localhost");
+  const target = `${request.method} ${pathname}`;
+  const send = (type: string, body: string | Buffer, status = 200): void =>
+    void response.writeHead(status, { ...HEADERS, "content-type": `${type}; charset=utf-8` }).end(body);
+  // The page that asks for the token needs its styles too.
+  if (target === "GET /page.css") return send("text/css", PAGE_STYLES);
+  try {
+    requireToken(searchParams.get("token") ?? bearerToken(request), token);
+  } catch (error) {
+    if (target !== "GET /") throw error;
+    return send("text/html", LOCKED_DOCUMENT, 401);
+  }
+  switch (target) {
     case "GET /":
       return send("text/html", documentFor(token));
-    case "GET /page.css":
-      return send("text/css", PAGE_STYLES);
     case "GET /page.js":
       return send("text/javascript", await readFile(new URL("./console-page.js", import.meta.url)));
-    case "GET /events":
-      return feed(board, begin("text/event-stream"));
-    case "GET /diff":
-      return send("text/plain", await diffOf(currentSession(board)));
+    case "GET /events": {
+      const gone = new AbortController();
+      response.once("close", () => gone.abort());
+      return send("application/json", JSON.stringify(await feed.next(searchParams.get("page") ?? "", gone.signal)));
+    }
+    case "GET /diff": {
+      const client = clientNamed(board, Number(searchParams.get("client")));
+      return send("text/plain", client.session.parts.secrets.maskText(await worktreeOf(client).diff()));
+    }
     case "POST /actions":
-      act(board, parseAction(await readJson(request, MAX_BODY_BYTES)));
+      await act(board, parseAction(await readJson(request, MAX_BODY_BYTES))).finally(() => board.changed.notify());
       return send("application/json", "{}");
     default:
       throw new HttpError(404, "there is no such page");
   }
-}
-
-function parseAction(body: unknown): ConsoleAction {
-  try {
-    check(ACTION, body);
-    return body as ConsoleAction;
-  } catch (error) {
-    throw error instanceof OptionError ? new HttpError(400, error.message) : error;
-  }
-}
-
-function act(board: Board, action: ConsoleAction): void {
-  if (action.kind === "run") run(currentSession(board), action.script);
-  else if (action.kind === "stop") void board.runs.get(action.key)?.job.kill();
-  else if (!board.answer(action.id, action.answer)) throw new HttpError(409, "that question is no longer open");
-}
-
-/** Typing it is the approval. One that takes long must not hold a shared shell against the agent. */
-function run(session: Session, script: string): void {
-  const work = async (): Promise<void> => {
-    const call = session.begin(script, { approve: APPROVED });
-    await within(session.parts.settings.autoBackgroundSecs * 1000, call.job.done);
-    call.moveToBackground();
-  };
-  session.requireOpen();
-  session.change(work).catch((error: Error) => console.error(`nacre: ${error.message}`));
-}
-
-async function diffOf({ parts: { workspace, secrets } }: Session): Promise<string> {
-  if (!workspace?.worktree) throw new HttpError(404, "this session has no worktree");
-  return secrets.maskText(await workspace.worktree.diff());
-}
-
-function currentSession({ session }: Board): Session {
-  if (!session) throw new HttpError(409, "no client is connected, so there is no shell yet");
-  return session;
 }

@@ -1,56 +1,101 @@
-import type { ServerResponse } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import { within } from "../base/timers.ts";
-import { type Board, summaryOf } from "./board.ts";
-import type { ConsoleEvent } from "./protocol.ts";
+import type { Board } from "./board.ts";
+import type { ConsoleEvent, News } from "./protocol.ts";
+import { type Entry, summaryOf, undoStateOf } from "./runs.ts";
 
-/** How often a page is brought up to date while something runs. */
+/** How often a page is brought up to date while something runs, and otherwise. */
 const FRAME_MS = 50;
+const IDLE_FRAME_MS = 1000;
+const LONGEST_WAIT_MS = 20_000;
+/** A browser opens six connections to one server for all its tabs, and the buttons need some of them. */
+const MOST_WAITING = 3;
+const CROWDED_PAUSE_MS = 300;
+const MOST_PAGES = 64;
 
-/** Streams the board to one page as server-sent events: all of it first, then what changes. A slow page is waited for. */
-export async function feed(board: Board, response: ServerResponse): Promise<void> {
-  const gone = new AbortController();
-  response.once("close", () => gone.abort());
-  const page = new PageState(board);
-  while (!gone.signal.aborted) {
-    const changed = board.changed.next();
-    const message = `data: ${JSON.stringify([...page.news()])}\n\n`;
-    if (message !== "data: []\n\n")
-      await within(Infinity, new Promise((sent) => response.write(message, sent)), gone.signal);
-    if (page.showsRunning) await delay(FRAME_MS);
-    else await within(Infinity, changed, gone.signal);
+/** Answers each page's long poll: with all of the board first, and then with what has changed. */
+export class Feed {
+  readonly #board: Board;
+  /** The one that asked last comes last. */
+  readonly #pages = new Map<string, PageState>();
+  #waiting = 0;
+
+  constructor(board: Board) {
+    this.#board = board;
   }
+
+  /** A page makes up its own `id`, and takes a new one if it may have missed an answer. */
+  async next(id: string, gone: AbortSignal): Promise<News> {
+    const page = this.#page(id);
+    if (this.#waiting >= MOST_WAITING) return { events: await page.news(), pauseMs: CROWDED_PAUSE_MS };
+    const deadline = performance.now() + LONGEST_WAIT_MS;
+    this.#waiting++;
+    try {
+      for (;;) {
+        if (page.showsRunning) await delay(FRAME_MS);
+        const changed = this.#board.changed.next();
+        const events = await page.news();
+        if (events.length > 0 || gone.aborted || performance.now() > deadline) return { events, pauseMs: 0 };
+        if (!page.showsRunning) await within(IDLE_FRAME_MS, changed, gone);
+      }
+    } finally {
+      this.#waiting--;
+    }
+  }
+
+  #page(id: string): PageState {
+    const page = this.#pages.get(id) ?? new PageState(this.#board);
+    this.#pages.delete(id);
+    this.#pages.set(id, page);
+    if (this.#pages.size > MOST_PAGES) this.#pages.delete([...this.#pages.keys()][0]);
+    return page;
+  }
+}
+
+interface Told {
+  cursor: number;
+  /** Differs whenever the run's summary has to be sent again. */
+  stage: string;
 }
 
 /** What one page has been told. */
 class PageState {
   readonly #board: Board;
-  readonly #runs = new Map<string, { cursor: number; stage: string }>();
-  #overview = "";
+  readonly #runs = new Map<string, Told>();
+  #overview: string | undefined;
   showsRunning = false;
 
   constructor(board: Board) {
     this.#board = board;
   }
 
-  *news(): Generator<ConsoleEvent> {
+  async news(): Promise<ConsoleEvent[]> {
+    await Promise.all(this.#board.clients.map((client) => client.readPorts()));
+    return [...this.#changes()];
+  }
+
+  *#changes(): Generator<ConsoleEvent> {
+    const { runs } = this.#board;
     const overview = this.#board.overview();
+    if (this.#overview === undefined) yield { type: "reset" };
     if (JSON.stringify(overview) !== this.#overview) yield { type: "overview", ...overview };
     this.#overview = JSON.stringify(overview);
-    for (const key of this.#runs.keys())
-      if (!this.#board.runs.has(key) && this.#runs.delete(key)) yield { type: "forget", key };
-    this.showsRunning = false;
-    for (const [key, entry] of this.#board.runs) {
-      const { job, session } = entry;
-      this.showsRunning ||= !job.result;
-      // One that waits for approval is on the page as a question.
-      if (job.runningSince === undefined && !job.result) continue;
-      const told = this.#runs.get(key);
-      const stage = job.result ? "ended" : session.jobs.get(job.id) ? "background" : "foreground";
-      if (stage !== told?.stage) yield { type: "run", ...summaryOf(key, entry) };
-      const { output, cursor } = job.read(told?.cursor);
-      if (output !== "") yield { type: "output", key, text: output };
-      this.#runs.set(key, { cursor, stage });
-    }
+    for (const key of this.#runs.keys()) if (!runs.has(key) && this.#runs.delete(key)) yield { type: "forget", key };
+    const all = [...runs.values()];
+    this.showsRunning = all.some(({ job }) => !job.result);
+    // One that waits for approval is on the page as a question.
+    for (const [key, entry] of runs)
+      if (entry.job.runningSince !== undefined || entry.job.result) yield* this.#changesOf(key, entry, all);
+  }
+
+  *#changesOf(key: string, entry: Entry, all: readonly Entry[]): Generator<ConsoleEvent> {
+    const { job, client } = entry;
+    const told = this.#runs.get(key);
+    const undo = undoStateOf(entry, all);
+    const stage = JSON.stringify([job.status, client.session.jobs.get(job.id)?.id, undo]);
+    if (stage !== told?.stage) yield { type: "run", ...summaryOf(key, entry, undo) };
+    const { output, cursor } = job.read(told?.cursor);
+    if (output !== "") yield { type: "output", key, text: output };
+    this.#runs.set(key, { cursor, stage });
   }
 }

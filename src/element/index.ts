@@ -1,7 +1,8 @@
 import { RunView } from "./run-view.ts";
 import { Transcript } from "./transcript.ts";
 
-export type RunStatus = "running" | "exited" | "timeout" | "limit" | "denied" | "interrupted";
+export type RunStatus =
+  "running" | "exited" | "timeout" | "limit" | "denied" | "interrupted" | "background" | "disconnected";
 
 const TAG = "nacre-run";
 const CLOCK_MS = 500;

@@ -1,4 +1,5 @@
 import { type Style, styledRuns, withoutEscapes } from "./ansi.ts";
+import { readable } from "./contrast.ts";
 import { make } from "./dom.ts";
 import type { Block, Transcript } from "./transcript.ts";
 
@@ -77,8 +78,7 @@ function span(text: string, { color, background, bold, faint, italic, underline,
   const element = make("span", {}, text);
   const fill = inverse ? (color ?? "var(--text)") : background;
   Object.assign(element.style, {
-    // The palette is made to stand on the surface, so on a fill from it the surface's own colour reads best.
-    color: inverse || fill?.startsWith("var") ? "var(--surface)" : color,
+    color: readable(inverse ? background : color, fill),
     backgroundColor: fill,
     fontWeight: bold ? "600" : "",
     opacity: faint ? "0.7" : "",

@@ -10,7 +10,11 @@ const STATUS_WORDS: Readonly<Record<string, string>> = {
   limit: "limit reached",
   denied: "denied",
   interrupted: "stopped",
+  background: "went on as a job",
+  disconnected: "disconnected",
 };
+/** With these, nobody knows how the run ends. */
+const OUT_OF_SIGHT = ["background", "disconnected"];
 
 export interface RunState {
   readonly command: string;
@@ -66,6 +70,7 @@ export class RunView {
     setText(this.#status, outcome);
     setText(this.#spoken, isRunning ? "" : `${this.#summary.textContent} ended: ${outcome}`);
     if (isRunning) delete this.#frame.dataset.outcome;
+    else if (OUT_OF_SIGHT.includes(status)) this.#frame.dataset.outcome = "unknown";
     else this.#frame.dataset.outcome = exitCode === 0 ? "success" : "failure";
     this.#header.setAttribute("aria-expanded", String(expanded));
     this.#script.hidden = !expanded;

@@ -1,3 +1,15 @@
+/** The eight colours of a terminal, each readable on the surface of either theme. */
+export const PALETTE = `
+  --ansi-0: light-dark(#4b5260, #8b93a1);
+  --ansi-1: light-dark(#c62828, #ff7b72);
+  --ansi-2: light-dark(#1a7f37, #5ed286);
+  --ansi-3: light-dark(#8f6200, #e8c25a);
+  --ansi-4: light-dark(#1d5fd1, #7cb4ff);
+  --ansi-5: light-dark(#8a3fc7, #d3a4ff);
+  --ansi-6: light-dark(#0f7682, #5fd3dc);
+  --ansi-7: light-dark(#5f6877, #e3e6ec);
+`;
+
 export const STYLES = `
 :host {
   color-scheme: light dark;
@@ -10,14 +22,7 @@ export const STYLES = `
   --failure: var(--nacre-failure, light-dark(#d0312d, #f2645f));
   --accent: var(--neutral);
   --mono: var(--nacre-font-mono, ui-monospace, "SF Mono", "Cascadia Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace);
-  --ansi-0: light-dark(#4b5260, #8b93a1);
-  --ansi-1: light-dark(#c62828, #ff7b72);
-  --ansi-2: light-dark(#1a7f37, #5ed286);
-  --ansi-3: light-dark(#8f6200, #e8c25a);
-  --ansi-4: light-dark(#1d5fd1, #7cb4ff);
-  --ansi-5: light-dark(#8a3fc7, #d3a4ff);
-  --ansi-6: light-dark(#0f7682, #5fd3dc);
-  --ansi-7: light-dark(#5f6877, #e3e6ec);
+  ${PALETTE}
   display: block;
 }
 :host([theme="light"]) { color-scheme: light; }
@@ -26,6 +31,7 @@ export const STYLES = `
 * { box-sizing: border-box; }
 
 .frame {
+  position: relative;
   border: 1px solid var(--accent);
   border-left-width: 4px;
   border-radius: 8px;
@@ -57,7 +63,7 @@ button:focus-visible, .output:focus-visible { outline: 2px solid var(--ansi-4); 
 .summary { font: 600 13px var(--mono); }
 .description { flex: 1 1 0; color: var(--muted); }
 .duration, .status { flex: none; font-size: 12px; font-variant-numeric: tabular-nums; color: var(--muted); }
-[data-outcome] .status { color: var(--accent); font-weight: 600; }
+[data-outcome]:not([data-outcome="unknown"]) .status { color: var(--accent); font-weight: 600; }
 .frame:not([data-outcome]) .status { animation: breathe 1.6s ease-in-out infinite; }
 @keyframes breathe { 50% { opacity: 0.5; } }
 @media (prefers-reduced-motion) { .status { animation: none !important; } }

@@ -14,6 +14,15 @@ export interface ShellSource {
   open(name: string): Promise<Bash>;
   /** Present if shells are kept in a store, from which any replica can open them. */
   readonly isStored: ((name: string) => Promise<boolean>) | undefined;
+  /** Told of a shell's client when a request of its arrives, and when it leaves. */
+  readonly onPresence?: ((bash: Bash, presence: Presence) => void) | undefined;
+}
+
+export interface Presence {
+  /** What the client calls itself. */
+  readonly name: string | undefined;
+  /** Whether it broke off its last connection, as happens when it exits. */
+  readonly hasLeft: boolean;
 }
 
 /** A name for a new shell, which nobody can guess. */
@@ -33,12 +42,15 @@ export class Client {
   readonly #onExpiry: () => void;
   readonly #answers = new Set<Promise<void>>();
   #requests = 0;
+  #name: string | undefined;
+  #wasCutOff = false;
   #idle: NodeJS.Timeout | undefined;
   #opened: Bash | undefined;
   /** Whether closing it early would lose nothing that its client is known to want. */
   isExpendable = false;
   /** What to close with the shell. */
   onClose: (() => Promise<void>) | undefined;
+  onPresence: ShellSource["onPresence"];
 
   constructor(bash: Promise<Bash>, idleMs: number, onExpiry: () => void) {
     this.bash = bash;
@@ -52,12 +64,22 @@ export class Client {
   }
 
   /** Gives what to call when the request is over. */
-  hold(): () => void {
+  hold(name: string | undefined): (wasCutOff: boolean) => void {
     clearTimeout(this.#idle);
     this.#requests++;
-    return () => {
-      if (--this.#requests === 0) this.#idle = startTimer(this.#idleMs, this.#onExpiry)?.unref();
+    this.#name ??= name;
+    this.#wasCutOff = false;
+    this.#announce(false);
+    return (wasCutOff) => {
+      this.#wasCutOff ||= wasCutOff;
+      if (--this.#requests > 0) return;
+      this.#idle = startTimer(this.#idleMs, this.#onExpiry)?.unref();
+      if (this.#wasCutOff) this.#announce(true);
     };
+  }
+
+  #announce(hasLeft: boolean): void {
+    this.bash.then((bash) => this.onPresence?.(bash, { name: this.#name, hasLeft })).catch(() => undefined);
   }
 
   /** Keeps the connection until this answer has gone out, though the shell closes. */
@@ -114,6 +136,7 @@ export class Clients {
       if (this.find(key) === client) this.remove(key);
     });
     client.isExpendable = this.#source.isStored !== undefined;
+    client.onPresence = this.#source.onPresence;
     client.bash.catch(() => this.remove(key));
     this.#clients.set(key, client);
     return client;

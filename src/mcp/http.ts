@@ -1,6 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { NodeStreamableHTTPServerTransport, toNodeHandler, toWebRequest } from "@modelcontextprotocol/node";
-import { createMcpHandler, isInitializeRequest, isLegacyRequest, type McpServer } from "@modelcontextprotocol/server";
+import {
+  CLIENT_INFO_META_KEY,
+  createMcpHandler,
+  isInitializeRequest,
+  isLegacyRequest,
+  type McpServer,
+} from "@modelcontextprotocol/server";
 import { within } from "../base/timers.ts";
 import {
   bearerToken,
@@ -81,7 +87,7 @@ class Router {
     const name = id === undefined ? newHandle() : String(id);
     const client = id === undefined ? this.#clients.open(name) : await this.#clients.resume(name);
     if (!client) throw new HttpError(404, "the session has ended");
-    holdFor(client, response);
+    holdFor(client, response, body);
     const transport = await (this.#source.isStored
       ? this.#forOneRequest(client, name, response)
       : this.#lasting(client, name));
@@ -131,24 +137,32 @@ class Router {
     const serve = (): McpServer => {
       const server = emptyServer();
       const lifetimeMs = this.#source.isStored ? Infinity : this.#options.idleMs;
-      addToolsWithHandles(server, this.#clients, (client) => holdFor(client, response), {
+      addToolsWithHandles(server, this.#clients, (client) => holdFor(client, response, body), {
         ...this.#options,
         lifetimeMs,
       });
       return server;
     };
     const named = name ? this.#clients.open(String(name)) : undefined;
-    if (named) holdFor(named, response);
+    if (named) holdFor(named, response, body);
     const bash = await named?.bash;
     const handler = createMcpHandler(bash ? () => createServer(bash, this.#options) : serve, { legacy: "reject" });
     await toNodeHandler(handler)(request, response, body);
   }
 }
 
-function holdFor(client: Client, response: ServerResponse): void {
-  void over(response).then(client.hold());
+function holdFor(client: Client, response: ServerResponse, body: unknown): void {
+  const release = client.hold(clientNameIn(body));
+  void over(response).then(() => release(!response.writableEnded));
   // A GET is a stream that never ends by itself.
   if (response.req.method === "POST") client.owe(over(response));
+}
+
+/** A client names itself when it initializes, or in each request of the revision without sessions. */
+function clientNameIn(body: unknown): string | undefined {
+  const { clientInfo, _meta } = Object(Object(body).params);
+  const { name } = Object(clientInfo ?? Object(_meta)[CLIENT_INFO_META_KEY]);
+  return typeof name === "string" ? name : undefined;
 }
 
 function over(response: ServerResponse): Promise<void> {

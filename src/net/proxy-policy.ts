@@ -12,6 +12,8 @@ export interface Requester {
 
 /** The egress policy as a proxy applies it: to tunnels too, and with the hosts that the user has allowed when asked. */
 export class ProxyPolicy {
+  /** Each `host:port` that the user has allowed for the session. Deleting one takes that back. */
+  readonly approvedHosts = new Set<string>();
   readonly #listed: EgressPolicy;
   /** The entries that leave nothing to enforce inside a tunnel. */
   readonly #whole: EgressPolicy;
@@ -21,7 +23,6 @@ export class ProxyPolicy {
   readonly #anyAddress: EgressPolicy;
   readonly #hasMethods: boolean;
   readonly #mirrors: ReadonlySet<string>;
-  readonly #always = new Set<string>();
   /** One answer holds for all the connections of a call to one host. */
   readonly #answers = new WeakMap<Requester, Map<string, Promise<boolean>>>();
 
@@ -48,7 +49,7 @@ export class ProxyPolicy {
       const reason = `${endpointOf(url)} is allowed only for some paths or methods, which cannot be checked in a tunnel`;
       throw new NetworkError("refused", `Refused: ${reason}`, "network.policy");
     }
-    if (isNamed || this.#always.has(endpointOf(url))) return;
+    if (isNamed || this.approvedHosts.has(endpointOf(url))) return;
     // An address that could not be connected to is not worth a question. A name is not looked up before the answer.
     if (ipVersion(bareHost(url)) || isLoopbackHost(url)) await this.addressesFor(url);
     if (!requester.ask) throw notAllowed(url, "");
@@ -65,8 +66,11 @@ export class ProxyPolicy {
     const answer =
       answers.get(endpoint) ??
       ask(bareHost(url), portOf(url)).then((given) => {
-        if (given === "always") this.#always.add(endpoint);
-        return given === "always" || given === "once";
+        if (given !== "always") return given === "once";
+        this.approvedHosts.add(endpoint);
+        // If that is taken back, this call must ask again too.
+        answers.delete(endpoint);
+        return true;
       });
     this.#answers.set(requester, answers.set(endpoint, answer));
     return answer;

@@ -15,14 +15,11 @@ export interface UserRules extends Readonly<Record<RuleList, readonly Bytes[]>> 
 /** What the user has ruled, in the options and by answering "always". */
 export class Permissions {
   readonly allowsEdits: boolean;
-  /** Whether files may be made and appended to. */
-  allowsAdditions = false;
+  /** What each answer of "always" granted. Deleting one takes it back. */
+  readonly remembered = new Set<readonly Grant[]>();
   readonly #deny: Rule[];
   readonly #unban: Rule[];
   readonly #allow: Rule[];
-  readonly #tasks: Extract<Grant, { kind: "task" }>[] = [];
-  readonly #exact = new Set<Bytes>();
-  readonly #files = new Set<Bytes>();
 
   constructor(rules: UserRules, home: Bytes | undefined) {
     const parse = (list: RuleList): Rule[] => rules[list].map((rule, index) => parseRule(rule, list, index, home));
@@ -36,6 +33,11 @@ export class Permissions {
   get refused(): Bytes[] {
     const bans = BANS.flatMap(({ names }) => names).filter((name) => !this.#lifts(name, wordsOf(name)));
     return bans.concat(this.#deny.map(({ words }) => words.join(" ")));
+  }
+
+  /** Whether files may be made and appended to. */
+  get allowsAdditions(): boolean {
+    return this.#hasGrant(({ kind }) => kind === "edits");
   }
 
   get deniesAny(): boolean {
@@ -75,8 +77,9 @@ export class Permissions {
   /** A task that was approved for good covers no more hazards or drastic options than it had then. */
   remembersTask(argv: readonly Operand[], hazards: readonly Hazard[]): boolean {
     const words = canonicalWords(argv);
-    return this.#tasks.some(
+    return this.#hasGrant(
       (task) =>
+        task.kind === "task" &&
         startsWith(words, task.words) &&
         !namesMoreTasks(words, task.approved) &&
         hazards.every((hazard) => task.hazards.includes(hazard)) &&
@@ -85,20 +88,16 @@ export class Permissions {
   }
 
   remembersExactly(command: Bytes): boolean {
-    return this.#exact.has(command);
+    return this.#hasGrant((grant) => grant.kind === "exact" && grant.command === command);
   }
 
   remembersFile(path: Bytes): boolean {
-    return this.#files.has(path);
+    return this.#hasGrant((grant) => grant.kind === "edits" && grant.files.includes(path));
   }
 
-  grant(grant: Grant): void {
-    if (grant.kind === "task") this.#tasks.push(grant);
-    else if (grant.kind === "exact") this.#exact.add(grant.command);
-    else {
-      this.allowsAdditions = true;
-      for (const file of grant.files) this.#files.add(file);
-    }
+  #hasGrant(fits: (grant: Grant) => boolean): boolean {
+    for (const grants of this.remembered) if (grants.some(fits)) return true;
+    return false;
   }
 
   #lifts(ban: string, words: readonly Bytes[]): boolean {

@@ -47,8 +47,11 @@ export class Policy {
     return context.findings;
   }
 
-  remember({ grants }: Findings): void {
-    for (const grant of grants) this.#permissions.grant(grant);
+  /** Gives what takes it back. */
+  remember({ grants }: Findings): () => void {
+    const { remembered } = this.#permissions;
+    remembered.add(grants);
+    return () => void remembered.delete(grants);
   }
 
   /** The second check. A script that ran unasked brings its findings; one that was approved is held to the bans. */

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { borderOf, eventually, usePages } from "../support/browser.ts";
+import { contrasts } from "../support/console.ts";
 import { lacks } from "../support/run.ts";
 
 describe.skipIf(lacks("chromium"))("<nacre-run>", () => {
@@ -48,6 +49,18 @@ describe.skipIf(lacks("chromium"))("<nacre-run>", () => {
     expect(await run.getByRole("button").innerText()).toMatch(/1\.2 s\s+exit 2/);
     expect(await run.getByRole("status").textContent()).toBe("git status ended: exit 2");
   });
+
+  test.each(["light", "dark"])(
+    "keeps all 256 colours readable in the %s, as text and as fills",
+    async (colorScheme) => {
+      const uses = (index) => [`38;5;${index}`, `48;5;${index}`, `7;38;5;${index}`, `38;5;${index};48;5;${index}`];
+      const codes = Array.from({ length: 256 }, (_, index) => uses(index)).flat();
+      const output = codes.map((code, at) => `\x1b[${code}mx\x1b[0m${at % 64 ? "" : "\n"}`).join("");
+      const { run } = await show({ output, expanded: true }, { colorScheme });
+      await eventually(() => run.locator(".output span").count()).toBe(codes.length);
+      expect(Math.min(...(await contrasts(run.locator(".output span"))))).toBeGreaterThan(3);
+    },
+  );
 
   test("shows markup as text", async () => {
     const markup = "<img src=x onerror=\"document.title='hit'\"><b>bold</b>";

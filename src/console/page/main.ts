@@ -1,37 +1,44 @@
-import type { ConsoleEvent, Overview } from "../protocol.ts";
+import type { ConsoleEvent } from "../protocol.ts";
 import { Changes } from "./changes.ts";
-import { showQuestions } from "./questions.ts";
+import { Clients } from "./clients.ts";
+import { Questions } from "./questions.ts";
 import { Runs } from "./runs.ts";
-import { byId, listen, send } from "./server.ts";
+import { listen, send } from "./server.ts";
+import { byId } from "./view.ts";
 
-const runs = new Runs();
 const changes = new Changes();
+const clients: Clients = new Clients(() => changes.follow(clients.chosen, clients.tag(clients.chosen?.id ?? 0)));
+const runs = new Runs((client) => clients.tag(client));
+const questions = new Questions((client) => clients.tag(client));
 
 function apply(event: ConsoleEvent): void {
-  if (event.type === "overview") showOverview(event);
-  else if (event.type === "output") runs.write(event.key, event.text);
+  if (event.type === "reset") runs.clear();
+  else if (event.type === "output") runs.get(event.key)?.write(event.text);
+  else if (event.type === "screen") runs.get(event.key)?.showScreen(event.rows);
   else if (event.type === "forget") runs.forget(event.key);
-  else {
+  else if (event.type === "overview") {
+    clients.show(event.clients);
+    questions.show(event.questions);
+  } else {
     runs.show(event);
-    if (event.status !== "running") void changes.refresh();
+    if (event.status !== "running" && event.client === clients.chosen?.id) void changes.refresh();
   }
 }
 
-function showOverview({ session, questions }: Overview): void {
-  byId("form").hidden = !session;
-  byId("form").textContent = session?.branch === undefined ? (session?.form ?? "") : "worktree";
-  byId("place").textContent = session?.cwd ?? "No client is connected yet";
-  changes.setBranch(session?.branch);
-  showQuestions(questions);
+function disconnect(): void {
+  runs.disconnect();
+  clients.disconnect();
+  questions.show([]);
 }
 
 function setUpBox(form: HTMLFormElement, input: HTMLTextAreaElement): void {
   form.onsubmit = async (event) => {
     event.preventDefault();
     const script = input.value;
-    if (script.trim() === "") return;
+    const client = clients.chosen?.id;
+    if (script.trim() === "" || client === undefined) return;
     input.value = "";
-    if (!(await send({ kind: "run", script }))) input.value ||= script;
+    if (!(await send({ kind: "run", client, script }))) input.value ||= script;
   };
   input.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -41,4 +48,4 @@ function setUpBox(form: HTMLFormElement, input: HTMLTextAreaElement): void {
 }
 
 setUpBox(byId("box"), byId("script"));
-listen(() => runs.clear(), apply);
+void listen(apply, disconnect);

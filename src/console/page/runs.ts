@@ -1,16 +1,23 @@
 import "../../element/index.ts";
 import { make } from "../../element/dom.ts";
-import type { NacreRun } from "../../element/index.ts";
 import type { RunSummary } from "../protocol.ts";
-import { byId, send } from "./server.ts";
+import { filesView } from "./files.ts";
+import { send } from "./server.ts";
+import { TerminalView } from "./terminal.ts";
+import { button, byId } from "./view.ts";
 
 const FOLLOW_MARGIN_PX = 40;
 
+/** Gives the tag that says whose something is. */
+type TagMaker = (client: number) => HTMLElement;
+
 /** The runs, and beside them the jobs. */
 export class Runs {
-  readonly #shown = new Map<string, { element: NacreRun; row: HTMLElement }>();
+  readonly #shown = new Map<string, ShownRun>();
+  readonly #tagOf: TagMaker;
 
-  constructor() {
+  constructor(tagOf: TagMaker) {
+    this.#tagOf = tagOf;
     const scroller = byId("runs");
     let follows = true;
     let wasAt = 0;
@@ -25,33 +32,91 @@ export class Runs {
     scroller.addEventListener(
       "toggle",
       ({ target }) => {
-        follows &&= target === byId("run-list").lastElementChild;
+        follows &&= byId("run-list").lastElementChild?.contains(target as Node) ?? false;
       },
       { capture: true },
     );
   }
 
   show(run: RunSummary): void {
-    const { key, script, description, status, exitCode, durationMs } = run;
-    const shown = this.#shown.get(key) ?? { element: byId("run-list").appendChild(make("nacre-run")), row: make("li") };
-    this.#shown.set(key, shown);
-    Object.assign(shown.element, { command: script, description, status, exitCode, durationMs });
-    shown.row.replaceChildren(...jobRow(run));
-    if (run.jobId === undefined && status !== "running") shown.row.remove();
-    else if (!shown.row.isConnected) byId("jobs").prepend(shown.row);
+    const shown = this.#shown.get(run.key) ?? new ShownRun(run, this.#tagOf);
+    this.#shown.set(run.key, shown);
+    shown.update(run);
   }
 
-  write(key: string, text: string): void {
-    this.#shown.get(key)?.element.write(text);
+  get(key: string): ShownRun | undefined {
+    return this.#shown.get(key);
   }
 
   forget(key: string): void {
-    for (const element of Object.values(this.#shown.get(key) ?? {})) element.remove();
+    this.#shown.get(key)?.remove();
     this.#shown.delete(key);
   }
 
   clear(): void {
     for (const key of this.#shown.keys()) this.forget(key);
+  }
+
+  disconnect(): void {
+    for (const shown of this.#shown.values()) shown.disconnect();
+  }
+}
+
+/** One run in the list, with its terminal and its changed files, and its row among the jobs. */
+class ShownRun {
+  readonly #element = make("nacre-run");
+  readonly #box: HTMLElement;
+  readonly #row = make("li");
+  readonly #tagOf: TagMaker;
+  #run: RunSummary;
+  #updatedAt = 0;
+  #files: HTMLElement | undefined;
+  #terminal: TerminalView | undefined;
+
+  constructor(run: RunSummary, tagOf: TagMaker) {
+    this.#run = run;
+    this.#tagOf = tagOf;
+    const owner = tagOf(run.client);
+    if (run.isTyped) owner.prepend("You, in the shell of ");
+    this.#box = byId("run-list").appendChild(make("div", { class: "run" }, owner, this.#element));
+  }
+
+  update(run: RunSummary): void {
+    const { script, description, status, exitCode, durationMs } = run;
+    this.#run = run;
+    this.#updatedAt = performance.now();
+    Object.assign(this.#element, { command: script, description, status, exitCode, durationMs });
+    this.#files?.remove();
+    if (run.changeCount > 0) this.#files = this.#box.appendChild(filesView(run));
+    this.#row.replaceChildren(this.#tagOf(run.client), ...jobRow(run));
+    if (run.jobId === undefined && status !== "running") this.#row.remove();
+    else if (!this.#row.isConnected) byId("jobs").append(this.#row);
+  }
+
+  write(text: string): void {
+    this.#element.write(text);
+  }
+
+  /** Without rows, the terminal has closed. */
+  showScreen(rows: readonly string[]): void {
+    this.#terminal ??= new TerminalView(this.#run.key);
+    if (rows.length === 0) this.#terminal.element.remove();
+    else if (!this.#terminal.element.isConnected) this.#element.after(this.#terminal.element);
+    this.#terminal.show(rows);
+  }
+
+  /** Stops the clock, and takes away what could no longer work. */
+  disconnect(): void {
+    for (const control of this.#box.querySelectorAll("button, textarea")) control.remove();
+    if (this.#element.status !== "running") return;
+    const durationMs = this.#run.durationMs + performance.now() - this.#updatedAt;
+    Object.assign(this.#element, { status: "disconnected", durationMs });
+    this.#row.remove();
+  }
+
+  remove(): void {
+    this.#box.remove();
+    this.#row.remove();
   }
 }
 
@@ -63,10 +128,8 @@ function jobRow({ key, jobId, script, status, exitCode }: RunSummary): Node[] {
   ];
   if (status !== "running")
     return [...cells, make("span", { class: "outcome" }, status === "interrupted" ? "stopped" : `exit ${exitCode}`)];
-  const stop = make("button", { class: "danger", "aria-label": `Stop ${title}` }, "Stop");
-  stop.onclick = async () => {
-    stop.disabled = true;
-    stop.disabled = await send({ kind: "stop", key });
-  };
-  return [...cells, stop];
+  return [
+    ...cells,
+    button("Stop", { class: "danger", "aria-label": `Stop ${title}` }, () => send({ kind: "stop", key })),
+  ];
 }

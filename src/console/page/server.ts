@@ -1,43 +1,49 @@
-import type { ConsoleAction, ConsoleEvent } from "../protocol.ts";
+import type { ConsoleAction, ConsoleEvent, News } from "../protocol.ts";
+import { byId } from "./view.ts";
 
-function address(path: string): string {
-  return `${path}${location.search}`;
+const RETRY_MS = 2000;
+
+/** Gives the body. It rejects with words that a person can be shown. */
+export async function request(path: string, query: Record<string, string> = {}, init?: RequestInit): Promise<string> {
+  const address = `${path}${location.search}&${new URLSearchParams(query)}`;
+  const response = await fetch(address, init).catch(() => Promise.reject(new Error("Nacre cannot be reached")));
+  if (response.ok) return response.text();
+  throw new Error((await response.json()).error.message);
 }
 
-export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
-  return document.getElementById(id) as T;
+export async function post(action: ConsoleAction): Promise<void> {
+  await request("/actions", {}, { method: "POST", body: JSON.stringify(action) });
 }
 
-/** Gives the body, or shows what went wrong and gives undefined. */
-export async function request(path: string, init?: RequestInit): Promise<string | undefined> {
+/** Says whether the server took it, and shows what went wrong if not. */
+export async function send(action: ConsoleAction): Promise<boolean> {
+  byId("problem").textContent = "";
   try {
-    const response = await fetch(address(path), init);
-    if (response.ok) return await response.text();
-    byId("problem").textContent = `That failed: ${(await response.json()).error.message}.`;
-  } catch {
-    byId("problem").textContent = "That failed: Nacre cannot be reached.";
+    await post(action);
+    return true;
+  } catch (error) {
+    byId("problem").textContent = `That failed: ${(error as Error).message.replace(/\.$/, "")}.`;
+    return false;
   }
 }
 
-/** Says whether the server took it. */
-export async function send(action: ConsoleAction): Promise<boolean> {
-  byId("problem").textContent = "";
-  return (await request("/actions", { method: "POST", body: JSON.stringify(action) })) !== undefined;
-}
-
-/** Each connection begins with all that the server knows, so `onConnect` should clear the page. */
-export function listen(onConnect: () => void, onEvent: (event: ConsoleEvent) => void): void {
-  const source = new EventSource(address("/events"));
-  const showState = (isLive: boolean): void => {
-    byId("connection").textContent = isLive ? "Live" : "Disconnected";
-    byId("connection").classList.toggle("live", isLive);
-  };
-  source.onopen = () => {
-    showState(true);
-    onConnect();
-  };
-  source.onerror = () => showState(false);
-  source.onmessage = ({ data }: MessageEvent<string>) => {
-    for (const event of JSON.parse(data) as ConsoleEvent[]) onEvent(event);
-  };
+/** Asks for news for as long as the page is open. */
+export async function listen(onEvent: (event: ConsoleEvent) => void, onLost: () => void): Promise<never> {
+  let page = crypto.randomUUID();
+  for (;;) {
+    const news = await request("/events", { page }).then(
+      (body): News => JSON.parse(body),
+      () => undefined,
+    );
+    byId("connection").textContent = news ? "Live" : "Disconnected";
+    byId("connection").classList.toggle("live", news !== undefined);
+    for (const event of news?.events ?? []) onEvent(event);
+    if (!news) {
+      page = crypto.randomUUID();
+      onLost();
+    }
+    const pauseMs = news?.pauseMs ?? RETRY_MS;
+    // A browser slows the timers of a hidden tab, which must still learn of questions at once.
+    if (pauseMs > 0) await new Promise((resume) => setTimeout(resume, pauseMs));
+  }
 }

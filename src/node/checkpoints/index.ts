@@ -65,7 +65,7 @@ export class WorkspaceCheckpoints implements Checkpoints {
     return record && toCheckpoint(record);
   }
 
-  async record(label: string | undefined): Promise<Recording & { readonly id: string }> {
+  async record(label: string | undefined): Promise<Recording> {
     const record = await this.#exclusively(async () => {
       // Trusting inotify nearly halves the cost of a call. The scan at the call's end still looks at every file.
       const tree = await this.#scan({ trustsWatch: true });

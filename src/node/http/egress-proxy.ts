@@ -62,6 +62,10 @@ export class EgressProxy {
     this.#server.on("connect", (incoming, socket, head) => void this.#tunnel(incoming, socket as Socket, head));
   }
 
+  get approvedHosts(): Set<string> {
+    return this.#policy.approvedHosts;
+  }
+
   serve(listener: Server): void {
     this.#listeners.add(listener.unref().on("error", () => undefined));
     listener.maxConnections = MOST_CONNECTIONS;

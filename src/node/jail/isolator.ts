@@ -76,6 +76,10 @@ export class Isolator implements Launcher, SessionJail {
     });
   }
 
+  get approvedHosts(): Set<string> | undefined {
+    return this.#proxy?.approvedHosts;
+  }
+
   refresh(): Promise<void> | undefined {
     return this.#options.layout?.guard.refresh();
   }

@@ -110,6 +110,7 @@ export async function trySeatbelt(program = SANDBOX_EXEC): Promise<Obstacle | un
 
 /** Confines each program of a workspace on macOS, which has no namespaces: the loopback and the processes are the host's. */
 export class Seatbelt implements Launcher, SessionJail {
+  approvedHosts: Set<string> | undefined;
   readonly #layout: Layout;
   readonly #callers: Callers;
   #network: number | boolean;
@@ -132,6 +133,7 @@ export class Seatbelt implements Launcher, SessionJail {
     });
     const server = await listenOnLoopback();
     proxy.serve(server);
+    this.approvedHosts = proxy.approvedHosts;
     onClose(() => proxy.disconnect());
     this.#network = (server.address() as AddressInfo).port;
     return this.#network;

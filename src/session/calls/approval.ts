@@ -20,12 +20,21 @@ import { describeSubject, LEAVES_JAIL } from "./questions.ts";
 export interface Approvals {
   /** What is refused whatever is approved, in few words, for the tool's description. */
   readonly banned: readonly string[];
+  /** What the answers of "always" allow, oldest first. */
+  readonly remembered: ReadonlySet<Remembered>;
   /** Judges a script as if run by `process`, whose cwd is set. It runs nothing. */
   check(process: Process, script: Bytes, foreign: boolean): Promise<Judgement>;
   /** Judges, asks if need be, and gives the guard for the run. It refuses by throwing a `Halt`. */
   admit(process: Process, request: Admission): Promise<Guard | undefined>;
   /** For a script that is to leave the jail: throws if it is denied, and otherwise gives what to tell the user. */
   admitOutside(process: Process, script: Bytes): Promise<Judgement>;
+}
+
+/** One answer of "always". */
+export interface Remembered {
+  /** A sentence on what it allows. */
+  readonly allows: string;
+  forget(): void;
 }
 
 /** A verdict, with what "always" would allow if the script were asked about. */
@@ -72,7 +81,22 @@ export async function openApprovals(setup: Setup, options: PolicyOptions, where:
     // In a workspace `timeout` and `env` are the host's, and would find the host's curl.
     builtInCurl: { direct: hasCurl, wrapped: hasCurl && !workspace },
   });
+  const remembered = new Set<Remembered>();
+  const remember = (findings: Findings): void => {
+    const allows = report(findings, secrets).remembers;
+    if (allows === undefined) return;
+    const revoke = policy.remember(findings);
+    const answer: Remembered = {
+      allows,
+      forget() {
+        revoke();
+        remembered.delete(answer);
+      },
+    };
+    remembered.add(answer);
+  };
   return {
+    remembered,
     banned: policy.refused.map(decode),
     check: async (process, script, foreign) => report(await policy.judge(process, script, foreign), secrets),
     async admit(process, admission) {
@@ -80,7 +104,7 @@ export async function openApprovals(setup: Setup, options: PolicyOptions, where:
       if (findings.verdict === "deny") throw refusal(findings);
       if (findings.verdict === "allow") return policy.guard(findings);
       if (settings.autoNotice) findings.ask(encode(settings.autoNotice));
-      if ((await ask(process, admission, findings, secrets)) === "always") policy.remember(findings);
+      if ((await ask(process, admission, findings, secrets)) === "always") remember(findings);
       return policy.guard();
     },
     async admitOutside(process, script) {

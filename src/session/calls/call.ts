@@ -254,6 +254,7 @@ export class Call {
     if (reason) this.#capture.notice(reason.reason);
     this.detach();
     const { job } = this.#capture;
+    job.checkpoint = this.#recording?.checkpoint;
     const changes = this.#recording?.end(this.adopted !== undefined && job !== this.adopted, reason !== undefined);
     return job.finish(exitCode, reason, this.#session.parts.secrets.mask(this.#cwd), changes);
   }

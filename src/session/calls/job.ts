@@ -66,6 +66,8 @@ export class JobRecord implements Job {
   /** Whether the output is complete, which it is a moment before there is a result. */
   isClosed = false;
   result: Result | undefined;
+  /** The id of the checkpoint from before it, once it has ended, if one was taken. */
+  checkpoint: string | undefined;
   /** Why it was stopped, if it was. */
   halt: Halt | undefined;
   reading: Reading | undefined;

@@ -47,6 +47,8 @@ export interface Checkpoints {
 }
 
 export interface Recording {
+  /** Of the checkpoint that it began with. */
+  readonly id: string;
   /** Gives all that has changed since the recording began. */
   end(): Promise<PathChange[]>;
 }

@@ -87,6 +87,7 @@ export class WorkspaceHistory implements CallHistory {
     let recording = Promise.resolve(first);
     const mask = (path: string): string => this.#secrets.maskText(path);
     return {
+      checkpoint: first?.id,
       end: async (goesOn) => {
         const ending = recording.then((current) => current?.end() ?? []);
         if (goesOn && first) recording = ending.then(() => this.#record(label && `left running by: ${label}`));
@@ -110,6 +111,8 @@ export class WorkspaceHistory implements CallHistory {
 }
 
 export interface CallRecording {
+  /** The id of the checkpoint that was taken for the call, if one was. */
+  readonly checkpoint?: string | undefined;
   /**
    * Gives the result's `changes`, if it is to have any, and never rejects.
    * If the call `goesOn` in what it left running, a new recording begins, for the next `end`.

@@ -64,6 +64,7 @@ export class SandboxHistory implements CallHistory {
     const { id } = await checkpoints.take(decode(secrets.mask(script)).slice(0, LONGEST_LABEL), true);
     const { end, forget } = this.#recordFrom(await freezeAll(memories));
     return {
+      checkpoint: id,
       forget,
       async end(goesOn, wasStopped) {
         const changes = await end(goesOn, wasStopped);

@@ -36,9 +36,11 @@ export interface HostPrograms {
 
 /** The one jail in which all of a session's programs run. */
 export interface SessionJail {
-  /** Registers a call with the jail, before its script runs. */
+  /** Each `host:port` that the user has allowed for the session, if there is a proxy. Deleting one takes that back. */
+  readonly approvedHosts: Set<string> | undefined;
   /** Learns of the files that have changed. It is awaited before `enter`, `settle` and `leave`. */
   refresh(): Promise<void> | undefined;
+  /** Registers a call with the jail, before its script runs. */
   enter(caller: Caller): CallerHandle;
   ports(): Promise<ForwardedPort[]>;
 }
