@@ -40,7 +40,7 @@ const forWorkerd = {
 
 export default defineConfig([
   {
-    // The worker of nacre/sync and the console's page are found beside the chunk that asks for them, so dist/ stays flat.
+    // The worker of nacre/sync and the pages' scripts are found beside the chunk that asks for them, so dist/ stays flat.
     entry: {
       index: "src/index.ts",
       config: "src/node/config/index.ts",
@@ -70,4 +70,5 @@ export default defineConfig([
   // Each is one file, for a page to load as it is.
   { ...browser, entry: { element: "src/element/index.ts" }, dts: true },
   { ...browser, entry: { "console-page": "src/console/page/main.ts" }, dts: false },
+  { ...browser, entry: { "app-page": "src/element/app-page.ts" }, dts: false },
 ]);

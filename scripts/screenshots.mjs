@@ -23,18 +23,21 @@ const failed = cases.filter(([, got, want]) => got !== want).length;
 console.log(failed ? \`\\x1b[1;31m\${failed} failed\\x1b[0m\` : "\\x1b[1;32m2 passed\\x1b[0m");
 process.exitCode = failed && 1;
 `,
-  "server.js": `console.log("\\x1b[36mshop\\x1b[0m ready, watching for changes");\nsetInterval(() => {}, 1000);\n`,
+  "server.js": `import { createServer } from "node:http";
+createServer((_, response) => response.end("shop")).listen(0, "127.0.0.1", () => console.log("\\x1b[36mshop\\x1b[0m is ready"));
+`,
 };
 
 const STEPS = [
+  { command: "npm start --silent", description: "Start the dev server", run_in_background: true },
   { command: "npm test --silent", description: "Run the tests" },
-  { command: "grep -n --color=always discount cart.js | head", description: "Find the discount logic" },
   {
     command: "sed -i 's/sum \\* discount/sum * (1 - discount)/' cart.js && npm test --silent",
     description: "Mend it and test again",
   },
-  { command: "npm start --silent", description: "Start the dev server", run_in_background: true },
 ];
+const ASKED = { command: "git branch -D old-cart", description: "Remove the abandoned branch" };
+const REPL = { command: "node", description: "Try the function", tty: true };
 
 const root = mkdtempSync(join(tmpdir(), "demo-"));
 const repository = join(root, "shop");
@@ -48,17 +51,7 @@ execFileSync(
   },
 );
 
-const flags = [
-  "--ui",
-  "--workspace",
-  repository,
-  "--worktree",
-  "--allow-edits",
-  "--allow",
-  "npm test",
-  "--allow",
-  "npm start",
-];
+const flags = ["--ui", "--workspace", repository, "--worktree", "--auto"];
 const env = { ...process.env, XDG_STATE_HOME: root };
 const transport = new StdioClientTransport({
   command: process.execPath,
@@ -74,19 +67,28 @@ const browser = await chromium.launch({
 try {
   await client.connect(transport);
   for (const step of STEPS) await client.callTool({ name: "bash", arguments: step });
-  const commit = { command: 'git commit -am "Subtract the discount from the total"', description: "Commit the fix" };
-  client.callTool({ name: "bash", arguments: commit }).catch(() => undefined);
+  const asking = new AbortController();
+  client.callTool({ name: "bash", arguments: ASKED }, { signal: asking.signal }).catch(() => undefined);
+  const page = await browser.newPage({
+    reducedMotion: "reduce",
+    viewport: { width: 1200, height: 860 },
+    deviceScaleFactor: 1.5,
+  });
+  await page.goto(await url);
+  for (const selector of [".question .primary[aria-disabled=false]", "#diff ins", "#servers a"])
+    await page.locator(selector).waitFor();
   for (const colorScheme of ["light", "dark"]) {
-    const page = await browser.newPage({
-      colorScheme,
-      reducedMotion: "reduce",
-      viewport: { width: 1200, height: 770 },
-      deviceScaleFactor: 1.5,
-    });
-    await page.goto(await url);
-    for (const selector of [".question", "#diff ins"]) await page.locator(selector).waitFor();
+    await page.emulateMedia({ colorScheme });
     await page.screenshot({ path: `docs/images/console-${colorScheme}.png` });
   }
+
+  asking.abort();
+  await page.setViewportSize({ width: 390, height: 720 });
+  await client.callTool({ name: "bash", arguments: REPL });
+  await page.locator(".terminal pre", { hasText: ">" }).waitFor();
+  await page.getByPlaceholder("Type here").pressSequentially("[100, 0.2].map(String)\n");
+  await page.locator(".terminal span", { hasText: "'0.2'" }).last().waitFor();
+  await page.screenshot({ path: "docs/images/console-terminal.png" });
 } finally {
   await browser.close();
   await client.close();

@@ -37,7 +37,11 @@ export async function mcpCommand(args: string[]): Promise<number> {
   const { values: flags } = parseFlags(args, FLAGS);
   const options: BashOptions = { autoBackgroundSecs: DEADLINE_SECS, ...(await optionsFromFlags(flags)) };
   // Whoever configures a longer wait has a client that allows it.
-  const serve = { elicit: !flags.yes, deadlineSecs: Math.max(DEADLINE_SECS, options.autoBackgroundSecs ?? 0) };
+  const serve = {
+    app: true,
+    elicit: !flags.yes,
+    deadlineSecs: Math.max(DEADLINE_SECS, options.autoBackgroundSecs ?? 0),
+  };
   const stopped = once(stopSignal(), "abort");
   const ui = flags.ui ? await (await import("../console/console.ts")).openConsole(0) : undefined;
   const open: Opener = async (more, isWatched = true) => {

@@ -3,6 +3,7 @@ import { within } from "../base/timers.ts";
 import { HttpError } from "../node/http/guarded-server.ts";
 import type { Approver } from "../session/options/options.ts";
 import type { Worktree } from "../session/workspace.ts";
+import { APPROVED } from "../tool/integration.ts";
 import type { Board } from "./board.ts";
 import type { Client } from "./client.ts";
 import type { ConsoleAction } from "./protocol.ts";
@@ -41,6 +42,8 @@ export async function act(board: Board, action: ConsoleAction): Promise<void> {
       return undo(runNamed(board, action.key), [...board.runs.values()]);
     case "redo":
       return redo(runNamed(board, action.key), [...board.runs.values()]);
+    case "type":
+      return type(runNamed(board, action.key), action.keys);
     case "answer":
       if (!board.answer(action.id, action.answer)) throw new HttpError(409, "that question is no longer open");
       return;
@@ -66,6 +69,12 @@ function run(board: Board, { session }: Client, script: string): void {
   };
   session.requireOpen();
   session.change(work).catch((error: Error) => console.error(`nacre: ${error.message}`));
+}
+
+/** Here too typing is the approval, and bans still hold. */
+async function type({ job }: Entry, keys: string): Promise<void> {
+  if (!job.input) throw new HttpError(409, "that job takes no input");
+  await job.input.write(keys, { approve: APPROVED });
 }
 
 export function clientNamed({ clients }: Board, id: number): Client {

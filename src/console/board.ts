@@ -14,7 +14,7 @@ interface OpenQuestion {
   readonly question: Question;
   /** Whether it is about a command that the person typed, and so outlasts the client. */
   readonly isTyped: boolean;
-  answer(approval: Approval): void;
+  answer(approval: Approval | Promise<never>): void;
 }
 
 /** What the console shows. It lives in the server, so a page that reloads picks up where it was. */
@@ -53,24 +53,25 @@ export class Board {
     this.changed.notify();
   }
 
-  /** The questions of a client that has left are denied, since nobody would learn what came of them. */
+  /** The questions of a client that has left fail, since nobody would learn what came of them. */
   setPresence(session: Session, presence: Pick<Client, "name" | "hasLeft">): void {
     const client = this.#clientOf(session);
     if (!client) return;
     Object.assign(client, presence);
     for (const { question, isTyped, answer } of this.#questions.values())
-      if (client.hasLeft && question.client === client.id && !isTyped) answer("deny");
+      if (client.hasLeft && question.client === client.id && !isTyped) answer(clientIsGone());
     this.changed.notify();
   }
 
   /** Puts a question on the page, until it is answered or `signal` aborts. */
   async ask(session: Session, request: ApprovalRequest, signal: AbortSignal, isTyped = false): Promise<Approval> {
     const client = this.#clientOf(session);
-    if (!client || signal.aborted || (client.hasLeft && !isTyped)) return "deny";
+    if (!client || signal.aborted) return "deny";
+    if (client.hasLeft && !isTyped) return clientIsGone();
     return new Promise((resolve) => {
       const id = ++this.#count;
       const withdraw = (): void => answer("deny");
-      const answer = (approval: Approval): void => {
+      const answer: OpenQuestion["answer"] = (approval) => {
         signal.removeEventListener("abort", withdraw);
         this.#questions.delete(id);
         this.changed.notify();
@@ -109,4 +110,8 @@ export class Board {
       bytes -= job.log.size;
     }
   }
+}
+
+function clientIsGone(): Promise<never> {
+  return Promise.reject(new Error("the client has gone"));
 }

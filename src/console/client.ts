@@ -21,12 +21,13 @@ export class Client {
     this.session = session;
   }
 
-  /** Its answers of "always": about commands and about hosts. */
+  /** Its answers of "always": about commands, a job's input, and hosts. */
   remembered(): Remembered[] {
     const { approvals, host, secrets } = this.session.parts;
     const hosts = host?.jail?.approvedHosts;
     return [
       ...(approvals?.remembered ?? []),
+      ...this.session.jobs.list().flatMap(({ input, result }) => (!result && input?.remembered) || []),
       ...[...(hosts ?? [])].map((endpoint) => ({
         allows: `For the rest of this session, allows connections to ${secrets.maskText(endpoint)}.`,
         forget: () => void hosts?.delete(endpoint),

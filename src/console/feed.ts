@@ -1,5 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { within } from "../base/timers.ts";
+import type { JobRecord } from "../session/calls/job.ts";
+import { NOTHING_SEEN } from "../session/terminal/sight.ts";
 import type { Board } from "./board.ts";
 import type { ConsoleEvent, News } from "./protocol.ts";
 import { type Entry, summaryOf, undoStateOf } from "./runs.ts";
@@ -56,6 +58,8 @@ interface Told {
   cursor: number;
   /** Differs whenever the run's summary has to be sent again. */
   stage: string;
+  /** The rows of its terminal. */
+  picture: string;
 }
 
 /** What one page has been told. */
@@ -71,6 +75,8 @@ class PageState {
 
   async news(): Promise<ConsoleEvent[]> {
     await Promise.all(this.#board.clients.map((client) => client.readPorts()));
+    // A terminal draws a moment after its job writes.
+    await Promise.all([...this.#board.runs.values()].map(({ job }) => job.input?.screen?.drawn()));
     return [...this.#changes()];
   }
 
@@ -94,8 +100,22 @@ class PageState {
     const undo = undoStateOf(entry, all);
     const stage = JSON.stringify([job.status, client.session.jobs.get(job.id)?.id, undo]);
     if (stage !== told?.stage) yield { type: "run", ...summaryOf(key, entry, undo) };
-    const { output, cursor } = job.read(told?.cursor);
+    const { output, cursor } = outputOf(job, told?.cursor ?? 0);
     if (output !== "") yield { type: "output", key, text: output };
-    this.#runs.set(key, { cursor, stage });
+    const rows = (!job.result && job.input?.screen?.picture()) || [];
+    const picture = rows.join("\n");
+    if (picture !== (told?.picture ?? "")) yield { type: "screen", key, rows };
+    this.#runs.set(key, { cursor, stage, picture });
   }
+}
+
+/** A terminal's output is the text that has left its screen, and at the end the text that is still there. */
+function outputOf(job: JobRecord, cursor: number): { output: string; cursor: number } {
+  const screen = job.input?.screen;
+  if (!screen) return job.read(cursor);
+  if (!job.result) return screen.scrolledSince(cursor);
+  return {
+    output: cursor < Infinity ? screen.since({ ...NOTHING_SEEN, scrolled: cursor }).text : "",
+    cursor: Infinity,
+  };
 }

@@ -67,12 +67,13 @@ button.danger { color: var(--bad); }
 .question.outside { --edge: var(--bad); }
 .question h3 { font-size: 14px; overflow-wrap: anywhere; }
 .question h3 .owner { float: right; font-weight: 400; }
-.question .subject { display: grid; grid-auto-rows: max-content; gap: 8px; min-height: 40px; overflow-y: auto; overflow-wrap: anywhere; }
-.question pre { padding: 8px 11px; border: 1px solid var(--line); border-radius: 6px; background: var(--surface); font: var(--mono); white-space: pre-wrap; }
-.question ul { padding-left: 18px; }
+body:not(.several) .question h3 .owner { display: block; visibility: hidden; }
+.question :is(pre, ul) { overflow-y: auto; overflow-wrap: anywhere; }
+.question pre { min-height: 37px; padding: 8px 11px; border: 1px solid var(--line); border-radius: 6px; background: var(--surface); font: var(--mono); white-space: pre-wrap; }
+.question ul { flex: none; max-height: 14dvh; padding-left: 18px; }
 .question :is(ul, p) { font-size: 13px; color: var(--muted); }
 .question .unseen { font-weight: 600; color: var(--text); }
-.question .remembers { flex: none; max-height: 15dvh; overflow-y: auto; overflow-wrap: anywhere; }
+.question .remembers { flex: none; max-height: 12dvh; overflow-y: auto; overflow-wrap: anywhere; }
 .question[data-outcome] { --edge: var(--line); }
 .question[data-outcome] > * { opacity: 0.2; }
 .question[data-outcome]::after { content: attr(data-outcome); position: absolute; inset: 0; display: grid; place-items: center; font-weight: 600; }
@@ -90,7 +91,7 @@ code { font: var(--mono); color: var(--text); }
 .bar { display: flex; align-items: center; justify-content: space-between; gap: 10px; min-height: 26px; color: var(--muted); }
 :is(.bar, .rows, .terminal) button { flex: none; padding: 3px 11px; }
 .bar button:not(.danger) { color: var(--text); }
-.terminal pre { max-height: 55dvh; margin-bottom: 6px; overflow: auto; font: var(--mono); font-size: 12px; line-height: 16px; }
+.terminal pre { margin-bottom: 6px; overflow-x: auto; font: var(--mono); font-size: 12px; line-height: 15px; }
 .terminal .buttons { gap: 6px; }
 .terminal textarea { min-width: 150px; padding: 3px 8px; border: 1px solid var(--line); border-radius: 7px; }
 .terminal textarea:focus { border-color: var(--accent); }
@@ -98,6 +99,7 @@ code { font: var(--mono); color: var(--text); }
 dialog { max-width: min(460px, 90vw); padding: 18px; border: 1px solid var(--line); border-radius: 10px; background: var(--surface); color: inherit; overflow-wrap: anywhere; }
 dialog::backdrop { background: #0007; }
 dialog .buttons { justify-content: end; margin-top: 14px; }
+.locked code { white-space: nowrap; }
 body.locked { display: grid; grid-template: none; place-content: center; gap: 12px; max-width: 520px; margin: auto; padding: 20px; }
 
 #box, #problem { order: 1; }

@@ -2,7 +2,7 @@ import type { CallToolResult, InputRequiredResult, McpServer, ServerContext } fr
 import type { Bash } from "../bash.ts";
 import type { ToolInput } from "../tool/integration.ts";
 import { type Client, type Clients, newHandle } from "./clients.ts";
-import { answerCall, definitionOf, type RegisterOptions, type ToolListing } from "./tools.ts";
+import { answerCall, definitionOf, displayOf, type RegisterOptions, type ToolListing } from "./tools.ts";
 
 // MCP's revision of 2026-07-28 has no sessions. State that spans calls is named by a handle, which the server gives in a
 // result and the model passes back as an argument.
@@ -62,7 +62,8 @@ export function addToolsWithHandles(
       if (!("content" in result)) return { ...result, requestState: String(handle) };
       return withHandle(result as CallToolResult, String(handle), !session);
     };
-    server.registerTool(tool.name, definitionOf(tool, index, { session: handleOf(index) }), call);
+    const definition = definitionOf(tool, index, { session: handleOf(index) });
+    server.registerTool(tool.name, { ...definition, ...displayOf(server, index, options) }, call);
   }
 }
 

@@ -9,6 +9,7 @@ import type { Bash } from "../bash.ts";
 import type { Approver } from "../session/options/options.ts";
 import { answered, questionAbout, type StandardSchema, standardSchema, type ToolInput } from "../tool/integration.ts";
 import type { Tool, ToolResult } from "../tool/tool.ts";
+import { registerApp } from "./app.ts";
 import { answerIn, askUser, canBeAsked } from "./elicitation.ts";
 import { PausableCall } from "./paused-calls.ts";
 import { Progress } from "./progress.ts";
@@ -21,6 +22,8 @@ export interface RegisterOptions {
   elicit?: boolean;
   /** Seconds from a request's arrival to its answer. A script that needs longer goes on as a job. 50 by default. */
   deadlineSecs?: number;
+  /** Whether to serve the run display as an MCP App, which adds a resource to the server. False by default. */
+  app?: boolean;
 }
 
 export type ToolListing = Pick<Tool, "name" | "description" | "inputSchema">;
@@ -77,10 +80,21 @@ const OUTPUT_SCHEMA = {
 /** Adds the shell's tools to a server, with progress, cancellation and approvals. */
 export function registerTools(server: McpServer, bash: Bash, options: RegisterOptions = {}): void {
   for (const [index, tool] of bash.tools.entries()) {
-    server.registerTool(tool.name, definitionOf(tool, index), (input, context) =>
-      answerCall(server, bash, tool, input, context, options),
+    server.registerTool(
+      tool.name,
+      { ...definitionOf(tool, index), ...displayOf(server, index, options) },
+      (input, context) => answerCall(server, bash, tool, input, context, options),
     );
   }
+}
+
+/** What a tool's definition needs for its calls to be shown in the MCP App. Only the shell's are. */
+export function displayOf(
+  server: McpServer,
+  index: number,
+  { app }: RegisterOptions,
+): { _meta?: Record<string, unknown> } {
+  return app && index === 0 ? { _meta: registerApp(server) } : {};
 }
 
 /** `more` describes further properties, which both the input and the result have. */

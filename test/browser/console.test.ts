@@ -152,6 +152,7 @@ describe.skipIf(lacks("chromium"))("the console's questions", SLOW, () => {
     expect(await words(page.locator(".question .owner"))).toEqual(["1 · test", "2 · test"]);
     await leaving.client.close();
     await card.waitFor({ state: "detached" });
+    await page.getByRole("option", { name: "2 · test (gone)" }).waitFor({ state: "attached" });
     expect((await staying.answer("Allow once")).isError).toBe(false);
     expect(read(workspace, "precious")).toBe("keep\n");
   });
@@ -165,7 +166,7 @@ describe.skipIf(lacks("chromium"))("the console's questions", SLOW, () => {
 
     const { card, answer } = await ask(page, client, "echo a >> notes");
     const allows = "For the rest of this session, allows making files and appending to them in the workspace";
-    expect(await card.locator("li").first().innerText()).toMatch(/append.*notes/);
+    expect(await card.locator("li").first().innerText()).toContain(">> notes");
     expect(await card.locator(".remembers").innerText()).toContain(allows);
     await expectToFit(page, "question", card.locator(".remembers"), card.getByRole("button", { name: "Deny" }));
     await answer("Always allow");
@@ -187,10 +188,51 @@ describe.skipIf(lacks("chromium"))("the console's questions", SLOW, () => {
       await page.setViewportSize(viewport);
       expect(await isInView(allow)).toBe(true);
     }
-    await expectToFit(page, "long", card.getByText("The script has 60 lines"));
+    await expectToFit(page, "long", card.getByText("all of it: 60 lines"), card.locator("li").first());
     await eventually(() => allow.isEnabled()).toBe(true);
     for (const key of ["Tab", "Tab", "Enter"]) await page.keyboard.press(key);
-    expect((await outcome).isError).toBe(false);
+    expect((await outcome).structuredContent.exitCode).toBe(0);
+  });
+});
+
+describe.skipIf(lacks("chromium"))("the console's terminals", SLOW, () => {
+  test("show the screen in colour, take keys, and leave their text behind", async () => {
+    const page = await newPage();
+    const client = await (await consoleWithClients(page, [])).join();
+    const script = String.raw`seq 45; printf 'wrong\r\033[K\033[32m<b>green</b>\033[0m\n'; read -p 'Name? ' name; echo "Hi $name"; sleep 80`;
+    await client.bash(script, { tty: true });
+    const screen = page.getByRole("region", { name: "Terminal screen" });
+    await eventually(() => screen.innerText()).toMatch(/\n45\n<b>green<\/b>\nName\? +\n$/);
+    expect(await screen.getByText("green").evaluate((span) => getComputedStyle(span).color)).toBe("rgb(26, 127, 55)");
+    await screen.click();
+    await page.keyboard.type("Zoëx");
+    for (const key of ["Backspace", "Enter"]) await page.keyboard.press(key);
+    await eventually(() => screen.innerText()).toContain("Name? Zoë\nHi Zoë\n");
+    await expectToFit(page, "terminal", screen.getByText("green"), page.getByRole("button", { name: "Ctrl-C" }));
+    await page.keyboard.press("Control+c");
+    await screen.waitFor({ state: "detached" });
+    const output = await page.locator("nacre-run").evaluate((run) => run.output);
+    expect(output.split(/ *\n/).slice(0, 48)).toEqual([
+      ...Array.from({ length: 45 }, (_, at) => String(at + 1)),
+      ...["<b>green</b>", "Name? Zoë", "Hi Zoë"],
+    ]);
+  });
+
+  test("ask about the agent's keys, again once that is taken back, and never about the person's", async () => {
+    const page = await newPage();
+    const client = await (await consoleWithClients(page, ["--workspace", temporaryDirectory()])).join();
+    const { jobId } = (await client.bash("cat", { tty: true })).structuredContent;
+    const sendAs = async (input, label) => {
+      const outcome = client.call("job_input", { shell_id: jobId, input: `${input}\n` });
+      await press(cardOf(page, input), label);
+      return (await outcome).isError;
+    };
+    expect(await sendAs("first", "Always allow")).toBe(false);
+    await press(page.locator("#remembered li", { hasText: `Until job ${jobId} ends` }), "Take back");
+    await page.locator("#remembered li").waitFor({ state: "detached" });
+    await page.getByPlaceholder("Type here").pressSequentially("it's (mine\n");
+    await eventually(() => page.locator(".terminal pre").innerText()).toContain("it's (mine\nit's (mine\n");
+    expect(await sendAs("second", "Deny")).toBe(true);
   });
 });
 

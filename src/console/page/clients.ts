@@ -63,7 +63,7 @@ export class Clients {
     byId("tags").replaceChildren(...(chosen?.tags ?? []).map((tag) => make("span", { class: "tag" }, tag)));
     setText(byId("place"), chosen?.cwd ?? "No client is connected yet");
     const isOpen = chosen !== undefined && chosen.state !== "ended";
-    const whose = this.areSeveral ? ` in the shell of ${chosen?.label}` : "";
+    const whose = this.areSeveral ? ` (${chosen?.label})` : "";
     const script = byId<HTMLTextAreaElement>("script");
     script.placeholder = isOpen ? `Run a command${whose}` : chosen ? "This session has ended" : "There is no shell yet";
     script.disabled = byId<HTMLButtonElement>("run").disabled = !isOpen;

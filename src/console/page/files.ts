@@ -28,6 +28,6 @@ function undoButtons({ key, undo }: RunSummary): HTMLElement[] {
   if (undo.state === "undone") return undo.canRedo ? [button("Redo", {}, () => send({ kind: "redo", key }))] : [];
   if (undo.state === "unavailable") return [];
   const later = undo.later > 0 ? `, and those of ${counted(undo.later, "later call")}` : "";
-  const question = `Undo this call's changes to files${later}? Anything that is still running is not stopped.`;
+  const question = `Undo this call's changes to files${later}? A job that began since then loses what it wrote, but is not stopped.`;
   return [button("Undo", {}, async () => (await confirmed(question, "Undo")) && send({ kind: "undo", key }))];
 }

@@ -137,26 +137,18 @@ function titleOf({ kind, host, port }: Question): string {
   return kind === "outside" ? "Run this command outside the jail?" : "Approve this command?";
 }
 
-/** The script and its reasons, in a box that scrolls, and a line that says so if they do not fit. */
+/** The script and the reasons. Each scrolls if it does not fit, and then a line says so. */
 function subjectOf({ script, description, cwd, reasons }: Question): HTMLElement[] {
-  const subject = make(
-    "div",
-    { class: "subject" },
-    make("pre", {}, visible(script)),
-    make(
-      "ul",
-      {},
-      ...reasons.map((reason) => make("li", {}, ...withCode(reason))),
-      make("li", {}, visible(`It runs in ${cwd}`)),
-      ...(description ? [make("li", {}, visible(`The agent says: ${description}`))] : []),
-    ),
-  );
-  const length = counted(script.trimEnd().split("\n").length, "line");
-  const unseen = make("p", { class: "unseen", hidden: "" }, `The script has ${length}. Scroll to read it all.`);
+  const lines = [...reasons.map(withCode), [visible(`It runs in ${cwd}`)]];
+  if (description) lines.push([visible(`The agent says: ${description}`)]);
+  const boxes = [make("pre", {}, visible(script)), make("ul", {}, ...lines.map((line) => make("li", {}, ...line)))];
+  const unseen = make("p", { class: "unseen", hidden: "" });
   const observer = new ResizeObserver(() => {
-    unseen.hidden &&= subject.scrollHeight <= subject.clientHeight + 1;
-    if (!unseen.hidden) observer.disconnect();
+    const [isScriptCut, areReasonsCut] = boxes.map((box) => box.scrollHeight > box.clientHeight + 1);
+    const length = counted(script.trimEnd().split("\n").length, "line");
+    setText(unseen, isScriptCut ? `Scroll to read all of it: ${length}.` : "Scroll to read all the reasons.");
+    unseen.hidden &&= !isScriptCut && !areReasonsCut;
   });
-  observer.observe(subject);
-  return [subject, unseen];
+  for (const box of boxes) observer.observe(box);
+  return [...boxes, unseen];
 }

@@ -26,7 +26,10 @@ export class Runs {
       if (atEnd || scroller.scrollTop < wasAt) follows = atEnd;
       wasAt = scroller.scrollTop;
     });
-    const observer = new ResizeObserver(() => follows && scroller.scrollTo(0, scroller.scrollHeight));
+    const observer = new ResizeObserver(() => {
+      const isTypingAbove = document.activeElement?.matches(".run:not(:last-child) textarea");
+      if (follows && !isTypingAbove) scroller.scrollTo(0, scroller.scrollHeight);
+    });
     for (const box of [scroller, byId("run-list")]) observer.observe(box);
     // Someone who opens an earlier run wants to read it.
     scroller.addEventListener(

@@ -6,7 +6,7 @@ import { createPipe } from "../../kernel/pipe.ts";
 import type { Process } from "../../kernel/process.ts";
 import { CTRL_C, CTRL_D, type Terminal } from "../../kernel/terminal.ts";
 import { Halt } from "../../kernel/unwind.ts";
-import type { Judgement } from "../calls/approval.ts";
+import type { Judgement, Remembered } from "../calls/approval.ts";
 import type { CallOptions } from "../calls/call.ts";
 import type { JobRecord } from "../calls/job.ts";
 import { describeSubject, LEAVES_JAIL } from "../calls/questions.ts";
@@ -34,6 +34,8 @@ export interface Sender {
 export class JobInput {
   /** Present once a job with a terminal has started. */
   screen: Screen | undefined;
+  /** Present once the user has answered "always" about its input. */
+  remembered: Remembered | undefined;
   readonly #session: Session;
   readonly #job: JobRecord;
   readonly #options: CallOptions;
@@ -44,7 +46,6 @@ export class JobInput {
   #sending: Promise<unknown>;
   /** What has been sent since the last line ended. */
   #line = "";
-  #isTrusted = false;
   #isEnded = false;
 
   constructor(session: Session, job: JobRecord, options: CallOptions) {
@@ -167,7 +168,10 @@ export class JobInput {
     this.#requireOpen();
     if (answer !== "once" && answer !== "always")
       throw refuse(" The user did not approve it. Do not retry it in another form: ask the user how to go on.");
-    this.#isTrusted ||= answer === "always" && request.remembers !== undefined;
+    const forget = (): void => {
+      this.remembered = undefined;
+    };
+    if (answer === "always" && request.remembers) this.remembered = { allows: request.remembers, forget };
   }
 
   /**
@@ -181,7 +185,7 @@ export class JobInput {
     const typed = (this.#line + text).replaceAll("\r", "\n");
     const judgement = await this.#session.judge(tty ? afterEditing(typed).replace(PYTHON_PASS, ":") : typed, this.#cwd);
     if (judgement.verdict === "deny") return judgement;
-    if (this.#isTrusted) return undefined;
+    if (this.remembered) return undefined;
     if (settings.auto && !outside) return judgement;
     // A script that needs no approval could as well have been given the same input in a here-document.
     if (!tty && !outside && (await this.#session.judge(this.#job.script, this.#cwd)).verdict === "allow")

@@ -4,6 +4,7 @@ import type { Maybe } from "../../base/maybe.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import { TERMINAL_SIZE } from "../../kernel/terminal.ts";
 import { OutputLog } from "../output/output-log.ts";
+import { pictureOf } from "./picture.ts";
 import { type News, NOTHING_SEEN, type Sight } from "./sight.ts";
 
 /** What a person would see on a job's terminal, as text. A line that the terminal wrapped is one line. */
@@ -50,11 +51,21 @@ export class Screen {
     return this.#emulator.modes.applicationCursorKeysMode ? keys.replace(/\x1b\[([A-DFH])/g, "\x1bO$1") : keys;
   }
 
+  /** The rows as they are now, in colour and with the cursor, for a person. */
+  picture(): string[] {
+    return pictureOf(this.#emulator.buffer.active);
+  }
+
+  /** The lines that have left the top of the screen, from `cursor` on. */
+  scrolledSince(cursor: number): { output: string; cursor: number } {
+    const blocks = this.#scrolled.since(cursor);
+    return { output: blocks.map((block) => block.texts().output).join(""), cursor: this.#scrolled.end };
+  }
+
   since(before: Sight): News {
     const { active, normal } = this.#emulator.buffer;
     const onScreen = linesOf(normal, this.#wrapped);
-    const blocks = this.#scrolled.since(before.scrolled);
-    const scrolled = blocks.map((block) => block.texts().output).join("");
+    const scrolled = this.scrolledSince(before.scrolled).output;
     const lines = [...scrolled.split("\n").slice(0, -1), ...onScreen];
     const changed = lines.findIndex((line, at) => line !== before.lines[at]);
     const last = before.lines.length - 1;
