@@ -19,9 +19,11 @@ export function isBytewise({ state }: Context, { name }: Parameter, text: Bytes)
 /** Where each chunk of `text` starts, so that no cut has far to walk. The last mark is its end. */
 export function marksOf(context: Context, { name }: Parameter, text: Bytes): Maybe<readonly Mark[]> {
   const variable = context.state.variables.find(name);
-  if (variable?.marks && variable.value === text) return variable.marks;
-  const marks = [{ chars: 0, bytes: 0 }];
-  const counted = forEachChunk(context, text, (chunk) => {
+  const known = (variable?.value === text && variable.marks) || [];
+  if (known.at(-1)?.bytes === text.length) return known;
+  // The last known chunk is counted again, since what was appended may complete its last character.
+  const marks = known.length > 1 ? known.slice(0, -1) : [{ chars: 0, bytes: 0 }];
+  const counted = forEachChunk(context, text.slice(marks[marks.length - 1].bytes), (chunk) => {
     const { chars, bytes } = marks[marks.length - 1];
     marks.push({ chars: chars + countChars(chunk), bytes: bytes + chunk.length });
   });

@@ -74,7 +74,7 @@ export class Variable implements TextHolder {
   users = 1;
   /** Whether its text is ASCII, once someone has asked. A loop over a long text would otherwise scan it at every turn. */
   isAscii: boolean | undefined;
-  /** Likewise, if it is not ASCII: where its characters lie. */
+  /** Likewise, if it is not ASCII: where its characters lie. After an append, these cover only the older text. */
   marks: readonly Mark[] | undefined;
   /** The long elements that may not have been copied yet. */
   uncopiedKeys: Set<Key> | undefined;

@@ -227,9 +227,10 @@ export class Variables {
 
   /** Adds to the text of a writable variable that is no array. */
   append(variable: Variable, text: Bytes): void {
-    const wasAscii = variable.isAscii;
+    const { isAscii: wasAscii, marks } = variable;
     this.store(variable, (scalarOf(variable.value) ?? "") + text);
     variable.isAscii = wasAscii && isAscii(text);
+    variable.marks = marks;
   }
 
   /** Sets one element of a writable variable, or with no value removes it. The variable becomes an array. */
