@@ -6,6 +6,8 @@ import { HttpError } from "../node/http/guarded-server.ts";
 /** How long the calls that a closing shell interrupted have to be answered. */
 const LAST_ANSWERS_MS = 2000;
 
+/** A header's other bytes have no agreed meaning. */
+const STORED_NAME = /^[ -~]{1,200}$/;
 const HANDLE = /^mcp-[a-z\d]{26}$/;
 
 /** Where the shells of an HTTP server come from. */
@@ -57,6 +59,10 @@ export class Client {
     bash.then((opened) => (this.#opened = opened)).catch(() => undefined);
     this.#idleMs = idleMs;
     this.#onExpiry = onExpiry;
+  }
+
+  get isOpen(): boolean {
+    return this.#opened !== undefined;
   }
 
   get isBusy(): boolean {
@@ -117,7 +123,27 @@ export class Clients {
   /** The shell that a handle of this server or of another replica names, unless it has ended. */
   async resume(handle: unknown): Promise<Client | undefined> {
     if (typeof handle !== "string" || !HANDLE.test(handle)) return undefined;
-    return this.find(handle) || (await this.#source.isStored?.(handle)) ? this.open(handle) : undefined;
+    if (!this.#source.isStored) return this.find(handle);
+    return (await this.#isStillStored(handle)) ? this.open(handle) : undefined;
+  }
+
+  /** The shell that a client has named itself, which is made if need be. */
+  async named(name: string): Promise<Client> {
+    if (this.#source.isStored && !STORED_NAME.test(name))
+      throw new HttpError(400, "the Nacre-Session header must have 1 to 200 printable ASCII characters");
+    if (this.#source.isStored && this.find(name)) await this.#isStillStored(name);
+    return this.open(name);
+  }
+
+  /** A shell that has been removed from the store is closed here too, so that every replica answers alike. */
+  async #isStillStored(name: string): Promise<boolean> {
+    const client = this.find(name);
+    const wasOpen = client?.isOpen;
+    const isStored = await this.#source.isStored?.(name).catch((error: Error) => {
+      throw new HttpError(503, `the server cannot reach its store: ${error.message}`);
+    });
+    if (!isStored && wasOpen && this.find(name) === client) this.remove(name);
+    return isStored === true;
   }
 
   open(key: string): Client {

@@ -2,7 +2,7 @@ import type { CallToolResult, InputRequiredResult, McpServer, ServerContext } fr
 import type { Bash } from "../bash.ts";
 import type { ToolInput } from "../tool/integration.ts";
 import { type Client, type Clients, newHandle } from "./clients.ts";
-import { answerCall, definitionOf, displayOf, type RegisterOptions, type ToolListing } from "./tools.ts";
+import { type AnswerOptions, answerCall, definitionOf, displayOf, type ToolListing } from "./tools.ts";
 
 // MCP's revision of 2026-07-28 has no sessions. State that spans calls is named by a handle, which the server gives in a
 // result and the model passes back as an argument.
@@ -10,7 +10,7 @@ import { answerCall, definitionOf, displayOf, type RegisterOptions, type ToolLis
 const ENDED = "That session is unknown, or has ended. Call the shell with no `session` to start a new one.";
 const MISSING = "Give the `session` from the result of the call that started the job.";
 
-export interface HandleOptions extends RegisterOptions {
+export interface HandleOptions extends AnswerOptions {
   /** The tools, as every shell of this server has them. */
   readonly tools: readonly ToolListing[];
   /** How long an unused shell lasts. */

@@ -1,12 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { NodeStreamableHTTPServerTransport, toNodeHandler, toWebRequest } from "@modelcontextprotocol/node";
-import {
-  CLIENT_INFO_META_KEY,
-  createMcpHandler,
-  isInitializeRequest,
-  isLegacyRequest,
-  type McpServer,
-} from "@modelcontextprotocol/server";
+import { createMcpHandler, isInitializeRequest, isLegacyRequest, type McpServer } from "@modelcontextprotocol/server";
 import { within } from "../base/timers.ts";
 import {
   bearerToken,
@@ -17,9 +11,10 @@ import {
   serveGuarded,
 } from "../node/http/guarded-server.ts";
 import { type Client, type ClientLimits, Clients, newHandle, type ShellSource } from "./clients.ts";
+import { Exchange } from "./exchange.ts";
 import { addToolsWithHandles } from "./handles.ts";
 import { createServer, emptyServer, type Serving } from "./server.ts";
-import type { RegisterOptions, ToolListing } from "./tools.ts";
+import type { AnswerOptions, RegisterOptions, ToolListing } from "./tools.ts";
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const HEALTH_CHECK_MS = 2000;
@@ -35,7 +30,9 @@ export interface HttpOptions extends RegisterOptions, ClientLimits, Omit<Listeni
 export async function serveOverHttp(source: ShellSource, options: HttpOptions): Promise<Serving & { url: string }> {
   const router = new Router(source, options);
   const server = await serveGuarded({ ...options, isHealthy: () => router.isHealthy() }, (request, response) =>
-    router.route(request, response),
+    router.route(request, response).catch((error: Error & { code?: string }) => {
+      throw error.code === "ESTORE" ? new HttpError(503, error.message) : error;
+    }),
   );
   return {
     url: `${server.origin}/mcp`,
@@ -74,22 +71,22 @@ class Router {
     requireToken(bearerToken(request), this.#options.token);
     if (request.url?.split("?", 1)[0] !== "/mcp") throw new HttpError(404, "MCP is served at /mcp");
     if (this.#isDraining) throw new HttpError(503, "the server is stopping");
+    const exchange = new Exchange(request, response);
     if (request.method === "POST") {
-      const answer = over(response).then(() => void this.#answers.delete(answer));
+      const answer = exchange.over.then(() => void this.#answers.delete(answer));
       this.#answers.add(answer);
     }
     const body = request.method === "POST" ? await readJson(request, MAX_BODY_BYTES) : undefined;
-    if (!(await isLegacyRequest(await toWebRequest(request, body), body)))
-      return this.#sessionless(request, response, body);
+    if (!(await isLegacyRequest(await toWebRequest(request, body), body))) return this.#sessionless(exchange, body);
     const id = request.headers["mcp-session-id"];
     if (id === undefined && !isInitializeRequest(body))
       throw new HttpError(400, "the Mcp-Session-Id header is missing");
     const name = id === undefined ? newHandle() : String(id);
     const client = id === undefined ? this.#clients.open(name) : await this.#clients.resume(name);
     if (!client) throw new HttpError(404, "the session has ended");
-    holdFor(client, response, body);
+    exchange.hold(client, body);
     const transport = await (this.#source.isStored
-      ? this.#forOneRequest(client, name, response)
+      ? this.#forOneRequest(client, name, exchange)
       : this.#lasting(client, name));
     await transport.handleRequest(request, response, body);
     if (!this.#source.isStored && transport.sessionId === undefined) this.#clients.remove(name);
@@ -117,54 +114,35 @@ class Router {
   }
 
   /** The same revisions with a store. Any replica may get the next request, so nothing but the shell outlasts this one. */
-  async #forOneRequest(
-    client: Client,
-    name: string,
-    response: ServerResponse,
-  ): Promise<NodeStreamableHTTPServerTransport> {
-    if (response.req.method !== "POST") throw new HttpError(405, "a server with a store takes only POST");
+  async #forOneRequest(client: Client, name: string, exchange: Exchange): Promise<NodeStreamableHTTPServerTransport> {
+    if (exchange.request.method !== "POST") throw new HttpError(405, "a server with a store takes only POST");
     const transport = new NodeStreamableHTTPServerTransport({ sessionIdGenerator: undefined });
-    const server = createServer(await client.bash, { ...this.#options, elicit: false });
-    void over(response).then(() => server.close());
-    response.setHeader("mcp-session-id", name);
+    const server = createServer(await client.bash, { ...this.#optionsFor(exchange), elicit: false });
+    void exchange.over.then(() => server.close());
+    exchange.response.setHeader("mcp-session-id", name);
     await server.connect(transport);
     return transport;
   }
 
   /** The revision without sessions. A client names its shell in a header, or else the model passes a handle. */
-  async #sessionless(request: IncomingMessage, response: ServerResponse, body: unknown): Promise<void> {
+  async #sessionless(exchange: Exchange, body: unknown): Promise<void> {
+    const { request, response } = exchange;
     const name = request.headers["nacre-session"];
+    const options = this.#optionsFor(exchange);
     const serve = (): McpServer => {
       const server = emptyServer();
       const lifetimeMs = this.#source.isStored ? Infinity : this.#options.idleMs;
-      addToolsWithHandles(server, this.#clients, (client) => holdFor(client, response, body), {
-        ...this.#options,
-        lifetimeMs,
-      });
+      addToolsWithHandles(server, this.#clients, (client) => exchange.hold(client, body), { ...options, lifetimeMs });
       return server;
     };
-    const named = name ? this.#clients.open(String(name)) : undefined;
-    if (named) holdFor(named, response, body);
+    const named = name ? await this.#clients.named(String(name)) : undefined;
+    if (named) exchange.hold(named, body);
     const bash = await named?.bash;
-    const handler = createMcpHandler(bash ? () => createServer(bash, this.#options) : serve, { legacy: "reject" });
+    const handler = createMcpHandler(bash ? () => createServer(bash, options) : serve, { legacy: "reject" });
     await toNodeHandler(handler)(request, response, body);
   }
-}
 
-function holdFor(client: Client, response: ServerResponse, body: unknown): void {
-  const release = client.hold(clientNameIn(body));
-  void over(response).then(() => release(!response.writableEnded));
-  // A GET is a stream that never ends by itself.
-  if (response.req.method === "POST") client.owe(over(response));
-}
-
-/** A client names itself when it initializes, or in each request of the revision without sessions. */
-function clientNameIn(body: unknown): string | undefined {
-  const { clientInfo, _meta } = Object(Object(body).params);
-  const { name } = Object(clientInfo ?? Object(_meta)[CLIENT_INFO_META_KEY]);
-  return typeof name === "string" ? name : undefined;
-}
-
-function over(response: ServerResponse): Promise<void> {
-  return new Promise((resolve) => (response.closed ? resolve() : response.once("close", resolve)));
+  #optionsFor(exchange: Exchange): HttpOptions & AnswerOptions {
+    return { ...this.#options, keep: this.#source.isStored && ((call) => exchange.keep(call)) };
+  }
 }

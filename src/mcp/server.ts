@@ -1,7 +1,7 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import type { Bash } from "../bash.ts";
 import { VERSION } from "../version.ts";
-import { type RegisterOptions, registerTools } from "./tools.ts";
+import { type AnswerOptions, addTools } from "./tools.ts";
 
 /** A server that is running. */
 export interface Serving {
@@ -14,8 +14,8 @@ export function emptyServer(): McpServer {
   return new McpServer({ name: "nacre", title: "Nacre", version: VERSION }, { capabilities: { tools: {} } });
 }
 
-export function createServer(bash: Bash, options: RegisterOptions): McpServer {
+export function createServer(bash: Bash, options: AnswerOptions): McpServer {
   const server = emptyServer();
-  registerTools(server, bash, options);
+  addTools(server, bash, options);
   return server;
 }

@@ -26,6 +26,11 @@ export interface RegisterOptions {
   app?: boolean;
 }
 
+export interface AnswerOptions extends RegisterOptions {
+  /** If it is given, a call with a `callId` outlasts its request, and this is told of it. */
+  readonly keep?: ((call: Promise<unknown>) => void) | undefined;
+}
+
 export type ToolListing = Pick<Tool, "name" | "description" | "inputSchema">;
 
 interface ToolDefinition {
@@ -79,6 +84,10 @@ const OUTPUT_SCHEMA = {
 
 /** Adds the shell's tools to a server, with progress, cancellation and approvals. */
 export function registerTools(server: McpServer, bash: Bash, options: RegisterOptions = {}): void {
+  addTools(server, bash, options);
+}
+
+export function addTools(server: McpServer, bash: Bash, options: AnswerOptions): void {
   for (const [index, tool] of bash.tools.entries()) {
     server.registerTool(
       tool.name,
@@ -121,7 +130,7 @@ export async function answerCall(
   tool: Tool,
   input: ToolInput,
   context: ServerContext,
-  { deadlineSecs = DEADLINE_SECS, elicit = true }: RegisterOptions,
+  { deadlineSecs = DEADLINE_SECS, elicit = true, keep }: AnswerOptions,
 ): Promise<CallToolResult | InputRequiredResult> {
   const asksClient = elicit && canBeAsked(server, context);
   const { signal } = context.mcpReq;
@@ -150,7 +159,12 @@ export async function answerCall(
     });
   const mayPause = asksClient && bash.confined;
   const call = resumed ?? (mayPause ? new PausableCall(start) : undefined);
-  const given = await (call?.resume(resumed && answer, signal, () => waiting.delete(key)) ?? start(signal, undefined));
+  // Stopping it when its connection is lost would store half of the call, as the result that the retry gets.
+  const isKept = keep !== undefined && typeof callId === "string" && !signal.aborted;
+  const stop = isKept ? new AbortController().signal : signal;
+  const running = call?.resume(resumed && answer, stop, () => waiting.delete(key)) ?? start(stop, undefined);
+  if (isKept) keep(running);
+  const given = await running;
   await progress.finish();
   if ("kind" in given) {
     if (call) waiting.set(key, call);

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { connect, startHttpServer } from "../support/clients.ts";
+import { directoryStore } from "../../src/node/stores/directory.ts";
+import { connect, postCall, startHttpServer } from "../support/clients.ts";
 import { temporaryDirectory } from "../support/run.ts";
 
 /** Two servers on one store, behind a balancer that sends each request to the next. */
@@ -44,4 +45,30 @@ test("a call that is sent again with its id takes effect once", async () => {
   for (let tries = 0; tries < 3; tries++) await client.callTool(append);
   expect((await bash("wc -l < log", { session })).text).toMatch(/^1\n/);
   expect((await bash("true", { session: `mcp-${"a".repeat(26)}` })).text).toContain("unknown");
+});
+
+test("a call with an id is not cut short by the loss of its connection", async () => {
+  const { url } = await startHttpServer(["--store", temporaryDirectory()]);
+  const call = { session: "s", command: "echo a | tee -a log; sleep 1; echo b >> log; cat log", callId: "1" };
+  const lost = new AbortController();
+  const response = await postCall(url, { ...call, progressToken: 1, signal: lost.signal });
+  await response.body.getReader().read();
+  lost.abort();
+  expect((await (await postCall(url, call)).json()).result.structuredContent).toMatchObject({
+    status: "exited",
+    text: expect.stringMatching(/^a\na\nb\n/),
+  });
+});
+
+test("a session's name works or is refused, and one that was removed starts afresh", async () => {
+  const store = temporaryDirectory();
+  const { url } = await startHttpServer(["--store", store]);
+  const run = async (session) => (await postCall(url, { session, command: "echo >> log; wc -l < log" })).json();
+  for (const name of ["x".repeat(201), "a\tb", "\xc4\x80"])
+    expect((await postCall(url, { session: name, command: "true" })).status).toBe(400);
+  const names = ["..", "../up", "/a b/'c'"];
+  for (const name of names) expect((await run(name)).result.content[0].text).toMatch(/^1\n/);
+  expect((await directoryStore(store).list()).map(({ name }) => name)).toEqual(names);
+  await directoryStore(store).remove("..");
+  expect((await run("..")).result.content[0].text).toMatch(/^1\n/);
 });

@@ -71,3 +71,26 @@ export async function connect(kind, to, { answer, headers, env } = {}) {
   };
   return { client, transport, call, bash: (command, input, options) => call("bash", { command, ...input }, options) };
 }
+
+/** One call of the shell in the revision without sessions, as a bare request. `session` goes in the header. */
+export function postCall(url, { session, command, callId, progressToken, signal }) {
+  const _meta = {
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientInfo": { name: "test", version: "1" },
+    "io.modelcontextprotocol/clientCapabilities": {},
+    "nacre/callId": callId,
+    progressToken,
+  };
+  const headers = {
+    authorization: `Bearer ${TOKEN}`,
+    "content-type": "application/json",
+    accept: "application/json, text/event-stream",
+    "mcp-protocol-version": "2026-07-28",
+    "mcp-method": "tools/call",
+    "mcp-name": "bash",
+    "nacre-session": session,
+  };
+  const params = { name: "bash", arguments: { command }, _meta };
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
+  return fetch(url, { method: "POST", headers, body, signal });
+}
