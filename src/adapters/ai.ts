@@ -30,19 +30,43 @@ export interface AiTool {
   toModelOutput(call: { output: AiToolOutput }): { type: "text" | "error-text"; value: string };
 }
 
+export interface AiToolsOptions {
+  /**
+   * Takes every call that the SDK runs as approved; bans still hold. It is for a `toolApproval` that answers "approved",
+   * which the SDK does not tell a tool apart from one that has no opinion.
+   */
+  trustToolApproval?: boolean;
+}
+
+export type AiApprovalStatus = { type: "user-approval"; reason: string } | undefined;
+
+/** The `toolApproval` of AI SDK 7: it asks the user where the policy would, and gives the policy's reasons. */
+export function aiToolApproval(bash: Bash): Record<string, (input: ToolInput) => Promise<AiApprovalStatus>> {
+  const statusOf = async (tool: Tool, input: ToolInput): Promise<AiApprovalStatus> => {
+    const question = await questionAbout(bash, tool, input);
+    return question && { type: "user-approval", reason: question.reasons.join("; ") };
+  };
+  return Object.fromEntries(bash.tools.map((tool) => [tool.name, (input) => statusOf(tool, input)]));
+}
+
 /** The shell's tools for the Vercel AI SDK, by name. */
-export function aiTools(bash: Bash): Record<string, AiTool> {
+export function aiTools(bash: Bash, { trustToolApproval = false }: AiToolsOptions = {}): Record<string, AiTool> {
   const adapt = (tool: Tool): AiTool => ({
     description: tool.description,
     inputSchema: standardSchema(tool.inputSchema),
     needsApproval: async (input) => (await questionAbout(bash, tool, input)) !== undefined,
-    execute: (input, execution) => execute(tool, input, execution),
+    execute: (input, execution) => execute(tool, input, execution, trustToolApproval || wasApproved(execution)),
     toModelOutput: ({ output }) => ({ type: output.isError ? "error-text" : "text", value: output.text }),
   });
   return Object.fromEntries(bash.tools.map((tool) => [tool.name, adapt(tool)]));
 }
 
-async function* execute(tool: Tool, input: ToolInput, execution: Execution): AsyncGenerator<AiToolOutput> {
+async function* execute(
+  tool: Tool,
+  input: ToolInput,
+  execution: Execution,
+  isApproved: boolean,
+): AsyncGenerator<AiToolOutput> {
   const changed = new Condition();
   let [soFar, isNew, isOver] = ["", false, false];
   const live = new LiveText(MOST_LIVE_TEXT, (text) => {
@@ -53,7 +77,7 @@ async function* execute(tool: Tool, input: ToolInput, execution: Execution): Asy
   const outcome = tool.call(input, {
     signal: execution.abortSignal,
     onOutput: ({ text }) => live.add(text),
-    approve: wasApproved(execution) ? APPROVED : undefined,
+    approve: isApproved ? APPROVED : undefined,
   });
   const end = (): void => {
     isOver = true;

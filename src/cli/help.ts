@@ -39,6 +39,7 @@ A session is an in-memory sandbox unless these say otherwise:
   --trust DIR               Ask nothing about ordinary commands in this directory
   --unban NAME              Lift a ban
   --env NAME[=VALUE]        Pass on a variable of the host, or set one
+  --log FILE                Append what happens to this file, as lines of JSON
   --isolation MODE          auto, required or off
   --engine ENGINE           builtin or system
 

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { expandHome } from "../node/config/paths.ts";
 import type { Backend, BashOptions, MountOptions } from "../session/options/options.ts";
+import { eventLog } from "./event-log.ts";
 import type { parseFlags } from "./flags.ts";
 
 const many = { type: "string", multiple: true } as const;
@@ -29,6 +30,7 @@ export const SESSION_FLAGS = {
   engine: { type: "string" },
   store: { type: "string" },
   session: { type: "string" },
+  log: { type: "string" },
 } as const;
 
 type SessionFlags = ReturnType<typeof parseFlags<typeof SESSION_FLAGS>>["values"];
@@ -63,6 +65,12 @@ export async function optionsFromFlags(flags: SessionFlags): Promise<BashOptions
   }
   if (flags.auto || flags.allow || flags.trust || flags.unban || flags["allow-edits"])
     options.policy = withRules(options.policy, flags);
+  if (flags.log !== undefined) {
+    const log = hostPath(flags.log);
+    options.onEvent = eventLog(log);
+    // Otherwise a script in the jail could rewrite its own record.
+    options.confinement = { ...options.confinement, readOnly: joined(options.confinement?.readOnly, [log]) };
+  }
   return options;
 }
 

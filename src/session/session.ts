@@ -1,6 +1,7 @@
 import { type Bytes, decode, encode } from "../base/bytes.ts";
 import type { Maybe } from "../base/maybe.ts";
 import { resolvePath } from "../base/path.ts";
+import { randomText } from "../base/random.ts";
 import { startTimer } from "../base/timers.ts";
 import type { OverlayStore } from "../fs/overlay/store.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
@@ -19,6 +20,7 @@ import type { Interpreter, Shells } from "./calls/shells.ts";
 import type { CallHistory } from "./checkpoints/history.ts";
 import { SandboxHistory } from "./checkpoints/sandbox-history.ts";
 import type { Durable, TurnOptions } from "./durable/durable.ts";
+import type { EventSink } from "./events/call-events.ts";
 import type { Memories } from "./files/memory.ts";
 import type { Mounts } from "./files/mounts.ts";
 import type { Host } from "./host.ts";
@@ -68,6 +70,8 @@ export class Session {
   /** Told of every run as it begins, and of every job that is adopted. */
   onRun: ((job: JobRecord) => void) | undefined;
   readonly history: CallHistory;
+  /** Present with the option `onEvent`. */
+  readonly events: EventSink | undefined;
   /** Present with the option `store`. */
   durable: Durable | undefined;
   readonly #calls = new Set<Call>();
@@ -76,6 +80,12 @@ export class Session {
   constructor(parts: SessionParts) {
     this.parts = parts;
     this.history = parts.history ?? new SandboxHistory(this);
+    const { onEvent, session } = parts.settings.options;
+    this.events = onEvent && {
+      listener: onEvent,
+      session: session ?? randomText(32, "0123456789abcdef"),
+      secrets: parts.secrets,
+    };
   }
 
   /** Does work that may change the session. A durable one is brought up to date before, and stored after. */

@@ -7,6 +7,7 @@ import { runMain } from "./startup.ts";
 import type { ShellState } from "./state/state.ts";
 
 export { createShellState } from "./startup.ts";
+export { EXPORTED } from "./state/variable.ts";
 export type { ShellState };
 
 /** Runs the script as `bash -c` would, or as `bash FILE`. It does not wait for background jobs, and leaves the state usable. */

@@ -90,7 +90,9 @@ async function finished(context: ToolContext, { job, adopted }: Call, result: Re
   Object.assign(context.reports.readingOf(job), { endKnown: true, cursor: job.log.end });
   const reason = job.halt?.reason;
   const { output } = job.input?.screen ? await readJob(context.session, job, 0) : result;
-  const lines = [(await present(context.session, withoutNotice(output, reason), job.log)) || "no output"];
+  const shown = await present(context.session, withoutNotice(output, reason), job.log);
+  // A refusal opens with its reason.
+  const lines = shown === "" && result.status === "denied" ? [] : [shown || "no output"];
   if (result.exitCode !== 0) lines.push(`Exit code ${result.exitCode}${reason ? `: ${reason}` : ""}`);
   const hint = job.input ? undefined : terminalHint(result, context.names.input);
   if (hint) lines.push(hint);

@@ -29,12 +29,13 @@ export function createTools(session: Session): Tool[] {
 
 function toTool<Input>(context: ToolContext, definition: ToolDefinition<Input>): Tool {
   const shape = object(definition.fields, definition.required);
+  const inputSchema = shape.schema() as ToolInputSchema;
   const answer = async (given: unknown, options: ToolCallOptions): Promise<Answer> => {
     try {
       if (context.session.closed) throw new InputError("This shell has been closed.");
-      const input = tidy(given);
+      const input = tidy(given, inputSchema);
       check(shape, input);
-      return await definition.run(input as Input, options);
+      return await definition.run(withShellId(input) as Input, options);
     } catch (error) {
       if (error instanceof OptionError) return { body: `Invalid input: ${error.message}`, isError: true };
       if (error instanceof InputError) return { body: error.message, isError: true };
@@ -51,7 +52,7 @@ function toTool<Input>(context: ToolContext, definition: ToolDefinition<Input>):
   return {
     name: definition.name,
     description: definition.description,
-    inputSchema: shape.schema() as ToolInputSchema,
+    inputSchema,
     async call(input, { signal, onOutput, approve, answerWithinMs = Infinity, callId } = {}): Promise<ToolResult> {
       if (callId !== undefined) check(CALL_ID, callId, ["callId"]);
       // A durable session may first have to wait for its turn.
@@ -66,11 +67,25 @@ function toTool<Input>(context: ToolContext, definition: ToolDefinition<Input>):
   };
 }
 
-/** Strict schemas have a model send null for what it leaves out, and an ID that looks like a number comes as one. */
-function tidy(input: unknown): unknown {
+/**
+ * Strict schemas have a model send null for what it leaves out. An ID that looks like a number comes as one, and some
+ * clients send every value as a string.
+ */
+function tidy(input: unknown, { properties }: ToolInputSchema): unknown {
   if (!isRecord(input)) return input ?? {};
+  const convert = (name: string, value: unknown): unknown => {
+    if (name.endsWith("_id") && typeof value === "number") return String(value);
+    if (typeof value !== "string") return value;
+    const type = properties[name]?.type;
+    if (type === "number" && /^\s*\d+(\.\d+)?\s*$/.test(value)) return Number(value);
+    return type === "boolean" && (value === "true" || value === "false") ? value === "true" : value;
+  };
   const entries = Object.entries(input).filter(([, value]) => value !== null);
-  return Object.fromEntries(
-    entries.map(([name, value]) => [name, name.endsWith("_id") && typeof value === "number" ? String(value) : value]),
-  );
+  return Object.fromEntries(entries.map(([name, value]) => [name, convert(name, value)]));
+}
+
+/** Whatever a set of names calls a job's id, the tools read it as `shell_id`. */
+function withShellId(input: unknown): unknown {
+  const entries = Object.entries(Object(input));
+  return Object.fromEntries(entries.map(([name, value]) => [name.endsWith("_id") ? "shell_id" : name, value]));
 }

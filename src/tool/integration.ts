@@ -20,7 +20,7 @@ export async function questionAbout(bash: Bash, tool: Tool, input: unknown): Pro
   const cwd = typeof input.working_dir === "string" && input.working_dir !== "" ? input.working_dir : undefined;
   const session = SessionBash.sessionOf(bash);
   const { verdict, commands, reasons, remembers } = await session.judge(input.command, cwd);
-  const leaves = input.outside === true && verdict !== "deny" && "outside" in tool.inputSchema.properties;
+  const leaves = String(input.outside) === "true" && verdict !== "deny" && "outside" in tool.inputSchema.properties;
   if (verdict !== "ask" && !leaves) return undefined;
   const { secrets } = session.parts;
   return {

@@ -23,7 +23,6 @@ const LONGEST_QUOTED_LINE = 500;
 
 interface OutputInput {
   shell_id?: string;
-  bash_id?: string;
   wait?: boolean;
   wait_for?: string;
   timeout?: number;
@@ -60,8 +59,8 @@ export function killTool(context: ToolContext): ToolDefinition<{ shell_id: strin
     name: context.names.kill,
     description:
       "Stops a background job with all its processes (TERM, then KILL after 2 s). Answers once they are gone.",
-    fields: { shell_id: described("The job's ID", string) },
-    required: ["shell_id"],
+    fields: { [context.names.id]: described("The job's ID", string) },
+    required: [context.names.id],
     async run({ shell_id: id }): Promise<Answer> {
       const job = context.reports.find(id);
       const wasRunning = !job.result;
@@ -84,12 +83,12 @@ export function inputTool(context: ToolContext): ToolDefinition<TypingInput> {
       "End a line with \\n to press Enter. Ctrl-C is \\u0003, Ctrl-D \\u0004, Escape \\u001b, " +
       "and the up, down, right and left arrows are \\u001b[A, \\u001b[B, \\u001b[C and \\u001b[D.",
     fields: {
-      shell_id: described("The job's ID", string),
+      [context.names.id]: described("The job's ID", string),
       input: described("The text or keys to send, exactly", string),
       wait_for: described("Wait until a new line matches this regular expression", string),
       timeout: described(`Milliseconds to wait, at most ${longestWait(context.session)}`, amount),
     },
-    required: ["shell_id", "input"],
+    required: [context.names.id, "input"],
     run: (input, options) => sendInput(context, input, options),
   };
 }
@@ -132,7 +131,7 @@ async function readOutput(
 ): Promise<Answer> {
   const { signal, answerWithinMs = Infinity } = options;
   const { session, reports } = context;
-  const id = input.shell_id || input.bash_id;
+  const id = input.shell_id;
   if (!id) return { body: reports.listing(), isError: false };
   const job = reports.find(id);
   const filter = await compile("filter", input.filter);

@@ -42,11 +42,35 @@ export interface ToolNames {
   readonly input: string;
   /** What the output tool calls a job's id. */
   readonly outputId: string;
+  /** What the other tools call it. */
+  readonly id: string;
 }
 
 export const TOOL_NAMES = {
-  default: { bash: "bash", output: "job_output", kill: "job_kill", input: "job_input", outputId: "shell_id" },
-  claude: { bash: "Bash", output: "BashOutput", kill: "KillShell", input: "BashInput", outputId: "bash_id" },
+  default: {
+    bash: "bash",
+    output: "job_output",
+    kill: "job_kill",
+    input: "job_input",
+    outputId: "shell_id",
+    id: "shell_id",
+  },
+  claude: {
+    bash: "Bash",
+    output: "BashOutput",
+    kill: "KillShell",
+    input: "BashInput",
+    outputId: "bash_id",
+    id: "shell_id",
+  },
+  "claude-agent": {
+    bash: "Bash",
+    output: "TaskOutput",
+    kill: "TaskStop",
+    input: "TaskInput",
+    outputId: "task_id",
+    id: "task_id",
+  },
 } as const satisfies Record<string, ToolNames>;
 
 /** Input that a tool cannot act on. Its message is the tool's answer. */

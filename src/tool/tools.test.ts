@@ -110,7 +110,7 @@ describe("the description", () => {
       filesystem: { mounts: [{ path: "/docs", backend: { kind: "read_only", inner: { kind: "memory" } } }] },
       network: { policy: { allow: [{ protocol: "https", hostname: "*.example.com" }], methods: ["GET"] } },
     });
-    expect(configured).toMatch(/ deploy .*\/docs \(read-only\).*https:\/\/\*\.example\.com \(GET\).*carry over/s);
+    expect(configured).toMatch(/ deploy\n.*\/docs \(read-only\).*https:\/\/\*\.example\.com \(GET\).*carry over/s);
   });
 
   test("promises no built-in curl to the system engine", async () => {
@@ -128,12 +128,49 @@ describe("the description", () => {
   });
 });
 
-test.each([{}, { policy: true }, { shared: true, customCommands: { made_up: () => ({ stdout: "" }) }, policy: true }])(
-  "descriptions stay under 2,048 characters with %j",
-  async (options) => {
+test("every description stays under 2,048 characters, whatever the options", async () => {
+  const many = (make) => Array.from({ length: 60 }, (_, index) => make(`name-${index}-${"x".repeat(index)}`));
+  const run = () => 0;
+  const extras = {
+    shared: true,
+    toolNames: "claude-agent",
+    limits: { maxExecutionTimeSecs: 123_456, maxCommandCount: 1e15, maxLoopIterations: 1e15 },
+    customCommands: Object.fromEntries(many((name) => [name, { description: "Long. ".repeat(500), run }])),
+    filesystem: { mounts: many((name) => ({ path: `/mnt/${name}`, backend: { kind: "memory" } })) },
+    network: { policy: { allow: many((name) => ({ hostname: `${name}.test` })), methods: many((name) => name) } },
+    policy: { deny: many((name) => name) },
+  };
+  const places = [{}, { cwd: "/deep".repeat(500) }, { workspace: temporaryDirectory() }];
+  const choices = [{}, { policy: true }, extras, ...Object.entries(extras).map((entry) => Object.fromEntries([entry]))];
+  for (const options of places.flatMap((place) => choices.map((choice) => ({ ...place, ...choice })))) {
     const { tools } = await session(options);
     for (const { description } of tools) expect(description.length).toBeLessThan(2048);
-    for (const name of ["jq", ...Object.keys(options.customCommands ?? {})])
-      expect(tools[0].description).toContain(name);
-  },
-);
+    expect(tools[0].description).toContain(tools[3].name);
+  }
+});
+
+test.each([{}, { policy: true }])("the model is told of the app's commands with %j", async (options) => {
+  const customCommands = { plain: () => 0, deploy: { description: "deploy ENV: ships the build", run: () => 0 } };
+  const [{ description }] = (await session({ ...options, customCommands })).tools;
+  expect(description).toMatch(/jq.*plain, deploy \(deploy ENV: ships the build\)/s);
+});
+
+test("numbers and booleans may come as strings", async () => {
+  const [shell] = (await session()).tools;
+  const { result } = await shell.call({ command: "sleep 9", timeout: "20", run_in_background: "false" });
+  expect(result.status).toBe("timeout");
+  expect((await shell.call({ command: "true", timeout: "soon" })).text).toMatch(/^Invalid input.*timeout/);
+});
+
+test("a refusal opens with its reason", async () => {
+  const [shell] = (await session({ policy: true })).tools;
+  expect((await shell.call({ command: "sudo true" })).text).toMatch(/^Exit code 126: denied/);
+});
+
+test("the Claude Agent SDK's names take a task_id", async () => {
+  const [shell, output, stop] = (await session({ toolNames: "claude-agent" })).tools;
+  expect([shell.name, output.name, stop.name]).toEqual(["Bash", "TaskOutput", "TaskStop"]);
+  const { jobId } = await shell.call({ command: "sleep 9", auto_background_after: 0.01 });
+  expect((await output.call({ task_id: jobId })).text).toContain("running");
+  expect((await stop.call({ task_id: jobId })).text).toContain("was killed");
+});

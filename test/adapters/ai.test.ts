@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { generateText, stepCountIs, streamText } from "ai";
-import { expect, test, vi } from "vitest";
-import { aiTools } from "../../src/adapters/ai.ts";
+import { generateText as generateText7 } from "ai-7";
+import { describe, expect, test, vi } from "vitest";
+import { aiToolApproval, aiTools } from "../../src/adapters/ai.ts";
 import { aiModel } from "../support/models.mjs";
 import { session, temporaryDirectory } from "../support/run.ts";
 
@@ -58,4 +59,42 @@ test("output comes live as preliminary results, and an abort stops the script", 
   }
   expect(previews[0]).toBe("live\n");
   await expect.poll(() => stopped).toHaveBeenCalled();
+});
+
+describe("AI SDK 7", () => {
+  async function touch(toolsFor, command = "touch made") {
+    const workspace = temporaryDirectory();
+    const options = toolsFor(await session({ workspace }));
+    const messages = [{ role: "user", content: "go" }];
+    const result = await generateText7({ model: aiModel(command), messages, ...options });
+    return { result, options, messages, made: () => existsSync(join(workspace, "made")) };
+  }
+  const asking = (bash) => ({ tools: aiTools(bash), toolApproval: aiToolApproval(bash) });
+
+  test("toolApproval asks with the policy's reasons, and the answer runs the call", async () => {
+    const { result, options, messages, made } = await touch(asking);
+    const { approvalId, reason } = result.content.find(({ type }) => type === "tool-approval-request");
+    expect([made(), reason]).toEqual([false, expect.stringContaining("touch")]);
+    const answer = { role: "tool", content: [{ type: "tool-approval-response", approvalId, approved: true }] };
+    await generateText7({
+      model: aiModel(""),
+      messages: [...messages, ...result.response.messages, answer],
+      ...options,
+    });
+    expect(made()).toBe(true);
+    expect((await touch(asking, "ls")).result.toolResults[0].output.exitCode).toBe(0);
+  });
+
+  test("a trusted approval runs the call, but lifts no ban", async () => {
+    const trusting = (bash) => ({
+      tools: aiTools(bash, { trustToolApproval: true }),
+      toolApproval: { bash: "approved" },
+    });
+    expect((await touch(trusting)).made()).toBe(true);
+    expect((await touch(trusting, "touch made; sudo true")).made()).toBe(false);
+  });
+
+  test("a toolApproval with no opinion approves nothing", async () => {
+    expect((await touch((bash) => ({ tools: aiTools(bash), toolApproval: () => undefined }))).made()).toBe(false);
+  });
 });

@@ -7,6 +7,7 @@ import { DEFAULT_LIMITS } from "../../net/bounds.ts";
 import { isLoopbackHost } from "../../net/egress.ts";
 import type { NetworkOptions } from "../../net/options.ts";
 import { endpointOf, ProxyPolicy, type Requester } from "../../net/proxy-policy.ts";
+import type { Caller } from "../../session/programs/host-programs.ts";
 import { openSocket, splice } from "./connect.ts";
 import { socketTransport } from "./transport.ts";
 import { Upstream } from "./upstream.ts";
@@ -24,6 +25,7 @@ export interface Mirror {
 export interface ProxyClient extends Requester {
   /** Tells the model why a connection has failed, since programs often do not. */
   notice(text: string): void;
+  readonly onRequest?: Caller["onRequest"];
 }
 
 export interface ProxyOptions {
@@ -153,7 +155,12 @@ export class EgressProxy {
     const local = isLoopbackHost(url) ? await this.#options.findLocal(portOf(url)) : "host";
     if (!local) (await this.#clientOf(client)).notice(`no connection to ${endpointOf(url)}. Nothing listens there`);
     if (local !== "host") return local && { socket: local, isInside: true };
-    await this.#policy.admit(url, method, await this.#clientOf(client));
+    const requester = await this.#clientOf(client);
+    await this.#policy.admit(url, method, requester).catch((error: unknown) => {
+      requester.onRequest?.(url, method ?? "CONNECT", { error });
+      throw error;
+    });
+    requester.onRequest?.(url, method ?? "CONNECT");
     const upstream = Upstream.of(url, this.#options.variables);
     const limitMs = this.#options.network.limits?.connectTimeoutMs ?? DEFAULT_LIMITS.connectTimeoutMs;
     const timer = startTimer(limitMs, () => ending.abort());

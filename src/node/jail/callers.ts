@@ -31,13 +31,14 @@ export class Callers {
     return this.#clients.size;
   }
 
-  enter({ run, ask, notice, outside }: Caller): Omit<CallerHandle, "explain"> {
+  enter({ run, ask, notice, onRequest, outside }: Caller): Omit<CallerHandle, "explain"> {
     const { guard, hasStrays } = this.#options;
     guard?.begin();
     const resume = outside ? guard?.suspend() : undefined;
     const said = new Set<string>();
     this.#clients.set(run, {
       ask,
+      onRequest,
       notice(text) {
         if (!said.has(text) && said.size < MOST_NOTICES) notice(text);
         said.add(text);

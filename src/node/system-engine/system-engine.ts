@@ -1,6 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import { resolvePath } from "../../base/path.ts";
+import { singleQuote } from "../../base/quoting.ts";
 import { OptionError } from "../../base/shape.ts";
 import { UNSTOPPABLE } from "../../fs/pace.ts";
 import { Sink, Source } from "../../kernel/open-file.ts";
@@ -37,6 +38,7 @@ const DEFINE_SAVE = `__nacre_save() { [[ \${__nacre_saved-} ]] || ( ${[
   "builtin set +o",
   'builtin printf "\\0"',
   "builtin set +aeuvx",
+  'builtin eval -- "${__nacre_undo-}"',
   "builtin shopt -p",
   "builtin umask -p",
   "builtin shopt -s extglob",
@@ -59,6 +61,16 @@ function earlySaves(script: Bytes): string {
   const onExit = `builtin trap 'case $BASH_COMMAND in exit|exit\\ *|exec\\ *) ${SAVE_STATE};; esac' DEBUG`;
   // With an ERR trap set from the start, the script's own would fire once more, for the `eval`.
   return /\bERR\b/.test(script) ? onExit : `${onExit}; builtin trap 'case $- in *e*) ${SAVE_STATE};; esac' ERR`;
+}
+
+/** Adds a call's own variables to a saved state, before its last line, which holds the options. Saving undoes them. */
+function withVariables(state: Bytes, variables: Environment | undefined): Bytes {
+  if (!variables?.size) return state;
+  const names = [...variables.keys()].join(" ");
+  const undo = `__nacre_undo="builtin unset -v ${names}; $(builtin declare -p ${names} 2>/dev/null)"`;
+  const exports = [...variables].map(([name, value]) => `builtin export ${name}=${singleQuote(value)}`);
+  const options = state.lastIndexOf("\n") + 1;
+  return [state.slice(0, options), undo, ...exports, state.slice(options)].join("\n");
 }
 
 // Each is one line, so that the script's own lines are numbered from 1.
@@ -158,15 +170,21 @@ class SystemInterpreter implements Interpreter {
     this.cwd = path;
   }
 
-  async run(process: Process, script: Bytes, name?: Bytes): Promise<number> {
+  async run(process: Process, script: Bytes, name?: Bytes, variables?: Environment): Promise<number> {
     // bash cannot read the script from a file that the jail hides.
     const isVisible = name !== undefined && (await process.fs.tryStat(resolvePath(this.cwd, name))) !== undefined;
     const file = isVisible ? scriptFile(name, script, this.cwd) : undefined;
-    return this.#run(process, script, name, file?.name).finally(() => file?.dispose());
+    return this.#run(process, script, name, file?.name, variables).finally(() => file?.dispose());
   }
 
   /** bash reads the script from `file` if there is one. Otherwise `name` is only its `$0`. */
-  async #run(process: Process, script: Bytes, name: Bytes | undefined, file: Bytes | undefined): Promise<number> {
+  async #run(
+    process: Process,
+    script: Bytes,
+    name: Bytes | undefined,
+    file: Bytes | undefined,
+    variables: Environment | undefined,
+  ): Promise<number> {
     const { host, bash, shared } = this.#engine;
     const isTraced = TRACING.test(script) || this.#state?.endsWith("set -o xtrace");
     const asFile = file !== undefined || (isTraced && name === undefined);
@@ -178,11 +196,15 @@ class SystemInterpreter implements Interpreter {
         saved += data;
       };
       const traps = asFile ? "" : earlySaves(script);
-      process.fds.set(RESTORE_FD, new Source(`${SHARED_PRELUDE}\n${traps}\n${this.#state ?? ""}`));
+      process.fds.set(
+        RESTORE_FD,
+        new Source(`${SHARED_PRELUDE}\n${traps}\n${withVariables(this.#state ?? "", variables)}`),
+      );
       process.fds.set(SAVE_FD, new Sink(receive));
     }
     // The state holds the exported variables too, and lacks those that were unset.
     const env = new Map(this.#state === undefined ? this.#engine.env : []).set("PWD", this.cwd);
+    if (!shared) for (const [variable, value] of variables ?? []) env.set(variable, value);
     if (asFile && shared) env.set("BASH_ENV", `/dev/fd/${RESTORE_FD}`);
     const source = asFile
       ? ["--", file ?? `/dev/fd/${SCRIPT_FD}`]

@@ -10,6 +10,7 @@ import { CUT } from "../../policy/operand.ts";
 import { realOrTidy } from "../../policy/places.ts";
 import { Policy } from "../../policy/policy.ts";
 import { refusal, waysToAllow } from "../../policy/refusals.ts";
+import type { CallEvents } from "../events/call-events.ts";
 import { WRITABLE_TEMPORARY } from "../host.ts";
 import type { Approval, ApprovalRequest, Approver, Check, PolicyOptions } from "../options/options.ts";
 import type { Secrets } from "../output/secrets.ts";
@@ -27,7 +28,7 @@ export interface Approvals {
   /** Judges, asks if need be, and gives the guard for the run. It refuses by throwing a `Halt`. */
   admit(process: Process, request: Admission): Promise<Guard | undefined>;
   /** For a script that is to leave the jail: throws if it is denied, and otherwise gives what to tell the user. */
-  admitOutside(process: Process, script: Bytes): Promise<Judgement>;
+  admitOutside(process: Process, script: Bytes, events?: CallEvents): Promise<Judgement>;
 }
 
 /** One answer of "always". */
@@ -46,6 +47,7 @@ export interface Admission {
   readonly script: Bytes;
   readonly description: string | undefined;
   readonly approve: Approver | undefined;
+  readonly events?: CallEvents | undefined;
 }
 
 export interface Surroundings {
@@ -101,16 +103,18 @@ export async function openApprovals(setup: Setup, options: PolicyOptions, where:
     check: async (process, script, foreign) => report(await policy.judge(process, script, foreign), secrets),
     async admit(process, admission) {
       const findings = await policy.judge(process, admission.script);
+      admission.events?.verdict(report(findings, secrets));
       if (findings.verdict === "deny") throw refusal(findings);
       if (findings.verdict === "allow") return policy.guard(findings);
       if (settings.autoNotice) findings.ask(encode(settings.autoNotice));
       if ((await ask(process, admission, findings, secrets)) === "always") remember(findings);
       return policy.guard();
     },
-    async admitOutside(process, script) {
+    async admitOutside(process, script, events) {
       const findings = await policy.judge(process, script);
+      if (findings.verdict !== "deny") findings.insist(LEAVES_JAIL);
+      events?.verdict(report(findings, secrets));
       if (findings.verdict === "deny") throw refusal(findings);
-      findings.insist(LEAVES_JAIL);
       // Without a jail the built-in shell runs the script, so the second check must still enforce the bans.
       process.guard = policy.guard();
       return report(findings, secrets);

@@ -3,7 +3,8 @@ import { ensure, lazy, type Maybe } from "../../base/maybe.ts";
 import type { DirectoryHandle } from "../../kernel/host-processes.ts";
 import type { Process } from "../../kernel/process.ts";
 import { SHARED_SHELL_PID } from "../../kernel/process-table.ts";
-import { createShellState, runScript, type ShellState } from "../../shell/index.ts";
+import type { Environment } from "../../kernel/system.ts";
+import { createShellState, EXPORTED, runScript, type ShellState } from "../../shell/index.ts";
 import type { Interpreter, SavedInterpreter } from "./shells.ts";
 
 const saving = lazy(() => import("../../shell/saving.ts"));
@@ -42,7 +43,22 @@ class BuiltinInterpreter implements Interpreter {
     this.#state.setCwd(path);
   }
 
-  run(process: Process, script: Bytes, file?: Bytes): Maybe<number> {
+  run(process: Process, script: Bytes, file?: Bytes, env?: Environment): Maybe<number> {
+    if (!env) return this.#run(process, script, file);
+    const { variables } = this.#state;
+    variables.enterScope();
+    const run = (): Maybe<number> => {
+      for (const [name, value] of env) {
+        const variable = variables.declare(name, variables.depth);
+        variables.store(variable, value);
+        variables.setAttributes(variable, EXPORTED);
+      }
+      return this.#run(process, script, file);
+    };
+    return ensure(run, () => variables.leaveScope());
+  }
+
+  #run(process: Process, script: Bytes, file: Bytes | undefined): Maybe<number> {
     const state = this.#state;
     // An EXIT trap belongs to the call that set it. One is left only if that call was stopped.
     if (state.traps.size > 0) state.traps.delete("EXIT");

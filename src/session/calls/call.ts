@@ -1,4 +1,4 @@
-import { type Bytes, decode, encodeLossless } from "../../base/bytes.ts";
+import { type Bytes, decode, encode, encodeLossless } from "../../base/bytes.ts";
 import { andThen, Condition, type Maybe } from "../../base/maybe.ts";
 import { startTimer, within } from "../../base/timers.ts";
 import { DescriptorTable } from "../../kernel/descriptors.ts";
@@ -8,6 +8,7 @@ import { Process } from "../../kernel/process.ts";
 import { Run } from "../../kernel/run.ts";
 import { Halt, limitReached } from "../../kernel/unwind.ts";
 import type { CallRecording } from "../checkpoints/history.ts";
+import { CallEvents } from "../events/call-events.ts";
 import type { Approver, ExecOptions } from "../options/options.ts";
 import { LACKS_CAPABILITY } from "../options/settings.ts";
 import { Capture, type OutputListeners } from "../output/capture.ts";
@@ -53,6 +54,7 @@ export class Call {
   readonly #options: CallOptions;
   readonly #run: Run;
   readonly #capture: Capture;
+  readonly #events: CallEvents | undefined;
   readonly #admitted = new Condition();
   #cwd: Bytes;
   #inBackground = false;
@@ -68,7 +70,13 @@ export class Call {
     this.#session = session;
     this.#options = options;
     this.#cwd = session.cwd;
-    this.#run = new Run(session.parts.system, session.parts.settings.limits);
+    const { system, settings } = session.parts;
+    const events = session.events && new CallEvents(session.events, (reason) => this.halt(reason));
+    this.#events = events;
+    this.#run = new Run(
+      events ? { ...system, network: system.network && events.network(system.network) } : system,
+      settings.limits,
+    );
     this.job = this.#newJob(script, options.description, options.jobId);
     this.#capture = new Capture(this.job, session.parts.secrets, options, (error) =>
       this.halt(new Halt("interrupted", `interrupted, because onOutput threw: ${describeThrown(error)}`)),
@@ -78,6 +86,7 @@ export class Call {
     options.signal?.addEventListener("abort", this.#abort);
     if (options.background) this.#addToJobs(this.job);
     else if (session.parts.settings.shared) this.#turn = session.parts.shells.queue();
+    events?.follow(this.job);
     this.finished = this.#live(encodeLossless(script));
   }
 
@@ -178,9 +187,13 @@ export class Call {
     const home = shell.cwd;
     this.#cwd = await enterDirectory(this.#session, shell, root, this.#options.cwd);
     try {
-      const { description, approve = settings.options.approve, outside = false } = this.#options;
+      const { description, env, outside = false } = this.#options;
+      const events = this.#events;
+      const approver = this.#options.approve ?? settings.options.approve;
+      const approve = events ? events.approver(approver) : approver;
       if (outside) await root.wait(this.#admitOutside(root, script, approve));
-      else if (approvals) root.guard = await root.wait(approvals.admit(root, { script, description, approve }));
+      else if (approvals) root.guard = await root.wait(approvals.admit(root, { script, description, approve, events }));
+      if (events) root.guard = events.guard(root.guard);
       const runner = outside && outsideShells ? (await outsideShells())() : shell;
       if (runner !== shell) runner.setCwd(this.#cwd);
       const { history } = this.#session;
@@ -196,9 +209,14 @@ export class Call {
       this.#admitted.notify();
       if (host?.jail) {
         const use = { run: this.#run, capture: this.#capture, script, description, cwd: this.#cwd, outside };
-        this.#jailed = new JailedCall(host.jail, this.#session.parts, { ...use, approve: this.#options.approve });
+        this.#jailed = new JailedCall(host.jail, this.#session.parts, {
+          ...use,
+          approve: this.#options.approve,
+          events,
+        });
       }
-      const status = runner.run(root, script, this.#options.file);
+      const variables = env && new Map(Object.entries(env).map(([name, value]) => [name, encode(value)]));
+      const status = runner.run(root, script, this.#options.file, variables);
       // A script that ended without pausing needs no deadline.
       if (!(status instanceof Promise) && root.run.processes.size === 1) return status;
       this.#setDeadline(this.#options.timeoutMs);
@@ -214,7 +232,10 @@ export class Call {
   async #admitOutside(root: Process, script: Bytes, approve: Approver | undefined): Promise<void> {
     const { workspace, approvals, secrets } = this.#session.parts;
     if (!workspace) throw new Halt("denied", "denied: nothing can be run outside a sandbox.");
-    const findings = (await approvals?.admitOutside(root, script)) ?? { commands: [], reasons: [LEAVES_JAIL] };
+    const findings = (await approvals?.admitOutside(root, script, this.#events)) ?? {
+      commands: [],
+      reasons: [LEAVES_JAIL],
+    };
     await askToLeave(
       root,
       { script, description: this.#options.description, cwd: this.#cwd },
@@ -243,6 +264,7 @@ export class Call {
     this.#orphans = [...this.#run.processes].filter(({ parent }) => parent?.ended);
     void this.#report(exitCode, undefined);
     this.#capture.job = job;
+    this.#events?.follow(job);
     this.#session.onRun?.(job);
     this.#setDeadline(undefined);
   }

@@ -1,4 +1,5 @@
 import type { Run } from "../../kernel/run.ts";
+import type { CallEvents } from "../events/call-events.ts";
 import type { Approver } from "../options/options.ts";
 import type { Capture } from "../output/capture.ts";
 import type { CallerHandle, SessionJail } from "../programs/host-programs.ts";
@@ -10,6 +11,7 @@ interface Use extends Subject {
   readonly capture: Capture;
   readonly approve: Approver | undefined;
   readonly outside: boolean;
+  readonly events: CallEvents | undefined;
 }
 
 /** A call's use of the session's jail, from its start until the last of its processes is gone. */
@@ -20,8 +22,9 @@ export class JailedCall {
   #questions: AbortController | undefined;
 
   constructor(jail: SessionJail, { settings, secrets }: SessionParts, use: Use) {
-    const { run, capture, outside } = use;
-    const approve = approverOfHosts(use.approve, settings.options.approve);
+    const { run, capture, outside, events } = use;
+    const approver = approverOfHosts(use.approve, settings.options.approve);
+    const approve = events ? events.approver(approver) : approver;
     const ask = (host: string, port: number) => {
       this.#questions ??= new AbortController();
       return askAboutHost({ host, port }, use, approve, secrets, this.#questions.signal);
@@ -33,6 +36,7 @@ export class JailedCall {
       run,
       outside,
       ask: settings.auto ? ask : undefined,
+      onRequest: events?.request.bind(events),
       notice: (text) => capture.notice(text),
     });
   }

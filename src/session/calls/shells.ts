@@ -1,6 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
+import type { Environment } from "../../kernel/system.ts";
 import type { SavedShell } from "../../shell/saving.ts";
 
 /** The host's bash keeps its state as a script. */
@@ -11,8 +12,8 @@ export interface Interpreter {
   /** As `pwd` would print it. */
   readonly cwd: Bytes;
   setCwd(path: Bytes): void;
-  /** The body of a run's first process, whose cwd is set. It is called once on any one shell. */
-  run(process: Process, script: Bytes, file?: Bytes): Maybe<number>;
+  /** The body of a run's first process, whose cwd is set. It is called once on any one shell. `env` is exported meanwhile. */
+  run(process: Process, script: Bytes, file?: Bytes, env?: Environment): Maybe<number>;
   copy(): Interpreter;
   save(): Promise<SavedInterpreter>;
   /** Takes on what a shell of the same engine saved. It is called on a fresh shell. */

@@ -25,10 +25,8 @@ const bytes = leaf("a Uint8Array", (value) => value instanceof Uint8Array);
 const stream = leaf("a stream", (value) => isRecord(value) && Symbol.asyncIterator in value);
 const path = stringMatching(/./, "a path");
 const commandName = stringMatching(/^[^/\s]+$/, "a command's name");
-const variables = mapOf(
-  stringMatching(/^[^\0]*$/, "a string with no NUL"),
-  stringMatching(/^[^=\0]+$/, "a variable's name"),
-);
+const variableValue = stringMatching(/^[^\0]*$/, "a string with no NUL");
+const variables = mapOf(variableValue, stringMatching(/^[^=\0]+$/, "a variable's name"));
 
 /** JSON has no `Infinity`, so a file lifts a limit with `null`. */
 const limit: Shape = { ...amount, schema: () => ({ ...amount.schema(), type: ["number", "null"] }) };
@@ -93,7 +91,7 @@ export const BASH_OPTION_FIELDS = {
   worktree: union(boolean, object({ base: string, branch: string, copy: listOf(path), setup: string })),
   filesystem: object({ mounts: listOf(mount) }),
   commands: listOf(stringMatching(/\S/, "a program's name")),
-  customCommands: mapOf(callback, commandName),
+  customCommands: mapOf(union(callback, object({ description: string, run: callback }, ["run"])), commandName),
   runtimes: union(boolean, listOf(oneOf(...Object.keys(RUNTIMES), "python"))),
   python: object({ packages: path }),
   env: object({
@@ -129,7 +127,7 @@ export const BASH_OPTION_FIELDS = {
   }),
   engine: oneOf("builtin", "system"),
   capabilities: strings,
-  toolNames: oneOf("default", "claude"),
+  toolNames: oneOf("default", "claude", "claude-agent"),
   autoBackgroundSecs: limit,
 };
 
@@ -139,6 +137,7 @@ export const CALL_ID = stringMatching(/./s, "a string that is not empty");
 /** With those that no configuration file can hold. */
 export const BASH_OPTIONS = object({
   ...BASH_OPTION_FIELDS,
+  onEvent: callback,
   restore: bytes,
   store: leaf("a store, as from directoryStore", (value) => isRecord(value) && typeof value.lease === "function"),
   session: SESSION_NAME,
@@ -151,6 +150,7 @@ export const ROLLBACK_OPTIONS = object({ all: boolean });
 const EXEC_FIELDS = {
   cwd: path,
   stdin: union(string, bytes, stream),
+  env: mapOf(variableValue, stringMatching(/^[A-Za-z_]\w*$/, "a shell variable's name")),
   timeoutMs: amount,
   signal: leaf("an AbortSignal", (value) => isRecord(value) && "aborted" in value),
   onOutput: callback,

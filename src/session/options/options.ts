@@ -4,7 +4,8 @@ import type { Limits } from "../../kernel/limits.ts";
 import type { NetworkOptions } from "../../net/options.ts";
 import type { PathChange } from "../checkpoints/checkpoints.ts";
 import type { SessionStore } from "../durable/store.ts";
-import type { CustomCommand } from "../programs/custom-commands.ts";
+import type { EventListener } from "../events/events.ts";
+import type { CustomCommand, DescribedCommand } from "../programs/custom-commands.ts";
 
 export interface BashOptions {
   /** The starting directory. It is created if it lies in memory. */
@@ -18,7 +19,7 @@ export interface BashOptions {
   filesystem?: { mounts?: readonly MountOptions[] };
   /** Host programs by name. Each wins over a built-in utility of that name. */
   commands?: readonly string[];
-  customCommands?: Readonly<Record<string, CustomCommand>>;
+  customCommands?: Readonly<Record<string, CustomCommand | DescribedCommand>>;
   /** Which of python3, node, sqlite3, git and yq are built in: all by default in a sandbox, none in a workspace. */
   runtimes?: boolean | readonly (RuntimeName | "python")[];
   /** `packages` is a host directory of wheels, which `pip install` takes from. */
@@ -32,6 +33,8 @@ export interface BashOptions {
   policy?: boolean | PolicyOptions;
   /** Asked at most once before a call runs, and in auto mode about hosts as it runs. Without it, what needs approval is denied. */
   approve?: Approver;
+  /** Told of calls, commands, verdicts, answers, requests and changed files. If it throws, the call is interrupted. */
+  onEvent?: EventListener;
   /** OS confinement of host programs: "auto" by default in a sandbox and in auto mode, and otherwise "off". */
   isolation?: "auto" | "required" | "off";
   /** What a workspace's jail shows, and its bounds. */
@@ -40,8 +43,8 @@ export interface BashOptions {
   engine?: "builtin" | "system";
   /** When given, the tools are offered and calls are run only if it holds "bash". */
   capabilities?: readonly string[];
-  /** "claude" names the tools `Bash`, `BashOutput`, `KillShell` and `BashInput`. */
-  toolNames?: "default" | "claude";
+  /** "claude" names the tools `Bash`, `BashOutput`, `KillShell` and `BashInput`; "claude-agent" has `TaskOutput` and `TaskStop`. */
+  toolNames?: "default" | "claude" | "claude-agent";
   /** A tool call that takes longer becomes a job. 60 by default; `Infinity` turns it off. */
   autoBackgroundSecs?: number;
   /** What `snapshot` gave, to carry on from. With `store`, it applies only if the session is new. */
@@ -146,6 +149,8 @@ export interface OutputChunk {
 export interface ExecOptions {
   /** Where this call starts. A relative path starts at the shell's own directory. */
   cwd?: string;
+  /** Exported for this call alone. A shared shell then has its own values again. */
+  env?: Readonly<Record<string, string>>;
   /** A stream is read only as far as the script reads. */
   stdin?: string | Uint8Array | AsyncIterable<string | Uint8Array>;
   /** It cannot exceed the session's time limit. */

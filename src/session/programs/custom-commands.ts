@@ -1,6 +1,8 @@
 import type { Buffer } from "#runtime/buffer";
-import { decode, encode, toBuffer, toBytes } from "../../base/bytes.ts";
+import { type Bytes, decode, encode, toBuffer, toBytes } from "../../base/bytes.ts";
 import { describeThrown } from "../../kernel/errno.ts";
+import { launch } from "../../kernel/gate.ts";
+import { Sink, Source } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Command } from "../../kernel/system.ts";
 import { Failure, Halt } from "../../kernel/unwind.ts";
@@ -9,6 +11,12 @@ import { AppFiles, type BashFiles } from "../files/app-files.ts";
 /** A command of the app's own. It gives its exit code, or nothing for 0. If it throws, it fails with the message. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a command with no `return` must be accepted
 export type CustomCommand = (context: CommandContext) => number | void | Promise<number | void>;
+
+export interface DescribedCommand {
+  /** A line for the model: what the command does, and its arguments. */
+  readonly description?: string;
+  readonly run: CustomCommand;
+}
 
 export interface CommandContext {
   /** Without the command's name. */
@@ -23,6 +31,20 @@ export interface CommandContext {
   readonly fs: BashFiles;
   /** Aborts when the command is killed or the run is stopped. */
   readonly signal: AbortSignal;
+  /** Runs a script in a child shell, within the call's limits and policy. `env` adds to the exported variables. */
+  exec(script: string, options?: ChildOptions): Promise<ChildResult>;
+}
+
+export interface ChildOptions {
+  cwd?: string;
+  env?: Readonly<Record<string, string>>;
+  stdin?: string | Uint8Array;
+}
+
+export interface ChildResult {
+  stdout: string;
+  stderr: string;
+  exitCode: number;
 }
 
 /** Iterate for the chunks as they come, or take all that is left at once. */
@@ -36,7 +58,8 @@ export interface CommandOutput {
   write(data: string | Uint8Array): Promise<void>;
 }
 
-export function customCommand(command: CustomCommand): Command {
+export function customCommand(given: CustomCommand | DescribedCommand): Command {
+  const command: CustomCommand = typeof given === "function" ? given : (context) => given.run(context);
   return async (process) => {
     const outputs = new Outputs(process);
     try {
@@ -73,7 +96,33 @@ function contextFor(process: Process, outputs: Outputs): CommandContext {
     stderr: { write: (data) => outputs.write(2, data) },
     fs: new AppFiles(process.system, () => process.fs),
     signal: process.signal,
+    exec(script, options = {}) {
+      const running = runChild(process, script, options);
+      // A stopped run rejects this even if the app does not wait for it.
+      running.catch(() => undefined);
+      return running;
+    },
   };
+}
+
+async function runChild(process: Process, script: string, options: ChildOptions): Promise<ChildResult> {
+  process.checkAlive();
+  const written: Record<"stdout" | "stderr", Bytes> = { stdout: "", stderr: "" };
+  const collect = (stream: keyof typeof written): Sink =>
+    new Sink((data) => {
+      process.system.memory.require(written.stdout.length + written.stderr.length + data.length);
+      written[stream] += data;
+    });
+  const env = new Map(process.env);
+  for (const [name, value] of Object.entries(options.env ?? {})) env.set(encode(name), encode(value));
+  const cwd = options.cwd === undefined ? undefined : await process.fs.realpath(encode(options.cwd));
+  const streams = {
+    stdin: new Source(toBytes(options.stdin ?? "")),
+    stdout: collect("stdout"),
+    stderr: collect("stderr"),
+  };
+  const exitCode = await process.waitFor(launch(process, ["bash", "-c", encode(script)], { env, cwd, ...streams }));
+  return { stdout: decode(written.stdout), stderr: decode(written.stderr), exitCode };
 }
 
 /** A write that the app does not wait for may fail too: that fails the command, and is no unhandled rejection. */

@@ -56,6 +56,8 @@ export interface Caller extends Requester {
   readonly run: Run;
   /** Whether it has been allowed to run outside. */
   readonly outside: boolean;
+  /** Told of each request that the proxy admits or refuses. */
+  readonly onRequest?: ((url: URL, method: string, outcome?: { error: unknown }) => void) | undefined;
   /** Adds a line to its output. */
   notice(text: string): void;
 }
