@@ -16,6 +16,8 @@ export interface SpawnOptions {
   readonly stderr?: OpenFile;
   /** What to run, where that is not `argv[0]`: a remembered path, or `exec -a`. */
   readonly program?: Bytes;
+  /** What to run, with no lookup. */
+  readonly command?: Command;
   /** In place of the PATH in the environment. */
   readonly searchPath?: Bytes | undefined;
   /** The shell has shown this command to the guard already, before its redirects opened. */
@@ -48,7 +50,7 @@ export function launch(parent: Process, argv: readonly Bytes[], options: SpawnOp
     if (!options.guarded && child.guard) await child.guard.command(child, argv, changedNames(parent.env, child.env));
     let command: Command;
     try {
-      const loading = system.programs.load(name, child, options.searchPath);
+      const loading = options.command ?? system.programs.load(name, child, options.searchPath);
       command = loading instanceof Promise ? await loading : loading;
     } catch (caught) {
       const error = systemError(caught);

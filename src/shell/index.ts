@@ -22,7 +22,7 @@ export function runScript(state: ShellState, process: Process, script: Bytes, fi
   return runMain(state, process, (shell) => interpret(shell, script, { isWholeScript: true }));
 }
 
-const nestedShell: Command = async (process) => (await import("./programs.ts")).runNestedShell(process);
+export const nestedShell: Command = async (process) => (await import("./programs.ts")).runNestedShell(process);
 
 function asProgram(name: Bytes): [Bytes, Command] {
   return [name, async (process) => (await import("./programs.ts")).runAsProgram(name, process)];

@@ -39,3 +39,9 @@ test("a custom command runs scripts of its own, under the call's bans and limits
   expect((await bash.exec("inner 'sudo true'")).status).toBe("denied");
   expect((await bash.exec("inner 'sleep 9'", { timeoutMs: 50 })).status).toBe("timeout");
 });
+
+test("in a workspace too, a custom command's script has the app's commands", async () => {
+  const customCommands = { inner: () => 7, outer: async ({ exec }) => (await exec("inner")).exitCode };
+  const bash = await session({ workspace: temporaryDirectory(), customCommands, approve: () => "once" });
+  expect((await bash.exec("outer")).exitCode).toBe(7);
+});

@@ -6,6 +6,7 @@ import { Sink, Source } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Command } from "../../kernel/system.ts";
 import { Failure, Halt } from "../../kernel/unwind.ts";
+import { nestedShell } from "../../shell/index.ts";
 import { AppFiles, type BashFiles } from "../files/app-files.ts";
 
 /** A command of the app's own. It gives its exit code, or nothing for 0. If it throws, it fails with the message. */
@@ -121,7 +122,9 @@ async function runChild(process: Process, script: string, options: ChildOptions)
     stdout: collect("stdout"),
     stderr: collect("stderr"),
   };
-  const exitCode = await process.waitFor(launch(process, ["bash", "-c", encode(script)], { env, cwd, ...streams }));
+  // A workspace's PATH would find the host's bash, which has neither the app's commands nor the gate.
+  const child = launch(process, ["bash", "-c", encode(script)], { command: nestedShell, env, cwd, ...streams });
+  const exitCode = await process.waitFor(child);
   return { stdout: decode(written.stdout), stderr: decode(written.stderr), exitCode };
 }
 
