@@ -24,7 +24,7 @@ const SCRIPTED_MODELS = {
   "nacre/ai": 'models.aiModel("echo done")',
   "nacre/anthropic": 'models.anthropicClient([{ command: "echo done" }])',
   "nacre/openai": 'models.openaiModel(models.shellCall("echo done"))',
-  "nacre/deepagents": 'models.langchainModel("echo done")',
+  "nacre/deepagents": 'models.langchainModel("echo done", "execute")',
   "nacre/langchain": 'models.langchainModel("echo done")',
 };
 

@@ -48,6 +48,6 @@ export function shellCall(...commands) {
 }
 
 /** In place of "done", it repeats the conversation. */
-export function langchainModel(command) {
-  return new FakeToolCallingModel({ toolCalls: [[{ id: "call-1", name: "bash", args: { command } }], []] });
+export function langchainModel(command, name = "bash") {
+  return new FakeToolCallingModel({ toolCalls: [[{ id: "call-1", name, args: { command } }], []] });
 }
