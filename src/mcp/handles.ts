@@ -1,4 +1,10 @@
-import type { CallToolResult, InputRequiredResult, McpServer, ServerContext } from "@modelcontextprotocol/server";
+import {
+  type CallToolResult,
+  type InputRequiredResult,
+  isInputRequiredResult,
+  type McpServer,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
 import type { Bash } from "../bash.ts";
 import type { ToolInput } from "../tool/integration.ts";
 import { type Client, type Clients, newHandle } from "./clients.ts";
@@ -58,9 +64,12 @@ export function addToolsWithHandles(
       const bash = await client.bash;
       // A client that never passes its handle back must not fill the server with shells.
       if (options.lifetimeMs < Infinity) client.isExpendable = !session;
-      const result = await answerCall(server, bash, bash.tools[index], input, context, options);
-      if (!("content" in result)) return { ...result, requestState: String(handle) };
-      return withHandle(result as CallToolResult, String(handle), !session);
+      const result = await answerCall(server, bash, bash.tools[index], input, context, {
+        ...options,
+        hasTasks: true,
+        amend: (answer) => withHandle(answer, String(handle), !session),
+      });
+      return isInputRequiredResult(result) ? { ...result, requestState: String(handle) } : result;
     };
     const definition = definitionOf(tool, index, { session: handleOf(index) });
     server.registerTool(tool.name, { ...definition, ...displayOf(server, index, options) }, call);

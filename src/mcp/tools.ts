@@ -13,6 +13,7 @@ import { registerApp } from "./app.ts";
 import { answerIn, askUser, canBeAsked } from "./elicitation.ts";
 import { PausableCall } from "./paused-calls.ts";
 import { Progress } from "./progress.ts";
+import { jobToAwait, startTask } from "./tasks.ts";
 
 export interface RegisterOptions {
   /**
@@ -27,6 +28,10 @@ export interface RegisterOptions {
 }
 
 export interface AnswerOptions extends RegisterOptions {
+  /** Whether the server has our `TASKS` extension. */
+  readonly hasTasks?: boolean;
+  /** Applied to the tool's result, whether it comes at once or from a task. */
+  readonly amend?: (result: CallToolResult) => CallToolResult;
   /** If it is given, a call with a `callId` outlasts its request, and this is told of it. */
   readonly keep?: ((call: Promise<unknown>) => void) | undefined;
 }
@@ -130,7 +135,7 @@ export async function answerCall(
   tool: Tool,
   input: ToolInput,
   context: ServerContext,
-  { deadlineSecs = DEADLINE_SECS, elicit = true, keep }: AnswerOptions,
+  { deadlineSecs = DEADLINE_SECS, elicit = true, keep, hasTasks, amend = (result) => result }: AnswerOptions,
 ): Promise<CallToolResult | InputRequiredResult> {
   const asksClient = elicit && canBeAsked(server, context);
   const { signal } = context.mcpReq;
@@ -170,11 +175,14 @@ export async function answerCall(
     if (call) waiting.set(key, call);
     return askUser(given);
   }
-  return {
-    content: [{ type: "text", text: given.text }],
-    isError: given.isError,
-    structuredContent: structured(given),
-  };
+  const present = (result: ToolResult): CallToolResult =>
+    amend({
+      content: [{ type: "text", text: result.text }],
+      isError: result.isError,
+      structuredContent: structured(result),
+    });
+  const job = hasTasks && jobToAwait(bash, input, given, context);
+  return job ? startTask(bash, job, context, present) : present(given);
 }
 
 /** Some clients show the model only this, so it holds the text too. */
