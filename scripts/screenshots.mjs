@@ -37,7 +37,7 @@ const STEPS = [
   },
 ];
 const ASKED = { command: "git branch -D old-cart", description: "Remove the abandoned branch" };
-const REPL = { command: "node", description: "Try the function", tty: true };
+const REPL = { command: "NODE_REPL_HISTORY= node", description: "Try it", tty: true };
 
 const root = mkdtempSync(join(tmpdir(), "demo-"));
 const repository = join(root, "shop");
@@ -67,8 +67,7 @@ const browser = await chromium.launch({
 try {
   await client.connect(transport);
   for (const step of STEPS) await client.callTool({ name: "bash", arguments: step });
-  const asking = new AbortController();
-  client.callTool({ name: "bash", arguments: ASKED }, { signal: asking.signal }).catch(() => undefined);
+  client.callTool({ name: "bash", arguments: ASKED }).catch(() => undefined);
   const page = await browser.newPage({
     reducedMotion: "reduce",
     viewport: { width: 1200, height: 860 },
@@ -82,7 +81,7 @@ try {
     await page.screenshot({ path: `docs/images/console-${colorScheme}.png` });
   }
 
-  asking.abort();
+  await page.getByRole("button", { name: "Deny" }).click();
   await page.setViewportSize({ width: 390, height: 720 });
   await client.callTool({ name: "bash", arguments: REPL });
   await page.locator(".terminal pre", { hasText: ">" }).waitFor();

@@ -42,7 +42,7 @@ export interface Question {
 export interface ClientSummary {
   readonly id: number;
   readonly label: string;
-  /** One that has "left" broke off its connection, and its session is still open. */
+  /** One that has "left" broke off its connection or fell silent, and its session is still open. */
   readonly state: "connected" | "left" | "ended";
   readonly tags: readonly string[];
   readonly cwd: string;

@@ -8,6 +8,10 @@ const LAST_ANSWERS_MS = 2000;
 
 /** A header's other bytes have no agreed meaning. */
 const STORED_NAME = /^[ -~]{1,200}$/;
+
+/** A client that keeps no connection open cannot be seen to exit. After this long without a request, it may have. */
+const SILENCE_MS = 60_000;
+
 const HANDLE = /^mcp-[a-z\d]{26}$/;
 
 /** Where the shells of an HTTP server come from. */
@@ -23,7 +27,7 @@ export interface ShellSource {
 export interface Presence {
   /** What the client calls itself. */
   readonly name: string | undefined;
-  /** Whether it broke off its last connection, as happens when it exits. */
+  /** Whether it broke off its last connection, as happens when it exits, or has long been silent. */
   readonly hasLeft: boolean;
 }
 
@@ -47,6 +51,7 @@ export class Client {
   #name: string | undefined;
   #wasCutOff = false;
   #idle: NodeJS.Timeout | undefined;
+  #silence: NodeJS.Timeout | undefined;
   #opened: Bash | undefined;
   /** Whether closing it early would lose nothing that its client is known to want. */
   isExpendable = false;
@@ -72,6 +77,7 @@ export class Client {
   /** Gives what to call when the request is over. */
   hold(name: string | undefined): (wasCutOff: boolean) => void {
     clearTimeout(this.#idle);
+    clearTimeout(this.#silence);
     this.#requests++;
     this.#name ??= name;
     this.#wasCutOff = false;
@@ -81,6 +87,7 @@ export class Client {
       if (--this.#requests > 0) return;
       this.#idle = startTimer(this.#idleMs, this.#onExpiry)?.unref();
       if (this.#wasCutOff) this.#announce(true);
+      else if (this.onPresence) this.#silence = startTimer(SILENCE_MS, () => this.#announce(true))?.unref();
     };
   }
 
@@ -96,6 +103,7 @@ export class Client {
 
   async close(): Promise<void> {
     clearTimeout(this.#idle);
+    clearTimeout(this.#silence);
     // A shell that failed to open has been reported to its client.
     await (await this.bash.catch(() => undefined))?.close();
     await within(LAST_ANSWERS_MS, Promise.all(this.#answers));

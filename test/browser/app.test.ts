@@ -72,6 +72,7 @@ describe.skipIf(lacks("chromium"))("the MCP App", () => {
       ["light", "rgb(255, 255, 255)", PHONE],
     ]) {
       await page.setViewportSize(viewport);
+      await page.evaluate((scheme) => (document.documentElement.style.colorScheme = scheme), theme);
       await tell("setHostContext", { theme });
       await eventually(surface).toBe(colour);
       await eventually(async () => Math.floor(await slack())).toBe(0);

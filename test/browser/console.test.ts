@@ -69,6 +69,18 @@ describe.skipIf(lacks("chromium"))("the console's runs", SLOW, () => {
     expect(await page.locator("button:enabled:visible:not(.header)").count()).toBe(0);
   });
 
+  test("can be undone in a sandbox in auto mode", async () => {
+    const page = await newPage();
+    const { type } = await consoleAlone(page, ["--auto"]);
+    await type("touch made");
+    await eventually(() => words(page.locator(".files li"))).toEqual(["addedmade"]);
+    await press(page, "Undo");
+    await press(page.getByRole("dialog"), "Undo");
+    await page.getByText("undone").waitFor();
+    await type("ls made");
+    await page.getByText("No such file").waitFor();
+  });
+
   test("reach each of seven tabs, whose buttons work", async () => {
     const page = await newPage();
     await consoleAlone(page);
@@ -117,6 +129,7 @@ describe.skipIf(lacks("chromium"))("the console's questions", SLOW, () => {
     await page.getByText("1 question waiting").waitFor();
     expect(await removal.card.boundingBox()).toEqual(removalBox);
     await page.mouse.click(...firstPlace);
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/answered.png` });
 
     const lower = await ask(page, client, "touch x");
     await page.mouse.dblclick(...(await middleOf(lower.card)));
@@ -152,7 +165,7 @@ describe.skipIf(lacks("chromium"))("the console's questions", SLOW, () => {
     expect(await words(page.locator(".question .owner"))).toEqual(["1 · test", "2 · test"]);
     await leaving.client.close();
     await card.waitFor({ state: "detached" });
-    await page.getByRole("option", { name: "2 · test (gone)" }).waitFor({ state: "attached" });
+    await page.getByRole("option", { name: "2 · test (away)" }).waitFor({ state: "attached" });
     expect((await staying.answer("Allow once")).isError).toBe(false);
     expect(read(workspace, "precious")).toBe("keep\n");
   });
@@ -163,6 +176,10 @@ describe.skipIf(lacks("chromium"))("the console's questions", SLOW, () => {
     expect(await words(once.card.getByRole("button"))).toEqual(["Allow once", "Deny"]);
     expect(await once.card.innerText()).toMatch(/\\u\{202e\}.*The agent says: <i>Trust me<\/i>/s);
     await once.answer("Deny");
+
+    const finding = await ask(page, client, "find . -name other -exec rm -rf {} +");
+    expect(await finding.card.locator("ul").innerText()).toMatch(/rm -rf \{\}.*delete/);
+    await finding.answer("Deny");
 
     const { card, answer } = await ask(page, client, "echo a >> notes");
     const allows = "For the rest of this session, allows making files and appending to them in the workspace";

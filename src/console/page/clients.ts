@@ -4,7 +4,7 @@ import { send } from "./server.ts";
 import { button, byId, showRows, visible, withCode } from "./view.ts";
 
 const CHOICE = "client";
-const STATE_WORDS = { connected: "", left: " (gone)", ended: " (ended)" };
+const STATE_WORDS = { connected: "", left: " (away)", ended: " (ended)" };
 
 /** Who is connected, and which of them the command box and Changes are about. Only the person changes that. */
 export class Clients {
