@@ -9,10 +9,16 @@ export class Exchange {
   /** Settles once the response has closed, and the calls that were to outlast it have ended. */
   readonly over: Promise<void>;
   readonly #kept: Promise<unknown>[] = [];
+  #wasCutOff: boolean;
 
   constructor(request: IncomingMessage, response: ServerResponse) {
     this.request = request;
     this.response = response;
+    this.#wasCutOff = response.closed;
+    // The transport ends a response that has closed, after which the two cannot be told apart.
+    response.prependOnceListener("close", () => {
+      this.#wasCutOff = !response.writableEnded;
+    });
     const closed = new Promise<void>((resolve) => (response.closed ? resolve() : response.once("close", resolve)));
     this.over = closed.then(async () => void (await Promise.allSettled(this.#kept)));
   }
@@ -24,7 +30,7 @@ export class Exchange {
   /** Keeps the client's shell until this is over. */
   hold(client: Client, body: unknown): void {
     const release = client.hold(clientNameIn(body));
-    void this.over.then(() => release(!this.response.writableEnded));
+    void this.over.then(() => release(this.#wasCutOff));
     // A GET is a stream that never ends by itself.
     if (this.request.method === "POST") client.owe(this.over);
   }
