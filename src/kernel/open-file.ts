@@ -51,6 +51,12 @@ export abstract class OpenFile {
     return true;
   }
 
+  /** Waits until it is `ready`. Most files have no event for that, so one byte is read and handed back. */
+  async whenReady(waiter: Waiter): Promise<void> {
+    const data = await this.read(1, waiter);
+    if (data !== "") this.unread(data);
+  }
+
   /**
    * Takes all of `data`. A promise is back-pressure: wait for it before writing more.
    * A writer who says that it `willSave` lets a file that is costly to change gather its writes.

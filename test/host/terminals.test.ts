@@ -50,6 +50,27 @@ describe.each([...HOSTS, ["sandbox", async () => ({ bash: await session({ env })
     expect((await job.done).status).toBe("exited");
   });
 
+  test("a Node REPL", async () => {
+    const { bash } = await open();
+    const { type, job } = await drive(bash, "node", "^> $");
+    expect(await type("function twice(x) {\n", "^(\\.\\.\\.|\\|) $")).not.toContain("Error");
+    await type("return x * 2 }\n", "^undefined");
+    await type("const n = await Promise.resolve(21)\n", "^undefined");
+    expect(await type("{ a: twice(n), b: process.stdout.isTTY }\n", "^{ a: 4")).toContain("{ a: 42, b: true }");
+    expect(await type("missing\n", "^Uncaught")).toMatch(/Uncaught ReferenceError: '?missing'? is not defined/);
+    expect(await type("class A {\n")).not.toContain("Error");
+    await type("}\n", "^undefined");
+    await type("\x04");
+    expect((await job.done).exitCode).toBe(0);
+  });
+
+  test("Node reads single keys in raw mode", async () => {
+    const { bash } = await open();
+    const code = `process.stdin.setRawMode(true).on("data", (key) => { console.log("got " + key); process.exit() })`;
+    const { type } = await drive(bash, `node -e '${code}; console.log(process.stdout.columns)'`, "120");
+    expect(await type("k", "got")).toContain("got k");
+  });
+
   test("pdb", async () => {
     const { bash } = await open();
     await bash.fs.writeFile("a.py", "x = 20\nbreakpoint()\nx += 1\nprint('x is', x)\n");
@@ -159,7 +180,34 @@ open("chosen", "w").write(str(curses.wrapper(main)))`;
   });
 });
 
+test("the sandbox's sqlite3 and Python prompt on a terminal", async () => {
+  const bash = await session();
+  const { type } = await drive(bash, "sqlite3", "sqlite> ");
+  expect(await type("select\n", "\\.> $")).toMatch(/sqlite> select\n {3}\.\.\.>$/);
+  expect(await type("6 * 7;\n", "sqlite> $")).toMatch(/\n42\nsqlite>$/);
+  expect((await drive(bash, "python3", ">>> ")).text).not.toContain("warning");
+});
+
+test("Python keeps its buffer where nobody reads along", async () => {
+  const { bash } = await workspace();
+  const command = "printenv PYTHONUNBUFFERED";
+  expect((await bash.exec(command)).stdout).toBe("");
+  expect((await bash.tools[0].call({ command: `${command} | cat` })).result.stdout).toBe("");
+  expect((await bash.tools[0].call({ command })).result.stdout).toBe("1\n");
+  expect((await bash.exec(`${command} & wait`)).stdout).toBe("1\n");
+});
+
 describe("the policy", () => {
+  test.skipIf(lacks("bwrap")).each(ENGINES)("a REPL's input is no shell script, on the %s engine", async (engine) => {
+    const { bash, questions } = await auto({ engine, policy: { deny: ["made-up-tool"] } });
+    const { type } = await drive(bash, "cd . && env A=1 python3 -q", ">>> ");
+    expect(await type("links = ['it\\'s']\nip = len(links)\nip\n", "^(>>> )*1$")).toContain("Matched");
+    expect(questions).toEqual([]);
+    expect(await type("shell made-up-tool\n")).toContain("policy.deny");
+    for (const command of ["echo ready; sh", "echo ready; python3 -q | sh", "echo ready; timeout 60 sh"])
+      expect(await (await drive(bash, command, "ready")).type("made-up-tool\n")).toContain("policy.deny");
+  });
+
   async function asking(answers) {
     const questions = [];
     const approve = (request) => questions.push(request) && answers.shift();

@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, ensure, type Maybe } from "../../base/maybe.ts";
+import { ensure, type Maybe } from "../../base/maybe.ts";
 import { SystemError } from "../../kernel/errno.ts";
 import type { FileKind, OpenFlags } from "../../kernel/filesystem.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
@@ -85,6 +85,7 @@ export function descriptorCalls(process: Process, interrupts: Interrupts) {
     truncate: (fd: number, size: number) => fds.get(fd).truncate(size),
     fstat: (fd: number) => fds.get(fd).stat(),
     isatty: (fd: number) => terminalAt(process, fd) !== undefined,
+    setRawMode: (fd: number, isRaw: boolean) => terminalAt(process, fd)?.setMode({ echo: !isRaw, canonical: !isRaw }),
     /** Whether somebody may read each line as it is written: on a terminal, or as a background job's output. */
     isWatched: (fd: number) => terminalAt(process, fd) !== undefined || fds.get(fd) === process.run.jobOutput,
     /** Stores the writes that a mount has gathered. */
@@ -114,14 +115,9 @@ export function descriptorCalls(process: Process, interrupts: Interrupts) {
       const files = readers.map((fd) => fds.get(fd).front);
       const readable = new Set(files.filter((file) => file.ready));
       if (readable.size === 0 && timeoutMs !== 0) {
-        // A file has no event for this, so one byte is read and handed back.
         await interrupts.during((waiter) => {
-          const peek = (file: OpenFile): Maybe<void> =>
-            andThen(file.read(1, waiter), (data) => {
-              if (data !== "") file.unread(data);
-              readable.add(file);
-            });
-          return waiter.wait(Promise.race([...new Set(files)].map(async (file) => peek(file))));
+          const watch = (file: OpenFile): Promise<unknown> => file.whenReady(waiter).then(() => readable.add(file));
+          return waiter.wait(Promise.race([...new Set(files)].map(watch)));
         }, timeoutMs);
       }
       return readers.filter((_, index) => readable.has(files[index]));

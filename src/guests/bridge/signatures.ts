@@ -104,6 +104,7 @@ const SIGNATURES: Readonly<Record<keyof SystemCalls, Test>> = {
   truncate: tuple(fd, size),
   fstat: tuple(fd),
   isatty: tuple(fd),
+  setRawMode: tuple(fd, oneOf(true, false)),
   isWatched: tuple(fd),
   sync: tuple(fd),
   pathOf: tuple(fd),

@@ -48,7 +48,7 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
     supervisor.run(process, terminals.get(process.run)?.attach(process, launch) ?? launch, options);
 
   const run: NodePrograms["run"] = async (process, { file, argv, env: given }, options) => {
-    const env = unattended(given);
+    const env = unattended(process, given);
     conditions.adjustEnvironment?.(env);
     const launch = { file, argv, env, cwd: process.directory?.hasMoved ? process.directory.link : process.cwd };
     await process.wait(proxies.ready());
@@ -95,7 +95,7 @@ export async function openHostPrograms(setup: Setup, mounts: MountTable): Promis
       const { openOutsideEngine, openSystemEngine } = await import("../system-engine/system-engine.ts");
       if (!outside) return openSystemEngine(setup, opened, start);
       const runOutside: NodePrograms["run"] = (process, program, options) =>
-        supervise(process, { ...program, env: unattended(program.env), cwd: process.cwd }, options);
+        supervise(process, { ...program, env: unattended(process, program.env), cwd: process.cwd }, options);
       return openOutsideEngine(setup, { run: runOutside }, start);
     },
   };

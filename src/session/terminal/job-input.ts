@@ -13,12 +13,11 @@ import { describeSubject, LEAVES_JAIL } from "../calls/questions.ts";
 import type { ApprovalRequest, Approver } from "../options/options.ts";
 import type { Capture } from "../output/capture.ts";
 import type { Session } from "../session.ts";
+import { shellPart } from "./readers.ts";
 import type { Screen } from "./screen.ts";
 
 /** Keys that can only stop a program or end its input. */
 const HARMLESS = new RegExp(`^[${CTRL_C}${CTRL_D}]*$`);
-/** Alone on a line, this is Python's statement. The password manager of that name would only list its entries. */
-const PYTHON_PASS = /^[ \t]*pass(?=\n)/gm;
 /** How much of a line that was typed in pieces is judged again with the next piece. */
 const LONGEST_LINE = 4096;
 
@@ -175,21 +174,22 @@ export class JobInput {
   }
 
   /**
-   * Input is judged as a script, since a shell may be what reads it. But text that is harmless to a shell may be code to
-   * a debugger or an editor, so where no jail bounds the job, it is asked about whatever it says.
+   * Input that a shell may read is judged as a script. But text that is harmless to a shell may be code to a debugger
+   * or an editor, so where no jail bounds the job, it is asked about whatever it says.
    */
   async #judge(text: string): Promise<Judgement | undefined> {
     const { approvals, settings } = this.#session.parts;
     const { outside, tty } = this.#options;
     if ((!approvals && !outside) || (tty && HARMLESS.test(text)) || text === "") return undefined;
     const typed = (this.#line + text).replaceAll("\r", "\n");
-    const judgement = await this.#session.judge(tty ? afterEditing(typed).replace(PYTHON_PASS, ":") : typed, this.#cwd);
+    const own = await this.#session.judge(this.#job.script, this.#cwd);
+    const script = shellPart(tty ? afterEditing(typed) : typed, own.commands);
+    const judgement = await this.#session.judge(script, this.#cwd);
     if (judgement.verdict === "deny") return judgement;
     if (this.remembered) return undefined;
     if (settings.auto && !outside) return judgement;
     // A script that needs no approval could as well have been given the same input in a here-document.
-    if (!tty && !outside && (await this.#session.judge(this.#job.script, this.#cwd)).verdict === "allow")
-      return undefined;
+    if (!tty && !outside && own.verdict === "allow") return undefined;
     const reason = `it is input for job ${this.#job.id}, which may run it as code`;
     return { ...judgement, verdict: "ask", reasons: outside ? [reason, LEAVES_JAIL] : [reason] };
   }

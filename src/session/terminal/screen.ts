@@ -7,6 +7,9 @@ import { OutputLog } from "../output/output-log.ts";
 import { pictureOf } from "./picture.ts";
 import { type News, NOTHING_SEEN, type Sight } from "./sight.ts";
 
+/** The emulator lets the event loop run only between writes. */
+const DRAWN_AT_ONCE = 4096;
+
 /** What a person would see on a job's terminal, as text. A line that the terminal wrapped is one line. */
 export class Screen {
   /** What the model was last shown. */
@@ -29,9 +32,12 @@ export class Screen {
 
   write(data: Bytes): Maybe<void> {
     this.#backlog += data.length;
-    this.#emulator.write(toBuffer(data), () => {
-      this.#backlog -= data.length;
-    });
+    for (let at = 0; at < data.length; at += DRAWN_AT_ONCE) {
+      const piece = data.slice(at, at + DRAWN_AT_ONCE);
+      this.#emulator.write(toBuffer(piece), () => {
+        this.#backlog -= piece.length;
+      });
+    }
     if (this.#backlog > CHUNK_SIZE) return this.drawn();
   }
 

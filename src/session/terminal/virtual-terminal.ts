@@ -47,6 +47,11 @@ export class VirtualTerminal extends OpenFile implements Terminal {
     return this.#entered.length > 0;
   }
 
+  /** A read would take away an end of input. */
+  override async whenReady(waiter: Waiter): Promise<void> {
+    while (!this.ready) await waiter.wait(this.#arrived.next());
+  }
+
   override read(size: number, waiter: Waiter): Maybe<Bytes> {
     const data = this.#entered.shift();
     if (data === undefined) return waiter.wait(this.#arrived.next()).then(() => this.read(size, waiter));

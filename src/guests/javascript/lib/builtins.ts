@@ -15,11 +15,16 @@ import { elapsed, process } from "./process.ts";
 import { readline } from "./readline.ts";
 import { consumers, readerOf, standardOutput, stream } from "./streams.ts";
 import { test } from "./test-runner.ts";
+import { asTerminalInput, asTerminalOutput, isatty } from "./tty.ts";
 import { queries, url } from "./url.ts";
 import { util } from "./util.ts";
 import { vm } from "./vm.ts";
 
-const standard = { stdin: readerOf(0), stdout: standardOutput(1), stderr: standardOutput(2) };
+export const standard = {
+  stdin: asTerminalInput(readerOf(0)),
+  stdout: asTerminalOutput(standardOutput(1), 1),
+  stderr: asTerminalOutput(standardOutput(2), 2),
+};
 Object.assign(process, standard);
 Object.assign(globalThis.console, Console(standard));
 Object.assign(globalThis, { crypto: crypto.webcrypto });
@@ -120,7 +125,7 @@ export const BUILTINS: Record<string, object> = {
   string_decoder: { StringDecoder },
   timers: timerFunctions,
   "timers/promises": timerPromises,
-  tty: { isatty: () => false },
+  tty: { isatty },
   "util/types": util.types,
   // Packages load these and often never use them, so it is a use that fails.
   http: lacking({}, "http.", "createServer request get Agent Server"),

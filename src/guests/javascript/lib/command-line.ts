@@ -1,11 +1,13 @@
 import paths from "path-browserify";
-import { BUILTINS } from "./builtins.ts";
+import { BUILTINS, standard } from "./builtins.ts";
 import { files, kindOf } from "./files.ts";
 import { check, evaluate } from "./host.ts";
 import { createRequire, isModule, prepared, runFile, sourceOf, withMeta, wrapped } from "./modules.ts";
 import { process } from "./process.ts";
+import { runRepl } from "./repl.ts";
 import { resolve } from "./resolve.ts";
 import { startTests } from "./test-runner.ts";
+import { isatty } from "./tty.ts";
 
 const BAD_OPTION_STATUS = 9;
 /** Options that tune what this engine does not have. */
@@ -64,6 +66,15 @@ async function runTests(operands: string[]): Promise<void> {
       await runFile(files.realpath(file));
 }
 
+/** Code that is not in a file has the built-in modules as globals. */
+function exposeModules(name: string, require: unknown): void {
+  const module = { id: name, exports: {} };
+  for (const [key, value] of Object.entries(BUILTINS))
+    if (/^\w+$/.test(key) && key !== "test")
+      Object.defineProperty(globalThis, key, { value, writable: true, configurable: true });
+  Object.assign(globalThis, { require, module, exports: module.exports, __filename: name, __dirname: "." });
+}
+
 /** Does what the command line asks. For an ES module, it gives the promise of its end. */
 export function runCommandLine(given: string[]): unknown {
   const args = [...given];
@@ -84,17 +95,18 @@ export function runCommandLine(given: string[]): unknown {
     return void (isModule(file, source) ? check(withMeta(file, source), file, true) : check(wrapped(source), file));
   }
 
+  if (code === undefined && !checks && isatty(0)) {
+    exposeModules("<repl>", require);
+    return void runRepl(standard.stdin, standard.stdout);
+  }
+
   const source = prepared(name, code ?? (files.readFile(0, "utf8") as string));
   if (isModule(place, source, type)) {
     prepared(place, source);
     return checks ? void check(source, place, true) : evaluate(withMeta(place, source), place, true);
   }
   if (checks) return void check(source, name);
-  const module = { id: name, exports: {} };
-  for (const [key, value] of Object.entries(BUILTINS))
-    if (/^\w+$/.test(key) && key !== "test")
-      Object.defineProperty(globalThis, key, { value, writable: true, configurable: true });
-  Object.assign(globalThis, { require, module, exports: module.exports, __filename: name, __dirname: "." });
+  exposeModules(name, require);
   const value = evaluate(source, name);
   if (prints) process.once("exit", () => console.log(value));
   return undefined;

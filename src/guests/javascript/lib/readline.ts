@@ -10,7 +10,7 @@ interface Options {
   prompt?: string;
 }
 
-/** There is never a terminal, so this only splits lines and writes prompts. */
+/** A terminal edits lines itself, so this only splits lines and writes prompts. */
 class Interface extends EventEmitter {
   closed = false;
   readonly input: Options["input"];

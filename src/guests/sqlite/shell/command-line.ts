@@ -38,7 +38,10 @@ function run(shell: Shell, args: Bytes[]): number {
   shell.switches.bail = has("bail");
   for (const [name, value] of options) if (name === "init") runDotCommand(shell, `.read ${quoted(value)}`);
   for (const [name, value] of options) applyOption(shell, name, value);
-  if (operands.length === 0) return Number(!runScript(shell, chunksOf(shell.engine.kernel, 0)));
+  if (operands.length === 0) {
+    const { kernel } = shell.engine;
+    return Number(!runScript(shell, chunksOf(kernel, 0), 0, !has("batch") && kernel.call("isatty", 0)));
+  }
   for (const operand of operands) {
     const status = runOperand(shell, operand);
     if (status !== 0) return status;

@@ -225,7 +225,7 @@ export function runDotCommand(shell: Shell, line: Bytes, depth = 0): number {
 }
 
 /** Runs lines of SQL and dot commands, and says whether all succeeded. */
-export function runScript(shell: Shell, chunks: Iterable<Bytes>, depth = 0): boolean {
+export function runScript(shell: Shell, chunks: Iterable<Bytes>, depth = 0, prompts = false): boolean {
   const { switches, engine } = shell;
   const holding = new Holding(engine.kernel);
   let [sql, number, first, isSound] = ["", 0, 0, true];
@@ -242,6 +242,7 @@ export function runScript(shell: Shell, chunks: Iterable<Bytes>, depth = 0): boo
     sql = "";
     holding.clear();
   };
+  if (prompts) shell.engine.kernel.print("sqlite> ");
   for (const line of linesOf(chunks)) {
     number++;
     if (sql === "" && (line[0] === "." || line[0] === "#" || BLANK.test(line))) {
@@ -254,7 +255,8 @@ export function runScript(shell: Shell, chunks: Iterable<Bytes>, depth = 0): boo
       if (line.includes(";") && shell.withString(sql, engine.c.complete)) finish();
       else if (line.includes("*/") && BLANK.test(sql)) sql = "";
     }
-    if (!isSound && switches.bail) return false;
+    if (prompts) shell.engine.kernel.print(sql === "" ? "sqlite> " : "   ...> ");
+    else if (!isSound && switches.bail) return false;
   }
   if (sql !== "") finish();
   return isSound;

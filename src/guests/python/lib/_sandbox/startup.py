@@ -37,6 +37,9 @@ def start():
         return switch in line.switches or variables.get(variable, "") not in ("", "0")
 
     _open_streams(is_on("u", "PYTHONUNBUFFERED"), variables.get("PYTHONIOENCODING", ""))
+    if (line.argv == [""] or "i" in line.switches) and os.isatty(0):
+        # The newer REPL needs termios, and would warn that it has none.
+        os.environ["PYTHON_BASIC_REPL"] = "1"
     if "V" in line.switches:
         print("Python", sys.version if line.switches.count("V") > 1 else sys.version.split()[0])
         sys.exit()
