@@ -7,6 +7,7 @@ import type { Screen } from "../session/terminal/screen.ts";
 const QUIET_MS = { prompting: 300, working: 1500, starting: 3000 };
 /** A program that never goes quiet is answered for after this long. */
 export const LONGEST_SETTLING_MS = 10_000;
+const TRAILING_BLANKS = / (?<! {2}) *(?=\n)/g;
 
 /** Waits until a job ends or goes quiet. */
 export async function settle(job: JobRecord, mostMs: number, signal?: AbortSignal): Promise<void> {
@@ -26,8 +27,7 @@ export async function takeScreen(session: Session, screen: Screen): Promise<stri
   await screen.drawn();
   const { text, sight } = screen.since(screen.shown);
   screen.shown = sight;
-  const lines = session.parts.secrets.maskAcrossLines(text).split("\n");
-  return lines.map((line) => `${line.trimEnd()}\n`).join("");
+  return `${session.parts.secrets.maskAcrossLines(text)}\n`.replace(TRAILING_BLANKS, "");
 }
 
 /** The job's output from `cursor` on, or what is new on its terminal. */

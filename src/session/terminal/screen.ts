@@ -72,11 +72,14 @@ export class Screen {
     const { active, normal } = this.#emulator.buffer;
     const onScreen = linesOf(normal, this.#wrapped);
     const scrolled = this.scrolledSince(before.scrolled).output;
-    const lines = [...scrolled.split("\n").slice(0, -1), ...onScreen];
+    const all = scrolled + onScreen.map((line) => `${line}\n`).join("");
+    // Millions of lines may have scrolled by, and only the first few can be ones that were seen.
+    const lines = all.split("\n", before.lines.length + 2).slice(0, -1);
     const changed = lines.findIndex((line, at) => line !== before.lines[at]);
     const last = before.lines.length - 1;
     const wasRedrawn = changed < last;
-    const text = changed < 0 ? "" : lines.slice(wasRedrawn ? 0 : changed).join("\n");
+    const start = wasRedrawn ? 0 : lines.slice(0, changed).reduce((sum, line) => sum + line.length + 1, 0);
+    const text = changed < 0 ? "" : all.slice(start, -1);
     const prompt = changed === last && text.startsWith(before.lines[last]) ? before.lines[last] : "";
     const fullScreen = active.type === "alternate" ? describeFullScreen(active) : undefined;
     const picture = fullScreen === before.fullScreen ? undefined : fullScreen;
