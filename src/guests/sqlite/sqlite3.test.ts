@@ -8,15 +8,15 @@ import { run, temporaryDirectory } from "../../../test/support/run.ts";
 const FOREVER = "with recursive n(i) as (select 1 union all select i + 1 from n)";
 
 test.each(["delete", "wal"])("writers at once lose nothing, with journal_mode %s", async (mode) => {
-  const { stdout } = await run(`
+  const { output } = await run(`
     sqlite3 a.db 'pragma journal_mode = ${mode}; create table t(n); insert into t values (0)' > /dev/null
-    for i in 1 2 3; do yes 'update t set n = n + 1;' | head -20 | sqlite3 a.db & done
+    for i in 1 2 3; do yes 'update t set n = n + 1;' | head -20 | sqlite3 -cmd '.timeout 50000' a.db & done
     python3 -c 'import sqlite3
-db = sqlite3.connect("a.db", isolation_level=None)
+db = sqlite3.connect("a.db", isolation_level=None, timeout=50)
 for _ in range(20): db.execute("update t set n = n + 1")
 db.close()'
     wait; sqlite3 a.db 'select n from t; pragma integrity_check'`);
-  expect(stdout).toBe("80\nok\n");
+  expect(output).toBe("80\nok\n");
 });
 
 test("a command that is stopped in a transaction leaves a sound database", async () => {
