@@ -1,4 +1,4 @@
-import type { Bytes } from "../../../base/bytes.ts";
+import { type Bytes, detach } from "../../../base/bytes.ts";
 import { andThen, type Maybe } from "../../../base/maybe.ts";
 import type { Process } from "../../../kernel/process.ts";
 import type { Match } from "../../../pattern/regex.ts";
@@ -11,6 +11,8 @@ export type Splitter = (fields: Fields, wanted: number) => Maybe<void>;
 
 /** Stands for all the fields. Unlike Infinity, it keeps the arithmetic in small integers. */
 export const EVERY_FIELD = 2 ** 30 - 1;
+/** Joined fields are copied into one string at this length. A tree of a million pieces would hold the garbage collector. */
+const JOIN_BATCH = 4096;
 
 /** The fields of a text, found no further than they are asked for. */
 export class Fields {
@@ -88,14 +90,18 @@ export class Fields {
     const bounds = this.#bounds;
     const code = glue.length === 1 ? glue.charCodeAt(0) : -1;
     let joined = "";
+    let batch = "";
     let start = bounds[2 * first - 2];
     for (let index = first; index < last; index++) {
       const end = bounds[2 * index - 1];
       if (bounds[2 * index] === end + 1 && text.charCodeAt(end) === code) continue;
-      joined += text.slice(start, end) + glue;
+      batch += text.slice(start, end) + glue;
       start = bounds[2 * index];
+      if (batch.length < JOIN_BATCH) continue;
+      joined += detach(batch);
+      batch = "";
     }
-    return joined + text.slice(start, bounds[2 * last - 1]);
+    return joined + batch + text.slice(start, bounds[2 * last - 1]);
   }
 
   /** What lies between a field and the next. */
