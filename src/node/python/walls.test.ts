@@ -52,6 +52,7 @@ async function withoutSecondWall(node, code) {
       write: {},
       flush: {},
       onSignal: {},
+      isWatched: {},
       fstat: { error: "ENOTSUP" },
       seek: { error: "ESPIPE" },
     };
