@@ -231,5 +231,5 @@ function listed(items: readonly string[], room: number): string {
 }
 
 function clip(text: string, room: number): string {
-  return text.length <= room ? text : `${text.slice(0, room - 1).toWellFormed()}…`;
+  return text.length <= room ? text : `${text.slice(0, room - 3).toWellFormed()}...`;
 }

@@ -1,7 +1,7 @@
 import { type Bytes, decode, encode, incompleteTail, type Text } from "../../base/bytes.ts";
 
 const MASK = "***";
-const ROW_BREAK = "(?:[ |\u2502\\\\]{0,200}\\n[ |\u2502]{0,200})?";
+const ROW_BREAK = String.raw`(?:[ |\u2502\\]{0,200}\n[ |\u2502]{0,200})?`;
 
 function escapeLiteral(value: string): string {
   return value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
