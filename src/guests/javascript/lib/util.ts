@@ -95,7 +95,7 @@ function styleText(styles: string | string[], text: string): string {
   }, text);
 }
 
-export const util = Object.assign(base, {
+export const util = Object.assign(base as Omit<typeof base, "inspect">, {
   format,
   formatWithOptions,
   inspect,
