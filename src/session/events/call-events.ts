@@ -60,7 +60,11 @@ export class CallEvents {
     return {
       command: (process, argv, assigned) =>
         andThen(inner?.command(process, argv, assigned), () => {
-          this.#emit({ type: "command", argv: argv.map(decode), cwd: decode(process.cwd) });
+          this.#emit({
+            type: "command",
+            argv: this.#sink.secrets.maskWords(argv).map(decode),
+            cwd: decode(process.cwd),
+          });
           process.checkAlive();
         }),
       redirect: (...redirect) => inner?.redirect(...redirect),
@@ -89,7 +93,12 @@ export class CallEvents {
 
   request(url: URL, method: string, outcome?: { status: number } | { error: unknown }): void {
     const ending = outcome && "error" in outcome ? { error: messageOf(outcome.error) } : outcome;
-    this.#emit({ type: "request", method, url: `${url.origin}${url.pathname}`, ...ending });
+    this.#emit({
+      type: "request",
+      method,
+      url: `${url.origin}${this.#sink.secrets.maskPath(url.pathname)}`,
+      ...ending,
+    });
   }
 
   #transfer(inner: Transfer): Transfer {

@@ -100,3 +100,13 @@ describe("onEvent", () => {
     ]);
   });
 });
+
+test("a secret is masked when the shell splits it, and when a URL encodes it", async () => {
+  const secrets = { PHRASE: "made  up phrase", LINE: "made-up-line\n", KEY: "made{up}clé" };
+  const { bash, events } = await recorded({ env: { secrets } });
+  await bash.exec('echo a $PHRASE "" x$LINE "$PHRASE"; curl -g "http://127.0.0.1:1/$KEY/b"');
+  await bash.close();
+  expect(events.find(({ type }) => type === "command").argv).toEqual(["echo", "a", "***", "", "x***", "***"]);
+  expect(events.find(({ type }) => type === "request").url).toBe("http://127.0.0.1:1/***/b");
+  expect(JSON.stringify(events)).not.toContain("made");
+});

@@ -17,12 +17,15 @@ export function literalsPattern(values: readonly Bytes[]): RegExp | undefined {
 export class Secrets {
   readonly #values: readonly Bytes[];
   readonly #pattern: RegExp | undefined;
+  readonly #splitPattern: RegExp | undefined;
 
   constructor(values: readonly Bytes[]) {
     // A terminal puts a carriage return before each newline.
     const forms = new Set(values.flatMap((value) => [value, value.replaceAll("\n", "\r\n")]));
     this.#values = [...forms].filter((value) => value !== "").sort((a, b) => b.length - a.length);
     this.#pattern = literalsPattern(this.#values);
+    const split = this.#values.map((value) => value.match(/[^ \t\n]+/g)?.join("\0") ?? value);
+    this.#splitPattern = literalsPattern([...this.#values, ...split]);
   }
 
   get isEmpty(): boolean {
@@ -41,6 +44,19 @@ export class Secrets {
       .map(spread)
       .filter((source) => source !== "")
       .reduce((masked, source) => masked.replace(new RegExp(source, "g"), MASK), text);
+  }
+
+  /** For a command's words, among which the shell may have split a secret at its blanks. */
+  maskWords(words: readonly Bytes[]): readonly Bytes[] {
+    if (!this.#splitPattern) return words;
+    return words.join("\0").replace(this.#splitPattern, MASK).split("\0");
+  }
+
+  /** For a URL's path, in which a secret may be percent-encoded. A path that holds one is given decoded. */
+  maskPath(path: Text): Text {
+    const plain = encode(path).replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+    const masked = this.mask(plain);
+    return masked === plain ? path : decode(masked);
   }
 
   mask(data: Bytes): Bytes {
