@@ -38,11 +38,11 @@ const DEFINE_SAVE = `__nacre_save() { [[ \${__nacre_saved-} ]] || ( ${[
   "builtin set +o",
   'builtin printf "\\0"',
   "builtin set +aeuvx",
-  'builtin eval -- "${__nacre_undo-}"',
   "builtin shopt -p",
   "builtin umask -p",
   "builtin shopt -s extglob",
-  `builtin mapfile -t __nacre_names < <(builtin compgen -v -X "@(${NOT_CARRIED})")`,
+  `builtin mapfile -t __nacre_names < <(builtin compgen -v -X "@(${NOT_CARRIED}|$__nacre_own)")`,
+  'builtin printf "%s\\n" "$__nacre_hidden"',
   'builtin declare -p -- "${__nacre_names[@]}"',
   "builtin unset -f __nacre_save",
   "builtin declare -f",
@@ -63,14 +63,17 @@ function earlySaves(script: Bytes): string {
   return /\bERR\b/.test(script) ? onExit : `${onExit}; builtin trap 'case $- in *e*) ${SAVE_STATE};; esac' ERR`;
 }
 
-/** Adds a call's own variables to a saved state, before its last line, which holds the options. Saving undoes them. */
+/**
+ * Adds a call's own variables to a saved state, before its last line, which holds the options. The next save leaves
+ * them out, and writes what they hid.
+ */
 function withVariables(state: Bytes, variables: Environment | undefined): Bytes {
   if (!variables?.size) return state;
-  const names = [...variables.keys()].join(" ");
-  const undo = `__nacre_undo="builtin unset -v ${names}; $(builtin declare -p ${names} 2>/dev/null)"`;
+  const names = [...variables.keys()];
+  const note = `__nacre_own='${names.join("|")}' __nacre_hidden="$(builtin declare -p ${names.join(" ")} 2>/dev/null)"`;
   const exports = [...variables].map(([name, value]) => `builtin export ${name}=${singleQuote(value)}`);
   const options = state.lastIndexOf("\n") + 1;
-  return [state.slice(0, options), undo, ...exports, state.slice(options)].join("\n");
+  return [state.slice(0, options), note, ...exports, state.slice(options)].join("\n");
 }
 
 // Each is one line, so that the script's own lines are numbered from 1.

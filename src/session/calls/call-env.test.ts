@@ -24,6 +24,13 @@ test.each([
   }
 });
 
+test.each(["builtin", "system"])("env ends with its call even if it is made read-only (engine %s)", async (engine) => {
+  const bash = await session({ workspace: temporaryDirectory(), policy: false, engine, shared: true });
+  await bash.exec("A=own; set -eu");
+  await bash.exec("readonly A B", { env: { A: "a", B: "b" } });
+  expect((await bash.exec(`${SHOW}; printenv A || A=free`)).output).toBe("own|unset|unset\n");
+});
+
 test("a name that no shell variable can have is refused", async () => {
   await expect((await session()).exec("true", { env: { "A;B": "" } })).rejects.toThrow("variable's name");
 });
