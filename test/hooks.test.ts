@@ -52,6 +52,11 @@ test("the call's own directory counts, and another tool is left alone", async ()
   expect(await hook("claude", { ...toolUse("", cwd), tool_name: "Read" })).toEqual({});
 });
 
+test("leaving Claude's sandbox is left to Claude", async () => {
+  const tool_input = { command: "ls", dangerouslyDisableSandbox: true };
+  expect(await hook("claude", { ...toolUse("", temporaryDirectory()), tool_input })).toEqual({});
+});
+
 test("auto mode does not vouch for another agent's shell", async () => {
   expect(await hook("claude", toolUse("touch made", temporaryDirectory()), "--auto")).toEqual(decided("ask"));
 });

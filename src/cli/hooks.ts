@@ -24,6 +24,8 @@ export interface Hook {
 const claude: Hook = {
   read: (payload) => toolRequest(payload, process.env.CLAUDE_PROJECT_DIR),
   answer(verdict, reason, payload) {
+    // The verdict is about the script, and "allow" would also let it leave Claude's sandbox.
+    if (verdict === "allow" && isRecord(payload.tool_input) && payload.tool_input.dangerouslyDisableSandbox) return {};
     if (payload.hook_event_name !== "PermissionRequest") return preToolUse(verdict, reason);
     if (verdict === "ask") return {};
     const decision = verdict === "deny" ? { behavior: "deny", message: reason } : { behavior: "allow" };
