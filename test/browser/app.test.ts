@@ -69,6 +69,8 @@ describe.skipIf(lacks("chromium"))("the MCP App", () => {
     const slack = async () => (await page.locator("iframe").boundingBox()).height - (await run.boundingBox()).height;
     for (const [theme, colour, viewport] of [
       ["dark", "rgb(22, 24, 29)", DESKTOP],
+      ["dark", "rgb(22, 24, 29)", PHONE],
+      ["light", "rgb(255, 255, 255)", DESKTOP],
       ["light", "rgb(255, 255, 255)", PHONE],
     ]) {
       await page.setViewportSize(viewport);

@@ -63,6 +63,7 @@ describe.skipIf(lacks("chromium"))("the console's runs", SLOW, () => {
 
     child.kill("SIGKILL");
     await eventually(() => run.locator(".status").innerText()).toBe("disconnected");
+    await expectToFit(page, "disconnected", run);
     const duration = await run.locator(".duration").innerText();
     await page.waitForTimeout(700);
     expect(await run.locator(".duration").innerText()).toBe(duration);
@@ -273,19 +274,23 @@ describe.skipIf(lacks("chromium"))("the console's worktrees", SLOW, () => {
       "addedplan b/notes.txt+1-0",
       "addedrésumé.txt+1-0",
     ]);
-    await typeCommand(page, "echo more >> README.md");
+    await typeCommand(page, "sleep 1; echo more >> README.md; sleep 80");
     await eventually(() => read(cwd, "README.md")).toBe("hello\nmore\n");
     await page.locator("#diff ins", { hasText: "+more" }).waitFor();
     const changes = page.locator("#changes");
     await expectToFit(page, "worktree", page.getByRole("combobox"), changes.getByRole("button", { name: "Apply" }));
 
-    const apply = () => press(changes, "Apply").then(() => press(page.getByRole("dialog"), "Apply"));
     writeFileSync(join(origin, "README.md"), "mine\n");
-    await apply();
+    await press(changes, "Apply");
+    await press(page.getByRole("dialog"), "Apply");
     await changes.getByText("so nothing was applied").waitFor();
+    await expectToFit(page, "conflict", changes.getByText("so nothing was applied"));
     writeFileSync(join(origin, "README.md"), "hello\n");
-    await apply();
+    await press(changes, "Apply");
+    await expectToFit(page, "apply", page.getByRole("dialog").getByRole("button", { name: "Apply" }));
+    await press(page.getByRole("dialog"), "Apply");
     await changes.getByText("Applied to").waitFor();
+    await expectToFit(page, "applied", changes.getByText("Applied to"));
     expect([read(origin, "README.md"), read(origin, "résumé.txt")]).toEqual(["hello\nmore\n", "b\n"]);
 
     await page.getByRole("combobox").selectOption("2 · test");
