@@ -25,6 +25,17 @@ export function completeNow<Result>(steps: Steps<Result>): Result {
   return resume({}, [steps]) as Result;
 }
 
+/** `yield* settled(value)` is the `await` of steps. It pauses only for a promise. */
+export function* settled<T>(value: Maybe<T>): Steps<T> {
+  if (!(value instanceof Promise)) return value;
+  let outcome: PromiseSettledResult<T> | undefined;
+  yield Promise.allSettled([value]).then((outcomes) => {
+    [outcome] = outcomes;
+  });
+  if (outcome?.status !== "fulfilled") throw outcome?.reason;
+  return outcome.value;
+}
+
 function resume(ticker: Ticker, stack: Steps<unknown>[]): Maybe<unknown> {
   const outcome = advance(ticker, stack);
   return stack.length === 0 ? outcome : resumeAfter(outcome, ticker, stack);

@@ -53,12 +53,18 @@ export class Files implements FileSystem {
     this.#spelling = spelling;
   }
 
-  open(path: Bytes, flags: OpenFlags): Promise<OpenFile> {
+  async open(path: Bytes, flags: OpenFlags): Promise<OpenFile> {
+    return this.openPromptly(path, flags);
+  }
+
+  openPromptly(path: Bytes, flags: OpenFlags): Maybe<OpenFile> {
     let opening: Maybe<OpenFile> | undefined;
-    return this.#at(path, flags.exclusive ? "stay" : "follow", (place) => {
+    const file = this.#reach(path, flags.exclusive ? "stay" : "follow", (place) => {
       opening = this.#openPlace(place, path, flags);
       return opening;
-    }).catch((error: unknown) => {
+    });
+    if (!(file instanceof Promise)) return file;
+    return file.catch((error: unknown) => {
       // A user who was stopped meanwhile will not be there to release it.
       if (opening instanceof Promise) opening.then(release, () => undefined);
       throw error;
@@ -148,21 +154,24 @@ export class Files implements FileSystem {
     return this.#at(path, "stay", existing);
   }
 
-  tryStat(path: Bytes): Promise<Stat | undefined> {
-    return this.#at(path, "follow", (place) => place.stat).catch(noAnswer);
+  tryStat(path: Bytes): Maybe<Stat | undefined> {
+    return attempt(() => this.#reach(path, "follow", (place) => place.stat), noAnswer);
   }
 
-  tryLstat(path: Bytes): Promise<Stat | undefined> {
-    return this.#at(path, "stay", (place) => place.stat).catch(noAnswer);
+  tryLstat(path: Bytes): Maybe<Stat | undefined> {
+    return attempt(() => this.#reach(path, "stay", (place) => place.stat), noAnswer);
   }
 
-  async allows(path: Bytes, access: Access): Promise<boolean> {
-    const allowed = this.#at(path, "follow", ({ path: real, store, inner, stat }) => {
+  allows(path: Bytes, access: Access): Maybe<boolean> {
+    const isAllowed = ({ path: real, store, inner, stat }: Place): Maybe<boolean> => {
       if (!stat) return false;
       if (real.startsWith(DESCRIPTORS)) return access !== "execute";
       return andThen(store.allows(inner, access), (yes) => yes || (access !== "write" && this.#table.holdsMount(real)));
-    });
-    return (await allowed.catch(noAnswer)) ?? false;
+    };
+    return attempt(
+      () => this.#reach(path, "follow", isAllowed),
+      (error) => noAnswer(error) ?? false,
+    );
   }
 
   async list(path: Bytes): Promise<DirectoryEntry[]> {
@@ -273,6 +282,10 @@ export class Files implements FileSystem {
     return this.#at(path, mayLack === "any" ? "lenient" : "follow", (place) => (mayLack ? place : present(place)).path);
   }
 
+  realDirectory(path: Bytes): Maybe<Bytes> {
+    return this.#reach(path, "follow", (place) => refuseNonDirectory(present(place)).path);
+  }
+
   chmod(path: Bytes, mode: number): Promise<void> {
     return this.#at(path, "follow", (place) => present(place).store.chmod(place.inner, mode, this.#user));
   }
@@ -283,26 +296,39 @@ export class Files implements FileSystem {
     });
   }
 
-  /** Walks to `path` and acts there. A failure names `shownAs`. */
+  /** Like `#reach`, but it always gives a promise, and never throws at once. */
   async #at<T>(path: Bytes, mode: WalkMode, act: (place: Place) => Maybe<T>, shownAs = path): Promise<T> {
+    return this.#reach(path, mode, act, shownAs);
+  }
+
+  /** Walks to `path` and acts there. A failure names `shownAs`. */
+  #reach<T>(path: Bytes, mode: WalkMode, act: (place: Place) => Maybe<T>, shownAs = path): Maybe<T> {
     const user = this.#user;
-    const turn = user.tick(CALL_WORK);
-    if (turn) await turn;
-    try {
-      let posix = this.toPosix(path);
-      if (posix.startsWith(HOST_DESCRIPTORS)) posix = DESCRIPTORS + posix.slice(HOST_DESCRIPTORS.length);
-      // `..` still leads out of a directory that has been removed.
-      if (posix.startsWith("../") && user.directory?.hasMoved) posix = joinPath(dirname(user.cwd), posix.slice(3));
-      const namesDirectory = posix.endsWith("/") && mode !== "lenient";
-      const walking = this.#table.walk(user.cwd, posix, namesDirectory ? "follow" : mode, user);
-      let place = walking instanceof Promise ? await walking : walking;
-      if (place.path.startsWith(DESCRIPTORS)) place = { ...place, stat: await this.#findDescriptor(place)?.stat() };
-      if (namesDirectory && place.stat && place.stat.kind !== "directory") throw new SystemError("ENOTDIR");
+    const actAt = (place: Place): Maybe<T> => {
       const result = act(place);
-      return result instanceof Promise ? await user.wait(result) : result;
+      return result instanceof Promise ? user.wait(result) : result;
+    };
+    try {
+      const result = andThen(user.tick(CALL_WORK), () => andThen(this.#walk(path, mode), actAt));
+      return result instanceof Promise ? result.catch((error) => Promise.reject(withPath(error, shownAs))) : result;
     } catch (error) {
       throw withPath(error, shownAs);
     }
+  }
+
+  #walk(path: Bytes, mode: WalkMode): Maybe<Place> {
+    const user = this.#user;
+    let posix = this.toPosix(path);
+    if (posix.startsWith(HOST_DESCRIPTORS)) posix = DESCRIPTORS + posix.slice(HOST_DESCRIPTORS.length);
+    // `..` still leads out of a directory that has been removed.
+    if (posix.startsWith("../") && user.directory?.hasMoved) posix = joinPath(dirname(user.cwd), posix.slice(3));
+    const namesDirectory = posix.endsWith("/") && mode !== "lenient";
+    const found = andThen(this.#table.walk(user.cwd, posix, namesDirectory ? "follow" : mode, user), (place) =>
+      place.path.startsWith(DESCRIPTORS)
+        ? andThen(this.#findDescriptor(place)?.stat(), (stat) => ({ ...place, stat }))
+        : place,
+    );
+    return namesDirectory ? andThen(found, refuseNonDirectory) : found;
   }
 
   #create(path: Bytes, make: (place: Place) => Maybe<void>): Promise<void> {
@@ -368,6 +394,11 @@ function reopen(file: OpenFile, { read, write }: OpenFlags): OpenFile {
 function existing(place: Place): Stat {
   if (!place.stat) throw new SystemError("ENOENT");
   return place.stat;
+}
+
+function refuseNonDirectory(place: Place): Place {
+  if (place.stat && place.stat.kind !== "directory") throw new SystemError("ENOTDIR");
+  return place;
 }
 
 function present(place: Place): Place {

@@ -58,6 +58,8 @@ export interface FileSystem {
   toPosix(path: Bytes): Bytes;
   /** The caller releases the file. Utilities use `Process.openInput` and `openOutput`, which see to that. */
   open(path: Bytes, flags: OpenFlags): Promise<OpenFile>;
+  /** The same for hot paths: it waits only if the store does, and so may throw at once. */
+  openPromptly(path: Bytes, flags: OpenFlags): Maybe<OpenFile>;
   readFile(path: Bytes): Promise<Bytes>;
   writeFile(path: Bytes, data: Bytes, flags?: OpenFlags): Promise<void>;
   /**
@@ -73,9 +75,9 @@ export interface FileSystem {
   stat(path: Bytes): Promise<Stat>;
   lstat(path: Bytes): Promise<Stat>;
   /** Gives undefined where `stat` would fail. */
-  tryStat(path: Bytes): Promise<Stat | undefined>;
-  tryLstat(path: Bytes): Promise<Stat | undefined>;
-  allows(path: Bytes, access: Access): Promise<boolean>;
+  tryStat(path: Bytes): Maybe<Stat | undefined>;
+  tryLstat(path: Bytes): Maybe<Stat | undefined>;
+  allows(path: Bytes, access: Access): Maybe<boolean>;
   /** In byte order, without `.` and `..`. */
   list(path: Bytes): Promise<DirectoryEntry[]>;
   /**
@@ -98,6 +100,8 @@ export interface FileSystem {
   readlink(path: Bytes): Promise<Bytes>;
   /** Resolves links and `..`. `mayLack` says which names need not exist; by default all must. */
   realpath(path: Bytes, mayLack?: "last" | "any"): Promise<Bytes>;
+  /** The real path of a directory. Like `openPromptly`, it may throw at once. */
+  realDirectory(path: Bytes): Maybe<Bytes>;
   chmod(path: Bytes, mode: number): Promise<void>;
   setTimes(path: Bytes, atimeMs: number, mtimeMs: number, followLink?: boolean): Promise<void>;
 }

@@ -15,15 +15,22 @@ export interface Waiter {
 /** A file, pipe end or device. Duplicated descriptors share one, and so share its position. It starts with one owner. */
 export abstract class OpenFile {
   abstract readonly kind: FileKind;
+  // These are set in the constructor. V8 is slow to define fields in a class that has many subclasses.
   /** Set while a host program is offered this file's bytes through a pipe. */
-  standIn: OpenFile | undefined;
+  declare standIn: OpenFile | undefined;
   /** The absolute path that it was opened by, which may name another file by now. */
-  openedAt: Bytes | undefined;
+  declare openedAt: Bytes | undefined;
   /** Set for a file in a writable mount of the host, which other sessions may be writing too. */
-  isShared = false;
+  declare isShared: boolean;
   /** Called once the last owner has let go. A lock on the file ends through it. */
-  onClose: (() => void) | undefined;
-  #owners = 1;
+  declare onClose: (() => void) | undefined;
+  declare private owners: number;
+
+  constructor() {
+    this.standIn = this.openedAt = this.onClose = undefined;
+    this.isShared = false;
+    this.owners = 1;
+  }
 
   /** Keeps Nacre's other threads and processes from reserving the file. Gives what ends that, or nothing if one has it. */
   reserve?(): Promise<(() => void) | undefined>;
@@ -94,12 +101,12 @@ export abstract class OpenFile {
   }
 
   retain(): this {
-    this.#owners++;
+    this.owners++;
     return this;
   }
 
   release(): void {
-    if (--this.#owners !== 0) return;
+    if (--this.owners !== 0) return;
     this.close();
     this.onClose?.();
   }

@@ -124,7 +124,7 @@ export class Places {
   /** A bare repository at or above `real`. Its configuration is an ordinary file, and can make git run anything. */
   async bareRepository(real: Bytes): Promise<Bytes | undefined> {
     for (let directory = real; this.isInside(directory) && !isInGit(directory); directory = dirname(directory)) {
-      const has = (name: Bytes): Promise<unknown> => this.#files.tryLstat(joinPath(directory, name));
+      const has = (name: Bytes): unknown => this.#files.tryLstat(joinPath(directory, name));
       if (await has(".git")) return undefined;
       if ((await has("HEAD")) && ((await has("objects")) || (await has("commondir")))) return directory;
       if (directory === "/") break;

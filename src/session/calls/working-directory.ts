@@ -1,6 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { systemError } from "../../kernel/errno.ts";
-import type { FileSystem } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Session, SessionParts } from "../session.ts";
@@ -15,7 +14,7 @@ export async function enterDirectory(
 ): Promise<Bytes> {
   const path = requested === undefined ? shell.cwd : session.absolute(requested, shell.cwd);
   try {
-    root.cwd = await realDirectory(root.fs, path);
+    root.cwd = await root.fs.realDirectory(path);
   } catch (caught) {
     const { message } = systemError(caught);
     if (requested !== undefined) throw new Failure(`cannot use ${path} as the working directory: ${message}`);
@@ -25,11 +24,6 @@ export async function enterDirectory(
   }
   if (path !== shell.cwd) shell.setCwd(path);
   return path;
-}
-
-export function realDirectory(fs: FileSystem, path: Bytes): Promise<Bytes> {
-  // With a trailing slash, `realpath` fails unless the path is a directory.
-  return fs.realpath(`${path}/`);
 }
 
 /** A sandbox gets its starting directory back. A workspace that has vanished is not ours to make again. */

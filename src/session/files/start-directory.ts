@@ -8,7 +8,6 @@ import { systemError } from "../../kernel/errno.ts";
 import { type FileSystem, OVERWRITE } from "../../kernel/filesystem.ts";
 import { Pacer } from "../../kernel/pacer.ts";
 import type { Environment, System } from "../../kernel/system.ts";
-import { realDirectory } from "../calls/working-directory.ts";
 import { SANDBOX_HOME } from "../environment.ts";
 import type { Setup } from "../setup.ts";
 import type { Mounts } from "./mounts.ts";
@@ -48,7 +47,7 @@ export async function openStartDirectory(setup: Setup, context: Context): Promis
       await files.writeFile(path, toBytes(data), { ...OVERWRITE, mode: 0o644 });
     });
   }
-  await asOption(["cwd"], `cannot start in "${decode(cwd)}"`, () => realDirectory(files, cwd));
+  await asOption(["cwd"], `cannot start in "${decode(cwd)}"`, async () => files.realDirectory(cwd));
   return { cwd, files, restore: () => makeInMemory(mounts, files, cwd) };
 }
 

@@ -1,5 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { dirname, isAbsolute, joinPath, resolvePath } from "../../base/path.ts";
+import { complete, type Steps, settled } from "../../base/steps.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import type { FileSystem } from "../../kernel/filesystem.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -15,40 +17,44 @@ function isPhysical({ state }: Shell, flags: Flags["flags"]): boolean {
   return (lastOf(flags, "LP") ?? (state.options.physical ? "P" : "L")) === "P";
 }
 
-export async function cd(shell: Shell, args: readonly Bytes[]): Promise<number> {
+export function cd(shell: Shell, args: readonly Bytes[]): Maybe<number> {
   const { flags, operands } = parseFlags(args, "LPe");
   if (operands.length > 1) throw new Failure("too many arguments");
   const named = operands.length === 0 ? "HOME" : operands[0] === "-" ? "OLDPWD" : undefined;
   const path = named ? shell.state.variables.text(named) : operands[0];
   if (path === undefined) throw new Failure(`${named} not set`);
-  const wasSearchedFor = await changeDirectory(shell, path, isPhysical(shell, flags));
-  return named === "OLDPWD" ? printLines(shell, [path]) : wasSearchedFor ? printLines(shell, [shell.state.cwd]) : 0;
+  return andThen(changeDirectory(shell, path, isPhysical(shell, flags)), (wasSearchedFor) =>
+    named === "OLDPWD" ? printLines(shell, [path]) : wasSearchedFor ? printLines(shell, [shell.state.cwd]) : 0,
+  );
 }
 
 /** Says whether CDPATH or a variable led there, in which case `cd` prints where it went. */
-export async function changeDirectory(shell: Shell, given: Bytes, physical: boolean): Promise<boolean> {
+export function changeDirectory(shell: Shell, given: Bytes, physical: boolean): Maybe<boolean> {
+  return complete(shell.process, search(shell, given, physical));
+}
+
+function* search(shell: Shell, given: Bytes, physical: boolean): Steps<boolean> {
   const path = shell.process.fs.toPosix(given);
   const { variables, options } = shell.state;
   const searched = /^(\/|\.\.?(\/|$))/.test(path) ? [] : (variables.text("CDPATH")?.split(":") ?? []);
   for (const directory of searched)
-    if (!(await enter(shell, joinPath(directory, path), physical))) return directory !== "";
-  const error = await enter(shell, path, physical);
+    if (!(yield* enter(shell, joinPath(directory, path), physical))) return directory !== "";
+  const error = yield* enter(shell, path, physical);
   if (!error) return false;
   const named = options.cdable_vars && isName(path) ? variables.text(path) : undefined;
-  if (named && !(await enter(shell, named, physical))) return true;
+  if (named && !(yield* enter(shell, named, physical))) return true;
   throw new Failure(`${printable(given)}: ${error.message}`);
 }
 
 /** Gives the reason if it cannot. */
-async function enter(shell: Shell, path: Bytes, physical: boolean): Promise<SystemError | undefined> {
+function* enter(shell: Shell, path: Bytes, physical: boolean): Steps<SystemError | undefined> {
   const { state, process } = shell;
   const { fs } = process;
   if (path.length > LONGEST_PATH) return new SystemError("ENAMETOOLONG");
-  const logical = physical ? undefined : await foldDots(fs, isAbsolute(path) ? path : joinPath(state.cwd, path));
+  const logical = physical ? undefined : yield* foldDots(fs, isAbsolute(path) ? path : joinPath(state.cwd, path));
   try {
-    const real = await fs.realpath(logical ?? (await escapeFromRemoved(shell, path || ".")));
-    if ((await fs.stat(real)).kind !== "directory") return new SystemError("ENOTDIR");
-    if (!(await fs.allows(real, "execute"))) return new SystemError("EACCES");
+    const real = yield* settled(fs.realDirectory(logical ?? (yield* escapeFromRemoved(shell, path || "."))));
+    if (!(yield* settled(fs.allows(real, "execute")))) return new SystemError("EACCES");
     process.cwd = real;
   } catch (caught) {
     return systemError(caught);
@@ -56,26 +62,27 @@ async function enter(shell: Shell, path: Bytes, physical: boolean): Promise<Syst
   const previous = state.variables.text("PWD");
   state.cwd = logical ?? process.cwd;
   if (previous === undefined) state.variables.set("OLDPWD", undefined);
-  else await assign(shell, "OLDPWD", previous);
-  await assign(shell, "PWD", state.cwd);
+  else yield* settled(assign(shell, "OLDPWD", previous));
+  yield* settled(assign(shell, "PWD", state.cwd));
 }
 
 /** On Linux, `..` still leads out of a directory that has been removed. */
-async function escapeFromRemoved({ process: { fs, cwd } }: Shell, path: Bytes): Promise<Bytes> {
-  return path.startsWith("..") && !(await fs.tryStat(cwd)) ? resolvePath(cwd, path) : path;
+function* escapeFromRemoved({ process: { fs, cwd } }: Shell, path: Bytes): Steps<Bytes> {
+  return path.startsWith("..") && !(yield* settled(fs.tryStat(cwd))) ? resolvePath(cwd, path) : path;
 }
 
 /** Takes `..` by the text of the path. Undefined if that would step out of, or end at, no directory. */
-async function foldDots(fs: FileSystem, path: Bytes): Promise<Bytes | undefined> {
-  const isDirectory = async (candidate: Bytes): Promise<boolean> => (await fs.tryStat(candidate))?.kind === "directory";
+function* foldDots(fs: FileSystem, path: Bytes): Steps<Bytes | undefined> {
+  const isDirectory = (candidate: Bytes): Maybe<boolean> =>
+    andThen(fs.tryStat(candidate), (stat) => stat?.kind === "directory");
   let folded = "/";
   for (const name of path.split("/")) {
     if (name === "..") {
-      if (!(await isDirectory(folded))) return undefined;
+      if (!(yield* settled(isDirectory(folded)))) return undefined;
       folded = dirname(folded);
     } else if (name !== "" && name !== ".") folded = joinPath(folded, name);
   }
-  if (!(await isDirectory(folded))) return undefined;
+  if (!(yield* settled(isDirectory(folded)))) return undefined;
   // POSIX leaves exactly two leading slashes alone.
   return /^\/\/(?!\/)/.test(path) ? `/${folded}` : folded;
 }

@@ -1,10 +1,11 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
+import { complete, type Steps, settled } from "../../base/steps.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { type Int, parseDecimal } from "../arithmetic/integer.ts";
 import { BINARY_TESTS, INTEGER_TESTS, UNARY_TESTS } from "../evaluation/predicates.ts";
 import type { Shell } from "../evaluation/shell.ts";
-import { USAGE_STATUS } from "./builtin.ts";
+import { FEW_OPERANDS, USAGE_STATUS } from "./builtin.ts";
 
 const misuse = (message: Bytes): Failure => new Failure(message, USAGE_STATUS);
 const not = (holds: Maybe<boolean>): Maybe<boolean> => andThen(holds, (value) => !value);
@@ -31,7 +32,7 @@ function byCount(shell: Shell, words: readonly Bytes[], name: Bytes): Maybe<bool
   if (words.length === 2) return unary(shell, first, second);
   if (words.length <= 4 && first === "(" && words.at(-1) === ")") return byCount(shell, words.slice(1, -1), name);
   if (words.length === 3) throw misuse(`${second}: binary operator expected`);
-  return new Expression(shell, words, name).evaluate();
+  return complete(shell.process, new Expression(shell, words, name).evaluate());
 }
 
 function unary(shell: Shell, operator: Bytes, operand: Bytes): Maybe<boolean> {
@@ -67,8 +68,8 @@ class Expression {
     this.#name = name;
   }
 
-  async evaluate(): Promise<boolean> {
-    const holds = await this.#alternatives(0);
+  *evaluate(): Steps<boolean> {
+    const holds = yield* this.#alternatives(0);
     const extra = this.#words[this.#at];
     if (extra === undefined) return holds;
     throw misuse(extra.startsWith("-") ? `syntax error: \`${extra}' unexpected` : "too many arguments");
@@ -80,27 +81,25 @@ class Expression {
     return true;
   }
 
-  async #alternatives(depth: number): Promise<boolean> {
+  *#alternatives(depth: number): Steps<boolean> {
     this.#shell.process.budget.checkDepth(depth);
     let any = false;
     do {
       let all = true;
-      do all = (await this.#term(depth)) && all;
-      while (this.#accept("-a"));
+      do {
+        let negated = false;
+        while (this.#accept("!")) negated = !negated;
+        const holds = this.#accept("(") ? yield this.#parenthesized(depth) : yield* settled(this.#primary());
+        all &&= holds !== negated;
+        if (this.#words.length > FEW_OPERANDS) yield 1;
+      } while (this.#accept("-a"));
       any ||= all;
     } while (this.#accept("-o"));
     return any;
   }
 
-  async #term(depth: number): Promise<boolean> {
-    let negated = false;
-    while (this.#accept("!")) negated = !negated;
-    await this.#shell.process.tick();
-    return (await (this.#accept("(") ? this.#parenthesized(depth) : this.#primary())) !== negated;
-  }
-
-  async #parenthesized(depth: number): Promise<boolean> {
-    const holds = await this.#alternatives(depth + 1);
+  *#parenthesized(depth: number): Steps<boolean> {
+    const holds = yield* this.#alternatives(depth + 1);
     if (this.#accept(")")) return holds;
     const found = this.#words[this.#at] ?? (this.#name === "[" ? "]" : undefined);
     throw misuse(found === undefined ? "`)' expected" : `\`)' expected, found ${found}`);

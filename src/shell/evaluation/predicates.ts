@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import type { Maybe } from "../../base/maybe.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Access, Stat } from "../../kernel/filesystem.ts";
 import { terminalAt } from "../../kernel/terminal.ts";
 import type { Int } from "../arithmetic/integer.ts";
@@ -11,21 +11,21 @@ import type { Shell } from "./shell.ts";
 // The operators that `test` and `[[` share.
 
 type Unary = (shell: Shell, operand: Bytes) => Maybe<boolean>;
-type FileComparison = (shell: Shell, left: Bytes, right: Bytes) => Promise<boolean>;
+type Binary = (shell: Shell, left: Bytes, right: Bytes) => Maybe<boolean>;
 
-function statOf({ process }: Shell, path: Bytes): Promise<Stat | undefined> {
+function statOf({ process }: Shell, path: Bytes): Maybe<Stat | undefined> {
   return process.fs.tryStat(path);
 }
 
 function file(holds: (stat: Stat, shell: Shell) => boolean): Unary {
-  return (shell, path) => statOf(shell, path).then((stat) => stat !== undefined && holds(stat, shell));
+  return (shell, path) => andThen(statOf(shell, path), (stat) => stat !== undefined && holds(stat, shell));
 }
 
 function allows(access: Access): Unary {
   return (shell, path) => shell.process.fs.allows(path, access);
 }
 
-const isSymlink: Unary = async (shell, path) => (await shell.process.fs.tryLstat(path))?.kind === "symlink";
+const isSymlink: Unary = (shell, path) => andThen(shell.process.fs.tryLstat(path), (stat) => stat?.kind === "symlink");
 
 export const UNARY_TESTS: ReadonlyMap<Bytes, Unary> = new Map(
   Object.entries<Unary>({
@@ -69,13 +69,11 @@ export const INTEGER_TESTS: ReadonlyMap<Bytes, (a: Int, b: Int) => boolean> = ne
   }),
 );
 
-function files(holds: (a: Stat | undefined, b: Stat | undefined) => boolean): FileComparison {
-  return async (shell, left, right) => holds(await statOf(shell, left), await statOf(shell, right));
+function files(holds: (a: Stat | undefined, b: Stat | undefined) => boolean): Binary {
+  return (shell, left, right) => andThen(statOf(shell, left), (a) => andThen(statOf(shell, right), (b) => holds(a, b)));
 }
 
 const modifiedAt = (stat: Stat | undefined): number => stat?.mtimeMs ?? -Infinity;
-
-type Binary = (shell: Shell, left: Bytes, right: Bytes) => Maybe<boolean>;
 
 /** Of text and of files. In `[[`, equality is a pattern match instead. */
 export const BINARY_TESTS: ReadonlyMap<Bytes, Binary> = new Map(

@@ -46,7 +46,7 @@ export function environmentOf({ variables, functions }: ShellState): Environment
 export function runProgram(shell: Shell, argv: readonly Bytes[], options: ProgramOptions): Maybe<number> {
   const hashed = shell.state.options.checkhash && shell.state.hashed.get(argv[0])?.path;
   if (!hashed) return runOrHandOver(shell, argv, options);
-  return shell.process.fs.tryStat(hashed).then((stat) => {
+  return andThen(shell.process.fs.tryStat(hashed), (stat) => {
     if (!stat) shell.state.hashed.delete(argv[0]);
     return runOrHandOver(shell, argv, options);
   });

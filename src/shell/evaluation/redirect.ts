@@ -136,23 +136,29 @@ function install(shell: Shell, redirect: Redirect, file: OpenFile, undo: Undo): 
   });
 }
 
-async function openFile(shell: Shell, redirect: Redirect, path: Bytes, undo: Undo): Promise<void> {
+function openFile(shell: Shell, redirect: Redirect, path: Bytes, undo: Undo): Maybe<void> {
   const { process, state } = shell;
   const { operator } = redirect;
   const flags = FLAGS[operator] ?? OVERWRITE;
-  if (process.guard) await process.guard.redirect(process, path, flags !== READ, flags === APPEND);
   const mayClobber = flags !== OVERWRITE || operator === ">|" || !state.options.noclobber;
-  const existing = mayClobber ? undefined : ((await process.fs.tryStat(path)) ?? (await process.fs.tryLstat(path)));
+  const fail = (caught: unknown): never => {
+    throw new RedirectError(path, systemError(caught).message);
+  };
+  const open = (): Maybe<OpenFile> => attempt(() => process.fs.openPromptly(path, flags), fail);
+  const verdict = process.guard?.redirect(process, path, flags !== READ, flags === APPEND);
+  const allowed = mayClobber ? verdict : andThen(verdict, () => refuseClobbering(shell, path));
+  return andThen(andThen(allowed, open), (opened) => {
+    const file = flags === READ ? opened : limitSize(shell, opened, flags === APPEND);
+    const installed = install(shell, redirect, file, undo);
+    return operator.includes("&") ? andThen(installed, () => replace(shell, 2, file.retain(), undo)) : installed;
+  });
+}
+
+async function refuseClobbering({ process: { fs } }: Shell, path: Bytes): Promise<void> {
+  const existing = (await fs.tryStat(path)) ?? (await fs.tryLstat(path));
   if (existing?.kind === "file" || existing?.kind === "symlink") {
     throw new RedirectError(path, "cannot overwrite existing file");
   }
-  const opened = await process.fs.open(path, flags).catch((caught: unknown) => {
-    throw new RedirectError(path, systemError(caught).message);
-  });
-  const file = flags === READ ? opened : limitSize(shell, opened, flags === APPEND);
-  const installing = install(shell, redirect, file, undo);
-  if (installing) await installing;
-  if (operator.includes("&")) replace(shell, 2, file.retain(), undo);
 }
 
 /** `>&2`, `>&2-`, `>&-`, and `>&file`. */

@@ -1,4 +1,4 @@
-import { type Bytes, charLength, splitChars } from "../../base/bytes.ts";
+import { type Bytes, charLength, isAscii, splitChars } from "../../base/bytes.ts";
 import { type Case, toCase } from "../../pattern/letter-case.ts";
 
 export type CaseChange = Case | "toggle";
@@ -11,7 +11,8 @@ function changeChar(char: Bytes, change: CaseChange): Bytes {
 
 /** Changes every character, or those that `matches` accepts. */
 export function changeCase(text: Bytes, change: CaseChange, matches?: (char: Bytes) => boolean): Bytes {
-  if (!matches && change !== "toggle") return toCase(text, change);
+  const matchesAll = !matches || (matches === isAscii && isAscii(text));
+  if (matchesAll && change !== "toggle") return toCase(text, change);
   return splitChars(text)
     .map((char) => (matches?.(char) === false ? char : changeChar(char, change)))
     .join("");
