@@ -7,7 +7,7 @@ import type { SystemCalls } from "./system-calls.ts";
 
 type Result<Name extends keyof SystemCalls> = Awaited<ReturnType<SystemCalls[Name]>>;
 
-const OUTPUT_BATCH = 32 * 1024;
+export const OUTPUT_BATCH = 32 * 1024;
 
 /** The guest's end of the bridge. It runs in the worker. */
 export class KernelClient {
@@ -30,9 +30,9 @@ export class KernelClient {
   }
 
   /** Writes to stdout. Small writes wait for the next call, since each call takes a round trip. */
-  print(data: Bytes, atOnce = false): Maybe<void> {
+  print(data: Bytes): Maybe<void> {
     this.#output += data;
-    if (atOnce || this.#output.length >= OUTPUT_BATCH) return this.call("flush");
+    if (this.#output.length >= OUTPUT_BATCH) return this.call("flush");
   }
 
   /** Ends the run. `crash` says why the guest could not go on. */

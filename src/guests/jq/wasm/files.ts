@@ -1,7 +1,8 @@
+import { ByteBuffer } from "../../../base/byte-buffer.ts";
 import type { Bytes } from "../../../base/bytes.ts";
 import { andThen, attempt, type Maybe } from "../../../base/maybe.ts";
 import { type Errno, systemError } from "../../../kernel/errno.ts";
-import type { KernelClient } from "../../bridge/client.ts";
+import { type KernelClient, OUTPUT_BATCH } from "../../bridge/client.ts";
 import type { Heap } from "./heap.ts";
 
 /** WASI's numbers for errors. */
@@ -28,6 +29,8 @@ export class Files {
   readonly #heap: Heap;
   readonly #kernel: KernelClient;
   readonly #open = new Map<number, { unread: Bytes; isDirectory?: boolean }>([[0, { unread: "" }]]);
+  /** What goes to stdout with the next call. jq writes each line by itself. */
+  readonly output = new ByteBuffer();
   /** With `--unbuffered`, output is passed on as it is made. */
   unbuffered = false;
 
@@ -87,14 +90,16 @@ export class Files {
 
   write(fd: number, vectors: number, count: number, result: number): Maybe<number> {
     const heap = this.#heap;
-    let data = "";
+    const target = fd === 2 ? new ByteBuffer() : this.output;
+    const before = target.length;
     for (let at = vectors; at < vectors + 8 * count; at += 8) {
-      data += heap.bytes.toString("latin1", heap.int(at), heap.int(at) + heap.int(at + 4));
+      target.addRange(heap, heap.int(at), heap.int(at) + heap.int(at + 4));
     }
-    heap.setInts(result, [data.length]);
+    heap.setInts(result, [target.length - before]);
+    if (fd !== 2 && !this.unbuffered && target.length < OUTPUT_BATCH) return 0;
     const kernel = this.#kernel;
     return orErrno(1, () =>
-      andThen(fd === 2 ? kernel.call("write", fd, data) : kernel.print(data, this.unbuffered), () => 0),
+      andThen(fd === 2 ? kernel.call("write", fd, target.take()) : kernel.call("flush"), () => 0),
     );
   }
 }

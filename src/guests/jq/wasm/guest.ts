@@ -2,10 +2,12 @@ import { type Bytes, encode } from "../../../base/bytes.ts";
 import { andThen, attempt, type Maybe } from "../../../base/maybe.ts";
 import { UTC, zoneFor } from "../../../format/zone.ts";
 import { KernelClient } from "../../bridge/client.ts";
-import type { GuestFactory, Start } from "../../bridge/protocol.ts";
+import type { Exchange, GuestFactory, Start } from "../../bridge/protocol.ts";
+import { restoreBuiltins, trimBuiltins } from "./builtins.ts";
 import { Clock } from "./clock.ts";
 import { ERRNO, Files } from "./files.ts";
 import { Heap } from "./heap.ts";
+import { HEAP_START, noteInitialMemory, resetMemory } from "./reset.ts";
 
 // The build of jq-wasm has minified names. They hold for the one version that package.json pins.
 
@@ -39,25 +41,31 @@ const REGULAR_FILE = 4;
 /** The imports that make a system call, and so may have to wait. */
 const WAITING_IMPORTS = ["c", "d", "f", "h", "k", "q", "A", "B", "C"];
 
+/** The instance that each worker ran last. */
+const instances = new WeakMap<Exchange, Jq>();
+
 export const createJq: GuestFactory = (module, exchange, blocks) => {
-  const jq = new Jq(module, new KernelClient(exchange), blocks);
+  const last = instances.get(exchange);
+  const jq = last?.reset() ? last : new Jq(module, exchange, blocks);
+  instances.set(exchange, jq);
   return (start) => jq.run(start);
 };
 
-/** One run of jq, with this class for its operating system. It can reach nothing but through `kernel`. */
+/** An instance of jq, with this class for its operating system. It can reach nothing but through `exchange`. */
 class Jq {
   readonly #kernel: KernelClient;
   readonly #exports: Exports;
   readonly #construct: () => Maybe<void>;
   readonly #main: (argc: number, argv: number) => Maybe<number>;
   readonly #heap: Heap;
-  readonly #files: Files;
   readonly #clock: Clock;
+  #files: Files;
   #start: Start = { argv: [], env: [], cwd: "/" };
   #argv = 0;
+  #stackBottom = 0;
   #stackTop = 0;
 
-  constructor(module: WebAssembly.Module, kernel: KernelClient, blocks: boolean) {
+  constructor(module: WebAssembly.Module, exchange: Exchange, blocks: boolean) {
     const imports = Object.entries(this.#imports()).map(([name, call]) => [
       name,
       blocks || !WAITING_IMPORTS.includes(name) ? call : new WebAssembly.Suspending(call),
@@ -66,16 +74,25 @@ class Jq {
     const { F: memory, G: construct, H: main } = this.#exports;
     this.#construct = blocks ? construct : WebAssembly.promising(construct);
     this.#main = blocks ? main : WebAssembly.promising(main);
-    this.#kernel = kernel;
+    this.#kernel = new KernelClient((request) => exchange({ ...request, output: this.#files.output.take() }));
     this.#heap = new Heap(memory);
-    this.#files = new Files(this.#heap, kernel);
+    this.#files = new Files(this.#heap, this.#kernel);
     this.#clock = new Clock(this.#heap);
+    noteInitialMemory(this.#heap);
+  }
+
+  /** Leaves nothing of the last run, and says whether it could. */
+  reset(): boolean {
+    this.#exports.J(HEAP_START);
+    this.#files = new Files(this.#heap, this.#kernel);
+    return !this.#heap.hasGrown && resetMemory(this.#heap, this.#stackBottom, this.#stackTop);
   }
 
   run(start: Start): Maybe<void> {
     this.#start = start;
     this.#clock.zone = zoneFor(new Map(start.env).get("TZ"));
     this.#files.unbuffered = start.argv.includes("--unbuffered");
+    trimBuiltins(this.#heap, start.argv);
     const main = (): Maybe<number> => {
       this.#exports.J(this.#stackTop);
       return this.#main(start.argv.length, this.#argv);
@@ -102,7 +119,10 @@ class Jq {
       c: (fd: number) => this.#files.close(fd),
       d: (...args: Transfer) => this.#files.write(...args),
       e: () => 0, // fcntl
-      f: (_directory: number, path: number) => this.#files.open(path),
+      f: (_directory: number, path: number) => {
+        restoreBuiltins(this.#heap);
+        return this.#files.open(path);
+      },
       g: Date.now,
       h: (...args: Transfer) => this.#files.read(...args),
       i: () => -ERRNO.ENOTTY, // ioctl
@@ -145,7 +165,7 @@ class Jq {
 
   #layOut(table: number, at: number): number {
     const { argv } = this.#start;
-    this.#clock.nameAddress = at;
+    this.#stackBottom = this.#clock.nameAddress = at;
     this.#stackTop = (at + STACK_SIZE) & ~15;
     this.#argv = at + STACK_SIZE;
     const strings = this.#argv + 4 * (argv.length + 1);

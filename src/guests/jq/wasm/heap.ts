@@ -1,4 +1,5 @@
 import { Buffer } from "#runtime/buffer";
+import { wordsOf } from "../../../base/byte-buffer.ts";
 import type { Bytes } from "../../../base/bytes.ts";
 
 const PAGE = 65536;
@@ -6,24 +7,29 @@ const PAGE = 65536;
 /** The memory of an instance, by address. */
 export class Heap {
   bytes: Buffer<ArrayBuffer>;
+  words: DataView;
+  hasGrown = false;
   readonly #memory: WebAssembly.Memory;
 
   constructor(memory: WebAssembly.Memory) {
     this.#memory = memory;
     this.bytes = Buffer.from(memory.buffer);
+    this.words = wordsOf(this.bytes);
   }
 
   growBy(size: number): void {
     this.#memory.grow(Math.ceil(size / PAGE));
     this.bytes = Buffer.from(this.#memory.buffer);
+    this.words = wordsOf(this.bytes);
+    this.hasGrown = true;
   }
 
   int(at: number): number {
-    return this.bytes.readInt32LE(at);
+    return this.words.getInt32(at, true);
   }
 
   setInts(at: number, values: readonly number[]): void {
-    for (const [index, value] of values.entries()) this.bytes.writeInt32LE(value | 0, at + 4 * index);
+    for (let index = 0; index < values.length; index++) this.words.setInt32(at + 4 * index, values[index], true);
   }
 
   /** A C string. */

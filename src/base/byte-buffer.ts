@@ -1,0 +1,111 @@
+import { Buffer } from "#runtime/buffer";
+import type { Bytes } from "./bytes.ts";
+
+/** Room after the last byte, so that loops can take four bytes at a time with no special case for the end. */
+const SLACK = 4;
+/** From this length on, a native call is quicker than a loop. */
+const LONG_COPY = 512;
+const LONG_TEXT = 24;
+const EVERY_BYTE = 0x01010101;
+const HIGH_BITS = 0x80808080 | 0;
+
+/**
+ * A growing array of bytes, for loops that work on many small pieces. Strings suit large pieces better, but each small
+ * one costs an object, and more when they are joined.
+ */
+export class ByteBuffer {
+  bytes: Buffer;
+  /** The same memory, for taking four bytes at a time. */
+  words: DataView;
+  length = 0;
+
+  constructor(capacity = 256) {
+    this.bytes = Buffer.allocUnsafe(capacity + SLACK);
+    this.words = wordsOf(this.bytes);
+  }
+
+  /** Makes room for `size` more bytes. Only code that writes to `bytes` itself has to call it. */
+  reserve(size: number): void {
+    if (this.length + size + SLACK > this.bytes.length) this.#grow(size);
+  }
+
+  #grow(size: number): void {
+    const larger = Buffer.allocUnsafe(2 * this.length + size + SLACK);
+    this.bytes.copy(larger, 0, 0, this.length);
+    this.bytes = larger;
+    this.words = wordsOf(larger);
+  }
+
+  /** Replaces the contents. */
+  load(text: Bytes): this {
+    this.length = 0;
+    this.add(text);
+    return this;
+  }
+
+  addByte(byte: number): void {
+    this.reserve(1);
+    this.bytes[this.length++] = byte;
+  }
+
+  add(text: Bytes): void {
+    const size = text.length;
+    this.reserve(size);
+    const { bytes, length } = this;
+    if (size >= LONG_TEXT) bytes.write(text, length, "latin1");
+    else for (let at = 0; at < size; at++) bytes[length + at] = text.charCodeAt(at);
+    this.length = length + size;
+  }
+
+  addRepeated(byte: number, count: number): void {
+    this.reserve(count);
+    const { words, length } = this;
+    const word = Math.imul(byte, EVERY_BYTE);
+    for (let at = 0; at < count; at += 4) words.setInt32(length + at, word, true);
+    this.length = length + count;
+  }
+
+  /** Adds the bytes from `start` up to `end` of `source`, which must have three more bytes after those. */
+  addRange(source: Pick<ByteBuffer, "bytes" | "words">, start: number, end: number): void {
+    const size = end - start;
+    this.reserve(size);
+    const { words, length } = this;
+    const from = source.words;
+    if (size >= LONG_COPY) source.bytes.copy(this.bytes, length, start, end);
+    else for (let at = 0; at < size; at += 4) words.setInt32(length + at, from.getInt32(start + at, true), true);
+    this.length = length + size;
+  }
+
+  /** Where `byte` or `other` first comes from `start` on, or `end` if neither comes before that. */
+  find(start: number, end: number, byte: number, other = byte): number {
+    const { words } = this;
+    const first = Math.imul(byte, EVERY_BYTE);
+    const second = Math.imul(other, EVERY_BYTE);
+    for (let at = start; at < end; at += 4) {
+      const word = words.getInt32(at, true);
+      const found = zeroBytes(word ^ first) | zeroBytes(word ^ second);
+      if (found !== 0) return Math.min(end, at + ((31 - Math.clz32(found & -found)) >> 3));
+    }
+    return end;
+  }
+
+  text(start = 0, end = this.length): Bytes {
+    return this.bytes.toString("latin1", start, end);
+  }
+
+  /** Gives the contents, and empties the buffer. */
+  take(): Bytes {
+    const text = this.text();
+    this.length = 0;
+    return text;
+  }
+}
+
+export function wordsOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** Sets the high bit of the lowest byte that is 0. Bits above that one mean nothing. */
+function zeroBytes(word: number): number {
+  return (word - EVERY_BYTE) & ~word & HIGH_BITS;
+}
