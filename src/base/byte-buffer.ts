@@ -1,11 +1,13 @@
 import { Buffer } from "#runtime/buffer";
 import type { Bytes } from "./bytes.ts";
+import { completeNow, type Steps } from "./steps.ts";
 
 /** Room after the last byte, so that loops can take four bytes at a time with no special case for the end. */
 const SLACK = 4;
 /** From this length on, a native call is quicker than a loop. */
 const LONG_COPY = 512;
 const LONG_TEXT = 24;
+const MOVED_PER_STEP = 1024 * 1024;
 const EVERY_BYTE = 0x01010101;
 const HIGH_BITS = 0x80808080 | 0;
 
@@ -29,9 +31,20 @@ export class ByteBuffer {
     if (this.length + size + SLACK > this.bytes.length) this.#grow(size);
   }
 
+  /** The same for a buffer that may be too large to move in one step. */
+  *makeRoom(size: number): Steps {
+    if (this.length + size + SLACK > this.bytes.length) yield* this.#move(size);
+  }
+
   #grow(size: number): void {
+    completeNow(this.#move(size));
+  }
+
+  *#move(size: number): Steps {
     const larger = Buffer.allocUnsafe(2 * this.length + size + SLACK);
-    this.bytes.copy(larger, 0, 0, this.length);
+    for (let at = 0; at < this.length; at += MOVED_PER_STEP) {
+      yield this.bytes.copy(larger, at, at, Math.min(this.length, at + MOVED_PER_STEP)) >> 10;
+    }
     this.bytes = larger;
     this.words = wordsOf(larger);
   }
@@ -76,6 +89,10 @@ export class ByteBuffer {
     this.length = length + size;
   }
 
+  addSpan({ source, start, end }: Span): void {
+    this.addRange(source, start, end);
+  }
+
   /** Where `byte` or `other` first comes from `start` on, or `end` if neither comes before that. */
   find(start: number, end: number, byte: number, other = byte): number {
     const { words } = this;
@@ -84,7 +101,7 @@ export class ByteBuffer {
     for (let at = start; at < end; at += 4) {
       const word = words.getInt32(at, true);
       const found = zeroBytes(word ^ first) | zeroBytes(word ^ second);
-      if (found !== 0) return Math.min(end, at + ((31 - Math.clz32(found & -found)) >> 3));
+      if (found !== 0) return Math.min(end, at + lowestByte(found));
     }
     return end;
   }
@@ -101,8 +118,44 @@ export class ByteBuffer {
   }
 }
 
+/** The bytes of a buffer from `start` up to `end`. */
+export interface Span {
+  readonly source: ByteBuffer;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Byte order, as a number below, at or above zero. */
+export function compareSpans(a: Span, b: Span): number {
+  return compareRanges(a.source, a.start, a.end, b.source, b.start, b.end);
+}
+
+export function compareRanges(
+  a: ByteBuffer,
+  startA: number,
+  endA: number,
+  b: ByteBuffer,
+  startB: number,
+  endB: number,
+): number {
+  const shared = Math.min(endA - startA, endB - startB);
+  if (shared >= LONG_COPY) return a.bytes.compare(b.bytes, startB, endB, startA, endA);
+  for (let at = 0; at < shared; at += 4) {
+    const differing = a.words.getInt32(startA + at, true) ^ b.words.getInt32(startB + at, true);
+    if (differing === 0) continue;
+    const first = at + lowestByte(differing);
+    if (first < shared) return a.bytes[startA + first] - b.bytes[startB + first];
+  }
+  return endA - startA - (endB - startB);
+}
+
 export function wordsOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** The place of the lowest byte that is not 0. */
+function lowestByte(word: number): number {
+  return (31 - Math.clz32(word & -word)) >> 3;
 }
 
 /** Sets the high bit of the lowest byte that is 0. Bits above that one mean nothing. */

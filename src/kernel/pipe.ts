@@ -8,10 +8,14 @@ export interface PipeEnds<End extends OpenFile = OpenFile> {
   readonly writer: End;
 }
 
+const LARGE = CHUNK_SIZE / 4;
+
 /** A bounded queue of bytes. It may be opened many times, as a FIFO is. */
 export class Pipe {
   readonly #changed = new Condition();
   #buffer: Bytes = "";
+  /** What was written while the buffer was large. Joining the two would copy both. */
+  #later: Bytes = "";
   /** The last read, and what followed it. Handing its end back must not join, and so copy, the whole buffer. */
   #beforeRead: Bytes = "";
   #readers = 0;
@@ -35,6 +39,7 @@ export class Pipe {
    */
   moveTo(ends: PipeEnds): void {
     this.#moved = ends;
+    this.#joinLater();
     ends.reader.unread(this.#buffer);
     // With no reader left the buffer stays full, so that a blocked writer gets EPIPE and not a successful write.
     if (this.#readers > 0) this.#buffer = "";
@@ -64,12 +69,13 @@ export class Pipe {
 
   get ready(): boolean {
     if (this.#moved) return this.#moved.reader.ready;
-    return this.#buffer !== "" || this.#writers === 0;
+    return this.#size > 0 || this.#writers === 0;
   }
 
   read(size: number, waiter: Waiter): Maybe<Bytes> {
     if (this.#moved) return this.#moved.reader.read(size, waiter);
     if (!this.ready) return waiter.wait(this.#changed.next()).then(() => this.read(size, waiter));
+    if (this.#buffer.length < Math.min(size, LARGE)) this.#joinLater();
     this.#beforeRead = this.#buffer;
     const chunk = this.#buffer.slice(0, size);
     this.#buffer = this.#buffer.slice(chunk.length);
@@ -84,6 +90,15 @@ export class Pipe {
     this.#changed.notify();
   }
 
+  get #size(): number {
+    return this.#buffer.length + this.#later.length;
+  }
+
+  #joinLater(): void {
+    this.#buffer += this.#later;
+    this.#later = "";
+  }
+
   #rewound(data: Bytes): Bytes | undefined {
     const start = this.#beforeRead.length - this.#buffer.length - data.length;
     const rest = this.#beforeRead.slice(start);
@@ -94,23 +109,24 @@ export class Pipe {
     if (this.#readers === 0) throw new SystemError("EPIPE");
     if (this.#moved) return this.#moved.writer.write(data, waiter);
     // A short write may lie in a FIFO for long, and must not keep alive the text that it was cut from.
-    this.#buffer += this.#named && data.length < CHUNK_SIZE ? detach(data) : data;
+    this.#later += this.#named && data.length < CHUNK_SIZE ? detach(data) : data;
+    if (this.#buffer.length < LARGE) this.#joinLater();
     this.#beforeRead = "";
     this.#changed.notify();
-    if (this.#buffer.length > CHUNK_SIZE) return this.#drain(waiter);
+    if (this.#size > CHUNK_SIZE) return this.#drain(waiter);
   }
 
   async #drain(waiter: Waiter): Promise<void> {
-    while (this.#buffer.length > CHUNK_SIZE) {
+    while (this.#size > CHUNK_SIZE) {
       await waiter.wait(this.#changed.next());
-      if (this.#readers === 0 && this.#buffer.length > CHUNK_SIZE) throw new SystemError("EPIPE");
+      if (this.#readers === 0 && this.#size > CHUNK_SIZE) throw new SystemError("EPIPE");
     }
   }
 
   closeEnd(reads: boolean, writes: boolean): void {
     this.#readers -= Number(reads);
     this.#writers -= Number(writes);
-    if (this.#readers === 0 && this.#writers === 0) this.#buffer = this.#beforeRead = "";
+    if (this.#readers === 0 && this.#writers === 0) this.#buffer = this.#later = this.#beforeRead = "";
     this.#releaseMoved(reads, writes);
     this.#changed.notify();
   }

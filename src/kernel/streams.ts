@@ -1,7 +1,8 @@
 import type { Bytes } from "../base/bytes.ts";
-import { andThen, type Maybe, repeat } from "../base/maybe.ts";
+import { andThen, type Maybe } from "../base/maybe.ts";
 import { CHUNK_SIZE, type OpenFile } from "./open-file.ts";
 import type { Process } from "./process.ts";
+import { LINE_READ_SIZE, readUntil } from "./read-until.ts";
 
 /**
  * A process's reading side of a file. Every read ticks the budget. It keeps no buffer of its own:
@@ -32,7 +33,7 @@ export class Input {
 
   /** One line with its delimiter, or "" at the end. For many lines, `readLines` is much faster. */
   readLine(delimiter: Bytes = "\n"): Maybe<Bytes> {
-    return this.#readUpTo((chunk) => chunk.indexOf(delimiter), 1024);
+    return this.#readUpTo((chunk) => chunk.indexOf(delimiter), LINE_READ_SIZE);
   }
 
   /** Everything that is left. It counts against the memory limit until the process ends. */
@@ -52,24 +53,14 @@ export class Input {
 
   #readUpTo(findEnd: (chunk: Bytes) => number, firstSize: number): Maybe<Bytes> {
     let text = "";
-    let held = 0;
-    const take = (chunk: Bytes): boolean => {
+    const take = (chunk: Bytes): number => {
       const end = findEnd(chunk) + 1;
-      if (end === 0) {
-        text += chunk;
-        this.#process.hold(chunk.length);
-        held += chunk.length;
-        return chunk !== "";
-      }
-      text += chunk.slice(0, end);
-      this.unread(chunk.slice(end));
-      return false;
+      text += end === 0 ? chunk : chunk.slice(0, end);
+      return end;
     };
-    const reading = repeat(() => andThen(this.read(text === "" ? firstSize : CHUNK_SIZE), take));
-    return andThen(reading, () => {
-      this.#process.hold(-held);
-      return text;
-    });
+    const process = this.#process;
+    const reading = andThen(process.tick(firstSize >> 8), () => readUntil(process, this.file, { take }, firstSize));
+    return andThen(reading, () => text);
   }
 }
 

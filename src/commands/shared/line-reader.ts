@@ -1,3 +1,4 @@
+import { ByteBuffer, type Span } from "../../base/byte-buffer.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -32,21 +33,24 @@ export class LineReader {
   /** Whether the last line had its terminator. */
   terminated = true;
   readonly input: Input;
+  protected eol: Bytes;
+  /** Whole lines, of which those before `at` have been taken. */
+  protected chunk: Bytes = "";
+  protected at = 0;
   readonly #process: Process;
-  readonly #eol: Bytes;
-  #chunk: Bytes = "";
-  #at = 0;
+  /** The chunk again, once a span has been asked for. */
+  #buffer: ByteBuffer | undefined;
   #count = 0;
 
   constructor(process: Process, input: Input, eol: Bytes) {
     this.#process = process;
     this.input = input;
-    this.#eol = eol;
+    this.eol = eol;
   }
 
   /** Whether a line is at hand without reading. */
   get isReady(): boolean {
-    return this.#at < this.#chunk.length;
+    return this.at < this.chunk.length;
   }
 
   hasMore(): Maybe<boolean> {
@@ -55,23 +59,33 @@ export class LineReader {
 
   /** The next line without its terminator. Call it only once `hasMore` has said that there is one. */
   take(): Bytes {
-    const start = this.#at;
-    const found = this.#chunk.indexOf(this.#eol, start);
-    const end = found < 0 ? this.#chunk.length : found;
-    this.terminated = found >= 0;
-    this.#at = end + 1;
-    return this.#chunk.slice(start, end);
+    return this.chunk.slice(this.at, this.#skipLine());
   }
 
-  /** The same, or undefined at the end. It ticks for the caller. */
+  /** The same as a span, which is quicker to compare and to copy in parts. */
+  takeSpan(): Span {
+    this.#buffer ??= new ByteBuffer(this.chunk.length).load(this.chunk);
+    return { source: this.#buffer, start: this.at, end: this.#skipLine() };
+  }
+
+  /** The next line, or undefined at the end. It ticks for the caller. */
   next(): Maybe<Bytes | undefined> {
     return this.isReady && ++this.#count % 256 !== 0 ? this.take() : this.#nextAfterTick();
   }
 
   /** Leaves what was read ahead for whoever reads the input next. */
   giveBack(): void {
-    this.input.unread(this.#chunk.slice(this.#at));
-    this.#at = this.#chunk.length;
+    this.input.unread(this.chunk.slice(this.at));
+    this.at = this.chunk.length;
+  }
+
+  /** Gives where the line ends. */
+  #skipLine(): number {
+    const found = this.chunk.indexOf(this.eol, this.at);
+    const end = found < 0 ? this.chunk.length : found;
+    this.terminated = found >= 0;
+    this.at = end + 1;
+    return end;
   }
 
   #nextAfterTick(): Maybe<Bytes | undefined> {
@@ -80,9 +94,10 @@ export class LineReader {
   }
 
   #refill(): Maybe<boolean> {
-    return andThen(this.input.readLines(this.#eol), (chunk) => {
-      this.#chunk = chunk;
-      this.#at = 0;
+    return andThen(this.input.readLines(this.eol), (chunk) => {
+      this.chunk = chunk;
+      this.at = 0;
+      this.#buffer = undefined;
       return chunk !== "";
     });
   }

@@ -1,14 +1,13 @@
 import { type Bytes, incompleteTail } from "../../base/bytes.ts";
-import { andThen, attempt, ensure, type Maybe, repeat } from "../../base/maybe.ts";
+import { attempt, ensure, type Maybe } from "../../base/maybe.ts";
 import type { Timer } from "../../base/timers.ts";
 import { startTimer } from "../../base/timers.ts";
-import { CHUNK_SIZE, type OpenFile, type Waiter } from "../../kernel/open-file.ts";
+import type { OpenFile, Waiter } from "../../kernel/open-file.ts";
+import { type Gatherer, LINE_READ_SIZE, readUntil } from "../../kernel/read-until.ts";
 import type { Shell } from "../evaluation/shell.ts";
 
 /** Marks the next byte as escaped. `read` drops the NULs of its input, so it is free for this. */
 export const ESCAPE = "\0";
-
-const FIRST_READ_SIZE = 1024;
 
 export interface RecordRequest {
   readonly delimiter: Bytes | undefined;
@@ -52,7 +51,7 @@ function fillInTime(shell: Shell, record: RecordReader, timeoutMs: number): Mayb
   );
 }
 
-class RecordReader implements InputRecord {
+class RecordReader implements InputRecord, Gatherer {
   text: Bytes = "";
   ending: InputRecord["ending"] = "end of input";
   readonly #shell: Shell;
@@ -69,33 +68,12 @@ class RecordReader implements InputRecord {
     this.#request = request;
   }
 
-  /** Most records end in the first chunk, which is there at once. */
   fill(waiter: Waiter): Maybe<InputRecord> {
-    const first = this.#file.front.read(FIRST_READ_SIZE, waiter);
-    if (typeof first !== "string") return this.#fillOn(waiter, first.then(this.#wantsMoreAfter.bind(this)));
-    return this.#wantsMoreAfter(first) ? this.#fillOn(waiter, true) : this;
+    const blocked = readUntil(this.#shell.process, this.#file, this, LINE_READ_SIZE, waiter);
+    return blocked ? blocked.then(() => this) : this;
   }
 
-  #fillOn(waiter: Waiter, wantsMore: Maybe<boolean>): Maybe<InputRecord> {
-    const { process } = this.#shell;
-    const readMore = (): Maybe<boolean> => {
-      process.system.memory.require(this.text.length);
-      // Reads grow with the record, so that little has to be handed back.
-      const size = Math.min(Math.max(FIRST_READ_SIZE, this.text.length * 2), CHUNK_SIZE);
-      const chunk = andThen(process.tick(size >> 6), () => this.#file.front.read(size, waiter));
-      return andThen(chunk, (data) => this.#wantsMoreAfter(data));
-    };
-    return andThen(wantsMore, (more) => (more ? andThen(repeat(readMore), () => this) : this));
-  }
-
-  #wantsMoreAfter(chunk: Bytes): boolean {
-    const used = this.#take(chunk);
-    if (used < chunk.length) this.#file.front.unread(chunk.slice(used));
-    return chunk !== "" && this.ending !== "complete";
-  }
-
-  /** Gives how much of the chunk it used. */
-  #take(chunk: Bytes): number {
+  take(chunk: Bytes): number {
     const { delimiter, raw, limit } = this.#request;
     if (limit !== undefined || delimiter === undefined || this.#afterBackslash) return this.#takeBytes(chunk);
     const end = chunk.indexOf(delimiter);
@@ -103,7 +81,7 @@ class RecordReader implements InputRecord {
     if (text.includes("\0") || (!raw && (delimiter === "\\" || text.includes("\\")))) return this.#takeBytes(chunk);
     this.text += text;
     if (end >= 0) this.ending = "complete";
-    return end < 0 ? chunk.length : end + 1;
+    return end + 1;
   }
 
   #takeBytes(chunk: Bytes): number {
@@ -121,7 +99,7 @@ class RecordReader implements InputRecord {
       this.ending = "complete";
       return at + 1;
     }
-    return chunk.length;
+    return 0;
   }
 
   #endsCharacter(byte: Bytes): boolean {

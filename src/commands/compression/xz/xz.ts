@@ -1,10 +1,9 @@
-import type { Command } from "../../../kernel/system.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import { chunks } from "../../shared/inputs.ts";
 import { choose, flag, value } from "../../shared/options.ts";
-import { utility } from "../../shared/utility.ts";
 import { COMPRESSOR_OPTIONS, convertFiles, type Format, type Plan } from "../compressor.ts";
 import { Corrupt } from "../deflate.ts";
+import { variants } from "../variants.ts";
 import { CHECKS } from "./checks.ts";
 import { compress, expand } from "./container.ts";
 
@@ -35,33 +34,27 @@ const format: Format = {
   },
 };
 
+const variant = variants({
+  follows: "XZ Utils 5.4",
+  options: OPTIONS,
+  notes: `Differences:
+- It compresses less tightly.
+- There is no --list, no .lzma format, and no filter but LZMA2.`,
+  run(process, { options, operands, last }) {
+    const speed = last("level", "fast", "best");
+    const level = speed === "level" ? Number(options.level?.at(-1)) : { fast: 0, best: 9, usual: 6 }[speed ?? "usual"];
+    const check = CHECKS[choose("--check", options.check ?? "crc64", ["none", "crc32", "crc64", "sha256"])];
+    const mode = last("compress", "expand", "test") ?? "compress";
+    const convert: Plan["convert"] = async (input, write) => {
+      if (mode === "compress") return compress(process, input, write, 4 + 4 * level, check);
+      if (await expand(process, input, write)) return;
+      if (!options.force || !options.stdout) throw new Corrupt("File format not recognized");
+      for await (const chunk of chunks(input)) await write(chunk);
+    };
+    return convertFiles(process, { format, mode, options, convert }, operands);
+  },
+});
+
 export const xz = variant("Compress files, replacing each FILE with FILE.xz.", []);
 export const unxz = variant("Expand files, replacing each FILE.xz with FILE.", ["-d"]);
 export const xzcat = variant("Print the expanded contents of files that xz compressed.", ["-cd"]);
-
-function variant(summary: string, implied: readonly string[]): Command {
-  return utility({
-    usage: "[OPTION]... [FILE]...",
-    summary,
-    follows: "XZ Utils 5.4",
-    options: OPTIONS,
-    notes: `Differences:
-- It compresses less tightly.
-- There is no --list, no .lzma format, and no filter but LZMA2.`,
-    rewrite: (args) => [...implied, ...args],
-    run(process, { options, operands, last }) {
-      const speed = last("level", "fast", "best");
-      const level =
-        speed === "level" ? Number(options.level?.at(-1)) : { fast: 0, best: 9, usual: 6 }[speed ?? "usual"];
-      const check = CHECKS[choose("--check", options.check ?? "crc64", ["none", "crc32", "crc64", "sha256"])];
-      const mode = last("compress", "expand", "test") ?? "compress";
-      const convert: Plan["convert"] = async (input, write) => {
-        if (mode === "compress") return compress(process, input, write, 4 + 4 * level, check);
-        if (await expand(process, input, write)) return;
-        if (!options.force || !options.stdout) throw new Corrupt("File format not recognized");
-        for await (const chunk of chunks(input)) await write(chunk);
-      };
-      return convertFiles(process, { format, mode, options, convert }, operands);
-    },
-  });
-}

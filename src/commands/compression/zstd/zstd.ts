@@ -1,10 +1,9 @@
-import type { Command } from "../../../kernel/system.ts";
 import { Failure } from "../../../kernel/unwind.ts";
 import { chunks } from "../../shared/inputs.ts";
 import { flag, value } from "../../shared/options.ts";
-import { utility } from "../../shared/utility.ts";
 import { COMPRESSOR_OPTIONS, convertFiles, type Format, type Plan } from "../compressor.ts";
 import { Corrupt } from "../deflate.ts";
+import { variants } from "../variants.ts";
 import { compress, expand } from "./frames.ts";
 
 const OPTIONS = {
@@ -35,36 +34,31 @@ const format: Format = {
   },
 };
 
+const variant = variants({
+  follows: "zstd 1.5",
+  options: OPTIONS,
+  notes: `Differences:
+- It compresses less tightly, and prints no figures.
+- There is no --list or -r, and there are no dictionaries.`,
+  run(process, { options, operands, last }) {
+    if (options.output !== undefined && operands.length > 1) throw new Failure("-o takes only one input file");
+    const level = options.fast === undefined ? Math.min(22, Number(options.level ?? 3)) : 1;
+    const mode = last("compress", "expand", "test") ?? "compress";
+    const convert: Plan["convert"] = async (input, write) => {
+      if (mode === "compress") return compress(process, input, write, 2 + 2 * level);
+      if (await expand(process, input, write)) return;
+      if (!options.force || !options.stdout) throw new Corrupt("unsupported format ");
+      for await (const chunk of chunks(input)) await write(chunk);
+    };
+    const keep = last("keep", "remove") !== "remove";
+    return convertFiles(
+      process,
+      { format, mode, options: { ...options, keep }, output: options.output, convert },
+      operands,
+    );
+  },
+});
+
 export const zstd = variant("Compress each FILE to FILE.zst.", []);
 export const unzstd = variant("Expand each FILE.zst to FILE.", ["-d"]);
 export const zstdcat = variant("Print the expanded contents of files that zstd compressed.", ["-cdf"]);
-
-function variant(summary: string, implied: readonly string[]): Command {
-  return utility({
-    usage: "[OPTION]... [FILE]...",
-    summary,
-    follows: "zstd 1.5",
-    options: OPTIONS,
-    notes: `Differences:
-- It compresses less tightly, and prints no figures.
-- There is no --list or -r, and there are no dictionaries.`,
-    rewrite: (args) => [...implied, ...args],
-    run(process, { options, operands, last }) {
-      if (options.output !== undefined && operands.length > 1) throw new Failure("-o takes only one input file");
-      const level = options.fast === undefined ? Math.min(22, Number(options.level ?? 3)) : 1;
-      const mode = last("compress", "expand", "test") ?? "compress";
-      const convert: Plan["convert"] = async (input, write) => {
-        if (mode === "compress") return compress(process, input, write, 2 + 2 * level);
-        if (await expand(process, input, write)) return;
-        if (!options.force || !options.stdout) throw new Corrupt("unsupported format ");
-        for await (const chunk of chunks(input)) await write(chunk);
-      };
-      const keep = last("keep", "remove") !== "remove";
-      return convertFiles(
-        process,
-        { format, mode, options: { ...options, keep }, output: options.output, convert },
-        operands,
-      );
-    },
-  });
-}
