@@ -1,4 +1,4 @@
-import { type Bytes, charLength, decodeLossless, encodeLossless, type Text } from "../base/bytes.ts";
+import { type Bytes, charLength, encodeLossless } from "../base/bytes.ts";
 
 // Characters as code points. A byte that is not UTF-8 has the code that `decodeLossless` gives it.
 
@@ -32,16 +32,14 @@ export function codeBefore(data: Bytes, end: number): number {
 export interface Encoding {
   codeAt(data: Bytes, at: number): number;
   codeBefore(data: Bytes, end: number): number;
-  decode(data: Bytes): Text;
 }
 
-export const UTF8: Encoding = { codeAt, codeBefore, decode: decodeLossless };
+export const UTF8: Encoding = { codeAt, codeBefore };
 
 /** The C locale, where a byte past ASCII is a character of its own and belongs to no class. */
 export const SINGLE_BYTES: Encoding = {
   codeAt: (data, at) => codeOfByte(data.charCodeAt(at)),
   codeBefore: (data, end) => codeOfByte(data.charCodeAt(end - 1)),
-  decode: (data) => data.replace(/[\x80-\xff]/g, (byte) => String.fromCharCode(codeOfByte(byte.charCodeAt(0)))),
 };
 
 export function codeOfByte(byte: number): number {

@@ -110,3 +110,24 @@ test("the longest match is found, whichever engine runs", async () => {
   });
   await fc.assert(property, { seed: 1, numRuns: 1000 });
 });
+
+test("V8 and the matcher that can pause agree on bytes of every kind", async () => {
+  const atom = fc.constantFrom("a", "é", "\\xff", ".", "[^a]", "[^é]", "\\w", "\\W", "[à-ж]", "[[:alpha:]]", "😀");
+  const assertion = fc.constantFrom("\\b", "\\B", "\\<", "\\>", "^", "$");
+  const piece = fc.tuple(atom, fc.constantFrom("", "", "*", "+", "?", "{2}")).map((parts) => parts.join(""));
+  const pattern = fc.array(fc.oneof(piece, piece, assertion), { minLength: 1, maxLength: 4 });
+  const chars = [..."aA éÉж日—😀𝒜\u0800\ud7ff\u{10ffff}"].map(encode);
+  const strays = ["\xff", "\xc3", "\xa9", "\xe6\x97", "\xed\xa0\x80", "\xc0\x80"];
+  const subject = fc.array(fc.constantFrom(...chars, ...strays), { maxLength: 6 }).map((parts) => parts.join(""));
+  const options = fc.record({ syntax: fc.constant("extended"), ignoreCase: fc.boolean(), bytes: fc.boolean() });
+  const property = fc.asyncProperty(pattern, options, fc.array(subject), async (parts, settings, subjects) => {
+    const source = encode(parts.join("")).replaceAll("\\xff", "\xff");
+    // V8 is never given a repeat of a repeat that may be empty.
+    const [native, machine] = [source, `${source}((z*)*)*`].map((text) => compileRegex(text, settings));
+    for (const text of subjects) {
+      const spans = async (regex) => (await regex.all(processFor(), text)).map((match) => match.span(0));
+      expect(await spans(native)).toEqual(await spans(machine));
+    }
+  });
+  await fc.assert(property, { seed: 1, numRuns: 400 });
+});

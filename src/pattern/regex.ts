@@ -9,6 +9,7 @@ import { type PosixSyntax, parsePosix } from "./regex/parse-posix.ts";
 import { admitHighBytes, endLinesAtReturns, shareWordPrefixes } from "./regex/simplify.ts";
 import { choice, edge, expandedSize, type Node, type Parsed, RegexError, sequence, WORD } from "./regex/tree.ts";
 
+export { EarliestFinder, type Finder } from "./regex/earliest.ts";
 export { LineFinder, startOfLine } from "./regex/lines.ts";
 export type { Match } from "./regex/match.ts";
 export { CLASS_OUTSIDE_BRACKETS } from "./regex/parse-posix.ts";

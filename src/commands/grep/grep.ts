@@ -44,7 +44,7 @@ function grepWith(...preset: Bytes[]): Command {
     notes: `Differences:
 - Directories are searched in name order.
 - A range may have ends past ASCII, which GNU refuses in C.UTF-8.
-- Patterns may take 250 KB in all, unless they are plain words.
+- A pattern may take 250 KB, unless it is a plain word in a list.
 - -P lacks conditional groups and \\X, and has only the verbs (*SKIP) and (*FAIL).`,
     rewrite: (args) => [...preset, ...args],
     run,

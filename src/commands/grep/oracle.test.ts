@@ -41,3 +41,46 @@ test.skipIf(lacks("sed"))("sed answers as GNU's does", async () => {
     fc.tuple(input, pick("-E", "-nE"), ending).map(([feed, flags, commands]) => `${feed} | sed ${flags} '${commands}'`),
   );
 });
+
+// Inputs that are long enough to be searched and edited a chunk at a time.
+const letter = pick("a", "a", "b", "A", " ", " ", "é", "É", "ж", "Ж", "日", "—", "😀", "1");
+const wideLine = joined(fc.array(letter, { maxLength: 9 }));
+const longInput = joined(fc.array(wideLine, { minLength: 90, maxLength: 120 }), "\n").map((all) => `echo '${all}'`);
+const wideAtom = pick("a", "b", " ", "é", "Ж", "日", ".", "[^a]", "[éж😀]", "[^é ]", "\\w", "\\W", "[[:upper:]]");
+const wideBranch = joined(fc.array(piece(wideAtom), { minLength: 1, maxLength: 3 }));
+const widePattern = joined(fc.tuple(pick("", "", "", "^", "\\<", ".*"), wideBranch, pick("", "", "$", "\\>", "|éa")));
+
+test.skipIf(lacks("grep"))("grep answers as GNU's does on text that is not ASCII", async () => {
+  const flags = pick("-c", "-ic", "-o", "-ob", "-vn");
+  const scripts = fc.tuple(longInput, pick("", "", "LC_ALL=C"), flags, widePattern);
+  await agreeWithHost(
+    scripts.map(([feed, env, flag, source]) => `${feed} | ${env} grep -aE ${flag} '${source}' | md5sum`),
+  );
+});
+
+test.skipIf(lacks("grep"))("grep answers as GNU's does with a long list of patterns", async () => {
+  const word = joined(fc.array(letter, { minLength: 2, maxLength: 4 }));
+  const entry = fc.oneof(word, joined(fc.tuple(pick("", "^", "."), word, pick(".", "b*", "[ab]", "$"))), pick("1*"));
+  const list = joined(fc.array(entry, { minLength: 1, maxLength: 12 }), "\n");
+  const flags = pick("-n", "-in", "-io", "-o", "-iwc", "-ixc", "-iFo", "-vc");
+  const scripts = fc.tuple(longInput, flags, list).map(([feed, flag, patterns]) => {
+    // With -w, GNU's misses some empty matches beside a character of several bytes.
+    const usable = flag.includes("w") ? patterns.replaceAll("1*", "1\\+") : patterns;
+    return `{ echo '${usable}'; seq -f zz%g 300; } > list; ${feed} | grep ${flag} -f list | md5sum`;
+  });
+  await agreeWithHost(scripts, { numRuns: 100 });
+});
+
+test.skipIf(lacks("sed"))("sed answers as GNU's does where it takes many lines at once", async () => {
+  const regex = joined(fc.tuple(pick("", "", "^", ".*"), wideBranch, pick("", "", "$")));
+  // GNU's steps over one byte after an empty match, even within a character.
+  const substitution = fc.oneof(
+    fc.tuple(regex, pick("", "$1", "[&]", "\\n"), pick("", "p")).map((parts) => `s/${parts.join("/")}`),
+    fc.tuple(wideBranch, pick("", "<\\1&>"), pick("", "g", "2")).map(([a, b, c]) => `s/(${a})[ab]/${b}/${c}`),
+  );
+  const address = pick("1", "40", "$", "/ж.a/", "30,33", "/aé/,/b/", "/Éb/,+2", "0,/éa/", "50,3");
+  const addressed = joined(fc.tuple(address, pick("p", "d", "=", "N", "n", "q", "{h;G}", "c C", "s/a/x/")));
+  const script = joined(fc.array(fc.oneof(substitution, addressed), { minLength: 1, maxLength: 3 }), "\n");
+  const scripts = fc.tuple(longInput, pick("-E", "-E", "-nE"), script);
+  await agreeWithHost(scripts.map(([feed, flags, commands]) => `${feed} | sed ${flags} '${commands}' | md5sum`));
+});

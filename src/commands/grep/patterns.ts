@@ -19,7 +19,7 @@ import {
 import { explain } from "../shared/failures.ts";
 import { openOperand, splitLines } from "../shared/inputs.ts";
 import { type GrepArguments, TROUBLE } from "./options.ts";
-import { WordList } from "./word-list.ts";
+import { PatternList } from "./pattern-list.ts";
 
 export interface Matcher {
   /** The start of the first line of a chunk that matches, from the start of a line on. -1 if there is none. */
@@ -87,16 +87,27 @@ export async function compilePatterns(
     warn: (message) => warnings.push(message),
   };
   const separator = options.nullData ? "\0" : "\n";
-  if (WordList.suits(patterns, settings)) return complete(process, WordList.of(process, patterns, settings, separator));
-  try {
-    const regex = compileRegex(patterns, settings);
-    if (warnings.includes(CLASS_OUTSIDE_BRACKETS)) throw new RegexError(CLASS_OUTSIDE_BRACKETS);
-    for (const warning of warnings) await process.warn(`warning: ${warning}`);
+  // GNU grep has two matchers, and the one that finds the parts skips a brace that has nothing to repeat.
+  const differs = syntax === "egrep" && patterns.some((pattern) => /(^|[(|^])\{/.test(pattern));
+  let matcher: Matcher;
+  if (PatternList.suits(patterns) && !differs) {
+    const list = new PatternList(process, settings, separator, compile);
+    await complete(process, list.load(patterns));
+    matcher = list;
+  } else {
+    const regex = compile(patterns, settings);
+    const shown = differs ? compile(patterns, { ...settings, skipsLeadingBrace: true, warn() {} }) : regex;
     const takesAll = patterns.length === 1 && patterns[0] === "" && !options.whole && !options.words;
-    // GNU grep has two matchers, and the one that finds the parts skips a brace that has nothing to repeat.
-    const differs = syntax === "egrep" && patterns.some((pattern) => /(^|[(|^])\{/.test(pattern));
-    const shown = differs ? compileRegex(patterns, { ...settings, skipsLeadingBrace: true }) : regex;
-    return matcherOf(process, regex, shown, separator, options.invert ? takesAll : patterns.length === 0);
+    matcher = matcherOf(process, regex, shown, separator, options.invert ? takesAll : patterns.length === 0);
+  }
+  if (warnings.includes(CLASS_OUTSIDE_BRACKETS)) throw new Failure(CLASS_OUTSIDE_BRACKETS, TROUBLE);
+  for (const warning of warnings) await process.warn(`warning: ${warning}`);
+  return matcher;
+}
+
+function compile(patterns: readonly Bytes[], options: RegexOptions): Regex {
+  try {
+    return compileRegex(patterns, options);
   } catch (error) {
     throw error instanceof RegexError ? new Failure(error.message, TROUBLE) : error;
   }

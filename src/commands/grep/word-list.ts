@@ -1,20 +1,18 @@
-import { type Bytes, isAscii, toBuffer } from "../../base/bytes.ts";
-import { andThen, type Maybe, repeat } from "../../base/maybe.ts";
+import { type Bytes, toBuffer } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Steps } from "../../base/steps.ts";
 import type { Process } from "../../kernel/process.ts";
-import { codeAt, codeBefore } from "../../pattern/chars.ts";
+import { type Encoding, SINGLE_BYTES, UTF8 } from "../../pattern/chars.ts";
 import { type Match, OffsetMatch } from "../../pattern/regex/match.ts";
 import { WORD } from "../../pattern/regex/tree.ts";
 import { type RegexOptions, startOfLine } from "../../pattern/regex.ts";
+import { fold } from "./case-folding.ts";
 
-/** Fewer words than this are quicker as one regex. */
-const FEWEST_WORDS = 256;
 const LONGEST_KEY = 16;
 const BYTES_PER_TICK = 16 * 1024;
+const FILTER_MASK = (1 << 18) - 1;
 
-function fold(text: Bytes): Bytes {
-  return isAscii(text) ? text.toLowerCase() : text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
-}
+type WordOptions = Pick<RegexOptions, "ignoreCase" | "whole" | "words" | "bytes">;
 
 function hash(data: Uint8Array, start: number, end: number): number {
   let sum = 0;
@@ -23,47 +21,38 @@ function hash(data: Uint8Array, start: number, end: number): number {
 }
 
 /**
- * Many plain words, as `grep -f` gets them. Looking them up needs no compiling, and hardly slows as they grow.
+ * Many plain words. Looking them up needs no compiling, and hardly slows as they grow.
  * A window slides over the text, in the manner of Wu and Manber. It is as long as a key: the first bytes of a word.
  */
 export class WordList {
-  readonly #process: Process;
-  readonly #options: RegexOptions;
+  readonly #options: WordOptions;
+  readonly #encoding: Encoding;
   readonly #separator: Bytes;
   readonly #words = new Set<Bytes>();
   readonly #keyLength: number;
   /** For the hash of each key, the lengths of the words that begin so, longest first. */
   readonly #lengths = new Map<number, number[]>();
+  /** 1 for the low bits of each of those hashes, which is quicker to ask. */
+  readonly #filter = new Uint8Array(FILTER_MASK + 1);
   /** For the last two bytes in the window, how far it can move before a key could fill it. */
   readonly #shifts = new Uint8Array(1 << 16);
-  /** 1 for each byte that a word starts with. */
-  readonly #initials = new Uint8Array(0x100);
-  #subject: Bytes = "";
-  #folded: Bytes = "";
-  #data: Uint8Array = toBuffer("");
+  /** The chunk and the line that were searched last, as a search goes back and forth between the two. */
+  readonly #recent: { subject: Bytes; readonly text: Bytes; readonly data: Uint8Array }[] = [];
 
-  private constructor(process: Process, options: RegexOptions, separator: Bytes, keyLength: number) {
-    this.#process = process;
+  private constructor(options: WordOptions, separator: Bytes, keyLength: number) {
     this.#options = options;
+    this.#encoding = options.bytes ? SINGLE_BYTES : UTF8;
     this.#separator = separator;
     this.#keyLength = keyLength;
     this.#shifts.fill(Math.max(0, keyLength - 1));
   }
 
-  /** Whether the patterns are many, and all plain. */
-  static suits(patterns: readonly Bytes[], { syntax, whole, ignoreCase }: RegexOptions): boolean {
-    const isWord = (pattern: Bytes): boolean =>
-      (syntax === "fixed" || !/[\\.*+?()[{|^$]/.test(pattern)) &&
-      (pattern !== "" || whole === true) &&
-      (!ignoreCase || isAscii(pattern));
-    return patterns.length >= FEWEST_WORDS && patterns.every(isWord);
-  }
-
-  static *of(process: Process, words: readonly Bytes[], options: RegexOptions, separator: Bytes): Steps<WordList> {
+  /** With `ignoreCase`, the words must have been folded. */
+  static *of(words: readonly Bytes[], options: WordOptions, separator: Bytes): Steps<WordList> {
     const keyLength = words.reduce((shortest, { length }) => Math.min(shortest, length), LONGEST_KEY);
-    const list = new WordList(process, options, separator, keyLength);
+    const list = new WordList(options, separator, keyLength);
     for (const word of words) {
-      list.#add(options.ignoreCase ? fold(word) : word);
+      list.#add(word);
       yield 1;
     }
     return list;
@@ -77,8 +66,8 @@ export class WordList {
       const pair = (key[last - 1] << 8) | key[last];
       this.#shifts[pair] = Math.min(this.#shifts[pair], key.length - 1 - last);
     }
-    this.#initials[key[0]] = 1;
     const sum = hash(key, 0, key.length);
+    this.#filter[sum & FILTER_MASK] = 1;
     const lengths = this.#lengths.get(sum) ?? [];
     if (lengths.includes(word.length)) return;
     lengths.push(word.length);
@@ -88,72 +77,82 @@ export class WordList {
     );
   }
 
-  readonly find = (chunk: Bytes, from: number): Maybe<number> =>
-    andThen(this.#next(chunk, from), (match) => (match ? startOfLine(chunk, this.#separator, from, match.start) : -1));
-
-  all(line: Bytes): Maybe<Match[]> {
-    if (this.#options.whole) return [new OffsetMatch(line, [0, line.length])];
-    const matches: Match[] = [];
-    const take = (match: Match | undefined): boolean => match !== undefined && matches.push(match) > 0;
-    return andThen(
-      repeat(() => andThen(this.#next(line, matches.at(-1)?.end ?? 0), take)),
-      () => matches,
-    );
+  find(process: Process, chunk: Bytes, from: number): Maybe<number> {
+    const lineOf = (match: Match | undefined): number =>
+      match ? startOfLine(chunk, this.#separator, from, match.start) : -1;
+    return andThen(this.exec(process, chunk, from), lineOf);
   }
 
-  #next(subject: Bytes, from: number): Maybe<Match | undefined> {
-    const { ignoreCase, whole } = this.#options;
-    if (subject !== this.#subject) {
-      this.#folded = ignoreCase ? fold(subject) : subject;
-      if (!whole) this.#data = toBuffer(this.#folded);
-    }
-    this.#subject = subject;
-    const turn = this.#process.tick();
-    if (turn) return turn.then(() => this.#next(subject, from));
-    if (whole) return this.#nextLine(from);
+  /** The longest of the words that start first. Its text is the word as it is listed. */
+  exec(process: Process, subject: Bytes, from: number): Maybe<Match | undefined> {
+    const turn = process.tick();
+    if (turn) return turn.then(() => this.exec(process, subject, from));
+    const { text, data } = this.#prepare(subject);
+    if (this.#options.whole) return this.#nextLine(text, from);
     for (let start = from; start < subject.length; start += BYTES_PER_TICK) {
-      const match = this.#nextWord(start, start + BYTES_PER_TICK);
+      const match = this.#nextWord(text, data, start, start + BYTES_PER_TICK);
       if (match) return match;
-      const pause = this.#process.tick(BYTES_PER_TICK >> 8);
-      if (pause) return pause.then(() => this.#next(subject, start + BYTES_PER_TICK));
+      const pause = process.tick(Math.min(BYTES_PER_TICK, subject.length - start) >> 8);
+      if (pause) return pause.then(() => this.exec(process, subject, start + BYTES_PER_TICK));
     }
   }
 
-  #nextLine(from: number): Match | undefined {
-    const text = this.#folded;
+  /** The words that `word`, which is one of them, begins with. */
+  prefixesOf(word: Bytes): Bytes[] {
+    const lengths = this.#lengths.get(hash(toBuffer(word), 0, this.#keyLength)) ?? [];
+    return lengths.map((length) => word.slice(0, length)).filter((prefix) => this.#words.has(prefix));
+  }
+
+  #prepare(subject: Bytes): { readonly text: Bytes; readonly data: Uint8Array } {
+    const recent = this.#recent;
+    if (recent[0]?.subject !== subject) {
+      if (recent[1]?.subject !== subject) {
+        const { ignoreCase, whole, bytes } = this.#options;
+        const text = ignoreCase ? fold(subject, bytes) : subject;
+        recent[Math.min(1, recent.length)] = { subject, text, data: toBuffer(whole ? "" : text) };
+      }
+      recent.reverse();
+    }
+    // An equal string may still be another one, which it would take a scan to compare with each time.
+    recent[0].subject = subject;
+    return recent[0];
+  }
+
+  #nextLine(text: Bytes, from: number): Match | undefined {
     for (let start = from; start < text.length; ) {
       const found = text.indexOf(this.#separator, start);
       const end = found < 0 ? text.length : found;
-      if (this.#words.has(text.slice(start, end))) return new OffsetMatch(this.#subject, [start, end]);
+      const startsLine = start === 0 || text[start - 1] === this.#separator;
+      if (startsLine && this.#words.has(text.slice(start, end))) return new OffsetMatch(text, [start, end]);
       start = end + 1;
     }
   }
 
   /** The first word that starts before `stop`. */
-  #nextWord(from: number, stop: number): Match | undefined {
-    const data = this.#data;
+  #nextWord(text: Bytes, data: Uint8Array, from: number, stop: number): Match | undefined {
     const shifts = this.#shifts;
-    const initials = this.#initials;
+    const filter = this.#filter;
     const keyLength = this.#keyLength;
     const lastEnd = Math.min(data.length, stop - 1 + keyLength);
     for (let end = from + keyLength; end <= lastEnd; ) {
       const shift = keyLength > 1 ? shifts[(data[end - 2] << 8) | data[end - 1]] : 0;
-      const promising = shift === 0 && initials[data[end - keyLength]] === 1;
-      const lengths = promising ? this.#lengths.get(hash(data, end - keyLength, end)) : undefined;
-      const match = lengths && this.#wordAt(end - keyLength, lengths);
-      if (match) return match;
+      if (shift === 0) {
+        const sum = hash(data, end - keyLength, end);
+        const lengths = filter[sum & FILTER_MASK] === 1 ? this.#lengths.get(sum) : undefined;
+        const match = lengths && this.#wordAt(text, end - keyLength, lengths);
+        if (match) return match;
+      }
       end += shift || 1;
     }
   }
 
-  #wordAt(start: number, lengths: readonly number[]): Match | undefined {
+  #wordAt(text: Bytes, start: number, lengths: readonly number[]): Match | undefined {
     const { words } = this.#options;
-    const text = this.#folded;
-    if (words && start > 0 && WORD.has(codeBefore(text, start))) return undefined;
+    if (words && start > 0 && WORD.has(this.#encoding.codeBefore(text, start))) return undefined;
     for (const length of lengths) {
       const end = start + length;
-      if (end > text.length || (words && end < text.length && WORD.has(codeAt(text, end)))) continue;
-      if (this.#words.has(text.slice(start, end))) return new OffsetMatch(this.#subject, [start, end]);
+      if (end > text.length || (words && end < text.length && WORD.has(this.#encoding.codeAt(text, end)))) continue;
+      if (this.#words.has(text.slice(start, end))) return new OffsetMatch(text, [start, end]);
     }
   }
 }

@@ -20,13 +20,13 @@ export function compileAddress(editor: Editor, address: Address): Test {
 /** Two addresses, and whether the current line lies between them. */
 export class Range {
   active = false;
+  /** A range that starts at a line number opens only once, even if that very line was never seen. */
+  spent = false;
   readonly #editor: Editor;
   readonly #from: Address;
   readonly #to: Address;
   readonly #starts: Test;
   readonly #ends: Test;
-  /** A range that starts at a line number opens only once, even if that very line was never seen. */
-  #spent = false;
   /** Set if the range ends at a known line. */
   #lastLine: number | undefined;
 
@@ -35,10 +35,10 @@ export class Range {
     this.#from = from;
     this.#to = to;
     this.#starts =
-      from.kind === "line" ? () => !this.#spent && editor.input.number >= from.number : compileAddress(editor, from);
+      from.kind === "line" ? () => !this.spent && editor.input.number >= from.number : compileAddress(editor, from);
     this.#ends = compileAddress(editor, to);
     editor.resets.push(() => {
-      this.active = this.#spent = from.kind === "line" && from.number === 0;
+      this.active = this.spent = from.kind === "line" && from.number === 0;
     });
   }
 
@@ -56,7 +56,7 @@ export class Range {
     const line = this.#editor.input.number;
     const from = this.#from;
     const to = this.#to;
-    this.active = this.#spent = true;
+    this.active = this.spent = true;
     if (to.kind === "regex") return true;
     if (to.kind === "line")
       this.#lastLine = from.kind === "line" && line > from.number ? to.number : Math.max(line, to.number);

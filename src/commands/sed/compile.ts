@@ -3,7 +3,8 @@ import { andThen, type Maybe } from "../../base/maybe.ts";
 import { convertInPieces } from "../shared/convert.ts";
 import { chunks } from "../shared/inputs.ts";
 import { compileAddress, Range } from "./addresses.ts";
-import { DELETE, type Editor, END_CYCLE, type Step } from "./editor.ts";
+import { Bulk } from "./bulk.ts";
+import { DELETE, type Editor, END_CYCLE, type Script, type Step } from "./editor.ts";
 import { CONTROLS } from "./escapes.ts";
 import type { Statement } from "./script.ts";
 import { InputFiles, type LineWriter, openQuietly } from "./streams.ts";
@@ -12,16 +13,18 @@ import { compileSubstitution } from "./substitute.ts";
 type Action = () => Maybe<unknown>;
 
 /** Turns each command, with its addresses, into a closure. */
-export function compileScript(editor: Editor, statements: readonly Statement[]): Step[] {
+export function compileScript(editor: Editor, statements: readonly Statement[]): Script {
+  const ranges = new Map<Statement, Range>();
   const readers = new Map<Bytes, InputFiles>();
   editor.resets.push(() => readers.clear());
-  return statements.map((statement, index) => {
+  const steps = statements.map((statement, index): Step => {
     const { name, from, to, negated, target, text } = statement;
     const next = index + 1;
     if (from?.kind === "line" && from.number === 0 && !to) {
       return () => (editor.input.number === 1 ? copyFile(editor, text).then(() => next) : next);
     }
     const range = from && to && new Range(editor, from, to);
+    if (range) ranges.set(statement, range);
     const body =
       compileControl(editor, statement, next, range) ?? thenGo(compileAction(editor, statement, readers), next);
     const otherwise = name === "{" ? target : next;
@@ -33,6 +36,7 @@ export function compileScript(editor: Editor, statements: readonly Statement[]):
       return typeof selected === "boolean" ? decide(selected) : selected.then(decide);
     };
   });
+  return { steps, bulk: Bulk.of(editor, statements, ranges) };
 }
 
 function thenGo(action: Action, next: number): Step {

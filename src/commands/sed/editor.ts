@@ -5,6 +5,7 @@ import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Regex } from "../../pattern/regex.ts";
 import { Ropes } from "../grep/ropes.ts";
+import type { Bulk } from "./bulk.ts";
 import type { Dialect } from "./script.ts";
 import type { InputFiles, LineWriter } from "./streams.ts";
 
@@ -13,6 +14,11 @@ export const END_CYCLE = -1;
 export const DELETE = -2;
 
 export type Step = () => Maybe<number>;
+
+export interface Script {
+  readonly steps: readonly Step[];
+  readonly bulk: Bulk | undefined;
+}
 
 export interface Settings extends Dialect {
   readonly quiet: boolean;
@@ -54,12 +60,13 @@ export class Editor {
   }
 
   /** Runs the script over each line of `input`. */
-  async run(steps: readonly Step[]): Promise<void> {
+  async run({ steps, bulk }: Script): Promise<void> {
     for (const reset of this.resets) reset();
     this.hold = "";
     while (this.exitCode === undefined) {
       const more = this.input.hasMore();
       if (more !== true && !(await more)) return;
+      if (bulk && --bulk.rest < 0) await bulk.run();
       this.pattern = this.takeLine();
       let next = 0;
       while (next >= 0 && next < steps.length) {

@@ -12,7 +12,7 @@ import { openOperand } from "../shared/inputs.ts";
 import { type Arguments, flag, list, UsageError, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
 import { compileScript } from "./compile.ts";
-import { Editor, type Settings, type Step } from "./editor.ts";
+import { Editor, type Script, type Settings } from "./editor.ts";
 import { PANIC, parseScript } from "./parse.ts";
 import type { ScriptPiece, Statement } from "./script.ts";
 import { InputFiles, LineWriter } from "./streams.ts";
@@ -79,7 +79,7 @@ class Sed {
   readonly #options: SedArguments["options"];
   readonly #statements: readonly Statement[];
   readonly #editor: Editor;
-  readonly #steps: readonly Step[];
+  readonly #script: Script;
   #status = 0;
 
   constructor(
@@ -98,7 +98,7 @@ class Sed {
       new InputFiles(process, [], async () => undefined, settings.separator),
       stdout,
     );
-    this.#steps = compileScript(this.#editor, statements);
+    this.#script = compileScript(this.#editor, statements);
   }
 
   async edit(files: readonly Bytes[]): Promise<number> {
@@ -144,7 +144,7 @@ class Sed {
   async #run(names: readonly Bytes[], open: (name: Bytes) => Promise<Input | undefined>): Promise<void> {
     const editor = this.#editor;
     editor.input = new InputFiles(this.#process, names, open, editor.settings.separator);
-    await editor.run(this.#steps);
+    await editor.run(this.#script);
     editor.input.giveBack(this.#options.unbuffered);
   }
 

@@ -36,12 +36,17 @@ export class InputFiles {
 
   /** Call it only once `hasMore` has said so. */
   take(): Bytes {
-    const reader = this.#reader as LineReader;
+    const { reader } = this;
     const line = reader.take();
     this.terminated = reader.terminated;
     this.name = this.#readerName;
     this.number++;
     return line;
+  }
+
+  /** The reader of the current file. Call it only once `hasMore` has said that there is a line. */
+  get reader(): LineReader {
+    return this.#reader as LineReader;
   }
 
   /** Leaves the rest of a file for whoever reads it next; with `always`, of a pipe too. */

@@ -82,7 +82,7 @@ function compileFlags(
 }
 
 /** The replacement as `String.replace` takes it, if it can be put so. */
-function asTemplate(parts: readonly ReplacementPart[], groupCount: number): Bytes | undefined {
+export function asTemplate(parts: readonly ReplacementPart[], groupCount: number): Bytes | undefined {
   let template = "";
   for (const part of parts) {
     if (typeof part === "string") template += part.replaceAll("$", "$$$$");

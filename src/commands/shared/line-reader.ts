@@ -73,6 +73,20 @@ export class LineReader {
     return this.isReady && ++this.#count % 256 !== 0 ? this.take() : this.#nextAfterTick();
   }
 
+  /** The whole lines that were read last. Those from `position` on have not been taken. */
+  get chunk(): Bytes {
+    return this.#chunk;
+  }
+
+  get position(): number {
+    return this.#at;
+  }
+
+  /** Passes over the lines of the chunk that lie before `position`. */
+  skipTo(position: number): void {
+    this.#at = position;
+  }
+
   /** Leaves what was read ahead for whoever reads the input next. */
   giveBack(): void {
     this.input.unread(this.chunk.slice(this.at));

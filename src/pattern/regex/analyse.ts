@@ -10,6 +10,7 @@ import {
   literal,
   type Node,
   type Repeat,
+  STRAY_BYTES,
   sequence,
 } from "./tree.ts";
 
@@ -27,7 +28,7 @@ interface Rest {
 }
 
 const ACCEPT: Rest = { first: NO_CHAR, cost: [1], ambiguous: false };
-const HOPELESS: Rest = { first: ANY_CHAR, cost: [Infinity], ambiguous: true };
+const HOPELESS: Rest = { first: ANY_CHAR.union(STRAY_BYTES), cost: [Infinity], ambiguous: true };
 const HIGHEST_DEGREE = 12;
 /** A repeat with more turns than this is reckoned as endless. */
 const FEW_TURNS = 16;
@@ -145,7 +146,7 @@ export function firstIsLongest(tree: Node, ambiguous: boolean): boolean {
 /** The characters that a match can start with, or undefined if it can be empty or start with anything. */
 export function firstChars(tree: Node): CharSet | undefined {
   const { first } = new Analysis(true).before(tree, ACCEPT);
-  return first === ANY_CHAR || lengthRange(tree)[0] === 0 ? undefined : first;
+  return first === HOPELESS.first || lengthRange(tree)[0] === 0 ? undefined : first;
 }
 
 /** The texts that every match holds, longest first. */
@@ -172,6 +173,8 @@ export interface Shape {
   readonly texts: readonly Bytes[];
   readonly required: Bytes;
   readonly isText: boolean;
+  /** The required text comes after a repeat, so V8 cannot skip to it. */
+  readonly hidesText: boolean;
   readonly anchored: boolean;
   /** It can tell characters past ASCII from their bytes. */
   readonly widthMatters: boolean;
@@ -181,7 +184,8 @@ export interface Shape {
 /** For a pattern that is just ASCII `text`, as most are. */
 export function shapeOfText(text: Bytes): Shape {
   const tree = sequence(Array.from(text, (char) => literal(char.charCodeAt(0))));
-  return { tree, texts: [text], required: text, isText: true, anchored: false, widthMatters: false, fitsNative: true };
+  const traits = { isText: true, hidesText: false, anchored: false, widthMatters: false, fitsNative: true };
+  return { tree, texts: [text], required: text, ...traits };
 }
 
 export function shapeOf(tree: Node): Shape {
@@ -191,6 +195,7 @@ export function shapeOf(tree: Node): Shape {
     texts,
     required: texts[0],
     isText: !contains(tree, (node) => node.kind !== "sequence" && (node.kind !== "char" || node.code === undefined)),
+    hidesText: texts[0].length > 1 && flatten(tree)[0].kind === "repeat",
     anchored: isAnchored(tree),
     widthMatters: contains(tree, (node) => "set" in node && node.set.wide !== ""),
     fitsNative: expandedSize(tree) <= LARGEST_NATIVE_PATTERN,

@@ -6,16 +6,13 @@ import { type Encoding, widthOf } from "../chars.ts";
 import { evaluate, firstChars, type Shape } from "./analyse.ts";
 import { runMachine } from "./machine.ts";
 import { type Match, OffsetMatch } from "./match.ts";
-import { afterTick, MOST_NATIVE_STEPS, Native } from "./native.ts";
+import { afterTick, MOST_NATIVE_STEPS, type Native, Natives } from "./native.ts";
 import { Program } from "./program.ts";
-import { Subject } from "./subject.ts";
 import { contains, lengthRange, type Parsed } from "./tree.ts";
 
-/** Decoding a subject for V8 is one more step that cannot pause. */
-const LONGEST_DECODED_SUBJECT = 1 << 20;
 const STEPS_TO_START_MACHINE = 32_768;
 /** Every byte may be a match, and V8 lists them all before it builds the result. */
-const STEPS_PER_REPLACEMENT = 64;
+export const STEPS_PER_REPLACEMENT = 64;
 const BYTES_PER_MATCH = 128;
 
 /** A compiled regular expression. Each search ticks the process, and gives a promise only if it had to pause. */
@@ -27,19 +24,21 @@ export class Regex {
   readonly shape: Shape;
   /** Of the matches that start first it takes the longest, and not the first that it finds. */
   readonly longest: boolean;
-  readonly #encoding: Encoding;
-  #narrow: Native | undefined;
-  #wide: Native | undefined;
+  readonly encoding: Encoding;
+  readonly #natives: Natives;
   #machine: { program: Program; first: CharSet | undefined } | undefined;
-  #subject: Subject | undefined;
+  // One subject is often searched many times.
+  #subject: Bytes | undefined;
+  #native: Native | undefined;
 
   constructor(shape: Shape, { groupCount, names }: Omit<Parsed, "tree">, longest: boolean, encoding: Encoding) {
-    this.#encoding = encoding;
+    this.encoding = encoding;
     this.groupCount = groupCount;
     this.names = names ?? new Map();
     this.canBeEmpty = shape.required === "" && lengthRange(shape.tree)[0] === 0;
     this.shape = shape;
     this.longest = longest;
+    this.#natives = new Natives(shape.tree, shape, longest, encoding);
   }
 
   /** Whether a match could hold this ASCII character. */
@@ -49,9 +48,10 @@ export class Regex {
 
   test(process: Process, subject: Bytes): Maybe<boolean> {
     if (this.shape.isText) return afterTick(process, subject.length, subject.includes(this.shape.required));
-    const view = this.#view(subject);
-    const cost = this.#nativeCost(view);
-    if (cost <= MOST_NATIVE_STEPS) return afterTick(process, cost, this.#native(view).test(view, 0));
+    if (this.#lacksText(subject, 0)) return afterTick(process, subject.length, false);
+    const native = this.#nativeFor(subject);
+    const cost = costOf(native, subject);
+    if (native && cost <= MOST_NATIVE_STEPS) return afterTick(process, cost, native.test(subject));
     return andThen(this.#searchSlowly(process, subject, 0, false), (match) => match !== undefined);
   }
 
@@ -63,11 +63,11 @@ export class Regex {
       if (start < from) return afterTick(process, subject.length - from, undefined);
       return afterTick(process, start - from, new OffsetMatch(subject, [start, start + required.length]));
     }
-    const view = this.#view(subject);
-    const cost = this.#nativeCost(view);
-    if (cost > MOST_NATIVE_STEPS) return this.#searchSlowly(process, subject, from, true);
-    const native = this.#native(view);
-    const match = native.exec(view, from);
+    if (this.#lacksText(subject, from)) return afterTick(process, subject.length - from, undefined);
+    const native = this.#nativeFor(subject);
+    const cost = costOf(native, subject);
+    if (!native || cost > MOST_NATIVE_STEPS) return this.#searchSlowly(process, subject, from, true);
+    const match = native.exec(subject, from);
     if (match && (native.mayMisreport || (native.mayStopShort && match.end < subject.length))) {
       return this.#matchAgain(process, subject, afterTick(process, cost, match.triedAt));
     }
@@ -95,7 +95,7 @@ export class Regex {
       const advances = matches.length === 0 || end > matches[matches.length - 1].end;
       if (advances && matches.push(match) % 1024 === 0) process.system.memory.require(matches.length * BYTES_PER_MATCH);
       if (start === subject.length || matches.length >= limit) return;
-      match = this.exec(process, subject, end > start ? end : end + widthOf(this.#encoding.codeAt(subject, end)));
+      match = this.exec(process, subject, end > start ? end : end + widthOf(this.encoding.codeAt(subject, end)));
     }
   }
 
@@ -116,38 +116,22 @@ export class Regex {
    * Gives undefined where that would not be both safe and right: use `all` then.
    */
   tryReplaceAll(subject: Bytes, template: Bytes): Bytes | undefined {
-    const view = this.#view(subject);
-    const native = this.#native(view);
-    if (this.canBeEmpty || view.wide || native.mayStopShort || native.mayMisreport) return undefined;
-    if (native.keptGroup < Infinity) return undefined;
-    const cost = this.#nativeCost(view) + subject.length * (STEPS_PER_REPLACEMENT + template.length);
+    const native = this.#nativeFor(subject);
+    if (this.canBeEmpty || !native?.isExact || native.keptGroup < Infinity) return undefined;
+    const cost = costOf(native, subject) + subject.length * (STEPS_PER_REPLACEMENT + template.length);
     return cost <= MOST_NATIVE_STEPS ? subject.replace(native.regExp, template) : undefined;
   }
 
-  #view(subject: Bytes): Subject {
-    const last = this.#subject;
-    if (last !== undefined && last.bytes === subject) {
-      // An equal string may still be another one, which it would take a scan to compare with each time.
-      last.bytes = subject;
-      return last;
-    }
-    this.#subject = new Subject(subject, this.shape.widthMatters, this.#encoding);
-    return this.#subject;
+  /** Looking for the required text first pays where the pattern does not begin with it. */
+  #lacksText(subject: Bytes, from: number): boolean {
+    return this.shape.hidesText && !subject.includes(this.shape.required, from);
   }
 
-  #native({ wide }: Subject): Native {
-    const known = wide ? this.#wide : this.#narrow;
-    if (known) return known;
-    const native = new Native(this.shape.tree, wide, this.longest);
-    if (wide) this.#wide = native;
-    else this.#narrow = native;
-    return native;
-  }
-
-  #nativeCost(view: Subject): number {
-    const { length } = view.bytes;
-    if (!this.shape.fitsNative || (view.wide && length > LONGEST_DECODED_SUBJECT)) return Infinity;
-    return evaluate(this.#native(view).costOfSearch, length);
+  #nativeFor(subject: Bytes): Native | undefined {
+    if (!this.shape.widthMatters || subject !== this.#subject) this.#native = this.#natives.for(subject);
+    // An equal string may still be another one, which it would take a scan to compare with each time.
+    if (this.shape.widthMatters) this.#subject = subject;
+    return this.#native;
   }
 
   #searchSlowly(process: Process, subject: Bytes, from: number, exact: boolean): Maybe<Match | undefined> {
@@ -175,10 +159,14 @@ export class Regex {
       lastStart: anchored ? 0 : lastStart,
       longest: exact && this.longest,
       first,
-      encoding: this.#encoding,
+      encoding: this.encoding,
     };
     return andThen(runMachine(process, program, subject, search), (match) =>
       afterTick(process, STEPS_TO_START_MACHINE, match),
     );
   }
+}
+
+function costOf(native: Native | undefined, subject: Bytes): number {
+  return native ? evaluate(native.costOfSearch, subject.length) : Infinity;
 }

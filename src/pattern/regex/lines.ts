@@ -1,10 +1,13 @@
-import { type Bytes, isAscii } from "../../base/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import { CharSet } from "../char-set.ts";
 import { evaluate } from "./analyse.ts";
-import type { Regex } from "./compiled.ts";
-import { afterTick, MOST_NATIVE_STEPS, Native } from "./native.ts";
+import { hex } from "./byte-forms.ts";
+import { type Regex, STEPS_PER_REPLACEMENT } from "./compiled.ts";
+import type { Finder } from "./earliest.ts";
+import { afterTick, MOST_NATIVE_STEPS, type Native, Natives } from "./native.ts";
+import { Needle } from "./needle.ts";
 import { confineToLines } from "./simplify.ts";
 
 /** Text as long as this is rare enough that looking for it first saves work. */
@@ -12,6 +15,10 @@ const SHORTEST_HINT = 3;
 /** Within this distance, hopping forwards over lines is quicker than searching backwards, which V8 is slow at. */
 const NEAR = 320;
 const SHORTEST_WHOLE_CHUNK = 512;
+/** A template can name 99 groups, and two are added. */
+const MOST_GROUPS = 97;
+/** A required text that is found again within this distance is too common to be of much use. */
+const SHORT_HOP = 512;
 
 /** Where the line that holds `at` starts. `from` is the start of that line, or of one before it. */
 export function startOfLine(chunk: Bytes, separator: Bytes, from: number, at: number): number {
@@ -32,19 +39,31 @@ function longestLine(chunk: Bytes, separator: Bytes): number {
   return longest;
 }
 
+/** A template for a regex that has been put in a group, and is followed by one more group that is to be kept. */
+function renumber(template: Bytes, groupCount: number): Bytes {
+  const group = (index: number): Bytes => `$${String(index + 1).padStart(2, "0")}`;
+  const shifted = template.replace(/\$(?:\$|&|\d\d)/g, (name) =>
+    name === "$$" ? name : group(Number(name.slice(1)) || 0),
+  );
+  return shifted + group(groupCount + 1);
+}
+
 /** Finds the lines of a chunk that a regex matches, and looks at as few of the others as it can. */
-export class LineFinder {
+export class LineFinder implements Finder {
   readonly #regex: Regex;
   readonly #separator: Bytes;
   /** Whether V8 should be given whole chunks, in place of the lines that hold the required text. */
   readonly #scansChunks: boolean;
   readonly #textIsEnough: boolean;
   /** The required texts take turns at finding the next line to try, so that the rarest sets the pace. */
-  readonly #hints: readonly Bytes[];
+  readonly #hints: readonly Needle[];
   #turn = 0;
-  #native: Native | undefined;
+  #natives: Natives | undefined;
+  /** For `tryReplace`: the regex as one group, and the rest of its line as another. */
+  #firstInLine: { readonly of: Native; readonly regExp: RegExp } | undefined;
   #chunk: Bytes = "";
-  /** What each byte of that chunk costs V8. Infinite if it may not have it whole. */
+  #native: Native | undefined;
+  /** What each byte of that chunk costs V8. */
   #stepsPerByte = Infinity;
 
   constructor(regex: Regex, separator: Bytes) {
@@ -52,19 +71,16 @@ export class LineFinder {
     this.#regex = regex;
     this.#separator = separator;
     this.#scansChunks = fitsNative && !isText && !anchored && required.length < SHORTEST_HINT;
-    this.#hints = texts.filter((text, index) => index === 0 || text.length >= SHORTEST_HINT);
+    this.#hints = texts
+      .filter((text, index) => text.length >= (index === 0 ? 1 : SHORTEST_HINT))
+      .map((text) => new Needle(text));
     this.#textIsEnough = isText && !required.includes(separator);
   }
 
-  /** The start of the first such line from `from` on, which must start a line. -1 if there is none. */
   find(process: Process, chunk: Bytes, from: number): Maybe<number> {
     if (!this.#scansChunks || chunk.length < SHORTEST_WHOLE_CHUNK) return this.#findByLine(process, chunk, from);
-    this.#native ??= this.#translate();
-    if (chunk !== this.#chunk) this.#stepsPerByte = this.#cost(this.#native, chunk) / chunk.length;
-    // An equal string may still be another one, which it would take a scan to compare with each time.
-    this.#chunk = chunk;
-    if (this.#stepsPerByte * chunk.length > MOST_NATIVE_STEPS) return this.#findByLine(process, chunk, from);
-    const { regExp } = this.#native;
+    const regExp = this.#nativeFor(chunk)?.fromStart;
+    if (!regExp) return this.#findByLine(process, chunk, from);
     regExp.lastIndex = from;
     const start = regExp.test(chunk) ? startOfLine(chunk, this.#separator, from, regExp.lastIndex) : chunk.length;
     return afterTick(process, (start - from) * this.#stepsPerByte, start < chunk.length ? start : -1);
@@ -72,11 +88,10 @@ export class LineFinder {
 
   /** The text of every match in a chunk, in one step. Undefined where that would not be both safe and right. */
   tryAllMatches(process: Process, chunk: Bytes): Maybe<Bytes[]> | undefined {
-    if (!this.#regex.shape.fitsNative || this.#regex.canBeEmpty) return undefined;
-    this.#native ??= this.#translate();
-    const { regExp, keptGroup, mayStopShort, mayMisreport } = this.#native;
-    const cost = mayStopShort || mayMisreport ? Infinity : this.#cost(this.#native, chunk);
-    if (cost > MOST_NATIVE_STEPS) return undefined;
+    const native = this.#regex.canBeEmpty ? undefined : this.#nativeFor(chunk);
+    if (!native?.isExact) return undefined;
+    const { regExp, keptGroup } = native;
+    const cost = this.#stepsPerByte * chunk.length;
     if (keptGroup === Infinity) return afterTick(process, cost, chunk.match(regExp) ?? []);
     const texts: Bytes[] = [];
     regExp.lastIndex = 0;
@@ -84,15 +99,43 @@ export class LineFinder {
     return texts.includes("") ? undefined : afterTick(process, cost, texts);
   }
 
-  #translate(): Native {
-    const tree = confineToLines(this.#regex.shape.tree, CharSet.range(this.#separator.charCodeAt(0)));
-    return new Native(tree, false, this.#regex.longest);
+  /**
+   * Replaces the first match of each line, or every match, by a template as `String.replace` takes it. The chunk
+   * ends in a separator. Undefined where one step would not be both safe and right.
+   */
+  tryReplace(process: Process, chunk: Bytes, template: Bytes, every: boolean): Maybe<Bytes> | undefined {
+    const { canBeEmpty, groupCount } = this.#regex;
+    const native = (every ? canBeEmpty : groupCount > MOST_GROUPS) ? undefined : this.#nativeFor(chunk);
+    if (!native?.isExact || native.keptGroup < Infinity) return undefined;
+    const cost = (this.#stepsPerByte + STEPS_PER_REPLACEMENT + template.length) * chunk.length;
+    if (cost > MOST_NATIVE_STEPS) return undefined;
+    if (every) return afterTick(process, cost, chunk.replace(native.regExp, template));
+    if (this.#firstInLine?.of !== native) {
+      const end = hex(this.#separator.charCodeAt(0));
+      this.#firstInLine = { of: native, regExp: new RegExp(`${native.skip}(${native.source})([^${end}]*${end})`, "g") };
+    }
+    return afterTick(process, cost, chunk.replace(this.#firstInLine.regExp, renumber(template, groupCount)));
+  }
+
+  /** The regex, kept within lines, if V8 may be given the whole chunk. */
+  #nativeFor(chunk: Bytes): Native | undefined {
+    const { shape, longest, encoding } = this.#regex;
+    if (chunk !== this.#chunk && shape.fitsNative) {
+      const separator = CharSet.range(this.#separator.charCodeAt(0));
+      this.#natives ??= new Natives(confineToLines(shape.tree, separator), shape, longest, encoding);
+      const native = this.#natives.for(chunk);
+      const cost = native ? this.#cost(native, chunk) : Infinity;
+      this.#stepsPerByte = cost / chunk.length;
+      this.#native = cost <= MOST_NATIVE_STEPS ? native : undefined;
+    }
+    // An equal string may still be another one, which it would take a scan to compare with each time.
+    this.#chunk = chunk;
+    return this.#native;
   }
 
   #cost({ costOfSearch }: Native, chunk: Bytes): number {
-    if (this.#regex.shape.widthMatters && !isAscii(chunk)) return Infinity;
     const cost = evaluate(costOfSearch, chunk.length);
-    if (cost <= MOST_NATIVE_STEPS) return cost;
+    if (cost <= MOST_NATIVE_STEPS / 2) return cost;
     const line = longestLine(chunk, this.#separator);
     return (chunk.length / line) * evaluate(costOfSearch, line);
   }
@@ -101,9 +144,9 @@ export class LineFinder {
     const regex = this.#regex;
     const separator = this.#separator;
     for (let at = from; at < chunk.length; ) {
-      const required = this.#hints[this.#turn];
-      const hint = required === "" ? at : chunk.indexOf(required, at);
+      const hint = this.#hints.length === 0 ? at : this.#hints[this.#turn].find(chunk, at);
       if (hint < 0) break;
+      const isCommon = hint - at < SHORT_HOP;
       const start = hint === at ? at : startOfLine(chunk, separator, at, hint);
       if (this.#textIsEnough) return afterTick(process, hint - at, start);
       const end = chunk.indexOf(separator, hint);
@@ -111,7 +154,7 @@ export class LineFinder {
       const matches = regex.test(process, chunk.slice(start, end < 0 ? at : end));
       if (matches === true) return start;
       if (matches !== false) return this.#findAfter(matches, process, chunk, start, at);
-      this.#turn = (this.#turn + 1) % this.#hints.length;
+      if (isCommon && ++this.#turn >= this.#hints.length) this.#turn = 0;
     }
     return -1;
   }

@@ -1,15 +1,24 @@
-import { type Bytes, encodeLossless } from "../../base/bytes.ts";
+import { type Bytes, isAscii } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { CharSet } from "../char-set.ts";
-import { analyse, atEachPosition, type Cost, firstIsLongest, isAnchored } from "./analyse.ts";
+import { type Encoding, UTF8 } from "../chars.ts";
+import { analyse, atEachPosition, type Cost, firstIsLongest, isAnchored, type Shape } from "./analyse.ts";
+import { type Alphabet, ASCII_ALPHABET, BYTE_ALPHABET, hasProperty, otherPages, utf8Alphabet } from "./byte-forms.ts";
 import type { Match } from "./match.ts";
-import type { Subject } from "./subject.ts";
-import { childrenOf, contains, type Edge, lengthRange, type Node, type Span, sequence, WORD } from "./tree.ts";
+import { skipOfRuns, translate } from "./translate.ts";
+import { childrenOf, contains, lengthRange, type Node, type Span, sequence } from "./tree.ts";
 
 /** V8 cannot be interrupted, so it only gets searches that take at most this many steps. */
 export const MOST_NATIVE_STEPS = 12_000_000;
 const STEPS_PER_WORK = 4096;
+/** Where ASCII has one class to test, UTF-8 has a choice of byte sequences. */
+const STEPS_PER_UTF8_CHOICE = 2;
+// Writing and compiling a RegExp cannot pause either. Past these sizes the work goes to the matcher that can.
+const LONGEST_WIDE_SUBJECT = 1 << 20;
+const LONGEST_SETS = 8000;
+const LONGEST_SOURCE = 100_000;
+const MOST_PROPERTY_PAGES = 96;
 
 /** Gives the result of a search, once its steps have been counted. */
 export function afterTick<T>(process: Process, steps: number, result: T): Maybe<T> {
@@ -22,7 +31,69 @@ async function after<T>(turn: Promise<void>, result: T): Promise<T> {
   return result;
 }
 
-/** A pattern as V8 runs it: on ASCII bytes, or if `wide` on decoded text. */
+/** Picks the RegExp for each subject: a plain one for ASCII, or one that also knows the subject's other characters. */
+export class Natives {
+  readonly #tree: Node;
+  readonly #longest: boolean;
+  readonly #encoding: Encoding;
+  readonly #fits: boolean;
+  readonly #widthMatters: boolean;
+  #narrow: Native | undefined;
+  #wide: Native | undefined;
+  #pages: Bytes[] = [];
+  #otherPages: RegExp | undefined;
+  /** How many pages the pattern's Unicode properties may cover. Infinite if it has none, and negative if it is too big. */
+  #mostPages: number | undefined;
+
+  constructor(tree: Node, { fitsNative, widthMatters }: Shape, longest: boolean, encoding: Encoding) {
+    this.#tree = tree;
+    this.#fits = fitsNative;
+    this.#widthMatters = widthMatters;
+    this.#longest = longest;
+    this.#encoding = encoding;
+  }
+
+  /** Undefined if the RegExp would take too long to compile. */
+  for(subject: Bytes): Native | undefined {
+    if (!this.#fits) return undefined;
+    if (!this.#widthMatters || isAscii(subject)) {
+      this.#narrow ??= new Native(this.#tree, this.#longest, ASCII_ALPHABET, false);
+      return this.#narrow;
+    }
+    this.#mostPages ??= mostPages(this.#tree);
+    const isUtf8 = this.#encoding === UTF8;
+    if (this.#mostPages < 0 || subject.length > LONGEST_WIDE_SUBJECT) return undefined;
+    if (isUtf8 && this.#mostPages < Infinity && !this.#cover(subject, this.#mostPages)) return undefined;
+    this.#wide ??= new Native(this.#tree, this.#longest, isUtf8 ? utf8Alphabet(this.#pages) : BYTE_ALPHABET, isUtf8);
+    return this.#wide.source.length <= LONGEST_SOURCE ? this.#wide : undefined;
+  }
+
+  /** Adds the pages of a subject's characters, unless that makes too many. */
+  #cover(subject: Bytes, most: number): boolean {
+    this.#otherPages ??= otherPages(this.#pages);
+    const others = this.#otherPages;
+    others.lastIndex = 0;
+    let found = others.exec(subject);
+    if (!found) return true;
+    const pages = new Set(this.#pages);
+    for (; found; found = others.exec(subject)) if (pages.add(found[0]).size > most) return false;
+    this.#pages = [...pages].sort();
+    this.#wide = this.#otherPages = undefined;
+    return true;
+  }
+}
+
+function mostPages(tree: Node): number {
+  const sets = new Map<string, CharSet>();
+  contains(tree, (node) => {
+    if ("set" in node && !("code" in node)) sets.set(node.set.wide, node.set);
+    return false;
+  });
+  if ([...sets.keys()].join("").length > LONGEST_SETS) return -1;
+  return MOST_PROPERTY_PAGES / [...sets.values()].filter(hasProperty).length;
+}
+
+/** A pattern as V8 runs it, on bytes. */
 export class Native {
   /** The most steps that a search takes. Infinite if V8 cannot run it. */
   readonly costOfSearch: Cost;
@@ -32,48 +103,59 @@ export class Native {
   readonly mayMisreport: boolean;
   /** The number of the group that V8 is given for what follows `\K`. Infinite if there is none. */
   readonly keptGroup: number;
-  readonly #tree: Node;
-  readonly #wide: boolean;
+  readonly source: string;
+  /** Goes before the source, for a search from the start of a line. */
+  readonly skip: string;
   #regExp: RegExp | undefined;
+  #fromStart: RegExp | undefined;
   #withIndices: RegExp | undefined;
 
-  constructor(tree: Node, wide: boolean, longest: boolean) {
-    const { cost, ambiguous } = analyse(tree, wide);
-    [this.#tree, this.keptGroup] = groupAfterKeep(tree);
-    this.#wide = wide;
-    this.costOfSearch = isAnchored(tree) ? [cost[0], (cost[1] ?? 0) + 1, ...cost.slice(2)] : atEachPosition(cost);
-    this.mayStopShort = longest && !firstIsLongest(tree, ambiguous);
-    this.mayMisreport = contains(this.#tree, (node) => node.kind === "keep" || repeatsUnlikeOthers(node));
+  constructor(given: Node, longest: boolean, alphabet: Alphabet, isUtf8: boolean) {
+    const { cost, ambiguous } = analyse(given, alphabet !== ASCII_ALPHABET);
+    const [tree, keptGroup] = groupAfterKeep(given);
+    const steps = isAnchored(given) ? [cost[0], (cost[1] ?? 0) + 1, ...cost.slice(2)] : atEachPosition(cost);
+    this.keptGroup = keptGroup;
+    this.costOfSearch = isUtf8 ? steps.map((factor) => factor * STEPS_PER_UTF8_CHOICE) : steps;
+    this.mayStopShort = longest && !firstIsLongest(given, ambiguous);
+    this.mayMisreport = contains(tree, (node) => node.kind === "keep" || repeatsUnlikeOthers(node));
+    this.source = translate(tree, alphabet, isUtf8);
+    this.skip = skipOfRuns(tree, alphabet);
+  }
+
+  /** Whether `String.replace` and `String.match` give the right matches and groups. */
+  get isExact(): boolean {
+    return !this.mayStopShort && !this.mayMisreport;
   }
 
   get regExp(): RegExp {
-    this.#regExp ??= new RegExp(translate(this.#tree, this.#wide), this.#wide ? "gv" : "g");
+    this.#regExp ??= new RegExp(this.source, "g");
     return this.#regExp;
   }
 
-  test(subject: Subject, from: number): boolean {
-    const { regExp } = this;
-    regExp.lastIndex = subject.indexAt(from);
-    return regExp.test(subject.text);
+  /** For a search that begins at the start of the subject, or of a line that no match can leave. */
+  get fromStart(): RegExp {
+    this.#fromStart ??= this.skip === "" ? this.regExp : new RegExp(this.skip + this.source, "g");
+    return this.#fromStart;
   }
 
-  exec(subject: Subject, from: number): NativeMatch | undefined {
-    const { regExp } = this;
-    regExp.lastIndex = subject.indexAt(from);
-    let found = regExp.exec(subject.text);
-    // An empty match can be found between the halves of a surrogate pair.
-    while (found && this.#wide && (subject.text.codePointAt(found.index - 1) ?? 0) > 0xffff) {
-      regExp.lastIndex = found.index + 1;
-      found = regExp.exec(subject.text);
-    }
-    return found ? new NativeMatch(this, subject, found) : undefined;
+  test(subject: Bytes): boolean {
+    const regExp = this.fromStart;
+    regExp.lastIndex = 0;
+    return regExp.test(subject);
+  }
+
+  exec(subject: Bytes, from: number): NativeMatch | undefined {
+    const regExp = from === 0 ? this.fromStart : this.regExp;
+    regExp.lastIndex = from;
+    const found = regExp.exec(subject);
+    return found ? new NativeMatch(this, found) : undefined;
   }
 
   /** Recording where groups lie slows every match, so the few that are asked are made again. */
-  indicesAt(text: string, index: number): RegExpIndicesArray | undefined {
-    this.#withIndices ??= new RegExp(this.regExp, this.#wide ? "dyv" : "dy");
-    this.#withIndices.lastIndex = index;
-    return this.#withIndices.exec(text)?.indices;
+  indicesAt(subject: Bytes, start: number): RegExpIndicesArray | undefined {
+    this.#withIndices ??= new RegExp(this.source, "dy");
+    this.#withIndices.lastIndex = start;
+    return this.#withIndices.exec(subject)?.indices;
   }
 }
 
@@ -81,32 +163,27 @@ class NativeMatch implements Match {
   readonly start: number;
   readonly end: number;
   readonly #native: Native;
-  readonly #subject: Subject;
   readonly #found: RegExpExecArray;
 
-  constructor(native: Native, subject: Subject, found: RegExpExecArray) {
+  constructor(native: Native, found: RegExpExecArray) {
     this.#native = native;
-    this.#subject = subject;
     this.#found = found;
-    const end = found.index + found[0].length;
-    this.start = subject.offsetAt(native.keptGroup < Infinity ? end - found[native.keptGroup].length : found.index);
-    this.end = subject.offsetAt(end);
+    this.end = found.index + found[0].length;
+    this.start = native.keptGroup < Infinity ? this.end - found[native.keptGroup].length : found.index;
   }
 
   /** Where V8 began this match, which lies before `start` if it passed a `\K`. */
   get triedAt(): number {
-    return this.#subject.offsetAt(this.#found.index);
+    return this.#found.index;
   }
 
   group(index: number): Bytes | undefined {
-    const text = this.#found[this.#numberOf(index)];
-    return text && this.#subject.wide ? encodeLossless(text) : text;
+    return this.#found[this.#numberOf(index)];
   }
 
   span(index: number): Span | undefined {
     if (index === 0) return [this.start, this.end];
-    const indices = this.#native.indicesAt(this.#subject.text, this.#found.index)?.[this.#numberOf(index)];
-    return indices && [this.#subject.offsetAt(indices[0]), this.#subject.offsetAt(indices[1])];
+    return this.#native.indicesAt(this.#found.input, this.#found.index)?.[this.#numberOf(index)];
   }
 
   #numberOf(index: number): number {
@@ -133,50 +210,4 @@ function repeatsUnlikeOthers(node: Node): boolean {
   if (node.kind !== "repeat") return false;
   const inner = node.body.kind === "group" ? node.body.body : node.body;
   return lengthRange(inner)[0] === 0 || (node.max > 1 && contains(inner, ({ kind }) => kind === "group"));
-}
-
-function translate(node: Node, wide: boolean): string {
-  const parts = childrenOf(node).map((child) => translate(child, wide));
-  switch (node.kind) {
-    case "char":
-      return node.code !== undefined && node.code < 0x80 ? hex(node.code) : classOf(node.set, wide);
-    case "edge":
-      return translateEdge(node.edge, node.set, wide);
-    case "choice":
-      return parts.length > 0 ? `(?:${parts.join("|")})` : "[]";
-    case "repeat":
-      return `(?:${parts[0]}){${node.min},${node.max === Infinity ? "" : node.max}}${node.lazy ? "?" : ""}`;
-    case "group":
-      return `(${parts[0]})`;
-    case "look":
-      return `(?${node.behind ? "<" : ""}${node.negated ? "!" : "="}${parts[0]})`;
-    default:
-      return parts.join("");
-  }
-}
-
-function translateEdge(edge: Edge, set: CharSet, wide: boolean): string {
-  const members = classOf(set, wide);
-  if (edge === "start") return set.ascii === 0n ? "^" : `(?<=^|${members})`;
-  if (edge === "end") return set.ascii === 0n ? "$" : `(?=${members}|$)`;
-  const start = `(?<!${members})(?=${members})`;
-  const end = `(?<=${members})(?!${members})`;
-  if (edge === "wordStart" || edge === "wordEnd") return edge === "wordStart" ? start : end;
-  if (set.ascii === WORD.ascii && !(wide && set.wide)) return edge === "boundary" ? "\\b" : "\\B";
-  return `(?${edge === "boundary" ? ":" : "!"}${start}|${end})`;
-}
-
-function classOf(set: CharSet, wide: boolean): string {
-  const { table } = set;
-  let members = "";
-  for (let low = table.indexOf(1); low >= 0; ) {
-    const gap = table.indexOf(0, low);
-    members += `${hex(low)}-${hex(gap < 0 ? 0x7f : gap - 1)}`;
-    low = gap < 0 ? -1 : table.indexOf(1, gap);
-  }
-  return `[${members}${wide ? set.wide : ""}]`;
-}
-
-function hex(code: number): string {
-  return `\\x${code.toString(16).padStart(2, "0")}`;
 }

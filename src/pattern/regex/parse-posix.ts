@@ -1,7 +1,8 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { ANY_CHAR, type CharSet, NO_CHAR, namedClass } from "../char-set.ts";
+import { type CharSet, NO_CHAR, namedClass } from "../char-set.ts";
 import { codeAt, type Encoding, UTF8, widthOf } from "../chars.ts";
 import { CONTROL_ESCAPES, PatternScanner, rangeOf } from "./scanner.ts";
+import { negate } from "./simplify.ts";
 import {
   choice,
   DEEPEST_NESTING,
@@ -215,7 +216,7 @@ class PosixParser extends PatternScanner {
       if (faulty && this.#syntax !== "emacs") throw new RegexError("Invalid range end");
     }
     if (/^:[^:[-]+:\]$/.test(this.source.slice(first, this.at))) warn?.(CLASS_OUTSIDE_BRACKETS);
-    return negated ? ANY_CHAR.minus(set.union(lineBreak)) : set;
+    return negated ? negate(set.union(lineBreak), this.encoding) : set;
   }
 
   /** In UTF-8, the C library takes a stray byte at the end of a range for the character of that number. */

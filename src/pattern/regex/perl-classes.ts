@@ -2,6 +2,7 @@ import type { Bytes } from "../../base/bytes.ts";
 import { ANY_CHAR, CharSet, NO_CHAR, namedClass } from "../char-set.ts";
 import { codeOfByte, type Encoding, SINGLE_BYTES } from "../chars.ts";
 import { CONTROL_ESCAPES, PatternScanner, rangeOf } from "./scanner.ts";
+import { negate } from "./simplify.ts";
 import { DEEPEST_NESTING, RegexError, SPACE, WORD } from "./tree.ts";
 
 /** Each fault as PCRE words it, and as Rust's regex does. */
@@ -113,7 +114,7 @@ export class ClassScanner extends PatternScanner {
       if (operator === "~") set = set.minus(other).union(other.minus(set));
       else set = set.minus(operator === "-" ? other : other.complement());
     }
-    return negated ? set.complement() : set;
+    return negated ? negate(set, this.encoding) : set;
   }
 
   #members(start: number, depth: number, leading: boolean): CharSet {

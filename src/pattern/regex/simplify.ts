@@ -1,6 +1,6 @@
 import { CharSet } from "../char-set.ts";
-import { codeOfByte } from "../chars.ts";
-import { choice, DEEPEST_NESTING, type Node, rewrite, sequence } from "./tree.ts";
+import { type Encoding, UTF8 } from "../chars.ts";
+import { choice, DEEPEST_NESTING, type Node, rewrite, STRAY_BYTES, sequence } from "./tree.ts";
 
 /** Makes a pattern treat each line of the subject as it would the whole. */
 export function confineToLines(tree: Node, separator: CharSet): Node {
@@ -18,12 +18,22 @@ export function endLinesAtReturns(tree: Node): Node {
   );
 }
 
-/** Where each byte is a character, `.` and negated sets take those past ASCII. Only they hold the last code point. */
+/** Where each byte is a character, `.` and sets such as `\W` take those past ASCII. */
 export function admitHighBytes(tree: Node): Node {
-  const highBytes = CharSet.range(codeOfByte(0x80), codeOfByte(0xff));
   return rewrite(tree, (node) =>
-    node.kind === "char" && node.set.has(0x10ffff) ? { kind: "char", set: node.set.union(highBytes) } : node,
+    node.kind === "char" && !("code" in node) ? { ...node, set: withHighBytes(node.set) } : node,
   );
+}
+
+/** What a bracket that begins with `^` matches. */
+export function negate(set: CharSet, encoding: Encoding): CharSet {
+  if (encoding === UTF8) return set.complement();
+  return new CharSet(set.complement().ascii, STRAY_BYTES.minus(withHighBytes(set)).wide);
+}
+
+/** Only a complement holds the last code point. */
+function withHighBytes(set: CharSet): CharSet {
+  return set.has(0x10ffff) ? set.union(STRAY_BYTES) : set;
 }
 
 /** Turns each choice of words into a trie, which is quicker. */

@@ -1,5 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { CharSet, NO_CHAR, namedClass } from "../char-set.ts";
+import { codeOfByte } from "../chars.ts";
 
 /** A pattern that cannot be compiled. The message is that of the library whose syntax it is in. */
 export class RegexError extends Error {
@@ -57,15 +58,22 @@ export interface Parsed {
 }
 
 export const NEWLINE = CharSet.range(0x0a);
+/** The bytes past ASCII that are no part of a character. */
+export const STRAY_BYTES = CharSet.range(codeOfByte(0x80), codeOfByte(0xff));
 export const WORD = namedClass("word") ?? NO_CHAR;
 export const SPACE = namedClass("space") ?? NO_CHAR;
 export const DEEPEST_NESTING = 250;
 
-/** Shared, since making a set for each character is most of the cost of parsing. */
-const ASCII_LITERALS = Array.from({ length: 0x80 }, (_, code) => makeLiteral(code, false));
+/** Shared, since making a set for each character is most of the cost of parsing. The second table ignores case. */
+const LITERALS: readonly [Node[], Node[]] = [[], []];
+/** Up to here lie the alphabets that have two cases and are in common use. */
+const SHARED_LITERALS = 0x600;
 
 export function literal(code: number, ignoreCase = false): Node {
-  return (ignoreCase ? undefined : ASCII_LITERALS[code]) ?? makeLiteral(code, ignoreCase);
+  if (code >= SHARED_LITERALS) return makeLiteral(code, ignoreCase);
+  const known = LITERALS[Number(ignoreCase)];
+  known[code] ??= makeLiteral(code, ignoreCase);
+  return known[code];
 }
 
 function makeLiteral(code: number, ignoreCase: boolean): Node {
