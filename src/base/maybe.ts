@@ -8,6 +8,12 @@ export function andThen<T, U>(value: Maybe<T>, next: (value: T) => Maybe<U>): Ma
   return value instanceof Promise ? value.then(next) : next(value);
 }
 
+/** For hot paths, where a closure for `then` would cost an allocation even when nothing blocks. */
+export async function giveAfter<T>(blocked: Promise<unknown>, value: T): Promise<T> {
+  await blocked;
+  return value;
+}
+
 /** try … catch */
 export function attempt<T>(body: () => Maybe<T>, recover: (error: unknown) => Maybe<T>): Maybe<T> {
   try {

@@ -70,6 +70,7 @@ export function padNumber(conversion: Conversion, prefix: string, digits: string
 /** `%d %i %u %o %x %X`. The unsigned ones take a negative value modulo 2⁶⁴. A `number` must be a safe integer. */
 export function formatInteger(conversion: Conversion, value: bigint | number): Bytes {
   const { flags, precision, letter } = conversion;
+  if (letter === "d" && flags === "" && precision === undefined) return pad(conversion, String(value));
   const signed = letter === "d" || letter === "i";
   const hex = letter === "x" || letter === "X";
   const magnitude = value >= 0 ? value : signed ? -value : BigInt.asUintN(64, BigInt(value));

@@ -1,5 +1,13 @@
-import { type Bytes, charLength, decode } from "../base/bytes.ts";
-import { type Conversion, formatInteger, formatString, pad, resolveConversion, scanConversion } from "./conversion.ts";
+import { type Bytes, charLength, decode, detach } from "../base/bytes.ts";
+import {
+  type Conversion,
+  formatInteger,
+  formatString,
+  pad,
+  resolveConversion,
+  scanConversion,
+  type WrittenConversion,
+} from "./conversion.ts";
 import { expandEscapes, readEscape } from "./escapes.ts";
 import { formatFloat } from "./float.ts";
 import { type LongDouble, scanLongDouble } from "./long-double.ts";
@@ -30,6 +38,8 @@ export interface PrintfPiece {
 const PIECE_SIZE = 16 * 1024;
 const STEPS_PER_PIECE = 256;
 const SPECIAL = /[%\\]/g;
+const LONGEST_REMEMBERED = 256;
+const MOST_REMEMBERED = 32;
 const SMALL_DECIMAL = /^(?:0|-?[1-9]\d{0,14})$/;
 const INTEGER = /^[ \t-\r]*([-+]?)(?:0[xX]0*([\da-fA-F]+)|(0[0-7]*)|(\d+))/;
 const LARGEST_INT = 2 ** 31 - 1;
@@ -63,11 +73,40 @@ export function printfAtOnce(format: Bytes, args: readonly Bytes[], host: Printf
   return undefined;
 }
 
+/** Plain text, and then perhaps an escape or a conversion. */
+interface Stretch {
+  readonly text: Bytes;
+  /** Where the text ends. */
+  readonly end: number;
+  readonly conversion: WrittenConversion | undefined;
+}
+
+/** A loop prints with the same few formats, so their stretches are kept, by where each starts. */
+const REMEMBERED = new Map<Bytes, Stretch[]>();
+
+function stretchesOf(format: Bytes): Stretch[] | undefined {
+  if (format.length > LONGEST_REMEMBERED) return undefined;
+  let stretches = REMEMBERED.get(format);
+  if (stretches) return stretches;
+  if (REMEMBERED.size >= MOST_REMEMBERED) REMEMBERED.clear();
+  stretches = [];
+  REMEMBERED.set(detach(format), stretches);
+  return stretches;
+}
+
+function readStretch(format: Bytes, from: number): Stretch {
+  SPECIAL.lastIndex = from;
+  const end = SPECIAL.test(format) ? SPECIAL.lastIndex - 1 : format.length;
+  const conversion = format[end] === "%" ? scanConversion(format, end + 1) : undefined;
+  return { text: detach(format.slice(from, end)), end, conversion };
+}
+
 class Printer {
   output: Bytes = "";
   status = 0;
   readonly warnings: Bytes[] = [];
   readonly #format: Bytes;
+  readonly #stretches: Stretch[] | undefined;
   readonly #args: readonly Bytes[];
   readonly #host: PrintfHost;
   #at = 0;
@@ -80,6 +119,7 @@ class Printer {
 
   constructor(format: Bytes, args: readonly Bytes[], host: PrintfHost) {
     this.#format = format;
+    this.#stretches = stretchesOf(format);
     this.#args = args;
     this.#host = host;
   }
@@ -100,15 +140,16 @@ class Printer {
     }
     this.#quoted = undefined;
     const format = this.#format;
-    SPECIAL.lastIndex = this.#at;
-    const at = SPECIAL.test(format) ? SPECIAL.lastIndex - 1 : format.length;
-    this.output += format.slice(this.#at, at);
+    const stretch = this.#stretches?.[this.#at] ?? readStretch(format, this.#at);
+    if (this.#stretches) this.#stretches[this.#at] = stretch;
+    const { end: at, conversion } = stretch;
+    this.output += stretch.text;
     if (at === format.length) {
       this.#at = 0;
       this.#roundStart = this.#taken + this.output.length;
       return this.#used > 0 && this.#used < this.#args.length;
     }
-    const text = format[at] === "\\" ? this.#escape(at) : this.#conversion(at);
+    const text = conversion ? this.#conversion(at, conversion) : this.#escape(at);
     this.output += text;
     return !this.#stopped;
   }
@@ -120,21 +161,16 @@ class Printer {
     return text;
   }
 
-  #conversion(at: number): Bytes {
-    const bare = this.#format[at + 1];
-    if (bare === "s" || (bare === "d" && SMALL_DECIMAL.test(this.#args[this.#used] ?? ""))) {
-      this.#at = at + 2;
-      return this.#next();
-    }
-    const written = scanConversion(this.#format, at + 1);
+  #conversion(at: number, written: WrittenConversion): Bytes {
     this.#at = written.end;
     if (written.letter === "%" && written.end === at + 2) return "%";
     if (written.letter === "") return this.#abandon(`\`${this.#format.slice(at)}': missing format character`);
-    const conversion = resolveConversion(written, () => this.#size());
+    const conversion = isSettled(written) ? written : resolveConversion(written, this.#size.bind(this));
     const { letter, width, precision = 0 } = conversion;
-    this.#host.require(Math.max(width, "sbqQc(".includes(letter) ? 0 : precision));
+    if (width + precision > PIECE_SIZE) this.#host.require(Math.max(width, "sbqQc(".includes(letter) ? 0 : precision));
     if (letter === "s") return formatString(conversion, this.#next());
-    if ("diouxX".includes(letter)) return formatInteger(conversion, this.#integer("di".includes(letter)));
+    if (letter === "d" || letter === "i") return formatInteger(conversion, this.#integer(true));
+    if ("ouxX".includes(letter)) return formatInteger(conversion, this.#integer(false));
     if ("eEfFgGaA".includes(letter)) return formatFloat(conversion, this.#float());
     if (letter === "c") return pad(conversion, this.#next()[0] ?? "\0");
     if (letter === "b") return formatString(conversion, this.#expanded());
@@ -236,6 +272,11 @@ class Printer {
       this.status = 1;
     } else if (outOfRange) this.warnings.push(`warning: ${text}: Numerical result out of range`);
   }
+}
+
+/** Whether it leaves nothing to an argument. */
+function isSettled(written: WrittenConversion): written is WrittenConversion & Conversion {
+  return written.width !== "*" && written.precision !== "*" && (written.precision ?? 0) >= 0;
 }
 
 function isCharacterConstant(text: Bytes): boolean {

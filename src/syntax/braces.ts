@@ -15,6 +15,7 @@ export interface BraceExpansion {
   /** Known before any word is made. It may be too large to be exact. */
   count: number;
   /** Each keeps the `text` of the word that it came from. */
+  wordAt(index: number): Word;
   words(): Iterable<Word>;
 }
 
@@ -41,14 +42,16 @@ export function expandBraces(word: Word, maxDepth = WORKSPACE_LIMITS.maxDepth): 
   if (groups.size === 0) return undefined;
   const { count, emit } = product({ parts, groups }, 0, parts.length);
   const mayMakeExpansion = /\$[,}]|[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z]/.test(word.text);
+  const wordAt = (index: number): Word => {
+    const result: WordPart[] = [];
+    emit(index, result);
+    return markTilde({ text: word.text, parts: mayMakeExpansion ? result.flatMap(reread) : result });
+  };
   return {
     count,
+    wordAt,
     *words(): Iterable<Word> {
-      for (let index = 0; index < count; index++) {
-        const result: WordPart[] = [];
-        emit(index, result);
-        yield markTilde({ text: word.text, parts: mayMakeExpansion ? result.flatMap(reread) : result });
-      }
+      for (let index = 0; index < count; index++) yield wordAt(index);
     },
   };
 }
@@ -110,6 +113,7 @@ function product(pieces: Pieces, from: number, to: number): Choices {
     factors.push(stops ? group(pieces, at, stops) : { count: 1, emit: (_, into) => join(into, part) });
     at = stops?.at(-1) ?? at;
   }
+  if (factors.length === 1) return factors[0];
   const strides = factors.map(() => 1);
   let count = 1;
   for (let at = factors.length - 1; at >= 0; at--) {

@@ -13,4 +13,4 @@ export {
 } from "./parser.ts";
 export { printCommand, printFunction, printList, printStatement, printTest } from "./printer.ts";
 export type { ParseOptions } from "./reader.ts";
-export { isName } from "./tokens.ts";
+export { isName, leadingName } from "./tokens.ts";

@@ -17,7 +17,23 @@ export const EXTGLOB_PREFIXES = "?*+@!";
 const LONGEST_TOKEN_SHOWN = 256;
 
 export function isName(text: Bytes): boolean {
-  return /^[A-Za-z_]\w*$/.test(text);
+  return text !== "" && nameLength(text) === text.length;
+}
+
+/** The name that `text` begins with, or "". */
+export function leadingName(text: Bytes): Bytes {
+  return text.slice(0, nameLength(text));
+}
+
+/** Names are short, and a regular expression takes longer to start than this does to finish. */
+function nameLength(text: Bytes): number {
+  let length = 0;
+  for (; length < text.length; length++) {
+    const code = text.charCodeAt(length);
+    const isLetter = ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a) || code === 0x5f;
+    if (!isLetter && !(length > 0 && code >= 0x30 && code <= 0x39)) break;
+  }
+  return length;
 }
 
 /** Like `includes`, but false for the "" that stands for the end. */

@@ -1,19 +1,20 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, ensure, type Maybe } from "../../base/maybe.ts";
+import { andThen, ensure, giveAfter, type Maybe } from "../../base/maybe.ts";
 import { unboundVariable } from "../errors.ts";
-import { assign, assignElement } from "../expansion/assign.ts";
+import { assignElement, assignMentioned } from "../expansion/assign.ts";
 import { andThenWith, type Context } from "../expansion/context.ts";
 import {
   absoluteKey,
   arithmeticSubscript,
   readElement,
   readScalar,
-  resolve,
   resolveKey,
+  resolveMention,
   type Selector,
   selectsAll,
 } from "../expansion/lookup.ts";
-import { ARRAY, ASSOCIATIVE, type Key, NAMEREF } from "../state/variable.ts";
+import { ARRAY, ASSOCIATIVE, type Key, NAMEREF, type Variable } from "../state/variable.ts";
+import { Mention } from "../state/variable-table.ts";
 import { evaluate } from "./evaluate.ts";
 import { formatInt, type Int, smallNatural } from "./integer.ts";
 import type { Expression } from "./parse.ts";
@@ -27,94 +28,111 @@ const NO_KEY = "";
 
 type Change = (old: Int, context: Context) => Maybe<Int>;
 
-/** A variable or an array element in an expression. */
+/** A variable or an array element in an expression. Locating is a step apart, so that `a[i++] += 1` does it once. */
 export interface Operand {
-  readonly read: Expression;
-  assign(value: Expression): Expression;
-  /** `+=` and `++`. With `givesOld`, the result is the value from before. */
-  update(change: Change, givesOld: boolean): Expression;
-}
-
-/** The three steps of using an operand, apart so that `a[i++] += 1` evaluates its subscript once. */
-interface Access {
-  locate(context: Context): Maybe<Key>;
+  /** Absent for a variable, which has no subscript to evaluate. */
+  locate?(context: Context): Maybe<Key>;
   get(context: Context, key: Key): Maybe<Int>;
   set(context: Context, key: Key, value: Bytes): Maybe<void>;
 }
 
 export function operandFor(name: Bytes, subscript: Bytes | undefined): Operand {
-  return operandAt(name, subscript === undefined ? undefined : arithmeticSubscript(subscript));
+  return subscript === undefined ? new Scalar(name) : new Element(name, arithmeticSubscript(subscript));
 }
 
-export function operandAt(name: Bytes, subscript: Selector | undefined): Operand {
-  const { locate, get, set } = subscript === undefined ? scalarAccess(name) : elementAccess(name, subscript);
-  const store = (context: Context, key: Key, value: Int, result: Int): Maybe<Int> => {
-    const blocked = set(context, key, formatInt(value));
-    return blocked ? blocked.then(() => result) : result;
+export function reading(operand: Operand): Expression {
+  if (operand instanceof Scalar) return (context) => operand.get(context);
+  return located(operand, (context, key = 0) => operand.get(context, key));
+}
+
+export function assigning(operand: Operand, right: Expression): Expression {
+  const assignValue = (context: Context, value: Int): Maybe<Int> =>
+    andThen(operand.locate?.(context) ?? 0, (key) => store(operand, context, key, value, value));
+  return (context) => andThenWith(context, right(context), assignValue);
+}
+
+/** `+=` and `++`. With `givesOld`, the result is the value from before. */
+export function updating(operand: Operand, change: Change, givesOld: boolean): Expression {
+  const changeFrom = (context: Context, key: Key, old: Int): Maybe<Int> => {
+    const value = change(old, context);
+    return typeof value === "object"
+      ? storeLate(context, key, old, value)
+      : store(operand, context, key, value, givesOld ? old : value);
   };
-  const updating = (change: Change, givesOld: boolean): Expression => {
-    const changeFrom = (context: Context, key: Key, old: Int): Maybe<Int> => {
-      const value = change(old, context);
-      if (typeof value !== "object") return store(context, key, value, givesOld ? old : value);
-      return value.then((late) => store(context, key, late, givesOld ? old : late));
-    };
-    return located((context, key) => {
-      const old = get(context, key);
-      return typeof old === "object"
-        ? old.then((late) => changeFrom(context, key, late))
-        : changeFrom(context, key, old);
+  const storeLate = (context: Context, key: Key, old: Int, blocked: Promise<Int>): Promise<Int> =>
+    blocked.then((value) => store(operand, context, key, value, givesOld ? old : value));
+  return located(operand, (context, key = 0) => {
+    const old = operand.get(context, key);
+    return typeof old === "object" ? old.then(changeFrom.bind(undefined, context, key)) : changeFrom(context, key, old);
+  });
+}
+
+function located(operand: Operand, use: (context: Context, key?: Key) => Maybe<Int>): Expression {
+  return operand.locate ? (context) => andThenWith(context, operand.locate?.(context), use) : use;
+}
+
+function store(operand: Operand, context: Context, key: Key, value: Int, result: Int): Maybe<Int> {
+  const blocked = operand.set(context, key, formatInt(value));
+  return blocked ? giveAfter(blocked, result) : result;
+}
+
+class Scalar implements Operand {
+  readonly #mention: Mention;
+
+  constructor(name: Bytes) {
+    this.#mention = new Mention(name);
+  }
+
+  get(context: Context): Maybe<Int> {
+    const variable = context.state.variables.findMentioned(this.#mention);
+    if (typeof variable?.value === "string" && !variable.is(NAMEREF)) return numberIn(context, variable.value);
+    return this.#getIndirectly(context, variable);
+  }
+
+  set(context: Context, _: Key, value: Bytes): Maybe<void> {
+    return assignMentioned(context, this.#mention, value);
+  }
+
+  #getIndirectly(context: Context, variable: Variable | undefined): Maybe<Int> {
+    const { name } = this.#mention;
+    return andThen(readScalar(context, name), (text) => {
+      if (text === undefined && context.state.options.nounset && !variable?.is(ARRAY)) throw unboundVariable(name);
+      return numberIn(context, text);
     });
-  };
-  const located = (use: (context: Context, key: Key) => Maybe<Int>): Expression =>
-    subscript === undefined ? (context) => use(context, 0) : (context) => andThenWith(context, locate(context), use);
-  return {
-    read: located(get),
-    assign: (right) => (context) =>
-      andThen(right(context), (value) => andThen(locate(context), (key) => store(context, key, value, value))),
-    update: updating,
-  };
+  }
 }
 
-function scalarAccess(name: Bytes): Access {
-  return {
-    locate: () => 0,
-    get(context) {
-      const variable = context.state.variables.find(name);
-      if (typeof variable?.value === "string" && !variable.is(NAMEREF)) return numberIn(context, variable.value);
-      return andThen(readScalar(context, name), (text) => {
-        if (text === undefined && context.state.options.nounset && !variable?.is(ARRAY)) throw unboundVariable(name);
-        return numberIn(context, text);
-      });
-    },
-    set: (context, _, value) => assign(context, name, value),
-  };
-}
+export class Element implements Operand {
+  readonly #array: Mention;
+  readonly #subscript: Selector;
+  readonly #isAll: boolean;
 
-function elementAccess(name: Bytes, subscript: Selector): Access {
-  const isAll = selectsAll(subscript);
-  return {
-    locate(context) {
-      const target = resolve(context, name);
-      return isAll && !target.variable?.is(ASSOCIATIVE) ? NO_KEY : resolveKey(context, target, subscript);
-    },
-    get(context, key) {
-      const target = resolve(context, name);
-      const { variables, options } = context.state;
-      if (options.nounset && variables.valueOf(target.variable) === undefined) throw unboundVariable(name);
-      return numberIn(context, readElement(context, target, key));
-    },
-    set(context, key, value) {
-      const target = resolve(context, name);
-      // Here a bad subscript fails nothing.
-      const isBad =
-        key === NO_KEY ||
-        (typeof key !== "string" &&
-          key < 0 &&
-          absoluteKey(context.state.variables.valueOf(target.variable), key) === undefined);
-      if (isBad) return context.warn(`${name}[${subscript.text}]: bad array subscript`);
-      return assignElement(context, target, key, value, false, subscript.text);
-    },
-  };
+  constructor(name: Bytes, subscript: Selector) {
+    this.#array = new Mention(name);
+    this.#subscript = subscript;
+    this.#isAll = selectsAll(subscript);
+  }
+
+  locate(context: Context): Maybe<Key> {
+    const target = resolveMention(context, this.#array);
+    return this.#isAll && !target.variable?.is(ASSOCIATIVE) ? NO_KEY : resolveKey(context, target, this.#subscript);
+  }
+
+  get(context: Context, key: Key): Maybe<Int> {
+    const target = resolveMention(context, this.#array);
+    const { variables, options } = context.state;
+    if (options.nounset && variables.valueOf(target.variable) === undefined) throw unboundVariable(this.#array.name);
+    return numberIn(context, readElement(context, target, key));
+  }
+
+  set(context: Context, key: Key, value: Bytes): Maybe<void> {
+    const target = resolveMention(context, this.#array);
+    const { text } = this.#subscript;
+    // Here a bad subscript fails nothing.
+    const isBad = absoluteKey(context.state.variables.valueOf(target.variable), key) === undefined;
+    if (isBad) return context.warn(`${this.#array.name}[${text}]: bad array subscript`);
+    return assignElement(context, target, key, value, false, text);
+  }
 }
 
 /** A variable's text is an expression itself. */

@@ -1,8 +1,8 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
-import type { Context } from "../expansion/context.ts";
+import { andThenWith, type Context } from "../expansion/context.ts";
 import * as int from "./integer.ts";
-import { type Operand, operandFor } from "./operand.ts";
+import { assigning, type Operand, operandFor, reading, updating } from "./operand.ts";
 import { arithmeticError, Tokenizer } from "./scanner.ts";
 
 /** It blocks only where a subscript holds a command substitution. */
@@ -17,6 +17,7 @@ const LEVELS = [
   ["||"], ["&&"], ["|"], ["^"], ["&"], ["==", "!="], ["<", "<=", ">", ">="], ["<<", ">>"], ["+", "-"], ["*", "/", "%"],
   ["**"],
 ];
+const LAST_LOGICAL_LEVEL = 1;
 const PRECEDENCE = new Map(LEVELS.flatMap((operators, level) => operators.map((operator) => [operator, level])));
 const ASSIGNMENTS = new Set(["=", "+=", "-=", "*=", "/=", "%=", "<<=", ">>=", "&=", "^=", "|="]);
 
@@ -116,8 +117,8 @@ class ExpressionParser {
     scanner.advance();
     const from = scanner.start;
     const right = this.#nested(() => this.#assignment());
-    if (operator === "=") return operand.assign(right);
-    return operand.update(this.#step(operator.slice(0, -1), from, right), false);
+    if (operator === "=") return assigning(operand, right);
+    return updating(operand, this.#step(operator.slice(0, -1), from, right), false);
   }
 
   #conditional(): Expression {
@@ -134,14 +135,18 @@ class ExpressionParser {
 
   #binary(lowest: number): Expression {
     const scanner = this.#scanner;
-    const first = this.#unary();
+    let first = this.#unary();
     const steps: Step[] = [];
+    let isFirst = true;
     for (let level = PRECEDENCE.get(scanner.token); level !== undefined && level >= lowest; ) {
       const operator = scanner.token;
       scanner.advance();
       const from = scanner.start;
       const right = operator === "**" ? this.#nested(() => this.#binary(LEVELS.length - 1)) : this.#binary(level + 1);
-      steps.push(this.#step(operator, from, right));
+      // Most expressions have one operator at each level, which needs no loop.
+      if (isFirst && level > LAST_LOGICAL_LEVEL) first = combining(first, this.#checked(operator, from), right);
+      else steps.push(this.#step(operator, from, right));
+      isFirst = false;
       level = PRECEDENCE.get(scanner.token);
     }
     return chain(first, steps);
@@ -150,11 +155,7 @@ class ExpressionParser {
   #step(operator: string, from: number, right: Expression): Step {
     if (operator === "&&") return (left, context) => (left === 0 ? 0 : andThen(right(context), truth));
     if (operator === "||") return (left, context) => (left === 0 ? andThen(right(context), truth) : 1);
-    const operate = this.#checked(operator, from);
-    return (left, context) => {
-      const value = right(context);
-      return typeof value === "object" ? value.then((late) => operate(left, late)) : operate(left, value);
-    };
+    return applying(this.#checked(operator, from), right);
   }
 
   #checked(operator: string, from: number): int.Operation {
@@ -180,7 +181,7 @@ class ExpressionParser {
       this.#lastVariable = undefined;
       return inner;
     }
-    if (this.#accept("++") || this.#accept("--")) return this.#operand().update(increment(token), false);
+    if (this.#accept("++") || this.#accept("--")) return updating(this.#operand(), increment(token), false);
     const operate = UNARY.get(token);
     if (!operate) throw scanner.error("syntax error: operand expected");
     scanner.advance();
@@ -199,10 +200,27 @@ class ExpressionParser {
   #variable(): Expression {
     const operand = this.#operand();
     const { token } = this.#scanner;
-    if (this.#accept("++") || this.#accept("--")) return operand.update(increment(token), true);
-    this.#lastVariable = { operand, expression: operand.read };
-    return operand.read;
+    if (this.#accept("++") || this.#accept("--")) return updating(operand, increment(token), true);
+    this.#lastVariable = { operand, expression: reading(operand) };
+    return this.#lastVariable.expression;
   }
+}
+
+function applying(operate: int.Operation, right: Expression): Step {
+  return (left, context) => andThenWith(left, right(context), operate);
+}
+
+function combining(left: Expression, operate: int.Operation, right: Expression): Expression {
+  return (context) => {
+    const a = left(context);
+    if (typeof a === "object") return continueLate(a, applying(operate, right), context);
+    const b = right(context);
+    return typeof b === "object" ? andThenWith(a, b, operate) : operate(a, b);
+  };
+}
+
+async function continueLate(blocked: Promise<int.Int>, step: Step, context: Context): Promise<int.Int> {
+  return step(await blocked, context);
 }
 
 function increment(token: string): Step {

@@ -1,5 +1,5 @@
 // `$a + ${b[i]}` has another text at every turn of a loop. But while its expansions give plain numbers, and each
-// stands as a token by itself or is a whole subscript, it has one shape, which need be parsed only once.
+// stands as a token by itself or lies in a subscript, it has one shape, which need be parsed only once.
 
 import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
@@ -10,12 +10,15 @@ import type { Selector } from "../expansion/lookup.ts";
 import type { Piece } from "../expansion/pieces.ts";
 import { evaluator } from "./evaluate.ts";
 import { type Int, smallNatural } from "./integer.ts";
-import { operandAt, operandFor } from "./operand.ts";
+import { Element, operandFor } from "./operand.ts";
 import { type Expression, parseExpression } from "./parse.ts";
 
-/** In the template, an expansion is a name: this, and the number of its part. */
+/** In the template, an expansion is a name: this, the number of its part, and an underscore. */
 const SLOT = "__slot";
-/** A subscript that is read as it stands. */
+const SLOTS = /__slot(\d+)_/g;
+/** A subscript with expansions in it, and no brackets or quotes. */
+const SUBSCRIPT = /\[[^[\]$`~\\'"]*\0[^[\]$`~\\'"]*\]/g;
+/** Text in a subscript that is read as it stands. */
 const PLAIN_KEY = /^(?![@*]$)[^[\]$`~\\'"]{1,256}$/;
 const LONGEST_TEMPLATE = 1024;
 /** With a NUL for each expansion: where one would join a token, or where a number and a name are read differently. */
@@ -25,7 +28,7 @@ export class Template {
   readonly #text: Bytes;
   /** Which parts are expansions. */
   readonly #slots: readonly number[];
-  /** Which of those are subscripts, and so may be any word. */
+  /** Which of those lie in subscripts, and so may be any word. */
   readonly #isSubscript: readonly boolean[];
   #pieces: readonly Piece[] = [];
   readonly #numbers: number[];
@@ -37,15 +40,16 @@ export class Template {
   static of(parts: readonly WordPart[]): Template | undefined {
     const texts = parts.map((part) => (part.type === "quoted" || part.type === "literal" ? part.value : undefined));
     const marked = texts.map((text) => text ?? "\0").join("");
-    return marked.length > LONGEST_TEMPLATE || marked.includes(SLOT) || UNFIT.test(marked.replaceAll("[\0]", "[]"))
+    return marked.length > LONGEST_TEMPLATE || marked.includes(SLOT) || UNFIT.test(marked.replace(SUBSCRIPT, "[]"))
       ? undefined
       : new Template(texts);
   }
 
   private constructor(texts: readonly (Bytes | undefined)[]) {
-    this.#text = texts.map((text, at) => text ?? SLOT + at).join("");
+    this.#text = texts.map((text, at) => text ?? `${SLOT}${at}_`).join("");
     this.#slots = texts.flatMap((text, at) => (text === undefined ? [at] : []));
-    this.#isSubscript = texts.map((_, at) => this.#text.includes(`[${SLOT}${at}]`));
+    const subscripts = this.#text.match(/\[[^\]]*/g)?.join("") ?? "";
+    this.#isSubscript = texts.map((_, at) => subscripts.includes(`${SLOT}${at}_`));
     this.#numbers = texts.map(() => 0);
   }
 
@@ -75,16 +79,23 @@ export class Template {
       this.#text,
       (depth) => process.budget.checkDepth(depth),
       (name, subscript) => {
-        if (subscript?.startsWith(SLOT)) return operandAt(name, this.#selector(Number(subscript.slice(SLOT.length))));
-        const operand = operandFor(name, subscript);
-        const at = Number(name.slice(SLOT.length));
-        return name.startsWith(SLOT) ? { ...operand, read: () => numbers[at] } : operand;
+        if (subscript?.includes(SLOT)) return new Element(name, this.#selector(subscript));
+        if (!name.startsWith(SLOT)) return operandFor(name, subscript);
+        const at = Number.parseInt(name.slice(SLOT.length), 10);
+        return { get: () => numbers[at], set: () => undefined };
       },
     );
   }
 
-  #selector(at: number): Selector {
-    const key = (): Bytes => String(this.#pieces[at]);
+  #selector(subscript: Bytes): Selector {
+    // Texts and the numbers of parts, in turn.
+    const stretches = subscript.split(SLOTS);
+    const slots = stretches.map(Number);
+    const key = (): Bytes => {
+      let text = stretches[0];
+      for (let at = 1; at < stretches.length; at += 2) text += this.#pieces[slots[at]] + stretches[at + 1];
+      return text;
+    };
     const index = evaluator();
     return {
       get text() {
@@ -111,7 +122,7 @@ export class Template {
   #fail(error: unknown): never {
     this.#isBusy = false;
     if (error instanceof ArithmeticError) {
-      error.message = error.message.replace(new RegExp(`${SLOT}(\\d+)`, "g"), (_, at) => String(this.#pieces[at]));
+      error.message = error.message.replace(SLOTS, (_, at) => String(this.#pieces[at]));
     }
     throw error;
   }

@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, each, type Maybe } from "../../base/maybe.ts";
+import { andThen, attempt, each, type Maybe } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { AssignmentError } from "../errors.ts";
 import type { Shell } from "../evaluation/shell.ts";
@@ -40,13 +40,11 @@ const NO_FLAGS: ReadonlyMap<Bytes, Bytes> = new Map();
 
 /** `letters` is as for getopts. If it starts with `+`, options may too. */
 export function parseFlags(args: readonly Bytes[], letters: string): Flags {
-  const isOption = (word = ""): boolean =>
-    word.length > 1 && (word[0] === "-" || (word[0] === "+" && letters[0] === "+"));
-  if (!isOption(args[0])) return { flags: NO_FLAGS, cleared: "", operands: args };
+  if (!isOption(args[0], letters)) return { flags: NO_FLAGS, cleared: "", operands: args };
   const flags = new Map<Bytes, Bytes>();
   let cleared = "";
   let next = 0;
-  while (isOption(args[next])) {
+  while (isOption(args[next], letters)) {
     const word = args[next++];
     if (word === "--") break;
     if (word === "--help") throw new HelpWanted();
@@ -68,9 +66,13 @@ export function parseFlags(args: readonly Bytes[], letters: string): Flags {
   return { flags, cleared, operands: args.slice(next) };
 }
 
+function isOption(word: Bytes | undefined, letters: string): boolean {
+  return word !== undefined && word.length > 1 && (word[0] === "-" || (word[0] === "+" && letters[0] === "+"));
+}
+
 /** Of options that undo each other, the one that was given last. */
 export function lastOf(flags: Flags["flags"], letters: string): Bytes | undefined {
-  return [...flags.keys()].findLast((letter) => letters.includes(letter));
+  return flags.size === 0 ? undefined : [...flags.keys()].findLast((letter) => letters.includes(letter));
 }
 
 /** So many are handled without a pause. */
@@ -94,20 +96,42 @@ export function forEachOperand(
   handle: (operand: Bytes) => Maybe<unknown>,
 ): Maybe<number> {
   let status = 0;
-  const complain = (error: unknown): void => {
-    if (!(error instanceof Failure || error instanceof AssignmentError)) throw error;
-    if (error.message !== "") shell.warn(error instanceof Failure ? `${name}: ${error.message}` : error.message);
-    status = 1;
-  };
-  const visit = (operand: Bytes): Maybe<unknown> => {
+  for (let at = 0; at < operands.length; at++) {
+    let result: unknown;
     try {
-      const result = handle(operand);
-      return result instanceof Promise ? result.catch(complain) : undefined;
+      result = handle(operands[at]);
     } catch (error) {
-      return complain(error);
+      status = complain(shell, name, error);
     }
-  };
-  return andThen(eachInTurn(shell, operands, visit), () => status);
+    if (result instanceof Promise || operands.length > FEW_OPERANDS) {
+      return finishOperands(shell, name, operands.slice(at + 1), handle, result, status);
+    }
+  }
+  return status;
+}
+
+async function finishOperands(
+  shell: Shell,
+  name: Bytes,
+  rest: readonly Bytes[],
+  handle: (operand: Bytes) => Maybe<unknown>,
+  blocked: unknown,
+  statusSoFar: number,
+): Promise<number> {
+  let status = statusSoFar;
+  const guarded = (step: () => unknown): unknown =>
+    attempt(step, (error) => {
+      status = complain(shell, name, error);
+    });
+  await guarded(() => blocked);
+  await each(rest, (operand) => andThen(shell.pace(), () => guarded(() => handle(operand))));
+  return status;
+}
+
+function complain(shell: Shell, name: Bytes, error: unknown): number {
+  if (!(error instanceof Failure || error instanceof AssignmentError)) throw error;
+  if (error.message !== "") shell.warn(error instanceof Failure ? `${name}: ${error.message}` : error.message);
+  return 1;
 }
 
 export function printLines(shell: Shell, lines: readonly Bytes[]): Maybe<number> {

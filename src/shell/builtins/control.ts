@@ -11,10 +11,11 @@ import { HelpWanted, USAGE_STATUS } from "./builtin.ts";
 /** The one optional number that these builtins take. Undefined, after a message, if it is no number. */
 function numericArgument(shell: Shell, args: readonly Bytes[], name: Bytes, fallback: number): Int | undefined {
   if (args[0] === "--help") throw new HelpWanted();
-  const [text, extra] = args[0] === "--" ? args.slice(1) : args;
+  const first = args[0] === "--" ? 1 : 0;
+  const text = args.at(first);
   const value = text === undefined ? fallback : parseDecimal(text);
   if (value === undefined) shell.warn(`${name}: ${text}: numeric argument required`);
-  else if (extra !== undefined) throw new Abort(`${name}: too many arguments`);
+  else if (args.length > first + 1) throw new Abort(`${name}: too many arguments`);
   return value;
 }
 

@@ -43,13 +43,13 @@ export interface Operand {
 
 /** The variable that the declaration would change, if it exists. */
 export function findDeclared(shell: Shell, declaration: Declaration, name: Bytes): Variable | undefined {
-  return targetOf(shell, declaration, name).variable;
+  return targetOf(shell, declaration, name, shell.state.variables.find(name)).variable;
 }
 
-function targetOf(shell: Shell, declaration: Declaration, name: Bytes): Target {
+function targetOf(shell: Shell, declaration: Declaration, name: Bytes, visible: Variable | undefined): Target {
   const { variables } = shell.state;
   const { scope, add, remove } = declaration;
-  let variable = variables.find(name, scope === "global" ? 0 : undefined);
+  let variable = scope === "global" ? variables.find(name, 0) : visible;
   if (scope === "local" && variable?.is(PASSING)) variable = variable.shadowed;
   if (scope === "local" && variable && variable.depth < variables.functionDepth) variable = undefined;
   if (!variable?.is(NAMEREF) || (add | remove) & NAMEREF) return { name, variable };
@@ -58,13 +58,15 @@ function targetOf(shell: Shell, declaration: Declaration, name: Bytes): Target {
 
 export function declareVariable(shell: Shell, declaration: Declaration, operand: Operand): Maybe<void> {
   const { variables, options } = shell.state;
-  const target = targetOf(shell, declaration, operand.name);
+  const visible = variables.find(operand.name);
+  const target = targetOf(shell, declaration, operand.name, visible);
   const { name } = target;
   if (target.circular) return;
-  check(shell, declaration, operand, target);
+  const hidden = target.variable ? undefined : name === operand.name ? visible : variables.find(name);
+  check(shell, declaration, operand, target, hidden);
   const isOnlyClearing = declaration.add === 0 && declaration.onlyMarks;
   if (isOnlyClearing && !target.variable && operand.value === undefined) return;
-  const variable = prepare(shell, declaration, target);
+  const variable = prepare(shell, declaration, target, hidden);
 
   const implied =
     (operand.subscript !== undefined || Array.isArray(operand.value)) && !variable.is(ARRAY) ? INDEXED : 0;
@@ -82,17 +84,23 @@ export function declareVariable(shell: Shell, declaration: Declaration, operand:
 
   const assigned = assignOperand(shell, declaration, operand, { name, variable, selector: target.selector });
   if (!(declaration.add & (READONLY | EXPORTED))) return assigned;
-  return andThen(assigned, () => seal(shell, name, variable.depth, declaration));
+  return andThen(assigned, seal.bind(undefined, shell, name, variable.depth, declaration));
 }
 
-function check(shell: Shell, declaration: Declaration, operand: Operand, { name, variable }: Target): void {
+function check(
+  shell: Shell,
+  declaration: Declaration,
+  operand: Operand,
+  { name, variable }: Target,
+  hidden: Variable | undefined,
+): void {
   const { add, remove, scope } = declaration;
   const { subscript, value } = operand;
   if (subscript !== undefined && declaration.onlyMarks) {
     throw new Failure(notIdentifier(`${name}[${subscript}]`));
   }
   if (add & NAMEREF) checkNameref(shell, declaration, operand, variable);
-  const global = scope === "local" && !variable ? shell.state.variables.find(name) : undefined;
+  const global = scope === "local" ? hidden : undefined;
   const changesReadonly = variable?.is(READONLY) && (value !== undefined || remove & READONLY);
   if (changesReadonly || (global?.depth === 0 && global.is(READONLY))) {
     const { message } = readonlyVariable(name);
@@ -133,14 +141,14 @@ function checkNameref(
   shell.warn(`warning: ${name}: circular name reference`);
 }
 
-/** Gives the variable to change, which it makes if need be. */
+/** Gives the variable to change, which it makes if need be. `hidden` is what a new one would hide. */
 function prepare(
   { state: { variables } }: Shell,
   { scope, inherits }: Declaration,
   { name, variable }: Target,
+  hidden: Variable | undefined,
 ): Variable {
   if (variable) return variables.writable(name, variable);
-  const hidden = variables.find(name);
   const made = variables.declare(name, scope === "local" ? variables.functionDepth : 0);
   if (scope !== "local" || !hidden) return made;
   variables.setAttributes(
@@ -165,14 +173,18 @@ function assignOperand(shell: Shell, declaration: Declaration, operand: Operand,
   const takesList =
     declaration.add & ARRAY || (variable?.is(ARRAY) && subscript === undefined && !declaration.onlyMarks);
   if (takesList && value.startsWith("(") && value.endsWith(")")) {
-    const itemsIn = compileArrayLiteral(parseAtRunTime(() => parseArrayLiteral(value)));
-    return andThen(itemsIn(shell, variable?.is(ASSOCIATIVE) ?? false), (items) =>
-      assignArray(shell, target, items, append),
-    );
+    return assignListText(shell, target, value, append);
   }
   if (subscript === undefined) return assignTarget(shell, target, value, append);
-  const selector = compileSubscript(parseAtRunTime(() => parseSubscript(subscript)));
+  const selector = compileSubscript(parseAtRunTime(parseSubscript.bind(undefined, subscript)));
   return assignTarget(shell, { ...target, selector }, value, append);
+}
+
+function assignListText(shell: Shell, target: Target, value: Bytes, append: boolean): Maybe<void> {
+  const itemsIn = compileArrayLiteral(parseAtRunTime(() => parseArrayLiteral(value)));
+  return andThen(itemsIn(shell, target.variable?.is(ASSOCIATIVE) ?? false), (items) =>
+    assignArray(shell, target, items, append),
+  );
 }
 
 /** Marks it readonly, last of all. And `x=1 export x` makes the assignment in front of the builtin last. */

@@ -2,6 +2,7 @@ import type { Bytes } from "../../base/bytes.ts";
 import { andThen, each, lazy, type Maybe } from "../../base/maybe.ts";
 import { quoteSingle } from "../../format/quoting.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { leadingName } from "../../syntax/index.ts";
 import { closingBracket } from "../arithmetic/scanner.ts";
 import { notIdentifier } from "../errors.ts";
 import type { Shell } from "../evaluation/shell.ts";
@@ -15,8 +16,6 @@ const loadListing = lazy(() => import("./declare-listing.ts"));
 
 type Lists = ReadonlyMap<Bytes, ArrayItem[]>;
 
-const NAME = /^[A-Za-z_]\w*/;
-
 /** `declare`, `typeset`, `local`, `export` and `readonly`. */
 export function declare(shell: Shell, args: readonly Bytes[], name: Bytes, arrays?: ArrayArguments): Maybe<number> {
   const { state } = shell;
@@ -25,28 +24,45 @@ export function declare(shell: Shell, args: readonly Bytes[], name: Bytes, array
   const parsed = parseFlags(args, onlyMarks ? "aAfnp" : "+aAcfFgiIlnprtux");
   const { flags, operands } = parsed;
   const declaration = onlyMarks ? marking(name, parsed) : declaring(shell, name, parsed);
-  if (flags.has("f") || flags.has("F") || operands.length === 0 || (flags.has("p") && !onlyMarks)) {
+  const lists = flags.size > 0 && (flags.has("f") || flags.has("F") || (flags.has("p") && !onlyMarks));
+  if (lists || operands.length === 0) {
     return andThen(loadListing(), ({ list }) => list(shell, name, parsed, declaration));
   }
+  if (arrays || (onlyMarks && state.options.xtrace))
+    return expandAndDeclare(shell, declaration, args, operands, arrays);
+  return declareAll(shell, declaration, operands);
+}
 
+function declareAll(shell: Shell, declaration: Declaration, operands: readonly Bytes[], lists?: Lists): Maybe<number> {
+  const { builtin } = declaration;
+  return forEachOperand(shell, builtin, operands, (text) => {
+    if (text !== "-" || builtin !== "local") return declareVariable(shell, declaration, readOperand(text, lists));
+    shell.state.optionsToRestore ??= shell.state.options;
+  });
+}
+
+/** Every list is expanded before any variable changes: `local a=("${a[@]}")` copies the caller's. */
+function expandAndDeclare(
+  shell: Shell,
+  declaration: Declaration,
+  args: readonly Bytes[],
+  operands: readonly Bytes[],
+  arrays: ArrayArguments | undefined,
+): Maybe<number> {
+  const { builtin, onlyMarks } = declaration;
   const lists = arrays && new Map<Bytes, ArrayItem[]>();
-  const declareAll = (): Maybe<number> =>
-    forEachOperand(shell, name, operands, (text) => {
-      if (text !== "-" || name !== "local") return declareVariable(shell, declaration, readOperand(text, lists));
-      state.optionsToRestore ??= state.options;
-    });
-  // Every list is expanded before any variable changes: `local a=("${a[@]}")` copies the caller's.
   const expandList = (text: Bytes): Maybe<unknown> => {
     const itemsIn = arrays?.get(text);
     if (!itemsIn) return;
-    const existing = findDeclared(shell, declaration, NAME.exec(text)?.[0] ?? "");
+    const existing = findDeclared(shell, declaration, leadingName(text));
     const associative = ((declaration.add | (existing?.attributes ?? 0)) & ASSOCIATIVE) !== 0;
     return andThen(itemsIn(shell, associative), (items) => lists?.set(text, items));
   };
-  if (!lists && !(onlyMarks && state.options.xtrace)) return declareAll();
   const traced = (): Maybe<void> =>
-    state.options.xtrace ? traceDeclaration(shell, [name, ...args], lists, onlyMarks) : undefined;
-  return andThen(each(operands, expandList), () => andThen(traced(), declareAll));
+    shell.state.options.xtrace ? traceDeclaration(shell, [builtin, ...args], lists, onlyMarks) : undefined;
+  return andThen(each(operands, expandList), () =>
+    andThen(traced(), () => declareAll(shell, declaration, operands, lists)),
+  );
 }
 
 /** xtrace shows a list, once it is expanded, as an assignment before the command; and `export x=1` as one after it. */
@@ -60,7 +76,7 @@ function traceDeclaration(
   const lines = [...(lists ?? [])].map(
     ([word, items]) => `${leftOf(word)}(${items.map((item) => itemText(item, quoteSingle)).join(" ")})`,
   );
-  if (lists) lines.push(argv.map((word) => (lists.has(word) ? NAME.exec(word)?.[0] : quoteForTrace(word))).join(" "));
+  if (lists) lines.push(argv.map((word) => (lists.has(word) ? leadingName(word) : quoteForTrace(word))).join(" "));
   const scalars = argv.filter((word) => onlyMarks && word.includes("=") && !lists?.has(word));
   for (const word of scalars) lines.push(leftOf(word) + quoteForTrace(word.slice(leftOf(word).length)));
   return each(lines, (line) => trace(shell, line));
@@ -88,13 +104,20 @@ function declaring({ state }: Shell, builtin: Bytes, { flags, cleared }: Flags):
   // Two ways of changing case cancel out.
   if (cases & (cases - 1)) [add, remove] = [add & ~CASED, remove | CASED];
   if (add & ASSOCIATIVE) add &= ~INDEXED;
-  const scope = flags.has("g") ? "global" : state.functionLevel > 0 ? "local" : "visible";
-  return { builtin, add, remove, scope, inherits: flags.has("I") || state.options.localvar_inherit, onlyMarks: false };
+  const scope = flags.size > 0 && flags.has("g") ? "global" : state.functionLevel > 0 ? "local" : "visible";
+  return {
+    builtin,
+    add,
+    remove,
+    scope,
+    inherits: (flags.size > 0 && flags.has("I")) || state.options.localvar_inherit,
+    onlyMarks: false,
+  };
 }
 
 /** `name`, `name=value`, `name[subscript]+=value`… */
 function readOperand(text: Bytes, lists: Lists | undefined): Operand {
-  const name = NAME.exec(text)?.[0] ?? "";
+  const name = leadingName(text);
   const end = text[name.length] === "[" ? closingBracket(text, name.length) + 1 : name.length;
   const append = text[end] === "+";
   const equals = append ? end + 1 : end;

@@ -2,7 +2,7 @@ import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { isName } from "../../syntax/index.ts";
-import { parseDecimal } from "../arithmetic/integer.ts";
+import { formatInt, parseDecimal } from "../arithmetic/integer.ts";
 import { notIdentifier, readonlyVariable } from "../errors.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { assign } from "../expansion/assign.ts";
@@ -22,12 +22,14 @@ interface Scan {
 export function getopts(shell: Shell, args: readonly Bytes[]): Maybe<number> {
   const { state } = shell;
   const { variables } = state;
-  const [spec, name, ...given] = parseFlags(args, "").operands;
+  const { operands } = parseFlags(args, "");
+  const spec = operands[0];
+  const name = operands.at(1);
   if (name === undefined) throw new UsageFailure();
   const from = Math.max(1, Number(parseDecimal(variables.text("OPTIND") ?? "") ?? 1));
   const { index, offset, letter, argument, fault } = scan(
     spec,
-    given.length > 0 ? given : state.params.all,
+    operands.length > 2 ? operands.slice(2) : state.params.all,
     from,
     state.optionOffset,
   );
@@ -36,10 +38,9 @@ export function getopts(shell: Shell, args: readonly Bytes[]): Maybe<number> {
     shell.printError(`${state.name}: ${fault} -- ${letter}\n`);
   const value = fault ? (isSilent ? letter : undefined) : argument;
   const result = fault === "option requires an argument" && isSilent ? ":" : fault || !letter ? "?" : letter;
-  return andThen(assign(shell, "OPTIND", String(index)), () => {
+  return andThen(assign(shell, "OPTIND", formatInt(index)), () => {
     state.optionOffset = offset;
-    if (value === undefined) variables.unset("OPTARG");
-    if (value === undefined && letter && !fault) variables.writable("OPTARG");
+    if (value === undefined) clearArgument(shell, letter !== undefined && !fault);
     return andThen(value === undefined ? undefined : assign(shell, "OPTARG", value), () => {
       if (!isName(name)) throw new Failure(notIdentifier(name));
       if (variables.find(name)?.is(READONLY)) return shell.fail(readonlyVariable(name).message, USAGE_STATUS);
@@ -48,12 +49,20 @@ export function getopts(shell: Shell, args: readonly Bytes[]): Maybe<number> {
   });
 }
 
+/** After an option that takes no argument, OPTARG is declared but has no value. */
+function clearArgument({ state: { variables } }: Shell, staysDeclared: boolean): void {
+  const variable = variables.find("OPTARG");
+  if (staysDeclared && variable?.depth === 0 && variable.attributes === 0) variables.set("OPTARG", undefined);
+  else variables.unset("OPTARG");
+  if (staysDeclared) variables.writable("OPTARG");
+}
+
 function scan(spec: Bytes, words: readonly Bytes[], index: number, lastOffset: number): Scan {
   const word = words[index - 1];
   if (word === undefined) return { index: words.length + 1, offset: 0 };
   const at = lastOffset > 0 && lastOffset < word.length ? lastOffset : 1;
   if (word === "--") return { index: index + 1, offset: 0 };
-  if (!/^-./s.test(word)) return { index, offset: 0 };
+  if (word.length < 2 || word[0] !== "-") return { index, offset: 0 };
   const letter = word[at];
   const rest = word.slice(at + 1);
   const after = rest === "" ? { index: index + 1, offset: 0 } : { index, offset: at + 1 };

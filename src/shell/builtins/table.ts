@@ -1,5 +1,4 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, lazy } from "../../base/maybe.ts";
 import type { Builtin } from "./builtin.ts";
 import { breakOrContinue, exit, returnFrom, shift } from "./control.ts";
 import { declare } from "./declare.ts";
@@ -7,13 +6,11 @@ import { echo } from "./echo.ts";
 
 /** A builtin of a module that loads when it is first needed. */
 function from<Module>(load: () => Promise<Module>, pick: (module: Module) => Builtin): Builtin {
-  const loaded = lazy(() => load().then(pick));
-  return (shell, args, name, arrays) => {
-    const builtin = loaded();
-    return typeof builtin === "function"
-      ? builtin(shell, args, name, arrays)
-      : andThen(builtin, (late) => late(shell, args, name, arrays));
+  let builtin: Builtin = async (...given) => {
+    builtin = pick(await load());
+    return builtin(...given);
   };
+  return (shell, args, name, arrays) => builtin(shell, args, name, arrays);
 }
 
 const aliases = () => import("./alias.ts");

@@ -23,7 +23,9 @@ export function test(shell: Shell, args: readonly Bytes[], name: Bytes): Maybe<n
 
 /** Up to four words are read by their number, so that an operand may look like an operator. */
 function byCount(shell: Shell, words: readonly Bytes[], name: Bytes): Maybe<boolean> {
-  const [first, second, third] = words;
+  const first = words[0];
+  const second = words[1];
+  const third = words[2];
   if (words.length <= 1) return Boolean(first);
   if (words.length === 3 && isBinary(second)) return binary(shell, first, second, third);
   if (words.length === 3 && second === "-a") return first !== "" && third !== "";

@@ -48,13 +48,13 @@ function unsetVariable(shell: Shell, target: Target): Maybe<void> {
 function unsetElement(shell: Shell, target: Target, selector: Selector): Maybe<void> {
   const { variables } = shell.state;
   const { name, variable } = target;
-  const notArray = new Failure(`${name}: not an array variable`);
+  const notArray = (): Failure => new Failure(`${name}: not an array variable`);
   if (selectsAll(selector) && variable?.is(INDEXED))
     return variable.value === undefined ? undefined : variables.store(variables.writable(name), new IndexedArray());
-  if (selectsAll(selector) && !variable?.is(ARRAY)) throw notArray;
+  if (selectsAll(selector) && !variable?.is(ARRAY)) throw notArray();
   return andThen(resolveKey(shell, target, selector), (written) => {
     if (!variable?.is(ARRAY)) {
-      if (written !== 0) throw notArray;
+      if (written !== 0) throw notArray();
       return variables.unset(name);
     }
     const key = absoluteKey(variable.value, written);

@@ -1,14 +1,16 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, each, type Maybe } from "../../base/maybe.ts";
-import type { Assignment, Word } from "../../syntax/ast.ts";
+import type { Assignment, Word, WordPart } from "../../syntax/ast.ts";
 import { AssignmentError, BindingError, notIdentifier, readonlyVariable } from "../errors.ts";
 import { assignArray, compileArrayLiteral } from "../expansion/array-literal.ts";
-import { assign, assignTarget, convert } from "../expansion/assign.ts";
+import { assignMentioned, assignTarget, convert, isPlain } from "../expansion/assign.ts";
+import type { Expander } from "../expansion/context.ts";
 import { resolve } from "../expansion/lookup.ts";
 import { constantText } from "../expansion/quoting.ts";
 import { compileTarget } from "../expansion/subject.ts";
 import { compileValue } from "../expansion/word.ts";
 import { ASSOCIATIVE, EXPORTED, NAMEREF, READONLY, scalarOf, TEMPORARY } from "../state/variable.ts";
+import { Mention } from "../state/variable-table.ts";
 import type { Shell } from "./shell.ts";
 import { quoteForTrace, trace } from "./trace.ts";
 
@@ -17,16 +19,18 @@ export type Bindings = readonly (readonly [name: Bytes, value: Bytes])[];
 
 export const NO_BINDINGS: Bindings = [];
 
+type Assigner = (shell: Shell) => Maybe<void>;
+
 /** `name=`, `name+=` or `name[subscript]=` */
 function leftSide({ name, subscript, append }: Assignment): Bytes {
   return `${name}${subscript ? `[${subscript.text}]` : ""}${append ? "+=" : "="}`;
 }
 
 /** An assignment with no command after it. */
-export function compileAssignment(assignment: Assignment): (shell: Shell) => Maybe<void> {
+export function compileAssignment(assignment: Assignment): Assigner {
   const { name, subscript, append, value } = assignment;
-  const targetIn = compileTarget(assignment);
   if (Array.isArray(value)) {
+    const targetIn = compileTarget(assignment);
     const itemsIn = compileArrayLiteral(value);
     return (shell) => {
       if (subscript) throw new AssignmentError(`${name}[${subscript.text}]: cannot assign list to array member`);
@@ -39,13 +43,45 @@ export function compileAssignment(assignment: Assignment): (shell: Shell) => May
     };
   }
   const textIn = compileValue(value);
+  const targetIn = subscript && compileTarget(assignment);
+  const mention = new Mention(name);
   const store = (shell: Shell, text: Bytes): Maybe<void> =>
-    subscript ? assignTarget(shell, targetIn(shell), text, append) : assign(shell, name, text, append);
+    targetIn ? assignTarget(shell, targetIn(shell), text, append) : assignMentioned(shell, mention, text, append);
   const traceAndStore = (shell: Shell, expanded: Maybe<Bytes>): Maybe<void> =>
     andThen(expanded, (text) => andThen(traceAssignment(shell, assignment, text), () => store(shell, text)));
-  return (shell) => {
+  const replace: Assigner = (shell) => {
     const text = textIn(shell);
     return typeof text === "string" && !shell.state.options.xtrace ? store(shell, text) : traceAndStore(shell, text);
+  };
+  const addition = append || subscript ? undefined : afterParameter(value.parts, name);
+  return addition ? compileExtension(mention, { text: value.text, parts: addition }, replace) : replace;
+}
+
+/** What follows `$name`, if the parts begin with that. */
+function afterParameter(parts: readonly WordPart[], name: Bytes): WordPart[] | undefined {
+  const first = parts[0];
+  if (first?.type === "double") {
+    const inner = afterParameter(first.parts, name);
+    return inner && parts.with(0, { type: "double", parts: inner });
+  }
+  const isName = first?.type === "parameter" && first.name === name;
+  return isName && !first.subscript && !first.operation && !first.indirect ? parts.slice(1) : undefined;
+}
+
+/** `s="$s…"` appends, as `s+=…` does, so that what is known of a long text need not be found out again. */
+function compileExtension(mention: Mention, addition: Word, replace: Assigner): Assigner {
+  let additionIn: Expander<Bytes> | undefined;
+  return (shell) => {
+    const { variables, options } = shell.state;
+    const variable = variables.findMentioned(mention);
+    const old = variable?.value;
+    if (typeof old !== "string" || !isPlain(shell, variable) || options.xtrace) return replace(shell);
+    additionIn ??= compileValue(addition);
+    return andThen(additionIn(shell), (text) => {
+      // The expansion may have assigned to the variable.
+      const isSame = variables.findMentioned(mention)?.value === old;
+      return assignMentioned(shell, mention, isSame ? text : old + text, isSame);
+    });
   };
 }
 

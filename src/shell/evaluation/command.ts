@@ -1,7 +1,10 @@
+import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
-import type { ArithmeticCommand, Case, Command, Group, If } from "../../syntax/ast.ts";
+import type { ArithmeticCommand, Case, Command, Group, If, Word } from "../../syntax/ast.ts";
 import { printCommand } from "../../syntax/index.ts";
-import { compilePattern, compileString } from "../expansion/word.ts";
+import { andThenWith } from "../expansion/context.ts";
+import { Sequence } from "../expansion/sequence.ts";
+import { compilePattern, compileString, type Pattern } from "../expansion/word.ts";
 import { compileCoproc } from "./background.ts";
 import { compileComputation } from "./computation.ts";
 import { compileConditional } from "./conditional.ts";
@@ -96,19 +99,20 @@ function compileSubshell(command: Group, nesting: number): Runner {
 }
 
 function compileIf({ branches, otherwise }: If, nesting: number): Runner {
-  const conditions = branches.map(({ condition }) => asCondition(compileList(condition, nesting)));
-  const bodies = [...branches.map(({ body }) => body), otherwise ?? []].map((body) => compileList(body, nesting));
+  const conditions = new Sequence(branches, ({ condition }) => asCondition(compileList(condition, nesting)));
+  const bodies = new Sequence(branches, ({ body }) => compileList(body, nesting));
+  const fallback = compileList(otherwise ?? [], nesting);
   const tryFrom = (shell: Shell, from: number): Maybe<number> => {
     for (let at = from; at < conditions.length; at++) {
-      const status = conditions[at](shell);
+      const status = conditions.at(at)(shell);
       if (typeof status !== "number") return resume(shell, at, status);
       if (shell.jump) return status;
-      if (status === 0) return bodies[at](shell);
+      if (status === 0) return bodies.at(at)(shell);
     }
-    return bodies[conditions.length](shell);
+    return fallback(shell);
   };
   const resume = (shell: Shell, at: number, blocked: Promise<number>): Promise<number> =>
-    blocked.then((status) => (shell.jump ? status : status === 0 ? bodies[at](shell) : tryFrom(shell, at + 1)));
+    blocked.then((status) => (shell.jump ? status : status === 0 ? bodies.at(at)(shell) : tryFrom(shell, at + 1)));
   return (shell) => tryFrom(shell, 0);
 }
 
@@ -116,44 +120,66 @@ function compileCase(command: Case, nesting: number): Runner {
   const { clauses } = command;
   const heading = `case ${command.subject.text} in`;
   const subjectIn = compileString(command.subject);
-  const bodies = clauses.map(({ body }) => compileList(body, nesting));
-  const choices = clauses.flatMap(({ patterns }, clause) =>
-    patterns.map((pattern) => ({ clause, patternIn: compilePattern(pattern, "match") })),
-  );
+  const announcement = `${heading} `;
+  const bodies = new Sequence(clauses, ({ body }) => compileList(body, nesting));
+  const matchers = new Sequence(clauses, ({ patterns }) => compileAlternatives(patterns));
 
-  const matchFrom = (shell: Shell, subject: string, from: number, status: number): Maybe<number> => {
-    for (let at = from; at < choices.length; at++) {
-      const { clause, patternIn } = choices[at];
-      const pattern = patternIn(shell);
-      if (pattern instanceof Promise) {
-        return pattern.then(({ glob }) =>
-          glob.matches(subject) ? runClause(shell, subject, clause) : matchFrom(shell, subject, at + 1, status),
-        );
-      }
-      if (pattern.glob.matches(subject)) return runClause(shell, subject, clause);
+  const matchFrom = (shell: Shell, subject: Bytes, from: number, status: number): Maybe<number> => {
+    for (let at = from; at < clauses.length; at++) {
+      const matches = matchers.at(at)(shell, subject);
+      if (matches === true) return runClause(shell, subject, at);
+      if (matches !== false) return matchLate(shell, subject, at, status, matches);
     }
     return status;
   };
-  const runClause = (shell: Shell, subject: string, clause: number): Maybe<number> =>
-    andThen(bodies[clause](shell), (status) => {
-      const { terminator } = clauses[clause];
-      if (terminator === ";;" || shell.jump || clause + 1 === clauses.length) return status;
-      if (terminator === ";&") return runClause(shell, subject, clause + 1);
-      return matchFrom(
-        shell,
-        subject,
-        choices.findIndex((choice) => choice.clause > clause),
-        status,
-      );
+  const matchLate = (
+    shell: Shell,
+    subject: Bytes,
+    at: number,
+    status: number,
+    blocked: Promise<boolean>,
+  ): Promise<number> =>
+    blocked.then((matches) => (matches ? runClause(shell, subject, at) : matchFrom(shell, subject, at + 1, status)));
+  const runClause = (shell: Shell, subject: Bytes, at: number): Maybe<number> => {
+    const status = bodies.at(at)(shell);
+    return clauses[at].terminator === ";;" || at + 1 === clauses.length
+      ? status
+      : fallThrough(shell, subject, at, status);
+  };
+  const fallThrough = (shell: Shell, subject: Bytes, at: number, outcome: Maybe<number>): Maybe<number> =>
+    andThen(outcome, (status) => {
+      if (shell.jump) return status;
+      return clauses[at].terminator === ";&"
+        ? runClause(shell, subject, at + 1)
+        : matchFrom(shell, subject, at + 1, status);
     });
+  const match = (shell: Shell, subject: Bytes): Maybe<number> => matchFrom(shell, subject, 0, 0);
+  const expand = (shell: Shell): Maybe<number> => andThenWith(shell, subjectIn(shell), match);
+  const traceAndExpand = (shell: Shell): Maybe<number> => andThenWith(shell, trace(shell, heading), expand);
+  return (shell) => andThenWith(shell, announce(shell, command, announcement), traceAndExpand);
+}
 
-  return (shell) =>
-    andThen(announce(shell, command, `${heading} `), () =>
-      andThen(trace(shell, heading), () => andThen(subjectIn(shell), (subject) => matchFrom(shell, subject, 0, 0))),
-    );
+/** `a|b|c)`. A pattern is expanded only if those before it do not match. */
+function compileAlternatives(words: readonly Word[]): (shell: Shell, subject: Bytes) => Maybe<boolean> {
+  const patterns = new Sequence(words, (word) => compilePattern(word, "match"));
+  const matchFrom = (shell: Shell, subject: Bytes, from = 0): Maybe<boolean> => {
+    for (let at = from; at < patterns.length; at++) {
+      const pattern = patterns.at(at)(shell);
+      if (pattern instanceof Promise) return matchLate(shell, subject, at, pattern);
+      if (pattern.glob.matches(subject)) return true;
+    }
+    return false;
+  };
+  const matchLate = (shell: Shell, subject: Bytes, at: number, blocked: Promise<Pattern>): Promise<boolean> =>
+    blocked.then(({ glob }) => glob.matches(subject) || matchFrom(shell, subject, at + 1));
+  return matchFrom;
 }
 
 function compileArithmeticCommand(command: ArithmeticCommand): Runner {
   const compute = compileComputation(command, command.expression);
-  return (shell) => andThen(compute(shell), (value) => (value ? 0 : 1));
+  const statusOf = (value: unknown): number => (value ? 0 : 1);
+  return (shell) => {
+    const value = compute(shell);
+    return typeof value === "object" ? value.then(statusOf) : statusOf(value);
+  };
 }

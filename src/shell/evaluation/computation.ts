@@ -4,6 +4,7 @@ import { compileArithmetic, compileArithmeticText } from "../arithmetic/compile.
 import { evaluate } from "../arithmetic/evaluate.ts";
 import type { Int } from "../arithmetic/integer.ts";
 import { ArithmeticError, AssignmentError } from "../errors.ts";
+import { andThenWith } from "../expansion/context.ts";
 import { WORDS } from "../expansion/word.ts";
 import type { Shell } from "./shell.ts";
 import { trace } from "./trace.ts";
@@ -21,14 +22,14 @@ export function compileComputation(command: Command, word: Word): (shell: Shell)
   const compute = (shell: Shell): Maybe<Int | undefined> => {
     try {
       const value = shell.state.options.xtrace ? traced(shell) : quiet(shell);
-      return typeof value === "object" ? value.catch((error) => fail(shell, error)) : value;
+      return typeof value === "object" ? value.catch(fail.bind(undefined, shell)) : value;
     } catch (error) {
       return fail(shell, error);
     }
   };
   return (shell) => {
     const trapped = announce(shell, command, heading);
-    return trapped === undefined ? compute(shell) : andThen(trapped, () => compute(shell));
+    return trapped === undefined ? compute(shell) : andThenWith(shell, trapped, compute);
   };
 }
 

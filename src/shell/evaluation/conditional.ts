@@ -5,7 +5,8 @@ import type { Conditional, Test, Word } from "../../syntax/ast.ts";
 import { compileArithmeticText } from "../arithmetic/compile.ts";
 import { evaluator } from "../arithmetic/evaluate.ts";
 import { smallNatural } from "../arithmetic/integer.ts";
-import type { Expander } from "../expansion/context.ts";
+import { andThenWith, type Expander } from "../expansion/context.ts";
+import { Sequence } from "../expansion/sequence.ts";
 import type { Pattern } from "../expansion/word.ts";
 import { compilePattern, compileString, WORDS } from "../expansion/word.ts";
 import { reportArithmetic } from "./computation.ts";
@@ -23,7 +24,7 @@ export function compileConditional(command: Conditional): Runner {
   const run = compileTest(command.test, "");
   return (shell) => {
     const trapped = announce(shell, command);
-    return trapped === undefined ? run(shell) : andThen(trapped, () => run(shell));
+    return trapped === undefined ? run(shell) : andThenWith(shell, trapped, run);
   };
 }
 
@@ -47,15 +48,15 @@ function compileTest(test: Test, negation: Bytes): Runner {
 }
 
 function compileJunction(tests: readonly Test[], needsAll: boolean): Runner {
-  const runners = tests.map((test) => compileTest(test, ""));
+  const runners = new Sequence(tests, (test) => compileTest(test, ""));
   const decides = (status: number): boolean => (status === 0) !== needsAll;
   const runFrom = (shell: Shell, from: number): Maybe<number> => {
     for (let at = from; at < runners.length - 1; at++) {
-      const status = runners[at](shell);
+      const status = runners.at(at)(shell);
       if (typeof status !== "number") return resume(shell, at + 1, status);
       if (decides(status)) return status;
     }
-    return runners[runners.length - 1](shell);
+    return runners.at(runners.length - 1)(shell);
   };
   const resume = (shell: Shell, from: number, blocked: Promise<number>): Promise<number> =>
     blocked.then((status) => (decides(status) ? status : runFrom(shell, from)));
@@ -96,7 +97,7 @@ function compileBinary({ operator, left, right }: Extract<Test, { type: "binary"
     };
     return (shell) => {
       const a = leftIn(shell);
-      return typeof a === "string" ? withLeft(shell, a) : a.then((late) => withLeft(shell, late));
+      return typeof a === "string" ? withLeft(shell, a) : andThenWith(shell, a, withLeft);
     };
   };
 

@@ -49,9 +49,10 @@ export function invoke(
   const builtin = definition ? undefined : findBuiltin(state, name);
   if (isFinal && (definition || builtin) && name !== "exec") shell.onFinalCommand?.();
   if (definition) return callFunction(shell, definition, argv, bindings);
-  if (!builtin) return withBindings(shell, bindings, () => runProgram(shell, argv, { isFinal }));
-  if (bindings.length === 0) return runBuiltin(shell, builtin, argv, arrays, isSpecial);
-  const run = (): Maybe<number> => runBuiltin(shell, builtin, argv, arrays, isSpecial);
+  if (builtin && bindings.length === 0) return runBuiltin(shell, builtin, argv, arrays, isSpecial);
+  // Bound functions, since a closure here would cost every call an allocation.
+  if (!builtin) return withBindings(shell, bindings, runProgram.bind(undefined, shell, argv, { isFinal }));
+  const run = runBuiltin.bind(undefined, shell, builtin, argv, arrays, isSpecial);
   return withBindings(shell, bindings, run, isSpecial ? LASTING : builtin === declare ? PASSING : 0);
 }
 
@@ -67,13 +68,13 @@ export function runBuiltin(
   shell.process.budget.countCommand();
   try {
     const status = builtin(shell, argv.slice(1), name, arrays);
-    return typeof status === "number" ? status : status.catch((error) => failureOf(shell, name, error, isSpecial));
+    return typeof status === "number" ? status : status.catch(failureOf.bind(undefined, shell, name, isSpecial));
   } catch (error) {
-    return failureOf(shell, name, error, isSpecial);
+    return failureOf(shell, name, isSpecial, error);
   }
 }
 
-function failureOf(shell: Shell, name: Bytes, error: unknown, isSpecial: boolean): Maybe<number> {
+function failureOf(shell: Shell, name: Bytes, isSpecial: boolean, error: unknown): Maybe<number> {
   if (error instanceof HelpWanted) return andThen(shell.print(`${name}: ${synopsisOf(name)}\n`), () => USAGE_STATUS);
   if (error instanceof SystemError) return shell.fail(`${name}: ${error.path ?? "write error"}: ${error.message}`);
   if (!(error instanceof Failure || error instanceof AssignmentError)) throw error;

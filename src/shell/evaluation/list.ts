@@ -1,5 +1,6 @@
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Command, List, Pipeline, Statement } from "../../syntax/ast.ts";
+import { Sequence } from "../expansion/sequence.ts";
 import { compileBackground } from "./background.ts";
 import { compileCommand } from "./lazy-command.ts";
 import { compileStages } from "./pipeline.ts";
@@ -9,29 +10,31 @@ import { afterFailure, runPendingTraps, trapFor } from "./traps.ts";
 
 /** `nesting` counts the compound commands around the list. */
 export function compileList(list: List, nesting = 0): Runner {
-  const runners = list.map((statement) => {
+  const compile = (statement: Statement): Runner => {
     const run = compileStatement(statement, nesting);
     return statement.separator === "&" ? compileBackground(statement, run, nesting) : run;
-  });
-  return inSequence(runners, () => true);
+  };
+  return list.length === 1 ? compile(list[0]) : inSequence<Statement>(new Sequence(list, compile));
 }
 
 function compileStatement({ first, rest }: Statement, nesting: number): Runner {
-  const runners = [first, ...rest.map(({ pipeline }) => pipeline)].map((pipeline, at) => {
-    const run = compilePipeline(pipeline, nesting);
-    return at < rest.length ? asCondition(run) : run;
+  const runFirst = compilePipeline(first, nesting);
+  if (rest.length === 0) return runFirst;
+  const runRest = new Sequence(rest, ({ operator, pipeline }, at) => {
+    const plain = compilePipeline(pipeline, nesting);
+    const run = at + 1 < rest.length ? asCondition(plain) : plain;
+    const needsSuccess = operator === "&&";
+    return (shell: Shell, status: number) => ((status === 0) === needsSuccess ? run(shell) : status);
   });
-  return inSequence(runners, (at, status) => at === 0 || (status === 0) === (rest[at - 1].operator === "&&"));
+  return inSequence(runRest, asCondition(runFirst));
 }
 
-/** Runs those that `isDue` picks, given the status so far, until one breaks, continues or returns. */
-function inSequence(runners: readonly Runner[], isDue: (at: number, status: number) => boolean): Runner {
-  if (runners.length === 1) return runners[0];
+/** Runs each with the status so far, until one breaks, continues or returns. */
+function inSequence<Item>(runners: Sequence<Item, number, Shell, number>, first?: Runner): Runner {
   const runFrom = (shell: Shell, from: number, before: number): Maybe<number> => {
     let status = before;
     for (let at = from; at < runners.length && !shell.jump; at++) {
-      if (!isDue(at, status)) continue;
-      const result = runners[at](shell);
+      const result = runners.at(at)(shell, status);
       if (typeof result !== "number") return resume(shell, at + 1, result);
       status = result;
     }
@@ -39,7 +42,10 @@ function inSequence(runners: readonly Runner[], isDue: (at: number, status: numb
   };
   const resume = (shell: Shell, from: number, blocked: Promise<number>): Promise<number> =>
     blocked.then((status) => runFrom(shell, from, status));
-  return (shell) => runFrom(shell, 0, 0);
+  return (shell) => {
+    const status = first && !shell.jump ? first(shell) : 0;
+    return typeof status === "number" ? runFrom(shell, 0, status) : resume(shell, 0, status);
+  };
 }
 
 /** For the commands whose failure is being tested. */

@@ -6,10 +6,11 @@ import type { ArithmeticFor, For, Loop } from "../../syntax/ast.ts";
 import { isName } from "../../syntax/index.ts";
 import { USAGE_STATUS } from "../builtins/builtin.ts";
 import { AssignmentError, Exit, notIdentifier } from "../errors.ts";
-import { assign, assignTarget } from "../expansion/assign.ts";
+import { assign, assignMentioned, assignTarget } from "../expansion/assign.ts";
 import { compileWords } from "../expansion/fields.ts";
 import { weighAll } from "../state/arrays.ts";
-import { NAMEREF } from "../state/variable.ts";
+import { NAMEREF, type Variable } from "../state/variable.ts";
+import { Mention } from "../state/variable-table.ts";
 import { compileComputation } from "./computation.ts";
 import { asCondition, compileList } from "./list.ts";
 import type { Runner, Shell } from "./shell.ts";
@@ -41,9 +42,13 @@ function runLoop(shell: Shell, advance: Advance, body: Runner): Maybe<number> {
     const result = paused ? paused.then(() => body(shell)) : body(shell);
     return typeof result === "number" ? afterBody(result) : result.then(afterBody);
   };
+  const turn = (): Maybe<boolean> => {
+    const more = advance();
+    return typeof more === "object" ? more.then(afterAdvance) : afterAdvance(more);
+  };
   shell.loopDepth++;
   const finished = ensure(
-    () => repeat(() => andThen(advance(), afterAdvance)),
+    () => repeat(turn),
     () => shell.loopDepth--,
   );
   return andThen(finished, () => status);
@@ -100,15 +105,20 @@ export function compileArithmeticFor(loop: ArithmeticFor, nesting: number): Runn
 
 export function compileFor(loop: For, nesting: number): Runner {
   const { name, type } = loop;
+  const mention = new Mention(name);
   const wordsIn = compileWords(loop.words);
   const body = compileList(loop.body, nesting);
   const heading = `${type} ${name} in ${loop.words.map(({ text }) => text).join(" ")}`;
 
   const overWords = (shell: Shell, words: readonly Bytes[]): Advance => {
     let at = 0;
-    const next = (): Maybe<boolean | number> => setVariable(shell, name, words[at++]);
+    const next = (): Maybe<boolean | number> => setVariable(shell, mention, words[at++]);
     const traceNext = (): Maybe<boolean | number> => andThen(trace(shell, heading), next);
-    return () => at < words.length && andThen(announce(shell, loop, heading), traceNext);
+    return () => {
+      if (at === words.length) return false;
+      const trapped = announce(shell, loop, heading);
+      return trapped === undefined && !shell.state.options.xtrace ? next() : andThen(trapped, traceNext);
+    };
   };
   const overChoices = (shell: Shell, words: readonly Bytes[]): Advance => {
     let showsMenu = true;
@@ -119,7 +129,7 @@ export function compileFor(loop: For, nesting: number): Runner {
       }
       const choice = await (await loadMenu()).askForChoice(shell, words, showsMenu);
       showsMenu = false;
-      return choice === undefined ? 1 : setVariable(shell, name, choice);
+      return choice === undefined ? 1 : setVariable(shell, mention, choice);
     };
   };
 
@@ -141,10 +151,19 @@ export function compileFor(loop: For, nesting: number): Runner {
 
 const proceed = (): boolean => true;
 
+function setVariable(shell: Shell, mention: Mention, value: Bytes): Maybe<boolean | number> {
+  const variable = shell.state.variables.findMentioned(mention);
+  if (variable?.attributes === 0) return andThen(assignMentioned(shell, mention, value), proceed);
+  return setSpecialVariable(shell, mention.name, variable, value);
+}
+
 /** A nameref as the loop's variable is pointed at each word in turn. */
-function setVariable(shell: Shell, name: Bytes, value: Bytes): Maybe<boolean | number> {
-  const variable = shell.state.variables.find(name);
-  if (variable?.attributes === 0) return andThen(assign(shell, name, value), proceed);
+function setSpecialVariable(
+  shell: Shell,
+  name: Bytes,
+  variable: Variable | undefined,
+  value: Bytes,
+): Maybe<boolean | number> {
   const set = (): Maybe<void> =>
     variable?.is(NAMEREF) ? assignTarget(shell, { name, variable }, value) : assign(shell, name, value);
   return attempt<boolean | number>(

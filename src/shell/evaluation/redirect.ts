@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, attempt, each, type Maybe } from "../../base/maybe.ts";
+import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import { APPEND, type OpenFlags, OVERWRITE, READ, READ_WRITE } from "../../kernel/filesystem.ts";
 import { type OpenFile, Source } from "../../kernel/open-file.ts";
@@ -9,6 +9,7 @@ import { AssignmentError } from "../errors.ts";
 import { assignTarget } from "../expansion/assign.ts";
 import { compileWords } from "../expansion/fields.ts";
 import { readTarget, resolveReference } from "../expansion/lookup.ts";
+import { runEach, Sequence } from "../expansion/sequence.ts";
 import { compileString, compileValue } from "../expansion/word.ts";
 import type { Shell } from "./shell.ts";
 import { limitSize } from "./size-limit.ts";
@@ -38,18 +39,15 @@ class RedirectError {
 }
 
 export function compileRedirects(redirects: readonly Redirect[]): Redirector {
-  const steps = redirects.map(compileRedirect);
+  const steps = new Sequence(redirects, compileRedirect);
   return (shell, body, keep) => {
     const undo: Undo = [];
     let applied = false;
     const apply = (): Maybe<void> =>
-      andThen(
-        each(steps, (step) => step(shell, undo)),
-        () => {
-          applied = true;
-          if (keep) for (const [, file] of undo.splice(0)) file?.release();
-        },
-      );
+      andThen(runEach(steps, shell, undo), () => {
+        applied = true;
+        if (keep) for (const [, file] of undo.splice(0)) file?.release();
+      });
     const complain = (error: unknown): void => {
       const isOurs = error instanceof RedirectError || error instanceof AssignmentError;
       shell.warn(isOurs ? error.message : `redirection error: ${systemError(error).message}`);
@@ -71,7 +69,8 @@ export function mayLeaveTrace({ operator, variable, heredoc, target }: Redirect)
     if (part.type === "arithmetic") return /=|\+\+|--/.test(part.expression.text);
     return part.type === "parameter" && part.operation?.type === "default" && part.operation.operator === "=";
   };
-  return variable !== undefined || (heredoc?.body ?? target).parts.some(assigns);
+  const { text, parts } = heredoc?.body ?? target;
+  return variable !== undefined || (/\$[({[]/.test(text) && parts.some(assigns));
 }
 
 function compileRedirect(redirect: Redirect): Step {
@@ -91,6 +90,7 @@ function compileRedirect(redirect: Redirect): Step {
 
 /** In a here-document, `$*` joins with spaces whatever IFS holds. */
 function withSpacedStar(body: Word): Word {
+  if (!/\$\{?[!#]?\*/.test(body.text)) return body;
   const parts = body.parts.map((part) =>
     part.type === "parameter" && part.name === "*" ? { ...part, name: "@" } : part,
   );

@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, Condition, type Maybe } from "../../base/maybe.ts";
+import { andThen, Condition, giveAfter, type Maybe } from "../../base/maybe.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Signal } from "../../kernel/signals.ts";
@@ -182,7 +182,8 @@ export class Shell implements Context {
 
   /** Writes to stdout, and gives the status of success. */
   print(text: Bytes): Maybe<number> {
-    return text === "" ? 0 : andThen(this.process.write(1, text), () => 0);
+    const blocked = text === "" ? undefined : this.process.write(1, text);
+    return blocked ? giveAfter(blocked, 0) : 0;
   }
 
   /** The file that the running code came from, as messages name it. */

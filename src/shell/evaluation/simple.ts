@@ -1,19 +1,19 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, attempt, each, type Maybe } from "../../base/maybe.ts";
-import type { Argument, SimpleCommand, Word } from "../../syntax/ast.ts";
+import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
+import type { Argument, Redirect, SimpleCommand, Word } from "../../syntax/ast.ts";
 import { expandBraces } from "../../syntax/index.ts";
 import type { ArrayArguments } from "../builtins/builtin.ts";
 import { findBuiltin, SPECIAL_BUILTINS } from "../builtins/lookup.ts";
 import { Exit, ShellError } from "../errors.ts";
 import { type ArrayLiteral, compileArrayLiteral } from "../expansion/array-literal.ts";
 import { andThenWith } from "../expansion/context.ts";
-import { compileFields, concatenate, type FieldExpander } from "../expansion/fields.ts";
+import { compileFields, compileWords, type FieldExpander } from "../expansion/fields.ts";
+import { runEach, Sequence } from "../expansion/sequence.ts";
 import { compileValue } from "../expansion/word.ts";
 import type { ShellState } from "../state/state.ts";
 import { type Bindings, compileAssignment, compileBindings, NO_BINDINGS } from "./assignments.ts";
 import { consultGuard, findFunction, invoke } from "./invoke.ts";
 import { awaitSubshell, statusOfError } from "./life.ts";
-import { compileLocals } from "./locals.ts";
 import { compileRedirects, mayLeaveTrace, type Redirector } from "./redirect.ts";
 import type { Runner, Shell } from "./shell.ts";
 import { traceWords } from "./trace.ts";
@@ -56,20 +56,23 @@ function hoistAssignments(command: SimpleCommand): SimpleCommand {
 
 /** What runs when no word is left after expansion. */
 function compileAssignmentsAlone({ assignments, redirects }: SimpleCommand, redirect: Redirector | undefined): Runner {
-  // bash makes these in a subshell, so `{fd}>file` alone leaves neither the variable nor the descriptor.
-  const forks = redirects.some(({ variable }) => variable !== undefined);
-  const assigners = assignments.map(compileAssignment);
+  const assigners = new Sequence(assignments, compileAssignment);
   const finish = (shell: Shell): Maybe<number> => {
     shell.state.lastArgument = "";
-    if (redirect && forks) {
-      const status = shell.substitutionStatus ?? 0;
-      return awaitSubshell(shell, shell.fork(), (child) => redirect(child, () => status));
-    }
-    return redirect ? redirect(shell, () => shell.substitutionStatus ?? 0) : (shell.substitutionStatus ?? 0);
+    return redirect ? redirectAlone(shell, redirect, redirects) : (shell.substitutionStatus ?? 0);
   };
-  const assignAll =
-    assigners.length === 1 ? assigners[0] : (shell: Shell) => each(assigners, (assign) => assign(shell));
-  return (shell) => andThenWith(shell, assignAll(shell), finish);
+  return (shell) => {
+    const blocked = runEach(assigners, shell, undefined);
+    return blocked ? andThenWith(shell, blocked, finish) : finish(shell);
+  };
+}
+
+function redirectAlone(shell: Shell, redirect: Redirector, redirects: readonly Redirect[]): Maybe<number> {
+  // bash makes these in a subshell, so `{fd}>file` alone leaves neither the variable nor the descriptor.
+  const forks = redirects.some(({ variable }) => variable !== undefined);
+  if (!forks) return redirect(shell, () => shell.substitutionStatus ?? 0);
+  const status = shell.substitutionStatus ?? 0;
+  return awaitSubshell(shell, shell.fork(), (child) => redirect(child, () => status));
 }
 
 /** `node` is the command as the tree has it. */
@@ -80,18 +83,12 @@ function compileExecution(command: SimpleCommand, node: SimpleCommand): Runner {
   const bindingsIn = assignments.length > 0 ? compileBindings(assignments) : undefined;
   const leavesTrace = redirects.some(mayLeaveTrace);
   const arrays = arrayArguments(words);
-  const argvIn = concatenate(words.map((word) => compileArgument(word, arrays)));
-  const makeLocals = bindingsIn ? undefined : compileLocals(words);
+  const argvIn = compileWords(words, (word) => compileArgument(word, arrays));
 
-  const perform = (shell: Shell, argv: Bytes[], bindings: Bindings): Maybe<number> => {
-    if (redirect) return performRedirected(shell, redirect, argv, bindings);
-    const isFinal = shell.finalCommand === node;
-    const made = makeLocals && !isFinal ? makeLocals(shell, argv) : 0;
-    if (made === 0) return invoke(shell, argv, bindings, isFinal, arrays);
-    if (made + 1 < argv.length) return invoke(shell, ["local", ...argv.slice(made + 1)], bindings, false);
-    shell.process.budget.countCommand();
-    return 0;
-  };
+  const perform = (shell: Shell, argv: Bytes[], bindings: Bindings): Maybe<number> =>
+    redirect
+      ? performRedirected(shell, redirect, argv, bindings)
+      : invoke(shell, argv, bindings, shell.finalCommand === node, arrays);
   const performRedirected = (
     shell: Shell,
     redirector: Redirector,
@@ -123,7 +120,10 @@ function compileExecution(command: SimpleCommand, node: SimpleCommand): Runner {
     state.lastArgument = last;
     return status;
   };
-  return (shell) => andThenWith(shell, argvIn(shell), execute);
+  return (shell) => {
+    const argv = argvIn(shell);
+    return Array.isArray(argv) ? execute(shell, argv) : andThenWith(shell, argv, execute);
+  };
 }
 
 /** bash makes a program's redirections after it has forked, so their faults and assignments stay in that child. */
@@ -188,6 +188,9 @@ function compileArgument(word: Argument, arrays: ArrayArguments | undefined): Fi
   if (arrays?.has(word.text)) return (_, fields) => void fields.push(word.text);
   if (!word.assignment || expandBraces(word)) return compileFields(word);
   const textIn = compileValue(word);
-  const add = (fields: Bytes[], text: Bytes): void => void fields.push(text);
-  return (context, fields) => andThenWith(fields, textIn(context), add);
+  return (context, fields) => andThenWith(fields, textIn(context), addField);
+}
+
+function addField(fields: Bytes[], text: Bytes): void {
+  fields.push(text);
 }

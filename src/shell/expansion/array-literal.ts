@@ -12,6 +12,7 @@ import { assignElement, checkWritable, refresh, writableArray } from "./assign.t
 import type { Context } from "./context.ts";
 import { compileFields } from "./fields.ts";
 import { absoluteKey, type Target } from "./lookup.ts";
+import { runEach, Sequence } from "./sequence.ts";
 import { compileString, compileValue } from "./word.ts";
 
 interface KeyedItem {
@@ -26,18 +27,15 @@ export type ArrayItem = Bytes | KeyedItem;
 /** Expands `(…)`, whose words are read differently for the two kinds of array. */
 export type ArrayLiteral = (context: Context, associative: boolean) => Maybe<ArrayItem[]>;
 
-type ItemExpander = (context: Context, items: ArrayItem[]) => Maybe<unknown>;
+type ItemExpander = (context: Context, items: ArrayItem[]) => Maybe<void>;
 
 export function compileArrayLiteral(elements: readonly ArrayElement[]): ArrayLiteral {
-  const compiled: ItemExpander[][] = [];
+  const compiled: Sequence<ArrayElement, void, Context, ArrayItem[]>[] = [];
   return (context, associative) => {
     const kind = Number(associative);
-    compiled[kind] ??= elements.map((element) => compileElement(element, associative));
+    compiled[kind] ??= new Sequence(elements, (element) => compileElement(element, associative));
     const items: ArrayItem[] = [];
-    return andThen(
-      each(compiled[kind], (expand) => expand(context, items)),
-      () => items,
-    );
+    return andThen(runEach(compiled[kind], context, items), () => items);
   };
 }
 
@@ -47,12 +45,12 @@ function compileElement({ word, keyed }: ArrayElement, associative: boolean): It
     const expandValue = compileValue(associative ? withoutTildes(keyed.value) : keyed.value);
     return (context, items) =>
       andThen(expandSubscript(context), (subscript) =>
-        andThen(expandValue(context), (value) => items.push({ subscript, append: keyed.append, value })),
+        andThen(expandValue(context), (value) => void items.push({ subscript, append: keyed.append, value })),
       );
   }
   if (associative) {
     const expand = compileString(word);
-    return (context, items) => andThen(expand(context), (value) => items.push(value));
+    return (context, items) => andThen(expand(context), (value) => void items.push(value));
   }
   const expand = compileFields(word);
   // It only ever adds to the list.

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import { evaluateOrAbort } from "../arithmetic/evaluate.ts";
-import { add, smallNatural } from "../arithmetic/integer.ts";
+import { add, formatInt, smallNatural } from "../arithmetic/integer.ts";
 import { AssignmentError, notIdentifier, readonlyVariable } from "../errors.ts";
 import {
   ARRAY,
@@ -19,6 +19,7 @@ import {
   UPPERCASE,
   type Variable,
 } from "../state/variable.ts";
+import type { Mention } from "../state/variable-table.ts";
 import type { Context } from "./context.ts";
 import { changeCase, changeFirst } from "./letter-case.ts";
 import { absoluteKey, readReference, resolve, resolveKey, type Selector, selectsAll, type Target } from "./lookup.ts";
@@ -27,12 +28,30 @@ const AFFECTS_ASSIGNMENT = ARRAY | CASED | INTEGER | NAMEREF | READONLY;
 
 /** `name=value`, with all that the variable's attributes imply. */
 export function assign(context: Context, name: Bytes, value: Bytes, append = false): Maybe<void> {
+  return assignFound(context, name, context.state.variables.find(name), value, append);
+}
+
+export function assignMentioned(context: Context, mention: Mention, value: Bytes, append = false): Maybe<void> {
+  return assignFound(context, mention.name, context.state.variables.findMentioned(mention), value, append);
+}
+
+/** Whether an assignment only has to store the text. */
+export function isPlain({ state }: Context, variable: Variable | undefined): variable is Variable {
+  return variable !== undefined && !variable.is(AFFECTS_ASSIGNMENT) && !state.options.allexport;
+}
+
+function assignFound(
+  context: Context,
+  name: Bytes,
+  variable: Variable | undefined,
+  value: Bytes,
+  append: boolean,
+): Maybe<void> {
   const { variables, options } = context.state;
-  const variable = variables.find(name);
   if (variable?.attributes === INTEGER && !append && !options.allexport && smallNatural(value) >= 0) {
     return variables.store(variables.writable(name, variable), value);
   }
-  if (!variable || variable.is(AFFECTS_ASSIGNMENT) || options.allexport) {
+  if (!isPlain(context, variable)) {
     return assignTarget(context, resolve(context, name, variable), value, append);
   }
   if (append) variables.append(variables.writable(name, variable), value);
@@ -40,7 +59,7 @@ export function assign(context: Context, name: Bytes, value: Bytes, append = fal
 }
 
 export function assignTarget(context: Context, target: Target, value: Bytes, append = false): Maybe<void> {
-  const { name, variable, selector } = target;
+  const { variable, selector } = target;
   const { state } = context;
   if (selector) return assignSelected(context, target, selector, value, append);
   if (variable?.is(ARRAY))
@@ -48,11 +67,16 @@ export function assignTarget(context: Context, target: Target, value: Bytes, app
   checkWritable(target);
   if (variable?.is(NAMEREF) && !readReference(value)) throw new AssignmentError(notIdentifier(value));
   const old = append ? scalarOf(state.variables.valueOf(variable)) : undefined;
-  return andThen(convert(context, variable, value, old), (converted) => {
-    const writable = state.variables.writable(name, refresh(context, target).variable);
-    state.variables.store(writable, converted);
-    if (state.options.allexport) state.variables.setAttributes(writable, writable.attributes | EXPORTED);
-  });
+  const converted = convert(context, variable, value, old);
+  if (typeof converted === "string") return storeText(context, target, converted);
+  return converted.then(storeText.bind(undefined, context, target));
+}
+
+function storeText(context: Context, target: Target, text: Bytes): void {
+  const { variables, options } = context.state;
+  const writable = variables.writable(target.name, refresh(context, target).variable);
+  variables.store(writable, text);
+  if (options.allexport) variables.setAttributes(writable, writable.attributes | EXPORTED);
 }
 
 function assignSelected(
@@ -88,8 +112,18 @@ export function assignElement(
   if (target.variable && !target.variable.is(CASED | INTEGER | NAMEREF) && !append) {
     return variables.storeElement(variables.writable(target.name, refresh(context, target).variable), absolute, value);
   }
+  return convertAndStore(context, target, absolute, value, old);
+}
+
+function convertAndStore(
+  context: Context,
+  target: Target,
+  key: Key,
+  value: Bytes,
+  old: Bytes | undefined,
+): Maybe<void> {
   return andThen(convert(context, target.variable, value, old), (converted) =>
-    variables.storeElement(writableArray(context, refresh(context, target)), absolute, converted),
+    context.state.variables.storeElement(writableArray(context, refresh(context, target)), key, converted),
   );
 }
 
@@ -107,6 +141,7 @@ export function checkWritable({ name, variable, circular }: Target): void {
 
 /** Evaluating a subscript or a value may have made, copied or removed the variable. */
 export function refresh({ state }: Context, target: Target): Target {
+  if (target.variable && state.variables.isInnermost(target.variable)) return target;
   const variable = state.variables.find(target.name, target.variable?.depth);
   return variable === target.variable || target.circular ? target : { ...target, variable };
 }
@@ -117,13 +152,15 @@ function badSubscript(name: Bytes, subscript: Bytes): AssignmentError {
 
 /** What is stored for `value`, appended to `old` if there is one. */
 export function convert(context: Context, variable: Variable | undefined, value: Bytes, old?: Bytes): Maybe<Bytes> {
-  if (variable?.is(INTEGER) && !variable.is(NAMEREF)) {
-    return andThen(evaluateOrAbort(context, old ?? "0"), (base) =>
-      andThen(evaluateOrAbort(context, value), (amount) => String(add(base, amount))),
-    );
-  }
+  if (variable?.is(INTEGER) && !variable.is(NAMEREF)) return sum(context, old ?? "0", value);
   const text = old === undefined ? value : old + value;
   if (variable?.is(UPPERCASE)) return changeCase(text, "upper");
   if (variable?.is(LOWERCASE)) return changeCase(text, "lower");
   return variable?.is(CAPITALIZED) ? changeFirst(changeCase(text, "lower"), "upper") : text;
+}
+
+function sum(context: Context, left: Bytes, right: Bytes): Maybe<Bytes> {
+  return andThen(evaluateOrAbort(context, left), (base) =>
+    andThen(evaluateOrAbort(context, right), (amount) => formatInt(add(base, amount))),
+  );
 }

@@ -7,13 +7,24 @@ import type { Mark } from "../state/variable.ts";
 import { forEachChunk } from "./batches.ts";
 import type { Context } from "./context.ts";
 
+/** Counting its characters again costs less than remembering them. */
+const SHORT_TEXT = 64;
+
 /** Whether each byte of `text`, which the parameter gave, is a character. */
 export function isBytewise({ state }: Context, { name }: Parameter, text: Bytes): boolean {
   if (!state.utf8) return true;
   const variable = state.variables.find(name);
   if (variable?.value !== text) return isAscii(text);
-  variable.isAscii ??= isAscii(text);
-  return variable.isAscii;
+  if (variable.charCount === undefined && !variable.marks && isAscii(text)) variable.charCount = text.length;
+  return variable.charCount === text.length;
+}
+
+/** `${#name}` */
+export function countCharacters(context: Context, parameter: Parameter, text: Bytes): Maybe<number> {
+  if (isBytewise(context, parameter, text)) return text.length;
+  const variable = context.state.variables.find(parameter.name);
+  if (variable?.value === text && variable.charCount !== undefined) return variable.charCount;
+  return text.length <= SHORT_TEXT ? countChars(text) : andThen(marksOf(context, parameter, text), lengthOf);
 }
 
 /** Where each chunk of `text` starts, so that no cut has far to walk. The last mark is its end. */
@@ -28,7 +39,9 @@ export function marksOf(context: Context, { name }: Parameter, text: Bytes): May
     marks.push({ chars: chars + countChars(chunk), bytes: bytes + chunk.length });
   });
   return andThen(counted, () => {
-    if (variable?.value === text) variable.marks = marks;
+    if (variable?.value !== text) return marks;
+    variable.marks = marks;
+    variable.charCount = lengthOf(marks);
     return marks;
   });
 }

@@ -1,36 +1,34 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, each, type Maybe, repeat } from "../../base/maybe.ts";
-import type { Word } from "../../syntax/ast.ts";
+import { andThen, each, giveAfter, type Maybe, repeat } from "../../base/maybe.ts";
+import type { Word, WordPart } from "../../syntax/ast.ts";
 import { expandBraces } from "../../syntax/index.ts";
 import { ShellError } from "../errors.ts";
 import { ENTRY_OVERHEAD, weigh } from "../state/arrays.ts";
 import { BATCH_SIZE, inBatches } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
 import { expandPathname } from "./pathname.ts";
-import type { Piece, Quoting } from "./pieces.ts";
+import { Phrase, type Piece, type Quoting } from "./pieces.ts";
 import { constantText, quotingOf } from "./quoting.ts";
+import { runEach, Sequence } from "./sequence.ts";
 import { FieldSplitter, GLOB_CHARACTER } from "./splitter.ts";
-import { compilePart, compilePieces } from "./word.ts";
+import { compilePart, compilePieces, groupsOf, MOST_PARTS, snapshot } from "./word.ts";
+
+const WORDS_PER_TICK = 16;
 
 /** Adds the fields of one word to `fields`. */
 export type FieldExpander = (context: Context, fields: Bytes[]) => Maybe<void>;
 
 /** Expands words to a command's arguments. */
-export function compileWords(words: readonly Word[]): Expander<Bytes[]> {
-  return concatenate(words.map(compileFields));
-}
-
-export function concatenate(expanders: readonly FieldExpander[]): Expander<Bytes[]> {
-  const fill = (context: Context, fields: Bytes[], from: number): Maybe<Bytes[]> => {
-    for (let at = from; at < expanders.length; at++) {
-      const blocked = expanders[at](context, fields);
-      if (blocked) return resume(context, fields, at + 1, blocked);
-    }
-    return fields;
+export function compileWords<W extends Word>(
+  words: readonly W[],
+  compileWord: (word: W) => FieldExpander = compileFields,
+): Expander<Bytes[]> {
+  const expanders = new Sequence(words, compileWord);
+  return (context) => {
+    const fields: Bytes[] = [];
+    const blocked = runEach(expanders, context, fields);
+    return blocked ? giveAfter(blocked, fields) : fields;
   };
-  const resume = (context: Context, fields: Bytes[], from: number, blocked: Promise<void>): Promise<Bytes[]> =>
-    blocked.then(() => fill(context, fields, from));
-  return (context) => fill(context, [], 0);
 }
 
 /** Every expansion, from braces to pathnames. */
@@ -38,25 +36,29 @@ export function compileFields(word: Word): FieldExpander {
   const unbraced = compileUnbraced(word);
   const braces = expandBraces(word);
   if (!braces) return unbraced;
+  const wordsPerTick = word.text.length > BATCH_SIZE ? 1 : WORDS_PER_TICK;
   return (context, fields) => {
     const { state, process } = context;
     if (!state.options.braceexpand) return unbraced(context, fields);
     const count = fields.length + braces.count;
     state.system.memory.require(count * (ENTRY_OVERHEAD + word.text.length));
     state.system.memory.requireCount(count);
-    const words = braces.words()[Symbol.iterator]();
     let weighed = fields.length;
     let weight = 0;
+    let index = 0;
     const goOn = (): Maybe<boolean> => {
       while (weighed < fields.length) weight += weigh(fields[weighed++]);
       state.system.memory.require(weight);
-      return andThen(process.tick(), () => true);
+      return andThen(process.tick(WORDS_PER_TICK / 4), () => index < braces.count);
     };
     return repeat(() => {
-      const next = words.next();
-      if (next.done) return false;
-      const constant = constantField(next.value);
-      return andThen(constant ? void fields.push(constant) : compileUnbraced(next.value)(context, fields), goOn);
+      for (const end = Math.min(braces.count, index + wordsPerTick); index < end; ) {
+        const next = braces.wordAt(index++);
+        const constant = constantField(next);
+        if (constant) fields.push(constant);
+        else return andThen(compileUnbraced(next)(context, fields), goOn);
+      }
+      return goOn();
     });
   };
 }
@@ -66,13 +68,18 @@ function constantField({ parts }: Word): Bytes | undefined {
   const text = constantText(parts);
   // A bracket alone is no glob, and `[` is a busy command.
   if (!text || text === "[") return text;
-  return parts.some((part) => part.type === "literal" && GLOB_CHARACTER.test(part.value)) ? undefined : text;
+  return parts.some(mayBeGlob) ? undefined : text;
+}
+
+function mayBeGlob(part: WordPart): boolean {
+  return part.type === "literal" && GLOB_CHARACTER.test(part.value);
 }
 
 function compileUnbraced(word: Word): FieldExpander {
   const { parts } = word;
   const constant = constantField(word);
   if (constant) return (_, fields) => void fields.push(constant);
+  if (parts.length > MOST_PARTS) return compileLong(parts);
   const quotings = parts.map(quotingOf);
   if (parts.length !== 1) return compileJoined(compilePieces(parts, false), quotings);
   const expand = compilePart(parts[0], false);
@@ -87,7 +94,24 @@ function compileUnbraced(word: Word): FieldExpander {
     blocked.then((piece) => finish(context, piece, fields));
   return (context, fields) => {
     const piece = expand(context);
-    return piece instanceof Promise ? finishLate(context, piece, fields) : finish(context, piece, fields);
+    return typeof piece !== "string" && piece instanceof Promise
+      ? finishLate(context, piece, fields)
+      : finish(context, piece, fields);
+  };
+}
+
+/** Expands all the parts before it splits any, as for any word, but a group at a time. */
+function compileLong(parts: readonly WordPart[]): FieldExpander {
+  const groups = new Sequence(groupsOf(parts), (group) => {
+    const members = group();
+    const expand = compilePieces(members, false);
+    return (context: Context, phrases: Piece[]) =>
+      andThen(expand(context), (pieces) => void phrases.push(new Phrase(pieces.map(snapshot), members.map(quotingOf))));
+  });
+  return (context, fields) => {
+    const phrases: Piece[] = [];
+    const quotings = (): Quoting[] => phrases.map(() => "expanded");
+    return andThen(runEach(groups, context, phrases), () => split(context, phrases, quotings(), fields));
   };
 }
 
@@ -104,16 +128,16 @@ function compileJoined(expand: Expander<Piece[]>, quotings: readonly Quoting[]):
     if (text === "" || text.length > BATCH_SIZE) return split(context, pieces, quotings, fields);
     fields.push(text);
   };
-  return (context, fields) => andThen(expand(context), (pieces) => finish(context, pieces, fields));
+  const finishLate = (context: Context, blocked: Promise<Piece[]>, fields: Bytes[]): Promise<void> =>
+    blocked.then((pieces) => finish(context, pieces, fields));
+  return (context, fields) => {
+    const pieces = expand(context);
+    return Array.isArray(pieces) ? finish(context, pieces, fields) : finishLate(context, pieces, fields);
+  };
 }
 
 function isOneField(context: Context, text: Bytes): boolean {
-  return (
-    text !== "" &&
-    text.length <= BATCH_SIZE &&
-    context.separators.next(text, 0) === text.length &&
-    !GLOB_CHARACTER.test(text)
-  );
+  return text !== "" && text.length <= BATCH_SIZE && context.separators.leavesWhole(text);
 }
 
 function split(context: Context, pieces: Piece[], quotings: readonly Quoting[], fields: Bytes[]): Maybe<void> {

@@ -17,6 +17,7 @@ import {
   type Variable,
   valuesOf,
 } from "../state/variable.ts";
+import type { Mention } from "../state/variable-table.ts";
 import type { Context, Expander } from "./context.ts";
 import { oneLevelDeeper } from "./context.ts";
 
@@ -121,6 +122,10 @@ export function resolve(context: Context, start: Bytes, found = context.state.va
     variable = variables.find(name);
   }
   return { name, variable };
+}
+
+export function resolveMention(context: Context, mention: Mention): Target {
+  return resolve(context, mention.name, context.state.variables.findMentioned(mention));
 }
 
 /** For builtins that take a variable by name. Undefined if the text is neither a name nor an element. */

@@ -8,7 +8,7 @@ import { IndexedArray } from "../state/arrays.ts";
 import { elementOf, keysOf, NAMEREF, type Value } from "../state/variable.ts";
 import { assignTarget } from "./assign.ts";
 import { inBatches } from "./batches.ts";
-import { isBytewise, lengthOf, marksOf } from "./characters.ts";
+import { countCharacters } from "./characters.ts";
 import type { Context, Expander } from "./context.ts";
 import { andThenWith, oneLevelDeeper, type WordCompiler } from "./context.ts";
 import {
@@ -97,7 +97,7 @@ function compileLength(parameter: Parameter): Expander<Piece> {
   if (selectsAll(subscript)) {
     return (context) => {
       const value = arrayIn(context);
-      return String(typeof value === "object" ? value.size : Number(value !== undefined));
+      return formatInt(typeof value === "object" ? value.size : Number(value !== undefined));
     };
   }
   const selector = subscript && compileSubscript(subscript);
@@ -111,13 +111,12 @@ function compileLength(parameter: Parameter): Expander<Piece> {
     });
   };
   const read: Expander<Subject> = selector ? (context) => readElement(context, selector) : compileSubject(parameter);
-  return (context) =>
-    andThen(read(context), (subject) => {
-      if (subject instanceof Items) return String(subject.values.length);
-      const text = (subscript ? subject : requireSet(context, parameter, subject)) ?? "";
-      if (isBytewise(context, parameter, text)) return String(text.length);
-      return andThen(marksOf(context, parameter, text), (marks) => String(lengthOf(marks)));
-    });
+  const measure = (context: Context, subject: Subject): Maybe<Piece> => {
+    if (subject instanceof Items) return formatInt(subject.values.length);
+    const text = (subscript ? subject : requireSet(context, parameter, subject)) ?? "";
+    return andThen(countCharacters(context, parameter, text), formatInt);
+  };
+  return (context) => andThenWith(context, read(context), measure);
 }
 
 /** `${x-word}`, `${x=word}`, `${x?word}`, `${x+word}`, and each with a colon. */

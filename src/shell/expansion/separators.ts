@@ -34,6 +34,15 @@ export class Separators {
     return this.#wide.find((char) => text.startsWith(char, at))?.length ?? 0;
   }
 
+  /** Whether `text` surely holds no separator, and none of `*?[(`, which could make it a glob. */
+  leavesWhole(text: Bytes): boolean {
+    for (let at = 0; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (this.#kinds[code] !== 0 || code === 0x2a || code === 0x3f || code === 0x5b || code === 0x28) return false;
+    }
+    return true;
+  }
+
   /** Where the next separator is, or the end of the text. */
   next(text: Bytes, from: number): number {
     const kinds = this.#kinds;

@@ -59,13 +59,17 @@ export class FieldSplitter {
       this.#started ||= !holdsEmptyList(piece);
       return this.#addQuoted(piece);
     }
-    if (piece instanceof Phrase) return this.addAll(piece.pieces, piece.quotings);
+    if (piece instanceof Phrase) return andThen(this.addAll(piece.pieces, piece.quotings), () => this.#pace(piece));
     if (piece instanceof Items) return this.#addUnquotedItems(piece.values);
     return quoting === "expanded" ? this.#addExpanded(piece) : this.#addUnquoted(piece);
   }
 
   #addQuoted(piece: Piece): Maybe<void> {
-    if (piece instanceof Phrase) return each(piece.pieces, (inner) => this.#addQuoted(inner));
+    if (piece instanceof Phrase)
+      return andThen(
+        each(piece.pieces, (inner) => this.#addQuoted(inner)),
+        () => this.#pace(piece),
+      );
     if (typeof piece === "string") return this.#addProtected(piece);
     if (piece.star) return andThen(joinItems(this.#context, piece), (text) => this.#addProtected(text));
     const { values } = piece;
@@ -80,6 +84,10 @@ export class FieldSplitter {
       }
       return to;
     });
+  }
+
+  #pace({ pieces }: Phrase): Maybe<void> {
+    return this.#context.process.tick(pieces.length >> 3);
   }
 
   #addProtected(text: Bytes): void {

@@ -1,11 +1,13 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Parameter } from "../../syntax/ast.ts";
+import { formatInt } from "../arithmetic/integer.ts";
 import { unboundVariable } from "../errors.ts";
 import type { ShellState } from "../state/state.ts";
 import { NAMEREF, valuesOf } from "../state/variable.ts";
+import { Mention } from "../state/variable-table.ts";
 import { BATCH_SIZE } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
-import { compileSubscript, readTarget, resolve, selectsAll, type Target } from "./lookup.ts";
+import { compileSubscript, readTarget, resolve, resolveMention, selectsAll, type Target } from "./lookup.ts";
 import { Items } from "./pieces.ts";
 
 /** The value of a parameter, before any operator. Undefined is unset. */
@@ -14,8 +16,8 @@ export type Subject = Bytes | Items | undefined;
 const SPECIAL_PARAMETERS = new Map<Bytes, (state: ShellState) => Subject>([
   ["@", (state) => new Items(state.params.all, false)],
   ["*", (state) => new Items(state.params.all, true)],
-  ["#", (state) => String(state.params.count)],
-  ["?", (state) => String(state.status)],
+  ["#", (state) => formatInt(state.params.count)],
+  ["?", (state) => formatInt(state.status)],
   ["-", (state) => state.flags],
   ["$", (state) => String(state.system.processes.shownPid(state.pid))],
   ["!", ({ lastBackgroundPid: pid, system }) => (pid === undefined ? pid : String(system.processes.shownPid(pid)))],
@@ -42,8 +44,9 @@ export function compileSubject(parameter: Parameter): Expander<Subject> {
     return new Items(valuesOf(context.state.variables.valueOf(target.variable)), target.selector?.text === "*");
   };
   if (subscript) return read;
+  const mention = new Mention(name);
   return (context) => {
-    const variable = context.state.variables.find(name);
+    const variable = context.state.variables.findMentioned(mention);
     if (typeof variable?.value !== "string" || variable.is(NAMEREF)) return variable && read(context);
     // Whatever is done with a long value takes time, which the next tick should know of.
     if (variable.value.length > BATCH_SIZE) context.process.budget.spend(variable.value.length >> 8);
@@ -55,10 +58,11 @@ export function compileTarget({
   name,
   subscript,
 }: Pick<Parameter, "name" | "subscript">): (context: Context) => Target {
-  if (!subscript) return (context) => resolve(context, name);
+  const mention = new Mention(name);
+  if (!subscript) return (context) => resolveMention(context, mention);
   const selector = compileSubscript(subscript);
   return (context) => {
-    const target = resolve(context, name);
+    const target = resolveMention(context, mention);
     // An element has no elements.
     if (target.selector) return { name, variable: undefined, selector, circular: true };
     return { name: target.name, variable: target.variable, selector, circular: target.circular };

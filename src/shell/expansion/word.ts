@@ -1,4 +1,4 @@
-import type { Bytes } from "../../base/bytes.ts";
+import { type Bytes, detach } from "../../base/bytes.ts";
 import { andThen, concatenated, type Maybe } from "../../base/maybe.ts";
 import { compileGlob, escapeGlob, type Glob } from "../../pattern/glob.ts";
 import type { Word, WordPart } from "../../syntax/ast.ts";
@@ -9,9 +9,13 @@ import { BATCH_SIZE, BATCH_WORK } from "./batches.ts";
 import { compileBytewiseGlob } from "./bytewise.ts";
 import { andThenWith, type Context, type Expander, type WordCompiler } from "./context.ts";
 import { compileParameter } from "./parameter.ts";
-import { Items, joinPiece, joinPieces, joinProtected, Phrase, type Piece, type Quoting } from "./pieces.ts";
+import { Items, joinPiece, joinPieces, joinProtected, Phrase, type Piece } from "./pieces.ts";
 import { constantText, quotingOf } from "./quoting.ts";
+import { Sequence } from "./sequence.ts";
 import { expandTilde } from "./tilde.ts";
+
+/** A word of more parts is expanded in groups of this many. */
+export const MOST_PARTS = 64;
 
 export const WORDS: WordCompiler = {
   compilePieces,
@@ -35,7 +39,10 @@ export function compilePart(part: WordPart, quoted: boolean): Expander<Piece> {
       return compileParameter(WORDS, part, quoted);
     case "arithmetic": {
       const expression = compileArithmetic(WORDS, part.expression);
-      return (context) => andThen(expression(context), formatInt);
+      return (context) => {
+        const value = expression(context);
+        return typeof value === "object" ? value.then(formatInt) : formatInt(value);
+      };
     }
     case "command":
     case "deferred":
@@ -51,25 +58,49 @@ export function compilePart(part: WordPart, quoted: boolean): Expander<Piece> {
 
 function compileDoubleQuoted(parts: readonly WordPart[]): Expander<Piece> {
   if (parts.length === 1) return compilePart(parts[0], true);
-  const expand = compilePieces(parts, true);
-  const quotings = parts.map((): Quoting => "quoted");
-  const finish = (pieces: Piece[]): Piece => {
-    let text = "";
-    for (const piece of pieces) {
-      if (typeof piece !== "string") return new Phrase(pieces, quotings);
-      text += piece;
-    }
-    return text;
+  const isLong = parts.length > MOST_PARTS;
+  const expand = isLong
+    ? collect(new Sequence(groupsOf(parts), (group) => compileDoubleQuoted(group())))
+    : compilePieces(parts, true);
+  return (context) => {
+    const pieces = expand(context);
+    return Array.isArray(pieces) ? joinQuoted(pieces) : pieces.then(joinQuoted);
   };
-  return (context) => andThen(expand(context), finish);
+}
+
+function joinQuoted(pieces: Piece[]): Piece {
+  let text = "";
+  for (const piece of pieces) {
+    if (typeof piece !== "string")
+      return new Phrase(
+        pieces,
+        pieces.map(() => "quoted"),
+      );
+    text += piece;
+  }
+  return pieces.length === MOST_PARTS ? flattened(text) : text;
+}
+
+/** The groups of a long word. Each is cut out when it is asked for. */
+export function groupsOf(parts: readonly WordPart[]): (() => WordPart[])[] {
+  const length = Math.ceil(parts.length / MOST_PARTS);
+  return Array.from({ length }, (_, at) => () => parts.slice(at * MOST_PARTS, (at + 1) * MOST_PARTS));
+}
+
+/** A chain of a million short strings would be slow to collect, and to copy in one step. */
+function flattened(text: Bytes): Bytes {
+  return text.length > BATCH_SIZE ? text : detach(text);
 }
 
 /** Expands the parts from left to right. */
 export function compilePieces(parts: readonly WordPart[], quoted: boolean): Expander<Piece[]> {
-  const expanders = parts.map((part) => compilePart(part, quoted));
+  return collect(new Sequence(parts, (part) => compilePart(part, quoted)));
+}
+
+function collect<Item>(expanders: Sequence<Item, Piece>): Expander<Piece[]> {
   const fill = (context: Context, pieces: Piece[], from: number): Maybe<Piece[]> => {
     for (let at = from; at < expanders.length; at++) {
-      const piece = expanders[at](context);
+      const piece = expanders.at(at)(context);
       if (typeof piece === "string") pieces[at] = piece;
       else if (piece instanceof Promise) return resume(context, pieces, at, piece);
       else pieces[at] = at + 1 < expanders.length ? snapshot(piece) : piece;
@@ -84,7 +115,7 @@ export function compilePieces(parts: readonly WordPart[], quoted: boolean): Expa
 }
 
 /** Items may be an array's own list, which a later part of the word could change. */
-function snapshot(piece: Piece): Piece {
+export function snapshot(piece: Piece): Piece {
   return piece instanceof Items ? new Items(piece.values.slice(), piece.star) : piece;
 }
 
@@ -101,8 +132,16 @@ export function compileString(word: Word, quoted = false): Expander<Bytes> {
       return typeof piece === "string" ? piece : andThenWith(context, piece, joinPiece);
     };
   }
-  const expand = compilePieces(parts, quoted);
-  return (context) => andThenWith(context, expand(context), joinPieces);
+  const compileGroup = (group: () => WordPart[]): Expander<Bytes> => {
+    const textIn = compileString({ text: "", parts: group() }, quoted);
+    return (context) => andThen(textIn(context), flattened);
+  };
+  const expand =
+    parts.length > MOST_PARTS ? collect(new Sequence(groupsOf(parts), compileGroup)) : compilePieces(parts, quoted);
+  return (context) => {
+    const pieces = expand(context);
+    return Array.isArray(pieces) ? joinPieces(context, pieces) : andThenWith(context, pieces, joinPieces);
+  };
 }
 
 /** Expands the value of an assignment, or a here-string. */
@@ -146,11 +185,12 @@ export function compileProtected(word: Word, protect: (text: Bytes) => Bytes): E
   const join: Expander<Bytes> = (context) =>
     andThen(expand(context), (pieces) => joinProtected(context, new Phrase(pieces, quotings), protect));
   if (constantText(word.parts) === undefined) return join;
-  let constant: Maybe<Bytes> | undefined;
-  return (context) => {
-    constant ??= join(context);
-    return constant;
+  let constant: Bytes | undefined;
+  const remember = (text: Bytes): Bytes => {
+    constant = text;
+    return text;
   };
+  return (context) => constant ?? andThen(join(context), remember);
 }
 
 export interface Pattern {
@@ -186,7 +226,11 @@ export function compilePattern(
   };
   const compileAndPause = (context: Context, source: Bytes): Maybe<Pattern> => {
     const pattern = compile(context, source);
-    return source.length <= BATCH_SIZE ? pattern : andThen(context.process.tick(BATCH_WORK), () => pattern);
+    return andThen(context.process.tick(BATCH_WORK), () => pattern);
   };
-  return (context) => andThenWith(context, expand(context), compileAndPause);
+  return (context) => {
+    const source = expand(context);
+    if (typeof source === "string" && source.length <= BATCH_SIZE) return compile(context, source);
+    return andThenWith(context, source, compileAndPause);
+  };
 }

@@ -5,6 +5,7 @@ import { AssociativeArray, IndexedArray } from "./arrays.ts";
 import { enabledOptions, SET_OPTIONS, SHOPT_OPTIONS } from "./options.ts";
 import type { Frame, ShellState } from "./state.ts";
 import { ASSOCIATIVE, type Hooks, INDEXED, INTEGER, READONLY, type Value, Variable } from "./variable.ts";
+import { VariableTable } from "./variable-table.ts";
 import { WATCHED } from "./watched.ts";
 
 export const BASH_VERSION = "5.2.15(1)-release";
@@ -15,6 +16,14 @@ function shared(value: Value | undefined, attributes = 0, hooks?: Hooks): Variab
   const variable = new Variable(value, attributes, 0, undefined, hooks);
   variable.users = Infinity;
   return variable;
+}
+
+/** Likewise, a table. */
+function sharedTable(variables: readonly (readonly [Bytes, Variable])[]): VariableTable {
+  const table = new VariableTable();
+  for (const [name, variable] of variables) table.set(name, variable);
+  table.users = Infinity;
+  return table;
 }
 
 function computed(
@@ -84,7 +93,7 @@ function hashedPaths(state: ShellState): Value {
 const numberIn = (text: Bytes): number => Number(parseDecimal(text) ?? 0);
 
 /** What every shell starts with. The environment overrides those that are plain text. */
-export const STANDARD_VARIABLES: ReadonlyMap<Bytes, Variable> = new Map(
+export const STANDARD_VARIABLES = sharedTable(
   Object.entries({
     BASH: shared("/usr/bin/bash"),
     BASHOPTS: computed((state) => enabledOptions(state.options, SHOPT_OPTIONS), READONLY),

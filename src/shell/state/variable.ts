@@ -72,8 +72,10 @@ export class Variable implements TextHolder {
   shadowed: Variable | undefined;
   /** How many tables and shadowing variables point at it. */
   users = 1;
-  /** Whether its text is ASCII, once someone has asked. A loop over a long text would otherwise scan it at every turn. */
-  isAscii: boolean | undefined;
+  /** Where a table last put it. */
+  slot = 0;
+  /** How many characters its text has, once someone has asked. A loop over a long text would otherwise count at every turn. */
+  charCount: number | undefined;
   /** Likewise, if it is not ASCII: where its characters lie. After an append, these cover only the older text. */
   marks: readonly Mark[] | undefined;
   /** The long elements that may not have been copied yet. */

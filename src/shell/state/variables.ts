@@ -1,5 +1,4 @@
-import type { Bytes } from "../../base/bytes.ts";
-import { detach, isAscii } from "../../base/bytes.ts";
+import { type Bytes, countChars, detach } from "../../base/bytes.ts";
 import { LONG_TEXT } from "../../kernel/copier.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
 import { IndexedArray, weigh } from "./arrays.ts";
@@ -22,18 +21,11 @@ import {
   Variable,
   weighValue,
 } from "./variable.ts";
+import { type Mention, VariableTable } from "./variable-table.ts";
 import { WATCHED } from "./watched.ts";
 
 const LONG_VALUE = 1 << 20;
 const SMALL_TABLE = 256;
-
-/** Each name's innermost binding. Forked shells share a table until one of them writes. */
-interface Table {
-  readonly bindings: Map<Bytes, Variable | undefined>;
-  users: number;
-  /** For the names, which the variables do not know. */
-  weight: number;
-}
 
 /** A function call, or the assignments in front of a builtin or a program. */
 interface Scope {
@@ -51,35 +43,44 @@ interface Scope {
 export class Variables {
   readonly #state: ShellState;
   readonly #memory: MemoryMeter;
-  #table: Table;
+  #table: VariableTable;
   #scope: Scope | undefined;
   #exported: ReadonlyMap<Bytes, Bytes> | undefined;
 
-  /** Starts as a fork of another shell's variables, or from bindings that are never freed or changed. */
-  constructor(state: ShellState, from: Variables | ReadonlyMap<Bytes, Variable>) {
+  /** Starts as a fork of another shell's variables, or from a table that is never freed or changed. */
+  constructor(state: ShellState, from: Variables | VariableTable) {
     this.#state = state;
     this.#memory = state.system.memory;
+    this.#table = from instanceof Variables ? from.#table : from;
+    this.#table.users++;
     if (from instanceof Variables) {
-      this.#table = from.#table;
-      this.#table.users++;
       this.#scope = from.#scope;
       this.#exported = from.#exported;
-    } else this.#table = { bindings: new Map(from), users: 1, weight: 0 };
+    }
   }
 
   dispose(): void {
     if (--this.#table.users > 0) return;
     this.#memory.charge(-this.#table.weight);
-    for (const variable of this.#table.bindings.values()) this.#release(variable);
+    for (const variable of this.#table.bindings) this.#release(variable);
   }
 
   // Reading
 
   /** The innermost binding, or the innermost that is no deeper than `depth`. */
   find(name: Bytes, depth?: number): Variable | undefined {
-    let variable = this.#table.bindings.get(name);
+    let variable = this.#table.get(name);
     if (depth !== undefined) while (variable && variable.depth > depth) variable = variable.shadowed;
     return variable;
+  }
+
+  /** The innermost binding. */
+  findMentioned(mention: Mention): Variable | undefined {
+    return this.#table.getMentioned(mention);
+  }
+
+  isInnermost(variable: Variable): boolean {
+    return this.#table.isInnermost(variable);
   }
 
   valueOf(variable: Variable | undefined): Value | undefined {
@@ -95,7 +96,7 @@ export class Variables {
 
   /** Sorted. */
   names(): Bytes[] {
-    return [...this.#table.bindings.keys()].filter((name) => this.find(name)).sort();
+    return [...this.bindings().keys()].filter((name) => this.find(name)).sort();
   }
 
   /** The same map comes back until an exported variable changes. */
@@ -103,20 +104,22 @@ export class Variables {
     if (this.#exported) return this.#exported;
     const exported = new Map<Bytes, Bytes>();
     let changesByItself = false;
-    for (const [name, innermost] of this.#table.bindings) {
+    this.#table.forEach((name, innermost) => {
       let variable: Variable | undefined = innermost;
       while (variable && !(variable.is(EXPORTED) && this.valueOf(variable) !== undefined)) variable = variable.shadowed;
       const value = this.valueOf(variable);
       if (typeof value === "string") exported.set(name, value);
       if (variable?.hooks?.get) changesByItself = true;
-    }
+    });
     if (!changesByItself) this.#exported = exported;
     return exported;
   }
 
   /** Every name with its innermost binding, in the order that decides the environment's. A former local has none. */
   bindings(): ReadonlyMap<Bytes, Variable | undefined> {
-    return this.#table.bindings;
+    const bindings = new Map<Bytes, Variable | undefined>();
+    this.#table.forEach((name, variable) => void bindings.set(name, variable));
+    return bindings;
   }
 
   /** Forgets a global altogether, and with it the name's place in that order. */
@@ -127,7 +130,7 @@ export class Variables {
 
   /** Gives a name its place in that order, and no binding. */
   reserve(name: Bytes): void {
-    if (!this.#table.bindings.has(name)) this.#ownTable().bindings.set(name, undefined);
+    if (!this.#table.has(name)) this.#ownTable().set(name, undefined);
   }
 
   // Scopes
@@ -172,28 +175,18 @@ export class Variables {
 
   #add(given: Bytes, depth: number, shadowed: Variable | undefined): Variable {
     const table = this.#ownTable();
-    const nameWeight = table.bindings.has(given) ? 0 : given.length;
+    const nameWeight = shadowed || table.has(given) ? 0 : given.length;
     const name = nameWeight > 0 ? detach(given) : given;
     this.#memory.charge(weighValue(undefined) + nameWeight);
     table.weight += nameWeight;
     const variable = new Variable(undefined, 0, depth, shadowed, WATCHED.get(name));
     variable.hooks?.changed?.(this.#state, undefined);
-    if (depth === this.depth) table.bindings.set(name, variable);
+    if (depth === this.depth) table.set(name, variable);
     else this.#link(name, variable, depth);
     let scope = this.#scope;
     while (scope && scope.depth > depth) scope = scope.outer;
     if (scope && !scope.names.includes(name)) scope.names.push(name);
     return variable;
-  }
-
-  /** The short way to make a local, where it hides nothing or a variable with no attributes. False if it is not so. */
-  addPlainLocal(name: Bytes, value: Bytes | undefined): boolean {
-    const scope = this.#scope;
-    const hidden = this.find(name);
-    if (!scope || scope.functionDepth !== scope.depth || WATCHED.has(name)) return false;
-    if (hidden && (hidden.attributes !== 0 || hidden.depth === scope.depth)) return false;
-    this.store(this.#add(name, scope.depth, hidden), value);
-    return true;
   }
 
   /** Gives the visible binding of `name`, or a new global one, ready to be changed. */
@@ -218,7 +211,7 @@ export class Variables {
     const oldLength = typeof variable.value === "string" ? variable.value.length : 0;
     variable.value = typeof value === "string" ? this.#memory.copier.keep(value, variable, oldLength) : value;
     variable.uncopiedKeys = undefined;
-    variable.isAscii = variable.marks = undefined;
+    variable.charCount = variable.marks = undefined;
     if (typeof value === "object") {
       variable.attributes = (variable.attributes & ~ARRAY) | (value instanceof IndexedArray ? INDEXED : ASSOCIATIVE);
     }
@@ -227,9 +220,11 @@ export class Variables {
 
   /** Adds to the text of a writable variable that is no array. */
   append(variable: Variable, text: Bytes): void {
-    const { isAscii: wasAscii, marks } = variable;
+    const { charCount, marks } = variable;
     this.store(variable, (scalarOf(variable.value) ?? "") + text);
-    variable.isAscii = wasAscii && isAscii(text);
+    // A text that starts with a continuation byte may complete the last character, so all is then counted again.
+    const canCount = charCount !== undefined && text.length < LONG_VALUE && (text.charCodeAt(0) & 0xc0) !== 0x80;
+    if (canCount) variable.charCount = charCount + countChars(text);
     variable.marks = marks;
   }
 
@@ -284,10 +279,10 @@ export class Variables {
     if (variable.is(EXPORTED)) this.#exported = undefined;
     if (variable.shadowed) variable.shadowed.users++;
     // A local keeps its entry for the next call: a Map is slow to lose and regain one.
-    if (variable.shadowed || (variable.depth > 0 && table.bindings.size < SMALL_TABLE)) {
-      table.bindings.set(name, variable.shadowed);
+    if (variable.shadowed || (variable.depth > 0 && table.size < SMALL_TABLE)) {
+      table.set(name, variable.shadowed);
     } else {
-      table.bindings.delete(name);
+      table.delete(name);
       const nameWeight = Math.min(name.length, table.weight);
       table.weight -= nameWeight;
       this.#memory.charge(-nameWeight);
@@ -296,25 +291,28 @@ export class Variables {
     variable.hooks?.changed?.(this.#state, scalarOf(variable.shadowed?.value));
   }
 
-  #ownTable(): Table {
+  #ownTable(): VariableTable {
     const shared = this.#table;
     if (shared.users === 1) return shared;
     this.#memory.charge(shared.weight);
     shared.users--;
-    for (const variable of shared.bindings.values()) if (variable) variable.users++;
-    this.#table = { bindings: new Map(shared.bindings), users: 1, weight: shared.weight };
+    for (const variable of shared.bindings) if (variable) variable.users++;
+    this.#table = new VariableTable(shared);
     return this.#table;
   }
 
   /** Copies what is shared, from the innermost binding of `name` down to `target`. */
   #own(name: Bytes, target: Variable): Variable {
-    const { bindings } = this.#ownTable();
-    if (target.users === 1 && target.depth === this.depth) return target;
+    const table = this.#ownTable();
+    return target.users === 1 && table.isInnermost(target) ? target : this.#ownDownTo(name, target, table);
+  }
+
+  #ownDownTo(name: Bytes, target: Variable, table: VariableTable): Variable {
     let above: Variable | undefined;
-    for (let variable = bindings.get(name); variable; variable = above.shadowed) {
+    for (let variable = table.get(name); variable; variable = above.shadowed) {
       const owned = variable.users === 1 ? variable : this.#copy(variable);
       if (above) above.shadowed = owned;
-      else if (owned !== variable) bindings.set(name, owned);
+      else if (owned !== variable) table.set(name, owned);
       if (variable.depth === target.depth) return owned;
       above = owned;
     }
@@ -335,7 +333,7 @@ export class Variables {
     let above: Variable | undefined;
     for (let next = this.find(name); next && next.depth > depth; next = next.shadowed) above = next;
     if (above) this.#own(name, above).shadowed = variable;
-    else this.#table.bindings.set(name, variable);
+    else this.#table.set(name, variable);
   }
 
   #release(first: Variable | undefined): void {
