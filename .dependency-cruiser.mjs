@@ -14,7 +14,7 @@ const LAYERS = {
   policy: ["base", "kernel", "syntax", "pattern"],
   session: CORE,
   web: [...CORE, "session"],
-  node: [...CORE, "session"],
+  node: [...CORE, "session", "tool"],
   tool: ["base", "kernel", "session"],
   adapters: ["base", "kernel", "session", "tool"],
   mcp: ["base", "kernel", "session", "tool", "node"],

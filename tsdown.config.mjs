@@ -40,7 +40,7 @@ const forWorkerd = {
 
 export default defineConfig([
   {
-    // The worker of nacre/sync and the pages' scripts are found beside the chunk that asks for them, so dist/ stays flat.
+    // The workers of nacre/sync and of sessions, and the pages' scripts are found beside the chunk that asks for them, so dist/ stays flat.
     entry: {
       index: "src/index.ts",
       config: "src/node/config/index.ts",
@@ -55,6 +55,7 @@ export default defineConfig([
       ...adapters,
       cli: "src/cli/main.ts",
       "sync-worker": "src/node/sync/worker.ts",
+      "session-worker": "src/node/threads/worker/main.ts",
     },
     plugins: [...bindRuntime("node"), notices],
     platform: "node",

@@ -1,5 +1,6 @@
 import { lazy } from "./base/maybe.ts";
 import { check, type Shape } from "./base/shape.ts";
+import type { CallOptions } from "./session/calls/call.ts";
 import type { Job } from "./session/calls/job.ts";
 import type { Checkpoint, Rollback, RollbackOptions } from "./session/checkpoints/checkpoints.ts";
 import { AppFiles, type BashFiles } from "./session/files/app-files.ts";
@@ -74,14 +75,7 @@ export class SessionBash implements Bash {
   }
 
   start(script: string, options: StartOptions = NO_OPTIONS): Job {
-    checkCall(script, START_OPTIONS, options);
-    if (options.callId !== undefined) throw new TypeError('option "callId" is for exec, and not for start');
-    const { durable } = this.#session;
-    const { stdin, ...rest } = options;
-    if (options.tty && stdin !== undefined && stdin !== "open")
-      throw new TypeError('option "stdin" cannot be used with "tty": type with job.write');
-    const call = stdin === "open" ? { ...rest, openStdin: true } : options;
-    return durable?.start(script, call) ?? this.#session.begin(script, { ...call, background: true }).job;
+    return this.#session.start(script, checkStart(script, options));
   }
 
   async check(script: string, options: { cwd?: string } = {}): Promise<Check> {
@@ -177,7 +171,17 @@ function checkString(name: string, value: unknown): void {
   if (typeof value !== "string") throw new TypeError(`the ${name} must be a string, not ${typeof value}`);
 }
 
-function checkCall(script: unknown, shape: Shape, options: unknown): void {
+export function checkCall(script: unknown, shape: Shape, options: unknown): void {
   checkString("script", script);
   if (options !== NO_OPTIONS) check(shape, options);
+}
+
+/** Gives the options as the session takes them. */
+export function checkStart(script: string, options: StartOptions): CallOptions {
+  checkCall(script, START_OPTIONS, options);
+  if (options.callId !== undefined) throw new TypeError('option "callId" is for exec, and not for start');
+  const { stdin, ...rest } = options;
+  if (options.tty && stdin !== undefined && stdin !== "open")
+    throw new TypeError('option "stdin" cannot be used with "tty": type with job.write');
+  return stdin === "open" ? { ...rest, openStdin: true } : options;
 }

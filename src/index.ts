@@ -6,5 +6,6 @@ import type { BashOptions } from "./session/options/options.ts";
 export type * from "./types.ts";
 
 export async function createBash(options: BashOptions = {}): Promise<Bash> {
+  if (options?.thread === "worker") return (await import("./node/threads/index.ts")).openOnWorker(options);
   return new SessionBash(await openSession(nodeHost, options));
 }

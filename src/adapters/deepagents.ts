@@ -6,8 +6,9 @@ import {
   type FileUploadResponse,
 } from "deepagents";
 import { isRecord } from "../base/shape.ts";
-import { type Bash, SessionBash } from "../bash.ts";
+import type { Bash } from "../bash.ts";
 import { LACKS_CAPABILITY } from "../session/options/settings.ts";
+import { internalsOf } from "../tool/internals.ts";
 
 const FILE_ERRORS: Readonly<Record<string, FileOperationError>> = {
   ENOENT: "file_not_found",
@@ -29,11 +30,11 @@ export class NacreSandbox extends BaseSandbox {
 
   constructor(bash: Bash) {
     super();
-    const { form, hasCapability, options } = SessionBash.sessionOf(bash).parts.settings;
+    const { form, hasCapability, storedAs } = internalsOf(bash);
     if (form === "workspace")
       throw new Error("a deep agent's file tools would bypass a workspace's policy: mount the directory in a sandbox");
     if (!hasCapability) throw new Error(LACKS_CAPABILITY);
-    this.id = options.session ?? `nacre-${crypto.randomUUID()}`;
+    this.id = storedAs ?? `nacre-${crypto.randomUUID()}`;
     this.#bash = bash;
   }
 

@@ -1,6 +1,6 @@
 import { singleQuote } from "../base/quoting.ts";
-import { type Bash, SessionBash } from "../bash.ts";
-import { present } from "../tool/output.ts";
+import type { Bash } from "../bash.ts";
+import { internalsOf } from "../tool/internals.ts";
 import type { Tool, ToolCallOptions, ToolResult } from "../tool/tool.ts";
 
 export interface ShellAction {
@@ -21,7 +21,7 @@ export async function runAction(bash: Bash, action: ShellAction, options: ToolCa
   const outputs: ShellOutput[] = [];
   const shell = shellOf(bash);
   const tidy = async (text: string): Promise<string> => {
-    const shown = await present(SessionBash.sessionOf(bash), text);
+    const shown = await internalsOf(bash).present(text);
     return clip(text.endsWith("\n") ? `${shown}\n` : shown, action.maxOutputLength);
   };
   for (const command of action.commands) {

@@ -5,7 +5,7 @@ export const HELP = `Nacre: the Bash tool for AI agents.
 
 Usage:
   nacre run SCRIPT | -f FILE [--json]   Run a script. Typing it is the approval; bans hold.
-  nacre mcp [--http PORT] [--ui] [--yes]
+  nacre mcp [--http PORT] [--ui] [--yes] [--thread main|worker]
                                         Serve the tools over MCP, on stdio or over HTTP.
   nacre ui [--port PORT]                Open the console.
   nacre check SCRIPT [--json]           Print the verdict; exit 0 (allow), 1 (ask) or 2 (deny).

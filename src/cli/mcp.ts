@@ -1,12 +1,11 @@
 import { once } from "node:events";
-import { type Bash, SessionBash } from "../bash.ts";
+import type { Bash } from "../bash.ts";
 import type { Board } from "../console/board.ts";
+import { createBash } from "../index.ts";
 import type { ShellSource } from "../mcp/clients.ts";
 import type { Serving } from "../mcp/server.ts";
 import { DEADLINE_SECS, type RegisterOptions } from "../mcp/tools.ts";
-import { nodeHost } from "../node/host.ts";
 import { newToken } from "../node/http/guarded-server.ts";
-import { openSession } from "../session/open.ts";
 import type { BashOptions } from "../session/options/options.ts";
 import { APPROVED } from "../tool/integration.ts";
 import { parseCount, parseFlags, parsePort } from "./flags.ts";
@@ -19,6 +18,7 @@ const FLAGS = {
   host: { type: "string" },
   "public-host": { type: "string", multiple: true },
   "drain-secs": { type: "string" },
+  thread: { type: "string" },
   ui: { type: "boolean" },
   yes: { type: "boolean" },
   "max-sessions": { type: "string", default: "64" },
@@ -36,6 +36,9 @@ type Flags = ReturnType<typeof parseFlags<typeof FLAGS>>["values"];
 export async function mcpCommand(args: string[]): Promise<number> {
   const { values: flags } = parseFlags(args, FLAGS);
   const options: BashOptions = { autoBackgroundSecs: DEADLINE_SECS, ...(await optionsFromFlags(flags)) };
+  // createBash checks it, and names the choices.
+  options.thread =
+    (flags.thread as BashOptions["thread"]) ?? options.thread ?? (flags.http === undefined ? "main" : "worker");
   // Whoever configures a longer wait has a client that allows it.
   const serve = {
     app: true,
@@ -44,9 +47,9 @@ export async function mcpCommand(args: string[]): Promise<number> {
   };
   const stopped = once(stopSignal(), "abort");
   const ui = flags.ui ? await (await import("../console/console.ts")).openConsole(0) : undefined;
-  const open: Opener = async (more, isWatched = true) => {
+  const open: Opener = (more, isWatched = true) => {
     const asked = { ...options, approve: flags.yes ? APPROVED : undefined, ...more };
-    return new SessionBash(await (ui && isWatched ? ui.board.open(asked) : openSession(nodeHost, asked)));
+    return ui && isWatched ? ui.board.open(asked) : createBash(asked);
   };
   try {
     const serving = await (flags.http === undefined
@@ -82,7 +85,7 @@ async function overHttp(
   const source: ShellSource = {
     open: (name) => open(store && { session: name }),
     isStored: store && ((name) => store.has(name)),
-    onPresence: board && ((bash, presence) => board.setPresence(SessionBash.sessionOf(bash), presence)),
+    onPresence: board && ((bash, presence) => board.setPresence(bash, presence)),
   };
   const { host = "127.0.0.1", "public-host": publicHosts = [], "drain-secs": drain } = flags;
   if (!LOOPBACK.includes(host) && (!given || publicHosts.length === 0)) {

@@ -1,9 +1,7 @@
 import { amount, byKind, check, OptionError, object, oneOf, type Shape, string } from "../base/shape.ts";
-import { within } from "../base/timers.ts";
 import { HttpError } from "../node/http/guarded-server.ts";
 import type { Approver } from "../session/options/options.ts";
 import type { Worktree } from "../session/workspace.ts";
-import { APPROVED } from "../tool/integration.ts";
 import type { Board } from "./board.ts";
 import type { Client } from "./client.ts";
 import type { ConsoleAction } from "./protocol.ts";
@@ -37,7 +35,7 @@ export async function act(board: Board, action: ConsoleAction): Promise<void> {
     case "run":
       return run(board, clientNamed(board, action.client), action.script);
     case "stop":
-      return void runNamed(board, action.key).job.kill();
+      return stop(runNamed(board, action.key));
     case "undo":
       return undo(runNamed(board, action.key), [...board.runs.values()]);
     case "redo":
@@ -48,33 +46,27 @@ export async function act(board: Board, action: ConsoleAction): Promise<void> {
       if (!board.answer(action.id, action.answer)) throw new HttpError(409, "that question is no longer open");
       return;
     case "forget":
-      for (const { allows, forget } of clientNamed(board, action.client).remembered())
-        if (allows === action.allows) forget();
-      return;
+      return clientNamed(board, action.client).monitor.forgetAnswer(action.allows);
     case "apply":
       return worktreeOf(clientNamed(board, action.client)).apply();
   }
 }
 
 /** Typing it is the approval, though not of the hosts that it reaches. */
-function run(board: Board, { session }: Client, script: string): void {
+function run(board: Board, { bash, monitor, isClosed }: Client, script: string): void {
+  if (isClosed) throw new HttpError(409, "this shell has been closed");
   const approve: Approver = (request, { signal }) =>
-    request.kind === "network" ? board.ask(session, request, signal, true) : "once";
-  const work = async (): Promise<void> => {
-    const call = session.begin(script, { approve });
-    for (const entry of board.runs.values()) entry.isTyped ||= entry.job === call.job;
-    // One that takes long must not hold a shared shell against the agent.
-    await within(session.parts.settings.autoBackgroundSecs * 1000, call.job.done);
-    call.moveToBackground();
-  };
-  session.requireOpen();
-  session.change(work).catch((error: Error) => console.error(`nacre: ${error.message}`));
+    request.kind === "network" ? board.ask(bash, request, signal, true) : "once";
+  monitor.run(script, approve).catch((error: Error) => console.error(`nacre: ${error.message}`));
 }
 
-/** Here too typing is the approval, and bans still hold. */
-async function type({ job }: Entry, keys: string): Promise<void> {
-  if (!job.input) throw new HttpError(409, "that job takes no input");
-  await job.input.write(keys, { approve: APPROVED });
+function stop({ client, run }: Entry): Promise<void> {
+  return client.monitor.stop(run.id);
+}
+
+async function type({ client, run }: Entry, keys: string): Promise<void> {
+  if (!run.takesInput) throw new HttpError(409, "that job takes no input");
+  await client.monitor.type(run.id, keys);
 }
 
 export function clientNamed({ clients }: Board, id: number): Client {
@@ -83,8 +75,7 @@ export function clientNamed({ clients }: Board, id: number): Client {
   return client;
 }
 
-export function worktreeOf({ session }: Client): Worktree {
-  const worktree = session.parts.workspace?.worktree;
+export function worktreeOf({ bash: { worktree } }: Client): Worktree {
   if (!worktree) throw new HttpError(404, "this session has no worktree");
   return worktree;
 }

@@ -1,11 +1,12 @@
 import { Condition } from "../base/maybe.ts";
-import { nodeHost } from "../node/host.ts";
-import { openSession } from "../session/open.ts";
+import type { Bash } from "../bash.ts";
+import { createBash } from "../index.ts";
+import type { RunView } from "../session/monitor.ts";
 import type { Approval, ApprovalRequest, Approver, BashOptions } from "../session/options/options.ts";
-import type { Session } from "../session/session.ts";
+import { internalsOf } from "../tool/internals.ts";
 import { Client } from "./client.ts";
 import type { Overview, Question } from "./protocol.ts";
-import type { Entry } from "./runs.ts";
+import { type Entry, elapsedMs } from "./runs.ts";
 
 const ENDED_RUNS_KEPT = 200;
 const ENDED_BYTES_KEPT = 32 * 1024 * 1024;
@@ -29,33 +30,41 @@ export class Board {
   /** One whose session has ended stays as long as a run of its does, so that its work can still be seen. */
   get clients(): readonly Client[] {
     const withRuns = new Set([...this.runs.values()].map(({ client }) => client));
-    this.#clients = this.#clients.filter((client) => !client.session.closed || withRuns.has(client));
+    this.#clients = this.#clients.filter((client) => !client.isClosed || withRuns.has(client));
     return this.#clients;
   }
 
   /** Opens a session and watches it. Its questions come here, unless `options` say who answers them. */
-  async open(options: BashOptions): Promise<Session> {
-    let session: Session | undefined;
-    const approve: Approver = (request, { signal }) => (session ? this.ask(session, request, signal) : "deny");
-    session = await openSession(nodeHost, { ...options, approve: options.approve ?? approve });
-    this.#watch(session);
-    return session;
+  async open(options: BashOptions): Promise<Bash> {
+    let bash: Bash | undefined;
+    const approve: Approver = (request, { signal }) => (bash ? this.ask(bash, request, signal) : "deny");
+    bash = await createBash({ ...options, approve: options.approve ?? approve });
+    const monitor = await internalsOf(bash).watch((run) => this.#note(client, run));
+    const client = new Client(++this.#clientCount, bash, monitor);
+    this.#clients = [...this.clients, client];
+    this.changed.notify();
+    return bash;
   }
 
-  #watch(session: Session): void {
-    const client = new Client(++this.#clientCount, session);
-    this.#clients = [...this.clients, client];
-    session.onRun = (job) => {
-      this.runs.set(String(++this.#count), { job, client, isTyped: false, undoing: undefined });
-      this.#prune();
-      this.changed.notify();
-    };
+  /** Brings every client and run up to date. */
+  async refresh(): Promise<void> {
+    await Promise.all(this.clients.map((client) => client.refresh()));
+    // Nothing more will be heard of a run whose worker has gone.
+    for (const { client, run } of this.runs.values())
+      if (run.status === "running" && internalsOf(client.bash).isLost)
+        this.#note(client, { ...run, status: "interrupted", durationMs: elapsedMs(run) });
+  }
+
+  #note(client: Client, run: RunView): void {
+    const key = `${client.id}-${run.id}`;
+    this.runs.set(key, Object.assign(this.runs.get(key) ?? { client, undoing: undefined }, { run }));
+    this.#prune();
     this.changed.notify();
   }
 
   /** The questions of a client that has left fail, since nobody would learn what came of them. */
-  setPresence(session: Session, presence: Pick<Client, "name" | "hasLeft">): void {
-    const client = this.#clientOf(session);
+  setPresence(bash: Bash, presence: Pick<Client, "name" | "hasLeft">): void {
+    const client = this.#clientOf(bash);
     if (!client) return;
     Object.assign(client, presence);
     for (const { question, isTyped, answer } of this.#questions.values())
@@ -64,8 +73,8 @@ export class Board {
   }
 
   /** Puts a question on the page, until it is answered or `signal` aborts. */
-  async ask(session: Session, request: ApprovalRequest, signal: AbortSignal, isTyped = false): Promise<Approval> {
-    const client = this.#clientOf(session);
+  async ask(bash: Bash, request: ApprovalRequest, signal: AbortSignal, isTyped = false): Promise<Approval> {
+    const client = this.#clientOf(bash);
     if (!client || signal.aborted) return "deny";
     if (client.hasLeft && !isTyped) return clientIsGone();
     return new Promise((resolve) => {
@@ -97,17 +106,18 @@ export class Board {
     };
   }
 
-  #clientOf(session: Session): Client | undefined {
-    return this.#clients.find((client) => client.session === session);
+  #clientOf(bash: Bash): Client | undefined {
+    return this.#clients.find((client) => client.bash === bash);
   }
 
   #prune(): void {
-    const ended = [...this.runs].filter(([, { job }]) => job.result);
-    let bytes = ended.reduce((sum, [, { job }]) => sum + job.log.size, 0);
-    for (const [index, [key, { job }]] of ended.entries()) {
+    const ended = [...this.runs].filter(([, { run }]) => run.status !== "running");
+    let bytes = ended.reduce((sum, [, { run }]) => sum + run.size, 0);
+    for (const [index, [key, { run, client }]] of ended.entries()) {
       if (ended.length - index <= ENDED_RUNS_KEPT && bytes <= ENDED_BYTES_KEPT) return;
       this.runs.delete(key);
-      bytes -= job.log.size;
+      client.monitor.drop(run.id).catch(() => undefined);
+      bytes -= run.size;
     }
   }
 }

@@ -1,61 +1,68 @@
-import { decode } from "../base/bytes.ts";
-import type { Remembered } from "../session/calls/approval.ts";
+import { within } from "../base/timers.ts";
+import type { Bash } from "../bash.ts";
+import type { Monitor, SessionView } from "../session/monitor.ts";
 import type { ForwardedPort } from "../session/programs/host-programs.ts";
-import type { Session } from "../session/session.ts";
+import { internalsOf } from "../tool/internals.ts";
 import type { ClientSummary } from "./protocol.ts";
 
 const LONGEST_NAME = 24;
 const PORTS_FRESH_MS = 900;
+/** A worker that takes longer to answer does not hold up what a page shows of other sessions. */
+const PATIENCE_MS = 500;
 
 /** A session that the console watches, and what is known of whoever drives it. */
 export class Client {
   readonly id: number;
-  readonly session: Session;
+  readonly bash: Bash;
+  readonly monitor: Monitor;
   name: string | undefined;
   hasLeft = false;
+  /** Whether its session has answered the last `refresh`. */
+  isAnswering = true;
+  #view: SessionView = { cwd: "", remembered: [] };
   #ports: readonly ForwardedPort[] = [];
   #portsReadAt = -Infinity;
 
-  constructor(id: number, session: Session) {
+  constructor(id: number, bash: Bash, monitor: Monitor) {
     this.id = id;
-    this.session = session;
+    this.bash = bash;
+    this.monitor = monitor;
   }
 
-  /** Its answers of "always": about commands, a job's input, and hosts. */
-  remembered(): Remembered[] {
-    const { approvals, host, secrets } = this.session.parts;
-    const hosts = host?.jail?.approvedHosts;
-    return [
-      ...(approvals?.remembered ?? []),
-      ...this.session.jobs.list().flatMap(({ input, result }) => (!result && input?.remembered) || []),
-      ...[...(hosts ?? [])].map((endpoint) => ({
-        allows: `For the rest of this session, allows connections to ${secrets.maskText(endpoint)}.`,
-        forget: () => void hosts?.delete(endpoint),
-      })),
-    ];
+  get isClosed(): boolean {
+    return internalsOf(this.bash).isClosed;
   }
 
   /** Nothing announces a new server, so a page that is open has this called again and again. */
-  async readPorts(): Promise<void> {
-    if (this.session.closed || performance.now() - this.#portsReadAt < PORTS_FRESH_MS) return;
+  async refresh(): Promise<void> {
+    if (!this.isAnswering) return;
+    // It fails only if the session has gone with its worker.
+    const looking = this.#look().then(
+      () => (this.isAnswering = true),
+      () => undefined,
+    );
+    if (!(await within(PATIENCE_MS, looking))) this.isAnswering = false;
+  }
+
+  async #look(): Promise<void> {
+    this.#view = await this.monitor.look();
+    if (this.isClosed || performance.now() - this.#portsReadAt < PORTS_FRESH_MS) return;
     this.#portsReadAt = performance.now();
-    this.#ports = (await this.session.parts.host?.jail?.ports()) ?? [];
+    this.#ports = await this.bash.ports();
   }
 
   summary(): ClientSummary {
-    const { id, name, session } = this;
-    const { settings, workspace, secrets } = session.parts;
-    const worktree = workspace?.worktree;
+    const { id, name, isClosed, monitor } = this;
     return {
       id,
       // A client chooses its name, so only the number tells two apart.
       label: name ? `${id} · ${name.slice(0, LONGEST_NAME)}` : `Client ${id}`,
-      state: session.closed ? "ended" : this.hasLeft ? "left" : "connected",
-      tags: [worktree ? "worktree" : settings.form, ...(settings.auto ? ["auto"] : [])],
-      cwd: decode(secrets.mask(session.cwd)),
-      worktree: worktree && { branch: worktree.branch, origin: decode(workspace.origin) },
-      ports: session.closed ? [] : this.#ports,
-      remembered: session.closed ? [] : [...new Set(this.remembered().map(({ allows }) => allows))],
+      state: isClosed ? "ended" : this.hasLeft ? "left" : "connected",
+      tags: monitor.tags,
+      cwd: this.#view.cwd,
+      worktree: monitor.worktree,
+      ports: isClosed ? [] : this.#ports,
+      remembered: isClosed ? [] : this.#view.remembered,
     };
   }
 }

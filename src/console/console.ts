@@ -63,7 +63,7 @@ async function route({ board, feed, token }: Site, request: IncomingMessage, res
     }
     case "GET /diff": {
       const client = clientNamed(board, Number(searchParams.get("client")));
-      return send("text/plain", client.session.parts.secrets.maskText(await worktreeOf(client).diff()));
+      return send("text/plain", await client.monitor.mask(await worktreeOf(client).diff()));
     }
     case "POST /actions":
       await act(board, parseAction(await readJson(request, MAX_BODY_BYTES))).finally(() => board.changed.notify());

@@ -1,7 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { within } from "../base/timers.ts";
-import type { JobRecord } from "../session/calls/job.ts";
-import { NOTHING_SEEN } from "../session/terminal/sight.ts";
 import type { Board } from "./board.ts";
 import type { ConsoleEvent, News } from "./protocol.ts";
 import { type Entry, summaryOf, undoStateOf } from "./runs.ts";
@@ -60,6 +58,8 @@ interface Told {
   stage: string;
   /** The rows of its terminal. */
   picture: string;
+  /** Whether all of its output has been sent. */
+  isComplete: boolean;
 }
 
 /** What one page has been told. */
@@ -74,10 +74,10 @@ class PageState {
   }
 
   async news(): Promise<ConsoleEvent[]> {
-    await Promise.all(this.#board.clients.map((client) => client.readPorts()));
-    // A terminal draws a moment after its job writes.
-    await Promise.all([...this.#board.runs.values()].map(({ job }) => job.input?.screen?.drawn()));
-    return [...this.#changes()];
+    await this.#board.refresh();
+    const changes = [...this.#changes()];
+    const outputs = await Promise.all([...this.#runs].map(([key, told]) => this.#outputOf(key, told)));
+    return changes.concat(...outputs);
   }
 
   *#changes(): Generator<ConsoleEvent> {
@@ -88,34 +88,32 @@ class PageState {
     this.#overview = JSON.stringify(overview);
     for (const key of this.#runs.keys()) if (!runs.has(key) && this.#runs.delete(key)) yield { type: "forget", key };
     const all = [...runs.values()];
-    this.showsRunning = all.some(({ job }) => !job.result);
+    this.showsRunning = all.some(({ run }) => run.status === "running");
     // One that waits for approval is on the page as a question.
     for (const [key, entry] of runs)
-      if (entry.job.runningSince !== undefined || entry.job.result) yield* this.#changesOf(key, entry, all);
+      if (entry.run.startedAt !== undefined || entry.run.status !== "running") yield* this.#changesOf(key, entry, all);
   }
 
   *#changesOf(key: string, entry: Entry, all: readonly Entry[]): Generator<ConsoleEvent> {
-    const { job, client } = entry;
-    const told = this.#runs.get(key);
+    const told = this.#runs.get(key) ?? { cursor: 0, stage: "", picture: "", isComplete: false };
+    this.#runs.set(key, told);
     const undo = undoStateOf(entry, all);
-    const stage = JSON.stringify([job.status, client.session.jobs.get(job.id)?.id, undo]);
-    if (stage !== told?.stage) yield { type: "run", ...summaryOf(key, entry, undo) };
-    const { output, cursor } = outputOf(job, told?.cursor ?? 0);
-    if (output !== "") yield { type: "output", key, text: output };
-    const rows = (!job.result && job.input?.screen?.picture()) || [];
-    const picture = rows.join("\n");
-    if (picture !== (told?.picture ?? "")) yield { type: "screen", key, rows };
-    this.#runs.set(key, { cursor, stage, picture });
+    const stage = JSON.stringify([entry.run.status, entry.run.jobId, undo]);
+    if (stage !== told.stage) yield { type: "run", ...summaryOf(key, entry, undo) };
+    told.stage = stage;
   }
-}
 
-/** A terminal's output is the text that has left its screen, and at the end the text that is still there. */
-function outputOf(job: JobRecord, cursor: number): { output: string; cursor: number } {
-  const screen = job.input?.screen;
-  if (!screen) return job.read(cursor);
-  if (!job.result) return screen.scrolledSince(cursor);
-  return {
-    output: cursor < Infinity ? screen.since({ ...NOTHING_SEEN, scrolled: cursor }).text : "",
-    cursor: Infinity,
-  };
+  async #outputOf(key: string, told: Told): Promise<ConsoleEvent[]> {
+    const entry = this.#board.runs.get(key);
+    if (!entry?.client.isAnswering || told.isComplete) return [];
+    const { client, run } = entry;
+    told.isComplete = run.status !== "running";
+    const lost = { output: "", cursor: told.cursor, rows: [] };
+    const { output, cursor, rows } = await client.monitor.output(run.id, told.cursor).catch(() => lost);
+    const events: ConsoleEvent[] = output === "" ? [] : [{ type: "output", key, text: output }];
+    const picture = rows.join("\n");
+    if (picture !== told.picture) events.push({ type: "screen", key, rows });
+    Object.assign(told, { cursor, picture });
+    return events;
+  }
 }

@@ -36,14 +36,18 @@ class HeapWatch {
     const before = this.#growth.get(run);
     this.#growth.set(run, before === undefined ? 0 : before + grown);
     if (used < limit * NEARLY_FULL || used - this.#lowestSinceStop < limit * GROWTH_BETWEEN_STOPS) return;
-    const largest = [...this.#growth.keys()].reduce((a, b) => (this.#heldBy(b) > this.#heldBy(a) ? b : a));
-    if (this.#heldBy(largest) < limit * NOTABLE_SHARE) return;
-    this.#lowestSinceStop = used;
+    const reason = `Node's heap of ${limit} bytes is nearly full (raise it with --max-old-space-size)`;
+    if (this.stopLargest(limit, reason)) this.#lowestSinceStop = used;
+  }
+
+  /** Says whether any run held enough of a heap of `limit` bytes to be stopped. */
+  stopLargest(limit: number, reason: string): boolean {
+    const [largest] = [...this.#growth.keys()].sort((a, b) => this.#heldBy(b) - this.#heldBy(a));
+    if (!largest || this.#heldBy(largest) < limit * NOTABLE_SHARE) return false;
     this.forget(largest);
     for (const other of this.#growth.keys()) this.#growth.set(other, 0);
-    largest.halt(
-      new Halt("limit", `Node's heap of ${limit} bytes is nearly full (raise it with --max-old-space-size)`),
-    );
+    largest.halt(new Halt("limit", reason));
+    return true;
   }
 
   forget(run: WatchedRun): void {

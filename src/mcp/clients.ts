@@ -2,6 +2,7 @@ import { randomText } from "../base/random.ts";
 import { startTimer, within } from "../base/timers.ts";
 import type { Bash } from "../bash.ts";
 import { HttpError } from "../node/http/guarded-server.ts";
+import { internalsOf } from "../tool/internals.ts";
 
 /** How long the calls that a closing shell interrupted have to be answered. */
 const LAST_ANSWERS_MS = 2000;
@@ -70,6 +71,10 @@ export class Client {
     return this.#opened !== undefined;
   }
 
+  get isLost(): boolean {
+    return this.#opened !== undefined && internalsOf(this.#opened).isLost;
+  }
+
   get isBusy(): boolean {
     return this.#requests > 0 || (this.#opened?.jobs.list().some(({ status }) => status === "running") ?? true);
   }
@@ -124,7 +129,9 @@ export class Clients {
     this.#limits = limits;
   }
 
+  /** A shell that has gone with its worker counts as ended, so that its client gets a new one. */
   find(key: string): Client | undefined {
+    if (this.#clients.get(key)?.isLost) this.remove(key);
     return this.#clients.get(key);
   }
 

@@ -1,11 +1,12 @@
 import { type CallToolResult, ProtocolErrorCode, type ServerContext } from "@modelcontextprotocol/server";
 import { declaresTasksExtension, InMemoryTaskStore, TasksExtension } from "@modelcontextprotocol/server/ext/tasks";
 import { within } from "../base/timers.ts";
-import { type Bash, SessionBash } from "../bash.ts";
+import type { Bash } from "../bash.ts";
 import { describeThrown } from "../kernel/errno.ts";
 import type { Job } from "../session/calls/job.ts";
 import type { ToolInput } from "../tool/integration.ts";
-import { TOOL_NAMES, type ToolResult } from "../tool/tool.ts";
+import { internalsOf } from "../tool/internals.ts";
+import type { ToolResult } from "../tool/tool.ts";
 
 /** A server that was started in the foreground never ends, so after this long the model is given its job. */
 const LONGEST_TASK_MS = 20 * 60_000;
@@ -21,7 +22,7 @@ export function jobToAwait(bash: Bash, input: ToolInput, given: ToolResult, cont
     (value) => value && value !== "false",
   );
   // Another replica could not answer for a task of a durable session.
-  if (given.result || !given.jobId || wantsJob || SessionBash.sessionOf(bash).durable) return undefined;
+  if (given.result || !given.jobId || wantsJob || internalsOf(bash).storedAs !== undefined) return undefined;
   return declaresTasksExtension(context) ? bash.jobs.get(given.jobId) : undefined;
 }
 
@@ -37,7 +38,7 @@ export async function startTask(
   const finish = async (): Promise<void> => {
     await within(LONGEST_TASK_MS, job.done, task.signal);
     if (task.signal.aborted) return void (await job.kill());
-    const { outputId } = TOOL_NAMES[SessionBash.sessionOf(bash).parts.settings.options.toolNames ?? "default"];
+    const { outputId } = internalsOf(bash).toolNames;
     const read = await bash.tools[1].call({ [outputId]: job.id, from_start: true });
     await task.complete(present({ ...read, jobId: job.id, isError: read.isError || Boolean(read.result?.exitCode) }));
   };

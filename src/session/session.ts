@@ -14,7 +14,7 @@ import type { Environment, System } from "../kernel/system.ts";
 import { Halt } from "../kernel/unwind.ts";
 import type { Approvals, Judgement } from "./calls/approval.ts";
 import { Call, type CallOptions } from "./calls/call.ts";
-import type { JobRecord } from "./calls/job.ts";
+import type { Job, JobRecord } from "./calls/job.ts";
 import { JobTable } from "./calls/job-table.ts";
 import type { Interpreter, Shells } from "./calls/shells.ts";
 import type { CallHistory } from "./checkpoints/history.ts";
@@ -26,6 +26,7 @@ import type { Mounts } from "./files/mounts.ts";
 import type { Host } from "./host.ts";
 import type { Check, Result } from "./options/options.ts";
 import { LACKS_CAPABILITY, type Settings } from "./options/settings.ts";
+import type { Backlog } from "./output/capture.ts";
 import type { Logs } from "./output/logs.ts";
 import type { Secrets } from "./output/secrets.ts";
 import type { CommandSet } from "./programs/command-set.ts";
@@ -74,6 +75,8 @@ export class Session {
   readonly events: EventSink | undefined;
   /** Present with the option `store`. */
   durable: Durable | undefined;
+  /** Present where `onOutput` and `onEvent` are on another thread. */
+  backlog: Backlog | undefined;
   readonly #calls = new Set<Call>();
   #closing: Promise<void> | undefined;
 
@@ -103,6 +106,11 @@ export class Session {
     if (!this.durable) return this.begin(script, options).job.done;
     const { callId, signal } = options;
     return this.change(() => this.begin(script, options).job.done, { signal, callId: callId && `exec ${callId}` });
+  }
+
+  /** Runs a script in the background. */
+  start(script: string, options: CallOptions): Job {
+    return this.durable?.start(script, options) ?? this.begin(script, { ...options, background: true }).job;
   }
 
   /** Where the next call starts. */

@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, type PathLike, readSync, writeSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
 import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
-import { isMainThread } from "node:worker_threads";
+import { isMainThread, workerData } from "node:worker_threads";
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import { Condition, type Maybe } from "../../base/maybe.ts";
 import { startTimer } from "../../base/timers.ts";
@@ -22,9 +22,10 @@ const FIFO_END_POLL_MS = 20;
 
 /**
  * Whether a `Socket` can watch a descriptor. Under Bun and Deno it delivers nothing. A worker thread keeps a list of the
- * descriptors that it opens, and at its exit would close again those that a socket has closed.
+ * descriptors that it opens, and at its exit would close again those that a socket has closed. Those of
+ * our own pool keep no such list.
  */
-const CAN_WATCH = isMainThread && !process.versions.bun && !process.versions.deno;
+const CAN_WATCH = (isMainThread || workerData?.isNacrePool) && !process.versions.bun && !process.versions.deno;
 
 /** For this long after bytes have moved, more are looked for at every turn of the event loop. */
 const EAGER_MS = 0.5;

@@ -38,8 +38,9 @@ export interface CallOptions extends ExecOptions, Pick<OutputListeners, "onBytes
   readonly file?: Bytes | undefined;
   /** Keeps the order of a host program's writes, as a terminal does, by taking its stderr for stdout. */
   readonly mergeStreams?: boolean;
-  /** For a job of a durable session: its id, and what it waits for before it takes its shell. */
+  /** The job's id, if it has been given out already. */
   readonly jobId?: string;
+  /** What a job of a durable session waits for before it takes its shell. */
   readonly ready?: Promise<void>;
 }
 
@@ -71,7 +72,7 @@ export class Call {
     this.#options = options;
     this.#cwd = session.cwd;
     const { system, settings } = session.parts;
-    const events = session.events && new CallEvents(session.events, (reason) => this.halt(reason));
+    const events = session.events && new CallEvents(session.events, (reason) => this.halt(reason), session.backlog);
     this.#events = events;
     this.#run = new Run(
       events ? { ...system, network: system.network && events.network(system.network) } : system,
@@ -81,6 +82,7 @@ export class Call {
     this.#capture = new Capture(this.job, session.parts.secrets, options, (error) =>
       this.halt(new Halt("interrupted", `interrupted, because onOutput threw: ${describeThrown(error)}`)),
     );
+    this.#capture.backlog = session.backlog;
     if (options.tty || options.openStdin) this.job.input = new JobInput(session, this.job, options);
     if (options.signal?.aborted) this.#abort();
     options.signal?.addEventListener("abort", this.#abort);
@@ -140,6 +142,9 @@ export class Call {
     // Waits until the constructor has returned and, when many calls start at once, for a time slice.
     await this.#run.budget.tick(WORK_PER_CHECK);
     const exitCode = await this.#runScript(script);
+    const { backlog } = this.#session;
+    // A listener that throws must still be able to interrupt the call.
+    if (backlog && (this.#events || this.#options.onOutput)) await backlog.emptied();
     this.#leaveTurn();
     const leftovers = this.#run.finished();
     if (this.#jailed) await this.#jailed.afterScript(exitCode, leftovers !== undefined);

@@ -6,10 +6,24 @@ const ENDED_BYTES_KEPT = 32 * 1024 * 1024;
 /** The runs that went to the background. Of those that have ended, the oldest are forgotten first. */
 export class JobTable {
   readonly #jobs = new Map<string, JobRecord>();
-  lastId = 0;
+  /** Holds the last id. A session on a worker shares it with the app's thread, where `start` must give an id at once. */
+  counter: Int32Array = new Int32Array(1);
+
+  get lastId(): number {
+    return this.counter[0];
+  }
+
+  set lastId(id: number) {
+    if (id > this.counter[0]) this.counter[0] = id;
+  }
 
   nextId(): string {
-    return String(++this.lastId);
+    return String(Atomics.add(this.counter, 0, 1) + 1);
+  }
+
+  /** Another process may be giving out the next number at this moment. */
+  nextDurableId(): string {
+    return `${this.nextId()}-${crypto.randomUUID().slice(0, 6)}`;
   }
 
   add(job: JobRecord): void {

@@ -173,7 +173,7 @@ export class JobRecord implements Job {
     changes: Result["changes"],
   ): void {
     this.halt = halt;
-    this.result = {
+    this.settle({
       stdout,
       stderr,
       output,
@@ -182,10 +182,14 @@ export class JobRecord implements Job {
       cwd: decode(cwd),
       durationMs: this.elapsedMs,
       droppedBytes: this.log.droppedBytes,
-    };
-    if (changes) this.result.changes = changes;
+      ...(changes && { changes }),
+    });
+  }
+
+  settle(result: Result): void {
+    this.result = result;
     this.#terminate = undefined;
-    this.#settle(this.result);
+    this.#settle(result);
     this.changed.notify();
   }
 }

@@ -18,9 +18,13 @@ export function answered(answer: Approval): Approver {
 /** Approves the script once. Banned commands are still refused. */
 export const APPROVED = answered("once");
 
+export function isAnswered(approve: Approver): boolean {
+  return ABOUT_SCRIPT.has(approve);
+}
+
 /** Who is asked about a host: the call's own approver if it has a real one, and otherwise the session's. */
 export function approverOfHosts(own: Approver | undefined, session: Approver | undefined): Approver | undefined {
-  return own && !ABOUT_SCRIPT.has(own) ? own : session;
+  return own && !isAnswered(own) ? own : session;
 }
 
 export const LEAVES_JAIL =

@@ -79,8 +79,7 @@ export class Durable {
   /** The job is listed at once, runs once the session is up to date, and is done once its effects are stored. */
   start(script: string, options: CallOptions): Job {
     const ready = new Condition();
-    // Another process may be giving out the next number at this moment.
-    const jobId = `${this.#session.jobs.nextId()}-${crypto.randomUUID().slice(0, 6)}`;
+    const { jobId = this.#session.jobs.nextDurableId() } = options;
     const call = this.#session.begin(script, { ...options, background: true, jobId, ready: ready.next() });
     const { job } = call;
     this.#replica.unstarted.add(job);

@@ -1,14 +1,21 @@
 import { decode } from "../../base/bytes.ts";
-import { andThen } from "../../base/maybe.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { isRecord } from "../../base/shape.ts";
 import { describeThrown } from "../../kernel/errno.ts";
 import type { Network, Transfer } from "../../kernel/network.ts";
+import type { Process } from "../../kernel/process.ts";
 import type { Guard } from "../../kernel/system.ts";
 import { Halt } from "../../kernel/unwind.ts";
 import type { JobRecord } from "../calls/job.ts";
 import type { Approval, Approver, Check } from "../options/options.ts";
+import type { Backlog } from "../output/capture.ts";
 import type { Secrets } from "../output/secrets.ts";
 import type { EventDetails, EventListener } from "./events.ts";
+
+/** Builtins that reach nothing outside the shell but its open descriptors. They need not wait for a listener on another thread. */
+const RUN_AHEAD = new Set(
+  ": [ test true false echo printf read local declare let shift return break continue".split(" "),
+);
 
 /** Where a session's events go. */
 export interface EventSink {
@@ -21,9 +28,11 @@ export interface EventSink {
 export class CallEvents {
   readonly #sink: EventSink;
   readonly #halt: (reason: Halt) => void;
+  readonly #backlog: Backlog | undefined;
   #call: string | undefined;
 
-  constructor(sink: EventSink, halt: (reason: Halt) => void) {
+  constructor(sink: EventSink, halt: (reason: Halt) => void, backlog: Backlog | undefined) {
+    this.#backlog = backlog;
     this.#sink = sink;
     this.#halt = halt;
   }
@@ -65,9 +74,11 @@ export class CallEvents {
             argv: this.#sink.secrets.maskWords(argv).map(decode),
             cwd: decode(process.cwd),
           });
-          process.checkAlive();
+          const backlog = this.#backlog;
+          return goOnAfter(backlog && (RUN_AHEAD.has(argv[0]) ? backlog.room() : backlog.emptied()), process);
         }),
-      redirect: (...redirect) => inner?.redirect(...redirect),
+      redirect: (process, ...redirect) =>
+        andThen(goOnAfter(this.#backlog?.emptied(), process), () => inner?.redirect(process, ...redirect)),
       forSourcedCode: () => this.guard(inner?.forSourcedCode()),
     };
   }
@@ -119,6 +130,11 @@ export class CallEvents {
 
   readonly #fail = (error: unknown): void =>
     this.#halt(new Halt("interrupted", `interrupted, because onEvent threw: ${describeThrown(error)}`));
+}
+
+/** Throws if the listener has interrupted the call. */
+function goOnAfter(delivery: Maybe<void>, process: Process): Maybe<void> {
+  return andThen(delivery && process.wait(delivery), () => process.checkAlive());
 }
 
 function messageOf(error: unknown): string {

@@ -31,6 +31,8 @@ const variables = mapOf(variableValue, stringMatching(/^[^=\0]+$/, "a variable's
 /** JSON has no `Infinity`, so a file lifts a limit with `null`. */
 const limit: Shape = { ...amount, schema: () => ({ ...amount.schema(), type: ["number", "null"] }) };
 
+const SMALLEST_HEAP = 32 * 2 ** 20;
+
 const VOLUME_METHODS = ["stat", "readdir", "readFile"];
 
 export function isVolume(backend: unknown): backend is Volume {
@@ -129,6 +131,12 @@ export const BASH_OPTION_FIELDS = {
   capabilities: strings,
   toolNames: oneOf("default", "claude", "claude-agent"),
   autoBackgroundSecs: limit,
+  thread: oneOf("main", "worker"),
+  workerHeapSize: leaf(
+    "a number of bytes, 32 MiB or more",
+    (value) => Number.isFinite(value) && Number(value) >= SMALLEST_HEAP,
+    { type: "number", minimum: SMALLEST_HEAP },
+  ),
 };
 
 export const SESSION_NAME = stringMatching(/^[^\p{Cc}\p{Cs}]{1,200}$/u, "a name of 1 to 200 printable characters");

@@ -52,6 +52,10 @@ export interface BashOptions {
   /** Makes the session durable: a call's result is given once its effects are stored, under the name `session`. */
   store?: SessionStore;
   session?: string;
+  /** "worker" runs the session on a pool of threads, so that no script can hold the app's event loop or fill its heap. */
+  thread?: "main" | "worker";
+  /** Bytes of heap for the session's worker: twice `maxMemorySize` by default, and at least 2 GiB. */
+  workerHeapSize?: number;
 }
 
 export interface WorktreeOptions {

@@ -16,6 +16,14 @@ export interface OutputListeners {
   readonly onBytes?: ((stream: Stream, data: Bytes) => Maybe<void>) | undefined;
 }
 
+/** What has been sent to listeners on another thread, and has not reached them yet. */
+export interface Backlog {
+  /** Gives a promise if there is so much that the sender should wait. */
+  room(): Maybe<void>;
+  /** Settles once they have been called with all that has been sent so far. */
+  emptied(): Maybe<void>;
+}
+
 /** Carries a run's stdout and stderr, with secrets masked, to its job and to whoever listens. */
 export class Capture {
   job: JobRecord;
@@ -24,6 +32,7 @@ export class Capture {
   tail: Bytes | undefined;
   /** Present in a `tty` job, whose stderr holds only Nacre's own notices. */
   screen: Screen | undefined;
+  backlog: Backlog | undefined;
   readonly #masks: Record<Stream, StreamMask>;
   readonly #secrets: Secrets;
   readonly #onListenerError: (error: unknown) => void;
@@ -70,7 +79,7 @@ export class Capture {
     } catch (error) {
       this.#dismissListeners(error);
     }
-    return onBytes?.(stream, data) ?? drawing;
+    return onBytes?.(stream, data) ?? drawing ?? (onOutput && this.backlog?.room());
   }
 
   #dismissListeners(error: unknown): void {

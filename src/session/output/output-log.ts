@@ -30,6 +30,12 @@ export class OutputLog {
     this.#shift += offset - this.end;
   }
 
+  /** For a copy of another log, which dropped `count` bytes before they could be copied, and so this one's tail too. */
+  skip(count: number): void {
+    this.#droppedBytes += this.#tailSize + count;
+    this.#tail.length = this.#tailSize = this.#tailStart = 0;
+  }
+
   get size(): number {
     return this.#headSize + this.#tailSize;
   }
@@ -62,14 +68,20 @@ export class OutputLog {
 
   /** What is kept from `offset` on. Where bytes were dropped, a line on stderr says so. */
   since(cursor: number): OutputBlock[] {
+    const { head, missed, tail } = this.around(cursor);
+    if (missed <= 0) return head.concat(tail);
+    const limit = `the output limit of ${this.#capacity} (raise it with limits.maxOutputSize)`;
+    return head.concat(new OutputBlock("stderr", `\nnacre: ${missed} bytes were dropped here, past ${limit}\n`), tail);
+  }
+
+  /** The same, as what lies before and after the bytes that were dropped. */
+  around(cursor: number): { head: OutputBlock[]; missed: number; tail: OutputBlock[] } {
     const offset = cursor && Math.max(0, cursor - this.#shift);
     const gapEnd = this.#headSize + this.#droppedBytes;
     const missed = gapEnd - Math.max(offset, this.#headSize);
     const head = lastBytes(this.#head, this.#headSize - offset);
     const tail = lastBytes(this.#tail, Math.min(this.#tailSize, this.end - this.#shift - offset));
-    if (missed <= 0) return head.concat(tail);
-    const limit = `the output limit of ${this.#capacity} (raise it with limits.maxOutputSize)`;
-    return head.concat(new OutputBlock("stderr", `\nnacre: ${missed} bytes were dropped here, past ${limit}\n`), tail);
+    return { head, missed, tail };
   }
 
   #dropOldest(): void {
