@@ -4,7 +4,7 @@ import { getEventListeners } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { aiTools } from "../../dist/ai.js";
 import { createBash } from "../../dist/index.js";
 import { directoryStore } from "../../dist/store.js";
@@ -260,9 +260,8 @@ describe.each(["main", "worker"])("on the %s thread", (thread) => {
 
   test("a worktree can be applied after the session has been closed", async () => {
     const workspace = temporaryRepository();
-    const before = process.env.XDG_STATE_HOME;
-    process.env.XDG_STATE_HOME = temporaryDirectory();
-    onTestFinished(() => void (before ? (process.env.XDG_STATE_HOME = before) : delete process.env.XDG_STATE_HOME));
+    vi.stubEnv("XDG_STATE_HOME", temporaryDirectory());
+    onTestFinished(() => vi.unstubAllEnvs());
     const bash = await session({ workspace, worktree: true, policy: false });
     await bash.exec("echo new > file");
     await bash.close();
