@@ -1,118 +1,110 @@
-// npm run bench -- [--only REGEX] [--no-peers] [--rounds N]. docs/performance.md gives the method.
-import { execFileSync, fork } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
+// npm run bench -- [--only REGEX] [--without ENGINE]... [--rounds N]. docs/performance.md gives the method.
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { ENGINES, INPUTS, PEERS, REPOSITORY } from "./engines.mjs";
+import { Contestant } from "./contestant.mjs";
+import { PEERS } from "./engines.mjs";
 import { makeInputs, makeRepository } from "./inputs.mjs";
+import { SUITES } from "./suites.mjs";
 
-const PEER_PACKAGES = ["just-bash@3.6", "@everruns/bashkit@0.18"];
-const SAMPLE_LIMIT_MS = 30_000;
-/** An engine that has used this much time on a workload gives no more samples. */
-const PATIENCE_MS = 6000;
+const PEER_PACKAGES = { "just-bash": "just-bash@3.6", bashkit: "@everruns/bashkit@0.18" };
 const WARM_UP_ROUNDS = 3;
+/** An engine that has used this much time on a workload, after its first sample, gives no more samples. */
+const PATIENCE_MS = 2500;
 
 const { values: flags } = parseArgs({
   options: {
     only: { type: "string", default: "" },
-    "no-peers": { type: "boolean" },
-    rounds: { type: "string", default: "15" },
+    without: { type: "string", multiple: true, default: [] },
+    rounds: { type: "string", default: "9" },
   },
 });
+const peers = Object.keys(PEER_PACKAGES).filter((name) => !flags.without.includes(name));
 
-class Contestant {
-  samples = [];
-  failure;
-  #child;
-  #spentMs = 0;
+const figure = (value) =>
+  Number(value.toPrecision(value < 1 ? 2 : 3)).toLocaleString("en", { maximumFractionDigits: 4 });
+const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+const geometricMean = (values) => Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 
-  constructor(name, workload) {
-    this.name = name;
-    this.workload = workload;
+/** The median sample of each engine, by its name. The engines take turns, so that they meet the same noise. */
+async function measure(workload, contestants) {
+  const names = ["nacre", ...workload.beside].filter((name) => !flags.without.includes(name));
+  const entries = names.map((name) => ({ name, samples: [], spentMs: 0 }));
+  for (const name of names) contestants[name] ??= new Contestant(name);
+  for (let round = 0; round < WARM_UP_ROUNDS + Number(flags.rounds); round++) {
+    for (const entry of entries) {
+      if (entry.spentMs > PATIENCE_MS || entry.samples.at(-1)?.failure) continue;
+      const start = performance.now();
+      entry.samples.push(await contestants[entry.name].sample(workload));
+      if (round > 0) entry.spentMs += performance.now() - start;
+    }
   }
-
-  async sample() {
-    if (this.failure || this.#spentMs > PATIENCE_MS) return;
-    const execArgv = this.workload.mode === "memory" ? ["--expose-gc"] : [];
-    this.#child ??= fork(new URL("./sampler.mjs", import.meta.url), [this.name, JSON.stringify(this.workload)], {
-      execArgv,
-    });
-    const start = performance.now();
-    const sample = await this.#ask(this.#child);
-    this.#spentMs += performance.now() - start;
-    this.failure = sample.failure;
-    this.samples.push(sample);
-    if (["cold", "memory"].includes(this.workload.mode)) this.stop();
-  }
-
-  #ask(child) {
-    return new Promise((resolve) => {
-      const timer = setTimeout(() => child.kill("SIGKILL"), SAMPLE_LIMIT_MS);
-      const finish = (sample) => {
-        clearTimeout(timer);
-        child.off("exit", died).off("message", finish);
-        resolve(sample);
-      };
-      const died = () => finish({ failure: "crashed or timed out" });
-      child.on("exit", died).on("message", finish).send("sample");
-    });
-  }
-
-  stop() {
-    if (this.#child?.connected) this.#child.disconnect();
-    this.#child = undefined;
-  }
-
-  get median() {
-    const values = this.samples
-      .slice(this.samples.length > WARM_UP_ROUNDS ? WARM_UP_ROUNDS : 0)
-      .map(({ value }) => value);
-    return values.sort((a, b) => a - b)[values.length >> 1];
-  }
-
-  get output() {
-    const { stdout } = this.samples.at(-1);
-    return this.workload.unordered ? stdout.split("\n").sort().join("\n") : stdout;
-  }
+  const medians = Object.fromEntries(entries.map(({ name, samples }) => [name, medianOf(samples)]));
+  const oracle = medians[referenceOf(workload)] ?? medians.nacre;
+  for (const sample of Object.values(medians)) if (sample.stdout !== oracle.stdout) sample.failure ??= "wrong output";
+  return medians;
 }
 
-function cell(contestant, reference) {
-  if (!contestant) return "";
-  if (contestant.failure) return "fails";
-  if (contestant.output !== reference.output) return "wrong output";
-  const figure = (value) =>
-    Number(value.toPrecision(value < 1 ? 2 : 3)).toLocaleString("en", { maximumFractionDigits: 4 });
-  if (contestant.workload.mode === "memory")
-    return `${figure(contestant.median)} KB, ${contestant.samples.at(-1).descriptors} descriptors`;
-  const ratio =
-    reference.name === "bash" && contestant !== reference ? ` (${figure(contestant.median / reference.median)})` : "";
-  return `${figure(contestant.median)} ms${ratio}`;
+function medianOf(samples) {
+  if (samples.at(-1).failure) return samples.at(-1);
+  const warm = samples.slice(Math.min(WARM_UP_ROUNDS, samples.length - 1));
+  return warm.sort((a, b) => a.value - b.value)[warm.length >> 1];
 }
 
-makeInputs(INPUTS);
-const names = flags["no-peers"] ? ["bash", "nacre"] : Object.keys(ENGINES);
-if (!flags["no-peers"] && !existsSync(`${PEERS}/node_modules`)) {
-  execFileSync("npm", ["install", "--prefix", PEERS, "--ignore-scripts", ...PEER_PACKAGES], {
-    stdio: ["ignore", 2, 2],
-  });
+/** The host's own program among a workload's engines, if there is one. */
+const referenceOf = ({ beside }) => beside.find((name) => !(name in PEER_PACKAGES));
+
+function cell(sample, reference) {
+  if (!sample || sample.failure) return sample?.failure ?? "";
+  if ("descriptors" in sample) return `${figure(sample.value)} KB, ${sample.descriptors} descriptors`;
+  return `${figure(sample.value)} ms${reference ? ` (${figure(sample.value / reference.value)})` : ""}`;
 }
-console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}. In brackets: the time over bash's.\n`);
-console.log(`| Workload | ${names.join(" | ")} |\n|---|${"---:|".repeat(names.length)}`);
-const workloads = JSON.parse(readFileSync(new URL("./workloads.json", import.meta.url), "utf8"));
-for (const workload of workloads.filter(({ name }) => new RegExp(flags.only).test(name))) {
-  if (["checkpoint", "confined"].includes(workload.mode)) makeRepository(REPOSITORY);
-  const contestants = names
-    .filter((name) => ENGINES[name].modes.includes(workload.mode))
-    .map((name) => new Contestant(name, workload));
-  const rounds = workload.mode === "memory" ? 3 : WARM_UP_ROUNDS + Number(flags.rounds);
-  for (let round = 0; round < rounds; round++) for (const contestant of contestants) await contestant.sample();
-  for (const contestant of contestants) contestant.stop();
-  const cells = names.map((name) =>
-    cell(
-      contestants.find((contestant) => contestant.name === name),
-      contestants[0],
-    ),
-  );
-  if (!/^\d/.test(cells[names.indexOf("nacre")])) process.exitCode = 1;
-  console.log(`| ${workload.name} | ${cells.join(" | ")} |`);
+
+/** Nacre's time over another engine's, on the workloads that both get right. */
+function summary(results, other) {
+  const ratios = results
+    .filter(({ medians }) => medians[other] && !medians[other].failure && !medians.nacre.failure)
+    .map(({ name, medians }) => ({ name, ratio: medians.nacre.value / medians[other].value }))
+    .sort((a, b) => b.ratio - a.ratio);
+  if (ratios.length === 0) return "";
+  const mean = geometricMean(ratios.map(({ ratio }) => ratio));
+  return `${figure(mean)} of ${ratios.length}; worst ${ratios[0].name} ${figure(ratios[0].ratio)}`;
+}
+
+async function runSuite(name, workloads) {
+  console.log(`\n## ${name}\n`);
+  row("Workload", "host", "nacre", ...peers);
+  row("---", ...["host", "nacre", ...peers].map(() => "---:"));
+  const [contestants, results] = [{}, []];
+  for (const workload of workloads) {
+    if (["checkpoint", "jail"].includes(workload.session)) makeRepository();
+    const medians = await measure(workload, contestants);
+    const reference = medians[referenceOf(workload)];
+    row(workload.name, cell(reference), ...["nacre", ...peers].map((name) => cell(medians[name], reference)));
+    if (medians.nacre.failure) process.exitCode = 1;
+    results.push({ name: workload.name, medians });
+  }
+  for (const contestant of Object.values(contestants)) contestant.stop();
+  return results;
+}
+
+makeInputs();
+if (peers.length > 0 && !existsSync(`${PEERS}/node_modules`)) {
+  const install = ["install", "--prefix", PEERS, "--ignore-scripts", ...Object.values(PEER_PACKAGES)];
+  execFileSync("npm", install, { stdio: ["ignore", 2, 2] });
+}
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}. In brackets: the time over the host's.`);
+const summaries = [];
+for (const { name, workloads, isUniform } of SUITES) {
+  const chosen = workloads.filter((workload) => new RegExp(flags.only).test(`${name}: ${workload.name}`));
+  if (chosen.length === 0) continue;
+  const results = await runSuite(name, chosen);
+  if (isUniform) summaries.push([name, ...["bash", ...peers].map((other) => summary(results, other))]);
+}
+if (summaries.length > 0) {
+  console.log("\n## Geometric means of Nacre's time over the others'\n");
+  row("Suite", "bash", ...peers);
+  row(...summaries[0].map(() => "---"));
+  for (const cells of summaries) row(...cells);
 }

@@ -1,14 +1,15 @@
-// One engine on one workload, in a process of its own. It takes a sample each time it is asked.
+// One engine, in a process of its own. Each message is a workload, and is answered with one sample of it.
 import { readdirSync } from "node:fs";
 import { ENGINES } from "./engines.mjs";
+import { STATE } from "./inputs.mjs";
 
+const IDLE_SESSIONS = 1000;
 const engine = ENGINES[process.argv[2]];
-const workload = JSON.parse(process.argv[3]);
-const { script, batch = 1, warmUpMs = 0, sessions } = workload;
 const entry = engine.entry();
-let run;
-let ballast;
-let warmUntil;
+/** The open sessions of the present workload. */
+let current = {};
+
+process.env.XDG_STATE_HOME = STATE;
 
 async function timed(count, act) {
   const start = performance.now();
@@ -17,38 +18,46 @@ async function timed(count, act) {
   return { value: (performance.now() - start) / count, stdout: result.stdout };
 }
 
-async function inOneSession() {
-  warmUntil ??= performance.now() + warmUpMs;
-  let sample;
-  do {
-    if (!run || engine.sessionPerSample) run = await engine.open(await import(entry), workload);
-    sample = await timed(batch, () => run(script));
-  } while (performance.now() < warmUntil);
-  return sample;
+const open = async (workload) => engine.open(await import(entry), workload);
+
+async function warm(workload) {
+  if (!current.run || engine.sessionPerSample) current.run = await open(workload);
+  return timed(workload.batch, () => current.run(workload.script));
 }
 
-/** A fork takes longer in a larger process. Here each contestant's has done the work of an app that embeds Nacre. */
-async function inAnApp() {
+/** A fork takes longer in a larger process. Here each engine's has done the work of an app that embeds Nacre. */
+async function inAnApp(workload) {
   const { nacre } = ENGINES;
-  ballast ??= await nacre.open(await import(nacre.entry()), workload);
-  await timed(batch, () => ballast(script));
-  return inOneSession();
+  current.ballast ??= await nacre.open(await import(nacre.entry()), workload);
+  await timed(workload.batch, () => current.ballast(workload.script));
+  return warm(workload);
 }
 
-async function inNewSessions() {
+/** Each line of the script is a call. The import is not timed, but all that is loaded on first use is. */
+async function firstHundred(workload) {
+  const run = await open(workload);
+  const calls = workload.script.split("\n");
+  const outputs = [];
+  const { value } = await timed(100, async () => {
+    outputs.push((await run(calls[outputs.length % calls.length])).stdout);
+    return {};
+  });
+  return { value, stdout: outputs.join("") };
+}
+
+async function newSession(workload) {
   const module = await import(entry);
-  return timed(batch, async () => (await engine.open(module, workload))(script));
+  return timed(workload.batch, async () => (await engine.open(module, workload))(workload.script));
 }
 
 /** Resident memory, since an engine may keep its state off the JS heap. */
-async function idleSessions() {
-  const module = await import(entry);
+async function idleSessions(workload) {
   const held = [];
   let stdout;
   const usageWithMore = async () => {
-    for (let count = 0; count < sessions; count++) {
-      held.push(await engine.open(module, workload));
-      ({ stdout } = await held.at(-1)(script));
+    for (let count = 0; count < IDLE_SESSIONS; count++) {
+      held.push(await open(workload));
+      ({ stdout } = await held.at(-1)(workload.script));
     }
     globalThis.gc();
     return { bytes: process.memoryUsage().rss, descriptors: readdirSync("/dev/fd").length };
@@ -56,27 +65,38 @@ async function idleSessions() {
   // The first lot pays for what is loaded and compiled once.
   const [before, after] = [await usageWithMore(), await usageWithMore()];
   return {
-    value: (after.bytes - before.bytes) / sessions / 1000,
+    value: (after.bytes - before.bytes) / IDLE_SESSIONS / 1000,
     descriptors: after.descriptors - before.descriptors,
     stdout,
   };
 }
 
 const SAMPLERS = {
-  warm: inOneSession,
-  checkpoint: inOneSession,
-  confined: workload.inAnApp ? inAnApp : inOneSession,
-  host: workload.inAnApp ? inAnApp : inOneSession,
-  "new-session": inNewSessions,
-  cold: () => timed(1, async () => (await engine.open(await import(entry), workload))(script)),
+  warm,
+  "in-an-app": inAnApp,
+  "first-hundred": firstHundred,
+  "new-session": newSession,
+  cold: (workload) => timed(1, async () => (await open(workload))(workload.script)),
   memory: idleSessions,
 };
 
-process.on("message", async () =>
-  process.send(await SAMPLERS[workload.mode]().catch((error) => ({ failure: String(error) }))),
+async function closeSessions() {
+  await current.run?.close?.();
+  await current.ballast?.close();
+}
+
+async function sample(workload) {
+  if (current.name !== workload.name) {
+    await closeSessions();
+    current = { name: workload.name };
+  }
+  return SAMPLERS[workload.sampler](workload);
+}
+
+process.on("message", async (workload) =>
+  process.send(await sample(workload).catch((error) => ({ failure: String(error) }))),
 );
 process.on("disconnect", async () => {
-  await run?.close?.();
-  await ballast?.close();
+  await closeSessions();
   process.exit();
 });
