@@ -267,3 +267,15 @@ describe("the policy", () => {
     }
   });
 });
+
+test.each([
+  ["a\\e[999999999Sb", " b"],
+  ["a\\r\\e[999999999Mb", "b"],
+  ["a\\e[999999999T\\e[999999999L\\rb", "b"],
+  ["a\\e[999999999I\\e[999999999Zb", "b"],
+  ["a\\e[3b", "aaaa"],
+  ["a\\e[999999999b", "a".repeat(4801)],
+])("a count in %s does no more than fill the screen", async (sequence, shown) => {
+  const { text } = await (await session()).tools[0].call({ command: `printf '${sequence}'`, tty: true });
+  expect(text.split("\n")[0]).toBe(shown);
+});

@@ -2,6 +2,7 @@ import { type Bytes, toBytes } from "../../base/bytes.ts";
 import { Condition } from "../../base/maybe.ts";
 import { describeThrown } from "../../kernel/errno.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
+import { Pacer } from "../../kernel/pacer.ts";
 import { createPipe } from "../../kernel/pipe.ts";
 import type { Process } from "../../kernel/process.ts";
 import { CTRL_C, CTRL_D, type Terminal } from "../../kernel/terminal.ts";
@@ -20,6 +21,7 @@ import type { Screen } from "./screen.ts";
 const HARMLESS = new RegExp(`^[${CTRL_C}${CTRL_D}]*$`);
 /** How much of a line that was typed in pieces is judged again with the next piece. */
 const LONGEST_LINE = 4096;
+const TYPED_AT_ONCE = 4096;
 
 /** Why a job did not take some input. */
 export class InputRefused extends Error {}
@@ -136,7 +138,11 @@ export class JobInput {
   }
 
   async #deliver(data: Bytes): Promise<void> {
-    this.#terminal?.type(this.screen?.translate(data) ?? data);
+    const [keys, pacer] = [this.screen?.translate(data) ?? "", new Pacer()];
+    for (let at = 0; at < keys.length; at += TYPED_AT_ONCE) {
+      this.#terminal?.type(keys.slice(at, at + TYPED_AT_ONCE));
+      await pacer.tick(TYPED_AT_ONCE);
+    }
     try {
       await this.#pipe?.write(data, { wait: (promise) => promise });
     } catch {

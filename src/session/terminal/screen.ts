@@ -5,10 +5,11 @@ import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import { TERMINAL_SIZE } from "../../kernel/terminal.ts";
 import { OutputLog } from "../output/output-log.ts";
 import { pictureOf } from "./picture.ts";
+import { limitRepeatCounts } from "./repeat-counts.ts";
 import { type News, NOTHING_SEEN, type Sight } from "./sight.ts";
 
 /** The emulator lets the event loop run only between writes. */
-const DRAWN_AT_ONCE = 4096;
+const DRAWN_AT_ONCE = 256;
 
 /** What a person would see on a job's terminal, as text. A line that the terminal wrapped is one line. */
 export class Screen {
@@ -26,6 +27,7 @@ export class Screen {
     this.#scrolled = new OutputLog(capacity);
     // One line of scrollback is enough, since each is copied as it leaves the screen.
     this.#emulator = new xterm.Terminal({ cols, rows, scrollback: 1, allowProposedApi: true, logLevel: "off" });
+    limitRepeatCounts(this.#emulator);
     this.#emulator.onScroll(() => this.#keepScrolledLine());
     this.#emulator.onData((keys) => reply(encode(keys)));
   }

@@ -13,6 +13,8 @@ import {
 } from "../../kernel/terminal.ts";
 
 const CTRL_BACKSLASH = "\x1c";
+/** A run of plain text, or one control key. */
+const KEY_OR_TEXT = /[^\0-\x1f\x7f]+|./gs;
 
 /** What each editing key takes off the end of the line: Backspace, Ctrl-U and Ctrl-W. */
 const ERASED_BY: Readonly<Record<Bytes, RegExp>> = {
@@ -77,13 +79,13 @@ export class VirtualTerminal extends OpenFile implements Terminal {
 
   type(keys: Bytes): void {
     let echo = "";
-    for (const key of keys.replaceAll("\r", "\n")) echo += this.#press(key);
+    for (const [key] of keys.replaceAll("\r", "\n").matchAll(KEY_OR_TEXT)) echo += this.#press(key);
     if (this.#mode.echo) void this.#show(echo);
     if (keys.includes(CTRL_C)) signalForeground(this.#run, "INT");
     if (keys.includes(CTRL_BACKSLASH)) signalForeground(this.#run, "QUIT");
   }
 
-  /** Gives the key's echo. */
+  /** Takes a key, or plain text, and gives its echo. */
   #press(key: Bytes): Bytes {
     const { canonical } = this.#mode;
     if (key === CTRL_C || key === CTRL_BACKSLASH) {
@@ -92,7 +94,7 @@ export class VirtualTerminal extends OpenFile implements Terminal {
     } else if (canonical && key === CTRL_D) {
       this.#enter();
       return "";
-    } else if (canonical && key in ERASED_BY) {
+    } else if (canonical && Object.hasOwn(ERASED_BY, key)) {
       const erased = ERASED_BY[key].exec(this.#line)?.[0] ?? "";
       this.#line = this.#line.slice(0, this.#line.length - erased.length);
       return "\b \b".repeat(echoOf(erased).replace(/[\x80-\xbf]/g, "").length);
