@@ -3,7 +3,7 @@
 import { chmodSync, cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir, userInfo } from "node:os";
 import { type Bytes, decode, encode } from "../../base/bytes.ts";
-import { dirname, isWithin, resolvePath } from "../../base/path.ts";
+import { dirname, isWithin, joinPath, resolvePath } from "../../base/path.ts";
 import { OptionError } from "../../base/shape.ts";
 import { startingEnvironment } from "../../session/environment.ts";
 import { WRITABLE_TEMPORARY } from "../../session/host.ts";
@@ -18,7 +18,7 @@ import { GitSettings } from "./git/settings.ts";
 import { Guard } from "./guard.ts";
 import { findToolchains, INSTALLATION_SETTINGS } from "./toolchains.ts";
 import { readUserSettings } from "./user-settings.ts";
-import { lstat, pathLike } from "./view.ts";
+import { list, lstat, pathLike } from "./view.ts";
 
 /** Where people, their sessions and their secrets live. */
 const PRIVATE_DIRECTORIES = "/home /root /Users /run/user /run/secrets /run/credentials /mnt/c/Users /etc/ssl/private";
@@ -106,7 +106,9 @@ export async function describeLayout(setup: Setup, workspace: Workspace, mounts:
     // A version manager renews its shims after each install, and fails if it cannot.
     for (const shims of mounts ? toolchains.filter((path) => /env\/shims$/.test(path)) : []) {
       const copy = makeEmpty();
-      cpSync(decode(shims), decode(copy), { recursive: true });
+      // Outside the jail it may be renewing them now, so one that is listed may be gone.
+      for (const name of list(shims))
+        tryHost(() => cpSync(decode(joinPath(shims, name)), decode(joinPath(copy, name)), { recursive: true }));
       view.add(shims, copy, true, false);
     }
     const runtime = installRoots(encode(process.execPath), platform);
