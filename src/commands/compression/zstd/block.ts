@@ -5,7 +5,7 @@ import type { MatchFinder } from "../match-finder.ts";
 
 // Writes a compressed block as RFC 8878 lays it out, with raw literals and the predefined tables for its sequences.
 
-const SYMBOLS_PER_STEP = 4096;
+const BYTES_PER_STEP = 4096;
 const SHORTEST_LENGTH = 3;
 /** Offsets up to this stand for recent distances, which this encoder does not use. */
 const REPEAT_OFFSETS = 3;
@@ -111,7 +111,7 @@ export function* compressBlock(finder: MatchFinder, data: Uint8Array, start: num
   const literals = new Uint8Array(end - start);
   const sequences: Sequence[] = [];
   let [count, taken] = [0, 0];
-  for (let at = start, symbols = 1; at < end; symbols++) {
+  for (let at = start, paused = start; at < end; ) {
     const length = finder.find(at, end - at);
     if (length === 0) literals[count++] = data[at];
     else {
@@ -119,7 +119,9 @@ export function* compressBlock(finder: MatchFinder, data: Uint8Array, start: num
       taken = count;
     }
     at += length || 1;
-    if (symbols % SYMBOLS_PER_STEP === 0) yield SYMBOLS_PER_STEP >> 3;
+    if (at - paused < BYTES_PER_STEP) continue;
+    yield (at - paused) >> 3;
+    paused = at;
   }
   // The header of raw literals with a 20-bit size.
   return toLittleEndian(count * 16 + 0b1100, 3) + fromBuffer(literals.subarray(0, count)) + sequenceSection(sequences);

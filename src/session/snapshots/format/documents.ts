@@ -2,6 +2,7 @@ import type { Bytes } from "../../../base/bytes.ts";
 import type { Shape } from "../../../base/shape.ts";
 import type { TreeImage } from "../../../fs/image/image.ts";
 import { Part } from "../../../fs/image/part.ts";
+import { WORK_PER_CHECK } from "../../../kernel/pacer.ts";
 import type { SavedInterpreter } from "../../calls/shells.ts";
 import type { SavedCheckpoint } from "../../checkpoints/sandbox-checkpoints.ts";
 import type { SavedJob } from "../jobs.ts";
@@ -115,5 +116,10 @@ function readHidden<T>(reader: ObjectReader, hash: string, shape: Shape): Part<T
 }
 
 function readPart<T>(reader: ObjectReader, hash: string, read: (from: Document) => T): Part<T> {
-  return reader.at(hash, new Part(undefined, async () => read(await reader.document(hash))));
+  const load = async (): Promise<T> => {
+    const value = read(await reader.document(hash));
+    await reader.pacer.tick(WORK_PER_CHECK);
+    return value;
+  };
+  return reader.at(hash, new Part(undefined, load));
 }

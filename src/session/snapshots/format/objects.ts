@@ -5,7 +5,7 @@ import { andThen, type Maybe } from "../../../base/maybe.ts";
 import { check, isRecord, OptionError, type Shape } from "../../../base/shape.ts";
 import type { Part } from "../../../fs/image/part.ts";
 import type { Limits } from "../../../kernel/limits.ts";
-import { Pacer } from "../../../kernel/pacer.ts";
+import { Pacer, WORK_PER_CHECK } from "../../../kernel/pacer.ts";
 import { limitReached } from "../../../kernel/unwind.ts";
 import type { EnvOptions } from "../../options/options.ts";
 import { Vault } from "./vault.ts";
@@ -58,7 +58,11 @@ export class ObjectWriter {
   }
 
   async part<T>(part: Part<T>, write: (value: T) => Maybe<string>): Promise<string> {
-    return this.known(part) ?? this.note(part, await write(await part.load()));
+    const known = this.known(part);
+    if (known) return known;
+    const value = await part.load();
+    await this.pacer.tick(WORK_PER_CHECK);
+    return this.note(part, await write(value));
   }
 
   note(part: Part<unknown>, hash: string): string {
@@ -95,6 +99,7 @@ export interface ObjectSource {
 /** Reads objects, and trusts nothing in them: a checksum finds damage, but anyone can make one. */
 export class ObjectReader {
   readonly vault: Vault;
+  readonly pacer = new Pacer();
   readonly #source: ObjectSource;
   readonly #limits: Limits;
   /** The documents that have been read from a snapshot, and how many bytes of them have been read again. */
@@ -133,7 +138,10 @@ export class ObjectReader {
     const longest = LONGEST_ESCAPE * Math.max(maxMemorySize, maxOutputSize) + DOCUMENT_ALLOWANCE;
     if (object.length > longest || this.#repeated > maxMemorySize + DOCUMENT_ALLOWANCE)
       throw limitReached("maxMemorySize", maxMemorySize);
-    return new Document(this, this.parse(object));
+    await this.pacer.tick(object.length >> 8);
+    const parsed = this.parse(object);
+    await this.pacer.tick(object.length >> 8);
+    return new Document(this, parsed);
   }
 
   parse(json: Uint8Array): unknown {

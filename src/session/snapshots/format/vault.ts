@@ -89,5 +89,11 @@ export class Vault {
 }
 
 function mapStrings<T>(data: T, map: (text: string) => string): T {
-  return JSON.parse(JSON.stringify(data, (_, value: unknown) => (typeof value === "string" ? map(value) : value)));
+  const copy = (value: unknown): unknown => {
+    if (typeof value === "string") return map(value);
+    if (Array.isArray(value)) return value.map(copy);
+    if (typeof value !== "object" || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, copy(field)]));
+  };
+  return copy(data) as T;
 }
