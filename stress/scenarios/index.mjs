@@ -1,7 +1,11 @@
 import { GROWTH_SCENARIOS } from "./growth.mjs";
+import { JAIL_SCENARIOS } from "./jail.mjs";
+import { RUNTIME_SCENARIOS } from "./runtimes.mjs";
 import { SCRIPT_SCENARIOS } from "./scripts.mjs";
 import { SESSION_SCENARIOS } from "./sessions.mjs";
+import { STATE_SCENARIOS } from "./state.mjs";
 import { SURROUNDINGS_SCENARIOS } from "./surroundings.mjs";
+import { TERMINAL_SCENARIOS } from "./terminals.mjs";
 import { TOOL_SCENARIOS } from "./tools.mjs";
 
 /**
@@ -14,4 +18,8 @@ export const SCENARIOS = [
   ...GROWTH_SCENARIOS,
   ...SESSION_SCENARIOS,
   ...SURROUNDINGS_SCENARIOS,
+  ...RUNTIME_SCENARIOS,
+  ...STATE_SCENARIOS,
+  ...TERMINAL_SCENARIOS,
+  ...JAIL_SCENARIOS,
 ];

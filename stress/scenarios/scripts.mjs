@@ -28,7 +28,7 @@ function inputsOf(script) {
   return Object.fromEntries(named.map(([name, make]) => [`/home/agent/${name}`, make()]));
 }
 
-function endless(name, script, timeoutMs) {
+export function endless(name, script, timeoutMs) {
   return {
     name,
     async run(probe) {
@@ -41,7 +41,7 @@ function endless(name, script, timeoutMs) {
 }
 
 /** A script that ends as stated, unless it computes for so long that it is aborted. */
-function harmless(name, makeScript, ending, setup = "") {
+export function harmless(name, makeScript, ending, setup = "") {
   return {
     name,
     async run(probe) {

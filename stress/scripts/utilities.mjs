@@ -15,6 +15,7 @@ export const FILTERS = [
   "awk '{ print NF }'", "awk '{ $1 = $1; print toupper($0) }'", "awk '{ gsub(/./, \"x\") } 1'", "awk -F '' '{ print $NF }'",
   "awk -v RS='[ ,]+' 'END { print NR }'", "awk '{ a[$0] } END { n = asorti(a); for (k in a) n++ }'", "jq -R length", "bc",
   "envsubst", "col -b", "colrm 2 3", "look -d a -", "basenc --base16", "zip -q - -", "bzip2 -1", "bzcat",
+  "xz -1", "zstd", "awk --csv '{ print NF }'", "git hash-object --stdin",
 ];
 
 /** The one way in which a filter may fail on an awkward input, by the start of its command. The others must not. */
