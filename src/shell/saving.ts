@@ -40,7 +40,7 @@ export async function restoreShell(state: ShellState, saved: SavedShell): Promis
     const body = await parseBody(text);
     const commands = numbered(body);
     if (commands.length === lines.length) for (const [at, command] of commands.entries()) command.line = lines[at];
-    state.functions.set(name, { ...compileBody(name, body), source, line, sourced, attributes });
+    state.functions.set(name, { ...compileBody(body, text.length), source, line, sourced, attributes });
   }
 }
 

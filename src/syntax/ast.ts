@@ -282,6 +282,8 @@ export interface FunctionDefinition extends CommandBase {
   /** As written. A name with quotes or a `$` is refused when the definition runs. */
   name: Bytes;
   body: Command;
+  /** The length of the body's source, here-documents within it included. */
+  size: number;
 }
 
 export interface Coproc extends CommandBase {

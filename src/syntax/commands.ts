@@ -1,6 +1,6 @@
 import type { Bytes } from "../base/bytes.ts";
 import type { Steps } from "../base/steps.ts";
-import type { Argument, Command, SimpleCommand } from "./ast.ts";
+import type { Argument, Command, FunctionDefinition, SimpleCommand } from "./ast.ts";
 import { atCompound, readCompound } from "./compounds.ts";
 import { skipNewlines } from "./newlines.ts";
 import type { Reader } from "./reader.ts";
@@ -80,7 +80,12 @@ function* readFunctionBody(reader: Reader, name: Bytes, line: number): Steps<Com
   yield* skipNewlines(reader);
   while (expandAlias(reader)) yield;
   if (!atCompound(reader)) throw unexpected(reader);
-  return { type: "function", line, redirects: [], name, body: yield* readCompound(reader) };
+  const start = reader.at;
+  const body = yield* readCompound(reader);
+  const definition: FunctionDefinition = { type: "function", line, redirects: [], name, body, size: reader.at - start };
+  // The body of a here-document may follow the end of the function.
+  if (reader.heredocs.length > 0) reader.unmeasured.push(definition);
+  return definition;
 }
 
 function* readCoproc(reader: Reader): Steps<Command> {

@@ -79,12 +79,13 @@ function* readBody(reader: Reader, closer?: string): Steps<List> {
 function* readParentheses(reader: Reader): Steps<Command> {
   const doubled = reader.peek() === "(";
   const place = reader.place;
-  if (doubled && !reader.plainParentheses.has(place)) {
+  if (doubled && !reader.plainParentheses?.has(place)) {
     const back = reader.mark();
     reader.trials++;
     const expression = yield* readArithmetic(reader);
     reader.trials--;
     if (expression) return { type: "arithmetic", ...base(reader), expression };
+    reader.plainParentheses ??= new Set();
     reader.plainParentheses.add(place);
     back();
   }

@@ -10,6 +10,7 @@ import { acceptOperator, peekOperator } from "./tokens.ts";
 /** Reads the bodies that are due once a newline has been read. */
 function* readHeredocBodies(reader: Reader): Steps<void> {
   const due = reader.heredocs;
+  const start = reader.at;
   reader.heredocs = [];
   for (const pending of due) {
     const line = reader.line - 1;
@@ -18,26 +19,34 @@ function* readHeredocBodies(reader: Reader): Steps<void> {
       ? { text, parts: [{ type: "quoted", value: text }] }
       : { text, parts: (yield* readLate(reader.inner(text, line), HEREDOC)).parts };
   }
+  for (const definition of reader.unmeasured.splice(0)) definition.size += reader.at - start;
 }
 
 function* readBody(reader: Reader, pending: PendingHeredoc, opened: number): Steps<Bytes> {
   const { delimiter } = pending.heredoc;
   let body = "";
+  let lines: Bytes[] = [];
+  const all = (): Bytes => body + (lines.length > 0 ? `${lines.join("\n")}\n` : "");
   while (reader.at < reader.text.length) {
-    if (reader.due()) yield;
+    if (reader.due()) {
+      // A chain of a million lines would be slow to collect.
+      body = all();
+      lines = [];
+      yield;
+    }
     if (pending.stripTabs) while (reader.text[reader.at] === "\t") reader.at++;
     const start = reader.at;
     const line = readBodyLine(reader, pending.quoted);
-    if (line === delimiter) return body;
+    if (line === delimiter) return all();
     if (reader.substitutions > 0 && line.startsWith(delimiter) && line.includes(")", delimiter.length)) {
       reader.at = start + delimiter.length;
       break;
     }
-    body += `${line}\n`;
+    lines.push(line);
   }
   const warning = `here-document at line ${opened} delimited by end-of-file (wanted \`${delimiter}')`;
   reader.options.warn?.(`warning: ${warning}`, reader.line - (reader.at < reader.text.length ? 0 : 1));
-  return body;
+  return all();
 }
 
 function readBodyLine(reader: Reader, quoted: boolean): Bytes {

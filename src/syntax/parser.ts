@@ -30,6 +30,8 @@ export class Parser {
   /** The next complete command, or nothing at the end. */
   next(): Maybe<List | undefined> {
     const reader = this.#reader;
+    // The last command may have changed the options that decide what a word is.
+    reader.plainAt = -1;
     return reader.peek() === "" ? undefined : complete(reader.options, readCompleteCommand(reader));
   }
 

@@ -28,12 +28,13 @@ export function* readText(reader: Reader, context: Context): Steps<Word> {
       if (closer) throw unmatched(closer, line);
       break;
     }
-    if (context.quoting === "none" && isOneOf(char, "<>") && reader.lookahead(2)[1] === "(") {
+    if (context.quoting === "none" && (char === "<" || char === ">") && reader.lookahead(2)[1] === "(") {
       parts.push(yield* reader.nested(readProcess(reader)));
     } else if (context.alwaysEnds?.includes(char) || (opened.length === 0 && context.ends.includes(char))) {
       break;
     } else if (char === "$") {
-      appendAll(parts, yield* readDollar(reader, context));
+      if (isOneOf(reader.lookahead(2).charAt(1), "{(['\"")) appendAll(parts, yield* readDollar(reader, context));
+      else append(parts, readBareDollar(reader, context));
     } else if (char === '"' && context.quoting !== "double") {
       parts.push(yield* readDoubleQuotes(reader, context));
     } else if (char === "'" && context.quoting !== "double") {
@@ -77,6 +78,7 @@ function readPunctuation(reader: Reader, context: Context, opened: number[]): By
     const inner = opened.pop();
     // Noting this now spares `((((…` a try for each of its parentheses.
     if (inner !== undefined && context.quoting === "arithmetic" && char === ")" && reader.peek() !== ")") {
+      reader.plainParentheses ??= new Set();
       reader.plainParentheses.add(reader.text.length - inner);
     }
   }
@@ -105,20 +107,23 @@ function* readSingleQuotes(reader: Reader, context: Context): Steps<WordPart[]> 
   return (yield* readLate(reader.inner(`'${value}'`, line), INERT_QUOTES)).parts;
 }
 
+/** A `$` that a bracket or a quote follows. */
 function* readDollar(reader: Reader, context: Context): Steps<WordPart[]> {
   const next = reader.lookahead(2).charAt(1);
   if (next === "{") return [yield* reader.nested(readBracedParameter(reader, context))];
   if (next === "(") return [yield* reader.nested(readDollarParentheses(reader))];
   if (next === "[") return [yield* reader.nested(readBracketArithmetic(reader))];
+  if (context.quoting === "double" || context.heredoc) return [readBareDollar(reader, context)];
   const start = reader.at++;
-  if (context.quoting !== "double" && !context.heredoc) {
-    if (next === "'") return [yield* readAnsiC(reader, context, start)];
-    if (next === '"') {
-      reader.rewrite(start, "");
-      return [];
-    }
-  }
-  return [readBareParameter(reader) ?? { type: context.quoting === "none" ? "literal" : "quoted", value: "$" }];
+  if (next === "'") return [yield* readAnsiC(reader, context, start)];
+  reader.rewrite(start, "");
+  return [];
+}
+
+/** `$name`, or a `$` that stands for itself. */
+function readBareDollar(reader: Reader, context: Context): WordPart {
+  reader.at++;
+  return readBareParameter(reader) ?? { type: context.quoting === "none" ? "literal" : "quoted", value: "$" };
 }
 
 /** Bash turns it into single quotes, which arithmetic keeps. */

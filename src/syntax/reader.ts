@@ -2,7 +2,7 @@ import { type Bytes, countOccurrences } from "../base/bytes.ts";
 import type { Steps, Ticker } from "../base/steps.ts";
 import { WORKSPACE_LIMITS } from "../kernel/limits.ts";
 import { limitReached } from "../kernel/unwind.ts";
-import type { Heredoc, List, Word } from "./ast.ts";
+import type { FunctionDefinition, Heredoc, List, Word } from "./ast.ts";
 import type { Context } from "./contexts.ts";
 
 export interface ParseOptions {
@@ -49,6 +49,8 @@ interface AliasSpan {
 }
 
 const BYTES_PER_PAUSE = 1024;
+/** A loop gets through this many bytes sooner than a search starts. */
+const SHORT_STRETCH = 32;
 
 /** The source and a position in it. Unless called `raw`, its methods do not see line continuations. */
 export class Reader {
@@ -57,14 +59,19 @@ export class Reader {
   text: Bytes;
   at = 0;
   heredocs: PendingHeredoc[] = [];
+  /** Functions whose size lacks the here-documents that are pending. */
+  readonly unmeasured: FunctionDefinition[] = [];
   /** How many `$(…)` are open. */
   substitutions = 0;
   /** The places where a `((` proved to be no arithmetic. */
-  readonly plainParentheses = new Set<number>();
+  plainParentheses: Set<number> | undefined;
   /** How many `((` are being tried as arithmetic. */
   trials = 0;
   /** The substitutions that were read during a trial, by place, so that a second reading can skip them. */
-  readonly tried = new Map<number, { body: List; end: number; text: Bytes }>();
+  tried: Map<number, { body: List; end: number; text: Bytes }> | undefined;
+  /** What `peekPlain` gave last, and where. Several rules in a row ask about one word. */
+  plain: Bytes | undefined;
+  plainAt = -1;
   /** Most scripts have none, and are then read in longer strides. */
   #hasContinuations: boolean;
   #depth: number;
@@ -95,7 +102,9 @@ export class Reader {
 
   get line(): number {
     if (this.at > this.#countedTo) {
-      this.#line += countOccurrences(this.text.slice(this.#countedTo, this.at), "\n");
+      const { text, at } = this;
+      if (at - this.#countedTo > SHORT_STRETCH) this.#line += countOccurrences(text.slice(this.#countedTo, at), "\n");
+      else for (let next = this.#countedTo; next < at; next++) if (text.charCodeAt(next) === 0x0a) this.#line++;
       this.#countedTo = this.at;
     }
     return this.#line;
@@ -134,7 +143,8 @@ export class Reader {
   }
 
   skip(length: number): void {
-    for (let left = length; left > 0 && this.peek() !== ""; left--) this.at++;
+    if (!this.#hasContinuations) this.at = Math.min(this.at + length, this.text.length);
+    else for (let left = length; left > 0 && this.peek() !== ""; left--) this.at++;
   }
 
   accept(expected: string): boolean {
@@ -195,6 +205,7 @@ export class Reader {
     return () => {
       this.text = text;
       this.at = at;
+      this.plainAt = -1;
       this.#line = line;
       this.#countedTo = countedTo;
       this.#rewrites.length = this.#firstRewriteFrom(at);
@@ -220,8 +231,8 @@ export class Reader {
     this.#aliases = open.map((span) => ({ ...span, end: span.end + growth }));
     this.#aliases.push({ name, end: start + value.length, endsInBlank: /[ \t]$/.test(value) });
     this.at = start;
-    this.plainParentheses.clear();
-    this.tried.clear();
+    this.plainParentheses = this.tried = undefined;
+    this.plainAt = -1;
     this.#rewrites.length = this.#firstRewriteFrom(start);
     return true;
   }

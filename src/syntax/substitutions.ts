@@ -54,7 +54,7 @@ export function readBackquotes(reader: Reader, context: Context): WordPart {
 /** Reads up to and over the closing parenthesis. */
 function* readCommands(reader: Reader): Steps<List> {
   const { at: start, place } = reader;
-  const known = reader.tried.get(place);
+  const known = reader.tried?.get(place);
   if (known) {
     reader.at = reader.text.length - known.end;
     reader.rewrite(start, known.text);
@@ -63,6 +63,7 @@ function* readCommands(reader: Reader): Steps<List> {
   const waiting = reader.heredocs.length;
   const body = yield* noting("substitution", readNewCommands(reader));
   if (reader.trials > 0 && reader.heredocs.length === waiting) {
+    reader.tried ??= new Map();
     reader.tried.set(place, { body, end: reader.place, text: reader.textFrom(start) });
   }
   return body;

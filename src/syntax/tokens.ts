@@ -38,7 +38,9 @@ function nameLength(text: Bytes): number {
 
 /** Like `includes`, but false for the "" that stands for the end. */
 export function isOneOf(char: string, chars: string): boolean {
-  return char !== "" && chars.includes(char);
+  const code = char.charCodeAt(0);
+  for (let at = 0; at < chars.length; at++) if (chars.charCodeAt(at) === code) return true;
+  return false;
 }
 
 /** Skips blanks and a comment, up to a token, and gives its first character. */
@@ -72,6 +74,12 @@ export function atWord(reader: Reader): boolean {
 /** The next token if it is a word without quotes or expansions: only those are reserved words or aliases. */
 export function peekPlain(reader: Reader): Bytes | undefined {
   skipBlanks(reader);
+  if (reader.plainAt !== reader.at) reader.plain = readPlain(reader);
+  reader.plainAt = reader.at;
+  return reader.plain;
+}
+
+function readPlain(reader: Reader): Bytes | undefined {
   const { run, next } = reader.lookaheadRun(PLAIN_CHARS);
   if (run === "" || !METACHARACTERS.includes(next)) return undefined;
   const opensGroup = next === "(" && EXTGLOB_PREFIXES.includes(run[run.length - 1]) && reader.options.extglob?.();

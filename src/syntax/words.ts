@@ -1,6 +1,6 @@
 import type { Bytes } from "../base/bytes.ts";
 import type { Steps } from "../base/steps.ts";
-import type { Argument, ArrayElement, Assignment, Subscript, Word } from "./ast.ts";
+import type { Argument, ArrayElement, Subscript, Word } from "./ast.ts";
 import { ARGUMENT_SUBSCRIPT, type Context, SUBSCRIPT, WORD } from "./contexts.ts";
 import { noting, unmatched } from "./errors.ts";
 import { skipNewlines } from "./newlines.ts";
@@ -9,7 +9,7 @@ import { readText } from "./parts.ts";
 import type { Reader } from "./reader.ts";
 import { markAssignedTildes, markTilde } from "./tilde.ts";
 import { acceptOperator, atWord, isName, isOneOf, NAME_CHARS, unexpected } from "./tokens.ts";
-import { appendAll, literalWord } from "./word-parts.ts";
+import { append, appendAll, literalWord } from "./word-parts.ts";
 
 /**
  * Where a word stands decides how much of an assignment it can be.
@@ -27,12 +27,11 @@ export function* readWord(reader: Reader, context: Context = WORD): Steps<Word> 
   return markTilde(yield* readText(reader, context));
 }
 
-export function* readArgument(reader: Reader, position: Position): Steps<Argument> {
+export function readArgument(reader: Reader, position: Position): Steps<Argument> {
   const { run: name, next } = reader.lookaheadRun(NAME_CHARS);
-  if (!isOneOf(next, "=+[") || !isName(name)) return yield* readWord(reader);
+  if (!isOneOf(next, "=+[") || !isName(name)) return readWord(reader);
   reader.skip(name.length);
-  const { word, assignment } = yield* readAfterName(reader, name, position);
-  return assignment && position !== "argument" ? { text: word.text, parts: word.parts, assignment } : word;
+  return readAfterName(reader, name, position);
 }
 
 /** Reads `(…)`. */
@@ -49,17 +48,14 @@ export function* readArrayElements(reader: Reader): Steps<ArrayElement[]> {
 }
 
 function* readKeyedElement(reader: Reader): Steps<ArrayElement> {
-  const { word, assignment } = yield* readAfterName(reader, "", "element");
+  const { text, parts, assignment } = yield* readAfterName(reader, "", "element");
+  const word = { text, parts };
   if (!assignment?.subscript || Array.isArray(assignment.value)) return { word };
   return { word, keyed: { subscript: assignment.subscript, append: assignment.append, value: assignment.value } };
 }
 
 /** Reads the rest of a word that began like an assignment, and may yet prove to be none. */
-function* readAfterName(
-  reader: Reader,
-  name: Bytes,
-  position: Position | "element",
-): Steps<{ word: Word; assignment?: Assignment }> {
+function* readAfterName(reader: Reader, name: Bytes, position: Position | "element"): Steps<Argument> {
   const word = literalWord(name);
   let subscript: Subscript | undefined;
   if (acceptInto(word, reader, "[")) {
@@ -71,20 +67,26 @@ function* readAfterName(
     if (acceptInto(word, reader, "]")) subscript = subscriptOf(key, reader);
   }
   const appends = acceptInto(word, reader, "+=");
-  if (!appends && !acceptInto(word, reader, "=")) return { word: extend(word, yield* readText(reader, WORD)) };
+  if (!appends && !acceptInto(word, reader, "=")) return extend(word, yield* readText(reader, WORD));
   const takesList = position === "prefix" || position === "declaration";
   const elements = takesList && reader.peek() === "(" ? yield* noting("array", readArrayElements(reader)) : undefined;
   const rest = yield* readText(reader, WORD);
   const hasTildes = position !== "argument" || !reader.options.posix?.();
   const scalar = elements ? extend(yield* spellList(elements), rest) : hasTildes ? markAssignedTildes(rest) : rest;
   extend(word, scalar);
+  if (position === "argument") return word;
   const value = elements && rest.text === "" ? elements : scalar;
-  return { word, assignment: { text: word.text, name, subscript, append: appends, value } };
+  return {
+    text: word.text,
+    parts: word.parts,
+    assignment: { text: word.text, name, subscript, append: appends, value },
+  };
 }
 
 function acceptInto(word: Word, reader: Reader, expected: string): boolean {
   if (!reader.accept(expected)) return false;
-  extend(word, literalWord(expected));
+  word.text += expected;
+  append(word.parts, { type: "literal", value: expected });
   return true;
 }
 

@@ -4,22 +4,31 @@ import type { Word } from "../../syntax/ast.ts";
 import { andThenWith, type Context, type Expander, type WordCompiler } from "../expansion/context.ts";
 import { joinPiece, type Piece } from "../expansion/pieces.ts";
 import { constantText } from "../expansion/quoting.ts";
-import { evaluator } from "./evaluate.ts";
+import { evaluator, parse } from "./evaluate.ts";
 import type { Int } from "./integer.ts";
 import type { Expression } from "./parse.ts";
 import { Template } from "./template.ts";
 
 /** Expands the word, then evaluates the result. */
 export function compileArithmetic(words: WordCompiler, word: Word): Expression {
-  const run = evaluator();
   const constant = constantText(word.parts);
-  if (constant !== undefined) return (context) => run(context, constant);
+  if (constant !== undefined) return compileConstant(constant);
+  const run = evaluator();
   const expand = words.compilePieces(word.parts, true);
   const join = arithmeticJoiner(word);
   const template = Template.of(word.parts);
   const finish = (context: Context, pieces: Piece[]): Maybe<Int> =>
     template?.evaluate(context, pieces) ?? run(context, join(context, pieces));
   return (context) => andThenWith(context, expand(context), finish);
+}
+
+/** A syntax error waits until the expression is reached. */
+function compileConstant(text: Bytes): Expression {
+  let expression: Expression | undefined;
+  return (context) => {
+    expression ??= parse(context, text);
+    return expression(context);
+  };
 }
 
 export function compileArithmeticText(words: WordCompiler, word: Word): Expander<Bytes> {

@@ -26,7 +26,7 @@ function parseLongSum(text: Bytes): Expression {
   };
 }
 
-function parse(context: Context, text: Bytes): Expression {
+export function parse(context: Context, text: Bytes): Expression {
   return text.length > LONGEST_EXPRESSION ? parseLongSum(text) : context.expressionOf(text);
 }
 

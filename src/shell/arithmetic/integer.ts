@@ -3,8 +3,6 @@ import type { Bytes } from "../../base/bytes.ts";
 /** A 64-bit integer: a number wherever that is exact, and a bigint only beyond. So `===` compares two. */
 export type Int = number | bigint;
 
-export type Operation = (a: Int, b: Int) => Int;
-
 const SAFE = BigInt(Number.MAX_SAFE_INTEGER);
 const DECIMAL = /^[ \t\n\v\f\r]*([+-]?\d+)[ \t]*$/;
 

@@ -1,8 +1,8 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, ensure, giveAfter, type Maybe } from "../../base/maybe.ts";
+import { andThen, ensure, type Maybe } from "../../base/maybe.ts";
 import { unboundVariable } from "../errors.ts";
 import { assignElement, assignMentioned } from "../expansion/assign.ts";
-import { andThenWith, type Context } from "../expansion/context.ts";
+import type { Context } from "../expansion/context.ts";
 import {
   absoluteKey,
   arithmeticSubscript,
@@ -16,8 +16,7 @@ import {
 import { ARRAY, ASSOCIATIVE, type Key, NAMEREF, type Variable } from "../state/variable.ts";
 import { Mention } from "../state/variable-table.ts";
 import { evaluate } from "./evaluate.ts";
-import { formatInt, type Int, smallNatural } from "./integer.ts";
-import type { Expression } from "./parse.ts";
+import { type Int, smallNatural } from "./integer.ts";
 import { arithmeticError } from "./scanner.ts";
 
 /** How deep variables may name each other: `a=b; b=a; echo $((a))` ends here. */
@@ -25,8 +24,6 @@ const MAX_RECURSION = 256;
 
 /** No array has this key. */
 const NO_KEY = "";
-
-type Change = (old: Int, context: Context) => Maybe<Int>;
 
 /** A variable or an array element in an expression. Locating is a step apart, so that `a[i++] += 1` does it once. */
 export interface Operand {
@@ -38,42 +35,6 @@ export interface Operand {
 
 export function operandFor(name: Bytes, subscript: Bytes | undefined): Operand {
   return subscript === undefined ? new Scalar(name) : new Element(name, arithmeticSubscript(subscript));
-}
-
-export function reading(operand: Operand): Expression {
-  if (operand instanceof Scalar) return (context) => operand.get(context);
-  return located(operand, (context, key = 0) => operand.get(context, key));
-}
-
-export function assigning(operand: Operand, right: Expression): Expression {
-  const assignValue = (context: Context, value: Int): Maybe<Int> =>
-    andThen(operand.locate?.(context) ?? 0, (key) => store(operand, context, key, value, value));
-  return (context) => andThenWith(context, right(context), assignValue);
-}
-
-/** `+=` and `++`. With `givesOld`, the result is the value from before. */
-export function updating(operand: Operand, change: Change, givesOld: boolean): Expression {
-  const changeFrom = (context: Context, key: Key, old: Int): Maybe<Int> => {
-    const value = change(old, context);
-    return typeof value === "object"
-      ? storeLate(context, key, old, value)
-      : store(operand, context, key, value, givesOld ? old : value);
-  };
-  const storeLate = (context: Context, key: Key, old: Int, blocked: Promise<Int>): Promise<Int> =>
-    blocked.then((value) => store(operand, context, key, value, givesOld ? old : value));
-  return located(operand, (context, key = 0) => {
-    const old = operand.get(context, key);
-    return typeof old === "object" ? old.then(changeFrom.bind(undefined, context, key)) : changeFrom(context, key, old);
-  });
-}
-
-function located(operand: Operand, use: (context: Context, key?: Key) => Maybe<Int>): Expression {
-  return operand.locate ? (context) => andThenWith(context, operand.locate?.(context), use) : use;
-}
-
-function store(operand: Operand, context: Context, key: Key, value: Int, result: Int): Maybe<Int> {
-  const blocked = operand.set(context, key, formatInt(value));
-  return blocked ? giveAfter(blocked, result) : result;
 }
 
 class Scalar implements Operand {

@@ -77,23 +77,20 @@ export async function source(shell: Shell, args: readonly Bytes[]): Promise<numb
     args: given.length > 0 ? given : [name],
   };
   const restoreTraps = hideTraps(shell, ["DEBUG"]);
-  return runInFrame(
-    shell,
-    frame,
-    true,
-    () =>
+  return runInFrame(shell, frame, true, {
+    run: () =>
       andThen(interpretNested(shell, text, {}), (status) => {
         // The RETURN trap sees the line of the `source` command.
         state.line = frame.callLine;
         return status;
       }),
-    () => {
+    leave() {
       // At the top level, what the file sets with `set` outlasts it.
       if (own && state.paramsWereSet && state.functionLevel === 0) params.release();
       else if (own) state.takeParams(params);
       restoreTraps();
     },
-  );
+  });
 }
 
 export function builtin(shell: Shell, args: readonly Bytes[]): Maybe<number> {

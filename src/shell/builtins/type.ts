@@ -123,8 +123,8 @@ function hashCommand(name: Bytes, path: Bytes): Bytes {
 async function listHashed(shell: Shell, reusable: boolean): Promise<number> {
   const programs = new Map(shell.state.hashed.entries());
   const lines = reusable ? [] : [programs.size === 0 ? "hash: hash table empty" : "hits\tcommand"];
-  const names = [...programs.keys()].map((key) => ({ key, code: hashOf(key) }));
-  for (const { key: name } of inBucketOrder(names, HASH_BUCKETS)) {
+  const names = [...programs.keys()];
+  for (const name of Array.from(inBucketOrder(names.map(hashOf), HASH_BUCKETS), (index) => names[index])) {
     const path = await hashedPath(shell, name);
     lines.push(reusable ? hashCommand(name, path) : `${String(programs.get(name)?.hits).padStart(4)}\t${path}`);
   }

@@ -1,10 +1,12 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
 import type { Command, FunctionDefinition } from "../../syntax/ast.ts";
-import { detachTree, isName, printFunction } from "../../syntax/index.ts";
+import { detachTree, isName } from "../../syntax/index.ts";
 import { smallNatural } from "../arithmetic/integer.ts";
 import { SPECIAL_BUILTINS } from "../builtins/lookup.ts";
 import { Exit, FatalError, notIdentifier, ShellError } from "../errors.ts";
+import { andThenWith } from "../expansion/context.ts";
+import type { Options } from "../state/options.ts";
 import { Positionals } from "../state/positionals.ts";
 import type { Frame, ShellFunction } from "../state/state.ts";
 import { EXPORTED, READONLY, TRACED } from "../state/variable.ts";
@@ -20,14 +22,15 @@ const WEIGHT_PER_CHARACTER = 16;
 const HEAVY_FUNCTION = 2 ** 20;
 const CALLER_TRAPS = ["DEBUG", "RETURN", "ERR"];
 
-export function compileBody(name: Bytes, body: Command): Pick<ShellFunction, "body" | "run" | "length"> {
-  const length = printFunction(name, body).length * WEIGHT_PER_CHARACTER;
+/** `size` is that of its text. */
+export function compileBody(body: Command, size: number): Pick<ShellFunction, "body" | "run" | "length"> {
+  const length = size * WEIGHT_PER_CHARACTER;
   if (length < HEAVY_FUNCTION) detachTree(body);
   return { body, run: compileCommand(body, 0), length };
 }
 
-export function compileDefinition({ name, body, line }: FunctionDefinition, marks = 0): Runner {
-  const { run, length } = compileBody(name, body);
+export function compileDefinition({ name, body, size, line }: FunctionDefinition, marks = 0): Runner {
+  const { run, length } = compileBody(body, size);
   return (shell) => {
     const { state, sourced } = shell;
     state.line = line;
@@ -49,40 +52,78 @@ export function callFunction(
   argv: readonly Bytes[],
   bindings: Bindings,
 ): Maybe<number> {
-  const { state, process, loopDepth } = shell;
-  const { variables, params, optionsToRestore, optionOffset } = state;
-  process.budget.countCommand();
+  shell.process.budget.countCommand();
   checkNesting(shell, argv[0]);
+  const { state } = shell;
   const args = argv.slice(1);
-  // The frame keeps the arguments, even once `set` has replaced them.
-  const own = Positionals.of(state.system.memory, args).retain();
+  const call = new FunctionCall(shell, definition, args, bindings);
   // The callers' list lives as long as the call does, so it gets the copies too.
   for (let at = 0; at < args.length; at++) (argv as Bytes[])[at + 1] = args[at];
-  const hidden = state.traps.size > 0 ? hideTraps(shell, CALLER_TRAPS, definition.attributes) : undefined;
-  variables.enterScope();
-  variables.claimScope();
-  state.params = own;
-  state.optionsToRestore = undefined;
-  state.functionLevel++;
-  shell.loopDepth = 0;
   const frame = { caller: state.frame, name: argv[0], source: definition.source, callLine: state.line, args };
-  const body = (): Maybe<number> => {
-    if (bindings.length > 0) bind(shell, bindings);
-    state.line = definition.line;
-    return state.traps.size > 0 ? andThen(runTrap(shell, "DEBUG"), () => definition.run(shell)) : definition.run(shell);
-  };
-  return runInFrame(shell, frame, definition.sourced, body, () => {
-    shell.loopDepth = loopDepth;
+  return runInFrame(shell, frame, definition.sourced, call);
+}
+
+/** A function's body or a sourced file. */
+export interface Callee {
+  run(): Maybe<number>;
+  /** Called however it ends. */
+  leave(): void;
+}
+
+/** Making one enters the function's scope. It remembers what the caller gets back. */
+class FunctionCall implements Callee {
+  readonly #shell: Shell;
+  readonly #definition: ShellFunction;
+  readonly #bindings: Bindings;
+  /** The frame keeps the arguments, even once `set` has replaced them. */
+  readonly #args: Positionals;
+  readonly #params: Positionals;
+  readonly #loopDepth: number;
+  readonly #optionOffset: number;
+  readonly #optionsToRestore: Options | undefined;
+  readonly #restoreTraps: (() => void) | undefined;
+
+  constructor(shell: Shell, definition: ShellFunction, args: Bytes[], bindings: Bindings) {
+    const { state } = shell;
+    this.#shell = shell;
+    this.#definition = definition;
+    this.#bindings = bindings;
+    this.#args = Positionals.of(state.system.memory, args).retain();
+    this.#params = state.params;
+    this.#loopDepth = shell.loopDepth;
+    this.#optionOffset = state.optionOffset;
+    this.#optionsToRestore = state.optionsToRestore;
+    this.#restoreTraps = state.traps.size > 0 ? hideTraps(shell, CALLER_TRAPS, definition.attributes) : undefined;
+    state.variables.enterScope();
+    state.variables.claimScope();
+    state.params = this.#args;
+    state.optionsToRestore = undefined;
+    state.functionLevel++;
+    shell.loopDepth = 0;
+  }
+
+  run(): Maybe<number> {
+    const shell = this.#shell;
+    const { line, run } = this.#definition;
+    if (this.#bindings.length > 0) bind(shell, this.#bindings);
+    shell.state.line = line;
+    return shell.state.traps.size > 0 ? andThenWith(shell, runTrap(shell, "DEBUG"), run) : run(shell);
+  }
+
+  leave(): void {
+    const { state } = this.#shell;
+    const { variables } = state;
+    this.#shell.loopDepth = this.#loopDepth;
     state.functionLevel--;
-    own.release();
+    this.#args.release();
     if (state.optionsToRestore) state.restoreSetOptions(state.optionsToRestore);
-    state.optionsToRestore = optionsToRestore;
-    state.takeParams(params);
-    const hadOwnOptind = optionOffset !== 0 && variables.find("OPTIND")?.depth === variables.depth;
+    state.optionsToRestore = this.#optionsToRestore;
+    state.takeParams(this.#params);
+    const hadOwnOptind = this.#optionOffset !== 0 && variables.find("OPTIND")?.depth === variables.depth;
     variables.leaveScope();
-    if (hadOwnOptind) state.optionOffset = optionOffset;
-    hidden?.();
-  });
+    if (hadOwnOptind) state.optionOffset = this.#optionOffset;
+    this.#restoreTraps?.();
+  }
 }
 
 function checkNesting({ state }: Shell, name: Bytes): void {
@@ -93,35 +134,54 @@ function checkNesting({ state }: Shell, name: Bytes): void {
   }
 }
 
-/** Runs a function's body or a sourced file, which `return` leaves. `leave` is called however it ends. */
-export function runInFrame(
-  shell: Shell,
-  frame: Frame,
-  isSourced: boolean,
-  body: () => Maybe<number>,
-  leave: () => void,
-): Maybe<number> {
+/** Runs the callee in a frame of its own, which `return` leaves. */
+export function runInFrame(shell: Shell, frame: Frame, isSourced: boolean, callee: Callee): Maybe<number> {
   const { state, process, sourced } = shell;
   state.frame = frame;
   shell.sourced = isSourced;
   process.depth++;
+  let outcome: Maybe<number>;
+  try {
+    process.budget.checkDepth(process.depth);
+    outcome = shell.needsFreshStack ? shell.withStack(callee.run.bind(callee)) : callee.run();
+  } catch (error) {
+    return leaveSlowly(shell, frame, sourced, callee, () => {
+      throw error;
+    });
+  }
+  if (typeof outcome !== "number" || state.traps.size > 0) {
+    return leaveSlowly(shell, frame, sourced, callee, () => outcome);
+  }
+  const status = takeReturn(shell, outcome);
+  leaveFrame(shell, frame, sourced, callee);
+  return status;
+}
+
+/** After a body that has thrown or blocked, or where there may be a RETURN trap. */
+function leaveSlowly(
+  shell: Shell,
+  frame: Frame,
+  wasSourced: boolean,
+  callee: Callee,
+  outcome: () => Maybe<number>,
+): Maybe<number> {
   return shell.protect(
-    () => {
-      process.budget.checkDepth(process.depth);
-      const status = attempt(
-        () => shell.withStack(body),
-        (error) => exitInFrame(shell, error),
-      );
-      return typeof status === "number" ? endFrame(shell, status) : status.then((late) => endFrame(shell, late));
-    },
-    () => {
-      process.depth--;
-      state.frame = frame.caller;
-      state.line = frame.callLine;
-      shell.sourced = sourced;
-      leave();
-    },
+    () =>
+      andThenWith(
+        shell,
+        attempt(outcome, (error) => exitInFrame(shell, error)),
+        endFrame,
+      ),
+    () => leaveFrame(shell, frame, wasSourced, callee),
   );
+}
+
+function leaveFrame(shell: Shell, frame: Frame, wasSourced: boolean, callee: Callee): void {
+  shell.process.depth--;
+  shell.state.frame = frame.caller;
+  shell.state.line = frame.callLine;
+  shell.sourced = wasSourced;
+  callee.leave();
 }
 
 /** Under errexit, a fatal error ends the shell where it stands, so the EXIT trap sees the frame and its locals. */

@@ -75,7 +75,8 @@ function hasOwnStatus({ type }: Command): boolean {
 function compilePipeline(pipeline: Pipeline, nesting: number): Runner {
   const { commands, negated } = pipeline;
   const isSingle = commands.length === 1;
-  const plain = isSingle ? compileCommand(commands[0], nesting) : compileStages(commands, nesting);
+  const lone = isSingle ? compileCommand(commands[0], nesting) : undefined;
+  const plain = lone ?? compileStages(commands, nesting);
   const run = pipeline.timed ? timed(plain, pipeline.timed) : plain;
   const ownsStatus = commands.length > 1 || (isSingle && hasOwnStatus(commands[0]));
   const negatesInside = commands[0]?.type === "conditional" || commands[0]?.type === "arithmetic";
@@ -98,7 +99,8 @@ function compilePipeline(pipeline: Pipeline, nesting: number): Runner {
     const { options, traps } = shell.state;
     if (options.noexec) return 0;
     const wasTrapped = traps.size > 0 && trapFor(shell, "ERR") !== undefined;
-    const result = options.errexit ? tested(shell) : run(shell);
+    // A call that only ever meets one kind of function can be inlined.
+    const result = lone === tested ? lone(shell) : options.errexit ? tested(shell) : run(shell);
     return typeof result === "number" ? finish(shell, result, wasTrapped) : resume(shell, result, wasTrapped);
   };
 }

@@ -151,8 +151,12 @@ export class Shell implements Context {
     return oneLevelDeeper(this, () => this.withStack(body));
   }
 
+  get needsFreshStack(): boolean {
+    return this.process.depth % LEVELS_PER_STACK === LEVELS_PER_STACK - 1;
+  }
+
   withStack(body: () => Maybe<number>): Maybe<number> {
-    if (this.process.depth % LEVELS_PER_STACK !== LEVELS_PER_STACK - 1) return body();
+    if (!this.needsFreshStack) return body();
     // On the way down a recursion no command ends, so nothing else would tick.
     return Promise.resolve(this.process.tick(BATCH_WORK)).then(body);
   }

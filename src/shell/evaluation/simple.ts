@@ -1,12 +1,12 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
-import type { Argument, Redirect, SimpleCommand, Word } from "../../syntax/ast.ts";
+import type { Argument, Assignment, Redirect, SimpleCommand, Word } from "../../syntax/ast.ts";
 import { expandBraces } from "../../syntax/index.ts";
 import type { ArrayArguments } from "../builtins/builtin.ts";
 import { findBuiltin, SPECIAL_BUILTINS } from "../builtins/lookup.ts";
 import { Exit, ShellError } from "../errors.ts";
 import { type ArrayLiteral, compileArrayLiteral } from "../expansion/array-literal.ts";
-import { andThenWith } from "../expansion/context.ts";
+import { andThenWith, type Expander } from "../expansion/context.ts";
 import { compileFields, compileWords, type FieldExpander } from "../expansion/fields.ts";
 import { runEach, Sequence } from "../expansion/sequence.ts";
 import { compileValue } from "../expansion/word.ts";
@@ -22,22 +22,24 @@ import { announce } from "./traps.ts";
 const TAKES_ARRAYS = new Set(["declare", "typeset", "local", "export", "readonly"]);
 
 export function compileSimple(command: SimpleCommand): Runner {
-  const plain = compileExecution(command, command);
-  let withKeywords: Runner | undefined;
+  const plain = new Execution(command, command);
+  let withKeywords: Execution | undefined;
   const run: Runner = (shell) => {
     shell.substitutionStatus = undefined;
-    if (!shell.state.options.keyword) return plain(shell);
-    withKeywords ??= compileExecution(hoistAssignments(command), command);
-    return withKeywords(shell);
+    if (!shell.state.options.keyword) return plain.run(shell);
+    withKeywords ??= new Execution(hoistAssignments(command), command);
+    return withKeywords.run(shell);
   };
-  const runUnlessStopped = (shell: Shell, trapped: Maybe<number>): Maybe<number> =>
-    andThen(trapped, (verdict) => (shell.jump || (verdict && shell.state.options.extdebug) ? 0 : run(shell)));
   return (shell) => {
     // The parent of a pipeline or a job has announced its commands.
     const isAnnounced = shell.finalCommand === command && shell.state.command === command;
     const verdict = isAnnounced ? undefined : announce(shell, command);
-    return verdict === undefined ? run(shell) : runUnlessStopped(shell, verdict);
+    return verdict === undefined ? run(shell) : runUnlessStopped(shell, verdict, run);
   };
+}
+
+function runUnlessStopped(shell: Shell, trapped: Maybe<number>, run: Runner): Maybe<number> {
+  return andThen(trapped, (verdict) => (shell.jump || (verdict && shell.state.options.extdebug) ? 0 : run(shell)));
 }
 
 /** `set -k` makes an assignment of every word that looks like one. */
@@ -54,17 +56,88 @@ function hoistAssignments(command: SimpleCommand): SimpleCommand {
   return { ...command, words, assignments };
 }
 
-/** What runs when no word is left after expansion. */
-function compileAssignmentsAlone({ assignments, redirects }: SimpleCommand, redirect: Redirector | undefined): Runner {
-  const assigners = new Sequence(assignments, compileAssignment);
-  const finish = (shell: Shell): Maybe<number> => {
+class Execution {
+  readonly #command: SimpleCommand;
+  /** The command as the tree has it. */
+  readonly #node: SimpleCommand;
+  readonly #arrays: ArrayArguments | undefined;
+  readonly #argvIn: Expander<Bytes[]> | undefined;
+  readonly #redirect: Redirector | undefined;
+  #bindingsIn: ((shell: Shell) => Maybe<Bindings>) | undefined;
+  #assigners: Sequence<Assignment, void, Shell> | undefined;
+  #leavesTrace: boolean | undefined;
+
+  constructor(command: SimpleCommand, node: SimpleCommand) {
+    const { words, redirects } = command;
+    const arrays = words.length > 0 ? arrayArguments(words) : undefined;
+    this.#command = command;
+    this.#node = node;
+    this.#arrays = arrays;
+    this.#argvIn = words.length > 0 ? compileWords(words, (word) => compileArgument(word, arrays)) : undefined;
+    this.#redirect = redirects.length > 0 ? compileRedirects(redirects) : undefined;
+  }
+
+  run(shell: Shell): Maybe<number> {
+    if (!this.#argvIn) return this.#assign(shell);
+    const argv = this.#argvIn(shell);
+    return Array.isArray(argv) ? this.#execute(shell, argv) : argv.then(this.#execute.bind(this, shell));
+  }
+
+  /** What runs when no word is left after expansion. */
+  #assign(shell: Shell): Maybe<number> {
+    this.#assigners ??= new Sequence(this.#command.assignments, compileAssignment);
+    const blocked = runEach(this.#assigners, shell, undefined);
+    return blocked ? blocked.then(this.#finishAssigning.bind(this, shell)) : this.#finishAssigning(shell);
+  }
+
+  #finishAssigning(shell: Shell): Maybe<number> {
     shell.state.lastArgument = "";
-    return redirect ? redirectAlone(shell, redirect, redirects) : (shell.substitutionStatus ?? 0);
-  };
-  return (shell) => {
-    const blocked = runEach(assigners, shell, undefined);
-    return blocked ? andThenWith(shell, blocked, finish) : finish(shell);
-  };
+    return this.#redirect
+      ? redirectAlone(shell, this.#redirect, this.#command.redirects)
+      : (shell.substitutionStatus ?? 0);
+  }
+
+  #execute(shell: Shell, argv: Bytes[]): Maybe<number> {
+    if (argv.length === 0) return this.#assign(shell);
+    const { state, process } = shell;
+    const { assignments } = this.#command;
+    if (assignments.length > 0) this.#bindingsIn ??= compileBindings(assignments);
+    const bindings = this.#bindingsIn?.(shell) ?? NO_BINDINGS;
+    const isBare = !(bindings instanceof Promise || process.guard || state.options.xtrace);
+    const status = isBare ? this.#perform(shell, argv, bindings) : this.#performWatched(shell, argv, bindings);
+    const word = argv[argv.length - 1];
+    const last = this.#arrays?.has(word) ? word.slice(0, word.search(/\+?=/)) : word;
+    if (typeof status !== "number") return finishLate(shell, last, status);
+    state.lastArgument = last;
+    return status;
+  }
+
+  #performWatched(shell: Shell, argv: Bytes[], bindings: Maybe<Bindings>): Maybe<number> {
+    return andThen(bindings, (bound) =>
+      andThen(this.#arrays ? undefined : traceWords(shell, argv), () => {
+        const verdict = findFunction(shell.state, argv[0]) ? undefined : consultGuard(shell, argv, bound);
+        return andThen(verdict, () => this.#perform(shell, argv, bound));
+      }),
+    );
+  }
+
+  #perform(shell: Shell, argv: Bytes[], bindings: Bindings): Maybe<number> {
+    if (this.#redirect) return this.#performRedirected(shell, this.#redirect, argv, bindings);
+    return invoke(shell, argv, bindings, shell.finalCommand === this.#node, this.#arrays);
+  }
+
+  #performRedirected(shell: Shell, redirect: Redirector, argv: Bytes[], bindings: Bindings): Maybe<number> {
+    const isFinal = shell.finalCommand === this.#node;
+    const runIn = (host: Shell): Maybe<number> =>
+      runRedirected(host, redirect, argv, host.endsWith(this.#node), () =>
+        invoke(host, argv, bindings, isFinal, this.#arrays),
+      );
+    if (isFinal) return runIn(shell);
+    this.#leavesTrace ??= this.#command.redirects.some(mayLeaveTrace);
+    return this.#leavesTrace && isProgram(shell.state, argv[0])
+      ? awaitSubshell(shell, shell.fork(), runIn)
+      : runIn(shell);
+  }
 }
 
 function redirectAlone(shell: Shell, redirect: Redirector, redirects: readonly Redirect[]): Maybe<number> {
@@ -73,57 +146,6 @@ function redirectAlone(shell: Shell, redirect: Redirector, redirects: readonly R
   if (!forks) return redirect(shell, () => shell.substitutionStatus ?? 0);
   const status = shell.substitutionStatus ?? 0;
   return awaitSubshell(shell, shell.fork(), (child) => redirect(child, () => status));
-}
-
-/** `node` is the command as the tree has it. */
-function compileExecution(command: SimpleCommand, node: SimpleCommand): Runner {
-  const { words, assignments, redirects } = command;
-  const redirect = redirects.length > 0 ? compileRedirects(redirects) : undefined;
-  if (words.length === 0) return compileAssignmentsAlone(command, redirect);
-  const bindingsIn = assignments.length > 0 ? compileBindings(assignments) : undefined;
-  const leavesTrace = redirects.some(mayLeaveTrace);
-  const arrays = arrayArguments(words);
-  const argvIn = compileWords(words, (word) => compileArgument(word, arrays));
-
-  const perform = (shell: Shell, argv: Bytes[], bindings: Bindings): Maybe<number> =>
-    redirect
-      ? performRedirected(shell, redirect, argv, bindings)
-      : invoke(shell, argv, bindings, shell.finalCommand === node, arrays);
-  const performRedirected = (
-    shell: Shell,
-    redirector: Redirector,
-    argv: Bytes[],
-    bindings: Bindings,
-  ): Maybe<number> => {
-    const isFinal = shell.finalCommand === node;
-    const runIn = (host: Shell): Maybe<number> =>
-      runRedirected(host, redirector, argv, host.endsWith(node), () => invoke(host, argv, bindings, isFinal, arrays));
-    const forks = leavesTrace && !isFinal && isProgram(shell.state, argv[0]);
-    return forks ? awaitSubshell(shell, shell.fork(), runIn) : runIn(shell);
-  };
-  const performWatched = (shell: Shell, argv: Bytes[], bindings: Maybe<Bindings>): Maybe<number> =>
-    andThen(bindings, (bound) =>
-      andThen(arrays ? undefined : traceWords(shell, argv), () => {
-        const verdict = findFunction(shell.state, argv[0]) ? undefined : consultGuard(shell, argv, bound);
-        return andThen(verdict, () => perform(shell, argv, bound));
-      }),
-    );
-  const execute = (shell: Shell, argv: Bytes[]): Maybe<number> => {
-    if (argv.length === 0) return compileAssignmentsAlone(command, redirect)(shell);
-    const { state, process } = shell;
-    const bindings = bindingsIn ? bindingsIn(shell) : NO_BINDINGS;
-    const isBare = !(bindings instanceof Promise || process.guard || state.options.xtrace);
-    const status = isBare ? perform(shell, argv, bindings) : performWatched(shell, argv, bindings);
-    const word = argv[argv.length - 1];
-    const last = arrays?.has(word) ? word.slice(0, word.search(/\+?=/)) : word;
-    if (typeof status !== "number") return finishLate(shell, last, status);
-    state.lastArgument = last;
-    return status;
-  };
-  return (shell) => {
-    const argv = argvIn(shell);
-    return Array.isArray(argv) ? execute(shell, argv) : andThenWith(shell, argv, execute);
-  };
 }
 
 /** bash makes a program's redirections after it has forked, so their faults and assignments stay in that child. */

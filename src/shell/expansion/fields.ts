@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, each, giveAfter, type Maybe, repeat } from "../../base/maybe.ts";
+import { andThen, each, type Maybe, repeat } from "../../base/maybe.ts";
 import type { Word, WordPart } from "../../syntax/ast.ts";
 import { expandBraces } from "../../syntax/index.ts";
 import { ShellError } from "../errors.ts";
@@ -9,7 +9,8 @@ import type { Context, Expander } from "./context.ts";
 import { expandPathname } from "./pathname.ts";
 import { Phrase, type Piece, type Quoting } from "./pieces.ts";
 import { constantText, quotingOf } from "./quoting.ts";
-import { runEach, Sequence } from "./sequence.ts";
+import { ITEMS_PER_TICK, runEach, Sequence } from "./sequence.ts";
+import { follow, type Shortcut, shortcutOf } from "./shortcut.ts";
 import { FieldSplitter, GLOB_CHARACTER } from "./splitter.ts";
 import { compilePart, compilePieces, groupsOf, MOST_PARTS, snapshot } from "./word.ts";
 
@@ -24,11 +25,30 @@ export function compileWords<W extends Word>(
   compileWord: (word: W) => FieldExpander = compileFields,
 ): Expander<Bytes[]> {
   const expanders = new Sequence(words, compileWord);
-  return (context) => {
-    const fields: Bytes[] = [];
-    const blocked = runEach(expanders, context, fields);
-    return blocked ? giveAfter(blocked, fields) : fields;
+  const few = words.length < ITEMS_PER_TICK ? words : [];
+  const shortcuts = few.map(shortcutToField);
+  const maySplit = few.map(({ parts }) => parts[0]?.type === "parameter");
+  const fill = (context: Context, fields: Bytes[] = [], from = 0): Maybe<Bytes[]> => {
+    for (let at = from; at < expanders.length; at++) {
+      const text = follow(context, shortcuts[at]);
+      if (text !== undefined && (!maySplit[at] || isOneField(context, text))) fields.push(text);
+      else {
+        const blocked = expanders.at(at)(context, fields);
+        if (blocked) return resume(context, fields, at + 1, blocked);
+      }
+    }
+    return fields;
   };
+  const resume = (context: Context, fields: Bytes[], from: number, blocked: Promise<void>): Promise<Bytes[]> =>
+    blocked.then(() => fill(context, fields, from));
+  return fill;
+}
+
+function shortcutToField(word: Word): Shortcut | undefined {
+  const { parts, text } = word;
+  const shortcut = parts.length === 1 && parts[0].type !== "literal" ? shortcutOf(parts[0]) : undefined;
+  // Braces may expand, and parentheses may be the list of an assignment.
+  return shortcut ?? (text.includes("{") || text.includes("(") ? undefined : constantField(word));
 }
 
 /** Every expansion, from braces to pathnames. */

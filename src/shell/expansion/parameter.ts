@@ -66,7 +66,7 @@ function compileOperation(words: WordCompiler, parameter: Parameter, quoted: boo
   }
 }
 
-function listKeys(context: Context, value: Value | undefined): Maybe<Bytes[]> {
+function listKeys(context: Context, value: Value | undefined): Maybe<readonly Bytes[]> {
   if (!(value instanceof IndexedArray)) return keysOf(value);
   const indices = value.keys();
   const keys: Bytes[] = [];

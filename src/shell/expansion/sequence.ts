@@ -1,7 +1,7 @@
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Context } from "./context.ts";
 
-const ITEMS_PER_TICK = 32;
+export const ITEMS_PER_TICK = 32;
 /** Items past this many are compiled each time, since the collector would take too long over all their closures. */
 const MOST_KEPT = 2 ** 14;
 

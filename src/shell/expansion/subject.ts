@@ -3,12 +3,12 @@ import type { Parameter } from "../../syntax/ast.ts";
 import { formatInt } from "../arithmetic/integer.ts";
 import { unboundVariable } from "../errors.ts";
 import type { ShellState } from "../state/state.ts";
-import { NAMEREF, valuesOf } from "../state/variable.ts";
+import { valuesOf } from "../state/variable.ts";
 import { Mention } from "../state/variable-table.ts";
-import { BATCH_SIZE } from "./batches.ts";
-import type { Context, Expander } from "./context.ts";
+import { andThenWith, type Context, type Expander } from "./context.ts";
 import { compileSubscript, readTarget, resolve, resolveMention, selectsAll, type Target } from "./lookup.ts";
 import { Items } from "./pieces.ts";
+import { follow } from "./shortcut.ts";
 
 /** The value of a parameter, before any operator. Undefined is unset. */
 export type Subject = Bytes | Items | undefined;
@@ -45,13 +45,12 @@ export function compileSubject(parameter: Parameter): Expander<Subject> {
   };
   if (subscript) return read;
   const mention = new Mention(name);
-  return (context) => {
-    const variable = context.state.variables.findMentioned(mention);
-    if (typeof variable?.value !== "string" || variable.is(NAMEREF)) return variable && read(context);
-    // Whatever is done with a long value takes time, which the next tick should know of.
-    if (variable.value.length > BATCH_SIZE) context.process.budget.spend(variable.value.length >> 8);
-    return variable.value;
+  // Whatever is done with a long value takes time, which the next tick should know of.
+  const charge = (context: Context, subject: Subject): Subject => {
+    if (typeof subject === "string") context.process.budget.spend(subject.length >> 8);
+    return subject;
   };
+  return (context) => follow(context, mention) ?? andThenWith(context, read(context), charge);
 }
 
 export function compileTarget({

@@ -5,10 +5,9 @@ import { expandAnsiC } from "../../format/escapes.ts";
 import { needsAnsiC, quoteAnsiC, quoteForReuse, quoteHighBytes } from "../../format/quoting.ts";
 import type { Parameter, Transformation } from "../../syntax/ast.ts";
 import { FatalError } from "../errors.ts";
-import { AssociativeArray } from "../state/arrays.ts";
-import { describeAttributes, describeValue, quotedEntries } from "../state/describe.ts";
-import { type ArrayValue, attributeLetters, keysOf } from "../state/variable.ts";
-import { BATCH_SIZE, forEachChunk, joinInBatches, mapChunks, mapItems } from "./batches.ts";
+import { describeAttributes, describePairs, describeValue } from "../state/describe.ts";
+import { type ArrayValue, attributeLetters } from "../state/variable.ts";
+import { BATCH_SIZE, forEachChunk, inBatches, joinInBatches, mapChunks, mapItems } from "./batches.ts";
 import type { Context, Expander } from "./context.ts";
 import { changeCase, changeFirst } from "./letter-case.ts";
 import { resolve, type Target } from "./lookup.ts";
@@ -55,7 +54,7 @@ export function compileTransformation(parameter: Parameter, operator: Transforma
     if (typeof subject === "string") return edit(subject);
     const value = context.state.variables.valueOf(target.variable);
     if (typeof value !== "object" || (operator !== "K" && operator !== "k")) return mapItems(context, subject, edit);
-    return new Items(operator === "K" ? quotedPairs(value) : pairs(value), subject.star);
+    return andThen((operator === "K" ? quotedPairs : pairs)(context, value), (items) => new Items(items, subject.star));
   };
   return (context) => andThen(read(context), (subject) => transform(context, requireSet(context, parameter, subject)));
 }
@@ -87,12 +86,17 @@ function assignmentFor(context: Context, { name, variable }: Target, subject: Su
   return `${letters && `declare -${letters} `}${name}=${quoteForReuse(text)}`;
 }
 
-function pairs(array: ArrayValue): Bytes[] {
+function pairs(context: Context, array: ArrayValue): Maybe<Bytes[]> {
+  const keys = array.keys();
   const values = array.values();
-  return keysOf(array).flatMap((key, at) => [key, values[at]]);
+  const items: Bytes[] = [];
+  const listed = inBatches(context, keys.length, (from, to) => {
+    for (let at = from; at < to; at++) items.push(String(keys[at]), values[at]);
+    return to;
+  });
+  return andThen(listed, () => items);
 }
 
-function quotedPairs(array: ArrayValue): Bytes[] {
-  const text = quotedEntries(array).flat().join(" ");
-  return text === "" ? [] : [array instanceof AssociativeArray ? `${text} ` : text];
+function quotedPairs(context: Context, array: ArrayValue): Maybe<Bytes[]> {
+  return andThen(joinInBatches(context, describePairs(array)), (text) => (text === "" ? [] : [text]));
 }

@@ -12,6 +12,7 @@ import { compileParameter } from "./parameter.ts";
 import { Items, joinPiece, joinPieces, joinProtected, Phrase, type Piece } from "./pieces.ts";
 import { constantText, quotingOf } from "./quoting.ts";
 import { Sequence } from "./sequence.ts";
+import { follow, type Shortcut, shortcutOf } from "./shortcut.ts";
 import { expandTilde } from "./tilde.ts";
 
 /** A word of more parts is expanded in groups of this many. */
@@ -37,13 +38,8 @@ export function compilePart(part: WordPart, quoted: boolean): Expander<Piece> {
       return (context) => expandTilde(context, part.prefix);
     case "parameter":
       return compileParameter(WORDS, part, quoted);
-    case "arithmetic": {
-      const expression = compileArithmetic(WORDS, part.expression);
-      return (context) => {
-        const value = expression(context);
-        return typeof value === "object" ? value.then(formatInt) : formatInt(value);
-      };
-    }
+    case "arithmetic":
+      return compileArithmeticPart(part.expression);
     case "command":
     case "deferred":
       return (context) => context.captureOutput(part);
@@ -54,6 +50,14 @@ export function compilePart(part: WordPart, quoted: boolean): Expander<Piece> {
         throw state.options.posix ? new FatalError(part.message) : new ShellError(part.message);
       };
   }
+}
+
+function compileArithmeticPart(word: Word): Expander<Bytes> {
+  const expression = compileArithmetic(WORDS, word);
+  return (context) => {
+    const value = expression(context);
+    return typeof value === "object" ? value.then(formatInt) : formatInt(value);
+  };
 }
 
 function compileDoubleQuoted(parts: readonly WordPart[]): Expander<Piece> {
@@ -94,13 +98,17 @@ function flattened(text: Bytes): Bytes {
 
 /** Expands the parts from left to right. */
 export function compilePieces(parts: readonly WordPart[], quoted: boolean): Expander<Piece[]> {
-  return collect(new Sequence(parts, (part) => compilePart(part, quoted)));
+  const shortcuts = parts.length <= MOST_PARTS ? parts.map(shortcutOf) : [];
+  return collect(new Sequence(parts, (part) => compilePart(part, quoted)), shortcuts);
 }
 
-function collect<Item>(expanders: Sequence<Item, Piece>): Expander<Piece[]> {
+function collect<Item>(
+  expanders: Sequence<Item, Piece>,
+  shortcuts: readonly (Shortcut | undefined)[] = [],
+): Expander<Piece[]> {
   const fill = (context: Context, pieces: Piece[], from: number): Maybe<Piece[]> => {
     for (let at = from; at < expanders.length; at++) {
-      const piece = expanders.at(at)(context);
+      const piece = follow(context, shortcuts[at]) ?? expanders.at(at)(context);
       if (typeof piece === "string") pieces[at] = piece;
       else if (piece instanceof Promise) return resume(context, pieces, at, piece);
       else pieces[at] = at + 1 < expanders.length ? snapshot(piece) : piece;
@@ -125,9 +133,17 @@ export function compileString(word: Word, quoted = false): Expander<Bytes> {
   const constant = constantText(parts);
   if (constant !== undefined) return () => constant;
 
+  const [first] = parts;
+  if (parts.length === 1 && first.type === "double")
+    return compileString({ text: word.text, parts: first.parts }, true);
+  if (parts.length === 1 && first.type === "arithmetic") return compileArithmeticPart(first.expression);
   if (parts.length === 1) {
-    const expand = compilePart(parts[0], quoted);
+    const shortcut = shortcutOf(first);
+    let expand: Expander<Piece> | undefined;
     return (context) => {
+      const text = follow(context, shortcut);
+      if (text !== undefined) return text;
+      expand ??= compilePart(first, quoted);
       const piece = expand(context);
       return typeof piece === "string" ? piece : andThenWith(context, piece, joinPiece);
     };
@@ -207,6 +223,7 @@ export function compilePattern(
   protect = escapeGlob,
 ): Expander<Pattern> {
   const expand = compileProtected(word, protect);
+  const isConstant = constantText(word.parts) !== undefined;
   let last: (Pattern & { extglob: boolean; ignoreCase: boolean; utf8: boolean }) | undefined;
   const compile = ({ state: { options, utf8 } }: Context, source: Bytes): Pattern => {
     const extglob = options.extglob || use === "conditional";
@@ -229,7 +246,7 @@ export function compilePattern(
     return andThen(context.process.tick(BATCH_WORK), () => pattern);
   };
   return (context) => {
-    const source = expand(context);
+    const source = isConstant && last ? last.source : expand(context);
     if (typeof source === "string" && source.length <= BATCH_SIZE) return compile(context, source);
     return andThenWith(context, source, compileAndPause);
   };

@@ -1,7 +1,6 @@
 import { type Bytes, detach } from "../../base/bytes.ts";
 import { LargeMap } from "../../base/large-map.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
-import { type Hashed, hashOf, inBucketOrder } from "./bucket-order.ts";
 
 /** What an element, a field or a variable is taken to cost, beyond its text. */
 export const ENTRY_OVERHEAD = 32;
@@ -23,7 +22,7 @@ export function detachAll(values: Bytes[]): Bytes[] {
 }
 
 /** A list is given up once it is this many times as long as what is left in it. */
-const MOST_SLOTS_PER_ELEMENT = 16;
+export const MOST_SLOTS_PER_ELEMENT = 16;
 
 /** An indexed array: a list, in which unsetting leaves holes, and a map for what lies beyond a gap after it. */
 export class IndexedArray {
@@ -154,72 +153,5 @@ export class IndexedArray {
       this.#lastBeyond = this.#keysBeyond().at(-1) ?? -1;
     } else this.#sortedBeyond = undefined;
     if (this.#beyond?.size === 0) this.#beyond = this.#sortedBeyond = undefined;
-  }
-}
-
-interface Entry extends Hashed {
-  value: Bytes;
-}
-
-/** An associative array. It lists its keys in the order that bash does, since scripts' output shows it. */
-export class AssociativeArray {
-  weight = 0;
-  readonly #entries = new LargeMap<Bytes, Entry>();
-  #ordered: Entry[] | undefined;
-
-  constructor(entries: Iterable<readonly [Bytes, Bytes]> = []) {
-    for (const [key, value] of entries) this.set(key, value);
-  }
-
-  get size(): number {
-    return this.#entries.size;
-  }
-
-  get(key: Bytes): Bytes | undefined {
-    return this.#entries.get(key)?.value;
-  }
-
-  set(key: Bytes, value: Bytes): void {
-    const entry = this.#entries.get(key);
-    this.weight += weigh(value) + (entry ? -weigh(entry.value) : weigh(key));
-    if (entry) entry.value = value;
-    else {
-      const kept = detach(key);
-      this.#entries.add(kept, { key: kept, code: hashOf(key), value });
-      this.#ordered = undefined;
-    }
-  }
-
-  delete(key: Bytes): void {
-    const entry = this.#entries.get(key);
-    if (!entry) return;
-    this.weight -= weigh(key) + weigh(entry.value);
-    this.#entries.delete(key);
-    this.#ordered = undefined;
-  }
-
-  keys(): readonly Bytes[] {
-    return this.#inOrder().map(({ key }) => key);
-  }
-
-  values(): readonly Bytes[] {
-    return this.#inOrder().map(({ value }) => value);
-  }
-
-  /** In the order in which they were added, from which that of `keys` follows. */
-  entries(): [Bytes, Bytes][] {
-    return this.#entries.values().map(({ key, value }) => [key, value]);
-  }
-
-  clone(): AssociativeArray {
-    const copy = new AssociativeArray();
-    copy.weight = this.weight;
-    for (const { key, code, value } of this.#entries.values()) copy.#entries.add(key, { key, code, value });
-    return copy;
-  }
-
-  #inOrder(): Entry[] {
-    this.#ordered ??= inBucketOrder(this.#entries.values());
-    return this.#ordered;
   }
 }

@@ -8,8 +8,8 @@ import {
   quoteInPieces,
   quoteSingle,
 } from "../../format/quoting.ts";
-import { AssociativeArray } from "./arrays.ts";
-import { type ArrayValue, attributeLetters, keysOf, type Value } from "./variable.ts";
+import { AssociativeArray } from "./associative-array.ts";
+import { type ArrayValue, attributeLetters, type Value } from "./variable.ts";
 
 // Variables as text that the shell can read back.
 
@@ -30,12 +30,6 @@ function quoteKey(key: Bytes): Bytes {
   return key === "@" || hasMetacharacters(key) || needsAnsiC(key) ? quoteDouble(key) : key;
 }
 
-/** Each key and value, quoted. */
-export function quotedEntries(array: ArrayValue): [key: Bytes, value: Bytes][] {
-  const values = array.values();
-  return keysOf(array).map((key, at) => [quoteKey(key), quoteDouble(values[at])]);
-}
-
 // A value may be huge, so these give their text in pieces.
 
 function* describeArray(array: ArrayValue): Iterable<Bytes> {
@@ -47,6 +41,17 @@ function* describeArray(array: ArrayValue): Iterable<Bytes> {
     yield* quoteInPieces(values[at], doubleStyle(values[at]));
   }
   yield array instanceof AssociativeArray && array.size > 0 ? " )" : ")";
+}
+
+/** `${array[@]@K}` */
+export function* describePairs(array: ArrayValue): Iterable<Bytes> {
+  const keys = array.keys();
+  const values = array.values();
+  for (let at = 0; at < keys.length; at++) {
+    yield `${quoteKey(String(keys[at]))} `;
+    yield* quoteInPieces(values[at], doubleStyle(values[at]));
+    if (at + 1 < keys.length || array instanceof AssociativeArray) yield " ";
+  }
 }
 
 /** What follows the name in `declare -p`, or with `sparingStyle` in `set`. */

@@ -1,7 +1,8 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Signal } from "../../kernel/signals.ts";
 import { parseDecimal } from "../arithmetic/integer.ts";
-import { AssociativeArray, IndexedArray } from "./arrays.ts";
+import { IndexedArray } from "./arrays.ts";
+import { AssociativeArray } from "./associative-array.ts";
 import { DEFAULT_OPTIONS, type OptionName, type Options } from "./options.ts";
 import type { ShellState } from "./state.ts";
 import type { Value, Variable } from "./variable.ts";

@@ -1,7 +1,8 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { printCommand } from "../../syntax/index.ts";
 import { parseDecimal } from "../arithmetic/integer.ts";
-import { AssociativeArray, IndexedArray } from "./arrays.ts";
+import { IndexedArray } from "./arrays.ts";
+import { AssociativeArray } from "./associative-array.ts";
 import { enabledOptions, SET_OPTIONS, SHOPT_OPTIONS } from "./options.ts";
 import type { Frame, ShellState } from "./state.ts";
 import { ASSOCIATIVE, type Hooks, INDEXED, INTEGER, READONLY, type Value, Variable } from "./variable.ts";

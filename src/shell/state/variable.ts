@@ -1,7 +1,8 @@
 import { type Bytes, detach } from "../../base/bytes.ts";
 import type { TextHolder } from "../../kernel/copier.ts";
 import type { Int } from "../arithmetic/integer.ts";
-import { AssociativeArray, ENTRY_OVERHEAD, IndexedArray } from "./arrays.ts";
+import { ENTRY_OVERHEAD, IndexedArray } from "./arrays.ts";
+import { AssociativeArray } from "./associative-array.ts";
 import type { ShellState } from "./state.ts";
 
 export type ArrayValue = IndexedArray | AssociativeArray;
@@ -140,7 +141,8 @@ export function valuesOf(value: Value | undefined): readonly Bytes[] {
   return value === undefined ? [] : typeof value === "string" ? [value] : value.values();
 }
 
-export function keysOf(value: Value | undefined): Bytes[] {
+export function keysOf(value: Value | undefined): readonly Bytes[] {
+  if (value instanceof AssociativeArray) return value.keys();
   return value === undefined ? [] : typeof value === "string" ? ["0"] : value.keys().map(String);
 }
 
