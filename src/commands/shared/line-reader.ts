@@ -35,7 +35,7 @@ export class LineReader {
   readonly input: Input;
   protected eol: Bytes;
   /** Whole lines, of which those before `at` have been taken. */
-  protected chunk: Bytes = "";
+  chunk: Bytes = "";
   protected at = 0;
   readonly #process: Process;
   /** The chunk again, once a span has been asked for. */
@@ -73,18 +73,13 @@ export class LineReader {
     return this.isReady && ++this.#count % 256 !== 0 ? this.take() : this.#nextAfterTick();
   }
 
-  /** The whole lines that were read last. Those from `position` on have not been taken. */
-  get chunk(): Bytes {
-    return this.#chunk;
-  }
-
   get position(): number {
-    return this.#at;
+    return this.at;
   }
 
   /** Passes over the lines of the chunk that lie before `position`. */
   skipTo(position: number): void {
-    this.#at = position;
+    this.at = position;
   }
 
   /** Leaves what was read ahead for whoever reads the input next. */
