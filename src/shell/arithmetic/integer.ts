@@ -63,11 +63,15 @@ export function multiply(a: Int, b: Int): Int {
   return narrow(BigInt(a) * BigInt(b));
 }
 
+// The remainder of two doubles takes a call into C, and that of two 32-bit integers one instruction.
+
 export function divide(a: Int, b: Int): Int {
+  if (fits32(a) && fits32(b)) return Math.trunc(a / b) + 0;
   return typeof a === "number" && typeof b === "number" ? (a - (a % b)) / b + 0 : narrow(BigInt(a) / BigInt(b));
 }
 
 export function remainder(a: Int, b: Int): Int {
+  if (fits32(a) && fits32(b)) return ((a | 0) % (b | 0)) | 0;
   return typeof a === "number" && typeof b === "number" ? (a % b) + 0 : narrow(BigInt(a) % BigInt(b));
 }
 
@@ -84,7 +88,9 @@ function fits32(value: Int): value is number {
 }
 
 export function and(a: Int, b: Int): Int {
-  return fits32(a) && fits32(b) ? a & b : narrow(BigInt(a) & BigInt(b));
+  // Such a mask leaves only low bits, and `&` gets those right for any safe integer.
+  if (typeof a === "number" && fits32(b) && (b >= 0 || fits32(a))) return a & b;
+  return narrow(BigInt(a) & BigInt(b));
 }
 
 export function or(a: Int, b: Int): Int {

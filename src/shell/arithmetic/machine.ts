@@ -14,7 +14,7 @@ import type { Operand } from "./operand.ts";
  */
 // biome-ignore format: a table
 export type Code =
-  | "number" | "push" | "locate" | "read" | "write" | "truth" | "jump" | "jumpIfZero" | "fail" | Operator;
+  | "number" | "push" | "locate" | "read" | "write" | "jump" | "jumpIfZero" | "fail" | Operator;
 
 // biome-ignore format: a table
 export type Operator =
@@ -22,8 +22,8 @@ export type Operator =
 
 export interface Instruction {
   readonly code: Code;
-  /** The number itself, or where a jump leads. */
-  number: int.Int;
+  /** The number itself, or where a jump leads. An operator that has one takes it as its right side, with no `push`. */
+  number: int.Int | undefined;
   readonly operand: Operand | undefined;
   /** For one that can fail. */
   readonly error: (() => ArithmeticError) | undefined;
@@ -48,7 +48,7 @@ export function execute(
   let value = firstValue;
   for (let at = from; at < program.length; ) {
     const instruction = program[at++];
-    const { code, operand } = instruction;
+    const { code, operand, number } = instruction;
     if (operand) {
       if (code === "locate") {
         const found = operand.locate?.(context) ?? 0;
@@ -59,12 +59,12 @@ export function execute(
         if (typeof result === "object") return resume(program, context, at, saved, key, result);
         value = result;
       }
-    } else if (code === "number") value = instruction.number;
-    else if (code === "push") saved = { value, key, below: saved };
-    else if (code === "truth") value = value === 0 ? 0 : 1;
-    else if (code === "jump" || code === "jumpIfZero") {
-      if (code === "jump" || value === 0) at = Number(instruction.number);
-    } else if (saved) {
+    } else if (number !== undefined) {
+      if (code === "number") value = number;
+      else if (code !== "jump" && code !== "jumpIfZero") value = operate(instruction, value, number);
+      else if (code === "jump" || value === 0) at = Number(number);
+    } else if (code === "push") saved = { value, key, below: saved };
+    else if (saved) {
       value = operate(instruction, saved.value, value);
       key = saved.key;
       saved = saved.below;

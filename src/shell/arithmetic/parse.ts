@@ -96,8 +96,8 @@ class ExpressionParser {
     else this.#program.length = start;
     this.#nested(() => this.#assignment());
     if (operator) this.#emitOperator(operator, from);
-    else if (operand.locate) this.#emit("locate", 0, operand);
-    this.#emit("write", 0, operand);
+    else if (operand.locate) this.#emit("locate", undefined, operand);
+    this.#emit("write", undefined, operand);
   }
 
   // These three give the operand if a lone variable or element is all that they read.
@@ -128,7 +128,7 @@ class ExpressionParser {
         const right = (): void => void this.#binary(level + 1);
         if (operator === "&&") this.#emitChoice(right, undefined);
         else this.#emitChoice(undefined, right);
-        this.#emit("truth");
+        this.#emit("!=", 0);
         continue;
       }
       const from = scanner.start;
@@ -165,49 +165,47 @@ class ExpressionParser {
     const { token } = this.#scanner;
     if (!this.#accept("++") && !this.#accept("--")) return operand;
     // The result is the value from before.
-    this.#emitAddition(-this.#emitIncrement(operand, token));
+    this.#emit("-", this.#emitIncrement(operand, token));
   }
 
   #operand(): Operand {
     const { name, subscript } = this.#scanner;
     if (!this.#accept("name")) throw this.#scanner.error("identifier expected after pre-increment or pre-decrement");
     const operand = this.#operandOf(name, subscript);
-    if (operand.locate) this.#emit("locate", 0, operand);
-    this.#emit("read", 0, operand);
+    if (operand.locate) this.#emit("locate", undefined, operand);
+    this.#emit("read", undefined, operand);
     return operand;
   }
 
-  #emit(code: Code, number: Int = 0, operand?: Operand, error?: Instruction["error"]): Instruction {
+  #emit(code: Code, number?: Int, operand?: Operand, error?: Instruction["error"]): Instruction {
     const instruction = { code, number, operand, error };
     this.#program.push(instruction);
     return instruction;
   }
 
   /** `from` is where the token that gets the blame starts. */
-  #emitFallible(code: Code, from: number, message: Bytes): void {
+  #emitFallible(code: Code, from: number, message: Bytes, number?: Int): void {
     const { source } = this.#scanner;
-    this.#emit(code, 0, undefined, () => arithmeticError(source, from, message));
+    this.#emit(code, number, undefined, () => arithmeticError(source, from, message));
   }
 
   /** `from` is where its right side starts. */
   #emitOperator(operator: Operator, from: number): void {
-    if (operator === "/" || operator === "%") this.#emitFallible(operator, from, "division by 0");
-    else if (operator === "**") this.#emitFallible(operator, this.#scanner.start, "exponent less than 0");
-    else this.#emit(operator);
+    const program = this.#program;
+    const isConstant = program.at(-2)?.code === "push" && program.at(-1)?.code === "number";
+    const right = isConstant ? program.pop()?.number : undefined;
+    if (isConstant) program.pop();
+    if (operator === "/" || operator === "%") this.#emitFallible(operator, from, "division by 0", right);
+    else if (operator === "**") this.#emitFallible(operator, this.#scanner.start, "exponent less than 0", right);
+    else this.#emit(operator, right);
   }
 
   /** Gives the amount. */
   #emitIncrement(operand: Operand, token: string): number {
     const amount = token === "++" ? 1 : -1;
-    this.#emitAddition(amount);
-    this.#emit("write", 0, operand);
+    this.#emit("+", amount);
+    this.#emit("write", undefined, operand);
     return amount;
-  }
-
-  #emitAddition(amount: number): void {
-    this.#emit("push");
-    this.#emit("number", amount);
-    this.#emit("+");
   }
 
   /** A branch that is missing leaves the value of the condition. */
