@@ -16,6 +16,17 @@ function loadsAtStart(id, graph, seen = new Set()) {
 /** Node spends longer on finding and linking a small file than on running it, so what always loads is one file. */
 const core = { name: (id, graph) => (id !== MAIN && loadsAtStart(id, graph) ? "core" : null) };
 
+const SHARED = /[\\/]commands[\\/]shared[\\/](?!draft|parse-date|backup|batch)/;
+
+/** Whether a module is a common helper of the utilities, and imports only such helpers and the core. */
+function isLightHelper(id, graph) {
+  const isLight = (other) => other.startsWith("node:") || loadsAtStart(other, graph) || isLightHelper(other, graph);
+  return SHARED.test(id) && graph.getModuleInfo(id).importedIds.every(isLight);
+}
+
+/** Likewise the helpers, of which the first utility to run needs half a dozen. */
+const utilities = { name: (id, graph) => (isLightHelper(id, graph) ? "utilities" : null) };
+
 const minify = { compress: false, mangle: { keepNames: { class: true, function: false } } };
 const adapters = Object.fromEntries(
   ["ai", "anthropic", "openai", "langchain"].map((name) => [name, `src/adapters/${name}.ts`]),
@@ -67,7 +78,11 @@ export default defineConfig([
     // Reading the text is a third of the time that an import takes. The maps give a stack trace its names back.
     minify,
     sourcemap: true,
-    outputOptions: { comments: { jsdoc: false }, sourcemapExcludeSources: true, codeSplitting: { groups: [core] } },
+    outputOptions: {
+      comments: { jsdoc: false },
+      sourcemapExcludeSources: true,
+      codeSplitting: { groups: [core, utilities] },
+    },
   },
   portable("dist/web"),
   portable("dist/workerd", forWorkerd),
