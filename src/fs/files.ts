@@ -1,7 +1,6 @@
 import { type Bytes, compareBytes } from "../base/bytes.ts";
 import { andThen, attempt, type Maybe } from "../base/maybe.ts";
 import { basename, dirname, isWithin, joinPath, trimTrailingSlashes } from "../base/path.ts";
-import type { DescriptorTable } from "../kernel/descriptors.ts";
 import { hasCode, SystemError, systemError } from "../kernel/errno.ts";
 import {
   type Access,
@@ -15,42 +14,33 @@ import {
   type Store,
 } from "../kernel/filesystem.ts";
 import { sortGradually } from "../kernel/gradual-sort.ts";
-import type { DirectoryHandle } from "../kernel/host-processes.ts";
-import { CHUNK_SIZE, OpenFile } from "../kernel/open-file.ts";
-import { PipeEnd } from "../kernel/pipe.ts";
-import type { Run } from "../kernel/run.ts";
-import type { System } from "../kernel/system.ts";
-import { MAX_PATH, type MountTable, type Place, type Walker, type WalkMode } from "./mount-table.ts";
+import { CHUNK_SIZE, type OpenFile } from "../kernel/open-file.ts";
+import { MAX_PATH, type MountTable, type Place, type WalkMode } from "./mount-table.ts";
+import { openPlace } from "./opening.ts";
+import {
+  DESCRIPTORS,
+  existing,
+  type FileUser,
+  type PathSpelling,
+  present,
+  Resolver,
+  refuseNonDirectory,
+  withPath,
+} from "./resolver.ts";
 
-/** Who uses the files: a process, or the embedding app. */
-export interface FileUser extends Walker {
-  readonly cwd: Bytes;
-  readonly directory?: DirectoryHandle | undefined;
-  readonly umask: number;
-  readonly run?: Pick<Run, "terminal">;
-  readonly fds: DescriptorTable;
-  readonly system: Pick<System, "memory" | "processes">;
-}
-
-/** Turns a path as a script wrote it into a POSIX one, where the platform has other spellings (`C:/x`, `nul`). */
-export type PathSpelling = (path: Bytes) => Bytes;
-
-const CALL_WORK = 16;
 /** More are too many to sort in one step. */
 const MANY_ENTRIES = 10_000;
-const DESCRIPTORS = "/dev/fd/";
-const HOST_DESCRIPTORS = "/proc/self/fd/";
 
 /** The mount table as one user sees it. */
 export class Files implements FileSystem {
   readonly #table: MountTable;
   readonly #user: FileUser;
-  readonly #spelling: PathSpelling | undefined;
+  readonly #resolver: Resolver;
 
   constructor(table: MountTable, user: FileUser, spelling?: PathSpelling) {
     this.#table = table;
     this.#user = user;
-    this.#spelling = spelling;
+    this.#resolver = new Resolver(table, user, spelling);
   }
 
   async open(path: Bytes, flags: OpenFlags): Promise<OpenFile> {
@@ -59,8 +49,8 @@ export class Files implements FileSystem {
 
   openPromptly(path: Bytes, flags: OpenFlags): Maybe<OpenFile> {
     let opening: Maybe<OpenFile> | undefined;
-    const file = this.#reach(path, flags.exclusive ? "stay" : "follow", (place) => {
-      opening = this.#openPlace(place, path, flags);
+    const file = this.#resolver.reach(path, flags.exclusive ? "stay" : "follow", (place) => {
+      opening = openPlace(this.#user, place, path, flags);
       return opening;
     });
     if (!(file instanceof Promise)) return file;
@@ -68,24 +58,6 @@ export class Files implements FileSystem {
       // A user who was stopped meanwhile will not be there to release it.
       if (opening instanceof Promise) opening.then(release, () => undefined);
       throw error;
-    });
-  }
-
-  #openPlace(place: Place, path: Bytes, flags: OpenFlags): Maybe<OpenFile> {
-    const { store, inner, stat } = place;
-    if (place.path.startsWith(DESCRIPTORS)) return reopen(this.#descriptorAt(place), flags);
-    if (stat && flags.exclusive) throw new SystemError("EEXIST");
-    const terminal = this.#user.run?.terminal;
-    if (terminal && place.path === "/dev/tty") return terminal.file.retain();
-    if (stat?.kind === "directory" && !flags.write) return new OpenDirectory(stat, path);
-    if (stat?.kind === "directory" || (flags.create && path.endsWith("/"))) throw new SystemError("EISDIR");
-    if (!flags.create && !stat) throw new SystemError("ENOENT");
-    const masked = flags.create ? { ...flags, mode: this.#masked(flags.mode ?? 0o666) } : flags;
-    return andThen(store.open(inner, masked, this.#user), (file) => {
-      if (file.kind !== "file") return file;
-      file.openedAt = place.path;
-      file.isShared = store.onHost?.readOnly === false;
-      return file;
     });
   }
 
@@ -154,12 +126,19 @@ export class Files implements FileSystem {
     return this.#at(path, "stay", existing);
   }
 
+  locate(path: Bytes, follow: boolean): Maybe<{ real: Bytes; stat: Stat }> {
+    return this.#resolver.reach(path, follow ? "follow" : "stay", (place) => ({
+      real: place.path,
+      stat: existing(place),
+    }));
+  }
+
   tryStat(path: Bytes): Maybe<Stat | undefined> {
-    return attempt(() => this.#reach(path, "follow", (place) => place.stat), noAnswer);
+    return attempt(() => this.#resolver.reach(path, "follow", (place) => place.stat), noAnswer);
   }
 
   tryLstat(path: Bytes): Maybe<Stat | undefined> {
-    return attempt(() => this.#reach(path, "stay", (place) => place.stat), noAnswer);
+    return attempt(() => this.#resolver.reach(path, "stay", (place) => place.stat), noAnswer);
   }
 
   allows(path: Bytes, access: Access): Maybe<boolean> {
@@ -169,7 +148,7 @@ export class Files implements FileSystem {
       return andThen(store.allows(inner, access), (yes) => yes || (access !== "write" && this.#table.holdsMount(real)));
     };
     return attempt(
-      () => this.#reach(path, "follow", isAllowed),
+      () => this.#resolver.reach(path, "follow", isAllowed),
       (error) => noAnswer(error) ?? false,
     );
   }
@@ -203,7 +182,7 @@ export class Files implements FileSystem {
   }
 
   toPosix(path: Bytes): Bytes {
-    return this.#spelling?.(path) ?? path;
+    return this.#resolver.toPosix(path);
   }
 
   async mkdirAll(path: Bytes): Promise<void> {
@@ -283,7 +262,7 @@ export class Files implements FileSystem {
   }
 
   realDirectory(path: Bytes): Maybe<Bytes> {
-    return this.#reach(path, "follow", (place) => refuseNonDirectory(present(place)).path);
+    return this.#resolver.reach(path, "follow", (place) => refuseNonDirectory(present(place)).path);
   }
 
   chmod(path: Bytes, mode: number): Promise<void> {
@@ -296,39 +275,9 @@ export class Files implements FileSystem {
     });
   }
 
-  /** Like `#reach`, but it always gives a promise, and never throws at once. */
+  /** Like `Resolver.reach`, but it always gives a promise, and never throws at once. */
   async #at<T>(path: Bytes, mode: WalkMode, act: (place: Place) => Maybe<T>, shownAs = path): Promise<T> {
-    return this.#reach(path, mode, act, shownAs);
-  }
-
-  /** Walks to `path` and acts there. A failure names `shownAs`. */
-  #reach<T>(path: Bytes, mode: WalkMode, act: (place: Place) => Maybe<T>, shownAs = path): Maybe<T> {
-    const user = this.#user;
-    const actAt = (place: Place): Maybe<T> => {
-      const result = act(place);
-      return result instanceof Promise ? user.wait(result) : result;
-    };
-    try {
-      const result = andThen(user.tick(CALL_WORK), () => andThen(this.#walk(path, mode), actAt));
-      return result instanceof Promise ? result.catch((error) => Promise.reject(withPath(error, shownAs))) : result;
-    } catch (error) {
-      throw withPath(error, shownAs);
-    }
-  }
-
-  #walk(path: Bytes, mode: WalkMode): Maybe<Place> {
-    const user = this.#user;
-    let posix = this.toPosix(path);
-    if (posix.startsWith(HOST_DESCRIPTORS)) posix = DESCRIPTORS + posix.slice(HOST_DESCRIPTORS.length);
-    // `..` still leads out of a directory that has been removed.
-    if (posix.startsWith("../") && user.directory?.hasMoved) posix = joinPath(dirname(user.cwd), posix.slice(3));
-    const namesDirectory = posix.endsWith("/") && mode !== "lenient";
-    const found = andThen(this.#table.walk(user.cwd, posix, namesDirectory ? "follow" : mode, user), (place) =>
-      place.path.startsWith(DESCRIPTORS)
-        ? andThen(this.#findDescriptor(place)?.stat(), (stat) => ({ ...place, stat }))
-        : place,
-    );
-    return namesDirectory ? andThen(found, refuseNonDirectory) : found;
+    return this.#resolver.reach(path, mode, act, shownAs);
   }
 
   #create(path: Bytes, make: (place: Place) => Maybe<void>): Promise<void> {
@@ -349,61 +298,9 @@ export class Files implements FileSystem {
     return a.store;
   }
 
-  #findDescriptor(place: Place): OpenFile | undefined {
-    const name = place.path.slice(DESCRIPTORS.length);
-    return /^\d+$/.test(name) ? this.#user.fds.find(Number(name)) : undefined;
-  }
-
-  #descriptorAt(place: Place): OpenFile {
-    const file = this.#findDescriptor(place);
-    if (!file) throw new SystemError("ENOENT");
-    return file;
-  }
-
   #masked(mode: number): number {
     return mode & ~this.#user.umask;
   }
-}
-
-/** A directory opens for reading, as on Linux, and it is the read that fails. */
-class OpenDirectory extends OpenFile {
-  readonly kind = "directory";
-  readonly #stat: Stat;
-  readonly #path: Bytes;
-
-  constructor(stat: Stat, path: Bytes) {
-    super();
-    this.#stat = stat;
-    this.#path = path;
-  }
-
-  override read(): never {
-    throw new SystemError("EISDIR", this.#path);
-  }
-
-  override stat(): Stat {
-    return this.#stat;
-  }
-}
-
-/** A pipe that is opened for reading and writing has a writer for as long as it is open, so its reads never end. */
-function reopen(file: OpenFile, { read, write }: OpenFlags): OpenFile {
-  return read && write && file instanceof PipeEnd && !file.pipe.moved ? file.pipe.open(true, true) : file.retain();
-}
-
-function existing(place: Place): Stat {
-  if (!place.stat) throw new SystemError("ENOENT");
-  return place.stat;
-}
-
-function refuseNonDirectory(place: Place): Place {
-  if (place.stat && place.stat.kind !== "directory") throw new SystemError("ENOTDIR");
-  return place;
-}
-
-function present(place: Place): Place {
-  existing(place);
-  return place;
 }
 
 function byName(a: DirectoryEntry, b: DirectoryEntry): number {
@@ -412,11 +309,6 @@ function byName(a: DirectoryEntry, b: DirectoryEntry): number {
 
 function isDots(path: Bytes): boolean {
   return /^\.\.?$/.test(basename(path));
-}
-
-function withPath(error: unknown, path: Bytes): unknown {
-  if (error instanceof SystemError) error.path = path;
-  return error;
 }
 
 function noAnswer(error: unknown): undefined {

@@ -11,6 +11,10 @@ import { ENTRY_COST, extraCost, type TreeImage, totalsOf } from "./image/image.t
 import { whenLoaded } from "./image/part.ts";
 import { FifoNode, FileNode, LinkNode } from "./inode.ts";
 
+/** The directories on shorter paths than this are found as quickly from the root. */
+const DEEP_PATH = 96;
+const RECENT_DIRECTORIES = 4;
+
 interface Slot {
   readonly parent: DirectoryNode;
   readonly name: Bytes;
@@ -25,6 +29,8 @@ export class MemoryStore implements Store {
   #lastIno = 2;
   #root: DirectoryNode;
   #image: TreeImage | undefined;
+  /** Deep directories that were reached lately, the latest first. Work in a tree seldom goes far from one of them. */
+  #recent: { readonly path: Bytes; readonly node: DirectoryNode }[] | undefined;
 
   /** One that `loadsLazily` may be given images with parts that are not loaded, and is used through a `LoadingStore`. */
   constructor(meter: MemoryMeter, loadsLazily = false) {
@@ -75,6 +81,7 @@ export class MemoryStore implements Store {
     const tree: Tree = { dev: image.dev, meter, linked: undefined };
     if (image.linked) tree.linked = DirectoryNode.thaw(tree, { ...image.root, listing: image.linked });
     this.#tree = tree;
+    this.#recent = undefined;
     this.#root = DirectoryNode.thaw(tree, image.root);
     this.#lastIno = image.lastIno;
     this.#image = image;
@@ -101,6 +108,10 @@ export class MemoryStore implements Store {
 
   peekDirectory(path: Bytes): DirectoryEntry[] {
     return this.list(path);
+  }
+
+  isPlainDirectory(path: Bytes): boolean {
+    return this.#find(path)?.kind === "directory";
   }
 
   peekFile(path: Bytes): Bytes | undefined {
@@ -194,6 +205,7 @@ export class MemoryStore implements Store {
 
   chmod(path: Bytes, mode: number): void {
     const node = this.#get(path);
+    if (node.kind === "directory") this.#recent = undefined;
     node.mode = mode & 0o7777;
     node.ctimeMs = Date.now();
     node.touch();
@@ -204,15 +216,30 @@ export class MemoryStore implements Store {
   }
 
   #find(path: Bytes): Inode | undefined {
-    let node: Inode | undefined = this.#root;
-    for (let start = 1; node && start < path.length; ) {
-      if (node.kind !== "directory") return undefined;
-      node.require("execute");
-      const slash = path.indexOf("/", start);
-      const end = slash < 0 ? path.length : slash;
-      node = node.get(path.slice(start, end));
-      start = end + 1;
+    if (path.length < DEEP_PATH) return descend(this.#root, path, 0);
+    const slash = path.lastIndexOf("/");
+    const parent = this.#findDeep(path.slice(0, slash));
+    return parent && descend(parent, path, slash);
+  }
+
+  /** Starts from a recent directory, or its parent, if that lies on the way. */
+  #findDeep(path: Bytes): Inode | undefined {
+    this.#recent ??= [];
+    const recent = this.#recent;
+    let [start, depth, used] = [this.#root, 0, RECENT_DIRECTORIES - 1];
+    for (const [index, { path: known, node }] of recent.entries()) {
+      if (known === path) return node;
+      const isAbove = known.length < path.length;
+      const length = isAbove ? known.length : known.lastIndexOf("/");
+      const leadsThere = (path[length] ?? "/") === "/" && path.slice(0, length) === known.slice(0, length);
+      const from = isAbove ? node : node.parent;
+      if (length > depth && leadsThere && from instanceof DirectoryNode) [start, depth, used] = [from, length, index];
     }
+    const node = descend(start, path, depth);
+    if (node?.kind !== "directory") return node;
+    // One step away, it takes the place of the one that led to it, so that a second line of work keeps its own.
+    recent.splice(path.includes("/", depth + 1) ? RECENT_DIRECTORIES - 1 : used, 1);
+    recent.unshift({ path: detach(path), node });
     return node;
   }
 
@@ -225,7 +252,8 @@ export class MemoryStore implements Store {
   #slot(path: Bytes): Slot {
     if (path === "/") throw new SystemError("EBUSY");
     const slash = path.lastIndexOf("/");
-    const parent = this.#get(path.slice(0, slash));
+    const parent = path.length < DEEP_PATH ? this.#find(path.slice(0, slash)) : this.#findDeep(path.slice(0, slash));
+    if (!parent) throw new SystemError("ENOENT");
     if (parent.kind !== "directory") throw new SystemError("ENOTDIR");
     parent.require("execute");
     const name = path.slice(slash + 1);
@@ -261,6 +289,8 @@ export class MemoryStore implements Store {
 
   #remove({ parent, name, node }: Slot): void {
     if (!node) return;
+    if (node.kind === "directory")
+      this.#recent = node.size > 0 ? undefined : this.#recent?.filter((kept) => kept.node !== node);
     parent.delete(name);
     parent.modified();
     node.unlinked();
@@ -268,6 +298,20 @@ export class MemoryStore implements Store {
     if (wasLinked) this.#tree.linked?.delete(node.name);
     this.#meter.charge(-(wasLinked ? 2 : 1) * ENTRY_COST - (node.links === 0 ? extraCost(node) : 0));
   }
+}
+
+/** Follows the names of `path` that come after the slash at `from`. */
+function descend(top: Inode, path: Bytes, from: number): Inode | undefined {
+  let node: Inode | undefined = top;
+  for (let start = from + 1; node && start < path.length; ) {
+    if (node.kind !== "directory") return undefined;
+    node.require("execute");
+    const slash = path.indexOf("/", start);
+    const end = slash < 0 ? path.length : slash;
+    node = node.get(path.slice(start, end));
+    start = end + 1;
+  }
+  return node;
 }
 
 function loading(file: Handle): Handle {

@@ -45,6 +45,7 @@ export class MeteredStore implements Store {
   stat: Store["stat"] = (path) => this.#inner.stat(path);
   allows: Store["allows"] = (path, access) => this.#inner.allows(path, access);
   list: Store["list"] = (path) => this.#inner.list(path);
+  isPlainDirectory = (path: Bytes): boolean => this.#inner.isPlainDirectory?.(path) ?? false;
   readlink: Store["readlink"] = (path) => this.#inner.readlink(path);
   mkdir: Store["mkdir"] = (path, mode) => this.#inner.mkdir(path, mode);
   mkfifo: Store["mkfifo"] = (path, mode) => this.#inner.mkfifo(path, mode);

@@ -5,14 +5,15 @@ import { isAbsolute, isWithin, joinPath } from "../base/path.ts";
 import { SystemError, systemError } from "../kernel/errno.ts";
 import type { DirectoryEntry, Mount, Stat, Store } from "../kernel/filesystem.ts";
 import { syntheticStat, type Waiter } from "../kernel/open-file.ts";
+import { KnownDirectories } from "./known-directories.ts";
 import { MemoryStore } from "./memory-store.ts";
 
 const MAX_LINKS = 40;
 const MAX_NAME = 255;
 export const MAX_PATH = 4095;
-/** How long a directory that was found to be real is believed to stay so. Tree walks ask about one many times. */
-const TRUST_MS = 1;
 const UNTIDY = /\/\/|\/\.\.?(?:\/|$)/;
+/** What ends a run of ordinary names: an empty name, or dots. */
+const END_OF_RUN = /\/\.{0,2}(?:\/|$)/;
 
 /** A path with no link in it, and what lies there. */
 export interface Place {
@@ -36,10 +37,7 @@ export class MountTable {
   readonly mounts: readonly Mount[];
   /** Whether some store takes several names for one file. */
   readonly #hasAliases: boolean;
-  #knownDirectory: Bytes = "/";
-  /** How the last walk wrote the way to that directory, slash and all. */
-  #knownSpelling: Bytes | undefined;
-  #knownUntil = 0;
+  readonly #known = new KnownDirectories();
 
   /** One mount must be at `/`. Of two with the same path, the later wins. */
   constructor(mounts: readonly Mount[]) {
@@ -62,8 +60,7 @@ export class MountTable {
 
   /** Call it when a directory may have been removed or replaced. */
   forget(): void {
-    this.#knownUntil = 0;
-    this.#knownSpelling = undefined;
+    this.#known.clear();
   }
 
   /** Follows `path` from `cwd`. The last name may be missing; any other that is, or that is no directory, is an error. */
@@ -108,21 +105,36 @@ export class MountTable {
     return { path, store, inner: path, stat };
   }
 
-  /** Where `whole` leads, if it differs from the path just walked in its last name alone. */
+  /** Where `whole` leads, if it differs from a path just walked in its last name alone. */
   #besideLast(whole: Bytes): Maybe<Place> | undefined {
-    if (!this.#isTrusted || this.#hasAliases) return undefined;
     const nameStart = whole.lastIndexOf("/") + 1;
-    if (whole.slice(0, nameStart) !== this.#knownSpelling) return undefined;
+    const directory = this.#hasAliases ? undefined : this.#known.spelt(whole.slice(0, nameStart));
+    if (directory === undefined) return undefined;
     const name = whole.slice(nameStart);
-    const path = joinPath(this.#knownDirectory, name);
+    const path = joinPath(directory, name);
     return name === "" || name === "." || name === ".." || isTooLong(name, path) ? undefined : this.#look(path);
   }
 
   async #walkNames(whole: Bytes, mode: WalkMode, walker: Walker): Promise<Place> {
-    const pending = namesOf(whole);
     let directory: Bytes = "/";
     let links = 0;
-    for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
+    // Until when the way to `directory` is believed, and how much of `rest` is left when a leap is worth another try.
+    let until = Infinity;
+    let leapsAt = this.#hasAliases ? 0 : Infinity;
+    for (let rest = skipSlashes(whole); rest !== ""; rest = skipSlashes(rest)) {
+      const slash = rest.indexOf("/");
+      let name = slash < 0 ? rest : rest.slice(0, slash);
+      if (slash > 0 && rest.length <= leapsAt && name !== "." && name !== "..") {
+        const run = directoriesAtStart(rest);
+        const leap = run === "" ? undefined : this.#leap(directory, joinPath(directory, run));
+        if (leap === true) {
+          directory = joinPath(directory, run);
+          rest = rest.slice(run.length);
+          continue;
+        }
+        if (leap === false) leapsAt = rest.length - run.length;
+      }
+      rest = skipSlashes(rest.slice(name.length));
       if (name === ".") continue;
       if (name === "..") {
         directory = directory.slice(0, directory.lastIndexOf("/") || 1);
@@ -131,14 +143,17 @@ export class MountTable {
       if (this.#hasAliases) name = this.#trueName(directory, name, mode);
       const next = joinPath(directory, name);
       if (isTooLong(name, next)) throw new SystemError("ENAMETOOLONG");
-      const isLast = pending.length === 0;
-      if (isLast && links === 0 && mode !== "lenient" && directory === this.#knownDirectory && whole.endsWith(name))
-        this.#knownSpelling = whole.slice(0, -name.length);
-      if (!isLast && isWithin(next, this.#knownDirectory) && this.#isTrusted) {
+      const isLast = rest === "";
+      if (isLast && mode !== "lenient") {
+        this.#known.add(directory, links === 0 && slash < 0 ? whole.slice(0, -name.length) : undefined, until);
+      }
+      const believedUntil = isLast ? undefined : this.#known.leadsThrough(next);
+      if (believedUntil !== undefined) {
+        until = Math.min(until, believedUntil);
         directory = next;
         continue;
       }
-      // A store goes down from its root at each look, so a walk takes as long as the square of its depth.
+      // A store goes down from its root at each look, so this takes as long as the square of the depth.
       if (next.length > MAX_NAME) await walker.tick(next.length >> 5);
       const found = this.#look(next);
       let place = found instanceof Promise ? await walker.wait(found) : found;
@@ -150,16 +165,23 @@ export class MountTable {
         const reading = place.store.readlink(place.inner);
         const target = reading instanceof Promise ? await walker.wait(reading) : reading;
         if (isAbsolute(target)) directory = "/";
-        pending.push(...namesOf(target));
+        rest = `${target}/${rest}`;
+        leapsAt &&= Infinity;
         continue;
       }
       if (isLast) return place;
-      if (place.stat?.kind === "directory") this.#remember(next);
-      else if (mode !== "lenient") throw new SystemError(place.stat ? "ENOTDIR" : "ENOENT");
+      if (place.stat?.kind !== "directory" && mode !== "lenient")
+        throw new SystemError(place.stat ? "ENOTDIR" : "ENOENT");
       directory = next;
     }
     const found = this.#look(directory);
     return found instanceof Promise ? walker.wait(found) : found;
+  }
+
+  /** Whether the store vouches for the whole way from one directory down to another. Undefined if a mount lies between. */
+  #leap(from: Bytes, to: Bytes): boolean | undefined {
+    if (this.mountOf(from) !== this.mountOf(to)) return undefined;
+    return this.peek(to, (store, inner) => store.isPlainDirectory?.(inner)) ?? false;
   }
 
   /** A directory's entries, with the mounts that lie in it and the directories that lead to them. */
@@ -196,18 +218,6 @@ export class MountTable {
     return mounted.find((point) => decode(point).toLowerCase() === folded) ?? (mode === "lenient" ? stored : name);
   }
 
-  get #isTrusted(): boolean {
-    return performance.now() < this.#knownUntil;
-  }
-
-  #remember(directory: Bytes): void {
-    const now = performance.now();
-    // What is known of the parents is not renewed by looking at a child.
-    this.#knownDirectory = directory;
-    this.#knownSpelling = undefined;
-    if (now >= this.#knownUntil) this.#knownUntil = now + TRUST_MS;
-  }
-
   #look(path: Bytes): Maybe<Place> {
     const mount = this.mountOf(path);
     const { store } = mount;
@@ -239,13 +249,14 @@ function isTooLong(name: Bytes, path: Bytes): boolean {
   return name.length > MAX_NAME || path.length > MAX_PATH;
 }
 
-/** Last name first, as a stack. */
-function namesOf(path: Bytes): Bytes[] {
-  const names: Bytes[] = [];
-  for (let end = path.length; end > 0; ) {
-    const start = path.lastIndexOf("/", end - 1) + 1;
-    if (start < end) names.push(path.slice(start, end));
-    end = start - 1;
-  }
-  return names;
+function skipSlashes(path: Bytes): Bytes {
+  let start = 0;
+  while (path[start] === "/") start++;
+  return path.slice(start);
+}
+
+/** The ordinary names at the start of a relative path, but for the last of them. */
+function directoriesAtStart(path: Bytes): Bytes {
+  const end = END_OF_RUN.exec(path)?.index ?? path.length;
+  return path.slice(0, Math.max(0, path.lastIndexOf("/", end - 1)));
 }

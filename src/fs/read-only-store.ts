@@ -48,6 +48,10 @@ export class ReadOnlyStore extends FixedStore {
     return this.#inner.peekFile?.(path);
   }
 
+  isPlainDirectory(path: Bytes): boolean {
+    return this.#inner.isPlainDirectory?.(path) ?? false;
+  }
+
   open(path: Bytes, flags: OpenFlags, waiter: Waiter): Maybe<OpenFile> {
     if (flags.write || flags.append || flags.truncate) this.refuse();
     if (!flags.create) return this.#inner.open(path, flags, waiter);

@@ -74,6 +74,8 @@ export interface FileSystem {
   withTemporaryName(path: Bytes, use: (name: Bytes) => Promise<unknown>): Promise<void>;
   stat(path: Bytes): Promise<Stat>;
   lstat(path: Bytes): Promise<Stat>;
+  /** `stat` or `lstat`, together with the real path. Like `openPromptly`, it may throw at once. */
+  locate(path: Bytes, follow: boolean): Maybe<{ readonly real: Bytes; readonly stat: Stat }>;
   /** Gives undefined where `stat` would fail. */
   tryStat(path: Bytes): Maybe<Stat | undefined>;
   tryLstat(path: Bytes): Maybe<Stat | undefined>;
@@ -132,6 +134,8 @@ export interface Store {
   peekDirectory?(path: Bytes): DirectoryEntry[] | undefined;
   /** Gives nothing but for a regular file that is shorter than a chunk. */
   peekFile?(path: Bytes): Bytes | undefined;
+  /** Present where one look can tell that `path` is a directory with no link on the way to it. */
+  isPlainDirectory?(path: Bytes): boolean;
   /** Present where one file answers to several names, as on Windows: gives the last name of `path` as it is stored. */
   readonly storedName?: ((path: Bytes) => Bytes) | undefined;
   /** Present where the store follows its own links, wherever they lead: describes what the one at `path` stands for. */

@@ -1,7 +1,7 @@
 import { type Bytes, compareBytes } from "../../base/bytes.ts";
 import { basename, joinPath } from "../../base/path.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
-import type { Stat } from "../../kernel/filesystem.ts";
+import type { FileKind, Stat } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { compileGlob, type Glob } from "../../pattern/glob.ts";
@@ -10,11 +10,12 @@ import { splitLines } from "../shared/inputs.ts";
 import { describeKind } from "../shared/kinds.ts";
 import { UsageError } from "../shared/options.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
+import { type Below, branch, traverse } from "../shared/traverse.ts";
 import { utility, versionText } from "../shared/utility.ts";
-import { isSameFile } from "../shared/walk.ts";
+import { Entry, isSameFile } from "../shared/walk.ts";
 import type { Pair } from "./changes.ts";
 import { DIFFERENT, FileComparer, headerName, SAME, type Side, TROUBLE } from "./files.ts";
-import { type DiffArguments, type DiffOptions, OPTIONS, settle } from "./options.ts";
+import { type DiffArguments, type DiffOptions, OPTIONS, type Style, settle } from "./options.ts";
 
 const FOLLOWS = "GNU diffutils 3.8";
 
@@ -32,12 +33,18 @@ export const diff = utility({
       await process.stdout.write(versionText("diff", FOLLOWS));
       return SAME;
     }
-    const comparer = new FileComparer(process, settle(args));
+    const settings = settle(args);
+    const comparer = new FileComparer(process, settings);
     const pairs = pairsOf(process, args);
-    const trees = new TreeComparer(process, args, comparer, await readExclusions(process, args.options));
-    let status = SAME;
-    for (const pair of pairs) status = Math.max(status, await trees.compare(pair, []));
-    return status;
+    const trees = new TreeComparer(
+      process,
+      args,
+      comparer,
+      await readExclusions(process, args.options),
+      settings.style,
+    );
+    await traverse(process, branch({ items: pairs, visit: (pair) => trees.visit(pair, undefined) }));
+    return trees.status;
   },
 });
 
@@ -64,20 +71,37 @@ function switchesOf(argv: readonly Bytes[], operands: readonly Bytes[]): Bytes[]
   return words.map(quoteIfNeeded);
 }
 
+/** A file of one tree. Standard input and a missing file have no entry. */
+interface TreeSide extends Side {
+  readonly entry?: Entry;
+}
+
+/** A pair of directories that is being compared, and the pair above it. */
+interface Level {
+  readonly sides: Pair<TreeSide>;
+  readonly above: Level | undefined;
+}
+
 class TreeComparer {
+  /** The worst outcome so far. */
+  status = SAME;
   readonly #process: Process;
   readonly #options: DiffOptions;
   readonly #files: FileComparer;
   readonly #excluded: readonly Glob[];
   readonly #switches: readonly Bytes[];
   readonly #foldsNames: boolean;
+  /** Whether two files with the same bytes give no output. */
+  readonly #omitsSame: boolean;
 
   constructor(
     process: Process,
     { options, operands, last }: DiffArguments,
     files: FileComparer,
     excluded: readonly Glob[],
+    style: Style,
   ) {
+    this.#omitsSame = ["normal", "context", "unified"].includes(style) && !options.reportSame;
     this.#process = process;
     this.#options = options;
     this.#files = files;
@@ -86,40 +110,49 @@ class TreeComparer {
     this.#foldsNames = last("foldNames", "keepNames") === "foldNames";
   }
 
-  /** `parents` are the pairs of directories above. Trouble with one pair does not stop the others. */
-  async compare(paths: Pair<Bytes>, parents: readonly Pair<Side>[]): Promise<number> {
+  /** Trouble with one pair does not stop the others. */
+  async visit(paths: Pair<Bytes>, above: Level | undefined): Promise<Below> {
     try {
       const sides = await this.#examine(paths);
-      return sides ? await this.#compareSides(sides, parents) : TROUBLE;
+      if (!sides) return this.#note(TROUBLE);
+      const areDirectories = kindsOf(sides).every((kind) => kind === "directory");
+      if (areDirectories && (!above || this.#options.recursive)) return await this.#open({ sides, above });
+      return this.#note(await this.#compareSides(sides, above !== undefined));
     } catch (caught) {
       if (!(caught instanceof Failure)) throw caught;
       await this.#process.warn(caught.message);
-      return TROUBLE;
+      return this.#note(TROUBLE);
     }
+  }
+
+  #note(status: number): undefined {
+    this.status = Math.max(this.status, status);
   }
 
   #mayLack(side: number): boolean {
     return this.#options.newFile || (this.#options.newSecond && side === 0);
   }
 
-  async #stat(path: Bytes): Promise<Stat | SystemError> {
+  async #find(path: Bytes): Promise<TreeSide | SystemError> {
     const { fs, fds } = this.#process;
     try {
-      return await (path === "-" ? fds.get(0).stat() : this.#options.noDereference ? fs.lstat(path) : fs.stat(path));
+      if (path === "-") return { path, stat: await fds.get(0).stat() };
+      const entry = await Entry.at(fs, path, !this.#options.noDereference);
+      return { path, stat: await entry.stat(), entry };
     } catch (caught) {
       return systemError(caught);
     }
   }
 
-  async #examine(paths: Pair<Bytes>): Promise<Pair<Side> | undefined> {
-    const found = [await this.#stat(paths[0]), await this.#stat(paths[1])];
-    const sides: Side[] = [];
-    for (const [side, stat] of found.entries()) {
-      const path = paths[side];
-      if (!(stat instanceof SystemError)) sides.push({ path, stat });
-      else if (stat.code === "ENOENT" && this.#mayLack(side) && !(found[1 - side] instanceof SystemError))
+  async #examine(paths: Pair<Bytes>): Promise<Pair<TreeSide> | undefined> {
+    const found = [await this.#find(paths[0]), await this.#find(paths[1])];
+    const sides: TreeSide[] = [];
+    for (const [index, side] of found.entries()) {
+      const path = paths[index];
+      if (!(side instanceof SystemError)) sides.push(side);
+      else if (side.code === "ENOENT" && this.#mayLack(index) && !(found[1 - index] instanceof SystemError))
         sides.push({ path, stat: undefined });
-      else await this.#process.warn(`${path}: ${stat.message}`);
+      else await this.#process.warn(`${path}: ${side.message}`);
     }
     return sides.length === 2 ? [sides[0], sides[1]] : undefined;
   }
@@ -129,15 +162,11 @@ class TreeComparer {
     return status;
   }
 
-  async #compareSides(sides: Pair<Side>, parents: readonly Pair<Side>[]): Promise<number> {
+  async #compareSides(sides: Pair<TreeSide>, nested: boolean): Promise<number> {
     const [old, next] = sides;
-    const kinds = [(old.stat ?? next.stat)?.kind, (next.stat ?? old.stat)?.kind];
-    const nested = parents.length > 0;
-    if (kinds.every((kind) => kind === "directory")) {
-      if (nested && !this.#options.recursive)
-        return this.#say(`Common subdirectories: ${old.path} and ${next.path}`, SAME);
-      return this.#compareDirectories(sides, parents);
-    }
+    const kinds = kindsOf(sides);
+    if (kinds.every((kind) => kind === "directory"))
+      return this.#say(`Common subdirectories: ${old.path} and ${next.path}`, SAME);
     if (!nested && kinds.includes("directory")) return this.#compareWithNamesake(sides, kinds.indexOf("directory"));
     if (kinds.every((kind) => kind === "symlink") && old.stat && next.stat) {
       const { fs } = this.#process;
@@ -150,6 +179,9 @@ class TreeComparer {
         DIFFERENT,
       );
     }
+    // Most files of two trees are short, and the same.
+    const text = nested && this.#omitsSame && old.stat?.size === next.stat?.size ? old.entry?.peek() : undefined;
+    if (text !== undefined && text === next.entry?.peek()) return SAME;
     const names = sides.map(({ path }, side) => this.#options.label[side] ?? headerName(path));
     return this.#files.compare(sides, nested ? `${["diff", ...this.#switches, ...names].join(" ")}\n` : "");
   }
@@ -163,32 +195,43 @@ class TreeComparer {
     return pair ? this.#files.compare(pair, "") : TROUBLE;
   }
 
-  async #compareDirectories(sides: Pair<Side>, parents: readonly Pair<Side>[]): Promise<number> {
-    const loops = sides.every(
-      ({ stat }, side) => !stat || parents.some((above) => above[side].stat && isSameFile(stat, above[side].stat)),
-    );
-    if (loops) throw new Failure(`${sides[sides[0].stat ? 0 : 1].path}: recursive directory loop`);
+  async #open(level: Level): Promise<Below> {
+    const { sides, above } = level;
+    if (sides.every(({ stat }, side) => !stat || liesAbove(stat, side, above)))
+      throw new Failure(`${sides[sides[0].stat ? 0 : 1].path}: recursive directory loop`);
+    const isOneDirectory = sides[0].stat && sides[1].stat && isSameFile(sides[0].stat, sides[1].stat);
+    if (isOneDirectory && this.#omitsSame) return undefined;
     const listings = [await this.#list(sides[0]), await this.#list(sides[1])];
-    const first = parents.length === 0 ? (this.#options.startingFile ?? "") : "";
-    let status = SAME;
-    for (const key of [...new Set(listings.flatMap((names) => [...names.keys()]))].sort(compareBytes)) {
-      if (key < first) continue;
+    const first = above ? "" : (this.#options.startingFile ?? "");
+    const keys = [...new Set(listings.flatMap((names) => [...names.keys()]))];
+    const visit = async (key: Bytes): Promise<Below> => {
       const [old, next] = listings.map((names) => names.get(key));
       const name = old ?? next ?? key;
       const lacking = [old, next].indexOf(undefined);
-      const result =
-        lacking >= 0 && !this.#mayLack(lacking)
-          ? this.#say(`Only in ${sides[1 - lacking].path}: ${name}`, DIFFERENT)
-          : this.compare([joinPath(sides[0].path, name), joinPath(sides[1].path, next ?? name)], [...parents, sides]);
-      status = Math.max(status, await result);
-    }
-    return status;
+      if (lacking >= 0 && !this.#mayLack(lacking))
+        return this.#note(await this.#say(`Only in ${sides[1 - lacking].path}: ${name}`, DIFFERENT));
+      return this.visit([joinPath(sides[0].path, name), joinPath(sides[1].path, next ?? name)], level);
+    };
+    return branch({ items: keys.filter((key) => key >= first).sort(compareBytes), visit });
   }
 
   /** The names in a directory, by the key that pairs them up. */
-  async #list({ path, stat }: Side): Promise<Map<Bytes, Bytes>> {
-    const entries = stat ? await explain(this.#process.fs.list(path), path) : [];
+  async #list({ path, stat, entry }: TreeSide): Promise<Map<Bytes, Bytes>> {
+    const entries = stat ? await explain(entry?.list() ?? this.#process.fs.list(path), path) : [];
     const names = entries.map(({ name }) => name).filter((name) => !this.#excluded.some((glob) => glob.matches(name)));
     return new Map(names.map((name) => [this.#foldsNames ? name.toLowerCase() : name, name]));
   }
+}
+
+/** A missing file counts as of the other's kind. */
+function kindsOf([old, next]: Pair<Side>): (FileKind | undefined)[] {
+  return [(old.stat ?? next.stat)?.kind, (next.stat ?? old.stat)?.kind];
+}
+
+function liesAbove(stat: Stat, side: number, lowest: Level | undefined): boolean {
+  for (let level = lowest; level; level = level.above) {
+    const ancestor = level.sides[side].stat;
+    if (ancestor && isSameFile(stat, ancestor)) return true;
+  }
+  return false;
 }

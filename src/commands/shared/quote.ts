@@ -23,6 +23,7 @@ export function abridged(text: Bytes): Bytes {
 /** A file name as GNU's messages show it: always in shell quotes. */
 export function quoteName(whole: Bytes): Bytes {
   const name = abridged(whole);
+  if (!/[^ -&(-~]/.test(name)) return `'${name}'`;
   const chars = splitChars(name);
   if (name.includes("'") && !/["$`\\!]/.test(name) && chars.every(isPrintable)) return `"${name}"`;
   let quoted = "'";

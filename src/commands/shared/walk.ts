@@ -1,12 +1,11 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { attempt, type Maybe } from "../../base/maybe.ts";
+import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
 import { basename, joinPath } from "../../base/path.ts";
-import { SystemError, systemError } from "../../kernel/errno.ts";
+import { hasCode, SystemError, systemError } from "../../kernel/errno.ts";
 import type { DirectoryEntry, FileKind, FileSystem, Stat } from "../../kernel/filesystem.ts";
+import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
-
-/** A visit may read from a slow disk without ticking. */
-const ENTRY_WORK = 8;
+import { type Below, branch, traverse } from "./traverse.ts";
 
 /** Which symbolic links stand for their targets: -P, -H and -L. */
 export type Follow = "never" | "roots" | "always";
@@ -23,54 +22,64 @@ export class Entry {
   readonly depth: number;
   readonly #fs: FileSystem;
   #stat: Maybe<Stat> | undefined;
-  /** Of a directory: where it lay when it was listed, with no link on the way. */
+  /** Where it lay when it was met, with no link on the way. For one that a listing has shown, it is found on first use. */
   #real: Bytes | undefined;
-  /** Whether only the listing of its parent has shown it. */
-  readonly #isListed: boolean;
 
-  constructor(fs: FileSystem, path: Bytes, known: DirectoryEntry, parent?: Entry, stat?: Stat) {
+  /** `found` is given if its own path has been followed. */
+  constructor(fs: FileSystem, path: Bytes, known: DirectoryEntry, parent?: Entry, found?: Found) {
     this.path = path;
     this.name = known.name;
     this.kind = known.kind;
     this.parent = parent;
     this.depth = parent ? parent.depth + 1 : 0;
     this.#fs = fs;
-    this.#stat = stat;
-    this.#isListed = stat === undefined;
+    this.#stat = found?.stat;
+    this.#real = found?.real;
+  }
+
+  /** Looks a path up. It may throw at once. */
+  static at(fs: FileSystem, path: Bytes, follow: boolean, parent?: Entry): Maybe<Entry> {
+    const entryOf = (found: Found): Entry =>
+      new Entry(fs, path, { name: basename(path), kind: found.stat.kind }, parent, found);
+    return andThen(fs.locate(path, follow), entryOf);
+  }
+
+  /** One of a directory's entries. */
+  child(known: DirectoryEntry): Entry {
+    return new Entry(this.#fs, joinPath(this.path, known.name), known, this);
   }
 
   /** Fetched on first use, since most walks need only names and kinds. */
   stat(): Maybe<Stat> {
-    this.#stat ??= this.#fs.lstat(this.path).then((stat) => {
-      this.#stat = stat;
-      return stat;
+    // A failure is asked for again, to get it as a promise.
+    this.#stat ??= andThen(this.#fs.tryLstat(this.path), (stat) => {
+      this.#stat = stat ?? this.#fs.lstat(this.path);
+      return this.#stat;
     });
     return this.#stat;
   }
 
   /** A directory's entries. */
   list(): Maybe<DirectoryEntry[]> {
-    this.#real = this.#pathFromParent();
-    return (this.#real === undefined ? undefined : this.#fs.peekDirectory(this.#real)) ?? this.#listByPath();
+    const real = this.#realPath();
+    return (real === undefined ? undefined : this.#fs.peekDirectory(real)) ?? this.#fs.list(this.path);
   }
 
   /** All of a short regular file, if it can be had at once. */
   peek(): Bytes | undefined {
-    const real = this.kind === "file" ? this.#pathFromParent() : undefined;
+    const isLong = this.#stat !== undefined && "size" in this.#stat && this.#stat.size >= CHUNK_SIZE;
+    const real = this.kind === "file" && !isLong ? this.#realPath() : undefined;
     return real === undefined ? undefined : this.#fs.peekFile(real);
   }
 
-  async #listByPath(): Promise<DirectoryEntry[]> {
-    const entries = await this.#fs.list(this.path);
-    this.#real ??= await this.#fs.realpath(this.path);
-    return entries;
-  }
-
-  #pathFromParent(): Bytes | undefined {
-    const directory = this.#isListed && this.parent ? this.parent.#real : undefined;
-    return directory === undefined ? undefined : joinPath(directory, this.name);
+  #realPath(): Bytes | undefined {
+    const directory = this.parent ? this.parent.#real : undefined;
+    if (directory !== undefined) this.#real ??= joinPath(directory, this.name);
+    return this.#real;
   }
 }
+
+type Found = Awaited<ReturnType<FileSystem["locate"]>>;
 
 export type Problem = { readonly path: Bytes; readonly depth: number; readonly error: SystemError } & (
   | { readonly stage: "stat" | "list" }
@@ -95,46 +104,23 @@ export interface Visitor {
   fail(problem: Problem): Maybe<unknown>;
 }
 
-interface Level {
-  readonly directory: Entry;
-  readonly listing: readonly DirectoryEntry[];
-  next: number;
-}
-
 /** Visits `root` and all below it, depth first and in byte order. Gives false if the visitor stopped it. */
-export async function walk(process: Process, root: Bytes, visitor: Visitor): Promise<boolean> {
+export function walk(process: Process, root: Bytes, visitor: Visitor): Promise<boolean> {
   const { fs } = process;
   const follow = visitor.follow ?? "never";
-  const levels: Level[] = [];
-  let entry = await examine(fs, visitor, root, follow !== "never");
-  for (;;) {
-    if (entry) {
-      const entering = visitor.enter(entry);
-      const step = entering instanceof Promise ? await entering : entering;
-      if (step === "stop") return false;
-      if (entry.kind === "directory") {
-        const listing = step === "skip" ? [] : list(visitor, entry);
-        levels.push({ directory: entry, listing: listing instanceof Promise ? await listing : listing, next: 0 });
-      }
-    }
-    const turn = process.tick(ENTRY_WORK);
-    if (turn) await turn;
-
-    const level = levels.at(-1);
-    if (!level) return true;
-    if (level.next === level.listing.length) {
-      levels.pop();
-      entry = undefined;
-      if (visitor.leave && (await visitor.leave(level.directory)) === "stop") return false;
-      continue;
-    }
-    const known = level.listing[level.next++];
-    const path = joinPath(level.directory.path, known.name);
-    entry =
-      follow === "always" && (known.kind === "symlink" || known.kind === "directory")
-        ? await examine(fs, visitor, path, true, level.directory)
-        : new Entry(fs, path, known, level.directory);
-  }
+  const enter = (entry: Entry | undefined): Maybe<Below> =>
+    entry &&
+    andThen(visitor.enter(entry), (step) => {
+      if (step === "stop" || entry.kind !== "directory") return step === "stop" ? step : undefined;
+      return andThen(step === "skip" ? [] : list(visitor, entry), (items) =>
+        branch({ items, visit: (known) => visit(entry, known), leave: () => visitor.leave?.(entry) }),
+      );
+    });
+  const visit = (directory: Entry, known: DirectoryEntry): Maybe<Below> =>
+    follow === "always" && (known.kind === "symlink" || known.kind === "directory")
+      ? examine(fs, visitor, joinPath(directory.path, known.name), true, directory).then(enter)
+      : enter(directory.child(known));
+  return traverse(process, examine(fs, visitor, root, follow !== "never").then(enter));
 }
 
 export function isSameFile(a: Stat, b: Stat): boolean {
@@ -159,19 +145,22 @@ async function examine(
   parent?: Entry,
 ): Promise<Entry | undefined> {
   const depth = parent ? parent.depth + 1 : 0;
-  let stat: Stat;
+  let entry: Entry;
   try {
-    stat = await (follow ? statOrDangling(fs, path) : fs.lstat(path));
+    entry = await attempt(
+      () => Entry.at(fs, path, follow, parent),
+      (caught) => (follow && hasCode(caught, "ENOENT") ? Entry.at(fs, path, false, parent) : Promise.reject(caught)),
+    );
   } catch (caught) {
     await visitor.fail({ stage: "stat", path, depth, error: systemError(caught) });
     return undefined;
   }
-  for (let ancestor = parent; ancestor && stat.kind === "directory"; ancestor = ancestor.parent) {
-    if (!isSameFile(await ancestor.stat(), stat)) continue;
+  for (let ancestor = parent; ancestor && entry.kind === "directory"; ancestor = ancestor.parent) {
+    if (!isSameFile(await ancestor.stat(), await entry.stat())) continue;
     await visitor.fail({ stage: "loop", path, depth, error: new SystemError("ELOOP", path), ancestor });
     return undefined;
   }
-  return new Entry(fs, path, { name: basename(path), kind: stat.kind }, parent, stat);
+  return entry;
 }
 
 function list(visitor: Visitor, directory: Entry): Maybe<DirectoryEntry[]> {

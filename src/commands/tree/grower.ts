@@ -4,6 +4,7 @@ import { sortGradually } from "../../kernel/gradual-sort.ts";
 import type { Process } from "../../kernel/process.ts";
 import { compileGlob } from "../../pattern/glob.ts";
 import { parseIgnoreFile } from "../shared/ignore-rules.ts";
+import { type Below, branch, traverse } from "../shared/traverse.ts";
 import type { Order, TreeNode } from "./node.ts";
 import type { Options } from "./options.ts";
 import type { Source } from "./sources.ts";
@@ -35,11 +36,12 @@ export class Grower {
   async grow(root: TreeNode, source: Source): Promise<void> {
     const { gitfile } = this.#options;
     this.#rootLength = joinPath(root.path, "").length;
-    await this.#fill(root, source, 1, gitfile === undefined ? [] : await this.#readIgnores(gitfile, root));
+    const ignores = gitfile === undefined ? [] : await this.#readIgnores(gitfile, root);
+    await traverse(this.#process, this.#open(root, source, 1, ignores));
   }
 
-  async #fill(directory: TreeNode, source: Source, level: number, outerIgnores: readonly Matcher[]): Promise<void> {
-    const { gitignore, fileLimit, prune, directoriesOnly, du } = this.#options;
+  async #open(directory: TreeNode, source: Source, level: number, outerIgnores: readonly Matcher[]): Promise<Below> {
+    const { gitignore, fileLimit } = this.#options;
     this.#process.budget.checkDepth(level);
     this.#visited.add(identity(directory));
     const own = gitignore ? await this.#readIgnores(joinPath(directory.path, ".gitignore"), directory) : [];
@@ -54,15 +56,23 @@ export class Grower {
       this.incomplete ||= level > 1;
       return;
     }
-    for (const node of await sortGradually(this.#process, entries, this.#order)) {
-      await this.#process.tick();
-      if (this.#opens(node, directory, level)) await this.#fill(node, source, level + 1, ignores);
-      const isBare = node.isDirectory && node.children.length === 0 && !this.#matchesDirectory(node, node.name);
-      if (prune && !directoriesOnly && isBare) continue;
-      directory.children.push(node);
-      if (du) directory.size += node.size;
-    }
-    if (du) directory.children = await sortGradually(this.#process, directory.children, this.#order);
+    const items = await sortGradually(this.#process, entries, this.#order);
+    return branch({
+      items,
+      visit: (node) => (this.#opens(node, directory, level) ? this.#open(node, source, level + 1, ignores) : undefined),
+      leave: () => this.#adopt(directory, items),
+    });
+  }
+
+  /** Once the nodes have their own children. */
+  async #adopt(directory: TreeNode, nodes: TreeNode[]): Promise<void> {
+    const { prune, directoriesOnly, du } = this.#options;
+    const isBare = (node: TreeNode): boolean =>
+      node.isDirectory && node.children.length === 0 && !this.#matchesDirectory(node, node.name);
+    directory.children = prune && !directoriesOnly ? nodes.filter((node) => !isBare(node)) : nodes;
+    if (!du) return;
+    for (const { size } of directory.children) directory.size += size;
+    directory.children = await sortGradually(this.#process, directory.children, this.#order);
   }
 
   #shows(node: TreeNode, directory: TreeNode): boolean {

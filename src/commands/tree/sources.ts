@@ -1,6 +1,8 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { andThen, each, type Maybe } from "../../base/maybe.ts";
 import { joinPath } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
+import type { Stat } from "../../kernel/filesystem.ts";
 import { syntheticStat } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import { lineBatches } from "../shared/inputs.ts";
@@ -17,16 +19,24 @@ export function fileSource(process: Process): Source {
     const entries = await process.fs.list(path).catch((error: unknown) => void systemError(error));
     if (!entries) return undefined;
     const nodes: TreeNode[] = [];
-    for (const { name } of entries) nodes.push(await describeFile(process, name, joinPath(path, name)));
+    await each(entries, ({ name }) =>
+      andThen(describeFile(process, name, joinPath(path, name)), (node) => nodes.push(node)),
+    );
     return nodes.filter(({ stat }) => stat);
   };
 }
 
-export async function describeFile(process: Process, name: Bytes, path: Bytes): Promise<TreeNode> {
+export function describeFile(process: Process, name: Bytes, path: Bytes): Maybe<TreeNode> {
   const { fs } = process;
   process.hold(NODE_SIZE);
-  const stat = await fs.tryLstat(path);
-  const link = stat?.kind === "symlink" ? { text: await fs.readlink(path), stat: await fs.tryStat(path) } : undefined;
+  const describeLink = async (stat: Stat): Promise<TreeNode> =>
+    nodeOf(name, path, stat, { text: await fs.readlink(path), stat: await fs.tryStat(path) });
+  return andThen(fs.tryLstat(path), (stat) =>
+    stat?.kind === "symlink" ? describeLink(stat) : nodeOf(name, path, stat),
+  );
+}
+
+function nodeOf(name: Bytes, path: Bytes, stat: Stat | undefined, link?: TreeNode["link"]): TreeNode {
   return {
     name,
     path,

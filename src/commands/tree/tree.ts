@@ -1,10 +1,11 @@
 import type { Bytes } from "../../base/bytes.ts";
-import type { Maybe } from "../../base/maybe.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { joinPath, trimTrailingSlashes } from "../../base/path.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Output } from "../../kernel/streams.ts";
 import { explain } from "../shared/failures.ts";
 import type { Arguments } from "../shared/options.ts";
+import { type Below, branch, traverse } from "../shared/traverse.ts";
 import { utility } from "../shared/utility.ts";
 import { detailsFor } from "./details.ts";
 import { drawing } from "./drawing.ts";
@@ -60,7 +61,7 @@ async function draw(process: Process, args: Args, operands: readonly Bytes[], ou
   await output.write(style.frame[0]);
   for (const root of roots) {
     countRoot(root, totals, options.fromFile);
-    await print(root, [], root === roots.at(-1), { style, output, totals });
+    await traverse(process, print(root, [], root === roots.at(-1), { style, output, totals }));
   }
   await output.write((options.noReport ? "" : style.report(totals)) + style.frame[1]);
   for (const { path } of options.rerun && !options.fromFile ? grower.unopened : []) {
@@ -78,18 +79,18 @@ function countRoot({ stat, isDirectory, children, problem, size }: TreeNode, tot
   if (stat && (problem || children.length > 0)) totals[isDirectory || isList ? "directories" : "files"]++;
 }
 
-async function print(
+function print(
   node: TreeNode,
   lasts: readonly boolean[],
   isLast: boolean,
   to: { style: Style; output: Output; totals: Totals },
-): Promise<void> {
-  await to.output.write(to.style.open(node, lasts));
-  for (const child of node.children) {
+): Maybe<Below> {
+  const visit = (child: TreeNode): Maybe<Below> => {
     to.totals[child.isDirectory ? "directories" : "files"]++;
     to.totals.size += child.size;
     const childIsLast = child === node.children.at(-1);
-    await print(child, [...lasts, childIsLast], childIsLast, to);
-  }
-  await to.output.write(to.style.close(node, lasts, isLast));
+    return print(child, [...lasts, childIsLast], childIsLast, to);
+  };
+  const leave = (): Maybe<void> => to.output.write(to.style.close(node, lasts, isLast));
+  return andThen(to.output.write(to.style.open(node, lasts)), () => branch({ items: node.children, visit, leave }));
 }

@@ -30,6 +30,10 @@ export class LoadingStore implements Store {
     return ifLoaded(() => this.#inner.peekDirectory(path));
   }
 
+  isPlainDirectory(path: Bytes): boolean {
+    return ifLoaded(() => this.#inner.isPlainDirectory(path)) ?? false;
+  }
+
   peekFile(path: Bytes): Bytes | undefined {
     return ifLoaded(() => this.#inner.peekFile(path));
   }

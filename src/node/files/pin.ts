@@ -1,10 +1,20 @@
-import { closeSync, openSync, type PathLike, readlinkSync } from "node:fs";
-import type { Bytes } from "../../base/bytes.ts";
+import { closeSync, constants, openSync, type PathLike, readlinkSync } from "node:fs";
+import { type Bytes, isAscii, toBuffer } from "../../base/bytes.ts";
 import { isWithin } from "../../base/path.ts";
 import { SystemError } from "../../kernel/errno.ts";
+import { tryHost } from "./errors.ts";
 
 /** Linux's flag for holding a file without opening it. */
 const O_PATH = 0o10000000;
+/** A copy works in two directories at once, and goes back to their parents. */
+const KEPT_PINS = 4;
+/** From this length on, the kernel takes longer over a whole path than over a detour through `/proc`. */
+export const LONG_PATH = 160;
+
+/** A path of a POSIX host, as Node takes it. */
+export function posixPath(path: Bytes): PathLike {
+  return isAscii(path) ? path : toBuffer(path);
+}
 
 /** A file of a Linux host, held by a descriptor that is known to lie in a root. Links made later do not lead it astray. */
 export class Pin {
@@ -14,11 +24,11 @@ export class Pin {
   readonly real: Bytes;
   readonly #fd: number;
 
-  constructor(file: PathLike, root: Bytes) {
-    this.#fd = openSync(file, O_PATH);
+  constructor(file: Bytes, root: Bytes, flags = 0) {
+    this.#fd = openSync(posixPath(file), O_PATH | flags);
     this.path = `/proc/${process.pid}/fd/${this.#fd}`;
     try {
-      this.real = readlinkSync(this.path, "latin1");
+      this.real = this.#locate();
       if (!isWithin(root, this.real)) throw new SystemError("EACCES");
     } catch (error) {
       this.release();
@@ -26,30 +36,75 @@ export class Pin {
     }
   }
 
+  get hasMoved(): boolean {
+    return tryHost(() => this.#locate()) !== this.real;
+  }
+
   release(): void {
     closeSync(this.#fd);
   }
+
+  #locate(): Bytes {
+    return readlinkSync(this.path, "latin1");
+  }
 }
 
-/** Keeps one pin until the event loop's next turn, since a search reads the files of a directory one after another. */
-export class KeptPin {
-  #name: Bytes | undefined;
-  #pin: Pin | undefined;
+/** Keeps the latest pins of directories until the event loop's next turn, since a walk uses each many times. */
+export class KeptPins {
+  readonly #root: Bytes;
+  /** The one used last comes first. */
+  #pins: Pin[] = [];
+  #willDrop = false;
 
-  find(name: Bytes): Pin | undefined {
-    return name === this.#name ? this.#pin : undefined;
+  constructor(root: Bytes) {
+    this.#root = root;
   }
 
-  keep(name: Bytes, pin: Pin): Pin {
-    if (this.#pin) this.#pin.release();
-    else setImmediate(() => this.#drop());
-    this.#name = name;
-    this.#pin = pin;
+  /** The pin that lay at `directory` earlier in this turn. */
+  find(directory: Bytes): Pin | undefined {
+    const pins = this.#pins;
+    const index = pins.findIndex(({ real }) => real === directory);
+    if (index > 0) pins.unshift(...pins.splice(index, 1));
+    return index < 0 ? undefined : pins[0];
+  }
+
+  /** A pin of what `directory` leads to, which has just been seen to lie in the root. The next few calls keep it open. */
+  pin(directory: Bytes): Pin {
+    const kept = this.find(directory);
+    if (kept && !kept.hasMoved) return kept;
+    if (kept) this.#pins.shift()?.release();
+    const pin = this.#fromNeighbour(directory) ?? this.#open(directory);
+    if (this.#pins.unshift(pin) > KEPT_PINS) this.#pins.pop()?.release();
+    if (!this.#willDrop) setImmediate(() => this.#endTurn());
+    this.#willDrop = true;
     return pin;
   }
 
-  #drop(): void {
-    this.#pin?.release();
-    this.#pin = undefined;
+  /** Lets go of the pins at `path` and below it, which may have moved or may no longer be entered. */
+  drop(path: Bytes): void {
+    const dropped = this.#pins.filter(({ real }) => real.length >= path.length && isWithin(path, real));
+    this.#pins = this.#pins.filter((pin) => !dropped.includes(pin));
+    for (const pin of dropped) pin.release();
+  }
+
+  #endTurn(): void {
+    this.#willDrop = false;
+    this.drop("/");
+  }
+
+  #open(directory: Bytes): Pin {
+    return new Pin(directory, this.#root, constants.O_DIRECTORY);
+  }
+
+  /** Deep in a tree, one step from the parent or a child is quicker than the whole way from the root. */
+  #fromNeighbour(directory: Bytes): Pin | undefined {
+    if (directory.length < LONG_PATH) return undefined;
+    const slash = directory.lastIndexOf("/");
+    const parent = this.find(directory.slice(0, slash));
+    const near = parent ?? this.#pins.find(({ real }) => real.slice(0, real.lastIndexOf("/")) === directory);
+    const pin = near && tryHost(() => this.#open(near.path + (parent ? directory.slice(slash) : "/..")));
+    if (pin?.real === directory) return pin;
+    pin?.release();
+    return undefined;
   }
 }

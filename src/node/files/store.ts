@@ -21,7 +21,7 @@ import { hostPlatform } from "../os/platform.ts";
 import { hostCall, tryHost } from "./errors.ts";
 import { whenWriterComes } from "./fifo.ts";
 import { HostFile, readIfShort } from "./file.ts";
-import { KeptPin, Pin } from "./pin.ts";
+import { KeptPins, LONG_PATH, Pin, posixPath } from "./pin.ts";
 import { kindOf, toStat } from "./stat.ts";
 import { accessMode, HostStream, POLL_MS } from "./stream.ts";
 
@@ -45,7 +45,7 @@ export class HostStore implements Store {
   /** The root, as a virtual path of the whole host. */
   readonly #base: Bytes;
   readonly #confined: boolean;
-  readonly #kept = new KeptPin();
+  readonly #pins: KeptPins;
   /** The mount table looks at a file just before it has it opened. */
   #lastSeen: { readonly path: Bytes; readonly stat: Stat | undefined } | undefined;
 
@@ -58,6 +58,7 @@ export class HostStore implements Store {
     this.storedName = platform.ignoresCase ? (path) => this.#storedName(path) : undefined;
     this.#platform = platform;
     this.#base = platform.toVirtual(real);
+    this.#pins = new KeptPins(this.#base);
     this.#confined = !followSymlinks && real !== "/";
   }
 
@@ -70,7 +71,7 @@ export class HostStore implements Store {
 
   allows(path: Bytes, access: Access): boolean {
     if (this.#isDriveList(path)) return access !== "write";
-    return tryHost(() => fs.accessSync(this.#locate(path), ACCESS_BITS[access]) ?? true) ?? false;
+    return tryHost(() => fs.accessSync(this.#shortWayTo(path), ACCESS_BITS[access]) ?? true) ?? false;
   }
 
   list(path: Bytes): DirectoryEntry[] {
@@ -79,7 +80,7 @@ export class HostStore implements Store {
       return drives.map((name) => ({ name, kind: "directory" }));
     }
     if (!this.#confined || !this.#platform.procfs) return this.#pin(path, (at) => readDirectory(this.#spell(at)));
-    return hostCall(() => readDirectory(this.#keepPin(path).path));
+    return hostCall(() => readDirectory(this.#pins.pin(this.#whole(path)).path));
   }
 
   open(path: Bytes, flags: OpenFlags, waiter: Waiter): Maybe<OpenFile> {
@@ -104,10 +105,15 @@ export class HostStore implements Store {
     const slash = path.lastIndexOf("/");
     const parent = path.slice(0, slash || 1);
     return tryHost(() => {
-      const directory = this.#unlinkedWayTo(parent, this.#kept.find(parent));
+      const directory = this.#unlinkedWayTo(parent, this.#pins.find(this.#whole(parent)));
       if (directory === undefined) return undefined;
       return readIfShort(fs.openSync(this.#spell(directory + path.slice(slash)), openBits(READ) | O_NOFOLLOW));
     });
+  }
+
+  isPlainDirectory(path: Bytes): boolean {
+    if (this.follow || !this.#platform.procfs) return false;
+    return tryHost(() => this.#pins.pin(this.#whole(path)).real) === this.#whole(path);
   }
 
   mkdir(path: Bytes, mode: number): void {
@@ -143,6 +149,7 @@ export class HostStore implements Store {
     if (path === "/") throw new SystemError("EBUSY");
     this.checkChange(path, true);
     this.#entry(path, (at) => fs.rmdirSync(at));
+    this.#pins.drop(this.#whole(path));
   }
 
   unlink(path: Bytes): void {
@@ -158,6 +165,7 @@ export class HostStore implements Store {
     if (from === "/" || to === "/") throw new SystemError("EBUSY");
     for (const changed of [from, to]) this.checkChange(changed, true);
     this.#entry(from, (source) => this.#entry(to, (target) => fs.renameSync(source, target)));
+    for (const changed of [from, to]) this.#pins.drop(this.#whole(changed));
   }
 
   link(existing: Bytes, path: Bytes): void {
@@ -180,6 +188,7 @@ export class HostStore implements Store {
   chmod(path: Bytes, mode: number): void {
     this.checkChange(path, false);
     this.#pin(path, (at) => fs.chmodSync(this.#spell(at), mode));
+    this.#pins.drop(this.#whole(path));
   }
 
   setTimes(path: Bytes, atimeMs: number, mtimeMs: number): void {
@@ -194,7 +203,7 @@ export class HostStore implements Store {
 
   #describe(path: Bytes, stat: typeof fs.statSync): Stat | undefined {
     try {
-      const stats = hostCall(() => stat(this.#locate(path), IF_PRESENT));
+      const stats = hostCall(() => stat(this.#shortWayTo(path), IF_PRESENT));
       return stats && toStat(stats);
     } catch (error) {
       if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
@@ -223,18 +232,21 @@ export class HostStore implements Store {
   #unlinkedWayTo(directory: Bytes, kept: Pin | undefined): Bytes | undefined {
     if (this.follow) return this.#whole(directory);
     if (!this.#platform.procfs) return undefined;
-    const pin = kept ?? this.#keepPin(directory);
+    const pin = kept ?? this.#pins.pin(this.#whole(directory));
     return pin.real === this.#whole(directory) ? pin.path : undefined;
   }
 
   #throughKeptPin(path: Bytes): PathLike {
     const slash = path.lastIndexOf("/");
-    const directory = path.slice(0, slash || 1);
-    return this.#spell((this.#kept.find(directory) ?? this.#keepPin(directory)).path + path.slice(slash));
+    const directory = this.#whole(path.slice(0, slash || 1));
+    return this.#spell((this.#pins.find(directory) ?? this.#pins.pin(directory)).path + path.slice(slash));
   }
 
-  #keepPin(directory: Bytes): Pin {
-    return this.#kept.keep(directory, new Pin(this.#locate(directory), this.#base));
+  /** A long path is cut short by a pin of its directory, if there is one. */
+  #shortWayTo(path: Bytes): PathLike {
+    const slash = path.lastIndexOf("/");
+    const pin = slash < LONG_PATH ? undefined : this.#pins.find(this.#whole(path.slice(0, slash)));
+    return pin ? this.#spell(pin.path + path.slice(slash)) : this.#locate(path);
   }
 
   #open(path: Bytes, flags: OpenFlags, isNew: boolean): HostFile | HostStream {
@@ -291,7 +303,7 @@ export class HostStore implements Store {
 
   #spell(whole: Bytes): PathLike {
     if (!this.#platform.posix) return this.#platform.toHost(whole);
-    return isAscii(whole) ? whole : toBuffer(whole);
+    return posixPath(whole);
   }
 
   /** Acts on a name in a directory that is pinned. */
@@ -299,7 +311,9 @@ export class HostStore implements Store {
     // Whatever took the place of a root that has vanished would be made in the directory above it.
     if (path === "/" && !this.stat(path)) throw new SystemError("ENOENT");
     if (!this.#confined || path === "/") return hostCall(() => act(this.#locate(path)));
-    return this.#pin(dirname(path), (directory) => act(this.#spell(joinPath(directory, basename(path)))));
+    const within = (directory: Bytes): T => act(this.#spell(joinPath(directory, basename(path))));
+    if (!this.#platform.procfs) return this.#pin(dirname(path), within);
+    return hostCall(() => within(this.#pins.pin(this.#whole(dirname(path))).path));
   }
 
   /**
@@ -314,7 +328,7 @@ export class HostStore implements Store {
         if (!isWithin(this.#base, real)) throw new SystemError("EACCES");
         return act(this.#whole(path));
       }
-      const pin = new Pin(this.#locate(path), this.#base);
+      const pin = new Pin(this.#whole(path), this.#base);
       try {
         return act(pin.path);
       } finally {
