@@ -5,6 +5,9 @@ import type { Bytes } from "./bytes.ts";
 /** A path of the host's own, in its own syntax. It never reaches a script unconverted. */
 export type HostPath = string & { readonly encoding?: "host" };
 
+/** Finds a slash that is followed by an empty name, `.` or `..`. */
+export const UNTIDY = /\/\.{0,2}(?:\/|$)/;
+
 export function isAbsolute(path: Bytes): boolean {
   return path.charCodeAt(0) === 0x2f;
 }
@@ -16,8 +19,10 @@ export function joinPath(directory: Bytes, name: Bytes): Bytes {
 
 /** Makes `path` absolute, and folds `.`, `..` and repeated slashes by their text alone. */
 export function resolvePath(cwd: Bytes, path: Bytes): Bytes {
+  const whole = isAbsolute(path) ? path : joinPath(cwd, path);
+  if (isAbsolute(whole) && !UNTIDY.test(whole)) return whole;
   const kept: Bytes[] = [];
-  for (const name of (isAbsolute(path) ? path : `${cwd}/${path}`).split("/")) {
+  for (const name of whole.split("/")) {
     if (name === "..") kept.pop();
     else if (name !== "" && name !== ".") kept.push(name);
   }

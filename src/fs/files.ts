@@ -177,6 +177,10 @@ export class Files implements FileSystem {
     return this.#table.peek(path, (store, inner) => store.peekFile?.(inner));
   }
 
+  peekStat(path: Bytes): Stat | undefined {
+    return this.#table.peek(path, (store, inner) => store.peekStat?.(inner));
+  }
+
   mkdir(path: Bytes, mode = 0o777): Promise<void> {
     return this.#create(trimTrailingSlashes(path), ({ store, inner }) => store.mkdir(inner, this.#masked(mode)));
   }

@@ -2,7 +2,7 @@ import type { Bytes } from "../base/bytes.ts";
 import { isWithin } from "../base/path.ts";
 
 /** How long a directory that was found to be real is believed to stay so. Tree walks ask about one many times. */
-const TRUST_MS = 1;
+export const TRUST_MS = 1;
 /** A copy or a comparison works in two directories at once. */
 const MOST_KNOWN = 3;
 

@@ -110,6 +110,10 @@ export class MemoryStore implements Store {
     return this.list(path);
   }
 
+  peekStat(path: Bytes): Stat | undefined {
+    return this.stat(path);
+  }
+
   isPlainDirectory(path: Bytes): boolean {
     return this.#find(path)?.kind === "directory";
   }

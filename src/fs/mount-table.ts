@@ -1,7 +1,7 @@
 import type { Bytes } from "../base/bytes.ts";
 import { decode } from "../base/bytes.ts";
 import { andThen, type Maybe } from "../base/maybe.ts";
-import { isAbsolute, isWithin, joinPath } from "../base/path.ts";
+import { isAbsolute, isWithin, joinPath, UNTIDY } from "../base/path.ts";
 import { SystemError, systemError } from "../kernel/errno.ts";
 import type { DirectoryEntry, Mount, Stat, Store } from "../kernel/filesystem.ts";
 import { syntheticStat, type Waiter } from "../kernel/open-file.ts";
@@ -11,9 +11,6 @@ import { MemoryStore } from "./memory-store.ts";
 const MAX_LINKS = 40;
 const MAX_NAME = 255;
 export const MAX_PATH = 4095;
-const UNTIDY = /\/\/|\/\.\.?(?:\/|$)/;
-/** What ends a run of ordinary names: an empty name, or dots. */
-const END_OF_RUN = /\/\.{0,2}(?:\/|$)/;
 
 /** A path with no link in it, and what lies there. */
 export interface Place {
@@ -92,9 +89,9 @@ export class MountTable {
   #inRootMemory(whole: Bytes): Place | undefined {
     const root = this.mounts[this.mounts.length - 1];
     const { store } = root;
-    if (!(store instanceof MemoryStore) || UNTIDY.test(whole)) return undefined;
+    if (!(store instanceof MemoryStore)) return undefined;
     const path = whole.endsWith("/") ? whole.slice(0, -1) : whole;
-    if (path === "" || this.mountOf(path) !== root) return undefined;
+    if (path === "" || this.mountOf(path) !== root || UNTIDY.test(path)) return undefined;
     // It finds nothing below a link, so it may be asked about a path that was not walked.
     const stat = store.stat(path);
     if (!stat) {
@@ -126,9 +123,12 @@ export class MountTable {
       let name = slash < 0 ? rest : rest.slice(0, slash);
       if (slash > 0 && rest.length <= leapsAt && name !== "." && name !== "..") {
         const run = directoriesAtStart(rest);
-        const leap = run === "" ? undefined : this.#leap(directory, joinPath(directory, run));
+        const target = joinPath(directory, run);
+        const believedUntil = run === "" ? undefined : this.#known.leadsThrough(target);
+        const leap = run === "" ? undefined : believedUntil !== undefined || this.#leap(directory, target);
         if (leap === true) {
-          directory = joinPath(directory, run);
+          until = Math.min(until, believedUntil ?? until);
+          directory = target;
           rest = rest.slice(run.length);
           continue;
         }
@@ -257,6 +257,6 @@ function skipSlashes(path: Bytes): Bytes {
 
 /** The ordinary names at the start of a relative path, but for the last of them. */
 function directoriesAtStart(path: Bytes): Bytes {
-  const end = END_OF_RUN.exec(path)?.index ?? path.length;
+  const end = UNTIDY.exec(path)?.index ?? path.length;
   return path.slice(0, Math.max(0, path.lastIndexOf("/", end - 1)));
 }

@@ -48,6 +48,10 @@ export class ReadOnlyStore extends FixedStore {
     return this.#inner.peekFile?.(path);
   }
 
+  peekStat(path: Bytes): Stat | undefined {
+    return this.#inner.peekStat?.(path);
+  }
+
   isPlainDirectory(path: Bytes): boolean {
     return this.#inner.isPlainDirectory?.(path) ?? false;
   }

@@ -89,6 +89,8 @@ export interface FileSystem {
   peekDirectory(path: Bytes): Maybe<DirectoryEntry[]> | undefined;
   /** The same, for all of a regular file that is shorter than a chunk. */
   peekFile(path: Bytes): Bytes | undefined;
+  /** The same, for `lstat`. */
+  peekStat(path: Bytes): Stat | undefined;
   mkdir(path: Bytes, mode?: number): Promise<void>;
   /** Makes the directory and its missing parents. */
   mkdirAll(path: Bytes): Promise<void>;
@@ -134,6 +136,7 @@ export interface Store {
   peekDirectory?(path: Bytes): DirectoryEntry[] | undefined;
   /** Gives nothing but for a regular file that is shorter than a chunk. */
   peekFile?(path: Bytes): Bytes | undefined;
+  peekStat?(path: Bytes): Stat | undefined;
   /** Present where one look can tell that `path` is a directory with no link on the way to it. */
   isPlainDirectory?(path: Bytes): boolean;
   /** Present where one file answers to several names, as on Windows: gives the last name of `path` as it is stored. */

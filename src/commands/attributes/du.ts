@@ -1,4 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
+import { systemError } from "../../kernel/errno.ts";
 import type { Stat } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -10,7 +12,7 @@ import {
   parseBlockSize,
   type SizeFormat,
 } from "../shared/block-size.ts";
-import { explain, survive } from "../shared/failures.ts";
+import { explain } from "../shared/failures.ts";
 import { openOperand, splitLines } from "../shared/inputs.ts";
 import { listedNames } from "../shared/operands.ts";
 import { type Arguments, choose, flag, list, quoteValue, UsageError, value } from "../shared/options.ts";
@@ -103,6 +105,7 @@ class Usage implements Visitor {
   readonly #mayMeetTwice: boolean;
   readonly #seen = new Set<string>();
   readonly #open = new Map<Entry | undefined, Tally>();
+  #rootDevice = 0;
 
   constructor(process: Process, args: Args, patterns: readonly Bytes[]) {
     const { options, operands, last } = args;
@@ -120,17 +123,24 @@ class Usage implements Visitor {
     this.#mayMeetTwice = operands.length > 1 || options.filesFrom !== undefined || this.follow === "always";
   }
 
-  async enter(entry: Entry): Promise<Step> {
+  enter(entry: Entry): Maybe<Step> {
     if (this.#excludes(entry.path)) return "skip";
-    if (!(await survive(this.#process, () => this.#count(entry)))) this.status = 1;
-    return this.#open.has(entry) ? "continue" : "skip";
+    const { kind, parent, path } = entry;
+    const dangles = kind === "symlink" && (this.follow === "always" || (this.follow === "roots" && !parent));
+    if (dangles) return this.complain(`cannot access ${quoteName(path)}`).then(() => "skip");
+    const stat = attempt<Stat | undefined>(
+      () => entry.stat(),
+      (caught) =>
+        this.fail({ stage: "stat", path, depth: entry.depth, error: systemError(caught) }).then(() => undefined),
+    );
+    const counting = andThen(stat, (found) => (found ? this.#count(entry, found) : undefined));
+    return andThen(counting, () => (this.#open.has(entry) ? "continue" : "skip"));
   }
 
-  async leave(directory: Entry): Promise<Step> {
+  leave(directory: Entry): Maybe<Step> {
     const tally = this.#open.get(directory);
     this.#open.delete(directory);
-    if (tally) await this.#finish(directory, tally);
-    return "continue";
+    return andThen(tally && this.#finish(directory, tally), () => "continue");
   }
 
   async fail({ stage, path, error }: Problem): Promise<void> {
@@ -145,18 +155,15 @@ class Usage implements Visitor {
     await this.#process.warn(message);
   }
 
-  async print({ amount, latest }: Tally, path: Bytes): Promise<void> {
+  print({ amount, latest }: Tally, path: Bytes): Maybe<void> {
     const time = this.#showTime ? `${this.#showTime(latest)}\t` : "";
-    await this.#process.stdout.write(`${this.#showAmount(amount)}\t${time}${path}${this.#options.zero ? "\0" : "\n"}`);
+    return this.#process.stdout.write(`${this.#showAmount(amount)}\t${time}${path}${this.#options.zero ? "\0" : "\n"}`);
   }
 
-  async #count(entry: Entry): Promise<void> {
+  #count(entry: Entry, stat: Stat): Maybe<void> {
     const { inodes, apparent, bytes, oneFileSystem } = this.#options;
-    const dangles =
-      entry.kind === "symlink" && (this.follow === "always" || (this.follow === "roots" && !entry.parent));
-    if (dangles) throw new Failure(`cannot access ${quoteName(entry.path)}`);
-    const stat = await explain(entry.stat(), `cannot access ${quoteName(entry.path)}`);
-    if (oneFileSystem && entry.parent && stat.dev !== (await entry.parent.stat()).dev) return;
+    if (!entry.parent) this.#rootDevice = stat.dev;
+    if (oneFileSystem && stat.dev !== this.#rootDevice) return;
     if (this.#isCounted(stat)) return;
     const tally = {
       amount: inodes ? 1 : apparent || bytes ? stat.size : stat.blocks * BLOCK,
@@ -164,7 +171,7 @@ class Usage implements Visitor {
     };
     add(this.total, tally);
     if (entry.kind === "directory") this.#open.set(entry, tally);
-    else await this.#finish(entry, tally);
+    else return this.#finish(entry, tally);
   }
 
   #isCounted({ kind, nlink, dev, ino }: Stat): boolean {
@@ -173,13 +180,13 @@ class Usage implements Visitor {
     return this.#seen.add(`${dev}:${ino}`).size === size;
   }
 
-  async #finish({ kind, parent, depth, path }: Entry, tally: Tally): Promise<void> {
+  #finish({ kind, parent, depth, path }: Entry, tally: Tally): Maybe<void> {
     const { all, separate } = this.#options;
     const above = this.#open.get(parent);
     if (above && !(separate && kind === "directory")) add(above, tally);
     const withinThreshold = this.#threshold < 0 ? tally.amount <= -this.#threshold : tally.amount >= this.#threshold;
     if (depth <= this.#maxDepth && (all || kind === "directory" || depth === 0) && withinThreshold)
-      await this.print(tally, path);
+      return this.print(tally, path);
   }
 }
 

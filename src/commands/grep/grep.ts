@@ -160,15 +160,22 @@ class Grep {
     if (isDevice && (devices ?? (depth === 0 || dereference ? "read" : "skip")) === "skip") return "skip";
     this.#showsNames ||= depth > 0;
     const text = this.#outputFile || this.#args.options.initialTab ? undefined : entry.peek();
-    return andThen(text !== undefined && this.#yieldsNothing(text), (isBarren) =>
-      isBarren ? "skip" : this.#searchFile(path, shown(path), text).then(() => (this.#satisfied ? "stop" : "skip")),
+    const searching = andThen(text !== undefined && this.#glance(text, shown(path)), (isDone) =>
+      isDone ? undefined : this.#searchFile(path, shown(path), text),
     );
+    return andThen(searching, () => (this.#satisfied ? "stop" : "skip"));
   }
 
-  /** Most files of a tree can be dismissed at a glance. In a binary one, a NUL ends a line too. */
-  #yieldsNothing(text: Bytes): Maybe<boolean> {
-    if (this.#selection.invert || this.#report === "count" || this.#report === "listOthers") return false;
-    return andThen(this.#regex.find(text, 0), (start) => start < 0 && !text.includes("\0"));
+  /** Most files of a tree are settled by their first match, or by having none. Gives false for the others. */
+  #glance(text: Bytes, name: Bytes): Maybe<boolean> {
+    const report = this.#report;
+    // In a binary file, a NUL ends a line too.
+    if (this.#selection.invert || report === "count" || report === "listOthers" || text.includes("\0")) return false;
+    return andThen(this.#regex.find(text, 0), (start) => {
+      if (start < 0 || report !== "listMatching") return start < 0;
+      this.#matched = true;
+      return andThen(this.#output.write(this.#printer.fileName(name)), () => true);
+    });
   }
 
   /** `text` is what the file holds, if that is known. */

@@ -1,4 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { andThen, each, type Maybe } from "../../base/maybe.ts";
 import { joinPath } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { DirectoryEntry, FileKind, Stat } from "../../kernel/filesystem.ts";
@@ -104,18 +105,20 @@ class Listing {
     });
   }
 
-  async #listDirectory({ path, depth }: Entry, heading: boolean): Promise<Item[]> {
+  async #listDirectory(directory: Entry, heading: boolean): Promise<Item[]> {
+    const { path, depth } = directory;
     const { fs } = this.#process;
     const { format, options, shows, hyperlinks } = this.#settings;
     const severity = depth > 0 ? 1 : SERIOUS_TROUBLE;
-    const entries = await this.#report(fs.list(path), `cannot open directory ${quoteName(path)}`, severity);
+    const entries = await this.#report(directory.list(), `cannot open directory ${quoteName(path)}`, severity);
     if (!entries) return [];
     if (heading) {
       const realPath = hyperlinks ? await fs.realpath(path, "any") : undefined;
       await this.#printer.printHeading({ name: path, path, realPath, kind: "directory" });
     }
     const items: Item[] = [];
-    for (const entry of DOTS.concat(entries)) if (shows(entry.name)) items.push(await this.#examine(path, entry));
+    const shown = DOTS.concat(entries).filter(({ name }) => shows(name));
+    await each(shown, (known) => andThen(this.#examine(directory, known), (item) => items.push(item)));
     if (format === "long" || options.blocks) {
       const blocks = items.reduce((sum, { stat }) => sum + (stat?.blocks ?? 0), 0);
       await this.#printer.printTotal(blocks);
@@ -125,15 +128,17 @@ class Listing {
     return sorted;
   }
 
-  async #examine(directory: Bytes, { name, kind }: DirectoryEntry): Promise<Item> {
+  #examine(directory: Entry, known: DirectoryEntry): Maybe<Item> {
+    const { name, kind } = known;
+    const path = joinPath(directory.path, name);
+    const bare = { name, path, kind };
+    if (!this.#needsStat && !this.#needsStatOf(kind)) return andThen(this.#process.tick(), () => bare);
     const { fs } = this.#process;
-    const { follow } = this.#settings;
-    const path = joinPath(directory, name);
-    await this.#process.tick();
-    if (!this.#needsStat && !this.#needsStatOf(kind)) return { name, path, kind };
-    const what = `cannot access ${quoteName(directory === "." ? name : path)}`;
-    const stat = await this.#report(follow === "followAll" ? fs.stat(path) : fs.lstat(path), what, 1);
-    return stat ? this.#describe(name, path, stat) : { name, path, kind };
+    const needsWalk = DOTS.includes(known) || (this.#settings.follow === "followAll" && kind === "symlink");
+    const stat = andThen(this.#process.tick(8), () => (needsWalk ? fs.stat(path) : directory.child(known).stat()));
+    const what = (): Bytes => `cannot access ${quoteName(directory.path === "." ? name : path)}`;
+    const found = stat instanceof Promise ? this.#report(stat, what(), 1) : stat;
+    return andThen(found, (given) => (given ? this.#describe(name, path, given) : bare));
   }
 
   /** Whether the kind, which the listing gives, is too little to mark, colour or group an entry. */
@@ -144,16 +149,20 @@ class Listing {
     return kind === "directory" && palette !== undefined;
   }
 
-  async #describe(name: Bytes, path: Bytes, stat: Stat): Promise<Item> {
+  #describe(name: Bytes, path: Bytes, stat: Stat): Maybe<Item> {
     const { fs } = this.#process;
-    const realPath = this.#settings.hyperlinks ? await fs.realpath(path, "any") : undefined;
-    const item = { name, path, realPath, kind: stat.kind, stat };
-    return stat.kind === "symlink"
-      ? { ...item, target: await fs.readlink(path), targetStat: await fs.tryStat(path) }
-      : item;
+    const withTarget = async (item: Item): Promise<Item> => ({
+      ...item,
+      target: await fs.readlink(path),
+      targetStat: await fs.tryStat(path),
+    });
+    return andThen(this.#settings.hyperlinks ? fs.realpath(path, "any") : undefined, (realPath) => {
+      const item = { name, path, realPath, kind: stat.kind, stat };
+      return stat.kind === "symlink" ? withTarget(item) : item;
+    });
   }
 
-  async #report<T>(call: Promise<T>, what: Bytes, severity: number): Promise<T | undefined> {
+  async #report<T>(call: Maybe<T>, what: Bytes, severity: number): Promise<T | undefined> {
     try {
       return await call;
     } catch (caught) {

@@ -15,6 +15,7 @@ const BYTE_ORDER_MARKS = [
   ["\xfe\xff", "utf-16be"],
 ];
 const UTF8_MARK = "\xef\xbb\xbf";
+const ANY_MARK = new RegExp(`^(?:${[UTF8_MARK, ...BYTE_ORDER_MARKS.map(([mark]) => mark)].join("|")})`);
 
 /** Gets at the text of files: through --pre, a decompressor or another encoding. */
 export class Content {
@@ -35,14 +36,21 @@ export class Content {
     }
   }
 
-  async open(entry: Entry): Promise<Input> {
-    const { path } = entry;
+  /** All of a short file, if it can be had at once and is searched as it is. */
+  peek(entry: Entry): Bytes | undefined {
+    return this.#commandFor(entry.path) ? undefined : entry.peek();
+  }
+
+  /** Whether `chunks` would give a text unchanged. */
+  isPlain(text: Bytes): boolean {
+    return this.#encoding === undefined && !ANY_MARK.test(text);
+  }
+
+  /** `text` is what `peek` gave. */
+  async open({ path }: Entry, text: Bytes | undefined): Promise<Input> {
     const process = this.#process;
     const command = this.#commandFor(path);
-    if (!command) {
-      const text = entry.peek();
-      return text === undefined ? process.openInput(path) : new Input(process, new Source(text));
-    }
+    if (!command) return text === undefined ? process.openInput(path) : new Input(process, new Source(text));
     let printed = "";
     const stdout = new Sink((data) => {
       process.system.memory.require(printed.length + data.length);

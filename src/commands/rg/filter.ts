@@ -1,6 +1,8 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
 import { dirname, joinPath } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
+import type { DirectoryEntry } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import { parseIgnoreFile, Rule } from "../shared/ignore-rules.ts";
 import type { Entry } from "../shared/walk.ts";
@@ -25,6 +27,7 @@ interface Scope {
 }
 
 const RANKS = { global: 0, exclude: 1, git: 2, ignore: 3, rgignore: 4 };
+const RULE_SOURCES = /^\.(?:git|gitignore|ignore|rgignore)$/i;
 
 /** Decides which files and directories a walk passes over. */
 export class Filter {
@@ -86,13 +89,27 @@ export class Filter {
   }
 
   /** Reads the ignore files of a directory that is about to be listed; for a root, those above it too. */
-  async enter(directory: Entry): Promise<void> {
+  enter(directory: Entry): Maybe<unknown> {
     if (!this.#obeysIgnores) return;
     const outer = directory.parent && this.#scopes.get(directory.parent);
     const scope = outer
-      ? await this.#scopeOf(directory.path, [...outer.names, directory.name], outer, true)
-      : await this.#rootScope(await this.#process.fs.realpath(directory.path), true);
-    this.#scopes.set(directory, scope);
+      ? this.#innerScope(directory, outer)
+      : this.#process.fs.realpath(directory.path).then((real) => this.#rootScope(real, true));
+    return andThen(scope, (found) => this.#scopes.set(directory, found));
+  }
+
+  /** Ignore files are looked for only where the listing shows one, or cannot be had. */
+  #innerScope(directory: Entry, outer: Scope): Maybe<Scope> {
+    const names = [...outer.names, directory.name];
+    const listing = attempt<readonly DirectoryEntry[] | undefined>(
+      () => directory.list(),
+      (caught) => void systemError(caught),
+    );
+    return andThen(listing, (entries) =>
+      entries?.every(({ name }) => !RULE_SOURCES.test(name))
+        ? { ...outer, names }
+        : this.#scopeOf(directory.path, names, outer, true),
+    );
   }
 
   #ignoreRule({ parent, name, kind }: Entry): Rule | undefined {

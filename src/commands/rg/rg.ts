@@ -1,4 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import { type Errno, type SystemError, systemError } from "../../kernel/errno.ts";
 import type { Stat } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -171,23 +172,25 @@ class Ripgrep {
       if (!this.#satisfied) await this.#visit(entry);
   }
 
-  async #enter(entry: Entry): Promise<Step> {
+  #enter(entry: Entry): Maybe<Step> {
     const { kind, depth } = entry;
     if (depth > 0 && this.#filter.skips(entry)) return "skip";
-    if (kind === "directory") {
-      if (depth >= this.#maxDepth) return "skip";
-      await this.#filter.enter(entry);
-      return "continue";
-    }
-    if (depth > 0 && (kind !== "file" || (await this.#isUnwanted(entry)))) return "skip";
-    if (!this.#backlog?.push(entry)) await this.#visit(entry);
-    return this.#satisfied ? "stop" : "continue";
+    if (kind === "directory")
+      return depth >= this.#maxDepth ? "skip" : andThen(this.#filter.enter(entry), () => "continue");
+    if (depth > 0 && kind !== "file") return "skip";
+    const visiting = andThen(depth > 0 && this.#isUnwanted(entry), (isUnwanted) =>
+      isUnwanted || this.#backlog?.push(entry) ? undefined : this.#visit(entry),
+    );
+    return andThen(visiting, () => (this.#satisfied ? "stop" : "continue"));
   }
 
-  async #isUnwanted(entry: Entry): Promise<boolean> {
-    if (this.#maxSize === Infinity && !this.#outputFile) return false;
-    const stat = await entry.stat();
-    return stat.size > this.#maxSize || (this.#outputFile !== undefined && isSameFile(stat, this.#outputFile));
+  #isUnwanted(entry: Entry): Maybe<boolean> {
+    const output = this.#outputFile;
+    if (this.#maxSize === Infinity && !output) return false;
+    return andThen(
+      entry.stat(),
+      (stat) => stat.size > this.#maxSize || (output !== undefined && isSameFile(stat, output)),
+    );
   }
 
   async #sorted(entries: Entry[]): Promise<Entry[]> {
@@ -198,21 +201,26 @@ class Ripgrep {
     return this.#reversed ? entries.reverse() : entries;
   }
 
-  async #visit(entry: Entry): Promise<void> {
-    const { path, depth } = entry;
+  #visit(entry: Entry): Maybe<void> {
+    const name = this.#shown(entry.path);
     const { files, quiet } = this.#args.options;
     this.#visited++;
-    if (!files) return this.#search(entry, this.#shown(path), depth === 0);
-    this.#searcher.found = true;
-    if (!quiet) await this.#process.stdout.write(this.#searcher.text.path(this.#shown(path), "\n"));
+    if (files) {
+      this.#searcher.found = true;
+      return quiet ? undefined : this.#process.stdout.write(this.#searcher.text.path(name, "\n"));
+    }
+    const text = this.#content.peek(entry);
+    return andThen(text !== undefined && this.#searcher.yieldsNothing(text), (isBarren) =>
+      isBarren ? undefined : this.#search(entry, name, entry.depth === 0, text),
+    );
   }
 
-  async #search(entry: Entry | undefined, name: Bytes, explicit: boolean): Promise<void> {
+  async #search(entry: Entry | undefined, name: Bytes, explicit: boolean, text?: Bytes): Promise<void> {
     const naming = this.#args.last("withName", "noName");
     const showsName = naming ? naming === "withName" : this.#severalPaths || !explicit || this.#args.options.vimgrep;
     let input = this.#process.stdin;
     try {
-      if (entry) input = await this.#content.open(entry);
+      if (entry) input = await this.#content.open(entry, text);
     } catch (caught) {
       return this.#complain(describe(name, systemError(caught)));
     }

@@ -1,5 +1,5 @@
 import { type Bytes, countOccurrences } from "../../base/bytes.ts";
-import type { Maybe } from "../../base/maybe.ts";
+import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
 import { LineFinder, type Match } from "../../pattern/regex.ts";
@@ -70,6 +70,14 @@ export class Searcher {
       numbered: printsLines && (this.text.numbered || options.json),
       silent: !printsLines && !this.#needsMatches && !matcher.spansLines,
     };
+  }
+
+  /** Whether a file with this text would add nothing to the output. Most files of a tree can be dismissed so. */
+  yieldsNothing(text: Bytes): Maybe<boolean> {
+    const { invert, stats, json, includeZero, passthru } = this.#options;
+    const reportsAll = invert || stats || json || includeZero || passthru || this.#report === "listOthers";
+    if (reportsAll || !this.#content.isPlain(text)) return false;
+    return andThen(this.#selection.find(text, 0), (found) => found === -1);
   }
 
   async search(input: Input, target: Target): Promise<void> {

@@ -3,8 +3,9 @@ import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
 import { basename, joinPath } from "../../base/path.ts";
 import { hasCode, SystemError, systemError } from "../../kernel/errno.ts";
 import type { DirectoryEntry, FileKind, FileSystem, Stat } from "../../kernel/filesystem.ts";
-import { CHUNK_SIZE } from "../../kernel/open-file.ts";
+import { CHUNK_SIZE, Source } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
+import { Input } from "../../kernel/streams.ts";
 import { type Below, branch, traverse } from "./traverse.ts";
 
 /** Which symbolic links stand for their targets: -P, -H and -L. */
@@ -22,6 +23,7 @@ export class Entry {
   readonly depth: number;
   readonly #fs: FileSystem;
   #stat: Maybe<Stat> | undefined;
+  #listing: Maybe<readonly DirectoryEntry[]> | undefined;
   /** Where it lay when it was met, with no link on the way. For one that a listing has shown, it is found on first use. */
   #real: Bytes | undefined;
 
@@ -51,18 +53,20 @@ export class Entry {
 
   /** Fetched on first use, since most walks need only names and kinds. */
   stat(): Maybe<Stat> {
-    // A failure is asked for again, to get it as a promise.
-    this.#stat ??= andThen(this.#fs.tryLstat(this.path), (stat) => {
-      this.#stat = stat ?? this.#fs.lstat(this.path);
-      return this.#stat;
+    const real = this.#stat ? undefined : this.#realPath();
+    if (real !== undefined) this.#stat = this.#fs.peekStat(real);
+    this.#stat ??= this.#fs.lstat(this.path).then((stat) => {
+      this.#stat = stat;
+      return stat;
     });
     return this.#stat;
   }
 
-  /** A directory's entries. */
-  list(): Maybe<DirectoryEntry[]> {
-    const real = this.#realPath();
-    return (real === undefined ? undefined : this.#fs.peekDirectory(real)) ?? this.#fs.list(this.path);
+  /** A directory's entries, as they were when it was first asked. */
+  list(): Maybe<readonly DirectoryEntry[]> {
+    const real = this.#listing ? undefined : this.#realPath();
+    this.#listing ??= (real === undefined ? undefined : this.#fs.peekDirectory(real)) ?? this.#fs.list(this.path);
+    return this.#listing;
   }
 
   /** All of a short regular file, if it can be had at once. */
@@ -123,6 +127,12 @@ export function walk(process: Process, root: Bytes, visitor: Visitor): Promise<b
   return traverse(process, examine(fs, visitor, root, follow !== "never").then(enter));
 }
 
+/** Opens a file for reading. A short one is read at once. */
+export function openEntry(process: Process, entry: Entry): Maybe<Input> {
+  const text = entry.peek();
+  return text === undefined ? process.openInput(entry.path) : new Input(process, new Source(text));
+}
+
 export function isSameFile(a: Stat, b: Stat): boolean {
   return a.ino === b.ino && a.dev === b.dev;
 }
@@ -163,7 +173,7 @@ async function examine(
   return entry;
 }
 
-function list(visitor: Visitor, directory: Entry): Maybe<DirectoryEntry[]> {
+function list(visitor: Visitor, directory: Entry): Maybe<readonly DirectoryEntry[]> {
   const { path, depth, parent } = directory;
   if (visitor.contents) return visitor.contents(directory);
   return attempt(
@@ -175,6 +185,6 @@ function list(visitor: Visitor, directory: Entry): Maybe<DirectoryEntry[]> {
   );
 }
 
-async function listIfBeside(directory: Entry, parent: Entry): Promise<DirectoryEntry[]> {
+async function listIfBeside(directory: Entry, parent: Entry): Promise<readonly DirectoryEntry[]> {
   return (await directory.stat()).dev === (await parent.stat()).dev ? directory.list() : [];
 }

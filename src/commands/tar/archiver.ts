@@ -10,7 +10,7 @@ import { parseCount } from "../shared/counts.ts";
 import { type ModeChange, parseMode } from "../shared/modes.ts";
 import { groupName, parseGroup, parseUser, userName } from "../shared/owners.ts";
 import { parseDate } from "../shared/parse-date.ts";
-import { type Entry, isSameFile, type Step, walk } from "../shared/walk.ts";
+import { type Entry, isSameFile, openEntry, type Step, walk } from "../shared/walk.ts";
 import { type Member, TYPES } from "./header.ts";
 import { enter, type TarContext } from "./job.ts";
 import { Markers } from "./markers.ts";
@@ -108,7 +108,7 @@ export class Archiver {
     try {
       // A link that is still one, though links are followed, leads nowhere.
       stat = await (kind === "symlink" && options.dereference ? process.fs.stat(path) : entry.stat());
-      if (kind === "file") input = await process.openInput(path);
+      if (kind === "file") input = await openEntry(process, entry);
     } catch (caught) {
       await this.#unreadable(kind === "file" ? "open" : "stat", path, caught);
       return "skip";

@@ -59,7 +59,9 @@ export function padding(size: number, unit = BLOCK): Bytes {
 /** The sum of the bytes, with the checksum's own place taken as spaces. */
 function checksumOf(block: Uint8Array): number {
   const [start, length] = FIELDS.checksum;
-  return block.reduce((sum, byte, at) => sum + (at >= start && at < start + length ? 0x20 : byte), 0);
+  let sum = length * 0x20;
+  for (let at = 0; at < block.length; at++) if (at < start || at >= start + length) sum += block[at];
+  return sum;
 }
 
 /** Gives undefined if the block is not a header. */
@@ -91,16 +93,26 @@ function decodeNumber(field: Bytes): number {
   return Number(BigInt.asIntN(8 * field.length - 1, BigInt(`0x${toBuffer(field).toString("hex")}`)));
 }
 
+/** Each header is turned into a string before the next is begun. */
+const DRAFT = toBuffer("\0".repeat(BLOCK));
+
 function encodeBlock(member: Member, format: Format, prefix = ""): Bytes {
-  const block = toBuffer("\0".repeat(BLOCK));
-  const put = (field: Field, text: Bytes, encoding: "latin1" | "hex" = "latin1"): void => {
-    block.write(text, FIELDS[field][0], FIELDS[field][1], encoding);
+  const block = DRAFT.fill(0);
+  const put = (field: Field, text: Bytes): void => {
+    const [start, length] = FIELDS[field];
+    for (let at = 0; at < text.length && at < length; at++) block[start + at] = text.charCodeAt(at);
   };
   for (const field of ["name", "type", "link", "user", "group"] as const) put(field, member[field]);
   for (const field of ["mode", "uid", "gid", "size", "mtime"] as const) {
     const [number, length] = [Math.floor(member[field]), FIELDS[field][1]];
     if (number >= 0 && number < 8 ** (length - 1)) put(field, number.toString(8).padStart(length - 1, "0"));
-    else put(field, (BigInt.asUintN(8 * length, BigInt(number)) | (1n << BigInt(8 * length - 1))).toString(16), "hex");
+    else
+      block.write(
+        (BigInt.asUintN(8 * length, BigInt(number)) | (1n << BigInt(8 * length - 1))).toString(16),
+        FIELDS[field][0],
+        length,
+        "hex",
+      );
   }
   put("magic", format === "gnu" ? GNU_MAGIC : POSIX_MAGIC);
   put("prefix", prefix);

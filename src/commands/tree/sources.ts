@@ -1,11 +1,12 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, each, type Maybe } from "../../base/maybe.ts";
+import { andThen, attempt, each, type Maybe } from "../../base/maybe.ts";
 import { joinPath } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
-import type { Stat } from "../../kernel/filesystem.ts";
+import type { DirectoryEntry, Stat } from "../../kernel/filesystem.ts";
 import { syntheticStat } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import { lineBatches } from "../shared/inputs.ts";
+import { Entry } from "../shared/walk.ts";
 import type { TreeNode } from "./node.ts";
 
 /** Gives the entries of a directory, or undefined if it cannot be read. */
@@ -16,24 +17,34 @@ const NODE_SIZE = 400;
 
 export function fileSource(process: Process): Source {
   return async ({ path }) => {
-    const entries = await process.fs.list(path).catch((error: unknown) => void systemError(error));
-    if (!entries) return undefined;
+    let directory: Entry;
+    let entries: readonly DirectoryEntry[];
+    try {
+      directory = await Entry.at(process.fs, path, true);
+      entries = await directory.list();
+    } catch (caught) {
+      return void systemError(caught);
+    }
     const nodes: TreeNode[] = [];
-    await each(entries, ({ name }) =>
-      andThen(describeFile(process, name, joinPath(path, name)), (node) => nodes.push(node)),
-    );
-    return nodes.filter(({ stat }) => stat);
+    await each(entries, (known) => {
+      const entry = directory.child(known);
+      const stat = attempt<Stat | undefined>(
+        () => entry.stat(),
+        (caught) => void systemError(caught),
+      );
+      const node = andThen(stat, (found) => found && describeFile(process, entry.name, entry.path, found));
+      return andThen(node, (found) => (found && nodes.push(found) ? process.tick(8) : undefined));
+    });
+    return nodes;
   };
 }
 
-export function describeFile(process: Process, name: Bytes, path: Bytes): Maybe<TreeNode> {
+export function describeFile(process: Process, name: Bytes, path: Bytes, stat: Stat | undefined): Maybe<TreeNode> {
   const { fs } = process;
   process.hold(NODE_SIZE);
-  const describeLink = async (stat: Stat): Promise<TreeNode> =>
+  const describeLink = async (): Promise<TreeNode> =>
     nodeOf(name, path, stat, { text: await fs.readlink(path), stat: await fs.tryStat(path) });
-  return andThen(fs.tryLstat(path), (stat) =>
-    stat?.kind === "symlink" ? describeLink(stat) : nodeOf(name, path, stat),
-  );
+  return stat?.kind === "symlink" ? describeLink() : nodeOf(name, path, stat);
 }
 
 function nodeOf(name: Bytes, path: Bytes, stat: Stat | undefined, link?: TreeNode["link"]): TreeNode {

@@ -53,7 +53,7 @@ async function draw(process: Process, args: Args, operands: readonly Bytes[], ou
   const roots: TreeNode[] = [];
   for (const operand of operands) {
     const name: Bytes = options.fullPaths ? trimTrailingSlashes(operand) : operand;
-    const root = await describeFile(process, name, name);
+    const root = await describeFile(process, name, name, await process.fs.tryLstat(name));
     await grower.grow(root, options.fromFile && root.stat ? await listSource(process, root) : fileSource(process));
     roots.push(root);
   }

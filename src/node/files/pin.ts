@@ -1,6 +1,7 @@
 import { closeSync, constants, openSync, type PathLike, readlinkSync } from "node:fs";
 import { type Bytes, isAscii, toBuffer } from "../../base/bytes.ts";
 import { isWithin } from "../../base/path.ts";
+import { TRUST_MS } from "../../fs/known-directories.ts";
 import { SystemError } from "../../kernel/errno.ts";
 import { tryHost } from "./errors.ts";
 
@@ -23,6 +24,7 @@ export class Pin {
   /** Where it lay when it was pinned, with no link on the way. */
   readonly real: Bytes;
   readonly #fd: number;
+  #locatedAt = 0;
 
   constructor(file: Bytes, root: Bytes, flags = 0) {
     this.#fd = openSync(posixPath(file), O_PATH | flags);
@@ -40,11 +42,17 @@ export class Pin {
     return tryHost(() => this.#locate()) !== this.real;
   }
 
+  /** Whether it was seen in its place as lately as the mount table asks of a directory. */
+  get isFresh(): boolean {
+    return performance.now() - this.#locatedAt < TRUST_MS;
+  }
+
   release(): void {
     closeSync(this.#fd);
   }
 
   #locate(): Bytes {
+    this.#locatedAt = performance.now();
     return readlinkSync(this.path, "latin1");
   }
 }

@@ -93,3 +93,24 @@ test("the temporary directory is private, and goes at close even if it was locke
   await temporary.close();
   expect(existsSync(store.onHost.root)).toBe(false);
 });
+
+test.runIf(process.platform === "linux")(
+  "a pinned directory that has left the root is not changed or described",
+  () => {
+    const deep = "/d".repeat(100);
+    const [root, outside] = [temporaryDirectory({ [`${deep.slice(1)}/key`]: "" }), temporaryDirectory()];
+    const store = new HostStore(root);
+    store.mkdir(`${deep}/a`, 0o755);
+    expect(store.peekStat(`${deep}/key`).kind).toBe("file");
+    renameSync(join(root, "d"), join(outside, "d"));
+    symlinkSync(join(outside, "d"), join(root, "d"));
+    // A child and the parent of a pinned directory are reached through its pin.
+    for (const directory of [`${deep}/a`, deep.slice(0, -2), deep, "/d"]) {
+      expect(() => store.mkdir(`${directory}/new`, 0o755)).toThrow("Permission denied");
+      expect(store.isPlainDirectory(directory)).toBe(false);
+      expect(store.peekDirectory(directory)).toBeUndefined();
+    }
+    expect(store.peekStat(`${deep}/key`)).toBeUndefined();
+    expect(readdirSync(join(outside, deep))).toEqual(["a", "key"]);
+  },
+);

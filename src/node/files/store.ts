@@ -111,6 +111,13 @@ export class HostStore implements Store {
     });
   }
 
+  peekStat(path: Bytes): Stat | undefined {
+    if (path === "/" || this.follow) return undefined;
+    const parent = path.slice(0, path.lastIndexOf("/") || 1);
+    const isPlain = this.#pins.find(this.#whole(parent))?.isFresh || this.isPlainDirectory(parent);
+    return isPlain ? this.stat(path) : undefined;
+  }
+
   isPlainDirectory(path: Bytes): boolean {
     if (this.follow || !this.#platform.procfs) return false;
     return tryHost(() => this.#pins.pin(this.#whole(path)).real) === this.#whole(path);

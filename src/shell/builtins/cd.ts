@@ -76,11 +76,13 @@ function* foldDots(fs: FileSystem, path: Bytes): Steps<Bytes | undefined> {
   const isDirectory = (candidate: Bytes): Maybe<boolean> =>
     andThen(fs.tryStat(candidate), (stat) => stat?.kind === "directory");
   let folded = "/";
-  for (const name of path.split("/")) {
-    if (name === "..") {
+  const runs = path.includes("..") ? path.split(/\/\.\.(?=\/|$)/) : [path];
+  for (const [index, run] of runs.entries()) {
+    if (index > 0) {
       if (!(yield* settled(isDirectory(folded)))) return undefined;
       folded = dirname(folded);
-    } else if (name !== "" && name !== ".") folded = joinPath(folded, name);
+    }
+    if (run !== "") folded = resolvePath(folded, run.replace(/^\/+/, ""));
   }
   if (!(yield* settled(isDirectory(folded)))) return undefined;
   // POSIX leaves exactly two leading slashes alone.
