@@ -14,7 +14,7 @@ function loadsAtStart(id, graph, seen = new Set()) {
 }
 
 /** Node spends longer on finding and linking a small file than on running it, so what always loads is one file. */
-const core = { name: (id, graph) => (id !== MAIN && loadsAtStart(id, graph) ? "core" : null) };
+const core = { name: (id, graph) => (loadsAtStart(id, graph) ? "core" : null) };
 
 const SHARED = /[\\/]commands[\\/]shared[\\/](?!draft|parse-date|backup|batch)/;
 

@@ -10,7 +10,6 @@ import { Halt } from "../kernel/unwind.ts";
 import { checkUrlRules, createNetwork } from "../net/network.ts";
 import { builtinEngine } from "./calls/builtin-engine.ts";
 import { type Interpreter, Shells } from "./calls/shells.ts";
-import { WorkspaceHistory } from "./checkpoints/history.ts";
 import { startingEnvironment } from "./environment.ts";
 import { openMounts } from "./files/mounts.ts";
 import { openStartDirectory } from "./files/start-directory.ts";
@@ -33,6 +32,10 @@ const SANDBOX_IDENTITY: Identity = {
   hostname: "sandbox",
 };
 const SANDBOX_UMASK = 0o022;
+
+const workspaceHistory = lazy(() => import("./checkpoints/workspace-history.ts"));
+const jailedCall = lazy(() => import("./calls/jailed-call.ts"));
+const callEvents = lazy(() => import("./events/call-events.ts"));
 
 /** Wires a session together. Whatever a plain sandbox does not need is not even loaded. `fill` gives it its state. */
 export async function openSession(host: Host, options: BashOptions, fill = loadState): Promise<Session> {
@@ -151,7 +154,9 @@ async function assemble(setup: Setup, cleanUp: () => Promise<void>): Promise<Ses
     approvals,
     shells,
     outsideShells: workspace && host?.jail && lazy(() => host.openSystemEngine({ env: outsideEnv, cwd }, true)),
-    history: workspace && new WorkspaceHistory(setup, workspace, surroundings),
+    history: workspace && new (await workspaceHistory()).WorkspaceHistory(setup, workspace, surroundings),
+    useJail: host?.jail && (await jailedCall()).jailUser(host.jail, settings, secrets),
+    reportCall: options.onEvent && (await callEvents()).callReporter(options.onEvent, options.session, secrets),
     memories: setup.memories,
     overlays: setup.overlays,
     runtime: setup.host,

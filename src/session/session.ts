@@ -1,7 +1,6 @@
 import { type Bytes, decode, encode } from "../base/bytes.ts";
 import type { Maybe } from "../base/maybe.ts";
 import { resolvePath } from "../base/path.ts";
-import { randomText } from "../base/random.ts";
 import { startTimer } from "../base/timers.ts";
 import type { OverlayStore } from "../fs/overlay/store.ts";
 import { DescriptorTable } from "../kernel/descriptors.ts";
@@ -14,13 +13,14 @@ import type { Environment, System } from "../kernel/system.ts";
 import { Halt } from "../kernel/unwind.ts";
 import type { Approvals, Judgement } from "./calls/approval.ts";
 import { Call, type CallOptions } from "./calls/call.ts";
+import type { JailedCall, JailUse } from "./calls/jailed-call.ts";
 import type { Job, JobRecord } from "./calls/job.ts";
 import { JobTable } from "./calls/job-table.ts";
 import type { Interpreter, Shells } from "./calls/shells.ts";
 import type { CallHistory } from "./checkpoints/history.ts";
 import { SandboxHistory } from "./checkpoints/sandbox-history.ts";
 import type { Durable, TurnOptions } from "./durable/durable.ts";
-import type { EventSink } from "./events/call-events.ts";
+import type { CallReporter } from "./events/call-events.ts";
 import type { Memories } from "./files/memory.ts";
 import type { Mounts } from "./files/mounts.ts";
 import type { Host } from "./host.ts";
@@ -60,6 +60,10 @@ export interface SessionParts {
   readonly runtime: Host;
   /** Present in a confined workspace. Gives the maker of shells that run outside the jail. */
   readonly outsideShells: (() => Maybe<() => Interpreter>) | undefined;
+  /** Present with a jail. */
+  readonly useJail: ((use: JailUse) => JailedCall) | undefined;
+  /** Present with the option `onEvent`. */
+  readonly reportCall: CallReporter | undefined;
   restoreStartDirectory(): Promise<void>;
   cleanUp(): Promise<void>;
 }
@@ -71,8 +75,6 @@ export class Session {
   /** Told of every run as it begins, and of every job that is adopted. */
   onRun: ((job: JobRecord) => void) | undefined;
   readonly history: CallHistory;
-  /** Present with the option `onEvent`. */
-  readonly events: EventSink | undefined;
   /** Present with the option `store`. */
   durable: Durable | undefined;
   /** Present where `onOutput` and `onEvent` are on another thread. */
@@ -83,12 +85,6 @@ export class Session {
   constructor(parts: SessionParts) {
     this.parts = parts;
     this.history = parts.history ?? new SandboxHistory(this);
-    const { onEvent, session } = parts.settings.options;
-    this.events = onEvent && {
-      listener: onEvent,
-      session: session ?? randomText(32, "0123456789abcdef"),
-      secrets: parts.secrets,
-    };
   }
 
   /** Does work that may change the session. A durable one is brought up to date before, and stored after. */

@@ -1,10 +1,8 @@
-import { amount, boolean, described, string } from "../base/shape.ts";
 import { within } from "../base/timers.ts";
 import type { Call } from "../session/calls/call.ts";
 import type { JobRecord } from "../session/calls/job.ts";
 import type { Result } from "../session/options/options.ts";
-import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
-import { describeBash } from "./description.ts";
+import type { Answer, ToolContext } from "./context.ts";
 import { present } from "./output.ts";
 import { terminalHint } from "./terminal-hint.ts";
 import { LONGEST_SETTLING_MS, readJob, settle } from "./terminal-text.ts";
@@ -15,7 +13,7 @@ const FIRST_MOMENTS_MS = 750;
 const NOT_STARTED =
   "It has not started: it is waiting for approval or for an earlier call, and will then run as a job.";
 
-export interface BashInput {
+interface BashInput {
   command: string;
   description?: string;
   working_dir?: string;
@@ -26,33 +24,7 @@ export interface BashInput {
   outside?: boolean;
 }
 
-const FIELDS = {
-  command: described("The bash script to run", string),
-  description: described("What it does, in 5 to 10 words, for the person watching", string),
-  working_dir: described("The directory to run in, for this call", string),
-  run_in_background: described("Return at once with a job ID: for servers and watchers", boolean),
-  timeout: described("Milliseconds after which the command is stopped", amount),
-  auto_background_after: described("Seconds after which a command that is still running becomes a job", amount),
-  tty: described(
-    "Run as a job on a terminal, for a program that you will type into. Answers once it goes quiet",
-    boolean,
-  ),
-};
-
-const OUTSIDE = described("Run outside the jail, if the user approves. Only for what the jail has stopped", boolean);
-
-export function bashTool(context: ToolContext): ToolDefinition<BashInput> {
-  const { outsideShells, settings } = context.session.parts;
-  return {
-    name: context.names.bash,
-    description: describeBash(context),
-    fields: outsideShells || settings.autoNotice ? { ...FIELDS, outside: OUTSIDE } : FIELDS,
-    required: ["command"],
-    run: (input, options) => run(context, input, options),
-  };
-}
-
-async function run(context: ToolContext, input: BashInput, options: ToolCallOptions): Promise<Answer> {
+export async function runScript(context: ToolContext, input: BashInput, options: ToolCallOptions): Promise<Answer> {
   if (input.command.trim() === "") throw new InputError("The command is empty. Give a bash script in `command`.");
   const { session } = context;
   const { answerWithinMs = Infinity, ...callOptions } = options;

@@ -1,22 +1,16 @@
-import type { Shape } from "../base/shape.ts";
 import type { Result } from "../session/options/options.ts";
 import type { Session } from "../session/session.ts";
 import type { JobReports } from "./job-reports.ts";
-import type { ToolCallOptions, ToolNames } from "./tool.ts";
+import type { ToolNames } from "./tool.ts";
 
 /** What the tools of one session share. */
-export interface ToolContext {
+export interface ToolSetting {
   readonly session: Session;
   readonly names: ToolNames;
-  readonly reports: JobReports;
 }
 
-export interface ToolDefinition<Input> {
-  readonly name: string;
-  readonly description: string;
-  readonly fields: Readonly<Record<string, Shape>>;
-  readonly required: readonly string[];
-  run(input: Input, options: ToolCallOptions): Promise<Answer>;
+export interface ToolContext extends ToolSetting {
+  readonly reports: JobReports;
 }
 
 export interface Answer {

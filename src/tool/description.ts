@@ -1,8 +1,8 @@
 import { decode } from "../base/bytes.ts";
 import type { Backend, BashOptions } from "../session/options/options.ts";
 import type { SessionParts } from "../session/session.ts";
-import type { ToolContext } from "./context.ts";
-import { MOST_SHOWN } from "./output.ts";
+import type { ToolSetting } from "./context.ts";
+import { MOST_SHOWN } from "./tool.ts";
 
 const GIT_ADVICE = `To commit, look at git status, diff and log first, stage files by name, and pass the message in a quoted heredoc:
 git commit -m "$(cat <<'EOF'
@@ -46,7 +46,7 @@ const NOTABLE = ["apply_patch", "curl", "git", "jq", "node", "python3", "rg", "s
 const COMMON_BANS = ["sudo", "curl", "wget", "ssh", "scp", "su"];
 
 /** Every sentence follows from the configuration, so the model can rely on it. */
-export function describeBash(context: ToolContext): string {
+export function describeBash(context: ToolSetting): string {
   let text = "";
   for (const detail of DETAILS) {
     text = describe(context, detail);
@@ -55,7 +55,7 @@ export function describeBash(context: ToolContext): string {
   return text;
 }
 
-function describe({ session: { parts }, names }: ToolContext, detail: Detail): string {
+function describe({ session: { parts }, names }: ToolSetting, detail: Detail): string {
   const { settings, workspace, platform } = parts;
   const facts = [
     ...(workspace ? workspaceFacts(parts, detail) : sandboxFacts(parts, detail)),

@@ -1,13 +1,13 @@
-import { amount, boolean, described, string } from "../base/shape.ts";
 import { within } from "../base/timers.ts";
 import type { Process } from "../kernel/process.ts";
 import { Halt } from "../kernel/unwind.ts";
 import type { JobRecord } from "../session/calls/job.ts";
 import type { LineMatcher } from "../session/output/line-matcher.ts";
 import type { Session } from "../session/session.ts";
-import { InputRefused } from "../session/terminal/job-input.ts";
+import { InputRefused } from "../session/terminal/input-refused.ts";
 import { NOTHING_SEEN } from "../session/terminal/sight.ts";
-import type { Answer, ToolContext, ToolDefinition } from "./context.ts";
+import type { Answer, ToolContext } from "./context.ts";
+import { LONGEST_WAIT_MS, longestWait } from "./definitions.ts";
 import { logNews, screenNews, type Typing } from "./job-news.ts";
 import { decodeKeys } from "./keys.ts";
 import { clean, shorten, withoutFinalNewlines } from "./output.ts";
@@ -15,8 +15,6 @@ import { terminalHint } from "./terminal-hint.ts";
 import { LONGEST_SETTLING_MS, readJob, settle } from "./terminal-text.ts";
 import { InputError, type ToolCallOptions } from "./tool.ts";
 
-/** Bounds a wait where moving to the background is turned off. */
-const LONGEST_WAIT_MS = 600_000;
 const DEFAULT_WAIT_MS = 60_000;
 const MATCHING_LIMIT_MS = 5000;
 const LONGEST_QUOTED_LINE = 500;
@@ -35,65 +33,19 @@ interface TypingInput extends Pick<OutputInput, "wait_for" | "timeout"> {
   input: string;
 }
 
-export function outputTool(context: ToolContext): ToolDefinition<OutputInput> {
-  return {
-    name: context.names.output,
-    description:
-      "Gives a background job's status and its output since the last read. Without an ID, lists the jobs. " +
-      "Use wait or wait_for in place of sleeping and polling.",
-    fields: {
-      [context.names.outputId]: described("The job's ID", string),
-      wait: described("Wait until the job ends", boolean),
-      wait_for: described("Wait until a line matches this regular expression", string),
-      timeout: described(`Milliseconds to wait, at most ${longestWait(context.session)}`, amount),
-      filter: described("Show only lines that match this regular expression; the rest stay for the next read", string),
-      from_start: described("Read all the output again", boolean),
-    },
-    required: [],
-    run: (input, options) => readOutput(context, input, options),
-  };
+export async function killJob(context: ToolContext, { shell_id: id }: { shell_id: string }): Promise<Answer> {
+  const job = context.reports.find(id);
+  const wasRunning = !job.result;
+  const result = await job.kill();
+  const status = context.reports.status(job);
+  const lines = [wasRunning ? `Job ${id} was killed.` : `Job ${id} had already ended: ${status}.`];
+  const unread = await takeOutput(context, job, undefined);
+  const shown = unread.replace(/\n?nacre: killed$/, "");
+  if (shown !== "") lines.push("Its last output:", shown);
+  return { body: lines.join("\n"), isError: false, result };
 }
 
-export function killTool(context: ToolContext): ToolDefinition<{ shell_id: string }> {
-  return {
-    name: context.names.kill,
-    description:
-      "Stops a background job with all its processes (TERM, then KILL after 2 s). Answers once they are gone.",
-    fields: { [context.names.id]: described("The job's ID", string) },
-    required: [context.names.id],
-    async run({ shell_id: id }): Promise<Answer> {
-      const job = context.reports.find(id);
-      const wasRunning = !job.result;
-      const result = await job.kill();
-      const status = context.reports.status(job);
-      const lines = [wasRunning ? `Job ${id} was killed.` : `Job ${id} had already ended: ${status}.`];
-      const unread = await takeOutput(context, job, undefined);
-      const shown = unread.replace(/\n?nacre: killed$/, "");
-      if (shown !== "") lines.push("Its last output:", shown);
-      return { body: lines.join("\n"), isError: false, result };
-    },
-  };
-}
-
-export function inputTool(context: ToolContext): ToolDefinition<TypingInput> {
-  return {
-    name: context.names.input,
-    description:
-      "Types into a job that was started with tty, and gives what is new on its terminal once it goes quiet. " +
-      "End a line with \\n to press Enter. Ctrl-C is \\u0003, Ctrl-D \\u0004, Escape \\u001b, " +
-      "and the up, down, right and left arrows are \\u001b[A, \\u001b[B, \\u001b[C and \\u001b[D.",
-    fields: {
-      [context.names.id]: described("The job's ID", string),
-      input: described("The text or keys to send, exactly", string),
-      wait_for: described("Wait until a new line matches this regular expression", string),
-      timeout: described(`Milliseconds to wait, at most ${longestWait(context.session)}`, amount),
-    },
-    required: [context.names.id, "input"],
-    run: (input, options) => sendInput(context, input, options),
-  };
-}
-
-async function sendInput(context: ToolContext, input: TypingInput, options: ToolCallOptions): Promise<Answer> {
+export async function sendInput(context: ToolContext, input: TypingInput, options: ToolCallOptions): Promise<Answer> {
   const { session, reports } = context;
   const { signal, answerWithinMs = Infinity } = options;
   const deadline = performance.now() + answerWithinMs;
@@ -123,7 +75,7 @@ async function sendInput(context: ToolContext, input: TypingInput, options: Tool
   return readOutput(context, input, { ...options, answerWithinMs: timeLeft() }, typing);
 }
 
-async function readOutput(
+export async function readOutput(
   context: ToolContext,
   input: OutputInput,
   options: ToolCallOptions,
@@ -246,8 +198,4 @@ async function scan<T>(
   } catch (error) {
     throw error instanceof Halt ? new InputError(`The output could not be read: ${error.reason}.`) : error;
   }
-}
-
-function longestWait(session: Session): number {
-  return Math.min(session.parts.settings.autoBackgroundSecs * 1000, LONGEST_WAIT_MS);
 }

@@ -4,8 +4,8 @@ import { StreamMask } from "../session/output/secrets.ts";
 import type { Session } from "../session/session.ts";
 import { summariseBinary } from "./binary.ts";
 import { render } from "./terminal.ts";
+import { MOST_SHOWN } from "./tool.ts";
 
-export const MOST_SHOWN = 30_000;
 const BLOCK_LENGTH = 64 * 1024;
 
 /** Output as a model should see it, still whole. */

@@ -35,6 +35,9 @@ export interface ToolResult {
   jobId?: string;
 }
 
+/** The characters of output that the model is shown at once. */
+export const MOST_SHOWN = 30_000;
+
 export interface ToolNames {
   readonly bash: string;
   readonly output: string;

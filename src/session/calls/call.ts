@@ -8,15 +8,14 @@ import { Process } from "../../kernel/process.ts";
 import { Run } from "../../kernel/run.ts";
 import { Halt, limitReached } from "../../kernel/unwind.ts";
 import type { CallRecording } from "../checkpoints/history.ts";
-import { CallEvents } from "../events/call-events.ts";
+import type { CallEvents } from "../events/call-events.ts";
 import type { Approver, ExecOptions } from "../options/options.ts";
 import { LACKS_CAPABILITY } from "../options/settings.ts";
 import { Capture, type OutputListeners } from "../output/capture.ts";
 import type { Session } from "../session.ts";
 import { JobInput } from "../terminal/job-input.ts";
-import { JailedCall } from "./jailed-call.ts";
+import type { JailedCall } from "./jailed-call.ts";
 import { JobRecord } from "./job.ts";
-import { askToLeave, LEAVES_JAIL } from "./questions.ts";
 import type { Interpreter, Turn } from "./shells.ts";
 import { openStdin } from "./stdin.ts";
 import { enterDirectory } from "./working-directory.ts";
@@ -72,7 +71,7 @@ export class Call {
     this.#options = options;
     this.#cwd = session.cwd;
     const { system, settings } = session.parts;
-    const events = session.events && new CallEvents(session.events, (reason) => this.halt(reason), session.backlog);
+    const events = session.parts.reportCall?.((reason) => this.halt(reason), session.backlog);
     this.#events = events;
     this.#run = new Run(
       events ? { ...system, network: system.network && events.network(system.network) } : system,
@@ -183,7 +182,7 @@ export class Call {
   }
 
   async #runIn(shell: Interpreter, root: Process, script: Bytes): Promise<number> {
-    const { settings, approvals, host, outsideShells } = this.#session.parts;
+    const { settings, approvals, host, outsideShells, useJail } = this.#session.parts;
     if (!settings.hasCapability) throw new Halt("denied", LACKS_CAPABILITY);
     if (script.length > settings.limits.maxScriptSize) root.budget.exceed("maxScriptSize");
     // The app may have changed its volumes since the last call. Their caches are dropped at once, so this is not
@@ -212,13 +211,9 @@ export class Call {
       root.checkAlive();
       this.job.runningSince = performance.now();
       this.#admitted.notify();
-      if (host?.jail) {
+      if (useJail) {
         const use = { run: this.#run, capture: this.#capture, script, description, cwd: this.#cwd, outside };
-        this.#jailed = new JailedCall(host.jail, this.#session.parts, {
-          ...use,
-          approve: this.#options.approve,
-          events,
-        });
+        this.#jailed = useJail({ ...use, approve: this.#options.approve, events });
       }
       const variables = env && new Map(Object.entries(env).map(([name, value]) => [name, encode(value)]));
       const status = runner.run(root, script, this.#options.file, variables);
@@ -237,6 +232,7 @@ export class Call {
   async #admitOutside(root: Process, script: Bytes, approve: Approver | undefined): Promise<void> {
     const { workspace, approvals, secrets } = this.#session.parts;
     if (!workspace) throw new Halt("denied", "denied: nothing can be run outside a sandbox.");
+    const { askToLeave, LEAVES_JAIL } = await import("./questions.ts");
     const findings = (await approvals?.admitOutside(root, script, this.#events)) ?? {
       commands: [],
       reasons: [LEAVES_JAIL],

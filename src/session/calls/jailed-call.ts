@@ -1,12 +1,13 @@
 import type { Run } from "../../kernel/run.ts";
 import type { CallEvents } from "../events/call-events.ts";
 import type { Approver } from "../options/options.ts";
+import type { Settings } from "../options/settings.ts";
 import type { Capture } from "../output/capture.ts";
+import type { Secrets } from "../output/secrets.ts";
 import type { CallerHandle, SessionJail } from "../programs/host-programs.ts";
-import type { SessionParts } from "../session.ts";
 import { approverOfHosts, askAboutHost, type Subject } from "./questions.ts";
 
-interface Use extends Subject {
+export interface JailUse extends Subject {
   readonly run: Run;
   readonly capture: Capture;
   readonly approve: Approver | undefined;
@@ -14,14 +15,18 @@ interface Use extends Subject {
   readonly events: CallEvents | undefined;
 }
 
+export function jailUser(jail: SessionJail, settings: Settings, secrets: Secrets): (use: JailUse) => JailedCall {
+  return (use) => new JailedCall(jail, settings, secrets, use);
+}
+
 /** A call's use of the session's jail, from its start until the last of its processes is gone. */
 export class JailedCall {
   readonly #jail: SessionJail;
   readonly #handle: CallerHandle;
-  readonly #use: Use;
+  readonly #use: JailUse;
   #questions: AbortController | undefined;
 
-  constructor(jail: SessionJail, { settings, secrets }: SessionParts, use: Use) {
+  constructor(jail: SessionJail, settings: Settings, secrets: Secrets, use: JailUse) {
     const { run, capture, outside, events } = use;
     const approver = approverOfHosts(use.approve, settings.options.approve);
     const approve = events ? events.approver(approver) : approver;

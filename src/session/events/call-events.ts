@@ -1,5 +1,6 @@
 import { decode } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
+import { randomText } from "../../base/random.ts";
 import { isRecord } from "../../base/shape.ts";
 import { describeThrown } from "../../kernel/errno.ts";
 import type { Network, Transfer } from "../../kernel/network.ts";
@@ -18,10 +19,19 @@ const RUN_AHEAD = new Set(
 );
 
 /** Where a session's events go. */
-export interface EventSink {
+interface EventSink {
   readonly listener: EventListener;
   readonly session: string;
   readonly secrets: Secrets;
+}
+
+/** `halt` stops the call, if the listener throws. */
+export type CallReporter = (halt: (reason: Halt) => void, backlog: Backlog | undefined) => CallEvents;
+
+/** A session without a name gets a random one. */
+export function callReporter(listener: EventListener, name: string | undefined, secrets: Secrets): CallReporter {
+  const sink = { listener, session: name ?? randomText(32, "0123456789abcdef"), secrets };
+  return (halt, backlog) => new CallEvents(sink, halt, backlog);
 }
 
 /** Reports one call, by wrapping its guard, its network and its approver. Without `onEvent` nothing is wrapped. */

@@ -9,7 +9,7 @@ import { isVolume } from "../options/option-shapes.ts";
 import type { Backend } from "../options/options.ts";
 import type { Setup } from "../setup.ts";
 import { openBackend, openMemory } from "./backends.ts";
-import { applyOverlays, type FileChange, overlayChanges } from "./overlays.ts";
+import type { FileChange } from "./overlays.ts";
 import { sandboxRoot, systemType } from "./sandbox-root.ts";
 
 export interface Mounts {
@@ -49,8 +49,8 @@ export async function openMounts(setup: Setup, commands: CommandNames): Promise<
   return {
     table,
     isInMemory: (store) => own.has(store),
-    overlayChanges: () => overlayChanges(table),
-    applyOverlays: () => applyOverlays(table),
+    overlayChanges: async () => (await import("./overlays.ts")).overlayChanges(table),
+    applyOverlays: async () => (await import("./overlays.ts")).applyOverlays(table),
   };
 }
 

@@ -139,7 +139,10 @@ export const BASH_OPTION_FIELDS = {
   ),
 };
 
-export const SESSION_NAME = stringMatching(/^[^\p{Cc}\p{Cs}]{1,200}$/u, "a name of 1 to 200 printable characters");
+export const SESSION_NAME = stringMatching(
+  /^[^\0-\x1f\x7f-\x9f\ud800-\udfff]{1,200}$/u,
+  "a name of 1 to 200 printable characters",
+);
 export const CALL_ID = stringMatching(/./s, "a string that is not empty");
 
 /** With those that no configuration file can hold. */

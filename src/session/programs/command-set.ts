@@ -1,12 +1,13 @@
 import { type Bytes, encode } from "../../base/bytes.ts";
-import type { Maybe } from "../../base/maybe.ts";
+import { andThen, lazy, type Maybe } from "../../base/maybe.ts";
 import { commandsLeftOut } from "../../commands/catalogue/runtimes.ts";
 import { UTILITIES } from "../../commands/registry.ts";
 import type { CommandNames } from "../../fs/command-store.ts";
 import type { Command } from "../../kernel/system.ts";
 import { SHELL_PROGRAMS } from "../../shell/index.ts";
 import type { BashOptions } from "../options/options.ts";
-import { customCommand } from "./custom-commands.ts";
+
+const custom = lazy(() => import("./custom-commands.ts"));
 
 /** The commands that a session has by name, whatever its files hold: the app's, the host's that it names, and ours. */
 export class CommandSet implements CommandNames {
@@ -17,7 +18,9 @@ export class CommandSet implements CommandNames {
     // In a workspace, a `python` of ours beside the host's `python3` would only mislead.
     this.#leftOut = commandsLeftOut(runtimes ?? workspace === undefined);
     for (const [name, command] of Object.entries(customCommands))
-      this.#chosen.set(encode(name), customCommand(command));
+      this.#chosen.set(encode(name), (process) =>
+        andThen(custom(), ({ customCommand }) => customCommand(command)(process)),
+      );
   }
 
   register(hostPrograms: ReadonlyMap<Bytes, Command>): void {

@@ -1,30 +1,25 @@
 import { type Bytes, toBytes } from "../../base/bytes.ts";
-import { Condition } from "../../base/maybe.ts";
-import { describeThrown } from "../../kernel/errno.ts";
+import { Condition, lazy } from "../../base/maybe.ts";
 import type { OpenFile } from "../../kernel/open-file.ts";
 import { Pacer } from "../../kernel/pacer.ts";
 import { createPipe } from "../../kernel/pipe.ts";
 import type { Process } from "../../kernel/process.ts";
 import { CTRL_C, CTRL_D, type Terminal } from "../../kernel/terminal.ts";
-import { Halt } from "../../kernel/unwind.ts";
-import type { Judgement, Remembered } from "../calls/approval.ts";
+import type { Remembered } from "../calls/approval.ts";
 import type { CallOptions } from "../calls/call.ts";
 import type { JobRecord } from "../calls/job.ts";
-import { describeSubject, LEAVES_JAIL } from "../calls/questions.ts";
 import type { ApprovalRequest, Approver } from "../options/options.ts";
 import type { Capture } from "../output/capture.ts";
 import type { Session } from "../session.ts";
-import { shellPart } from "./readers.ts";
+import type { InputPolicy } from "./input-policy.ts";
+import { InputRefused } from "./input-refused.ts";
 import type { Screen } from "./screen.ts";
 
-/** Keys that can only stop a program or end its input. */
-const HARMLESS = new RegExp(`^[${CTRL_C}${CTRL_D}]*$`);
 /** How much of a line that was typed in pieces is judged again with the next piece. */
 const LONGEST_LINE = 4096;
 const TYPED_AT_ONCE = 4096;
 
-/** Why a job did not take some input. */
-export class InputRefused extends Error {}
+const inputPolicy = lazy(() => import("./input-policy.ts"));
 
 export interface Sender {
   readonly approve?: Approver | undefined;
@@ -35,12 +30,11 @@ export interface Sender {
 export class JobInput {
   /** Present once a job with a terminal has started. */
   screen: Screen | undefined;
-  /** Present once the user has answered "always" about its input. */
-  remembered: Remembered | undefined;
   readonly #session: Session;
   readonly #job: JobRecord;
   readonly #options: CallOptions;
   readonly #opened = new Condition();
+  #policy: InputPolicy | undefined;
   #cwd: string | undefined;
   #terminal: Terminal | undefined;
   #pipe: OpenFile | undefined;
@@ -81,8 +75,11 @@ export class JobInput {
     const text = typeof data === "string" ? data : new TextDecoder().decode(data);
     return this.#inTurn(async () => {
       this.#requireOpen();
-      await this.#admit(text, approve ?? this.#session.parts.settings.options.approve, signal);
-      this.#requireOpen();
+      const policy = await this.#loadPolicy();
+      const approver = approve ?? this.#session.parts.settings.options.approve;
+      await policy
+        .admit({ text, line: this.#line, cwd: this.#cwd }, approver, signal)
+        .finally(() => this.#requireOpen());
       this.#line = lastLine(this.#line + text);
       await this.#deliver(bytes);
     });
@@ -99,8 +96,18 @@ export class JobInput {
 
   /** What the user would be asked before `text` is sent, if anything. */
   async question(text: string): Promise<ApprovalRequest | undefined> {
-    const judgement = await this.#judge(text);
-    return judgement?.verdict === "ask" ? this.#request(text, judgement) : undefined;
+    return (await this.#loadPolicy()).question({ text, line: this.#line, cwd: this.#cwd });
+  }
+
+  /** Present once the user has answered "always" about its input. */
+  get remembered(): Remembered | undefined {
+    return this.#policy?.remembered;
+  }
+
+  async #loadPolicy(): Promise<InputPolicy> {
+    const { InputPolicy } = await inputPolicy();
+    this.#policy ??= new InputPolicy(this.#session, this.#job, this.#options);
+    return this.#policy;
   }
 
   async #openTerminal(root: Process, capture: Capture): Promise<void> {
@@ -149,87 +156,8 @@ export class JobInput {
       throw new InputRefused(`Job ${this.#job.id} no longer reads its input.`);
     }
   }
-
-  async #admit(text: string, approve: Approver | undefined, signal: AbortSignal | undefined): Promise<void> {
-    const judgement = await this.#judge(text);
-    if (!judgement || judgement.verdict === "allow") return;
-    const refuse = (why: string): InputRefused => new InputRefused(`denied: ${judgement.reasons.join("; ")}.${why}`);
-    if (judgement.verdict === "deny") throw refuse("");
-    if (!approve) throw refuse(" That needs approval, and nobody is there to ask.");
-    const request = this.#request(text, judgement);
-    const over = new AbortController();
-    const withdraw = (): void => over.abort(new Halt("interrupted", "interrupted"));
-    const withdrawn = new Promise<undefined>((resolve) =>
-      over.signal.addEventListener("abort", () => resolve(undefined)),
-    );
-    void this.#job.done.then(withdraw);
-    signal?.addEventListener("abort", withdraw);
-    if (signal?.aborted) withdraw();
-    const answer = await Promise.race([withdrawn, (async () => approve(request, { signal: over.signal }))()])
-      .catch((error: unknown) => {
-        throw refuse(` That needs approval, and asking for it failed: ${describeThrown(error)}.`);
-      })
-      .finally(() => signal?.removeEventListener("abort", withdraw));
-    this.#requireOpen();
-    if (answer !== "once" && answer !== "always")
-      throw refuse(" The user did not approve it. Do not retry it in another form: ask the user how to go on.");
-    const forget = (): void => {
-      this.remembered = undefined;
-    };
-    if (answer === "always" && request.remembers) this.remembered = { allows: request.remembers, forget };
-  }
-
-  /**
-   * Input that a shell may read is judged as a script. But text that is harmless to a shell may be code to a debugger
-   * or an editor, so where no jail bounds the job, it is asked about whatever it says.
-   */
-  async #judge(text: string): Promise<Judgement | undefined> {
-    const { approvals, settings } = this.#session.parts;
-    const { outside, tty } = this.#options;
-    if ((!approvals && !outside) || (tty && HARMLESS.test(text)) || text === "") return undefined;
-    const typed = (this.#line + text).replaceAll("\r", "\n");
-    const own = await this.#session.judge(this.#job.script, this.#cwd);
-    const script = shellPart(tty ? afterEditing(typed) : typed, own.commands);
-    const judgement = await this.#session.judge(script, this.#cwd);
-    if (judgement.verdict === "deny") return judgement;
-    if (this.remembered) return undefined;
-    if (settings.auto && !outside) return judgement;
-    // A script that needs no approval could as well have been given the same input in a here-document.
-    if (!tty && !outside && own.verdict === "allow") return undefined;
-    const reason = `it is input for job ${this.#job.id}, which may run it as code`;
-    return { ...judgement, verdict: "ask", reasons: outside ? [reason, LEAVES_JAIL] : [reason] };
-  }
-
-  #request(text: string, { commands, reasons }: Judgement): ApprovalRequest {
-    const { secrets, settings } = this.#session.parts;
-    const { id, script } = this.#job;
-    const { outside } = this.#options;
-    const description = `Input for job ${id}: ${script}`;
-    const subject = { script: toBytes(text), description, cwd: toBytes(this.#cwd ?? "") };
-    return {
-      kind: outside ? "outside" : "command",
-      ...describeSubject(subject, secrets),
-      commands,
-      reasons,
-      remembers: outside || settings.auto ? undefined : `Until job ${id} ends, allows any input to it.`,
-    };
-  }
 }
 
 function lastLine(text: string): string {
   return text.slice(Math.max(...["\n", "\r", CTRL_C].map((end) => text.lastIndexOf(end))) + 1).slice(-LONGEST_LINE);
-}
-
-/** The text that a terminal makes of keys: Backspace and Ctrl-U are applied, and other control keys dropped. */
-function afterEditing(keys: string): string {
-  const kept: string[] = [];
-  for (const key of keys.replace(/\x1b[[O][\d;]*[A-Z~]/g, "")) {
-    const erases = (): boolean => kept.length > 0 && kept.at(-1) !== "\n";
-    if (key === "\x7f" || key === "\b") {
-      if (erases()) kept.pop();
-    } else if (key === "\x15" || key === CTRL_C) {
-      while (erases()) kept.pop();
-    } else if (key >= " " || key === "\n" || key === "\t") kept.push(key);
-  }
-  return kept.join("");
 }
