@@ -36,8 +36,7 @@ class HeapWatch {
     const before = this.#growth.get(run);
     this.#growth.set(run, before === undefined ? 0 : before + grown);
     if (used < limit * NEARLY_FULL || used - this.#lowestSinceStop < limit * GROWTH_BETWEEN_STOPS) return;
-    const reason = `Node's heap of ${limit} bytes is nearly full (raise it with --max-old-space-size)`;
-    if (this.stopLargest(limit, reason)) this.#lowestSinceStop = used;
+    if (this.stopLargest(limit, nearlyFull(limit))) this.#lowestSinceStop = used;
   }
 
   /** Says whether any run held enough of a heap of `limit` bytes to be stopped. */
@@ -75,6 +74,16 @@ class HeapWatch {
     const left = total > freed ? 1 - freed / total : 0;
     for (const [run, growth] of this.#growth) this.#growth.set(run, growth * left);
   }
+}
+
+/** Halts the run if a string of `length` bytes would nearly fill the heap. It is made in one step, between two checks. */
+export function requireHeap(length: number): void {
+  const heap = heapUsage();
+  if (heap && heap.used + length > heap.limit * NEARLY_FULL) throw new Halt("limit", nearlyFull(heap.limit));
+}
+
+function nearlyFull(limit: number): string {
+  return `Node's heap of ${limit} bytes is nearly full (raise it with --max-old-space-size)`;
 }
 
 /** One for the thread, as the heap is. It holds only runs that are under way. */

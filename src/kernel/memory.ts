@@ -1,4 +1,5 @@
 import { Copier } from "./copier.ts";
+import { requireHeap } from "./heap-watch.ts";
 import { Halt, limitReached } from "./unwind.ts";
 
 /** Up to this length, any step on a string is short enough for the event loop. */
@@ -33,8 +34,9 @@ export class MemoryMeter {
   /** The same for one string that a script builds, which V8 can only copy or scan without a pause. */
   requireValue(length: number): void {
     this.require(length);
-    if (length <= SAFE_LENGTH || length <= this.limit * VALUE_SHARE) return;
-    throw this.#exceeded("one value may take a sixteenth of it, or 32 MiB");
+    if (length <= SAFE_LENGTH) return;
+    if (length > this.limit * VALUE_SHARE) throw this.#exceeded("one value may take a sixteenth of it, or 32 MiB");
+    requireHeap(length);
   }
 
   /** Halts the run if one list that a script builds, such as an array or a command's words, may not number `count`. */

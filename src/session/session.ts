@@ -77,8 +77,8 @@ export class Session {
   readonly history: CallHistory;
   /** Present with the option `store`. */
   durable: Durable | undefined;
-  /** Present where `onOutput` and `onEvent` are on another thread. */
-  backlog: Backlog | undefined;
+  /** Present where `onOutput` and `onEvent` are on another thread. Each call opens its own. */
+  openBacklog: (() => Backlog) | undefined;
   readonly #calls = new Set<Call>();
   #closing: Promise<void> | undefined;
 

@@ -6,6 +6,7 @@ import { SESSION_SCENARIOS } from "./sessions.mjs";
 import { STATE_SCENARIOS } from "./state.mjs";
 import { SURROUNDINGS_SCENARIOS } from "./surroundings.mjs";
 import { TERMINAL_SCENARIOS } from "./terminals.mjs";
+import { THREAD_SCENARIOS } from "./threads.mjs";
 import { TOOL_SCENARIOS } from "./tools.mjs";
 
 /**
@@ -22,4 +23,5 @@ export const SCENARIOS = [
   ...STATE_SCENARIOS,
   ...TERMINAL_SCENARIOS,
   ...JAIL_SCENARIOS,
+  ...THREAD_SCENARIOS,
 ];

@@ -123,6 +123,12 @@ for (const { name, program, start, few, web } of RUNTIMES) {
       expect((await run("true", options)).error).toContain(`option "${option}" asks for the host's files or programs`);
     });
 
+    test("runs a session on a worker, or says why it cannot", async () => {
+      const { output, error } = await run("echo a | jq -R .", { thread: "worker" });
+      if (web || few) expect(error).toMatch(web ? /"thread" .* needs Node/ : /"thread" .* --external:nacre/);
+      else expect(output ?? error).toBe('"a"\n');
+    });
+
     test.runIf(!web && !few)("runs real programs in a workspace", async () => {
       const script =
         "sh -c 'echo a; echo b' | sort -r; seq 2 | while read n; do env echo $n; done; cat <(env echo c); mkfifo p; : > p & cat < p";

@@ -216,7 +216,10 @@ describe.each(["main", "worker"])("on the %s thread", (thread) => {
     const bash = await session({ onEvent });
     await bash.exec("echo > f");
     expect(events).toEqual(["call.start", "command", "changes", "call.end"]);
-    for (const script of ["rm f stop", "echo stop > g", "echo stop; rm f", ": stop"])
+    for (const script of ["rm f stop", "echo stop > g", "echo stop; rm f", ": stop"].flatMap((end) => [
+      end,
+      `for i in {1..50}; do :; done; ${end}`,
+    ]))
       expect(await bash.exec(script)).toMatchObject({
         status: "interrupted",
         stderr: expect.stringMatching(/onEvent threw: RangeError/),

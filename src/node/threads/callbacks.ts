@@ -37,13 +37,19 @@ function sendableBackend(backend: Backend): Backend {
 }
 
 function sendableStore(store: SessionStore): SessionStore {
-  return { ...methodsOf(store), lease: mapResult(store.lease.bind(store), (lease) => lease && methodsOf(lease)) };
+  return {
+    ...methodsOf(store),
+    lease: mapResult(
+      (name: string, ms: number) => store.lease(name, ms),
+      (lease) => lease && methodsOf(lease),
+    ),
+  };
 }
 
 /** An object's methods, which give only data, and its primitive fields. */
 function methodsOf<T extends object>(object: T): T {
   const methods = fieldsOf(object).filter(([, field]) => typeof field === "function");
-  const bound = methods.map(([name, method]) => [name, mapResult((method as Callback).bind(object), dataOf)]);
+  const bound = methods.map(([name]) => [name, mapResult((...args) => Object(object)[name](...args), dataOf)]);
   return { ...(dataOf(object) as T), ...Object.fromEntries(bound) };
 }
 

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { accessSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { OptionError } from "../../base/shape.ts";
 import { PoolWorker } from "./pool-worker.ts";
@@ -16,10 +16,14 @@ export function chooseWorker(heapSize: number): PoolWorker {
   return worker;
 }
 
-/** The build puts it beside this module. A bundle in CommonJS has no URL at all. */
+/** The build puts it beside this module. */
 function findScript(): URL {
-  const script = import.meta.url && new URL("./session-worker.js", import.meta.url);
-  if (script && existsSync(script)) return script;
-  const problem = "needs the files of the package, which a bundle lacks: keep it out, as with --external:nacre";
-  throw new OptionError(["thread"], `option "thread" with the value "worker" ${problem}`);
+  try {
+    const script = new URL("./session-worker.js", import.meta.url);
+    accessSync(script);
+    return script;
+  } catch {
+    const problem = "needs the files of the package, which a bundle lacks: keep it out, as with --external:nacre";
+    throw new OptionError(["thread"], `option "thread" with the value "worker" ${problem}`);
+  }
 }

@@ -71,7 +71,8 @@ export class Call {
     this.#options = options;
     this.#cwd = session.cwd;
     const { system, settings } = session.parts;
-    const events = session.parts.reportCall?.((reason) => this.halt(reason), session.backlog);
+    const backlog = (session.parts.reportCall || options.onOutput) && session.openBacklog?.();
+    const events = session.parts.reportCall?.((reason) => this.halt(reason), backlog);
     this.#events = events;
     this.#run = new Run(
       events ? { ...system, network: system.network && events.network(system.network) } : system,
@@ -81,7 +82,7 @@ export class Call {
     this.#capture = new Capture(this.job, session.parts.secrets, options, (error) =>
       this.halt(new Halt("interrupted", `interrupted, because onOutput threw: ${describeThrown(error)}`)),
     );
-    this.#capture.backlog = session.backlog;
+    this.#capture.backlog = backlog;
     if (options.tty || options.openStdin) this.job.input = new JobInput(session, this.job, options);
     if (options.signal?.aborted) this.#abort();
     options.signal?.addEventListener("abort", this.#abort);
@@ -141,9 +142,8 @@ export class Call {
     // Waits until the constructor has returned and, when many calls start at once, for a time slice.
     await this.#run.budget.tick(WORK_PER_CHECK);
     const exitCode = await this.#runScript(script);
-    const { backlog } = this.#session;
     // A listener that throws must still be able to interrupt the call.
-    if (backlog && (this.#events || this.#options.onOutput)) await backlog.emptied();
+    if (this.#capture.backlog) await this.#capture.backlog.emptied();
     this.#leaveTurn();
     const leftovers = this.#run.finished();
     if (this.#jailed) await this.#jailed.afterScript(exitCode, leftovers !== undefined);

@@ -9,6 +9,9 @@ import { packFiles } from "../channel/files.ts";
 import { type Actions, FORWARDED, type JobListener, type Opened, type Perform } from "../protocol.ts";
 import { JobFeed } from "./job-feed.ts";
 
+/** A call waits for its listeners after so many writes and commands. After that it runs ahead of them. */
+const STEPS_WAITED_FOR = 32;
+
 /** The sessions of this worker that have not been closed. */
 export const openSessions = new Set<Session>();
 
@@ -26,7 +29,7 @@ export function serve(bash: Bash, tell: JobListener, backlog: Backlog, family: F
   const { questionAbout, present, watch, form, hasCapability, storedAs, toolNames } = internalsOf(bash);
   const jobCounter = new SharedArrayBuffer(4);
   session.jobs.counter = new Int32Array(jobCounter).fill(session.jobs.lastId);
-  session.backlog = backlog;
+  session.openBacklog = () => inStepAtFirst(backlog);
   openSessions.add(session);
   family.members++;
 
@@ -72,6 +75,15 @@ export function serve(bash: Bash, tell: JobListener, backlog: Backlog, family: F
   const tools = bash.tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   const perform = performer(session, actions, feed);
   return new Lasting({ perform, confined, worktree, tools, internals, cwd: session.cwd, jobCounter }, closed.next());
+}
+
+/** A listener then stops a short script at the very place where it would on the script's own thread. */
+function inStepAtFirst(backlog: Backlog): Backlog {
+  let count = 0;
+  return {
+    room: () => (++count <= STEPS_WAITED_FOR ? backlog.emptied() : backlog.room()),
+    emptied: () => backlog.emptied(),
+  };
 }
 
 function performer(session: Session, actions: Actions, feed: JobFeed): Perform {

@@ -1,0 +1,102 @@
+// What only a session on a worker has: a pool, a heap limit, and a worker that may be lost.
+import { execFile } from "node:child_process";
+import { existsSync, readdirSync } from "node:fs";
+import { promisify } from "node:util";
+import type { Worker } from "node:worker_threads";
+import { expect, onTestFinished, test } from "vitest";
+import { createBash } from "../../dist/index.js";
+import { eventually, isRunning, pidsIn, printed, stubEnv } from "../support/host.ts";
+import { temporaryDirectory } from "../support/run.ts";
+
+const MIB = 2 ** 20;
+let lastSize = 40 * MIB;
+
+async function session(options = {}) {
+  const bash = await createBash({ thread: "worker", ...options });
+  onTestFinished(() => bash.close());
+  return bash;
+}
+
+/** A heap size that no other session has gives this one a new worker. */
+async function alone(options = {}) {
+  const started = new Promise<Worker>((resolve) => process.once("worker", resolve));
+  const workerHeapSize = ++lastSize;
+  return { bash: await session({ workerHeapSize, ...options }), worker: await started, workerHeapSize };
+}
+
+/** A workspace with a program that runs, and the directory that holds its temporary files. */
+async function busyWorkspace() {
+  const [workspace, temporary] = [temporaryDirectory(), temporaryDirectory()];
+  stubEnv("TMPDIR", temporary);
+  const opened = await alone({ workspace, policy: false, shared: true });
+  const job = opened.bash.start("sh -c 'echo $$; exec sleep 60'");
+  const [pid] = pidsIn(await printed(job, /\d\n/));
+  await opened.bash.tools[0].call({ command: "seq 20000" });
+  expect(readdirSync(temporary)).not.toEqual([]);
+  return { ...opened, job, pid, temporary };
+}
+
+test("a script that fills the heap is stopped, and its session goes on", async () => {
+  const { bash } = await alone();
+  const { status, stderr } = await bash.exec(`awk 'BEGIN { for (;;) a[n++] = sprintf("%5000d", n) toupper("x") }'`);
+  expect([status, stderr]).toEqual(["limit", expect.stringContaining("workerHeapSize")]);
+  expect((await bash.exec("echo next")).stdout).toBe("next\n");
+});
+
+test("a worker that runs out of memory takes only its own sessions, and leaves nothing behind", async () => {
+  const other = await session();
+  const { bash, job, pid, temporary, workerHeapSize } = await busyWorkspace();
+  // No run that is under way holds this memory, so none can be stopped to free it.
+  const fill = async () => {
+    for (let count = 0; ; count++)
+      await (await session({ workerHeapSize, env: { set: { A: `${count}`.padEnd(MIB) } } })).exec(":");
+  };
+  const filling = fill().catch(() => undefined);
+  expect(await job.done).toMatchObject({
+    status: "limit",
+    stdout: `${pid}\n`,
+    stderr: expect.stringContaining("out of memory"),
+  });
+  await filling;
+  await expect(bash.exec(":")).rejects.toMatchObject({
+    code: "EWORKER",
+    message: expect.stringContaining("out of memory"),
+  });
+  await eventually(() =>
+    expect([existsSync(`/proc/${pid}`), isRunning(pid), readdirSync(temporary)]).toEqual([false, false, []]),
+  );
+  expect((await other.exec("echo alive")).stdout).toBe("alive\n");
+  expect((await (await session({ workerHeapSize })).exec("echo new")).stdout).toBe("new\n");
+});
+
+test("a worker that dies ends every call, and leaves nothing behind", async () => {
+  const { bash, worker, job, pid, temporary } = await busyWorkspace();
+  const [call, toolCall] = [bash.exec("sleep 60"), bash.tools[0].call({ command: "sleep 60" })];
+  await worker.terminate();
+  for (const result of [await call, await job.done, (await toolCall).result])
+    expect(result).toMatchObject({ status: "interrupted", stderr: expect.stringContaining("the session is lost") });
+  await expect(bash.fs.stat(".")).rejects.toMatchObject({ name: "WorkerError", code: "EWORKER" });
+  expect(await bash.tools[0].call({ command: ":" })).toMatchObject({
+    isError: true,
+    text: expect.stringContaining("is lost"),
+  });
+  await eventually(() => expect([isRunning(pid), readdirSync(temporary)]).toEqual([false, []]));
+});
+
+test("only a call or a job keeps the process alive", async () => {
+  const program = `
+    import { createBash } from ${JSON.stringify(new URL("../../dist/index.js", import.meta.url))};
+    const bash = await createBash({ thread: "worker" });
+    await bash.exec("{ sleep 0.4; echo late; } &");
+    bash.jobs.list()[0].done.then(({ stdout }) => console.log(stdout.trim()));`;
+  const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", program]);
+  expect(stdout).toBe("late\n");
+});
+
+test("a value that cannot be sent is an error, and no hang", async () => {
+  const bash = await session();
+  const loop = { command: ":" };
+  Object.assign(loop, { loop });
+  await expect(bash.tools[0].call(loop)).rejects.toThrow(RangeError);
+  expect((await bash.exec("echo next")).stdout).toBe("next\n");
+});
