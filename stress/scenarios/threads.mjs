@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { setMaxListeners } from "node:events";
 import { readdirSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
+import { createBash } from "../../dist/index.js";
 import { assertEnding, TIMES_OUT } from "../endings.mjs";
 import { HOLDING } from "../scripts/holding.mjs";
 import { GIANT_SCRIPTS } from "../scripts/large.mjs";
@@ -100,6 +101,23 @@ export const THREAD_SCENARIOS = [
       const grownMb = ((await heapAfter(100_000)) - before) / MIB;
       probe.note = `${grownMb.toFixed(1)} MB more`;
       assert.ok(grownMb < 2);
+    },
+  },
+  {
+    name: "worker: sessions that are closed or dropped leave its heap",
+    heapMb,
+    capSecs: 60,
+    async run(probe) {
+      const options = { ...SMALL_HEAP, shared: true, env: { set: { A: "a".repeat(MIB) } } };
+      const closed = [];
+      for (let count = 0; count < 300; count++) {
+        closed.push(await probe.session(options));
+        await closed.at(-1).close();
+      }
+      for (let count = 0; count < 300; count++) {
+        await (await createBash(options)).exec(":");
+        if (count % 10 === 0) gc();
+      }
     },
   },
   {

@@ -155,9 +155,9 @@ export class Link implements Tenant {
   }
 
   #leave(): void {
-    this.#perform = undefined;
     this.#interruptJobs(new Halt("interrupted", "interrupted, because the shell was closed"));
-    this.worker.remove(this);
+    this.worker.remove(this, this.#perform);
+    this.#perform = undefined;
   }
 
   onHeld(): void {

@@ -2,7 +2,7 @@ import { clearInterval, clearTimeout, setInterval, setTimeout } from "node:timer
 import { MessageChannel, SHARE_ENV, Worker } from "node:worker_threads";
 import { Halt } from "../../kernel/unwind.ts";
 import { Channel } from "./channel/channel.ts";
-import type { Opener, Report, WorkerSetup } from "./protocol.ts";
+import type { Opener, Perform, Report, WorkerSetup } from "./protocol.ts";
 
 /** How long a worker with no session is kept for the next. */
 const IDLE_MS = 5000;
@@ -111,7 +111,9 @@ export class PoolWorker {
     this.#tenants.add(tenant);
   }
 
-  remove(tenant: Tenant): void {
+  /** `perform` is all that keeps the session in the worker's heap. */
+  remove(tenant: Tenant, perform?: Perform): void {
+    if (perform) this.#channel.release(perform);
     if (!this.#tenants.delete(tenant) || this.#tenants.size > 0 || this.#hasEnded) return;
     this.#timer = setTimeout(() => {
       void this.#channel.callRoot();

@@ -2,13 +2,14 @@ import { AsyncResource } from "node:async_hooks";
 import type { MessagePort } from "node:worker_threads";
 import type { Maybe } from "../../../base/maybe.ts";
 import type { Backlog } from "../../../session/output/capture.ts";
-import { type Callable, type Inlet, type Outlet, Packer, unpack } from "./packing.ts";
+import { type Callable, type Inlet, joinParts, type Outlet, Packer, unpack } from "./packing.ts";
 import { Wire } from "./wire.ts";
 
 /** The weight that may be on its way before a sender is asked to wait. */
 const WINDOW = 1024 * 1024;
 /** The functions that each side has from the start. */
 const [ROOT, PING] = [0, 1];
+const ID = Symbol("id");
 
 type Message =
   | [kind: "call", id: number, target: number, args: unknown, cause: number | undefined]
@@ -55,7 +56,7 @@ export class Channel implements Backlog {
   readonly #releases = new Map<number, (() => void)[]>();
   readonly #pending = new Map<number, Pending>();
   readonly #signals = new Map<number, AbortController>();
-  readonly #parts = new Map<number, string | unknown[]>();
+  readonly #parts = new Map<number, unknown>();
   readonly #collected = new FinalizationRegistry((id: number) => this.#wire.send(["release", id], 0));
   #lastId = PING;
   /** The ids of what came with the message that is being unpacked. */
@@ -79,6 +80,11 @@ export class Channel implements Backlog {
   /** Calls the function that the other side's channel was made with. */
   callRoot(...args: unknown[]): Promise<unknown> {
     return this.#call(ROOT, args);
+  }
+
+  /** Lets the other side forget a function from a result now, without waiting until it is collected. */
+  release(proxy: object): void {
+    this.#wire.send(["release", Reflect.get(proxy, ID)], 0);
   }
 
   room(): Maybe<void> {
@@ -155,7 +161,8 @@ export class Channel implements Backlog {
 
   readonly #inlet: Inlet = {
     importFunction: ([id, isResult]: [number, boolean]) => {
-      const proxy: Callable = (...args) => this.#call(id, args);
+      const call: Callable = (...args) => this.#call(id, args);
+      const proxy = Object.assign(call, { [ID]: id });
       if (isResult) this.#collected.register(proxy, id);
       this.#imports.push(id);
       return proxy;
@@ -175,7 +182,7 @@ export class Channel implements Backlog {
     const [kind, id] = message;
     const value = unpack(kind === "call" ? message[3] : message[2], this.#inlet);
     if (kind === "part") {
-      this.#addPart(id, value as string | unknown[]);
+      this.#parts.set(id, joinParts(this.#parts.get(id), value));
       return;
     }
     const imports = this.#imports;
@@ -190,21 +197,15 @@ export class Channel implements Backlog {
     }
   }
 
-  #addPart(id: number, part: string | unknown[]): void {
-    const before = this.#parts.get(id);
-    if (Array.isArray(before)) before.push(...part);
-    else this.#parts.set(id, before === undefined ? part : before + part);
-  }
-
   #run(id: number, target: number, args: unknown[], cause: number | undefined, imports: readonly number[]): void {
     const answer = (kind: "return" | "throw", outcome: unknown): void => {
-      const lasting = outcome instanceof Lasting ? outcome : undefined;
+      const isLasting = outcome instanceof Lasting;
       try {
-        this.#send(lasting ? lasting.value : outcome, (value) => [kind, id, value, lasting !== undefined]);
+        this.#send(isLasting ? outcome.value : outcome, (value) => [kind, id, value, isLasting]);
       } catch (error) {
         answer("throw", new TypeError(`a value cannot be passed to another thread: ${error}`));
       }
-      if (lasting) void lasting.until.catch(ignore).then(() => this.#endLasting(id, imports));
+      if (isLasting) void outcome.until.catch(ignore).then(() => this.#endLasting(id, imports));
       else for (const imported of imports) this.#signals.delete(imported);
     };
     try {

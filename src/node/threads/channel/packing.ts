@@ -3,13 +3,15 @@ import { CODECS, isPrimitive } from "./codecs.ts";
 
 // Turns any value into one that `postMessage` can clone, and back. In a packed value every array is a tag with a payload.
 
-/** A longer string or a heavier list is sent ahead in parts, so that none takes long to receive. */
+/** A longer string or a heavier list or object is sent ahead in parts, so that none takes long to receive. */
 const PART_WEIGHT = 64 * 1024;
-/** Receiving an object takes about as long as so many bytes of a string. */
+/** Receiving these takes about as long as so many bytes of a string. */
+const VALUE_WEIGHT = 32;
 const OBJECT_WEIGHT = 256;
 
 export type Callable = (...args: unknown[]) => unknown;
 type Tag = "list" | "parts" | "bytes" | "Buffer" | "function" | "signal" | number;
+type Field = [key: string, value: unknown];
 type Tagged = [tag: Tag, payload: unknown];
 
 /** What packing needs of a channel. */
@@ -23,7 +25,7 @@ export interface Outlet {
 export interface Inlet {
   importFunction(exported: never): Callable;
   importSignal(exported: never): AbortSignal;
-  /** The string or the list that the parts with this id add up to. */
+  /** The value that the parts with this id add up to. */
   joinedParts(id: number): unknown;
 }
 
@@ -44,11 +46,16 @@ export class Packer {
 
   /** `holder` is the object that a function is a method of. */
   pack(value: unknown, holder?: unknown): unknown {
-    this.weight += 16;
+    this.weight += VALUE_WEIGHT;
     if (typeof value === "string") return this.#text(value);
     if (isPrimitive(value)) return typeof value === "symbol" ? String(value) : value;
     this.weight += OBJECT_WEIGHT;
-    if (Array.isArray(value)) return this.#list(value);
+    if (Array.isArray(value))
+      return this.#collection(
+        value,
+        (item) => this.pack(item),
+        (items) => ["list", items],
+      );
     if (value instanceof Uint8Array) return this.#bytes(value);
     if (value instanceof Date || value instanceof Set || isSharedArrayBuffer(value)) return value;
     const object = value as Record<string, unknown>;
@@ -57,9 +64,11 @@ export class Packer {
     const codec = CODECS.findIndex(({ matches }) => matches(object));
     if (codec >= 0) return [codec, this.pack(CODECS[codec].pack(value as never))];
     if (typeof value === "function") return ["function", this.#outlet.exportFunction(value as Callable, holder)];
-    const copy: Record<string, unknown> = Object.fromEntries(Object.entries(object));
-    for (const key in copy) copy[key] = this.pack(copy[key], object);
-    return copy;
+    return this.#collection<Field>(
+      Object.entries(object),
+      ([key, field]) => [key, this.pack(field, object)],
+      Object.fromEntries,
+    );
   }
 
   #text(text: string): string | Tagged {
@@ -77,25 +86,25 @@ export class Packer {
     return ["parts", id];
   }
 
-  #list(list: readonly unknown[]): Tagged {
+  /** Packs the items of a list or the fields of an object, of which `gather` makes a packed value. */
+  #collection<Item>(
+    items: readonly Item[],
+    packItem: (item: Item) => Item,
+    gather: (items: Item[]) => unknown,
+  ): unknown {
     const [before, transfersBefore] = [this.weight, this.transfers.length];
-    const items: unknown[] = [];
+    const packed: Item[] = [];
     let id: number | undefined;
     const sendAhead = (): void => {
       id ??= ++this.#partCount;
-      this.#outlet.sendPart(
-        id,
-        ["list", items.splice(0)],
-        this.weight - before,
-        this.transfers.splice(transfersBefore),
-      );
+      this.#outlet.sendPart(id, gather(packed.splice(0)), this.weight - before, this.transfers.splice(transfersBefore));
       this.weight = before;
     };
-    for (const item of list) {
-      items.push(this.pack(item));
+    for (const item of items) {
+      packed.push(packItem(item));
       if (this.weight - before > PART_WEIGHT) sendAhead();
     }
-    if (id === undefined) return ["list", items];
+    if (id === undefined) return gather(packed);
     sendAhead();
     return ["parts", id];
   }
@@ -107,6 +116,15 @@ export class Packer {
     this.weight += Math.min(bytes.length, PART_WEIGHT);
     return [Buffer.isBuffer(bytes) ? "Buffer" : "bytes", buffer];
   }
+}
+
+export function joinParts(before: unknown, part: unknown): unknown {
+  if (before === undefined) return part;
+  if (typeof before === "string") return before + part;
+  // Assigning would lose a field named `__proto__`.
+  if (!Array.isArray(before)) return Object.defineProperties(before, Object.getOwnPropertyDescriptors(part));
+  before.push(...(part as unknown[]));
+  return before;
 }
 
 export function unpack(value: unknown, inlet: Inlet): unknown {
