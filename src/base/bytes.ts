@@ -132,6 +132,9 @@ export function compareBytes(a: Bytes, b: Bytes): number {
 
 export function countOccurrences(data: string, char: string): number {
   let count = 0;
-  for (let at = data.indexOf(char); at >= 0; at = data.indexOf(char, at + 1)) count++;
+  let at = data.indexOf(char);
+  // A search pays only where it passes over some text, so short lines are counted one character at a time.
+  for (; at >= 0 && (count < 64 || at > count * 8); at = data.indexOf(char, at + 1)) count++;
+  if (at >= 0) for (const code = char.charCodeAt(0); at < data.length; at++) if (data.charCodeAt(at) === code) count++;
   return count;
 }

@@ -1,7 +1,7 @@
 import type { Process } from "../kernel/process.ts";
 
 /** What text hardly ever holds. A lone NUL is not among them: `find -print0` is still worth reading. */
-const ODD_RUN = /[\0-\x06\x0e-\x1a\x1c-\x1f\x7f\ufffd]+/g;
+const ODD = /[\0-\x06\x0e-\x1a\x1c-\x1f\x7f\ufffd]/;
 const BLOCK_LENGTH = 16 * 1024;
 const LONGEST_GAP = 64;
 const FEWEST_ODD = 16;
@@ -18,9 +18,8 @@ export async function summariseBinary(process: Process, text: string): Promise<s
   const spans: Span[] = [];
   for (let start = 0; start < text.length; start += BLOCK_LENGTH) {
     await process.tick(BLOCK_LENGTH >> 6);
-    for (const { index, 0: run } of text.slice(start, start + BLOCK_LENGTH).matchAll(ODD_RUN)) {
-      if (run !== "\0") addRun(spans, start + index, run.length);
-    }
+    const block = text.slice(start, start + BLOCK_LENGTH);
+    if (ODD.test(block)) addRuns(spans, block, start);
   }
   let summary = "";
   let from = 0;
@@ -29,6 +28,20 @@ export async function summariseBinary(process: Process, text: string): Promise<s
     from = end;
   }
   return summary + text.slice(from);
+}
+
+function addRuns(spans: Span[], block: string, offset: number): void {
+  for (let at = 0; at < block.length; at++) {
+    const start = at;
+    while (at < block.length && isOdd(block.charCodeAt(at))) at++;
+    if (at > start && (at > start + 1 || block[start] !== "\0")) addRun(spans, offset + start, at - start);
+  }
+}
+
+const ODD_ASCII = Array.from({ length: 0x80 }, (_, code) => ODD.test(String.fromCharCode(code)));
+
+function isOdd(code: number): boolean {
+  return code < 0x80 ? ODD_ASCII[code] : code === 0xfffd;
 }
 
 function addRun(spans: Span[], start: number, length: number): void {

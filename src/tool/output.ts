@@ -3,10 +3,12 @@ import type { Process } from "../kernel/process.ts";
 import { StreamMask } from "../session/output/secrets.ts";
 import type { Session } from "../session/session.ts";
 import { summariseBinary } from "./binary.ts";
-import { render } from "./terminal.ts";
+import { CONTROL, render } from "./terminal.ts";
 import { MOST_SHOWN } from "./tool.ts";
 
 const BLOCK_LENGTH = 64 * 1024;
+/** To clean more than this would make the answer late. */
+const MOST_CLEANED = 2 * 2 ** 20;
 
 /** Output as a model should see it, still whole. */
 export async function clean(session: Session, process: Process, output: string): Promise<string> {
@@ -42,26 +44,55 @@ export async function shorten(session: Session, text: string, dropped?: Dropped)
   if (text.length <= MOST_SHOWN) return text;
   const headEnd = boundaryNear(text, MOST_SHOWN / 2, -1);
   const tailStart = boundaryNear(text, text.length - MOST_SHOWN / 2, 1);
+  const note = await leaveOut(session, text, headEnd, tailStart, dropped);
+  return text.slice(0, headEnd) + note + text.slice(tailStart);
+}
+
+/** Saves all of the text, and gives the note that stands for its middle. */
+async function leaveOut(
+  session: Session,
+  text: string,
+  from: number,
+  to: number,
+  dropped: Dropped | undefined,
+): Promise<string> {
   let lines = dropped?.droppedLines ?? 0;
   let whole: Bytes = "";
   await session.perform(async (process) => {
-    await eachBlock(process, text.slice(headEnd, tailStart), (block) => {
+    await eachBlock(process, text.slice(from, to), (block) => {
       lines += countOccurrences(block, "\n");
     });
     await eachBlock(process, text, (block) => {
       whole += encode(block);
     });
   });
-  const characters = tailStart - headEnd + (dropped?.droppedBytes ?? 0);
+  const characters = to - from + (dropped?.droppedBytes ?? 0);
   const path = await session.parts.logs.save(whole);
   const extent = dropped?.droppedBytes ? "Log (its own middle dropped too)" : "Full log";
   const where = path === undefined ? "There was no room to save a full log" : `${extent}: ${decode(path)}`;
-  return `${text.slice(0, headEnd)}\n\n[${lines} lines, ${characters} characters left out. ${where} ]\n\n${text.slice(tailStart)}`;
+  return `\n\n[${lines} lines, ${characters} characters left out. ${where} ]\n\n`;
 }
 
 export async function present(session: Session, output: string, dropped?: Dropped): Promise<string> {
+  // Escape codes may have split a secret, which only cleaning finds.
+  const isFlood = output.length > MOST_CLEANED && (session.parts.secrets.isEmpty || !CONTROL.test(output));
+  if (isFlood) return withoutFinalNewlines(await presentEnds(session, output, dropped));
   const text = await session.perform((process) => clean(session, process, output));
   return withoutFinalNewlines(await shorten(session, text, dropped));
+}
+
+/** Cleans only what is shown of a flood. Its log has the output as it was printed. */
+async function presentEnds(session: Session, output: string, dropped: Dropped | undefined): Promise<string> {
+  const headEnd = boundaryNear(output, MOST_SHOWN / 2, -1);
+  const tailStart = boundaryNear(output, output.length - MOST_SHOWN / 2, 1);
+  const [head, tail] = await session.perform(async (process) => [
+    await clean(session, process, output.slice(0, headEnd)),
+    await clean(session, process, output.slice(tailStart)),
+  ]);
+  // A jump of the cursor is shorter than the blanks that it leaves.
+  const shownHead = head.slice(0, boundaryNear(head, MOST_SHOWN / 2, -1));
+  const shownTail = tail.slice(boundaryNear(tail, Math.max(0, tail.length - MOST_SHOWN / 2), 1));
+  return shownHead + (await leaveOut(session, output, headEnd, tailStart, dropped)) + shownTail;
 }
 
 export function withoutFinalNewlines(text: string): string {

@@ -1,27 +1,26 @@
 import type { Process } from "../kernel/process.ts";
 
-const CONTROL = /[\0-\x08\x0b-\x1f\x7f]/;
-const TOKEN = new RegExp(
+export const CONTROL = /[\0-\x08\x0b-\x1f\x7f]/;
+const ESCAPE_CODE = new RegExp(
   [
-    /\x1b\[([\d;:<=>?]{0,64})[ -/]{0,4}([@-~])/,
+    /\x1b\[[\d;:<=>?]{0,64}[ -/]{0,4}[@-~]/,
     // Titles, links and the like, which end in BEL or ST.
     /\x1b[\]PX^_][^\x07\x1b\n]{0,4096}(?:\x07|\x1b\\)/,
     /\x1b[ -/]{0,4}[0-~]/,
-    /[\0-\x08\x0a-\x1f\x7f]/,
-    /[^\0-\x08\x0a-\x1f\x7f]{1,8192}/,
   ]
     .map((part) => part.source)
     .join("|"),
-  "g",
+  "y",
 );
+const BLOCK_LENGTH = 8192;
 
 /** A longer line is no progress bar, and rewriting it again and again would take quadratic time. */
 const WIDEST_REWRITTEN = 10_000;
 /** Past this many, a jump to the right leaves one blank: a few bytes of escape code stand for hundreds. */
 const MOST_BLANKS = 1_000_000;
 const SCREEN_HEIGHT = 200;
-const OBEYED: ReadonlySet<string> = new Set("ABCDEFGJK");
 const MOST_PIECES = 256;
+const OBEYED: ReadonlySet<string> = new Set("ABCDEFGJK");
 const SHOWN_NUL = String.fromCharCode(0x2400);
 
 /** What a terminal would be showing: carriage returns, erases and cursor moves applied, other escape codes dropped. */
@@ -31,24 +30,43 @@ export async function render(process: Process, text: string): Promise<string> {
   await process.tick(text.length >> 8);
   if (isPlain) return text;
   const screen = new Screen();
-  // Joined before they are printed: a line made of millions of pieces would be slow to collect.
-  const pieces: string[] = [];
-  const settled = (): Screen => {
-    if (pieces.length > 0) screen.print(pieces.splice(0).join(""));
-    return screen;
-  };
-  for (const [token, parameters, command] of text.matchAll(TOKEN)) {
-    if (OBEYED.has(command)) settled().obey(command, Number.parseInt(parameters, 10) || 0);
-    else if (token === "\n") settled().lineFeed();
-    else if (token === "\r") settled().obey("G", 1);
-    else if (token === "\b") settled().obey("D", 1);
-    else if (token === "\0") pieces.push(SHOWN_NUL);
-    else if (!CONTROL.test(token[0])) pieces.push(token);
-    if (pieces.length === MOST_PIECES) settled();
-    const turn = process.tick(1 + (token.length >> 8));
-    if (turn) await turn;
+  for (let at = 0; at < text.length; await process.tick(BLOCK_LENGTH >> 4)) at = draw(screen, text, at);
+  return screen.text();
+}
+
+/** Draws a block of the text, and gives where the next one starts. */
+function draw(screen: Screen, text: string, from: number): number {
+  const end = Math.min(text.length, from + BLOCK_LENGTH);
+  let at = from;
+  while (at < end) {
+    const start = at;
+    while (at < end && isShown(text.charCodeAt(at))) at++;
+    if (at > start) screen.print(text.slice(start, at));
+    if (at < end) at = control(screen, text, at);
   }
-  return settled().text();
+  return at;
+}
+
+function isShown(code: number): boolean {
+  return code >= 0x20 ? code !== 0x7f : code === 0x09;
+}
+
+/** Acts on the control character or escape code at `at`, and gives where it ends. */
+function control(screen: Screen, text: string, at: number): number {
+  const char = text[at];
+  if (char === "\n") screen.lineFeed();
+  else if (char === "\r") screen.obey("G", 1);
+  else if (char === "\b") screen.obey("D", 1);
+  else if (char === "\0") screen.print(SHOWN_NUL);
+  ESCAPE_CODE.lastIndex = at;
+  if (char !== "\x1b" || !ESCAPE_CODE.test(text)) return at + 1;
+  const end = ESCAPE_CODE.lastIndex;
+  const command = text[end - 1];
+  if (text[at + 1] === "[" && OBEYED.has(command)) {
+    const parameters = text.slice(at + 2, end - 1);
+    screen.obey(command, parameters[0] > "/" ? Number.parseInt(parameters, 10) || 0 : 0);
+  }
+  return end;
 }
 
 class Screen {
@@ -58,8 +76,18 @@ class Screen {
   #row = 0;
   #column = 0;
   #blanks = 0;
+  /** Joined before they are put on the line: one made of millions of pieces would be slow to collect. */
+  #pieces: string[] = [];
 
   print(text: string): void {
+    if (this.#pieces.push(text) === MOST_PIECES) this.#settle();
+  }
+
+  #settle(): void {
+    const pieces = this.#pieces;
+    if (pieces.length === 0) return;
+    const text = pieces.length === 1 ? pieces[0] : pieces.join("");
+    this.#pieces = [];
     if (this.#column < this.#line.length && this.#line.length > WIDEST_REWRITTEN) this.lineFeed();
     const line = this.#line;
     if (this.#column > line.length) this.#blanks += this.#column - line.length;
@@ -73,6 +101,7 @@ class Screen {
   }
 
   lineFeed(): void {
+    this.#settle();
     this.#column = 0;
     if (++this.#row === this.#lines.length) this.#lines.push("");
     if (this.#lines.length < 2 * SCREEN_HEIGHT) return;
@@ -82,6 +111,7 @@ class Screen {
 
   /** Clearing the whole screen is passed over: what a watcher printed before is still worth reading. */
   obey(command: string, parameter: number): void {
+    this.#settle();
     const count = Math.min(parameter || 1, SCREEN_HEIGHT);
     if (command === "A" || command === "F") this.#row = Math.max(0, this.#row - count);
     if (command === "B" || command === "E") this.#row = Math.min(this.#lines.length - 1, this.#row + count);
@@ -97,6 +127,7 @@ class Screen {
   }
 
   text(): string {
+    this.#settle();
     return this.#scrolled + this.#lines.join("\n");
   }
 

@@ -41,6 +41,22 @@ describe.each(Object.keys(FORMS))("%s", (form) => {
     expect((await call(`grep -n needle ${log}`, {}, { approve: () => "deny" })).text).toMatch(/^200001:needle\n/);
   });
 
+  test("of a flood only the ends are cleaned, and the log has it as printed", async () => {
+    const { call } = await open();
+    const { text } = await call("yes $'\\e[31mred\\e[0m' | head -300000; printf 'a\\rb'");
+    expect(text).toMatch(/^red\nred\n.*\nred\nb$/s);
+    expect(text).not.toContain("\x1b");
+    expect((await call(`grep -c '31mred' ${/Full log: (\S+)/.exec(text)[1]}`)).text).toMatch(/^300000\n/);
+  });
+
+  test("a secret that escape codes have split is masked in the log of a flood", async () => {
+    const { call } = await open({ env: { secrets: { TOKEN: "made-up-token" } } });
+    const { text } = await call("seq 200000; printf 'made-up\\e[0m-token\\n'; seq 200000");
+    expect((await call(`sed -n 200001p ${/Full log: (\S+)/.exec(text)[1]} | od -An -c`)).text).toMatch(
+      /^ +\* +\* +\* +\\n/,
+    );
+  });
+
   test("a flood leaves a bounded log", async () => {
     const { text, result } = await (await open({ limits: { maxOutputSize: 100_000 } })).call(
       "yes filler | head -c 70000000",
