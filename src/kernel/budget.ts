@@ -38,6 +38,11 @@ export class Budget extends Pacer {
   }
 
   override yield(): Promise<void> {
+    const { copier } = this.#run.memory;
+    return copier.needsOwnTurn ? super.yield().then(() => this.#endSlice()) : this.#endSlice();
+  }
+
+  #endSlice(): Promise<void> {
     const { memory } = this.#run;
     memory.copier.copySome();
     const isNotable = this.slices >= UNWATCHED_SLICES || memory.used - memory.offHeap > UNWATCHED_BYTES;

@@ -4,6 +4,8 @@ import { type Bytes, detach } from "../base/bytes.ts";
 export const LONG_TEXT = 1024;
 /** How much is copied at the end of each time slice. It takes only a small part of the slice. */
 const BYTES_PER_SLICE = 2 ** 20;
+/** To copy this much takes longer than a time slice. */
+const HUGE_TEXT = 4 * 2 ** 20;
 const LONGEST_BACKLOG = 64 * 2 ** 20;
 
 /** A variable or an element, whose text can be copied later. */
@@ -25,10 +27,17 @@ export class Copier {
   #backlog = 0;
   /** Bytes copied beyond the allowance of the slices so far. */
   #debt = 0;
+  #awaitsHuge = false;
+
+  /** Whether the next copy may be so long that it needs a turn of the event loop to itself. */
+  get needsOwnTurn(): boolean {
+    return this.#awaitsHuge && this.#debt < 2 * BYTES_PER_SLICE;
+  }
 
   /** Gives what `holder` should store for `text`, which replaces a text of `oldLength` bytes. */
   keep(text: Bytes, holder: TextHolder, oldLength: number): Bytes {
     if (text.length < LONG_TEXT || oldLength < LONG_TEXT) return detach(text);
+    this.#awaitsHuge ||= text.length >= HUGE_TEXT;
     if (this.#waiting.has(holder)) return text;
     if (this.#backlog > LONGEST_BACKLOG) return detach(text);
     this.#waiting.set(holder, text.length);
@@ -55,6 +64,7 @@ export class Copier {
     const length = this.#waiting.get(holder);
     if (length === undefined) return;
     this.#waiting.delete(holder);
+    if (this.#waiting.size === 0) this.#awaitsHuge = false;
     this.#backlog -= length;
     this.#debt += holder.copyText();
   }

@@ -5,19 +5,20 @@ import type { Timer } from "../base/timers.ts";
 import { startTimer } from "../base/timers.ts";
 import type { Budget } from "./budget.ts";
 import type { DescriptorTable } from "./descriptors.ts";
-import { hasCode, SystemError, systemError } from "./errno.ts";
+import { SystemError, systemError } from "./errno.ts";
 import { type FileSystem, type OpenFlags, OVERWRITE, READ } from "./filesystem.ts";
 import { launch, type SpawnOptions } from "./gate.ts";
 import type { DirectoryHandle, ResourceLimits } from "./host-processes.ts";
-import { CHUNK_SIZE, type OpenFile, type Waiter } from "./open-file.ts";
+import type { OpenFile, Waiter } from "./open-file.ts";
 import { OpenedFiles } from "./opened-files.ts";
 import { WORK_PER_CHECK } from "./pacer.ts";
 import type { Run } from "./run.ts";
-import { type Disposition, isFatal, type Signal } from "./signals.ts";
+import { SignalTarget } from "./signal-target.ts";
 import { Input, Output } from "./streams.ts";
 import type { Command, Environment, Guard, System } from "./system.ts";
 import { asFailure, withLimitNamed } from "./uncaught.ts";
 import { Halt, Killed } from "./unwind.ts";
+import { writePaced } from "./writing.ts";
 
 /** What a process starts with. A fork takes it from its parent. */
 export interface Inheritance {
@@ -28,7 +29,7 @@ export interface Inheritance {
 }
 
 /** A shell, subshell or program. Whoever makes one must call `live` on it, which is what ends it too. */
-export class Process implements Waiter {
+export class Process extends SignalTarget implements Waiter {
   readonly run: Run;
   readonly system: System;
   readonly budget: Budget;
@@ -47,27 +48,22 @@ export class Process implements Waiter {
   depth: number;
   /** The exit code after a system error that the program does not catch, such as a write to a full disk. */
   errorStatus = 1;
-  /** Set while the process stands for a program of the host, which then gets its signals, KILL too. */
-  forwardSignal: ((signal: Signal, toGroup: boolean) => void) | undefined;
-  /** The pid of that program, once it has started. */
+  /** The pid of the program of the host that it stands for, once it has started. */
   hostPid: number | undefined;
   /** Settles when that program has started, or has failed to. */
   hostStart: Promise<void> | undefined;
 
   #cwd: Bytes;
-  #stopped: Halt | Killed | undefined;
   #status: Maybe<number> | undefined;
   #heldBytes = 0;
   // Most processes are short-lived subshells, so these are made on first use.
-  #dispositions: Map<Signal, Disposition> | undefined;
-  #blocked: Set<(reason: unknown) => void> | undefined;
-  #abort: AbortController | undefined;
   #opened: OpenedFiles | undefined;
   #stdout: Output | undefined;
   #fs: FileSystem | undefined;
 
   /** Takes over `fds`. */
   constructor(run: Run, argv: readonly Bytes[], fds: DescriptorTable, from: Inheritance, parent?: Process) {
+    super();
     this.run = run;
     this.system = run.system;
     this.budget = run.budget;
@@ -117,9 +113,7 @@ export class Process implements Waiter {
   fork(argv: readonly Bytes[] = this.argv): Process {
     this.checkAlive();
     const child = new Process(this.run, argv, this.fds.fork(), this, this);
-    if (this.#dispositions) {
-      child.#dispositions = new Map([...this.#dispositions].filter(([, disposition]) => disposition === "ignore"));
-    }
+    child.inheritIgnored(this);
     return child;
   }
 
@@ -139,7 +133,7 @@ export class Process implements Waiter {
     return this.#status;
   }
 
-  get ended(): boolean {
+  override get ended(): boolean {
     return !this.run.processes.has(this);
   }
 
@@ -160,7 +154,7 @@ export class Process implements Waiter {
   }
 
   #statusAfter(error: unknown): Maybe<number> {
-    const reason = this.#stopped ?? withLimitNamed(error, this.budget.limits);
+    const reason = this.stopped ?? withLimitNamed(error, this.budget.limits);
     if (reason instanceof Halt) this.run.halt(reason);
     if (reason instanceof Halt || reason instanceof Killed) {
       this.stop(reason);
@@ -182,52 +176,12 @@ export class Process implements Waiter {
     this.hold(-this.#heldBytes);
     this.system.processes.remove(this);
     this.run.removeProcess(this);
-    this.#status = this.#stopped?.exitCode ?? code;
+    this.#status = this.stopped?.exitCode ?? code;
     return this.#status;
   }
 
-  // Signals
-
-  setDisposition(signal: Signal, disposition: Disposition | undefined): void {
-    this.#dispositions ??= new Map();
-    if (disposition) this.#dispositions.set(signal, disposition);
-    else this.#dispositions.delete(signal);
-  }
-
-  ignores(signal: Signal): boolean {
-    return this.#dispositions?.get(signal) === "ignore";
-  }
-
-  /** With `toGroup`, a program of the host gets the signal together with all its descendants. */
-  kill(signal: Signal, toGroup = false): void {
-    if (this.forwardSignal) return void this.forwardSignal(signal, toGroup);
-    const disposition = signal === "KILL" ? undefined : this.#dispositions?.get(signal);
-    if (typeof disposition === "function") disposition(signal);
-    else if (!disposition && isFatal(signal)) this.stop(new Killed(signal));
-  }
-
-  /** From now on, whatever the process waits for, reads, writes or ticks throws `reason`. */
-  stop(reason: Halt | Killed): void {
-    if (this.#stopped || this.ended) return;
-    this.#stopped = reason;
+  protected override onStop(): void {
     this.#opened?.flushWithoutWaiting();
-    for (const wake of this.#blocked ?? []) wake(reason);
-    this.#abort?.abort(reason);
-  }
-
-  get stopped(): Halt | Killed | undefined {
-    return this.#stopped;
-  }
-
-  /** Aborts when the process is stopped. */
-  get signal(): AbortSignal {
-    this.#abort ??= new AbortController();
-    if (this.#stopped) this.#abort.abort(this.#stopped);
-    return this.#abort.signal;
-  }
-
-  checkAlive(): void {
-    if (this.#stopped) throw this.#stopped;
   }
 
   // Time and memory
@@ -237,28 +191,19 @@ export class Process implements Waiter {
    * `work` is roughly in simple commands, or in 256 bytes scanned.
    */
   tick(work = 1): Maybe<void> {
-    if (this.#stopped) throw this.#stopped;
+    this.checkAlive();
     if (this.budget.spend(work)) return this.wait(this.budget.yield());
   }
 
   /** Blocks on `promise`, unless the process is stopped first. Anything that may take long goes through here. */
   wait<T>(promise: Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
-      this.#blocked ??= new Set();
-      const blocked = this.#blocked.add(reject);
-      const flushed = this.#opened?.hasOutputs && attempt(() => this.flush(), reject);
-      (flushed ? Promise.all([promise, flushed]).then(([value]) => value) : promise).then(
-        (value) => {
-          blocked.delete(reject);
-          resolve(value);
-        },
-        (error: unknown) => {
-          blocked.delete(reject);
-          reject(error);
-        },
+    const flushed =
+      this.#opened?.hasOutputs &&
+      attempt(
+        () => this.flush(),
+        (error) => Promise.reject(error),
       );
-      if (this.#stopped) reject(this.#stopped);
-    });
+    return this.unlessStopped(flushed ? Promise.all([promise, flushed]).then(([value]) => value) : promise);
   }
 
   async sleep(ms: number): Promise<void> {
@@ -333,31 +278,7 @@ export class Process implements Waiter {
   writeTo(file: OpenFile, data: Bytes, willSave = file.gathersWrites): Maybe<void> {
     this.checkAlive();
     if (willSave) this.#files.markUnsaved(file);
-    let blocked: Maybe<void>;
-    try {
-      blocked = file.write(data, this, willSave);
-    } catch (error) {
-      this.#failWrite(error);
-    }
-    const work = 1 + (data.length >> 8);
-    if (!blocked) return this.tick(work);
-    const written = blocked.catch((error: unknown) => this.#failWrite(error));
-    return data.length > CHUNK_SIZE ? this.#holdUntil(written, data.length) : written.then(() => this.tick(work));
-  }
-
-  /** A large write that its reader has yet to take counts against the memory limit. */
-  async #holdUntil(written: Promise<void>, size: number): Promise<void> {
-    // If `hold` throws, the write is never awaited, and its failure would be an unhandled rejection.
-    written.catch(() => undefined);
-    this.hold(size);
-    await written.finally(() => this.hold(-size));
-    await this.tick(size >> 8);
-  }
-
-  #failWrite(error: unknown): never {
-    if (hasCode(error, "EPIPE")) this.kill("PIPE");
-    this.checkAlive();
-    throw error;
+    return writePaced(this, file, data, willSave);
   }
 
   write(fd: number, data: Bytes): Maybe<void> {

@@ -11,6 +11,6 @@ export {
   parseSubscript,
   parseWord,
 } from "./parser.ts";
-export { printCommand, printFunction, printList, printStatement, printTest } from "./printer.ts";
+export { printCommand, printFunction, printingFunction, printList, printStatement, printTest } from "./printer.ts";
 export type { ParseOptions } from "./reader.ts";
 export { isName, leadingName } from "./tokens.ts";

@@ -21,7 +21,14 @@ export function printList(list: List): Bytes {
 
 /** As `declare -f` shows it, less the final newline. */
 export function printFunction(name: Bytes, body: Command): Bytes {
-  return print((printer) => printer.definition(name, body));
+  return completeNow(printingFunction(name, body));
+}
+
+/** The same in steps, for a caller that can pause. */
+export function* printingFunction(name: Bytes, body: Command): Steps<Bytes> {
+  const printer = new Printer(false);
+  yield printer.definition(name, body);
+  return printer.text;
 }
 
 /** What stands inside `$(…)`, where newlines are kept. */
@@ -160,6 +167,7 @@ class Printer {
   }
 
   *#statement({ first, rest }: Statement): Steps<void> {
+    yield 1;
     if (rest.length > 0) this.#connections++;
     yield* this.#pipeline(first);
     for (const [index, { operator, pipeline }] of rest.entries()) {

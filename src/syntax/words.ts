@@ -1,6 +1,6 @@
 import type { Bytes } from "../base/bytes.ts";
 import type { Steps } from "../base/steps.ts";
-import type { Argument, ArrayElement, Subscript, Word } from "./ast.ts";
+import type { Argument, ArrayElement, Subscript, Word, WordPart } from "./ast.ts";
 import { ARGUMENT_SUBSCRIPT, type Context, SUBSCRIPT, WORD } from "./contexts.ts";
 import { noting, unmatched } from "./errors.ts";
 import { skipNewlines } from "./newlines.ts";
@@ -98,11 +98,16 @@ function extend(word: Word, more: Word): Word {
 
 function* spellList(elements: ArrayElement[]): Steps<Word> {
   const list = literalWord("(");
-  const blank = literalWord(" ");
-  for (let at = 0; at < elements.length; at++) {
-    if (at > 0) extend(list, blank);
-    extend(list, elements[at].word);
-    if (at % ELEMENTS_PER_PAUSE === 0) yield;
+  for (let from = 0; from < elements.length; from += ELEMENTS_PER_PAUSE) {
+    const words = elements.slice(from, from + ELEMENTS_PER_PAUSE).map(({ word }) => word);
+    const parts: WordPart[] = [];
+    for (const [at, word] of words.entries()) {
+      if (from + at > 0) append(parts, { type: "literal", value: " " });
+      appendAll(parts, word.parts);
+    }
+    // Joined a batch at a time, since a chain of a million pieces would be slow to copy.
+    extend(list, { text: (from > 0 ? " " : "") + words.map(({ text }) => text).join(" "), parts });
+    yield;
   }
   return extend(list, literalWord(")"));
 }

@@ -66,8 +66,10 @@ async function leaveOut(
       whole += encode(block);
     });
   });
+  // ASCII is its own encoding, which spares joining the blocks.
+  const isAllAscii = whole.length === text.length;
   const characters = to - from + (dropped?.droppedBytes ?? 0);
-  const path = await session.parts.logs.save(whole);
+  const path = await session.parts.logs.save(isAllAscii ? text : whole);
   const extent = dropped?.droppedBytes ? "Log (its own middle dropped too)" : "Full log";
   const where = path === undefined ? "There was no room to save a full log" : `${extent}: ${decode(path)}`;
   return `\n\n[${lines} lines, ${characters} characters left out. ${where} ]\n\n`;

@@ -21,6 +21,8 @@ const WORKLOADS = [
   [`${LOOP} x=$(echo $i); done`, 3000],
   [`${LOOP} s+=line$i; : \${#s}; done`, 10_000],
   [`${LOOP} s="$s line$i"; done`, 10_000],
+  [`${LOOP} s="$s é$i"; : \${#s}; done`, 10_000],
+  [`${LOOP} s+=é$i; : \${#s}; done`, 10_000],
   [`s=$(seq $n); ${LOOP} c=\${s:i:1}; done`, 10_000],
   [`s=$(printf 'é%.0s' $(seq $n)); ${LOOP} c=\${s:i:1}\${#s}; done`, 5000],
   [`printf 'é%.0s' $(seq $n) | awk '{ for (i = length; i > 0; i--) c = substr($0, i, 1) }'`, 20_000],

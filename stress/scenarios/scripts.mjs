@@ -55,6 +55,18 @@ export function harmless(name, makeScript, ending, setup = "") {
   };
 }
 
+/** Compiling and running one huge command come after its parsing, which alone outlasts the usual deadline. */
+function toTheEnd([name, make]) {
+  return {
+    name: `giant, to its end: ${name}`,
+    async run(probe) {
+      const script = make(0.5);
+      const bash = await probe.session({ limits: UNCOUNTED });
+      assertEnding(await probe.watch(() => bash.exec(script)), endingOfGiant(name));
+    },
+  };
+}
+
 function filtering(filter) {
   return {
     name: `filter: ${filter}`,
@@ -138,6 +150,7 @@ export const SCRIPT_SCENARIOS = [
     harmless(`large: ${`${setup} ${script}`.trim()}`, () => script, endingOfLarge(script), setup),
   ),
   ...giants.map(([name, make]) => harmless(`giant: ${name}`, () => make(1), endingOfGiant(name))),
+  ...giants.filter(([name]) => !/^(nested|open)/.test(name)).map(toTheEnd),
   ...giants.map(([name, make]) => judged(name, () => make(0.1))),
   ...FILTERS.map(filtering),
 ];

@@ -16,6 +16,7 @@ export const INPUTS = {
 
 const LINE = "s=$(< line.txt);";
 const WIDE = "s=$(< wide.txt);";
+const TABLE = "declare -A h; for i in {1..200000}; do h[key$i]=$i; done;";
 const ARRAY = "mapfile -t a < numbers.txt;";
 
 /** The shell at work on a value of 10 MB or a million elements: what to do first, and what is watched. */
@@ -30,6 +31,10 @@ export const LARGE_VALUES = [
   ...["unset -v", "kill", "wait", "wait -n", "help", "let", "read"].map((builtin) => [
     "a=(v{1..100000});",
     `${builtin} "\${a[@]}" 2>/dev/null`,
+  ]),
+  ...[': "${!h[@]}" "${h[@]}"', ': "${h[@]@K}" "${h[@]@k}"', "(h[a]=1)", "declare -p h"].map((script) => [
+    TABLE,
+    script,
   ]),
   ["", "read -r a b < line.txt"],
   ["", "read -a a < line.txt"],
@@ -159,7 +164,8 @@ const LARGE_FAILURES = {
 /** How a script of `LARGE_VALUES` ends if it is left to finish. */
 export const endingOfLarge = (script) => LARGE_FAILURES[script] ?? SUCCEEDS;
 
-const NESTED_ENDINGS = {
+const GIANT_ENDINGS = {
+  pipes: meets("maxProcesses"),
   "nested substitutions within the limit": SUCCEEDS,
   "nested $(( that are subshells": SUCCEEDS,
   "nested wrappers": meets("maxDepth", "maxProcesses"),
@@ -169,4 +175,4 @@ const NESTED_ENDINGS = {
 };
 
 /** How one of `GIANT_SCRIPTS` ends if it is left to finish. */
-export const endingOfGiant = (name) => NESTED_ENDINGS[name] ?? (name.startsWith("nested") ? TOO_DEEP : SUCCEEDS);
+export const endingOfGiant = (name) => GIANT_ENDINGS[name] ?? (name.startsWith("nested") ? TOO_DEEP : SUCCEEDS);

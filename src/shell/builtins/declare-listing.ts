@@ -1,8 +1,9 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
+import { complete } from "../../base/steps.ts";
 import { sparingStyle } from "../../format/quoting.ts";
 import { Failure } from "../../kernel/unwind.ts";
-import { isName, printFunction } from "../../syntax/index.ts";
+import { isName, printFunction, printingFunction } from "../../syntax/index.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { joinInBatches } from "../expansion/batches.ts";
 import { describeAttributes, describeValue } from "../state/describe.ts";
@@ -103,7 +104,8 @@ function handleFunctions(
     if (attributes & remove & READONLY) throw new Failure(`${name}: readonly function`);
     if (add | remove) return functions.set(name, { ...definition, attributes: (attributes | add) & ~remove });
     if (flags.has("p")) return printLines(shell, describe(name, definition));
-    if (!flags.has("F")) return printLines(shell, [printFunction(name, body)]);
+    if (!flags.has("F"))
+      return andThen(complete(shell.process, printingFunction(name, body)), (text) => printLines(shell, [text]));
     return printLines(shell, [options.extdebug ? `${name} ${line} ${source}` : name]);
   });
 }

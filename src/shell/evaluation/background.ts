@@ -24,9 +24,9 @@ export function compileBackground(statement: Statement, whole: Runner, nesting: 
   const { first, rest } = statement;
   // A `!` in front of it is lost, as in bash.
   const isPlainPipeline = rest.length === 0 && !first.timed;
-  const stages = isPlainPipeline ? stagesOf(first.commands, nesting) : undefined;
+  const stagesIn = isPlainPipeline ? stagesOf(first.commands, nesting) : undefined;
   const startAll = (shell: Shell): Shell[] => {
-    if (stages) return startStages(shell, stages, false, startDetached).children;
+    if (stagesIn) return startStages(shell, stagesIn(shell), false, startDetached).children;
     const child = shell.fork();
     void startDetached(child, whole);
     return [child];
@@ -40,7 +40,7 @@ export function compileBackground(statement: Statement, whole: Runner, nesting: 
     shell.state.status = 0;
     return andThen(mayBeOnHost ? adoptHostPid(shell, last) : shell.process.tick(), () => 0);
   };
-  return (shell) => andThen(announceStages(shell, stages ?? []), () => start(shell));
+  return (shell) => andThen(announceStages(shell, stagesIn?.(shell) ?? []), () => start(shell));
 }
 
 /** `server`, or `(cd app && server)`: bash replaces such a subshell with its last program. */

@@ -14,17 +14,24 @@ export interface Stage {
   readonly run: Runner;
 }
 
-export function stagesOf(commands: readonly Command[], nesting: number): Stage[] {
-  return commands.map((command) => ({ command, run: compileCommand(command, nesting) }));
+/** All the stages are forked in one step, so there may be no more of them than may run at once. */
+export function stagesOf(commands: readonly Command[], nesting: number): (shell: Shell) => readonly Stage[] {
+  let stages: Stage[] | undefined;
+  return ({ process: { budget } }) => {
+    if (commands.length > budget.limits.maxProcesses) budget.exceed("maxProcesses");
+    stages ??= commands.map((command) => ({ command, run: compileCommand(command, nesting) }));
+    return stages;
+  };
 }
 
 /** `a | b | c`. All the stages run at once. */
 export function compileStages(commands: readonly Command[], nesting: number): Runner {
   if (commands.length === 0) return () => 0;
-  const stages = stagesOf(commands, nesting);
+  const stagesIn = stagesOf(commands, nesting);
 
   const run = (shell: Shell): Maybe<number> => {
     const { state, process } = shell;
+    const stages = stagesIn(shell);
     const { pipefail } = state.options;
     const own = runsLastStage(shell) ? stages.at(-1) : undefined;
     const { children, output } = startStages(shell, own ? stages.slice(0, -1) : stages, own !== undefined, runSubshell);
@@ -42,7 +49,7 @@ export function compileStages(commands: readonly Command[], nesting: number): Ru
     });
   };
   // A stage that this shell runs itself announces itself.
-  const forkedIn = (shell: Shell): readonly Stage[] => (runsLastStage(shell) ? stages.slice(0, -1) : stages);
+  const forkedIn = (shell: Shell): readonly Stage[] => stagesIn(shell).slice(0, runsLastStage(shell) ? -1 : undefined);
   return (shell) => andThen(announceStages(shell, forkedIn(shell)), () => run(shell));
 }
 
