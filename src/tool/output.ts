@@ -6,6 +6,7 @@ import { summariseBinary } from "./binary.ts";
 import { CONTROL, render } from "./terminal.ts";
 import { MOST_SHOWN } from "./tool.ts";
 
+const USUAL_ESCAPE_LENGTH = 32;
 const BLOCK_LENGTH = 64 * 1024;
 /** To clean more than this would make the answer late. */
 const MOST_CLEANED = 2 * 2 ** 20;
@@ -85,8 +86,8 @@ export async function present(session: Session, output: string, dropped?: Droppe
 
 /** Cleans only what is shown of a flood. Its log has the output as it was printed. */
 async function presentEnds(session: Session, output: string, dropped: Dropped | undefined): Promise<string> {
-  const headEnd = boundaryNear(output, MOST_SHOWN / 2, -1);
-  const tailStart = boundaryNear(output, output.length - MOST_SHOWN / 2, 1);
+  const headEnd = beforeEscape(output, boundaryNear(output, MOST_SHOWN / 2, -1));
+  const tailStart = beforeEscape(output, boundaryNear(output, output.length - MOST_SHOWN / 2, 1));
   const [head, tail] = await session.perform(async (process) => [
     await clean(session, process, output.slice(0, headEnd)),
     await clean(session, process, output.slice(tailStart)),
@@ -95,6 +96,13 @@ async function presentEnds(session: Session, output: string, dropped: Dropped | 
   const shownHead = head.slice(0, boundaryNear(head, MOST_SHOWN / 2, -1));
   const shownTail = tail.slice(boundaryNear(tail, Math.max(0, tail.length - MOST_SHOWN / 2), 1));
   return shownHead + (await leaveOut(session, output, headEnd, tailStart, dropped)) + shownTail;
+}
+
+/** Moves a cut back to the start of an escape code that it might split. */
+function beforeEscape(text: string, cut: number): number {
+  const from = cut - USUAL_ESCAPE_LENGTH;
+  const found = text.slice(from, cut).lastIndexOf("\x1b");
+  return found < 0 ? cut : from + found;
 }
 
 export function withoutFinalNewlines(text: string): string {

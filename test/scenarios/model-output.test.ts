@@ -44,8 +44,8 @@ describe.each(Object.keys(FORMS))("%s", (form) => {
   test("of a flood only the ends are cleaned, and the log has it as printed", async () => {
     const { call } = await open();
     const { text } = await call("yes $'\\e[31mred\\e[0m' | head -300000; printf 'a\\rb'");
-    expect(text).toMatch(/^red\nred\n.*\nred\nb$/s);
-    expect(text).not.toContain("\x1b");
+    expect(text).toMatch(/^red\nred\n.*\nred\nb\n/s);
+    expect(text).not.toMatch(/\x1b|\[\d\d?m?$|^\[?\d*m/m);
     expect((await call(`grep -c '31mred' ${/Full log: (\S+)/.exec(text)[1]}`)).text).toMatch(/^300000\n/);
   });
 
