@@ -1,4 +1,4 @@
-import { Buffer } from "#runtime/buffer";
+import { Buffer, isUtf8 as isValidBuffer } from "#runtime/buffer";
 
 /**
  * Raw bytes, one to a character (latin1). Arguments, variables, paths and pipes all carry these.
@@ -59,7 +59,7 @@ export function encodeLossless(text: Text): Bytes {
 }
 
 export function isUtf8(data: Bytes): boolean {
-  return isAscii(data) || decodeLossless(data).isWellFormed();
+  return isAscii(data) || isValidBuffer(toBuffer(data));
 }
 
 /** How many bytes the UTF-8 character at `at` takes; 1 where the bytes are not valid. */

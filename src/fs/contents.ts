@@ -3,6 +3,9 @@ import type { Bytes } from "../base/bytes.ts";
 import { MemoryMeter } from "../kernel/memory.ts";
 import { bytesIn, type FileImage, PAGE_SIZE, Page, type PlacedPage } from "./image/image.ts";
 
+/** V8 keeps a buffer of this size on its heap, which is far cheaper, until a native call such as `write` is given it. */
+const SMALL_PAGE = 64;
+
 /**
  * The bytes of a file in memory. They lie in pages off the JS heap, so that no write copies more than one page,
  * and a hole costs nothing. A `Page` is shared with images, and is copied to a plain buffer before a write.
@@ -53,7 +56,8 @@ export class Contents {
       const offset = (position + done) % PAGE_SIZE;
       const length = Math.min(data.length - done, PAGE_SIZE - offset);
       const page = this.#pageWithRoom((position + done - offset) / PAGE_SIZE, offset + length);
-      page.write(data.slice(done, done + length), offset, "latin1");
+      if (length > SMALL_PAGE) page.write(data.slice(done, done + length), offset, "latin1");
+      else for (let at = 0; at < length; at++) page[offset + at] = data.charCodeAt(done + at);
       done += length;
       this.#size = Math.max(this.#size, position + done);
     }

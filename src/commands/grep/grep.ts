@@ -22,15 +22,13 @@ import {
 } from "./options.ts";
 import { compileExclusion, compilePatterns, type Exclusion, type Matcher } from "./patterns.ts";
 import { Printer } from "./printer.ts";
-import { selectedLines } from "./selected-lines.ts";
+import { BYTES_PER_LINE, matchedTexts, selectedLines } from "./selected-lines.ts";
 
 const USAGE = "[OPTION]... PATTERNS [FILE]...";
 const USAGE_HINT = `Usage: grep ${USAGE}\nTry 'grep --help' for more information.`;
 const FOLLOWS = "GNU grep 3.8";
 /** The digits of the biggest offset there can be. */
 const WIDEST_NUMBER = 19;
-/** With a selected line in every so many bytes, work on whole chunks is quicker than work on each line. */
-const BYTES_PER_LINE = 512;
 
 function grepWith(...preset: Bytes[]): Command {
   return utility({
@@ -261,8 +259,7 @@ class Grep {
       const text = await selectedLines(chunk, this.#regex, separator, invert);
       return !this.#checksEncoding || isUtf8(text) ? text : undefined;
     }
-    const matches = dense && !invert ? await this.#regex.tryAllMatches?.(chunk) : undefined;
-    return matches && (matches.length > 0 ? matches.join(separator) + separator : "");
+    return dense && !invert ? matchedTexts(chunk, this.#regex, separator) : undefined;
   }
 
   /** Leaves out the lines that are not UTF-8. Given their chunk, it first tries that. */

@@ -169,6 +169,11 @@ export class PatternList {
   }
 }
 
+/** A long list is often given as one pattern, joined by `|`. */
+export function alternativesOf(pattern: Bytes): Bytes[] {
+  return pattern.length > LONGEST_REGEX && !/[([]|\\\|/.test(pattern) ? pattern.split("|") : [pattern];
+}
+
 /** A pattern's warnings were given when it was first compiled. */
 function ignore(): void {}
 

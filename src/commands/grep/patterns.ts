@@ -19,14 +19,14 @@ import {
 import { explain } from "../shared/failures.ts";
 import { openOperand, splitLines } from "../shared/inputs.ts";
 import { type GrepArguments, TROUBLE } from "./options.ts";
-import { PatternList } from "./pattern-list.ts";
+import { alternativesOf, PatternList } from "./pattern-list.ts";
 
 export interface Matcher {
   /** The start of the first line of a chunk that matches, from the start of a line on. -1 if there is none. */
   find(chunk: Bytes, from: number): Maybe<number>;
   all(line: Bytes): Maybe<Match[]>;
   /** The text of every match in a chunk, if that can be had in one step. */
-  tryAllMatches?(chunk: Bytes): Maybe<Bytes[]> | undefined;
+  tryAllMatches?(chunk: Bytes): Maybe<Bytes[] | undefined>;
   /** It is plain without reading that no line will be selected. */
   readonly futile?: boolean;
 }
@@ -90,9 +90,10 @@ export async function compilePatterns(
   // GNU grep has two matchers, and the one that finds the parts skips a brace that has nothing to repeat.
   const differs = syntax === "egrep" && patterns.some((pattern) => /(^|[(|^])\{/.test(pattern));
   let matcher: Matcher;
-  if (PatternList.suits(patterns) && !differs) {
+  const alternatives = syntax === "egrep" ? patterns.flatMap(alternativesOf) : patterns;
+  if (PatternList.suits(alternatives) && !differs) {
     const list = new PatternList(process, settings, separator, compile);
-    await complete(process, list.load(patterns));
+    await complete(process, list.load(alternatives));
     matcher = list;
   } else {
     const regex = compile(patterns, settings);

@@ -1,10 +1,13 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Matcher } from "./patterns.ts";
 
+/** With a selected line in every so many bytes, work on whole chunks is quicker than work on each line. */
+export const BYTES_PER_LINE = 512;
+
 /** The lines of a chunk that match, or with `invert` the others, as one text. Neighbours are cut out in one piece. */
 export async function selectedLines(
   chunk: Bytes,
-  { find }: Matcher,
+  { find }: Pick<Matcher, "find">,
   separator: Bytes,
   invert: boolean,
 ): Promise<Bytes> {
@@ -24,4 +27,14 @@ export async function selectedLines(
   }
   text += invert ? chunk.slice(runEnd) : chunk.slice(runStart, runEnd);
   return text === "" || text.endsWith(separator) ? text : text + separator;
+}
+
+/** Every match in a chunk, each on a line of its own. Undefined if the matcher cannot give them at once. */
+export async function matchedTexts(
+  chunk: Bytes,
+  matcher: Pick<Matcher, "tryAllMatches">,
+  separator: Bytes,
+): Promise<Bytes | undefined> {
+  const matches = await matcher.tryAllMatches?.(chunk);
+  return matches && (matches.length > 0 ? matches.join(separator) + separator : "");
 }

@@ -1,6 +1,18 @@
 import { type Bytes, decode } from "../../base/bytes.ts";
+import { complete } from "../../base/steps.ts";
+import type { Process } from "../../kernel/process.ts";
 import { contains, type Node } from "../../pattern/regex/tree.ts";
-import { compileRegex, escapeRegex, type Match, type Regex, RegexError } from "../../pattern/regex.ts";
+import {
+  compileRegex,
+  escapeRegex,
+  LineFinder,
+  type Match,
+  type Regex,
+  RegexError,
+  type RegexOptions,
+} from "../../pattern/regex.ts";
+import { alternativesOf, PatternList } from "../grep/pattern-list.ts";
+import type { Matcher as LineMatcher } from "../grep/patterns.ts";
 import { choiceOption, type RgArguments, RgError } from "./options.ts";
 
 const PCRE_ADVICE =
@@ -9,13 +21,17 @@ const MULTILINE_ADVICE =
   "\n\nConsider enabling multiline mode with the --multiline flag (or -U for short).\n" +
   "When multiline mode is enabled, new line characters can be matched.";
 
-export interface Matcher {
+export interface Matcher extends Pick<LineMatcher, "find" | "tryAllMatches"> {
   readonly regex: Regex;
   /** A match may hold line ends, so each file is searched whole. */
   readonly spansLines: boolean;
 }
 
-export function compileMatcher(args: RgArguments, patterns: readonly Bytes[]): Matcher {
+export async function compileMatcher(
+  process: Process,
+  args: RgArguments,
+  patterns: readonly Bytes[],
+): Promise<Matcher> {
   const { options, last } = args;
   const engines = { pcre: "pcre2", noPcre: "default", hybrid: "auto", engine: options.engine };
   const engine = choiceOption("engine <ENGINE>", engines[last("pcre", "noPcre", "hybrid", "engine") ?? "noPcre"], [
@@ -24,22 +40,68 @@ export function compileMatcher(args: RgArguments, patterns: readonly Bytes[]): M
     "auto",
   ]);
   const sources = last("fixed", "noFixed") === "fixed" ? patterns.map(escapeRegex) : patterns;
-  const attempt = (syntax: "perl" | "rust"): Matcher => {
+  const attempt = (syntax: "perl" | "rust"): Regex => {
     try {
-      return compileAs(syntax, sources, args);
+      const { adjusted, settings } = prepare(syntax, sources, args);
+      return compile(adjusted, settings, options);
     } catch (error) {
       if (!(error instanceof RegexError)) throw error;
       if (engine === "auto" && syntax === "rust") return attempt("perl");
       throw new RgError(describe(error, sources.join("|"), syntax === "perl"));
     }
   };
-  return attempt(engine === "pcre2" ? "perl" : "rust");
+  const separator = options.nullData ? "\0" : "\n";
+  const list = engine === "pcre2" ? undefined : await loadList(process, sources, args);
+  if (list) {
+    // Only some options need to know where in a line the matches lie.
+    let whole: Regex | undefined;
+    return {
+      find: list.find,
+      spansLines: false,
+      get regex() {
+        whole ??= attempt("rust");
+        return whole;
+      },
+    };
+  }
+  const regex = attempt(engine === "pcre2" ? "perl" : "rust");
+  const finder = new LineFinder(regex, separator);
+  return {
+    regex,
+    spansLines: options.multiline && regex.canMatch(separator),
+    find: (chunk, from) => finder.find(process, chunk, from),
+    tryAllMatches: (chunk) => finder.tryAllMatches(process, chunk),
+  };
 }
 
-function compileAs(syntax: "perl" | "rust", sources: readonly Bytes[], { options, last }: RgArguments): Matcher {
+/** Undefined unless the patterns are many, and each stands by itself. A mistake is left for the whole regex to report. */
+async function loadList(
+  process: Process,
+  given: readonly Bytes[],
+  args: RgArguments,
+): Promise<PatternList | undefined> {
+  const sources = given.flatMap(alternativesOf);
+  if (!PatternList.suits(sources) || sources.some((source) => source.includes("(?"))) return undefined;
+  const { adjusted, settings } = prepare("rust", sources, args);
+  if (settings.multiline !== undefined || sources.some((source) => source.includes("\n"))) return undefined;
+  const list = new PatternList(process, settings, "\n", (patterns, options) =>
+    compile(patterns, options, args.options),
+  );
+  try {
+    await complete(process, list.load(adjusted));
+    return list;
+  } catch (error) {
+    if (!(error instanceof RegexError)) throw error;
+  }
+}
+
+function prepare(
+  syntax: "perl" | "rust",
+  sources: readonly Bytes[],
+  { options, last }: RgArguments,
+): { adjusted: Bytes[]; settings: RegexOptions } {
   const casing = last("ignoreCase", "smartCase", "matchCase");
   const bounds = last("words", "whole");
-  const separator = options.nullData ? "\0" : "\n";
   const adjusted = sources.map((source) => {
     const line = bounds === "whole" ? `^(?:${source})$` : source;
     return options.multiline && options.dotAll ? `(?s)${line}` : line;
@@ -52,13 +114,17 @@ function compileAs(syntax: "perl" | "rust", sources: readonly Bytes[], { options
     multiline: options.crlf ? "\r\n" : options.multiline || options.nullData ? "\n" : undefined,
     bytes: options.noUnicode,
   };
-  const regex = compileRegex(adjusted, settings);
-  if (options.multiline && regex.canMatch(separator)) return { regex, spansLines: true };
+  return { adjusted, settings };
+}
+
+function compile(sources: readonly Bytes[], settings: RegexOptions, options: RgArguments["options"]): Regex {
+  const regex = compileRegex(sources, settings);
   const spellsNewline = (node: Node): boolean => node.kind === "char" && node.code === 0x0a;
-  if (syntax === "rust" && separator === "\n" && contains(regex.shape.tree, spellsNewline)) {
+  const keepsToLines = settings.syntax === "rust" && !options.nullData && !options.multiline;
+  if (keepsToLines && contains(regex.shape.tree, spellsNewline)) {
     throw new RegexError(`the literal '"\\n"' is not allowed in a regex`);
   }
-  return { regex, spansLines: false };
+  return regex;
 }
 
 function hasCapital(source: Bytes): boolean {

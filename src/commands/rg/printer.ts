@@ -1,10 +1,10 @@
 import { type Bytes, splitChars } from "../../base/bytes.ts";
 import { expandEscapes } from "../../format/escapes.ts";
-import type { Match, Regex } from "../../pattern/regex.ts";
+import type { Match } from "../../pattern/regex.ts";
 import type { Line } from "../grep/line-search.ts";
 import { contextOf, numberOption, type RgArguments } from "./options.ts";
 import type { Palette } from "./palette.ts";
-import { expandReplacement } from "./patterns.ts";
+import { expandReplacement, type Matcher } from "./patterns.ts";
 import type { Totals } from "./totals.ts";
 
 /** Lays out the lines of one file after another. */
@@ -33,7 +33,7 @@ export class TextPrinter implements Printer {
   readonly needsMatches: boolean;
   readonly numbered: boolean;
   readonly #options: RgArguments["options"];
-  readonly #regex: Regex;
+  readonly #matcher: Matcher;
   readonly #palette: Palette;
   readonly #columns: boolean;
   readonly #headings: boolean;
@@ -45,10 +45,10 @@ export class TextPrinter implements Printer {
   #files = 0;
   #atTop = true;
 
-  constructor(args: RgArguments, regex: Regex, palette: Palette) {
+  constructor(args: RgArguments, matcher: Matcher, palette: Palette) {
     const { options, last } = args;
     this.#options = options;
-    this.#regex = regex;
+    this.#matcher = matcher;
     this.#palette = palette;
     this.#columns = (options.column || options.vimgrep) && last("column", "noColumn") !== "noColumn";
     this.numbered =
@@ -64,6 +64,14 @@ export class TextPrinter implements Printer {
       last("contextSeparator", "noContextSeparator") !== "noContextSeparator";
     this.#gap = separated ? unescaped(options.contextSeparator ?? "--") + this.#end : "";
     this.#fieldEnds = [unescaped(options.contextMark ?? "-"), unescaped(options.matchMark ?? ":")];
+  }
+
+  /** Whether a file's output is its lines or its matches, and nothing else. */
+  isBare(showsName: boolean): boolean {
+    const { byteOffset, trim, replace, vimgrep, multiline } = this.#options;
+    const hasHead = showsName || this.numbered || this.#columns || byteOffset || this.#headings || vimgrep;
+    const changes = this.#palette.enabled || trim || replace !== undefined || this.#maxColumns < Infinity;
+    return !(hasHead || changes || multiline || this.#gap !== "");
   }
 
   /** A path, then `mark` unless NULs were asked for. */
@@ -133,7 +141,7 @@ export class TextPrinter implements Printer {
     for (const match of matches) {
       result += text.slice(at, match.start);
       const start = result.length;
-      result += expandReplacement(template, this.#regex, match);
+      result += expandReplacement(template, this.#matcher.regex, match);
       at = match.end;
       if (marks.push({ start, end: result.length }) % MATCHES_PER_PIECE === 0) yield "";
     }

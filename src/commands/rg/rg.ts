@@ -11,7 +11,7 @@ import { Content } from "./content.ts";
 import { Filter } from "./filter.ts";
 import { jsonSummary } from "./json.ts";
 import { choiceOption, numberOption, OPTIONS, type RgArguments, RgError } from "./options.ts";
-import { compileMatcher } from "./patterns.ts";
+import { compileMatcher, type Matcher } from "./patterns.ts";
 import { Searcher } from "./searcher.ts";
 import { fileTypes, listTypes } from "./types.ts";
 
@@ -71,7 +71,7 @@ async function run(process: Process, args: RgArguments): Promise<number> {
       throw new RgError(describe(path, systemError(caught)));
     }
   }
-  return new Ripgrep(process, args, patterns).run(operands.slice(patternOperands));
+  return new Ripgrep(process, args, await compileMatcher(process, args, patterns)).run(operands.slice(patternOperands));
 }
 
 function parseFileSize(text: Bytes | undefined): number {
@@ -102,12 +102,12 @@ class Ripgrep {
   #visited = 0;
   #troubled = false;
 
-  constructor(process: Process, args: RgArguments, patterns: readonly Bytes[]) {
+  constructor(process: Process, args: RgArguments, matcher: Matcher) {
     const { options } = args;
     this.#process = process;
     this.#args = args;
     this.#content = new Content(process, args);
-    this.#searcher = new Searcher(process, args, compileMatcher(args, patterns), this.#content);
+    this.#searcher = new Searcher(process, args, matcher, this.#content);
     this.#filter = new Filter(process, args);
     this.#maxDepth = numberOption("max-depth", options.maxDepth) ?? Infinity;
     this.#maxSize = parseFileSize(options.maxSize);

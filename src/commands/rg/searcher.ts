@@ -2,8 +2,9 @@ import { type Bytes, countOccurrences } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
-import { LineFinder, type Match } from "../../pattern/regex.ts";
+import type { Match } from "../../pattern/regex.ts";
 import { type Block, type Line, LineSearch, type Selection } from "../grep/line-search.ts";
+import { BYTES_PER_LINE, matchedTexts, selectedLines } from "../grep/selected-lines.ts";
 import type { Content } from "./content.ts";
 import { JsonPrinter } from "./json.ts";
 import { contextOf, numberOption, type RgArguments } from "./options.ts";
@@ -51,7 +52,7 @@ export class Searcher {
     this.#content = content;
     const report = chooseReport(args);
     this.#report = report === "count" && matcher.spansLines && !options.invert ? "countMatches" : report;
-    this.text = new TextPrinter(args, matcher.regex, new Palette(args, process.env));
+    this.text = new TextPrinter(args, matcher, new Palette(args, process.env));
     this.#printer = options.json ? new JsonPrinter() : this.text;
     const printsLines = report === "lines";
     this.#needsMatches =
@@ -59,9 +60,8 @@ export class Searcher {
     const [before, after] = printsLines ? contextOf(args) : [0, 0];
     const oneIsEnough = !printsLines && !report.startsWith("count") && !options.stats;
     const separator = options.nullData ? "\0" : "\n";
-    const finder = new LineFinder(matcher.regex, separator);
     this.#selection = {
-      find: (chunk, from) => (matcher.spansLines ? this.#findBlock(chunk, from) : finder.find(process, chunk, from)),
+      find: (chunk, from) => (matcher.spansLines ? this.#findBlock(chunk, from) : matcher.find(chunk, from)),
       separator,
       invert: options.invert,
       before,
@@ -89,12 +89,21 @@ export class Searcher {
     const totals = new Totals();
     let binaryAt: number | undefined;
     let withheld = false;
+    let dense = false;
+    const isBare = this.#isBare(target);
     for await (const chunk of this.#content.chunks(input, separator, this.#matcher.spansLines)) {
       const nul = text || nullData ? -1 : chunk.indexOf("\0");
       if (nul >= 0) binaryAt ??= totals.bytesSearched + nul;
       if (nul >= 0 && givesUp) break;
       totals.bytesSearched += chunk.length;
+      // Once lines have been printed, the rest need not be counted.
+      const output = isBare && dense && binaryAt === undefined ? await this.#bareOutput(chunk) : undefined;
+      if (output !== undefined) {
+        await this.#process.stdout.write(output);
+        continue;
+      }
       const lines = await search.feed(chunk);
+      dense = lines.length * BYTES_PER_LINE > chunk.length;
       withheld = binaryAt !== undefined && this.#printer === this.text && this.#report === "lines" && lines.length > 0;
       if (!withheld && lines.length > 0) await this.#take(lines, target, totals);
       if (withheld || search.finished) break;
@@ -119,6 +128,19 @@ export class Searcher {
     await this.#process.stdout.write(opening + this.#printer.end(totals, binaryAt, notice));
   }
 
+  #isBare({ showsName }: Target): boolean {
+    const { maxCount, before, after } = this.#selection;
+    const { json, stats } = this.#options;
+    const printsAll = this.#report === "lines" && maxCount === Infinity && before + after === 0;
+    return printsAll && !json && !stats && this.text.isBare(showsName);
+  }
+
+  #bareOutput(chunk: Bytes): Maybe<Bytes | undefined> {
+    const { separator, invert } = this.#selection;
+    if (!this.#options.onlyMatching) return selectedLines(chunk, this.#matcher, separator, invert);
+    return invert ? undefined : matchedTexts(chunk, this.#matcher, separator);
+  }
+
   /** The next match, stretched over those that start in the line where it ends. */
   async #findBlock(chunk: Bytes, from: number): Promise<Block | number> {
     const { regex } = this.#matcher;
@@ -134,15 +156,16 @@ export class Searcher {
   }
 
   async #take(lines: readonly Line[], target: Target, totals: Totals): Promise<void> {
-    const { regex, spansLines } = this.#matcher;
+    const matcher = this.#matcher;
+    const { spansLines } = matcher;
     for (let line of lines) {
       // Past the last match that -m allows, one in the trailing context is still shown as a match.
       if (!line.selected && totals.matchedLines >= this.#selection.maxCount) {
-        line = { ...line, selected: (await regex.test(this.#process, line.text)) !== this.#options.invert };
+        line = { ...line, selected: (await matcher.regex.test(this.#process, line.text)) !== this.#options.invert };
       }
       let finding: Maybe<Match[]> = [];
       if (this.#needsMatches && line.selected !== this.#options.invert) {
-        finding = regex.all(this.#process, spansLines ? line.text + line.ending : line.text);
+        finding = matcher.regex.all(this.#process, spansLines ? line.text + line.ending : line.text);
       }
       const matches = finding instanceof Promise ? await finding : finding;
       if (line.selected) {

@@ -5,7 +5,7 @@ import type { Editor } from "./editor.ts";
 import type { Statement } from "./script.ts";
 import { asTemplate } from "./substitute.ts";
 
-/** Substitutions take pieces of this size, so that V8 may be given even a costly pattern. */
+/** Substitutions take pieces of this size, so that even a long replacement leaves the result small. */
 const PIECE_SIZE = 8192;
 /** With less input at hand, running the script on each line is as quick. */
 const LEAST_INPUT = 512;

@@ -1,5 +1,7 @@
-import { type Bytes, toBuffer } from "../../base/bytes.ts";
+import { ByteBuffer } from "../../base/byte-buffer.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
+import { codeAt, widthOf } from "../../pattern/chars.ts";
 import { convertInPieces } from "../shared/convert.ts";
 import { chunks } from "../shared/inputs.ts";
 import { compileAddress, Range } from "./addresses.ts";
@@ -186,15 +188,26 @@ function appendLine(editor: Editor, name: Bytes, readers: Map<Bytes, InputFiles>
 }
 
 function translatorFor(translation: ReadonlyMap<Bytes, Bytes>, bytes: boolean): (piece: Bytes) => Bytes {
-  if ([...translation].some(([from, to]) => from.length > 1 || to.length > 1 || (!bytes && from > "\x7f"))) {
-    return (piece) => piece.replace(/[\xc2-\xf4][\x80-\xbf]{1,3}|./gs, (char) => translation.get(char) ?? char);
-  }
   const table = Uint8Array.from({ length: 0x100 }, (_, byte) => byte);
-  for (const [from, to] of translation) table[from.charCodeAt(0)] = to.charCodeAt(0);
+  /** What a table of bytes cannot hold, by code point. */
+  const others = new Map<number, Bytes>();
+  for (const [from, to] of translation) {
+    if (from.length === 1 && to.length === 1 && (bytes || from < "\x80")) table[from.charCodeAt(0)] = to.charCodeAt(0);
+    else others.set(codeAt(from, 0), to);
+  }
+  const lowestOther = Math.min(0x80, ...others.keys());
+  const result = new ByteBuffer();
   return (piece) => {
-    const data = toBuffer(piece);
-    for (let at = 0; at < data.length; at++) data[at] = table[data[at]];
-    return data.toString("latin1");
+    for (let at = 0; at < piece.length; ) {
+      const byte = piece.charCodeAt(at);
+      const code = others.size > 0 && byte >= lowestOther ? codeAt(piece, at) : undefined;
+      const other = code === undefined ? undefined : others.get(code);
+      const end = at + (code === undefined ? 1 : widthOf(code));
+      if (other !== undefined) result.add(other);
+      else for (; at < end; at++) result.addByte(table[piece.charCodeAt(at)]);
+      at = end;
+    }
+    return result.take();
   };
 }
 

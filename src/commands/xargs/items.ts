@@ -21,10 +21,8 @@ export async function* quotedItems(
   wholeLines: boolean,
   longest: number,
 ): AsyncGenerator<Item[]> {
-  const piece = wholeLines
-    ? /([^\n'"\\]+)|'([^'\n]*)'|"([^"\n]*)"|\\(.)|(\n)/sy
-    : /([^ \t\n'"\\]+)|'([^'\n]*)'|"([^"\n]*)"|\\(.)|([ \t\n])/sy;
-  const space = /[ \t-\r]*/y;
+  const plain = wholeLines ? /[^\n'"\\]+/y : /[^ \t\n'"\\]+/y;
+  const quoted = /'([^'\n]*)'|"([^"\n]*)"|\\(.)/sy;
   let text: Bytes | undefined;
   let warned = false;
   /** A quotation or an escape that the end of a chunk has cut. */
@@ -39,21 +37,24 @@ export async function* quotedItems(
       );
     }
     const items: Item[] = [];
-    for (let at = 0; at < chunk.length; at = piece.lastIndex) {
-      space.lastIndex = at;
-      piece.lastIndex = text === undefined && space.test(chunk) ? space.lastIndex : at;
-      const from = piece.lastIndex;
-      if (from === chunk.length) break;
-      const match = piece.exec(chunk);
-      if (!match) {
-        open = chunk.slice(from);
-        break;
-      }
-      if (match[5] === undefined) {
-        text = (text ?? "") + (match[1] ?? match[2] ?? match[3] ?? match[4]);
-      } else {
-        items.push({ text: text ?? "", endsLine: match[5] === "\n" });
+    for (let at = 0; at < chunk.length; ) {
+      const char = chunk[at];
+      if (text === undefined && (char === " " || (char >= "\t" && char <= "\r"))) at++;
+      else if (char === "\n" || (!wholeLines && (char === " " || char === "\t"))) {
+        items.push({ text: text ?? "", endsLine: char === "\n" });
         text = undefined;
+        at++;
+      } else if (char === "'" || char === '"' || char === "\\") {
+        quoted.lastIndex = at;
+        const match = quoted.exec(chunk);
+        if (match) text = (text ?? "") + (match[1] ?? match[2] ?? match[3]);
+        else open = chunk.slice(at);
+        at = match ? quoted.lastIndex : chunk.length;
+      } else {
+        plain.lastIndex = at;
+        plain.test(chunk);
+        text = (text ?? "") + chunk.slice(at, plain.lastIndex);
+        at = plain.lastIndex;
       }
     }
     yield items;

@@ -121,7 +121,7 @@ export function extraCost(node: { readonly kind: string; readonly target?: Bytes
 
 export function bytesIn(pages: readonly PlacedPage[]): number {
   let bytes = 0;
-  for (const [, page] of pages) bytes += page.length;
+  for (const placed of pages) bytes += placed[1].length;
   return bytes;
 }
 

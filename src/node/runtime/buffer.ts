@@ -1,1 +1,1 @@
-export { Buffer } from "node:buffer";
+export { Buffer, isUtf8 } from "node:buffer";

@@ -25,6 +25,8 @@ interface Rest {
   readonly cost: Cost;
   /** Somewhere in it, the next character does not settle which way to go. */
   readonly ambiguous: boolean;
+  /** It cannot fail, and the search ends with it. */
+  readonly isFinal?: boolean;
 }
 
 const ACCEPT: Rest = { first: NO_CHAR, cost: [1], ambiguous: false };
@@ -37,7 +39,18 @@ const LARGEST_NATIVE_PATTERN = 4000;
 
 /** Bounds the work of a backtracking matcher. Without `wide`, the subject is taken to be ASCII. */
 export function analyse(tree: Node, wide: boolean): Omit<Rest, "first"> {
-  return new Analysis(wide).before(tree, ACCEPT);
+  if (!referencesAreSet(tree, new Set())) return HOPELESS;
+  return new Analysis(wide).before(tree, { ...ACCEPT, isFinal: true });
+}
+
+/** In JavaScript a reference to a group that took no part matches nothing, where elsewhere it fails. */
+function referencesAreSet(node: Node, set: Set<number>): boolean {
+  if (node.kind !== "sequence" && node.kind !== "group") {
+    return !contains(node, (inner) => inner.kind === "backreference" && (inner.ignoreCase || !set.has(inner.index)));
+  }
+  const areSet = childrenOf(node).every((child) => referencesAreSet(child, set));
+  if (node.kind === "group") set.add(node.index);
+  return areSet;
 }
 
 export function evaluate(cost: Cost, length: number): number {
@@ -71,10 +84,13 @@ class Analysis {
     if (this.#visitsLeft-- < 0) return HOPELESS;
     switch (node.kind) {
       case "char":
-        return { ...rest, first: node.set, cost: combine(rest.cost, [1], sum) };
+        return { first: node.set, cost: combine(rest.cost, [1], sum), ambiguous: rest.ambiguous };
       case "edge":
+        return rest.isFinal ? { ...rest, isFinal: false } : rest;
       case "keep":
         return rest;
+      case "backreference":
+        return { ...HOPELESS, cost: combine(rest.cost, [1, 1], sum) };
       case "sequence":
         return node.items.reduceRight((after, item) => this.before(item, after), rest);
       case "choice":
@@ -83,7 +99,8 @@ class Analysis {
         return this.before(node.body, rest);
       case "look": {
         const inside = this.before(node.body, ACCEPT);
-        return { ...rest, first: rest.first.union(inside.first), cost: combine(rest.cost, inside.cost, sum) };
+        const cost = combine(rest.cost, inside.cost, sum);
+        return { first: rest.first.union(inside.first), cost, ambiguous: rest.ambiguous };
       }
       case "repeat":
         return this.#repeat(node, rest);
@@ -122,6 +139,15 @@ class Analysis {
     const turn = this.before(body, { ...ACCEPT, first: either });
     const looksFar = contains(body, (node) => node.kind === "look" && lengthRange(node.body)[1] > FEW_TURNS);
     if (turn.ambiguous || lengthRange(body)[0] === 0) return HOPELESS;
+    // A last run of characters is passed once, by the match that ends the search.
+    if (rest.isFinal && body.kind === "char") {
+      return {
+        ...rest,
+        first: either,
+        cost: combine(rest.cost, [2], sum),
+        ambiguous: this.#overlap(first, rest.first) || rest.ambiguous,
+      };
+    }
     const turns = looksFar ? atEachPosition(turn.cost) : [0, evaluate(turn.cost, 1)];
     const overlap = this.#overlap(first, rest.first);
     const cost = combine(overlap ? atEachPosition(rest.cost) : rest.cost, turns, sum);

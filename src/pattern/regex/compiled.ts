@@ -20,6 +20,8 @@ export class Regex {
   readonly groupCount: number;
   /** The numbers of named groups. */
   readonly names: ReadonlyMap<string, number>;
+  /** No match has fewer bytes. */
+  readonly shortest: number;
   readonly canBeEmpty: boolean;
   readonly shape: Shape;
   /** Of the matches that start first it takes the longest, and not the first that it finds. */
@@ -35,7 +37,8 @@ export class Regex {
     this.encoding = encoding;
     this.groupCount = groupCount;
     this.names = names ?? new Map();
-    this.canBeEmpty = shape.required === "" && lengthRange(shape.tree)[0] === 0;
+    this.shortest = shape.isText ? shape.required.length : lengthRange(shape.tree)[0];
+    this.canBeEmpty = this.shortest === 0;
     this.shape = shape;
     this.longest = longest;
     this.#natives = new Natives(shape.tree, shape, longest, encoding);
@@ -48,7 +51,7 @@ export class Regex {
 
   test(process: Process, subject: Bytes): Maybe<boolean> {
     if (this.shape.isText) return afterTick(process, subject.length, subject.includes(this.shape.required));
-    if (this.#lacksText(subject, 0)) return afterTick(process, subject.length, false);
+    if (this.#cannotMatch(subject, 0)) return afterTick(process, subject.length, false);
     const native = this.#nativeFor(subject);
     const cost = costOf(native, subject);
     if (native && cost <= MOST_NATIVE_STEPS) return afterTick(process, cost, native.test(subject));
@@ -63,7 +66,7 @@ export class Regex {
       if (start < from) return afterTick(process, subject.length - from, undefined);
       return afterTick(process, start - from, new OffsetMatch(subject, [start, start + required.length]));
     }
-    if (this.#lacksText(subject, from)) return afterTick(process, subject.length - from, undefined);
+    if (this.#cannotMatch(subject, from)) return afterTick(process, subject.length - from, undefined);
     const native = this.#nativeFor(subject);
     const cost = costOf(native, subject);
     if (!native || cost > MOST_NATIVE_STEPS) return this.#searchSlowly(process, subject, from, true);
@@ -123,7 +126,8 @@ export class Regex {
   }
 
   /** Looking for the required text first pays where the pattern does not begin with it. */
-  #lacksText(subject: Bytes, from: number): boolean {
+  #cannotMatch(subject: Bytes, from: number): boolean {
+    if (subject.length - from < this.shortest) return true;
     return this.shape.hidesText && !subject.includes(this.shape.required, from);
   }
 

@@ -15,6 +15,10 @@ const SHORTEST_HINT = 3;
 /** Within this distance, hopping forwards over lines is quicker than searching backwards, which V8 is slow at. */
 const NEAR = 320;
 const SHORTEST_WHOLE_CHUNK = 512;
+/** Where fewer lines than this fit in one step, each is tried alone. */
+const FEWEST_LINES = 8;
+/** A match of this many bytes rules out many lines by their length alone. */
+const LONG_MATCH = 48;
 /** A template can name 99 groups, and two are added. */
 const MOST_GROUPS = 97;
 /** A required text that is found again within this distance is too common to be of much use. */
@@ -63,14 +67,18 @@ export class LineFinder implements Finder {
   #firstInLine: { readonly of: Native; readonly regExp: RegExp } | undefined;
   #chunk: Bytes = "";
   #native: Native | undefined;
-  /** What each byte of that chunk costs V8. */
+  /** The most that each byte of that chunk costs V8. */
   #stepsPerByte = Infinity;
+  /** The start of the chunk, up to the end of the lines that V8 is being given. They begin at `#windowStart`. */
+  #window: Bytes = "";
+  #windowStart = 0;
 
   constructor(regex: Regex, separator: Bytes) {
     const { isText, anchored, fitsNative, required, texts } = regex.shape;
     this.#regex = regex;
     this.#separator = separator;
-    this.#scansChunks = fitsNative && !isText && !anchored && required.length < SHORTEST_HINT;
+    this.#scansChunks =
+      fitsNative && !isText && !anchored && required.length < SHORTEST_HINT && regex.shortest < LONG_MATCH;
     this.#hints = texts
       .filter((text, index) => text.length >= (index === 0 ? 1 : SHORTEST_HINT))
       .map((text) => new Needle(text));
@@ -81,63 +89,94 @@ export class LineFinder implements Finder {
     if (!this.#scansChunks || chunk.length < SHORTEST_WHOLE_CHUNK) return this.#findByLine(process, chunk, from);
     const regExp = this.#nativeFor(chunk)?.fromStart;
     if (!regExp) return this.#findByLine(process, chunk, from);
-    regExp.lastIndex = from;
-    const start = regExp.test(chunk) ? startOfLine(chunk, this.#separator, from, regExp.lastIndex) : chunk.length;
-    return afterTick(process, (start - from) * this.#stepsPerByte, start < chunk.length ? start : -1);
+    for (let at = from; at < chunk.length; at = this.#window.length) {
+      if (at >= this.#window.length || at < this.#windowStart) {
+        this.#window = chunk.slice(0, this.#endOfWindow(chunk, at, this.#stepsPerByte));
+        this.#windowStart = at;
+      }
+      const window = this.#window;
+      regExp.lastIndex = at;
+      const start = regExp.test(window) ? startOfLine(window, this.#separator, at, regExp.lastIndex) : window.length;
+      const found = afterTick(process, (start - at) * this.#stepsPerByte, start);
+      if (start < window.length) return found;
+      if (typeof found !== "number") return found.then(() => this.find(process, chunk, start));
+    }
+    return -1;
   }
 
-  /** The text of every match in a chunk, in one step. Undefined where that would not be both safe and right. */
-  tryAllMatches(process: Process, chunk: Bytes): Maybe<Bytes[]> | undefined {
+  /** The text of every match in a chunk, in few steps. Undefined where that would not be both safe and right. */
+  async tryAllMatches(process: Process, chunk: Bytes): Promise<Bytes[] | undefined> {
     const native = this.#regex.canBeEmpty ? undefined : this.#nativeFor(chunk);
     if (!native?.isExact) return undefined;
     const { regExp, keptGroup } = native;
-    const cost = this.#stepsPerByte * chunk.length;
-    if (keptGroup === Infinity) return afterTick(process, cost, chunk.match(regExp) ?? []);
-    const texts: Bytes[] = [];
+    const matchesIn = (lines: Bytes): Bytes[] =>
+      keptGroup === Infinity
+        ? (lines.match(regExp) ?? [])
+        : Array.from(lines.matchAll(regExp), (found) => found[keptGroup]);
     regExp.lastIndex = 0;
-    for (let found = regExp.exec(chunk); found; found = regExp.exec(chunk)) texts.push(found[keptGroup]);
-    return texts.includes("") ? undefined : afterTick(process, cost, texts);
+    const [first, ...others] = await this.#inWindows(process, chunk, this.#stepsPerByte, matchesIn);
+    const texts = others.length === 0 ? first : first.concat(...others);
+    return keptGroup < Infinity && texts.includes("") ? undefined : texts;
   }
 
   /**
    * Replaces the first match of each line, or every match, by a template as `String.replace` takes it. The chunk
    * ends in a separator. Undefined where one step would not be both safe and right.
    */
-  tryReplace(process: Process, chunk: Bytes, template: Bytes, every: boolean): Maybe<Bytes> | undefined {
+  async tryReplace(process: Process, chunk: Bytes, template: Bytes, every: boolean): Promise<Bytes | undefined> {
     const { canBeEmpty, groupCount } = this.#regex;
     const native = (every ? canBeEmpty : groupCount > MOST_GROUPS) ? undefined : this.#nativeFor(chunk);
     if (!native?.isExact || native.keptGroup < Infinity) return undefined;
-    const cost = (this.#stepsPerByte + STEPS_PER_REPLACEMENT + template.length) * chunk.length;
-    if (cost > MOST_NATIVE_STEPS) return undefined;
-    if (every) return afterTick(process, cost, chunk.replace(native.regExp, template));
+    const stepsToReplace = STEPS_PER_REPLACEMENT + template.length;
+    if (stepsToReplace * chunk.length > MOST_NATIVE_STEPS) return undefined;
+    const regExp = every ? native.regExp : this.#withRestOfLine(native);
+    const filled = every ? template : renumber(template, groupCount);
+    const stepsPerByte = this.#stepsPerByte + stepsToReplace;
+    return (await this.#inWindows(process, chunk, stepsPerByte, (lines) => lines.replace(regExp, filled))).join("");
+  }
+
+  #withRestOfLine(native: Native): RegExp {
     if (this.#firstInLine?.of !== native) {
       const end = hex(this.#separator.charCodeAt(0));
       this.#firstInLine = { of: native, regExp: new RegExp(`${native.skip}(${native.source})([^${end}]*${end})`, "g") };
     }
-    return afterTick(process, cost, chunk.replace(this.#firstInLine.regExp, renumber(template, groupCount)));
+    return this.#firstInLine.regExp;
   }
 
-  /** The regex, kept within lines, if V8 may be given the whole chunk. */
+  async #inWindows<T>(process: Process, chunk: Bytes, stepsPerByte: number, take: (lines: Bytes) => T): Promise<T[]> {
+    const results: T[] = [];
+    for (let start = 0, end = 0; start < chunk.length; start = end) {
+      end = this.#endOfWindow(chunk, start, stepsPerByte);
+      results.push(await afterTick(process, (end - start) * stepsPerByte, take(chunk.slice(start, end))));
+    }
+    return results;
+  }
+
+  /** As many whole lines as V8 may have in one step, and at least one. */
+  #endOfWindow(chunk: Bytes, from: number, stepsPerByte: number): number {
+    const reach = from + Math.floor(MOST_NATIVE_STEPS / stepsPerByte);
+    if (reach >= chunk.length) return chunk.length;
+    const end = chunk.lastIndexOf(this.#separator, reach) + 1;
+    return end > from ? end : chunk.indexOf(this.#separator, from) + 1 || chunk.length;
+  }
+
+  /** The regex, kept within lines, if V8 may be given several of them at a time. */
   #nativeFor(chunk: Bytes): Native | undefined {
     const { shape, longest, encoding } = this.#regex;
     if (chunk !== this.#chunk && shape.fitsNative) {
       const separator = CharSet.range(this.#separator.charCodeAt(0));
       this.#natives ??= new Natives(confineToLines(shape.tree, separator), shape, longest, encoding);
       const native = this.#natives.for(chunk);
-      const cost = native ? this.#cost(native, chunk) : Infinity;
-      this.#stepsPerByte = cost / chunk.length;
-      this.#native = cost <= MOST_NATIVE_STEPS ? native : undefined;
+      const isCheap = !native || evaluate(native.costOfSearch, chunk.length) <= MOST_NATIVE_STEPS;
+      const line = isCheap ? chunk.length : longestLine(chunk, this.#separator);
+      const cost = native ? evaluate(native.costOfSearch, line) : Infinity;
+      this.#stepsPerByte = cost / line;
+      this.#native = cost <= MOST_NATIVE_STEPS / (isCheap ? 1 : FEWEST_LINES) ? native : undefined;
+      this.#window = "";
     }
     // An equal string may still be another one, which it would take a scan to compare with each time.
     this.#chunk = chunk;
     return this.#native;
-  }
-
-  #cost({ costOfSearch }: Native, chunk: Bytes): number {
-    const cost = evaluate(costOfSearch, chunk.length);
-    if (cost <= MOST_NATIVE_STEPS / 2) return cost;
-    const line = longestLine(chunk, this.#separator);
-    return (chunk.length / line) * evaluate(costOfSearch, line);
   }
 
   #findByLine(process: Process, chunk: Bytes, from: number): Maybe<number> {

@@ -112,14 +112,16 @@ export class Native {
 
   constructor(given: Node, longest: boolean, alphabet: Alphabet, isUtf8: boolean) {
     const { cost, ambiguous } = analyse(given, alphabet !== ASCII_ALPHABET);
-    const [tree, keptGroup] = groupAfterKeep(given);
+    const refers = contains(given, ({ kind }) => kind === "backreference");
+    // One more group would change what the references stand for.
+    const [tree, keptGroup] = refers ? [given, Infinity] : groupAfterKeep(given);
     const steps = isAnchored(given) ? [cost[0], (cost[1] ?? 0) + 1, ...cost.slice(2)] : atEachPosition(cost);
     this.keptGroup = keptGroup;
     this.costOfSearch = isUtf8 ? steps.map((factor) => factor * STEPS_PER_UTF8_CHOICE) : steps;
     this.mayStopShort = longest && !firstIsLongest(given, ambiguous);
-    this.mayMisreport = contains(tree, (node) => node.kind === "keep" || repeatsUnlikeOthers(node));
+    this.mayMisreport = contains(tree, (node) => node.kind === "keep" || repeatsUnlikeOthers(node)) || refers;
     this.source = translate(tree, alphabet, isUtf8);
-    this.skip = skipOfRuns(tree, alphabet);
+    this.skip = refers ? "" : skipOfRuns(tree, alphabet);
   }
 
   /** Whether `String.replace` and `String.match` give the right matches and groups. */

@@ -21,7 +21,8 @@ export function translate(tree: Node, alphabet: Alphabet, isUtf8: boolean): stri
  */
 export function skipOfRuns(tree: Node, alphabet: Alphabet): string {
   const [head, next] = flatten(tree);
-  if (!next || head.kind !== "repeat" || head.max < Infinity || head.body.kind !== "char") return "";
+  if (head?.kind !== "repeat" || head.max < Infinity || head.body.kind !== "char") return "";
+  if (!next && head.min <= 1) return "";
   // Runs of digits or spaces are short, and V8 finds their start more quickly without the test.
   return head.body.set.has(0x65) ? `(?<!${alphabet(head.body.set).single})` : "";
 }
@@ -47,6 +48,8 @@ class Translator {
         return this.#repeat(node);
       case "group":
         return `(${this.source(node.body)})`;
+      case "backreference":
+        return `(?:\\${node.index})`;
       case "look":
         return `(?${node.behind ? "<" : ""}${node.negated ? "!" : "="}${this.source(node.body)})`;
       default:
