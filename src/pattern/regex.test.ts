@@ -115,7 +115,13 @@ test("V8 and the matcher that can pause agree on bytes of every kind", async () 
   const atom = fc.constantFrom("a", "é", "\\xff", ".", "[^a]", "[^é]", "\\w", "\\W", "[à-ж]", "[[:alpha:]]", "😀");
   const assertion = fc.constantFrom("\\b", "\\B", "\\<", "\\>", "^", "$");
   const piece = fc.tuple(atom, fc.constantFrom("", "", "*", "+", "?", "{2}")).map((parts) => parts.join(""));
-  const pattern = fc.array(fc.oneof(piece, piece, assertion), { minLength: 1, maxLength: 4 });
+  const plain = fc.array(fc.oneof(piece, piece, assertion), { minLength: 1, maxLength: 4 });
+  const referring = fc.tuple(piece, fc.constantFrom(")", ")?", ") ?"), fc.constantFrom("\\1", "\\1+", "\\1$"));
+  const pattern = fc.oneof(
+    plain,
+    plain,
+    referring.map((parts) => ["(", ...parts]),
+  );
   const chars = [..."aA éÉж日—😀𝒜\u0800\ud7ff\u{10ffff}"].map(encode);
   const strays = ["\xff", "\xc3", "\xa9", "\xe6\x97", "\xed\xa0\x80", "\xc0\x80"];
   const subject = fc.array(fc.constantFrom(...chars, ...strays), { maxLength: 6 }).map((parts) => parts.join(""));
@@ -130,4 +136,30 @@ test("V8 and the matcher that can pause agree on bytes of every kind", async () 
     }
   });
   await fc.assert(property, { seed: 1, numRuns: 400 });
+});
+
+test("a chunk that costs too much for one step is searched in windows, and no line is lost between them", async () => {
+  const lines = Array.from({ length: 3000 }, (_, index) => `${"x".repeat(index % 70)} ${index % 7 ? index : "é1"}`);
+  const chunk = encode(`${lines.join("\n")}\n`);
+  const finder = new LineFinder(compileRegex("[^ ]*[^0-9 ][0-9]+$", { syntax: "extended" }), "\n");
+  const wanted = lines.filter((line) => line.includes("é"));
+  const found = [];
+  for (let start = await finder.find(processFor(), chunk, 0); start >= 0; ) {
+    const end = chunk.indexOf("\n", start);
+    found.push(decode(chunk.slice(start, end)));
+    start = await finder.find(processFor(), chunk, end + 1);
+  }
+  expect(found).toEqual(wanted);
+  expect(await finder.tryAllMatches(processFor(), chunk)).toEqual(wanted.map(() => encode("é1")));
+  expect(decode(await finder.tryReplace(processFor(), chunk, "<$&>", false))).toBe(
+    decode(chunk).replaceAll("é1", "<é1>"),
+  );
+});
+
+test("a class still matches once the text has more scripts than V8 is given", async () => {
+  const regex = compileRegex("^[[:alpha:]]$", { syntax: "extended" });
+  for (let code = 0x100; code < 0x110000; code += code < 0x800 ? 0x41 : 0x1001) {
+    const char = String.fromCodePoint(code).toWellFormed();
+    expect(await regex.test(processFor(), encode(char))).toBe(/[\p{Alphabetic}\p{Nd}]/u.test(char));
+  }
 });

@@ -84,3 +84,17 @@ test.skipIf(lacks("sed"))("sed answers as GNU's does where it takes many lines a
   const scripts = fc.tuple(longInput, pick("-E", "-E", "-nE"), script);
   await agreeWithHost(scripts.map(([feed, flags, commands]) => `${feed} | sed ${flags} '${commands}' | md5sum`));
 });
+
+test.skipIf(lacks("rg"))("rg answers as the real one does on long inputs and with long lists of patterns", async () => {
+  const search = fc.oneof(
+    fc
+      .tuple(pick("", "-v", "-o", "-n"), pick("1+2", "é.3", "^\\d+", "7$"))
+      .map(([flag, source]) => `${flag} '${source}'`),
+    pick("-c", "-ic", "-wc", "-xc", "-Fc", "-o", "-vc").map((flag) => `${flag} -f list`),
+  );
+  const files = "seq 30000 | sed 's/5/é/;s/6/É/' > text; { seq -f 'é%g' 100 400; echo '^9.9$'; echo 77; } > list";
+  await agreeWithHost(
+    search.map((args) => `${files}; rg ${args} text | md5sum`),
+    { numRuns: 30 },
+  );
+});
