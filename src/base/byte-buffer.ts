@@ -100,7 +100,18 @@ export class ByteBuffer {
     const second = Math.imul(other, EVERY_BYTE);
     for (let at = start; at < end; at += 4) {
       const word = words.getInt32(at, true);
-      const found = zeroBytes(word ^ first) | zeroBytes(word ^ second);
+      const found = bytesBelow(word ^ first, EVERY_BYTE) | bytesBelow(word ^ second, EVERY_BYTE);
+      if (found !== 0) return Math.min(end, at + lowestByte(found));
+    }
+    return end;
+  }
+
+  /** The same for a byte that is less than `limit`, which is at most 128. */
+  findBelow(start: number, end: number, limit: number): number {
+    const { words } = this;
+    const limits = Math.imul(limit, EVERY_BYTE);
+    for (let at = start; at < end; at += 4) {
+      const found = bytesBelow(words.getInt32(at, true), limits);
       if (found !== 0) return Math.min(end, at + lowestByte(found));
     }
     return end;
@@ -158,7 +169,7 @@ function lowestByte(word: number): number {
   return (31 - Math.clz32(word & -word)) >> 3;
 }
 
-/** Sets the high bit of the lowest byte that is 0. Bits above that one mean nothing. */
-function zeroBytes(word: number): number {
-  return (word - EVERY_BYTE) & ~word & HIGH_BITS;
+/** Sets the high bit of the lowest byte that is less than its limit. Bits above that one mean nothing. */
+function bytesBelow(word: number, limits: number): number {
+  return (word - limits) & ~word & HIGH_BITS;
 }

@@ -1,7 +1,9 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { LargeMap } from "../../base/large-map.ts";
 import type { Steps } from "../../base/steps.ts";
+import type { LineTable } from "../shared/line-table.ts";
+import { inStrides, STRIDE } from "../shared/strides.ts";
 import { Myers } from "./myers.ts";
+import { Numbering } from "./numbering.ts";
 import { findHopelessLines, slideChanges } from "./tidy.ts";
 
 /** Lines from `start` up to `end`, counted from 0. */
@@ -20,8 +22,8 @@ export interface Change {
 }
 
 export interface Matching {
-  /** Lines are the same if this gives the same for them. */
-  keyOf(line: Bytes): Bytes | Steps<Bytes>;
+  /** Lines are the same if this gives the same for them. Without it they must be identical. */
+  readonly keyOf?: ((line: Bytes) => Bytes | Steps<Bytes>) | undefined;
   readonly minimal: boolean;
   /** How many of the identical lines at either end still take part, so that a change can slide into them. */
   readonly horizon: number;
@@ -31,52 +33,67 @@ export function sizeOf({ start, end }: Range): number {
   return end - start;
 }
 
-export function* findChanges(files: Pair<readonly Bytes[]>, { keyOf, minimal, horizon }: Matching): Steps<Change[]> {
+export function* findChanges(files: Pair<LineTable>, { keyOf, minimal, horizon }: Matching): Steps<Change[]> {
   const [head, tail] = yield* identicalEnds(files, horizon);
-  const kinds = new LargeMap<Bytes, number>();
-  const numbered = files.map(({ length }) => new Int32Array(length - head - tail));
-  for (const [side, numbers] of numbered.entries()) {
-    for (let at = 0; at < numbers.length; at++) {
-      const making = keyOf(files[side][head + at]);
-      const key = typeof making === "string" ? making : yield* making;
-      numbers[at] = kinds.get(key) ?? kinds.size;
-      if (numbers[at] === kinds.size) kinds.add(key, kinds.size);
-      if (at % 64 === 0 || key.length > 1024) yield 16;
-    }
+  const numbering = new Numbering(files[0].length + files[1].length - 2 * (head + tail));
+  const numbered: Int32Array[] = [];
+  for (const lines of files) {
+    const end = lines.length - tail;
+    numbered.push(
+      yield* keyOf ? numbering.add(yield* lines.map(keyOf, head, end), 0, end - head) : numbering.add(lines, head, end),
+    );
   }
   const changed: Uint8Array[] = [];
-  const searched: Int32Array[] = [];
+  const searched: Searched[] = [];
   for (const [side, numbers] of numbered.entries()) {
-    const marks = minimal ? new Uint8Array(numbers.length) : findHopelessLines(numbers, numbered[1 - side], kinds.size);
-    yield numbers.length;
-    changed.push(marks);
-    searched.push(numbers.map((_, at) => at).filter((at) => marks[at] === 0));
-    yield numbers.length;
+    changed.push(
+      minimal ? new Uint8Array(numbers.length) : yield* findHopelessLines(numbers, numbered[1 - side], numbering.size),
+    );
+    searched.push(yield* unmarked(numbers, changed[side]));
   }
-  const [old, next] = searched.map((lines, side) => lines.map((at) => numbered[side][at]));
-  yield* new Myers(old, next).compare(minimal, (side, line) => {
-    changed[side][searched[side][line]] = 1;
+  yield* new Myers(searched[0].numbers, searched[1].numbers, numbering.size).compare(minimal, (side, line) => {
+    changed[side][searched[side].places[line]] = 1;
   });
-  for (const [side, numbers] of numbered.entries()) {
-    slideChanges(numbers, changed[side], changed[1 - side]);
-    yield numbers.length;
-  }
-  return collect(changed[0], changed[1], head);
+  for (const [side, numbers] of numbered.entries()) yield* slideChanges(numbers, changed[side], changed[1 - side]);
+  return yield* collect(changed[0], changed[1], head);
 }
 
-function* identicalEnds([old, next]: Pair<readonly Bytes[]>, horizon: number): Steps<[head: number, tail: number]> {
+/** The lines that take part in the search, and where each is among all the lines. */
+interface Searched {
+  readonly numbers: Int32Array;
+  readonly places: Int32Array;
+}
+
+function* unmarked(all: Int32Array, marks: Uint8Array): Steps<Searched> {
+  const numbers = new Int32Array(all.length);
+  const places = new Int32Array(all.length);
+  let count = 0;
+  yield* inStrides(all.length, (from, to) => {
+    for (let at = from; at < to; at++) {
+      if (marks[at] !== 0) continue;
+      numbers[count] = all[at];
+      places[count++] = at;
+    }
+  });
+  return { numbers: numbers.subarray(0, count), places };
+}
+
+function* identicalEnds([old, next]: Pair<LineTable>, horizon: number): Steps<[head: number, tail: number]> {
   const shorter = Math.min(old.length, next.length);
   let head = 0;
-  while (head < shorter && old[head] === next[head]) if (++head % 1024 === 0) yield 128;
+  while (head < shorter && old.equals(head, next, head)) if (++head % 1024 === 0) yield 128;
   head = Math.max(0, head - horizon);
   let tail = 0;
-  while (head + tail < shorter && old.at(-1 - tail) === next.at(-1 - tail)) if (++tail % 1024 === 0) yield 128;
+  while (head + tail < shorter && old.equals(old.length - 1 - tail, next, next.length - 1 - tail)) {
+    if (++tail % 1024 === 0) yield 128;
+  }
   return [head, Math.max(0, tail - horizon)];
 }
 
-function collect(removed: Uint8Array, added: Uint8Array, base: number): Change[] {
+function* collect(removed: Uint8Array, added: Uint8Array, base: number): Steps<Change[]> {
   const changes: Change[] = [];
-  for (let x = 0, y = 0; x < removed.length || y < added.length; x++, y++) {
+  for (let x = 0, y = 0, turn = 0; x < removed.length || y < added.length; x++, y++) {
+    if (++turn % STRIDE === 0) yield STRIDE >> 6;
     if (!removed[x] && !added[y]) continue;
     const [left, top] = [x, y];
     while (removed[x]) x++;

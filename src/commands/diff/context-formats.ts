@@ -26,7 +26,7 @@ function* hunksOf({ changes, files, headings, settings: { context } }: Report): 
       end: Math.min(lines.length, changes[next - 1].ranges[side].end + context),
     }));
     while (headings[passed] < ranges[0].start) passed++;
-    const line = passed > 0 ? files[0][headings[passed - 1]].replace(/^[ \t-\r]+/, "") : undefined;
+    const line = passed > 0 ? files[0].line(headings[passed - 1]).replace(/^[ \t-\r]+/, "") : undefined;
     yield { changes: own, ranges, heading: line === undefined ? "" : ` ${trimBlanks(line.slice(0, HEADING_WIDTH))}` };
   }
 }

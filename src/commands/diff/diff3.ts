@@ -4,6 +4,7 @@ import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { explain, requireOperands } from "../shared/failures.ts";
 import { openOperand } from "../shared/inputs.ts";
+import type { LineTable } from "../shared/line-table.ts";
 import { flag, list, UsageError } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
 import { findChanges, type Range, sizeOf } from "./changes.ts";
@@ -12,7 +13,7 @@ import { readAllLines, writeAll } from "./lines.ts";
 const TROUBLE = 2;
 const [MINE, OLDER, YOURS] = [0, 1, 2];
 
-type Files = readonly (readonly Bytes[])[];
+type Files = readonly LineTable[];
 
 /** A place where the three files are not all the same. */
 interface Hunk {
@@ -47,10 +48,10 @@ export const diff3 = utility({
     requireOperands(operands, 3, 3);
     const style = last("showAll", "showOverlap", "ed", "easyOnly", "overlapOnly");
     if (style && !options.merge) throw new UsageError("ed scripts are not built in; add -m for the merged file");
-    const files: Bytes[][] = [];
+    const files: LineTable[] = [];
     for (const name of operands) {
       files.push(await explain(async () => readAllLines(process, await openOperand(process, name)), name, TROUBLE));
-      if (!options.text && files.at(-1)?.[0]?.includes("\0")) throw new Failure(`${name}: binary file`, TROUBLE);
+      if (!options.text && files.at(-1)?.line(0).includes("\0")) throw new Failure(`${name}: binary file`, TROUBLE);
     }
     const hunks = await compare(process, files, options.merge ? OLDER : YOURS);
     if (!options.merge) {
@@ -65,7 +66,7 @@ export const diff3 = utility({
 
 /** Compares the other two files with `common`, and joins the changes that overlap or touch there. */
 async function compare(process: Process, files: Files, common: number): Promise<Hunk[]> {
-  const matching = { keyOf: (line: Bytes) => line, minimal: false, horizon: 100 };
+  const matching = { minimal: false, horizon: 100 };
   const changes: { file: number; own: Range; shared: Range }[] = [];
   for (const file of [MINE, OLDER, YOURS].filter((index) => index !== common)) {
     for (const { ranges } of await complete(process, findChanges([files[file], files[common]], matching))) {
@@ -86,8 +87,16 @@ async function compare(process: Process, files: Files, common: number): Promise<
       shifts[file] = own.end - shared.end;
     }
     const ranges = shifts.map((shift, file) => ({ start: start + before[file], end: end + shift }));
-    const [mine, older, yours] = ranges.map((range, file) => files[file].slice(range.start, range.end).join(""));
-    hunks.push({ ranges, odd: older === yours ? MINE : mine === yours ? OLDER : mine === older ? YOURS : undefined });
+    const agree = (a: number, b: number) =>
+      complete(process, files[a].spells(ranges[a].start, ranges[a].end, files[b], ranges[b].start, ranges[b].end));
+    const odd = (await agree(OLDER, YOURS))
+      ? MINE
+      : (await agree(MINE, YOURS))
+        ? OLDER
+        : (await agree(MINE, OLDER))
+          ? YOURS
+          : undefined;
+    hunks.push({ ranges, odd });
     await process.tick();
   }
   return hunks;
@@ -102,7 +111,7 @@ function* listing(files: Files, hunks: readonly Hunk[]): Generator<Bytes> {
       const { start, end } = ranges[file];
       const size = sizeOf(ranges[file]);
       yield `${file + 1}:${size === 0 ? `${start}a` : size === 1 ? `${end}c` : `${start + 1},${end}c`}\n`;
-      for (const line of file === hidden ? [] : files[file].slice(start, end)) {
+      for (const line of file === hidden ? [] : files[file].lines(start, end)) {
         yield line.endsWith("\n") ? `  ${line}` : `  ${line}\n\\ No newline at end of file\n`;
       }
     }
@@ -121,17 +130,21 @@ function* merged(files: Files, hunks: readonly Hunk[], style: Style, labels: rea
   for (const hunk of hunks) {
     const how = treatment(hunk, style);
     if (how === "mine") continue;
-    const linesOf = (file: number): Bytes[] => files[file].slice(hunk.ranges[file].start, hunk.ranges[file].end);
-    yield* files[MINE].slice(done, hunk.ranges[MINE].start);
+    const linesOf = (file: number) => files[file].pieces(hunk.ranges[file].start, hunk.ranges[file].end);
+    yield* files[MINE].pieces(done, hunk.ranges[MINE].start);
     done = hunk.ranges[MINE].end;
     if (how === "conflict") {
       const first = hunk.odd === OLDER ? OLDER : MINE;
-      yield* [`<<<<<<< ${labels[first]}\n`, ...linesOf(first)];
-      if (first === MINE && style === "showAll") yield* [`||||||| ${labels[OLDER]}\n`, ...linesOf(OLDER)];
+      yield `<<<<<<< ${labels[first]}\n`;
+      yield* linesOf(first);
+      if (first === MINE && style === "showAll") {
+        yield `||||||| ${labels[OLDER]}\n`;
+        yield* linesOf(OLDER);
+      }
       yield "=======\n";
     }
     yield* linesOf(YOURS);
     if (how === "conflict") yield `>>>>>>> ${labels[YOURS]}\n`;
   }
-  yield* files[MINE].slice(done);
+  yield* files[MINE].pieces(done);
 }

@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { complete } from "../../base/steps.ts";
+import { complete, type Steps } from "../../base/steps.ts";
 import { instantFromMs, strftime } from "../../format/strftime.ts";
 import { zoneFor } from "../../format/zone.ts";
 import type { Stat } from "../../kernel/filesystem.ts";
@@ -8,9 +8,10 @@ import { Failure } from "../../kernel/unwind.ts";
 import { compileRegex, type Regex, RegexError, usesBytes } from "../../pattern/regex.ts";
 import { explain } from "../shared/failures.ts";
 import { openOperand } from "../shared/inputs.ts";
+import { LineTable } from "../shared/line-table.ts";
 import { type Change, findChanges, type Pair } from "./changes.ts";
 import { context, unified } from "./context-formats.ts";
-import { readAllLines, release, writeAll } from "./lines.ts";
+import { lacksLastNewline, readAllLines, release, writeAll } from "./lines.ts";
 import { merged } from "./merged.ts";
 import { ignoresTrailingBlanks, lineKey, type Settings, type Style, trimBlanks } from "./options.ts";
 import { ed, forwardEd, normal, rcs } from "./plain-formats.ts";
@@ -39,14 +40,8 @@ function compileAny(sources: readonly Bytes[]): Regex | undefined {
   }
 }
 
-function isBinary(lines: readonly Bytes[]): boolean {
-  let seen = 0;
-  for (const line of lines) {
-    if (line.slice(0, SNIFFED_BYTES - seen).includes("\0")) return true;
-    seen += line.length;
-    if (seen >= SNIFFED_BYTES) break;
-  }
-  return false;
+function isBinary({ data }: LineTable): boolean {
+  return data.bytes.subarray(0, Math.min(data.length, SNIFFED_BYTES)).includes(0);
 }
 
 /** A name as it stands in a header: in C's quotes if patch could misread it. */
@@ -80,8 +75,12 @@ export class FileComparer {
     const next = sides[0].path === "-" && sides[1].path === "-" ? old : await this.#read(sides[1]);
     const binary = !text && (isBinary(old) || isBinary(next));
     const exactly = binary || (brief && this.#comparesExactly);
-    const identical = (): boolean => old.length === next.length && old.every((line, at) => line === next[at]);
-    const status = exactly ? (identical() ? SAME : DIFFERENT) : await this.#compareLines(sides, [old, next], banner);
+    const identical = () => complete(process, old.spells(0, old.length, next, 0, next.length));
+    const status = exactly
+      ? (await identical())
+        ? SAME
+        : DIFFERENT
+      : await this.#compareLines(sides, [old, next], banner);
     const names = sides.map(({ path }, side) => label[side] ?? path).join(" and ");
     if (status === SAME && reportSame) await process.stdout.write(`Files ${names} are identical\n`);
     if (status === DIFFERENT && (brief || binary))
@@ -91,29 +90,30 @@ export class FileComparer {
   }
 
   get #comparesExactly(): boolean {
-    const { options } = this.#settings;
-    const { ignoreCase, ignoreTabs, ignoreBlank, stripReturns } = options;
-    return !(
-      ignoreCase ||
-      ignoreTabs ||
-      ignoreBlank ||
-      stripReturns ||
-      this.#ignored ||
-      ignoresTrailingBlanks(options)
-    );
+    const { ignoreBlank, stripReturns } = this.#settings.options;
+    return !(this.#usesKeys || ignoreBlank || stripReturns || this.#ignored);
   }
 
-  async #read({ path, stat }: Side): Promise<Bytes[]> {
-    if (!stat) return [];
+  get #usesKeys(): boolean {
+    const { options } = this.#settings;
+    return options.ignoreCase || options.ignoreTabs || ignoresTrailingBlanks(options);
+  }
+
+  async #read({ path, stat }: Side): Promise<LineTable> {
+    if (!stat) return new LineTable();
     return explain(async () => readAllLines(this.#process, await openOperand(this.#process, path)), path, TROUBLE);
   }
 
-  async #compareLines(sides: Pair<Side>, raw: Pair<Bytes[]>, banner: Bytes): Promise<number> {
+  async #compareLines(sides: Pair<Side>, raw: Pair<LineTable>, banner: Bytes): Promise<number> {
     const process = this.#process;
     const settings = this.#settings;
     const { style, horizon, options } = settings;
-    const files = [this.#prepare(raw[0]), this.#prepare(raw[1])] as const;
-    const matching = { keyOf: (line: Bytes) => lineKey(line, settings), minimal: options.minimal, horizon };
+    const files = [
+      await complete(process, this.#prepare(raw[0])),
+      await complete(process, this.#prepare(raw[1])),
+    ] as const;
+    const keyOf = this.#usesKeys ? (line: Bytes) => lineKey(line, settings) : undefined;
+    const matching = { keyOf, minimal: options.minimal, horizon };
     const changes = await complete(process, findChanges(files, matching));
     if (options.ignoreBlank || this.#ignored)
       for (const change of changes) change.ignorable = await this.#isIgnorable(files, change);
@@ -124,7 +124,7 @@ export class FileComparer {
     await this.#findHeadings(report);
     await process.stdout.write(banner + this.#header(report, sides));
     await writeAll(process, process.stdout, FORMATS[style](report));
-    const unfinished = sides.filter((_, side) => this.#needsNewlines && raw[side].at(-1)?.endsWith("\n") === false);
+    const unfinished = sides.filter((_, side) => this.#needsNewlines && lacksLastNewline(raw[side]));
     for (const { path } of unfinished) await process.warn(`${path}: No newline at end of file\n`);
     return unfinished.length > 0 ? TROUBLE : status;
   }
@@ -134,28 +134,32 @@ export class FileComparer {
     return this.#settings.style === "ed" || this.#settings.style === "forwardEd";
   }
 
-  #prepare(lines: readonly Bytes[]): readonly Bytes[] {
-    const stripped = this.#settings.options.stripReturns
-      ? lines.map((line) => (line.endsWith("\r\n") ? `${line.slice(0, -2)}\n` : line))
-      : lines;
-    const last = stripped.at(-1);
-    return this.#needsNewlines && last?.endsWith("\n") === false ? stripped.with(-1, `${last}\n`) : stripped;
+  *#prepare(lines: LineTable): Steps<LineTable> {
+    const { stripReturns } = this.#settings.options;
+    const completes = this.#needsNewlines && lacksLastNewline(lines);
+    if (!stripReturns && !completes) return lines;
+    return yield* lines.map((line) => {
+      if (stripReturns && line.endsWith("\r\n")) return `${line.slice(0, -2)}\n`;
+      return completes && !line.endsWith("\n") ? `${line}\n` : line;
+    });
   }
 
-  async #isIgnorable(files: Pair<readonly Bytes[]>, { ranges }: Change): Promise<boolean> {
+  async #isIgnorable(files: Pair<LineTable>, { ranges }: Change): Promise<boolean> {
     const { options } = this.#settings;
-    for (const line of ranges.flatMap(({ start, end }, side) => files[side].slice(start, end))) {
-      const text = line.replace(/\n$/, "");
-      const blank = options.ignoreBlank && (ignoresTrailingBlanks(options) ? trimBlanks(text) : text) === "";
-      if (!blank && !(await this.#ignored?.test(this.#process, text))) return false;
+    for (const [side, { start, end }] of ranges.entries()) {
+      for (const line of files[side].lines(start, end)) {
+        const text = line.replace(/\n$/, "");
+        const blank = options.ignoreBlank && (ignoresTrailingBlanks(options) ? trimBlanks(text) : text) === "";
+        await this.#process.tick();
+        if (!blank && !(await this.#ignored?.test(this.#process, text))) return false;
+      }
     }
     return true;
   }
 
-  async #findHeadings({ files, headings }: Report): Promise<void> {
-    if (!this.#heading) return;
-    for (const [at, line] of files[0].entries()) {
-      if (await this.#heading.test(this.#process, line.replace(/\n$/, ""))) headings.push(at);
+  async #findHeadings({ files: [old], headings }: Report): Promise<void> {
+    for (let at = 0; this.#heading && at < old.length; at++) {
+      if (await this.#heading.test(this.#process, old.line(at).replace(/\n$/, ""))) headings.push(at);
     }
   }
 

@@ -1,27 +1,25 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
-import { lineChunks } from "../shared/inputs.ts";
+import { LineTable } from "../shared/line-table.ts";
 
+/** For a line's place in its table, and for what a comparison keeps about it. */
 const BYTES_PER_LINE = 48;
 
 /** The lines of an input, each with its newline if it has one. They are held until `release`. */
-export async function readAllLines(process: Process, input: Input): Promise<Bytes[]> {
-  const lines: Bytes[] = [];
-  for await (const chunk of lineChunks(input)) {
-    const before = lines.length;
-    for (let start = 0, end = 0; start < chunk.length; start = end) {
-      end = chunk.indexOf("\n", start) + 1 || chunk.length;
-      lines.push(chunk.slice(start, end));
-    }
-    process.hold(chunk.length + BYTES_PER_LINE * (lines.length - before));
-  }
-  input.close();
+export async function readAllLines(process: Process, input: Input): Promise<LineTable> {
+  const lines = new LineTable();
+  await lines.read(process, input, "\n", BYTES_PER_LINE);
+  if (lines.isMidLine) lines.endLine();
   return lines;
 }
 
-export function release(process: Process, lines: readonly Bytes[]): void {
-  process.hold(-lines.reduce((size, line) => size + line.length + BYTES_PER_LINE, 0));
+export function release(process: Process, lines: LineTable): void {
+  process.hold(-lines.held);
+}
+
+export function lacksLastNewline({ data }: LineTable): boolean {
+  return data.length > 0 && data.bytes[data.length - 1] !== 0x0a;
 }
 
 export async function writeAll(process: Process, output: Output, pieces: Iterable<Bytes>): Promise<void> {

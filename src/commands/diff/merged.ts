@@ -70,7 +70,7 @@ function* group(report: Report, format: Bytes, ranges: Pair<Range>): Iterable<By
 
 function* lines(report: Report, side: number, { start, end }: Range, format: Bytes): Iterable<Bytes> {
   for (let at = start; at < end; at++) {
-    const line = report.text(report.files[side][at]);
+    const line = report.text(report.files[side].line(at));
     yield format.replace(LINE_DIRECTIVE, (...parts) => {
       const fields: Fields = parts.at(-1);
       if (fields.letter) return formatNumber(at + 1, fields);

@@ -1,11 +1,8 @@
 import type { Steps } from "../../base/steps.ts";
+import { type Area, Chains } from "./chains.ts";
+import { type Occurrences, occurrencesIn } from "./numbering.ts";
 
-/** A part of the edit graph: `x` counts lines of the old file, and `y` of the new. */
-interface Box {
-  left: number;
-  right: number;
-  top: number;
-  bottom: number;
+interface Box extends Area {
   /** Its script must be the shortest, whatever that costs. */
   readonly minimal: boolean;
 }
@@ -14,6 +11,8 @@ interface Box {
 type Cut = readonly [x: number, y: number, firstMinimal: boolean, secondMinimal: boolean];
 
 const LEAST_PATIENCE = 4096;
+/** It tries to skip ahead after this many edits, and again at each doubling. */
+const FIRST_SKIP = 64;
 const FAR = 0x7fffffff;
 
 /**
@@ -29,9 +28,13 @@ export class Myers {
   readonly #shift: number;
   /** After this many edits, a good cut will do. */
   readonly #patience: number;
+  readonly #kinds: number;
+  #occurrences: Occurrences | undefined;
 
-  constructor(old: Int32Array, next: Int32Array) {
+  /** Lines are numbers below `kinds`. */
+  constructor(old: Int32Array, next: Int32Array, kinds: number) {
     const diagonals = old.length + next.length + 3;
+    this.#kinds = kinds;
     this.#old = old;
     this.#new = next;
     this.#forward = new Int32Array(diagonals);
@@ -46,15 +49,21 @@ export class Myers {
     const next = this.#new;
     const boxes: Box[] = [{ left: 0, right: old.length, top: 0, bottom: next.length, minimal }];
     for (let box = boxes.pop(); box; box = boxes.pop()) {
-      const open = ({ left, right, top, bottom }: Box): boolean => left < right && top < bottom;
-      for (; open(box) && old[box.left] === next[box.top]; box.top++) box.left++;
-      for (; open(box) && old[box.right - 1] === next[box.bottom - 1]; box.bottom--) box.right--;
-      if (open(box)) {
-        const [x, y, first, second] = yield* this.#cut(box);
-        boxes.push({ ...box, left: x, top: y, minimal: second }, { ...box, right: x, bottom: y, minimal: first });
+      let { left, right, top, bottom } = box;
+      for (; left < right && top < bottom && old[left] === next[top]; top++) left++;
+      for (; left < right && top < bottom && old[right - 1] === next[bottom - 1]; bottom--) right--;
+      if (left < right && top < bottom) {
+        const [x, y, first, second] = yield* this.#cut({ left, right, top, bottom, minimal: box.minimal });
+        boxes.push(
+          { left: x, right, top: y, bottom, minimal: second },
+          { left, right: x, top, bottom: y, minimal: first },
+        );
       } else {
-        for (let x = box.left; x < box.right; x++) mark(0, x);
-        for (let y = box.top; y < box.bottom; y++) mark(1, y);
+        const [side, first, end] = left < right ? [0, left, right] : [1, top, bottom];
+        for (let line = first; line < end; line++) {
+          mark(side, line);
+          if (line % 1024 === 0) yield 16;
+        }
       }
     }
   }
@@ -67,12 +76,50 @@ export class Myers {
     const odd = (start - end) % 2 !== 0;
     this.#forward[start] = box.left;
     this.#backward[end] = box.right;
-    for (let edits = 1; ; edits++) {
+    for (let edits = 1, nextSkip = FIRST_SKIP; ; edits++) {
       const met =
         this.#advance(box, ahead, odd ? behind : NOWHERE) ?? this.#retreat(box, behind, odd ? NOWHERE : ahead);
       if (met) return met;
       if (!box.minimal && edits >= this.#patience) return this.#bestSoFar(box, ahead, behind);
       yield 1 + ((edits + box.right - box.left) >> 8);
+      if (edits !== nextSkip) continue;
+      const reached = yield* this.#skipAhead(box, ahead, behind, edits);
+      nextSkip = reached === undefined ? 2 * edits : 0;
+      edits = reached ?? edits;
+    }
+  }
+
+  /**
+   * Moves both fronts to where they would be one edit before the search ends, and gives that number of edits. It gives
+   * up if that would cost more than the search has so far.
+   */
+  *#skipAhead(box: Box, ahead: Front, behind: Front, edits: number): Steps<number | undefined> {
+    const size = box.right - box.left + box.bottom - box.top;
+    const mostEdits = box.minimal ? size : 2 * this.#patience;
+    const budget = Math.min(edits ** 2 / 32, 2 * this.#forward.length);
+    if (Math.min(box.right - box.left, mostEdits) > budget) return undefined;
+    this.#occurrences ??= yield* occurrencesIn(this.#new, this.#kinds);
+    const [forwards, backwards] = [new Chains(box, true), new Chains(box, false)];
+    if (!(yield* forwards.find(this.#old, this.#occurrences, mostEdits, budget))) return undefined;
+    const goal = Math.ceil(Math.min(size - 2 * forwards.longest, mostEdits) / 2) - 1;
+    if (!(yield* backwards.find(this.#old, this.#occurrences, goal, budget))) return undefined;
+    this.#place(box, ahead, 1, yield* forwards.matchesAfter(goal));
+    this.#place(box, behind, -1, yield* backwards.matchesAfter(goal));
+    return goal;
+  }
+
+  /** Sets a front from the number of matches on the way to each of its diagonals. */
+  #place(box: Box, front: Front, direction: 1 | -1, matches: Int32Array): void {
+    const [reach, x, y] = direction > 0 ? [this.#forward, box.left, box.top] : [this.#backward, box.right, box.bottom];
+    const edits = matches.length - 1;
+    front.low = this.#forward.length;
+    front.high = 0;
+    for (let at = 0; at <= edits; at++) {
+      const diagonal = x - y + direction * (2 * at - edits);
+      if (diagonal < box.left - box.bottom || diagonal > box.right - box.top) continue;
+      reach[diagonal + this.#shift] = x + direction * (at + matches[at]);
+      front.low = Math.min(front.low, diagonal + this.#shift);
+      front.high = Math.max(front.high, diagonal + this.#shift);
     }
   }
 
@@ -87,24 +134,34 @@ export class Myers {
   #advance(box: Box, front: Front, other: Front): Cut | undefined {
     const reach = this.#forward;
     this.#widen(box, front, reach, -1);
-    for (let diagonal = front.high; diagonal >= front.low; diagonal -= 2) {
+    const old = this.#old;
+    const next = this.#new;
+    const shift = this.#shift;
+    const { right, bottom } = box;
+    const { low, high } = other;
+    for (let diagonal = front.high, last = front.low; diagonal >= last; diagonal -= 2) {
       let x = Math.max(reach[diagonal - 1] + 1, reach[diagonal + 1]);
-      let y = x - diagonal + this.#shift;
-      for (; x < box.right && y < box.bottom && this.#old[x] === this.#new[y]; y++) x++;
+      let y = x - diagonal + shift;
+      for (; x < right && y < bottom && old[x] === next[y]; y++) x++;
       reach[diagonal] = x;
-      if (diagonal >= other.low && diagonal <= other.high && this.#backward[diagonal] <= x) return [x, y, true, true];
+      if (diagonal >= low && diagonal <= high && this.#backward[diagonal] <= x) return [x, y, true, true];
     }
   }
 
   #retreat(box: Box, front: Front, other: Front): Cut | undefined {
     const reach = this.#backward;
     this.#widen(box, front, reach, FAR);
-    for (let diagonal = front.high; diagonal >= front.low; diagonal -= 2) {
+    const old = this.#old;
+    const next = this.#new;
+    const shift = this.#shift;
+    const { left, top } = box;
+    const { low, high } = other;
+    for (let diagonal = front.high, last = front.low; diagonal >= last; diagonal -= 2) {
       let x = Math.min(reach[diagonal - 1], reach[diagonal + 1] - 1);
-      let y = x - diagonal + this.#shift;
-      for (; x > box.left && y > box.top && this.#old[x - 1] === this.#new[y - 1]; y--) x--;
+      let y = x - diagonal + shift;
+      for (; x > left && y > top && old[x - 1] === next[y - 1]; y--) x--;
       reach[diagonal] = x;
-      if (diagonal >= other.low && diagonal <= other.high && x <= this.#forward[diagonal]) return [x, y, true, true];
+      if (diagonal >= low && diagonal <= high && x <= this.#forward[diagonal]) return [x, y, true, true];
     }
   }
 

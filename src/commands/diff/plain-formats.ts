@@ -6,8 +6,8 @@ function letterOf({ ranges }: Change): string {
   return sizeOf(ranges[0]) === 0 ? "a" : sizeOf(ranges[1]) === 0 ? "d" : "c";
 }
 
-function addedLines(report: Report, { start, end }: Range): Bytes[] {
-  return report.files[1].slice(start, end).map((line) => report.text(line));
+function* addedLines(report: Report, { start, end }: Range): Iterable<Bytes> {
+  for (const line of report.files[1].lines(start, end)) yield report.text(line);
 }
 
 export function* normal(report: Report): Iterable<Bytes> {

@@ -1,4 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
+import type { LineTable } from "../shared/line-table.ts";
 import type { Change, Pair, Range } from "./changes.ts";
 import { expandTabs, type Settings } from "./options.ts";
 
@@ -14,13 +15,13 @@ export type Format = (report: Report) => Iterable<Bytes>;
 export class Report {
   readonly settings: Settings;
   /** Each line has its newline, unless the file ends without one. */
-  readonly files: Pair<readonly Bytes[]>;
+  readonly files: Pair<LineTable>;
   readonly changes: readonly Change[];
   /** The lines of the old file that -p and -F pick out, in order. */
   readonly headings: number[] = [];
   readonly #palette: ReadonlyMap<string, string> | undefined;
 
-  constructor(settings: Settings, files: Pair<readonly Bytes[]>, changes: readonly Change[]) {
+  constructor(settings: Settings, files: Pair<LineTable>, changes: readonly Change[]) {
     this.settings = settings;
     this.files = files;
     this.changes = changes;
@@ -50,12 +51,11 @@ export class Report {
     const bare = mark.trim();
     const usual =
       style === "unified" ? (options.initialTab ? `${bare}\t` : mark) : mark + (options.initialTab ? "\t" : " ");
-    for (let at = start; at < end; at++) {
-      const line = this.files[side][at];
+    for (const line of this.files[side].lines(start, end)) {
       const complete = line.endsWith("\n");
       const lead = line === "\n" && options.suppressBlank ? bare : usual;
-      yield this.paint(color, lead + this.text(complete ? line.slice(0, -1) : line));
-      yield complete ? "\n" : "\n\\ No newline at end of file\n";
+      const text = this.paint(color, lead + this.text(complete ? line.slice(0, -1) : line));
+      yield text + (complete ? "\n" : "\n\\ No newline at end of file\n");
     }
   }
 

@@ -12,8 +12,8 @@ export function* sideBySide(report: Report): Iterable<Bytes> {
   /** `marks` are for a row with both lines, with only the left, and with only the right. */
   function* rows([old, next]: Pair<Range>, marks: string): Iterable<Bytes> {
     for (let row = 0; row < Math.max(sizeOf(old), sizeOf(next)); row++) {
-      const left = row < sizeOf(old) ? report.files[0][old.start + row] : "";
-      const right = row < sizeOf(next) ? report.files[1][next.start + row] : "";
+      const left = row < sizeOf(old) ? report.files[0].line(old.start + row) : "";
+      const right = row < sizeOf(next) ? report.files[1].line(next.start + row) : "";
       const mark = marks[right === "" ? 1 : left === "" ? 2 : 0];
       yield report.paint(mark === "<" ? "de" : mark === ">" ? "ad" : undefined, columns.row(left, mark, right));
     }

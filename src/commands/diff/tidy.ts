@@ -1,3 +1,6 @@
+import type { Steps } from "../../base/steps.ts";
+import { inStrides, STRIDE } from "../shared/strides.ts";
+
 // The two heuristics that give GNU diff's hunks their shape. Lines are numbers here, equal where the lines are.
 
 const KEPT = 0;
@@ -12,20 +15,25 @@ function scale(size: number): number {
 }
 
 /** Gives a mark other than 0 for each line that the search can leave out as changed. */
-export function findHopelessLines(lines: Int32Array, others: Int32Array, kinds: number): Uint8Array {
+export function* findHopelessLines(lines: Int32Array, others: Int32Array, kinds: number): Steps<Uint8Array> {
   const counts = new Int32Array(kinds);
-  for (const line of others) counts[line]++;
+  yield* inStrides(others.length, (from, to) => {
+    for (let at = from; at < to; at++) counts[others[at]]++;
+  });
   const many = 5 * scale(lines.length >> 6);
   const marks = new Uint8Array(lines.length);
-  for (let at = 0; at < lines.length; at++) {
-    marks[at] = counts[lines[at]] === 0 ? UNMATCHED : counts[lines[at]] > many ? COMMON : KEPT;
-  }
-  for (let start = 0; start < marks.length; start++) {
+  yield* inStrides(lines.length, (from, to) => {
+    for (let at = from; at < to; at++) {
+      marks[at] = counts[lines[at]] === 0 ? UNMATCHED : counts[lines[at]] > many ? COMMON : KEPT;
+    }
+  });
+  for (let start = 0, turn = 0; start < marks.length; start++) {
+    if (++turn % STRIDE === 0) yield STRIDE >> 6;
     if (marks[start] === COMMON) marks[start] = KEPT;
     if (marks[start] === KEPT) continue;
-    let end = start;
-    for (let at = start; at < marks.length && marks[at] !== KEPT; at++) if (marks[at] === UNMATCHED) end = at + 1;
-    keepUsefulLines(marks.subarray(start, end));
+    const kept = marks.indexOf(KEPT, start);
+    const end = marks.lastIndexOf(UNMATCHED, kept < 0 ? marks.length : kept) + 1;
+    if (end - start > 2) keepUsefulLines(marks.subarray(start, end));
     start = end - 1;
   }
   return marks;
@@ -33,7 +41,9 @@ export function findHopelessLines(lines: Int32Array, others: Int32Array, kinds: 
 
 /** In a run that starts and ends unmatched, keeps the common lines that are frequent, adjacent or near an end. */
 function keepUsefulLines(run: Uint8Array): void {
-  const common = run.reduce((count, mark) => count + Number(mark === COMMON), 0);
+  let common = 0;
+  for (let at = 0; at < run.length; at++) if (run[at] === COMMON) common++;
+  if (common === 0) return;
   const enough = common * 4 > run.length ? 1 : scale(run.length >> 2) + 1;
   for (let start = run.indexOf(COMMON); start >= 0; ) {
     const end = run.indexOf(UNMATCHED, start);
@@ -53,7 +63,7 @@ function keepUsefulLines(run: Uint8Array): void {
  * A run of changed lines can slide where the line beside one end equals the line at the other. This merges the runs that
  * can meet, and leaves each as low as it goes, unless higher up it faces a change in the other file.
  */
-export function slideChanges(lines: Int32Array, changed: Uint8Array, otherChanged: Uint8Array): void {
+export function* slideChanges(lines: Int32Array, changed: Uint8Array, otherChanged: Uint8Array): Steps {
   let start = 0;
   let end = 0;
   /** The line of the other file that pairs with the one at `end`. */
@@ -69,9 +79,17 @@ export function slideChanges(lines: Int32Array, changed: Uint8Array, otherChange
     do facing--;
     while (otherChanged[facing]);
   };
-  for (;;) {
-    for (; end < lines.length && !changed[end]; end++, facing++) passOtherChanges();
+  const passCommonLines = (limit: number): void => {
+    for (; end < limit && !changed[end]; end++, facing++) passOtherChanges();
+  };
+  for (let pauseAt = STRIDE; ; ) {
+    passCommonLines(Math.min(lines.length, pauseAt));
     if (end === lines.length) return;
+    if (end >= pauseAt) {
+      yield STRIDE >> 6;
+      pauseAt = end + STRIDE;
+      continue;
+    }
     start = end;
     while (changed[end]) end++;
     passOtherChanges();

@@ -7,10 +7,10 @@ import { Failure } from "../../kernel/unwind.ts";
 import { requireOperands } from "../shared/failures.ts";
 import { lineChunks } from "../shared/inputs.ts";
 import { requireInput } from "../shared/line-reader.ts";
+import { LineTable } from "../shared/line-table.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
 import { utility } from "../shared/utility.ts";
 import { sorted } from "../sort/arrange.ts";
-import { tabulate } from "../sort/table.ts";
 
 const BYTES_PER_WORD = 120;
 
@@ -73,13 +73,9 @@ async function readGraph(process: Process, input: Input, file: Bytes): Promise<I
 }
 
 function* byName(items: readonly Item[]): Steps<Item[]> {
-  const count = items.length;
-  const lines = yield* tabulate(
-    items.map(({ name }) => `${name}\n`),
-    count,
-    "\n",
-  );
-  const order = yield* sorted({ lines, count, keys: undefined, byLine: true, reverse: false });
+  const lines = new LineTable();
+  for (const { name } of items) yield* lines.add(`${name}\n`, "\n");
+  const order = yield* sorted({ lines, keys: undefined, byLine: true, reverse: false }, false);
   return Array.from(order, (row) => items[row]);
 }
 

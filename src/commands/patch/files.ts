@@ -50,13 +50,13 @@ export class Files {
   }
 
   /** Puts the new file in place all at once. */
-  async write(path: Bytes, lines: readonly Bytes[], mode: number): Promise<void> {
+  async write(path: Bytes, lines: Iterable<Bytes>, mode: number): Promise<void> {
     const process = this.#process;
     const { fs } = process;
     const writing = async (): Promise<void> => {
       await fs.mkdirAll(dirname(path));
       if (isLinkMode(mode)) {
-        return replaceEntry(process, path, (name) => fs.symlink(lines.join(""), name));
+        return replaceEntry(process, path, (name) => fs.symlink([...lines].join(""), name));
       }
       await fs.replace(path, mode & 0o7777, async (file) => {
         const output = process.outputTo(file);
@@ -68,7 +68,7 @@ export class Files {
   }
 
   /** For rejects and -o: the first write of a run starts the file afresh, and later ones add to it. */
-  async collect(path: Bytes, pieces: readonly Bytes[]): Promise<void> {
+  async collect(path: Bytes, pieces: Iterable<Bytes>): Promise<void> {
     const process = this.#process;
     if (path === "-") return writeAll(process, process.stdout, pieces);
     const opening = openDraft(process, path, this.#begun.has(path) ? APPEND : OVERWRITE);
@@ -79,7 +79,7 @@ export class Files {
   }
 
   /** Keeps a file as it was before the first patch to it. */
-  async backUp(path: Bytes, lines: readonly Bytes[], mode: number): Promise<void> {
+  async backUp(path: Bytes, lines: Iterable<Bytes>, mode: number): Promise<void> {
     if (this.#backedUp.has(path)) return;
     this.#backedUp.add(path);
     const process = this.#process;

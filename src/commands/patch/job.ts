@@ -5,12 +5,14 @@ import type { Stat } from "../../kernel/filesystem.ts";
 import type { Process } from "../../kernel/process.ts";
 import { readAllLines, release } from "../diff/lines.ts";
 import { explain } from "../shared/failures.ts";
+import { LineTable } from "../shared/line-table.ts";
 import { quoteIfNeeded } from "../shared/quote.ts";
-import { contextOf, Draft } from "./apply.ts";
+import { Draft } from "./apply.ts";
 import { type Files, isDangerous, isLinkMode, stripName } from "./files.ts";
-import { CUT_SHORT, formatReject, type Hunk, linesOf, reversed } from "./hunks.ts";
+import { contextOf, formatReject, type Hunk, reversed } from "./hunks.ts";
 import type { PatchOptions } from "./options.ts";
 import type { Body, FilePatch, Version } from "./parse.ts";
+import { CUT_SHORT } from "./reader.ts";
 
 /** What all the patches of one run share. */
 export interface Setup {
@@ -26,9 +28,13 @@ export interface Setup {
 
 const RULE = "--------------------------\n";
 
-export function leadingText({ leadingText: lines }: FilePatch): Bytes {
-  if (lines.length === 0) return "";
-  return `The text leading up to this was:\n${RULE}${lines.map((line) => `|${line}`).join("")}${RULE}`;
+export async function quoteLeadingText({ process, say }: Setup, patch: FilePatch): Promise<void> {
+  let count = 0;
+  for (const line of patch.leadingLines()) {
+    await say(count++ === 0 ? `The text leading up to this was:\n${RULE}|${line}` : `|${line}`);
+    await process.tick();
+  }
+  if (count > 0) await say(RULE);
 }
 
 /** Applies the patch for one file. Nobody can be asked, so each question gets its default answer. */
@@ -38,7 +44,7 @@ export class FilePatcher {
   readonly #patch: FilePatch;
   readonly #body: Body;
   readonly #hunks: readonly Hunk[];
-  readonly #rejects: Bytes[] = [];
+  readonly #rejects: Iterable<Bytes>[] = [];
   #reverse: boolean;
   #skipping = false;
   #inexact = false;
@@ -56,7 +62,7 @@ export class FilePatcher {
   async run(): Promise<boolean> {
     const { process, target, say } = this.#setup;
     const source = target ?? (await this.#chooseFile());
-    if (source === undefined) return this.#giveUp(this.#notFound());
+    if (source === undefined) return this.#notFound();
     if (target === undefined && (await this.#setup.files.escapes(source))) {
       return this.#refuseName(source);
     }
@@ -68,7 +74,7 @@ export class FilePatcher {
         `File ${quoteIfNeeded(source)} is not a ${this.#isLink ? "symbolic link" : "regular file"} -- refusing to patch\n`,
       );
       this.#skipping = true;
-      await this.#applyHunks([]);
+      await this.#applyHunks(new LineTable());
       return this.#reportRejects(source);
     }
     await this.#checkExistence(source, stat);
@@ -78,10 +84,10 @@ export class FilePatcher {
       return this.#refuseName(destination);
     }
     await this.#announce(source, destination);
-    const lines = stat ? await explain(this.#read(source), `**** Can't open file ${source} `, 2) : [];
+    const lines = stat ? await explain(this.#read(source), `**** Can't open file ${source} `, 2) : new LineTable();
     const result = await this.#applyHunks(lines);
     const stored = this.#skipping || (await this.#store(source, destination, stat, lines, result));
-    if (!this.#isLink) release(process, lines);
+    release(process, lines);
     return (await this.#reportRejects(destination)) && stored;
   }
 
@@ -102,7 +108,7 @@ export class FilePatcher {
   #isEmpty(side: number): boolean {
     if (this.#hunks.length === 0) return this.#versions[side].absent === true;
     const hunk = this.#oriented(this.#hunks[0]);
-    return hunk.starts[side] === 0 && linesOf(hunk, side).length === 0;
+    return hunk.starts[side] === 0 && hunk.sides[side].lines.length === 0;
   }
 
   #movedTo(): Bytes | undefined {
@@ -133,7 +139,7 @@ export class FilePatcher {
     )[0];
   }
 
-  #notFound(): Bytes {
+  async #notFound(): Promise<false> {
     const { force, batch, silent } = this.#options;
     const advice = this.#setup.strip === undefined ? "you should have used the" : "you used the wrong";
     const problem = `can't find file to patch at input line ${this.#patch.firstLine}\nPerhaps ${advice} -p or --strip option?\n`;
@@ -141,7 +147,9 @@ export class FilePatcher {
       force || batch
         ? "No file to patch.  Skipping patch.\n"
         : `File to patch: \nSkip this patch? [y] \n${silent ? "" : "Skipping patch.\n"}`;
-    return (silent ? "" : problem) + leadingText(this.#patch) + outcome;
+    if (!silent) await this.#setup.say(problem);
+    await quoteLeadingText(this.#setup, this.#patch);
+    return this.#giveUp(outcome);
   }
 
   async #refuseName(path: Bytes): Promise<false> {
@@ -196,23 +204,28 @@ export class FilePatcher {
     if (this.#options.verbose) await this.#setup.say("Using Plan A...\n");
   }
 
-  async #read(path: Bytes): Promise<Bytes[]> {
+  async #read(path: Bytes): Promise<LineTable> {
     const { process } = this.#setup;
-    return this.#isLink ? [await process.fs.readlink(path)] : readAllLines(process, await process.openInput(path));
+    if (!this.#isLink) return readAllLines(process, await process.openInput(path));
+    const target = new LineTable();
+    target.data.add(await process.fs.readlink(path));
+    target.endLine();
+    return target;
   }
 
-  async #applyHunks(lines: readonly Bytes[]): Promise<readonly Bytes[]> {
+  async #applyHunks(lines: LineTable): Promise<readonly Bytes[]> {
+    const { process } = this.#setup;
     const { silent, verbose, loose } = this.#options;
     const { cutShort, fault } = this.#body;
     const draft = new Draft(lines, loose);
     for (const [index, written] of this.#hunks.entries()) {
-      await this.#setup.process.tick(written.lines.length);
+      await process.tick(written.sides[0].lines.length);
       if (cutShort && !fault && index === this.#hunks.length - 1) await this.#setup.say(CUT_SHORT);
       const found = this.#skipping ? undefined : await this.#locate(draft, written, index === 0);
       const hunk = this.#oriented(written);
       const { growth } = draft;
       let outcome: string;
-      if (found && draft.apply(hunk, found.start)) {
+      if (found && (await complete(process, draft.apply(hunk, found.start)))) {
         const { offset } = draft;
         this.#inexact ||= found.fuzz > 0 || offset !== 0;
         if (!verbose && found.fuzz === 0 && offset === 0) continue;
@@ -222,9 +235,10 @@ export class FilePatcher {
         this.#inexact = true;
         this.#rejects.push(formatReject(hunk, growth, this.#rejectNotation));
         if (this.#skipping && !verbose) continue;
-        const endings = [lines[Math.min(hunk.starts[0], lines.length - 1)], linesOf(hunk, 0)[0]?.text].map((line) =>
-          line?.endsWith("\r\n"),
-        );
+        const endings = [
+          lines.line(Math.min(hunk.starts[0], lines.length - 1)) || undefined,
+          hunk.sides[0].lines.at(0),
+        ].map((line) => line?.endsWith("\r\n"));
         const note = endings.includes(true) && endings.includes(false) ? " (different line endings)" : "";
         outcome = `${this.#skipping ? "ignored" : "FAILED"} at ${hunk.starts[0] + growth + 1}${note}`;
       }
@@ -232,7 +246,7 @@ export class FilePatcher {
     }
     if (fault && cutShort) await this.#setup.say(CUT_SHORT);
     if (fault) throw fault;
-    return draft.finish();
+    return complete(process, draft.finish());
   }
 
   /** Tries with more and more fuzz. A first hunk that only fits backwards shows that the patch is applied already. */
@@ -256,7 +270,7 @@ export class FilePatcher {
     source: Bytes,
     destination: Bytes,
     stat: Stat | undefined,
-    old: readonly Bytes[],
+    old: LineTable,
     result: readonly Bytes[],
   ): Promise<boolean> {
     const { files, process, say } = this.#setup;
@@ -272,7 +286,7 @@ export class FilePatcher {
     }
     const oldMode = stat?.mode ?? 0o666 & ~process.umask;
     if (backup || (this.#inexact && !noBackupIfMismatch && (backupIfMismatch || !posix)))
-      await files.backUp(source, old, oldMode);
+      await files.backUp(source, old.pieces(), oldMode);
     if (result.length === 0 && (deletes || removeEmpty)) {
       if (stat) await files.remove(source);
     } else if (this.#rejects.length < this.#hunks.length || this.#hunks.length === 0) {
@@ -302,7 +316,11 @@ export class FilePatcher {
     const header = this.#versions.map(
       ({ name, time = "" }, side) => `${marks[side]} ${stripName(name, strip) ?? "/dev/null"}${time}\n`,
     );
-    if (saves) await files.collect(rejectFile, header.concat(this.#rejects));
+    if (saves) await files.collect(rejectFile, flattened([header, ...this.#rejects]));
     return false;
   }
+}
+
+function* flattened(parts: readonly Iterable<Bytes>[]): Generator<Bytes> {
+  for (const part of parts) yield* part;
 }

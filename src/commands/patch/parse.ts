@@ -2,7 +2,8 @@ import type { Bytes } from "../../base/bytes.ts";
 import type { Steps } from "../../base/steps.ts";
 import { expandAnsiC } from "../../format/escapes.ts";
 import { Failure } from "../../kernel/unwind.ts";
-import { type Hunk, type HunkReader, NORMAL_HEADER, type Notation } from "./hunks.ts";
+import type { Hunk } from "./hunks.ts";
+import { type HunkReader, NORMAL_HEADER, type Notation } from "./reader.ts";
 
 /** What the headers say of the old file or the new. */
 export interface Version {
@@ -21,7 +22,7 @@ export interface FilePatch {
   notation?: Notation;
   git?: "edit" | "rename" | "copy" | "binary";
   /** The lines before its first hunk, and the number of the line where that starts. */
-  leadingText: readonly Bytes[];
+  leadingLines(): Iterable<Bytes>;
   firstLine: number;
 }
 
@@ -45,26 +46,30 @@ function readVersion(text: Bytes): Version {
 export function* readHeaders(reader: HunkReader, namesOptional: boolean): Steps<FilePatch | undefined> {
   const { lines } = reader;
   const start = reader.at;
-  const patch: FilePatch = { versions: [{}, {}], leadingText: [], firstLine: 0 };
+  const patch: FilePatch = {
+    versions: [{}, {}],
+    leadingLines: () => lines.lines(start, patch.firstLine - 1),
+    firstLine: 0,
+  };
   let extended = false;
   for (; reader.at < lines.length; reader.at++) {
-    const [indentation = ""] = /^[ \tX]*/.exec(lines[reader.at]) ?? [];
-    const line = lines[reader.at].slice(indentation.length).replace(/\r?\n$/, "");
+    const whole = lines.line(reader.at);
+    const [indentation = ""] = /^[ \tX]*/.exec(whole) ?? [];
+    const line = whole.slice(indentation.length).replace(/\r?\n$/, "");
     if (line.startsWith("diff --git ") && extended) break;
     const named =
       namesOptional || patch.index !== undefined || patch.versions.some(({ name, absent }) => name || absent);
-    const notation = notationAt(line, lines[reader.at + 1]?.slice(indentation.length) ?? "");
+    const notation = notationAt(line, lines.line(reader.at + 1).slice(indentation.length));
     if (notation && (named || notation !== "normal")) {
       patch.notation = notation;
       reader.indent = [...indentation].reduce((column, char) => column + (char === "\t" ? 8 - (column % 8) : 1), 0);
-      reader.stripsReturns = lines[reader.at].endsWith("\r\n");
+      reader.stripsReturns = whole.endsWith("\r\n");
       break;
     }
-    noteNames(patch, line, lines[reader.at - 1] ?? "");
+    noteNames(patch, line, lines.line(reader.at - 1));
     if (patch.git && noteGitHeader(patch, line)) extended = true;
     yield 1;
   }
-  patch.leadingText = lines.slice(start, reader.at);
   patch.firstLine = reader.at + 1;
   return patch.notation || extended ? patch : undefined;
 }
@@ -111,9 +116,11 @@ export interface Body {
 export function* readBody(reader: HunkReader, { notation }: FilePatch): Steps<Body> {
   const hunks: Hunk[] = [];
   try {
-    for (let hunk = notation && reader.read(notation); hunk; hunk = notation && reader.read(notation)) {
+    while (notation) {
+      const hunk = yield* reader.read(notation);
+      if (!hunk) break;
       hunks.push(hunk);
-      yield hunk.lines.length;
+      yield 4;
     }
     return { hunks, cutShort: reader.overran };
   } catch (fault) {

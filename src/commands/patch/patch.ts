@@ -4,13 +4,14 @@ import type { Process } from "../../kernel/process.ts";
 import { readAllLines } from "../diff/lines.ts";
 import { explain } from "../shared/failures.ts";
 import { openOperand } from "../shared/inputs.ts";
+import type { LineTable } from "../shared/line-table.ts";
 import { UsageError } from "../shared/options.ts";
 import { utility, versionText } from "../shared/utility.ts";
 import { Files } from "./files.ts";
-import { CUT_SHORT, fatal, HunkReader } from "./hunks.ts";
-import { FilePatcher, leadingText, type Setup } from "./job.ts";
+import { FilePatcher, quoteLeadingText, type Setup } from "./job.ts";
 import { OPTIONS } from "./options.ts";
 import { readBody, readHeaders } from "./parse.ts";
+import { CUT_SHORT, fatal, HunkReader } from "./reader.ts";
 
 const FOLLOWS = "GNU patch 2.7.6";
 const TROUBLE = 2;
@@ -44,7 +45,7 @@ export const patch = utility({
     };
     if (options.directory !== undefined) await enter(process, options.directory);
     const name = operands[1] ?? options.input ?? "-";
-    const reading = async (): Promise<Bytes[]> => readAllLines(process, await openOperand(process, name));
+    const reading = async (): Promise<LineTable> => readAllLines(process, await openOperand(process, name));
     return applyAll(setup, await explain(reading, `**** Can't open patch file ${name} `, TROUBLE));
   },
 });
@@ -63,7 +64,7 @@ async function enter(process: Process, directory: Bytes): Promise<void> {
   );
 }
 
-async function applyAll(setup: Setup, lines: Bytes[]): Promise<number> {
+async function applyAll(setup: Setup, lines: LineTable): Promise<number> {
   const { process, options, target, say } = setup;
   const reader = new HunkReader(lines);
   let status = 0;
@@ -71,16 +72,15 @@ async function applyAll(setup: Setup, lines: Bytes[]): Promise<number> {
     const found = await complete(process, readHeaders(reader, target !== undefined));
     if (!found) {
       if (reader.unfinished && !reader.overran) await say(CUT_SHORT);
-      if (count === 0 && lines.length > 0) throw fatal("Only garbage was found in the patch input.");
+      if (count === 0 && lines.data.length > 0) throw fatal("Only garbage was found in the patch input.");
       if (options.verbose) await say("done\n");
       return status;
     }
     reader.stripsReturns &&= !options.binary;
     if (options.verbose) {
       const kind = found.notation === "context" ? "new-style context" : (found.notation ?? "unified");
-      await say(
-        `Hmm...  ${count === 0 ? "Looks" : "The next patch looks"} like a ${kind} diff to me...\n${leadingText(found)}`,
-      );
+      await say(`Hmm...  ${count === 0 ? "Looks" : "The next patch looks"} like a ${kind} diff to me...\n`);
+      await quoteLeadingText(setup, found);
     }
     if (reader.indent > 0 && !options.silent)
       await say(`(Patch is indented ${reader.indent} space${reader.indent === 1 ? "" : "s"}.)\n`);

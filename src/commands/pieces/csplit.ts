@@ -1,12 +1,13 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { formatInteger, resolveConversion, scanConversion } from "../../format/conversion.ts";
 import type { Process } from "../../kernel/process.ts";
+import type { Input } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Regex } from "../../pattern/regex.ts";
 import { parseCount, requireCount } from "../shared/counts.ts";
 import { explain, requireOperands, survive } from "../shared/failures.ts";
-import { lineChunks, openOperand } from "../shared/inputs.ts";
-import { LINE_OVERHEAD, terminatedLines } from "../shared/line-reader.ts";
+import { openOperand } from "../shared/inputs.ts";
+import { LineTable } from "../shared/line-table.ts";
 import { flag, type OptionValues, quoteValue, value } from "../shared/options.ts";
 import { requireRegex } from "../shared/patterns.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
@@ -44,7 +45,7 @@ export const csplit = utility({
     const input = await explain(openOperand(process, name), `cannot open ${quoteName(name)} for reading`);
     const splitter = new Splitter(process, options);
     const rules = await parseRules(process, patterns);
-    for await (const chunk of lineChunks(input)) splitter.load(chunk);
+    await splitter.load(input);
     const done = await survive(process, () => splitter.split(rules));
     for (const { path, size } of splitter.made) {
       if (!options.quiet) await process.stdout.write(`${size}\n`);
@@ -119,7 +120,7 @@ class Splitter {
   readonly #process: Process;
   readonly #options: Options;
   readonly #name: (number: number) => Bytes;
-  readonly #lines: Bytes[] = [];
+  readonly #lines = new LineTable();
   /** The first line that is in no piece yet, and the first that no search has seen. */
   #unwritten = 0;
   #unsearched = 0;
@@ -130,10 +131,9 @@ class Splitter {
     this.#name = namer(options);
   }
 
-  load(chunk: Bytes): void {
-    const lines = terminatedLines(chunk);
-    this.#process.hold(chunk.length + lines.length * LINE_OVERHEAD);
-    for (const line of lines) this.#lines.push(line);
+  async load(input: Input): Promise<void> {
+    await this.#lines.read(this.#process, input, "\n", Uint32Array.BYTES_PER_ELEMENT);
+    if (this.#lines.isMidLine) this.#lines.endLine();
   }
 
   async split(rules: readonly Rule[]): Promise<void> {
@@ -162,7 +162,7 @@ class Splitter {
 
   async #search(regex: Regex): Promise<number | undefined> {
     for (let at = Math.max(this.#unsearched, this.#unwritten); at < this.#lines.length; at++) {
-      if (!(await regex.test(this.#process, this.#lines[at].replace("\n", "")))) continue;
+      if (!(await regex.test(this.#process, this.#lines.line(at).replace("\n", "")))) continue;
       this.#unsearched = at + 1;
       return at;
     }
@@ -175,9 +175,9 @@ class Splitter {
     const output = await explain(this.#process.openOutput(path), quoteIfNeeded(path));
 
     let size = 0;
-    for (let at = this.#unwritten; at < end; at++) {
-      size += this.#lines[at].length;
-      await output.write(this.#lines[at]);
+    for (const piece of end > this.#unwritten ? this.#lines.pieces(this.#unwritten, end) : []) {
+      size += piece.length;
+      await output.write(piece);
     }
     await output.close();
     this.made.push({ path, size });

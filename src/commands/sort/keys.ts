@@ -1,11 +1,13 @@
 import { Buffer } from "#runtime/buffer";
+import type { ByteBuffer } from "../../base/byte-buffer.ts";
 import type { Steps } from "../../base/steps.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { findBlank, isBlank, skipBlanks } from "../shared/blanks.ts";
+import { LineTable } from "../shared/line-table.ts";
+import { invertFrom } from "./key-parts.ts";
 import { type KeySpec, SORT_FAILURE } from "./key-spec.ts";
-import { KeyWriter } from "./key-writer.ts";
 import * as orderings from "./orderings.ts";
-import { isBlank, isDigit, isLetter, type Ordering, skipBlanks } from "./orderings.ts";
-import { type Table, tableOf } from "./table.ts";
+import { isDigit, isLetter, type Ordering } from "./orderings.ts";
 
 const BATCH_BYTES = 32 * 1024;
 /** A key is made in one step, which must stay short. These letters make it several times as long. */
@@ -20,69 +22,79 @@ export interface Keying {
 }
 
 /** Makes the key of every line once, so that sorting only ever compares bytes. */
-export function* makeKeys(lines: Table, keying: Keying, hold: (size: number) => void): Steps<Table> {
-  const encoders = keying.specs.map((spec) => encoder(spec, keying));
-  const count = lines.starts.length - 1;
-  hold(lines.starts.byteLength);
-  const starts = new Uint32Array(count + 1);
-  const key = new KeyWriter();
-  const batches: Buffer[] = [];
-  for (let line = 0; line < count; ) {
-    const base = starts[line];
-    const limit = lines.starts[line] + BATCH_BYTES / encoders.length;
-    for (; line < count && lines.starts[line] <= limit; line++) {
-      for (const encode of encoders) encode(key, lines.bytes, lines.starts[line], lines.starts[line + 1] - 1);
-      key.byte(0);
-      starts[line + 1] = base + key.length;
-    }
-    hold(key.length);
-    batches.push(key.take());
+export function* makeKeys(lines: LineTable, keying: Keying, hold: (size: number) => void): Steps<LineTable> {
+  const fields = keying.specs.map((spec) => new KeyField(spec, keying));
+  hold(4 * lines.length);
+  const keys = new LineTable();
+  while (keys.length < lines.length) {
+    yield* keys.makeRoom(Math.min(lines.data.length, 2 * BATCH_BYTES), lines.length - keys.length);
+    const before = keys.data.length;
+    addBatch(keys, lines, fields);
+    hold(keys.data.length - before);
     yield BATCH_BYTES >> 8;
   }
-  return yield* tableOf(batches, starts);
+  return keys;
 }
 
-function encoder(spec: KeySpec, { separator, salt }: Keying): Ordering {
-  const order = filtered(orderingFor(spec.letters, salt), spec.letters);
-  const reverse = spec.letters.includes("r");
-  const longest = COSTLY.test(spec.letters) ? LONGEST_COSTLY_KEY : Infinity;
-  return (key, bytes, lineStart, lineEnd) => {
-    const field = skipFields(bytes, lineStart, lineEnd, spec.startField, separator);
+function addBatch(keys: LineTable, { data, starts, length }: LineTable, fields: readonly KeyField[]): void {
+  const limit = starts[keys.length] + BATCH_BYTES / fields.length;
+  for (let line = keys.length; line < length && starts[line] <= limit; line++) {
+    for (let at = 0; at < fields.length; at++) fields[at].write(keys.data, data, starts[line], starts[line + 1] - 1);
+    keys.data.addByte(0);
+    keys.endLine();
+  }
+}
+
+/** The part of a line that one -k names. */
+class KeyField {
+  readonly #spec: KeySpec;
+  readonly #separator: number | undefined;
+  readonly #order: Ordering;
+  readonly #reverse: boolean;
+  readonly #isCostly: boolean;
+
+  constructor(spec: KeySpec, { separator, salt }: Keying) {
+    this.#spec = spec;
+    this.#separator = separator;
+    this.#order = filtered(orderingFor(spec.letters, salt), spec.letters);
+    this.#reverse = spec.letters.includes("r");
+    this.#isCostly = COSTLY.test(spec.letters);
+  }
+
+  write(key: ByteBuffer, data: ByteBuffer, lineStart: number, lineEnd: number): void {
+    const spec = this.#spec;
+    const { bytes } = data;
+    const field = this.#skipFields(data, lineStart, lineEnd, spec.startField);
     const start = Math.min(
       lineEnd,
       (spec.startSkipsBlanks ? skipBlanks(bytes, field, lineEnd) : field) + spec.startOffset,
     );
     let end = lineEnd;
     if (spec.endField !== undefined) {
-      const last =
-        spec.endField === spec.startField ? field : skipFields(bytes, lineStart, end, spec.endField, separator);
-      if (spec.endLength === 0) end = fieldEnd(bytes, last, end, separator);
+      const last = spec.endField === spec.startField ? field : this.#skipFields(data, lineStart, end, spec.endField);
+      if (spec.endLength === 0) end = this.#fieldEnd(data, last, end);
       else end = Math.min(end, (spec.endSkipsBlanks ? skipBlanks(bytes, last, end) : last) + spec.endLength);
     }
-    end = Math.max(start, end);
-    if (end - start > longest)
-      throw new Failure(`a key for -d, -f, -i, -R or -V has more than ${longest} bytes`, SORT_FAILURE);
+    if (this.#isCostly && end - start > LONGEST_COSTLY_KEY)
+      throw new Failure(`a key for -d, -f, -i, -R or -V has more than ${LONGEST_COSTLY_KEY} bytes`, SORT_FAILURE);
     const mark = key.length;
-    key.reserve(8 * (end - start) + 64);
-    order(key, bytes, start, end);
-    if (reverse) key.invertFrom(mark);
-  };
-}
-
-function fieldEnd(bytes: Buffer, start: number, end: number, separator: number | undefined): number {
-  let at = start;
-  if (separator !== undefined) while (at < end && bytes[at] !== separator) at++;
-  else for (at = skipBlanks(bytes, at, end); at < end && (bytes[at] > 0x20 || !isBlank(bytes[at])); ) at++;
-  return at;
-}
-
-function skipFields(bytes: Buffer, start: number, end: number, count: number, separator: number | undefined): number {
-  let at = start;
-  for (let i = 0; i < count && at < end; i++) {
-    at = fieldEnd(bytes, at, end, separator);
-    if (separator !== undefined && at < end) at++;
+    this.#order(key, bytes, start, Math.max(start, end));
+    if (this.#reverse) invertFrom(key, mark);
   }
-  return at;
+
+  #fieldEnd(data: ByteBuffer, start: number, end: number): number {
+    if (this.#separator !== undefined) return data.find(start, end, this.#separator);
+    return findBlank(data, skipBlanks(data.bytes, start, end), end);
+  }
+
+  #skipFields(data: ByteBuffer, start: number, end: number, count: number): number {
+    let at = start;
+    for (let i = 0; i < count && at < end; i++) {
+      at = this.#fieldEnd(data, at, end);
+      if (this.#separator !== undefined && at < end) at++;
+    }
+    return at;
+  }
 }
 
 function orderingFor(letters: string, salt: number): Ordering {

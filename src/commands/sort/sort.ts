@@ -1,10 +1,11 @@
-import { type Bytes, countOccurrences } from "../../base/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { complete } from "../../base/steps.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { commit, openDraft } from "../shared/draft.ts";
 import { explain } from "../shared/failures.ts";
-import { openOperand, splitLines } from "../shared/inputs.ts";
+import { openOperand } from "../shared/inputs.ts";
+import { LineTable } from "../shared/line-table.ts";
 import { lineEnd, listedNames, ZERO_TERMINATED } from "../shared/operands.ts";
 import { type Arguments, choose, flag, list, quoteValue, value } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
@@ -13,10 +14,7 @@ import { firstDisorder, merged, type Sortable, sorted, withoutRepeats } from "./
 import { parseKeys, rewriteTraditional, SORT_FAILURE } from "./key-spec.ts";
 import { type Keying, LONGEST_COSTLY_KEY, makeKeys } from "./keys.ts";
 import { BYTES_PER_ROW } from "./radix.ts";
-import { rowChunks, tabulate } from "./table.ts";
-
-const FEW_LINES = 256;
-const FEW_CHUNKS = 4;
+import { rowChunks } from "./table.ts";
 
 /** Named by the letters that stand for them in a key too. */
 const ORDERING_OPTIONS = {
@@ -86,16 +84,10 @@ Differences:
       throw new Failure(`no input from ${quoteName(options.listFile)}`, SORT_FAILURE);
     const names = listed.length > 0 ? listed : ["-"];
     const eol = lineEnd(options);
-    const { chunks, count, ends } = await load(process, names, eol, check ? "open failed" : "cannot read");
+    const { lines, ends } = await load(process, names, eol, check ? "open failed" : "cannot read");
     const keyed = keying.specs.length > 0;
-    if (count <= FEW_LINES && chunks.length <= FEW_CHUNKS && !(keyed || check || options.merge)) {
-      await writeResult(process, options.output, [sortedAtOnce(chunks.join(""), eol, options)]);
-      return 0;
-    }
-    const lines = await complete(process, tabulate(chunks, count, eol));
     const sortable: Sortable = {
       lines,
-      count,
       keys: keyed
         ? await complete(
             process,
@@ -108,24 +100,16 @@ Differences:
     if (check) {
       const row = await complete(process, firstDisorder(sortable, options.unique));
       if (row === undefined) return 0;
-      const line = lines.bytes.toString("latin1", lines.starts[row], lines.starts[row + 1]);
-      if (check === "c") await process.printError(`${process.name}: ${names[0]}:${row + 1}: disorder: ${line}`);
+      if (check === "c")
+        await process.printError(`${process.name}: ${names[0]}:${row + 1}: disorder: ${lines.line(row)}`);
       return 1;
     }
-    let order = await complete(process, options.merge ? merged(sortable, ends) : sorted(sortable));
-    if (options.unique) order = await complete(process, withoutRepeats(sortable, order));
+    let order = await complete(process, options.merge ? merged(sortable, ends) : sorted(sortable, options.unique));
+    if (options.merge && options.unique) order = await complete(process, withoutRepeats(sortable, order));
     await writeResult(process, options.output, rowChunks(lines, order));
     return 0;
   },
 });
-
-/** For a few whole lines, the engine's own sort is done before ours would have set up its tables. */
-function sortedAtOnce(text: Bytes, eol: Bytes, { unique, r }: SortArguments["options"]): Bytes {
-  const lines = unique ? [...new Set(splitLines(text, eol))] : splitLines(text, eol);
-  lines.sort();
-  if (r) lines.reverse();
-  return lines.length > 0 ? lines.join(eol) + eol : "";
-}
 
 async function writeResult(process: Process, path: Bytes | undefined, chunks: Iterable<Bytes>): Promise<void> {
   const output =
@@ -176,25 +160,17 @@ async function load(
   names: readonly Bytes[],
   eol: Bytes,
   complaint: string,
-): Promise<{ chunks: Bytes[]; count: number; ends: number[] }> {
-  const chunks: Bytes[] = [];
+): Promise<{ lines: LineTable; ends: number[] }> {
+  const lines = new LineTable();
   const ends: number[] = [];
-  let count = 0;
-  const keep = (chunk: Bytes): void => {
-    const lines = countOccurrences(chunk, eol);
-    process.hold(chunk.length + lines * BYTES_PER_ROW);
-    chunks.push(chunk);
-    count += lines;
-  };
   for (const name of names) {
     const input = await explain(openOperand(process, name), `${complaint}: ${quoteIfNeeded(name)}`, SORT_FAILURE);
     if (input.file.kind === "directory") {
       throw new Failure(`read failed: ${quoteIfNeeded(name)}: Is a directory`, SORT_FAILURE);
     }
-    for (let chunk = await input.read(); chunk !== ""; chunk = await input.read()) keep(chunk);
-    if (chunks.at(-1)?.endsWith(eol) === false) keep(eol);
-    input.close();
-    ends.push(count);
+    await lines.read(process, input, eol, BYTES_PER_ROW);
+    if (lines.isMidLine) await complete(process, lines.add(eol, eol));
+    ends.push(lines.length);
   }
-  return { chunks, count, ends };
+  return { lines, ends };
 }

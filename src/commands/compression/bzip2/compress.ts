@@ -4,6 +4,7 @@ import type { Process } from "../../../kernel/process.ts";
 import type { Input } from "../../../kernel/streams.ts";
 import { addToCrc } from "../../checksums/digests.ts";
 import { chunks } from "../../shared/inputs.ts";
+import { inStrides } from "../../shared/strides.ts";
 import type { Writer } from "../deflate.ts";
 import { BitWriter } from "./bits.ts";
 import {
@@ -20,7 +21,7 @@ import {
   RUN_START,
 } from "./format.ts";
 import { codeLengths, codesFor } from "./huffman.ts";
-import { inStrides, sortRotations } from "./rotations.ts";
+import { sortRotations } from "./rotations.ts";
 
 const LONGEST_RUN = 255;
 const REFINEMENTS = 4;

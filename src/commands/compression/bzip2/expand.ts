@@ -4,6 +4,7 @@ import { CHUNK_SIZE } from "../../../kernel/open-file.ts";
 import type { Process } from "../../../kernel/process.ts";
 import type { Input } from "../../../kernel/streams.ts";
 import { addToCrc } from "../../checksums/digests.ts";
+import { inStrides } from "../../shared/strides.ts";
 import type { Writer } from "../deflate.ts";
 import { BitReader } from "./bits.ts";
 import {
@@ -22,7 +23,6 @@ import {
   RUN_START,
 } from "./format.ts";
 import { Decoder } from "./huffman.ts";
-import { inStrides } from "./rotations.ts";
 
 const HEADER_SIZE = MAGIC.length + 1;
 /** No block is longer: a symbol for each byte, all with the longest code, and the tables. */

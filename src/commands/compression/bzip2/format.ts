@@ -12,8 +12,6 @@ export const RUN_START = 4;
 export const GROUP_SIZE = 50;
 export const [FEWEST_CODES, MOST_CODES] = [2, 6];
 export const LONGEST_CODE = 20;
-/** Turns of a loop between two pauses, and the work that they count as. */
-export const [STRIDE, STRIDE_WORK] = [16384, 256];
 
 export function damaged(): Corrupt {
   return new Corrupt("data integrity error");

@@ -1,13 +1,5 @@
 import type { Steps } from "../../../base/steps.ts";
-import { STRIDE, STRIDE_WORK } from "./format.ts";
-
-/** Runs `body` on one stretch of the numbers below `count` after another. */
-export function* inStrides(count: number, body: (from: number, to: number) => void): Steps {
-  for (let from = 0; from < count; from += STRIDE) {
-    body(from, Math.min(count, from + STRIDE));
-    yield STRIDE_WORK;
-  }
-}
+import { inStrides } from "../../shared/strides.ts";
 
 /**
  * Where each rotation of the block starts, in sorted order. Each round sorts by twice as many bytes as the one

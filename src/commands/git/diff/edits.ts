@@ -65,7 +65,7 @@ function* compare(files: (readonly Bytes[])[], { keyOf, byIndent }: Comparison):
   }
   const [left, right] = searched.map((lines, side) => new Int32Array(lines).map((at) => numbered[side][at]));
   yield left.length;
-  yield* new Myers(left, right).compare(false, (side, line) => {
+  yield* new Myers(left, right, kinds.size + 1).compare(false, (side, line) => {
     changed[side][searched[side][line]] = 1;
   });
   for (const side of [0, 1])
