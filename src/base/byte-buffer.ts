@@ -70,6 +70,23 @@ export class ByteBuffer {
     this.length = length + size;
   }
 
+  /** A safe integer in decimal, with spaces before it up to `width`. */
+  addInteger(value: number, width = 0): void {
+    if (value < 0 || value > 0x7fffffff) {
+      this.add(String(value).padStart(width));
+      return;
+    }
+    let digits = 1;
+    for (let power = 10; power <= value; power *= 10) digits++;
+    this.addRepeated(0x20, Math.max(digits, width));
+    const { bytes, length } = this;
+    for (let at = length - 1, rest = value | 0; at >= length - digits; at--) {
+      const tens = (rest / 10) | 0;
+      bytes[at] = 0x30 + rest - 10 * tens;
+      rest = tens;
+    }
+  }
+
   addRepeated(byte: number, count: number): void {
     this.reserve(count);
     const { words, length } = this;
@@ -134,6 +151,10 @@ export interface Span {
   readonly source: ByteBuffer;
   readonly start: number;
   readonly end: number;
+}
+
+export function spanOf(text: Bytes): Span {
+  return { source: new ByteBuffer(text.length).load(text), start: 0, end: text.length };
 }
 
 /** Byte order, as a number below, at or above zero. */

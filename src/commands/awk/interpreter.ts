@@ -1,3 +1,5 @@
+import type { Bytes } from "../../base/bytes.ts";
+import type { Maybe } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { BUILTINS } from "./builtins/index.ts";
 import { ExpressionCompiler } from "./compile/expressions.ts";
@@ -68,21 +70,36 @@ function compile(runtime: Runtime, { sections, functions }: Program): Record<Sec
 }
 
 async function readAll(runtime: Runtime, rules: Step): Promise<void> {
+  const { input } = runtime;
+  for (let text = await input.next(); text !== undefined; ) text = await runUntilBlocked(runtime, rules, text);
+}
+
+/** Runs the rules on `first`, and on each record after it that is at hand. Gives the next record, or none at the end. */
+function runUntilBlocked(runtime: Runtime, rules: Step, first: Bytes): Maybe<Bytes | undefined> {
   const { input, record } = runtime;
-  for (;;) {
-    let text = input.next();
-    if (typeof text === "object") text = await text;
-    if (text === undefined) return;
-    record.set(text);
-    let outcome: Outcome;
+  let text: Maybe<Bytes | undefined> = first;
+  while (typeof text === "string") {
+    record.set(text, input.onlySpaces);
+    let outcome: Maybe<Outcome>;
     try {
-      const result = rules();
-      outcome = result instanceof Promise ? await result : result;
+      outcome = rules();
     } catch (error) {
-      if (!(error instanceof Leap)) throw error;
-      outcome = error.jump;
+      outcome = jumpOf(error);
     }
-    const pause = outcome === "nextfile" ? input.endFile() : runtime.tick();
-    if (pause) await pause;
+    if (outcome === undefined || outcome === "next") outcome = runtime.tick();
+    text = outcome === undefined ? input.next() : nextAfter(runtime, outcome);
   }
+  return text;
+}
+
+async function nextAfter(runtime: Runtime, pending: Maybe<Outcome>): Promise<Bytes | undefined> {
+  const outcome = pending instanceof Promise ? await pending.catch(jumpOf) : pending;
+  await (outcome === "nextfile" ? runtime.input.endFile() : runtime.tick());
+  return runtime.input.next();
+}
+
+/** `next` and `nextfile` leave a function as an exception. */
+function jumpOf(error: unknown): Outcome {
+  if (!(error instanceof Leap)) throw error;
+  return error.jump;
 }

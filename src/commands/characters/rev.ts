@@ -1,4 +1,4 @@
-import { type Bytes, incompleteTail, isAscii, splitChars, toBuffer } from "../../base/bytes.ts";
+import { type Bytes, charLength, incompleteTail, isAscii, toBuffer } from "../../base/bytes.ts";
 import { eachInput, lineChunks } from "../shared/inputs.ts";
 import { utility } from "../shared/utility.ts";
 
@@ -31,7 +31,14 @@ export const rev = utility({
 });
 
 function reverseEachLine(chunk: Bytes): Bytes {
+  const bytes = toBuffer(chunk);
+  // Each character is reversed first, so that it comes out the right way round.
+  for (let at = isAscii(chunk) ? bytes.length : 0; at < bytes.length; at++) {
+    if (bytes[at] < 0xc2) continue;
+    const length = charLength(chunk, at);
+    for (let i = 0; i < length; i++) bytes[at + i] = chunk.charCodeAt(at + length - 1 - i);
+    at += length - 1;
+  }
   // Reversing the whole chunk reverses the order of its lines too, which is then undone.
-  const reversed = isAscii(chunk) ? toBuffer(chunk).reverse().toString("latin1") : splitChars(chunk).reverse().join("");
-  return reversed.split("\n").reverse().join("\n");
+  return bytes.reverse().toString("latin1").split("\n").reverse().join("\n");
 }

@@ -1,4 +1,5 @@
-import { type Bytes, charLength, countOccurrences, incompleteTail, toBuffer } from "../../base/bytes.ts";
+import { ByteBuffer } from "../../base/byte-buffer.ts";
+import { type Bytes, charLength, countOccurrences, incompleteTail, isAscii } from "../../base/bytes.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
@@ -94,13 +95,14 @@ async function countInput(
     if (counts.bytes > 0) file.seek(start + counts.bytes);
   }
   let partial = "";
+  const buffer = new ByteBuffer(0);
   for (let chunk = await input.read(); chunk !== ""; chunk = await input.read()) {
     counts.bytes += chunk.length;
     if (countsLines) counts.lines += countOccurrences(chunk, "\n");
     if (!scans) continue;
-    const text = singleBytes ? chunk.replace(/[\x80-\xff]/g, "\0") : partial + chunk;
+    const text = singleBytes && !isAscii(chunk) ? chunk.replace(/[\x80-\xff]/g, "\0") : partial + chunk;
     const whole = text.length - incompleteTail(text);
-    counts.scan(text.slice(0, whole));
+    counts.scan(text, buffer.load(text), whole);
     partial = text.slice(whole);
   }
 }
@@ -123,10 +125,10 @@ class Counts {
     this.longest = Math.max(this.longest, other.longest);
   }
 
-  /** Counts words, characters and columns in whole characters. */
-  scan(text: Bytes): void {
-    const bytes = toBuffer(text);
-    for (let at = this.#scanPlain(bytes, 0); at < bytes.length; at = this.#scanPlain(bytes, at)) {
+  /** Counts words, characters and columns up to `end`, where a character ends. `buffer` holds the text too. */
+  scan(text: Bytes, buffer: ByteBuffer, end: number): void {
+    const { bytes } = buffer;
+    for (let at = this.#scanPlain(buffer, 0, end); at < end; at = this.#scanPlain(buffer, at, end)) {
       const length = charLength(text, at);
       if (length > 1) this.#countWide(codeAt(text, at));
       else if (bytes[at] < 0x80) this.#countControl(bytes[at]);
@@ -135,11 +137,19 @@ class Counts {
   }
 
   /** Takes a run of printable ASCII, and gives its end. */
-  #scanPlain(bytes: Uint8Array, from: number): number {
+  #scanPlain({ bytes, words: view }: ByteBuffer, from: number, end: number): number {
     let between = this.#between;
     let words = 0;
     let at = from;
-    for (; at < bytes.length; at++) {
+    // Four bytes at a time. Adding to each sets its high bit if it has reached a bound.
+    for (; at + 4 <= end; at += 4) {
+      const four = view.getInt32(at, true);
+      if ((four | (four + 0x01010101) | ~(four + 0x60606060)) & 0x80808080) break;
+      const spaces = (~(four + 0x5f5f5f5f) >>> 7) & 0x01010101;
+      words += Math.imul(((spaces << 8) | between) & ~spaces, 0x01010101) >>> 24;
+      between = spaces >>> 24;
+    }
+    for (; at < end; at++) {
       const byte = bytes[at];
       if (byte < 0x20 || byte > 0x7e) break;
       const space = (byte - 0x21) >>> 31;
@@ -167,7 +177,7 @@ class Counts {
     const width = codeWidth(code);
     if (width < 0) return;
     this.#column += width;
-    const space = Number(WIDE_SPACE.test(String.fromCodePoint(code)));
+    const space = Number((code === 0xa0 || code >= 0x1680) && WIDE_SPACE.test(String.fromCodePoint(code)));
     this.words += this.#between & (space ^ 1);
     this.#between = space;
   }

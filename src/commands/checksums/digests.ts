@@ -1,4 +1,5 @@
 import { createHash } from "#runtime/hash";
+import { crc32 } from "#runtime/zlib";
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import type { HashName } from "../../base/hash.ts";
 import type { Input } from "../../kernel/streams.ts";
@@ -33,17 +34,29 @@ export interface Checksum {
   show(sum: number, size: number): Bytes;
 }
 
-const CRC_TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
-  let crc = byte << 24;
-  for (let bit = 0; bit < 8; bit++) crc = crc < 0 ? (crc << 1) ^ 0x04c11db7 : crc << 1;
-  return crc;
-});
+const mirror = new Int32Array(4096);
+const mirrorBytes = new Uint8Array(mirror.buffer);
 
-/** The CRC that takes the highest bit first. bzip2 uses it too. */
+/** The CRC that takes the highest bit first. bzip2 uses it too. It is zlib's, with every bit in the opposite order. */
 export function addToCrc(start: number, bytes: Uint8Array): number {
-  let crc = start;
-  for (let at = 0; at < bytes.length; at++) crc = (crc << 8) ^ CRC_TABLE[(crc >>> 24) ^ bytes[at]];
-  return crc;
+  let crc = ~mirrorWord(start) >>> 0;
+  for (let from = 0; from < bytes.length; from += mirrorBytes.length) {
+    const piece = bytes.subarray(from, from + mirrorBytes.length);
+    mirrorBytes.set(piece);
+    for (let at = 0, end = (piece.length + 3) >> 2; at < end; at++) mirror[at] = mirrorEachByte(mirror[at]);
+    crc = crc32(mirrorBytes.subarray(0, piece.length), crc);
+  }
+  return mirrorWord(~crc);
+}
+
+function mirrorEachByte(word: number): number {
+  const pairs = ((word >>> 1) & 0x55555555) | ((word & 0x55555555) << 1);
+  const nibbles = ((pairs >>> 2) & 0x33333333) | ((pairs & 0x33333333) << 2);
+  return ((nibbles >>> 4) & 0x0f0f0f0f) | ((nibbles & 0x0f0f0f0f) << 4);
+}
+
+function mirrorWord(word: number): number {
+  return mirrorEachByte((word << 24) | ((word & 0xff00) << 8) | ((word >>> 8) & 0xff00) | (word >>> 24));
 }
 
 export const CHECKSUMS: Readonly<Record<string, Checksum>> = {

@@ -1,12 +1,14 @@
-import { type Bytes, splitChars } from "../../base/bytes.ts";
+import { ByteBuffer, spanOf } from "../../base/byte-buffer.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Steps } from "../../base/steps.ts";
-import type { Process } from "../../kernel/process.ts";
+import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import { Failure } from "../../kernel/unwind.ts";
-import { escapeRegex } from "../../pattern/regex.ts";
 import { parseCount } from "../shared/counts.ts";
-import { LINE_OVERHEAD } from "../shared/line-reader.ts";
+import type { LineTable } from "../shared/line-table.ts";
 import { flag, type OptionValues, value } from "../shared/options.ts";
-import { displayWidth } from "../shared/width.ts";
+import { Cells, cellWidth, textWidth } from "./column-cells.ts";
+
+export const PIECE_SIZE = CHUNK_SIZE / 2;
 
 export const TABLE_OPTIONS = {
   separators: value("-s, --separator=CHARS", "each of CHARS ends a field; by default runs of blanks do"),
@@ -23,51 +25,62 @@ export const TABLE_OPTIONS = {
 };
 type Options = OptionValues<typeof TABLE_OPTIONS>;
 
-/** Colour codes take no room. */
-export function cellWidth(text: Bytes): number {
-  return displayWidth(text.includes("\x1b") ? text.replace(/\x1b\[[\d;]*m/g, "") : text);
+/** A column that is printed. */
+interface Column {
+  readonly index: number;
+  readonly name: Bytes;
+  readonly width: number;
+  readonly alignsRight: boolean;
+  readonly isLast: boolean;
 }
 
-export function* tableLines(process: Process, lines: readonly Bytes[], options: Options): Steps<Iterable<Bytes>> {
+/** Measures the cells, and gives the table in pieces. The lines are split again for those, so no cell is kept. */
+export function* tableText(lines: LineTable, options: Options): Steps<Iterable<Bytes>> {
   if (lines.length === 0) return [];
-  const split = splitter(options);
+  const cells = new Cells(lines, options.separators, mostColumns(options.limit));
   const names = options.names?.split(",").filter(Boolean) ?? [];
-  const rows: Bytes[][] = [];
-  const headed = names.length > 0 && !options.noHeadings;
-  const widths = names.map(cellWidth);
-  for (const line of lines) {
-    const cells = split(line);
-    process.hold(cells.length * LINE_OVERHEAD);
-    for (const [i, cell] of cells.entries()) widths[i] = Math.max(widths[i] ?? 0, cellWidth(cell));
-    rows.push(cells);
-    yield cells.length + (line.length >> 5);
+  const widths = names.map(textWidth);
+  /** For each column past the names, the first line that has it. */
+  const firstLines: number[] = [];
+  for (let line = 0; line < lines.length; ) {
+    for (const limit = lines.starts[line] + PIECE_SIZE; line < lines.length && lines.starts[line] < limit; line++) {
+      cells.split(line);
+      while (widths.length < cells.count) firstLines[widths.push(0) - 1] = line + 1;
+      widen(widths, lines.data, cells);
+    }
+    yield PIECE_SIZE >> 6;
   }
   const pick = (list: Bytes | undefined): number[] => pickColumns(list ?? "", names, widths.length);
   const hidden = new Set(pick(options.hidden));
   const shown = [...new Set([...pick(options.order), ...widths.keys()])].filter((i) => !hidden.has(i));
-  if (options.json) return jsonLines(rows, shown, names, options.title ?? "table");
-  if (headed) rows.unshift(names);
-  return alignedLines(rows, shown, widths, new Set(pick(options.right)), options.gap ?? "  ");
+  if (options.json) {
+    const unnamed = shown.find((i) => i >= names.length);
+    if (unnamed === undefined) return jsonText(lines, cells, shown, names, options.title ?? "table");
+    throw new Failure(`line ${firstLines[unnamed]}: for JSON the name of the column ${unnamed + 1} is required`);
+  }
+  const right = new Set(pick(options.right));
+  const columns = shown.map((index, at) => ({
+    index,
+    name: names[index] ?? "",
+    width: widths[index],
+    alignsRight: right.has(index),
+    isLast: at === shown.length - 1,
+  }));
+  return alignedText(lines, cells, columns, names.length > 0 && !options.noHeadings, options.gap ?? "  ");
 }
 
-function splitter({ separators, limit }: Options): (line: Bytes) => Bytes[] {
-  const most = limit === undefined ? Infinity : parseCount(limit);
+function widen(widths: number[], data: ByteBuffer, { count, starts, ends }: Cells): void {
+  for (let i = 0; i < count; i++) {
+    // No cell is wider than it has bytes.
+    if (ends[i] - starts[i] > widths[i]) widths[i] = Math.max(widths[i], cellWidth(data, starts[i], ends[i]));
+  }
+}
+
+function mostColumns(limit: Bytes | undefined): number {
+  const most = limit === undefined ? -1 : parseCount(limit);
   if (most === undefined) throw new Failure(`invalid columns limit argument: '${limit}'`);
   if (most === 0) throw new Failure("columns limit must be greater than zero");
-  const between =
-    separators === undefined ? /[ \t]+/g : new RegExp(splitChars(separators).map(escapeRegex).join("|") || "(?!)", "g");
-  return (line) => {
-    const cells: Bytes[] = [];
-    let start = 0;
-    for (const { 0: gap, index } of line.matchAll(between)) {
-      const leading = separators === undefined && index === 0;
-      if (!leading && cells.length + 1 === most) break;
-      if (!leading) cells.push(line.slice(start, index));
-      start = index + gap.length;
-    }
-    if (start < line.length || (separators !== undefined && line !== "")) cells.push(line.slice(start));
-    return cells;
-  };
+  return most;
 }
 
 function pickColumns(list: Bytes, names: readonly Bytes[], count: number): number[] {
@@ -84,36 +97,74 @@ function pickColumns(list: Bytes, names: readonly Bytes[], count: number): numbe
     });
 }
 
-function* alignedLines(
-  rows: Bytes[][],
-  shown: number[],
-  widths: number[],
-  right: Set<number>,
+function* alignedText(
+  lines: LineTable,
+  cells: Cells,
+  columns: readonly Column[],
+  headed: boolean,
   gap: Bytes,
 ): Generator<Bytes> {
-  const last = shown.at(-1);
-  for (const cells of rows) {
-    const padded = shown.map((i) => {
-      const cell = cells[i] ?? "";
-      const padding = " ".repeat(widths[i] - cellWidth(cell));
-      if (right.has(i) && cell !== "") return padding + cell;
-      return i === last ? cell : cell + padding;
-    });
-    yield padded.join(gap);
+  const out = new ByteBuffer();
+  for (const column of headed ? columns : []) {
+    addCell(out, column, spanOf(column.name).source, 0, column.name.length, textWidth(column.name), gap);
   }
+  if (headed) out.addByte(0x0a);
+  for (let line = 0; line < lines.length; line++) {
+    cells.split(line);
+    for (let at = addCells(out, columns, 0, lines.data, cells, gap); out.length >= PIECE_SIZE; ) {
+      yield out.take();
+      at = addCells(out, columns, at, lines.data, cells, gap);
+    }
+    out.addByte(0x0a);
+    if (line % 1024 === 1023) yield out.take();
+  }
+  yield out.take();
 }
 
-function* jsonLines(rows: Bytes[][], shown: number[], names: Bytes[], title: Bytes): Generator<Bytes> {
-  const unnamed = shown.find((i) => i >= names.length);
-  if (unnamed !== undefined) {
-    const line = rows.findIndex((cells) => cells.length > unnamed) + 1;
-    throw new Failure(`line ${line}: for JSON the name of the column ${unnamed + 1} is required`);
+/** Adds the cells of a line until the piece is full, and gives the place of the next. */
+function addCells(
+  out: ByteBuffer,
+  columns: readonly Column[],
+  first: number,
+  data: ByteBuffer,
+  cells: Cells,
+  gap: Bytes,
+): number {
+  let at = first;
+  for (; at < columns.length && out.length < PIECE_SIZE; at++) {
+    const { index } = columns[at];
+    const start = index < cells.count ? cells.starts[index] : 0;
+    const end = index < cells.count ? cells.ends[index] : 0;
+    addCell(out, columns[at], data, start, end, cellWidth(data, start, end), gap);
   }
+  return at;
+}
+
+function addCell(
+  out: ByteBuffer,
+  column: Column,
+  data: ByteBuffer,
+  start: number,
+  end: number,
+  width: number,
+  gap: Bytes,
+): void {
+  const padsFirst = column.alignsRight && end > start;
+  if (padsFirst) out.addRepeated(0x20, column.width - width);
+  out.addRange(data, start, end);
+  if (column.isLast) return;
+  if (!padsFirst) out.addRepeated(0x20, column.width - width);
+  out.add(gap);
+}
+
+function* jsonText(lines: LineTable, cells: Cells, shown: number[], names: Bytes[], title: Bytes): Generator<Bytes> {
   const key = (name: Bytes): Bytes => JSON.stringify(name.replace(/[A-Z]/g, (letter) => letter.toLowerCase()));
-  yield `{\n   ${key(title)}: [\n      {`;
-  for (const [row, cells] of rows.entries()) {
-    yield shown.map((i) => `         ${key(names[i])}: ${JSON.stringify(cells[i] || null)}`).join(",\n");
-    yield row + 1 < rows.length ? "      },{" : "      }";
+  const keys = names.map(key);
+  yield `{\n   ${key(title)}: [\n      {\n`;
+  for (let line = 0; line < lines.length; line++) {
+    cells.split(line);
+    yield shown.map((i) => `         ${keys[i]}: ${JSON.stringify(cells.text(i) || null)}`).join(",\n");
+    yield line + 1 < lines.length ? "\n      },{\n" : "\n      }\n";
   }
-  yield "   ]\n}";
+  yield "   ]\n}\n";
 }

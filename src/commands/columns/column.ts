@@ -1,14 +1,20 @@
-import { type Bytes, isAscii, splitChars } from "../../base/bytes.ts";
+import { ByteBuffer } from "../../base/byte-buffer.ts";
+import { type Bytes, isUtf8, splitChars } from "../../base/bytes.ts";
 import { complete, type Steps } from "../../base/steps.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";
-import { eachInput, lineBatches } from "../shared/inputs.ts";
-import { holdLines, LONGEST_LAID_OUT, requireShort } from "../shared/line-reader.ts";
+import { eachInput, lineChunks } from "../shared/inputs.ts";
+import { LONGEST_LAID_OUT, requireShort } from "../shared/line-reader.ts";
+import { LineTable } from "../shared/line-table.ts";
 import { flag, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
-import { cellWidth, TABLE_OPTIONS, tableLines } from "./column-table.ts";
+import { cellWidth } from "./column-cells.ts";
+import { PIECE_SIZE, TABLE_OPTIONS, tableText } from "./column-table.ts";
 
 const TAB = 8;
+const BLANK_LINE = /(?<=^|\n)[\t\v-\r ]*\n/g;
+/** Finds where a line may be blank, at a fraction of the cost. */
+const LEADING_BLANK = /\n[\t-\r ]/;
 
 export const column = utility({
   usage: "[OPTION]... [FILE]...",
@@ -40,59 +46,59 @@ Differences:
       throw new Failure("option --table required for all --table-*");
     }
     if (options.json && options.names === undefined) throw new Failure("option --table-columns required for --json");
-    const lines: Bytes[] = [];
+    const lines = new LineTable();
     const status = await eachInput(process, operands, async (input) => {
-      for await (const batch of lineBatches(input)) {
-        holdLines(process, batch);
-        for (const line of batch) lines.push(line);
+      for await (const chunk of lineChunks(input)) {
+        const text = cleaned(chunk, options.keepEmpty);
+        const before = lines.length;
+        await complete(process, lines.add(text, "\n"));
+        process.hold(text.length + Uint32Array.BYTES_PER_ELEMENT * (lines.length - before));
       }
     });
-    const kept = await complete(process, withoutBlanks(lines, options.keepEmpty));
-    const result = await complete(
+    const pieces = await complete(
       process,
-      tabular ? tableLines(process, kept, options) : listLines(kept, width, options.across),
+      tabular ? tableText(lines, options) : listText(lines, width, options.across),
     );
-    for (const line of result) await process.stdout.write(`${line}\n`);
+    for (const piece of pieces) await (process.stdout.write(piece) ?? process.tick(32));
     return status;
   },
 });
 
-function* withoutBlanks(lines: readonly Bytes[], keepEmpty: boolean): Steps<Bytes[]> {
-  const kept: Bytes[] = [];
-  for (const line of lines) {
-    requireShort(line);
-    if (/[^\t-\r ]/.test(line)) kept.push(withValidCharacters(line));
-    else if (keepEmpty) kept.push("");
-    yield 1 + (line.length >> 5);
-  }
-  return kept;
-}
-
-function withValidCharacters(line: Bytes): Bytes {
-  if (isAscii(line)) return line;
-  return splitChars(line)
+/** Whole lines, without the blank ones, and with bytes that are not UTF-8 spelled out. */
+function cleaned(chunk: Bytes, keepEmpty: boolean): Bytes {
+  // Only the first line of a chunk can be longer than one read.
+  requireShort(chunk.split("\n", 1)[0]);
+  let text = chunk.endsWith("\n") ? chunk : `${chunk}\n`;
+  if (text[0] <= " " || LEADING_BLANK.test(text)) text = text.replace(BLANK_LINE, keepEmpty ? "\n" : "");
+  if (isUtf8(text)) return text;
+  return splitChars(text)
     .map((char) => (char.length === 1 && char > "\x7f" ? `\\x${char.charCodeAt(0).toString(16)}` : char))
     .join("");
 }
 
 /** Columns of equal width, reached with tabs. */
-function* listLines(entries: readonly Bytes[], width: number, across: boolean): Steps<Iterable<Bytes>> {
+function* listText({ data, starts, length }: LineTable, width: number, across: boolean): Steps<Iterable<Bytes>> {
+  const widthOf = (entry: number): number => cellWidth(data, starts[entry], starts[entry + 1] - 1);
   let widest = 0;
-  for (const entry of entries) {
-    widest = Math.max(widest, cellWidth(entry));
-    yield 1 + (entry.length >> 5);
+  for (let entry = 0; entry < length; entry++) {
+    widest = Math.max(widest, widthOf(entry));
+    if (entry % 16 === 0) yield 1 + (widest >> 4);
   }
   const tabsPerColumn = Math.floor(widest / TAB) + 1;
   const columns = Math.max(1, Math.floor(width / (tabsPerColumn * TAB)));
-  const rows = Math.ceil(entries.length / columns);
+  const rows = Math.ceil(length / columns);
+  const step = across ? 1 : rows;
   return (function* (): Generator<Bytes> {
+    const out = new ByteBuffer();
     for (let row = 0; row < rows; row++) {
-      const [first, step, end] = across ? [row * columns, 1, (row + 1) * columns] : [row, rows, Infinity];
-      let line = entries[first];
-      for (let at = first + step; at < Math.min(end, entries.length); at += step) {
-        line += "\t".repeat(tabsPerColumn - Math.floor(cellWidth(entries[at - step]) / TAB)) + entries[at];
+      const end = across ? Math.min(length, (row + 1) * columns) : length;
+      for (let entry = across ? row * columns : row; entry < end; entry += step) {
+        out.addRange(data, starts[entry], starts[entry + 1] - 1);
+        if (entry + step < end) out.addRepeated(0x09, tabsPerColumn - Math.floor(widthOf(entry) / TAB));
+        else out.addByte(0x0a);
+        if (out.length >= PIECE_SIZE) yield out.take();
       }
-      yield line;
     }
+    yield out.take();
   })();
 }

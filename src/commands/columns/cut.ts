@@ -3,7 +3,7 @@ import { eachInput } from "../shared/inputs.ts";
 import { lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
 import { flag, quoteValue, UsageError, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
-import { byteCutter, FieldCutter, OPEN_END, type Range } from "./cutters.ts";
+import { ByteCutter, FieldCutter, OPEN_END, type Range } from "./cutters.ts";
 
 export const cut = utility({
   usage: "OPTION... [FILE]...",
@@ -40,7 +40,7 @@ export const cut = utility({
     const require = (size: number): void => process.system.memory.require(size);
     const rules = { delimiter, joiner, eol, onlyDelimited: options.onlyDelimited, require };
     return eachInput(process, operands, async (input) => {
-      const cutter = byFields ? new FieldCutter(ranges, rules) : byteCutter(ranges, joiner, eol);
+      const cutter = byFields ? new FieldCutter(ranges, rules) : new ByteCutter(ranges, joiner, eol);
       for (let chunk = await input.read(); chunk !== ""; chunk = await input.read()) {
         await process.stdout.write(cutter.cut(chunk));
       }

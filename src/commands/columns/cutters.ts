@@ -1,3 +1,4 @@
+import { ByteBuffer } from "../../base/byte-buffer.ts";
 import type { Bytes } from "../../base/bytes.ts";
 
 /** Positions count from 1, and both ends are included. */
@@ -22,27 +23,44 @@ function find(chunk: Bytes, char: Bytes, from: number): number {
   return at < 0 ? chunk.length : at;
 }
 
-export function byteCutter(ranges: readonly Range[], joiner: Bytes, eol: Bytes): Cutter {
+export class ByteCutter implements Cutter {
+  readonly #ranges: readonly Range[];
+  readonly #joiner: Bytes;
+  readonly #eol: Bytes;
+  readonly #input = new ByteBuffer();
+  readonly #output = new ByteBuffer();
   /** How much of the current line came in earlier chunks. */
-  let seen = 0;
-  return {
-    cut(chunk) {
-      let result = "";
-      for (let start = 0, end = 0; start < chunk.length; start = end + 1) {
-        end = find(chunk, eol, start);
-        const origin = start - seen;
-        for (let i = 0; i < ranges.length && ranges[i].first <= end - origin; i++) {
-          const { first, last } = ranges[i];
-          if (i > 0 && first > seen) result += joiner;
-          if (last > seen) result += chunk.slice(origin + Math.max(seen, first - 1), Math.min(end, origin + last));
-        }
-        if (end < chunk.length) result += eol;
-        seen = end < chunk.length ? 0 : end - origin;
+  #seen = 0;
+
+  constructor(ranges: readonly Range[], joiner: Bytes, eol: Bytes) {
+    this.#ranges = ranges;
+    this.#joiner = joiner;
+    this.#eol = eol;
+  }
+
+  cut(chunk: Bytes): Bytes {
+    const ranges = this.#ranges;
+    const input = this.#input.load(chunk);
+    const output = this.#output;
+    let seen = this.#seen;
+    for (let start = 0, end = 0; start < chunk.length; start = end + 1) {
+      end = find(chunk, this.#eol, start);
+      const origin = start - seen;
+      for (let i = 0; i < ranges.length && ranges[i].first <= end - origin; i++) {
+        const { first, last } = ranges[i];
+        if (i > 0 && first > seen) output.add(this.#joiner);
+        if (last > seen) output.addRange(input, origin + Math.max(seen, first - 1), Math.min(end, origin + last));
       }
-      return result;
-    },
-    finish: () => (seen > 0 ? eol : ""),
-  };
+      if (end < chunk.length) output.addByte(input.bytes[end]);
+      seen = end < chunk.length ? 0 : end - origin;
+    }
+    this.#seen = seen;
+    return output.take();
+  }
+
+  finish(): Bytes {
+    return this.#seen > 0 ? this.#eol : "";
+  }
 }
 
 export interface FieldRules {
@@ -57,11 +75,13 @@ export interface FieldRules {
 export class FieldCutter implements Cutter {
   readonly #ranges: readonly Range[];
   readonly #rules: FieldRules;
+  readonly #input = new ByteBuffer();
+  readonly #output = new ByteBuffer();
   #field = 1;
   /** The first range that does not end before the current field. */
   #range = 0;
-  /** Field 1 waits until it is known whether the line has a delimiter. */
-  #firstField = "";
+  /** The part of field 1 from earlier chunks, which waits until it is known whether the line has a delimiter. */
+  #waiting = "";
   /** Where the delimiter is the terminator too, only the very last one ends the line, so each is held back. */
   #heldBack = "";
 
@@ -79,47 +99,54 @@ export class FieldCutter implements Cutter {
   }
 
   finish(): Bytes {
-    return this.#field > 1 || this.#firstField !== "" || this.#heldBack !== "" ? this.#endLine() : "";
+    const { eol, onlyDelimited } = this.#rules;
+    if (this.#field > 1) return eol;
+    if (this.#heldBack !== "" && !onlyDelimited && this.#ranges[0].first > 1) return eol;
+    return onlyDelimited || (this.#waiting === "" && this.#heldBack === "") ? "" : this.#waiting + eol;
   }
 
   #scan(chunk: Bytes): Bytes {
-    const { delimiter, joiner, eol } = this.#rules;
+    const { delimiter, joiner, eol, onlyDelimited } = this.#rules;
+    const delimiterByte = delimiter.charCodeAt(0);
+    const eolByte = eol.charCodeAt(0);
+    const keepsDelimiters = joiner === delimiter;
     const ranges = this.#ranges;
-    let result = "";
-    let lineEnd = delimiter === eol ? chunk.length : -1;
-    let next = -1;
-    for (let at = 0, stop = 0; at < chunk.length; at = stop + 1) {
-      const { first, last } = ranges[this.#range];
-      if (lineEnd < at) lineEnd = find(chunk, eol, at);
-      const selected = first <= this.#field;
-      const restIsAlike = this.#field > 1 && (selected ? last === OPEN_END && joiner === delimiter : first > OPEN_END);
-      if (next < at && !restIsAlike) next = find(chunk, delimiter, at);
-      stop = restIsAlike ? lineEnd : Math.min(next, lineEnd);
-      if (this.#field === 1) {
-        if (selected || stop === lineEnd) this.#firstField += chunk.slice(at, stop);
-      } else if (selected) result += chunk.slice(at, stop);
-      if (stop < lineEnd) result += this.#endField();
-      else if (stop < chunk.length) result += this.#endLine();
+    const lowest = ranges[0].first;
+    const input = this.#input.load(chunk);
+    const { bytes, length } = input;
+    const output = this.#output;
+    let field = this.#field;
+    let range = ranges[this.#range];
+    let waiting = this.#waiting;
+    let released = "";
+    for (let at = 0, stop = 0; at < length; at = stop + 1) {
+      const selected = range.first <= field;
+      const restIsAlike = field > 1 && (selected ? range.last === OPEN_END && keepsDelimiters : range.first > OPEN_END);
+      stop = restIsAlike ? find(chunk, eol, at) : input.find(at, length, delimiterByte, eolByte);
+      if (stop === length && field === 1) {
+        waiting += chunk.slice(at);
+        break;
+      }
+      const endsLine = stop < length && bytes[stop] !== delimiterByte;
+      const isPrinted = endsLine && field === 1 ? !onlyDelimited : selected;
+      if (isPrinted) output.addRange(input, at, stop);
+      if (at === 0 && field === 1) {
+        if (isPrinted) released = waiting;
+        waiting = "";
+      }
+      if (endsLine) {
+        if (field > 1 || isPrinted) output.addByte(eolByte);
+        field = 1;
+        this.#range = 0;
+        range = ranges[0];
+      } else if (stop < length) {
+        if (++field > range.last) range = ranges[++this.#range];
+        if (field >= range.first && field > lowest) output.add(joiner);
+      }
     }
-    this.#rules.require(this.#firstField.length);
-    return result;
-  }
-
-  #endField(): Bytes {
-    const ranges = this.#ranges;
-    const text = ranges[0].first === 1 ? this.#firstField : "";
-    this.#firstField = "";
-    if (++this.#field > ranges[this.#range].last) this.#range++;
-    const joins = this.#field >= ranges[this.#range].first && this.#field > ranges[0].first;
-    return joins ? text + this.#rules.joiner : text;
-  }
-
-  #endLine(): Bytes {
-    const { eol, onlyDelimited } = this.#rules;
-    const text = this.#field === 1 && onlyDelimited ? "" : this.#firstField + eol;
-    this.#field = 1;
-    this.#range = 0;
-    this.#firstField = "";
-    return text;
+    this.#field = field;
+    this.#waiting = waiting;
+    this.#rules.require(waiting.length);
+    return released + output.take();
   }
 }

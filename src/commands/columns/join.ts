@@ -1,15 +1,17 @@
+import { compareSpans, type Span } from "../../base/byte-buffer.ts";
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, type Maybe } from "../../base/maybe.ts";
-import type { Process } from "../../kernel/process.ts";
+import type { Maybe } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { parseCount } from "../shared/counts.ts";
 import { requireOperands } from "../shared/failures.ts";
-import { upperCase } from "../shared/letter-case.ts";
+import { compareIgnoringCase } from "../shared/letter-case.ts";
 import { LINE_OVERHEAD, type LineReader, openReaders } from "../shared/line-reader.ts";
 import { lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
-import { type Arguments, flag, list, type OptionValues, quoteValue, value } from "../shared/options.ts";
+import { type Arguments, flag, list, quoteValue, value } from "../shared/options.ts";
 import { ORDER_OPTIONS, OrderCheck } from "../shared/order-check.ts";
+import { SpanOutput } from "../shared/span-output.ts";
 import { utility } from "../shared/utility.ts";
+import { Fields, KEY, type Layout, MOST_FIELDS, type Pick, printPair, type Row } from "./join-rows.ts";
 
 const OPTIONS = {
   also: list("-a FILENUM", "also print the unpaired lines of file 1 or 2"),
@@ -25,25 +27,13 @@ const OPTIONS = {
   header: flag("--header", "the first lines are headings, and always pair"),
   zero: ZERO_TERMINATED,
 };
-type Options = OptionValues<typeof OPTIONS>;
-
-/** Joining a line is one step, which must stay short. */
-const MOST_FIELDS = 65536;
-/** Without these, splitting at each space gives the same fields, and is much faster. */
-const IRREGULAR_BLANKS = /^ |[\t\n]| {2}/;
-
-interface Row {
-  readonly fields: readonly Bytes[];
-  readonly key: Bytes;
-  readonly size: number;
-}
-
-type Pair = readonly (Row | undefined)[];
 
 /** One of the two files, and the row that it has reached. */
 interface Side {
+  readonly file: number;
+  readonly reader: LineReader;
   row: Row | undefined;
-  advance(): Maybe<void>;
+  lineNumber: number;
 }
 
 export const join = utility({
@@ -57,49 +47,86 @@ export const join = utility({
     const keyFields = (["field1", "field2"] as const).map((option) => keyField(args, option));
     const unpaired = new Set([...options.also, ...options.only].map(fileNumber));
     const separator = separatorOf(options.separator);
-    const layoutFor = layout(options, keyFields);
+    const picks = options.formats
+      .filter((format) => format !== "auto")
+      .flatMap((format) => format.split(/[, \t]/).map(parsePick));
     requireOperands(operands, 2, 2);
     if (operands[0] === "-" && operands[1] === "-") throw new Failure("both files cannot be standard input");
     const order = new OrderCheck(process, args.last("check", "noCheck"));
-    const side = (reader: LineReader, file: number): Side => {
-      let lineNumber = 0;
-      const take = (line: Bytes | undefined): Maybe<void> => {
-        const previous = ++lineNumber === 2 && options.header ? undefined : self.row;
-        self.row = line === undefined ? undefined : parseRow(line, separator, keyFields[file], options.ignoreCase);
-        if (!previous || !self.row || previous.key <= self.row.key) return;
-        return order.disorder(file, `${operands[file]}:${lineNumber}: is not sorted: ${line}`);
-      };
-      const self: Side = { row: undefined, advance: () => andThen(reader.next(), take) };
-      return self;
+    const compare = options.ignoreCase ? compareIgnoringCase : compareSpans;
+    const fields = keyFields.map((keyField) => new Fields(separator?.charCodeAt(0), keyField));
+    const output = new SpanOutput(process.stdout);
+    const accept = (side: Side, line: Span | undefined): Maybe<void> => {
+      const previous = ++side.lineNumber === 2 && options.header ? undefined : side.row;
+      side.row = line && fields[side.file].rowOf(line);
+      if (previous && side.row && order.minds(side.file) && compare(previous, side.row) > 0)
+        return complain(side, side.row);
     };
-    const sides = (await openReaders(process, operands, lineEnd(options))).map(side);
-    for (const each of sides) await each.advance();
-    const [left, right] = sides;
-    const fieldsOf = layoutFor([left.row, right.row]);
-    const joiner = separator === undefined || options.separator === "" ? " " : separator;
-    const print = (pair: Pair): Maybe<void> => {
-      const fields = fieldsOf(pair);
-      // An array joins a missing field as an empty one.
-      const filled = options.empty === undefined ? fields : fields.map((field) => field || options.empty);
-      return process.stdout.write(filled.join(joiner) + lineEnd(options));
+    const complain = async ({ file, lineNumber }: Side, { line }: Row): Promise<void> => {
+      await output.flush();
+      await order.disorder(
+        file,
+        `${operands[file]}:${lineNumber}: is not sorted: ${line.source.text(line.start, line.end)}`,
+      );
     };
+    const readOn = async (side: Side): Promise<void> => accept(side, await output.readSpan(side.reader));
+    const advance = (side: Side): Maybe<void> =>
+      side.reader.isReady ? accept(side, side.reader.takeSpan()) : readOn(side);
 
+    const readers = await openReaders(process, operands, lineEnd(options));
+    const sides = readers.map((reader, file): Side => ({ file, reader, row: undefined, lineNumber: 0 }));
+    for (const side of sides) await advance(side);
+    const [left, right] = sides;
+    const layout: Layout = {
+      fields,
+      picks,
+      counts: options.formats.length > 0 ? sides.map(({ row, file }) => fields[file].split(row?.line)) : undefined,
+      joiner: separator === undefined || options.separator === "" ? " " : separator,
+      filler: options.empty ?? "",
+      eol: lineEnd(options),
+    };
     if (options.header && (left.row || right.row)) {
-      await print([left.row, right.row]);
-      for (const each of sides) await each.advance();
+      printPair(output.buffer, layout, left.row, right.row);
+      for (const side of sides) await advance(side);
     }
+    /** The rows of each file that share a key. */
+    const groups: Row[][] = [[], []];
+    const counts = [0, 0];
     while (left.row || right.row) {
-      if (left.row && left.row.key === right.row?.key) {
-        const [firsts, seconds] = [await takeGroup(process, left), await takeGroup(process, right)];
-        if (options.only.length === 0) for (const a of firsts) for (const b of seconds) await print([a, b]);
+      const key = left.row;
+      const difference = !key ? 1 : !right.row ? -1 : compare(key, right.row);
+      if (key && difference === 0) {
+        for (let file = 0; file < 2; file++) {
+          const side = sides[file];
+          counts[file] = 0;
+          for (let size = 0; side.row && (size === 0 || compare(key, side.row) === 0); ) {
+            size += side.row.line.end - side.row.line.start + 3 * LINE_OVERHEAD;
+            process.system.memory.require(size);
+            groups[file][counts[file]++] = side.row;
+            const blocked = advance(side);
+            if (blocked) await blocked;
+          }
+          if (groups[file].length > counts[file]) groups[file].length = counts[file];
+        }
+        for (let first = 0; first < counts[0] && options.only.length === 0; first++) {
+          for (let second = 0; second < counts[1]; second++) {
+            printPair(output.buffer, layout, groups[0][first], groups[1][second]);
+            if (output.isFull) await output.flush();
+          }
+        }
         continue;
       }
       const bothGoOn = Boolean(left.row && right.row);
-      const file = left.row && (!right.row || left.row.key < right.row.key) ? 0 : 1;
-      if (unpaired.has(file)) await print(file === 0 ? [left.row, undefined] : [undefined, right.row]);
-      await sides[file].advance();
+      const side = difference < 0 ? left : right;
+      if (unpaired.has(side.file)) {
+        printPair(output.buffer, layout, side === left ? left.row : undefined, side === left ? undefined : right.row);
+        if (output.isFull) await output.flush();
+      }
+      const blocked = advance(side);
+      if (blocked) await blocked;
       order.sawUnpaired ||= bothGoOn;
     }
+    await output.flush();
     order.finish();
     return 0;
   },
@@ -143,51 +170,9 @@ function separatorOf(text: Bytes | undefined): Bytes | undefined {
   return text === "" ? "\n" : "\0";
 }
 
-function parseRow(line: Bytes, separator: Bytes | undefined, keyField: number, ignoreCase: boolean): Row {
-  const spaced = separator === undefined && IRREGULAR_BLANKS.test(line);
-  const text = spaced ? line.replace(/^[ \t\n]+/, "") : line;
-  const fields = text === "" ? [] : text.split(spaced ? /[ \t\n]+/ : (separator ?? " "), MOST_FIELDS + 1);
-  if (fields.length > MOST_FIELDS) throw new Failure(`a line has more than ${MOST_FIELDS} fields`);
-  const key = fields[keyField] ?? "";
-  return { fields, key: ignoreCase ? upperCase(key) : key, size: line.length + LINE_OVERHEAD * (2 + fields.length) };
-}
-
-/** The rows that share the current key. */
-async function takeGroup(process: Process, side: Side): Promise<Row[]> {
-  const group: Row[] = [];
-  let size = 0;
-  while (side.row && side.row.key === (group[0] ?? side.row).key) {
-    size += side.row.size;
-    process.system.memory.require(size);
-    group.push(side.row);
-    const blocked = side.advance();
-    if (blocked) await blocked;
-  }
-  return group;
-}
-
-/** Gives the fields to print for a pair of rows, either of which may be missing. */
-type Layout = (pair: Pair) => (Bytes | undefined)[];
-
-/** With `-o auto`, the layout depends on the first rows. */
-function layout(options: Options, keyFields: number[]): (firstRows: Pair) => Layout {
-  const key = ([a, b]: Pair): Bytes | undefined => (a ? a.fields[keyFields[0]] : b?.fields[keyFields[1]]);
-  const specs = options.formats.filter((format) => format !== "auto").flatMap((format) => format.split(/[, \t]/));
-  const pickers = specs.map((spec) => (spec === "0" ? key : fieldPicker(spec)));
-  if (pickers.length > 0) return () => (pair) => pickers.map((pick) => pick(pair));
-  return (firstRows) => (pair) => {
-    const fields = [key(pair)];
-    for (let file = 0; file < 2; file++) {
-      const count = (options.formats.length > 0 ? firstRows : pair)[file]?.fields.length ?? 0;
-      for (let i = 0; i < count; i++) if (i !== keyFields[file]) fields.push(pair[file]?.fields[i]);
-    }
-    return fields;
-  };
-}
-
-function fieldPicker(spec: Bytes): (pair: Pair) => Bytes | undefined {
+function parsePick(spec: Bytes): Pick {
+  if (spec === "0") return KEY;
   if (!/^[012]/.test(spec)) throw new Failure(`invalid file number in field spec: ${quoteValue(spec)}`);
   if (!/^[12]\./.test(spec)) throw new Failure(`invalid field specifier: ${quoteValue(spec)}`);
-  const [file, field] = [fileNumber(spec[0]), fieldNumber(spec.slice(2))];
-  return (pair) => pair[file]?.fields[field];
+  return { file: fileNumber(spec[0]), field: fieldNumber(spec.slice(2)) };
 }

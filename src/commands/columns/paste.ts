@@ -1,10 +1,11 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import { Failure } from "../../kernel/unwind.ts";
-import { eachInput, lineBatches } from "../shared/inputs.ts";
-import { openReaders } from "../shared/line-reader.ts";
+import { eachInput } from "../shared/inputs.ts";
+import { LineReader, openReaders } from "../shared/line-reader.ts";
 import { lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
 import { flag, value } from "../shared/options.ts";
+import { SpanOutput } from "../shared/span-output.ts";
 import { utility } from "../shared/utility.ts";
 
 const ESCAPES: Readonly<Record<string, Bytes>> = { 0: "", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
@@ -32,16 +33,15 @@ function parseDelimiters(list: Bytes): Bytes[] {
 }
 
 function pasteSerially(process: Process, names: readonly Bytes[], delimiters: Bytes[], eol: Bytes): Promise<number> {
+  const output = new SpanOutput(process.stdout);
+  const { buffer } = output;
   return eachInput(process, names, async (input) => {
     let gaps = -1;
-    for await (const lines of lineBatches(input, eol)) {
-      let text = "";
-      for (const line of lines) {
-        text += gaps < 0 ? line : delimiters[gaps % delimiters.length] + line;
-        gaps++;
-      }
-      await process.stdout.write(text);
-    }
+    await output.eachLine(new LineReader(process, input, eol), (line) => {
+      if (gaps >= 0) buffer.add(delimiters[gaps % delimiters.length]);
+      buffer.addSpan(line);
+      gaps++;
+    });
     await process.stdout.write(eol);
   });
 }
@@ -53,17 +53,28 @@ async function pasteInParallel(
   eol: Bytes,
 ): Promise<number> {
   const readers = await openReaders(process, names, eol);
+  const output = new SpanOutput(process.stdout);
+  const { buffer } = output;
+  const ends = readers.map((_, i) => (i < readers.length - 1 ? delimiters[i % delimiters.length] : eol));
+  const isOpen = readers.map(() => true);
   for (;;) {
-    let row = "";
-    let empty = true;
+    /** The delimiters of files that have ended are printed only if a later one has a line. */
+    let owed = "";
+    let isEmpty = true;
     for (let i = 0; i < readers.length; i++) {
-      const next = readers[i].next();
-      const line = next instanceof Promise ? await next : next;
-      empty &&= line === undefined;
-      row += (line ?? "") + (i < readers.length - 1 ? delimiters[i % delimiters.length] : eol);
+      const reader = readers[i];
+      const line = reader.isReady ? reader.takeSpan() : isOpen[i] ? await output.readSpan(reader) : undefined;
+      if (line) {
+        buffer.add(owed);
+        buffer.addSpan(line);
+        isEmpty = false;
+      } else isOpen[i] = false;
+      owed = line ? ends[i] : owed + ends[i];
     }
-    if (empty) return 0;
-    const blocked = process.stdout.write(row);
-    if (blocked) await blocked;
+    if (isEmpty) break;
+    buffer.add(owed);
+    if (output.isFull) await output.flush();
   }
+  await output.flush();
+  return 0;
 }

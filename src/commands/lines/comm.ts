@@ -1,12 +1,11 @@
-import { type Bytes, compareBytes } from "../../base/bytes.ts";
+import { compareSpans } from "../../base/byte-buffer.ts";
 import { requireOperands } from "../shared/failures.ts";
 import { openReaders } from "../shared/line-reader.ts";
 import { lineEnd, ZERO_TERMINATED } from "../shared/operands.ts";
 import { flag, value } from "../shared/options.ts";
 import { ORDER_OPTIONS, OrderCheck } from "../shared/order-check.ts";
+import { SpanOutput } from "../shared/span-output.ts";
 import { utility } from "../shared/utility.ts";
-
-const FILES_OF_COLUMN = [[0], [1], [0, 1]];
 
 export const comm = utility({
   usage: "[OPTION]... FILE1 FILE2",
@@ -29,24 +28,34 @@ export const comm = utility({
     const indents = shown.map((_, column) => delimiter.repeat(shown.slice(0, column).filter(Boolean).length));
     const order = new OrderCheck(process, args.last("check", "noCheck"));
     const readers = await openReaders(process, operands, eol);
-    const lines: (Bytes | undefined)[] = [await readers[0].next(), await readers[1].next()];
+    const output = new SpanOutput(process.stdout);
+    const { buffer } = output;
+    const lines = [await output.readSpan(readers[0]), await output.readSpan(readers[1])];
     const descended = [false, false];
     const totals = [0, 0, 0];
-    while (lines[0] !== undefined || lines[1] !== undefined) {
-      const [a, b] = lines;
-      const difference = a === undefined ? 1 : b === undefined ? -1 : a === b ? 0 : compareBytes(a, b);
+    for (let first = lines[0] ?? lines[1]; first; first = lines[0] ?? lines[1]) {
+      const second = lines[1];
+      const difference = !lines[0] ? 1 : !second ? -1 : compareSpans(first, second);
       const column = difference < 0 ? 0 : difference > 0 ? 1 : 2;
       totals[column]++;
       order.sawUnpaired ||= difference !== 0;
-      const blocked = shown[column] && process.stdout.write(indents[column] + (column === 0 ? a : b) + eol);
-      if (blocked) await blocked;
-      for (const file of FILES_OF_COLUMN[column]) {
-        const next = readers[file].next();
-        const line = next instanceof Promise ? await next : next;
-        // The last two lines are judged again at the end, when an unpaired line may have been seen.
-        if (line !== undefined) descended[file] = line < (lines[file] ?? "");
-        if (descended[file]) await order.disorder(file, `file ${file + 1} is not in sorted order`);
+      if (shown[column]) {
+        buffer.add(indents[column]);
+        buffer.addSpan(column === 1 && second ? second : first);
+        buffer.add(eol);
+        if (output.isFull) await output.flush();
+      }
+      for (let file = 0; file < 2; file++) {
+        const previous = lines[file];
+        if (!previous || column === 1 - file) continue;
+        const line = readers[file].isReady ? readers[file].takeSpan() : await output.readSpan(readers[file]);
         lines[file] = line;
+        // The last two lines are judged again at the end, when an unpaired line may have been seen.
+        if (line) descended[file] = compareSpans(line, previous) < 0;
+        if (descended[file] && order.minds(file)) {
+          await output.flush();
+          await order.disorder(file, `file ${file + 1} is not in sorted order`);
+        }
       }
     }
     if (options.total) await process.stdout.write([...totals, "total"].join(delimiter) + eol);

@@ -1,13 +1,17 @@
+import { type ByteBuffer, compareSpans, type Span } from "../../base/byte-buffer.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { findBlank, skipBlanks } from "../shared/blanks.ts";
 import { parseCount } from "../shared/counts.ts";
 import { commit } from "../shared/draft.ts";
 import { explain, requireOperands } from "../shared/failures.ts";
-import { lineBatches, openOperand } from "../shared/inputs.ts";
-import { upperCase } from "../shared/letter-case.ts";
+import { openOperand } from "../shared/inputs.ts";
+import { compareIgnoringCase } from "../shared/letter-case.ts";
+import { LineReader } from "../shared/line-reader.ts";
 import { lineEnd, openTarget, ZERO_TERMINATED } from "../shared/operands.ts";
 import { choose, flag, type OptionValues, UsageError, value } from "../shared/options.ts";
 import { quoteIfNeeded, quoteName } from "../shared/quote.ts";
+import { SpanOutput } from "../shared/span-output.ts";
 import { utility } from "../shared/utility.ts";
 
 const OPTIONS = {
@@ -24,10 +28,10 @@ const OPTIONS = {
 };
 type Options = OptionValues<typeof OPTIONS>;
 
-/** What to print for each line as it comes, and after the last. A line is the `nth` of its group. */
+/** Prints for each line as it comes, and after the last. A line is the `nth` of its group. */
 interface Printer {
-  line(text: Bytes, nth: number): Bytes;
-  end(): Bytes;
+  line(out: ByteBuffer, line: Span, nth: number): void;
+  end(out: ByteBuffer): void;
 }
 
 export const uniq = utility({
@@ -45,27 +49,22 @@ export const uniq = utility({
     const input = await explain(openOperand(process, name), quoteIfNeeded(name));
     const output = await openTarget(process, target);
     if (input.file.kind === "directory") throw new Failure(`error reading ${quoteName(name)}`);
-    let previous: Bytes | undefined;
+    const compare = options.ignoreCase ? compareIgnoringCase : compareSpans;
+    const spans = new SpanOutput(output);
+    let previous: Span | undefined;
     let nth = 0;
-    for await (const lines of lineBatches(input, eol)) {
-      let result = "";
-      for (const line of lines) {
-        const key = keyOf ? keyOf(line) : line;
-        nth = key === previous || (options.ignoreCase && equalButForCase(key, previous)) ? nth + 1 : 1;
-        previous = key;
-        result += printer.line(line, nth);
-      }
-      await output.write(result);
-    }
-    if (nth > 0) await output.write(printer.end());
+    await spans.eachLine(new LineReader(process, input, eol), (line) => {
+      const key = keyOf ? keyOf(line) : line;
+      nth = previous && compare(key, previous) === 0 ? nth + 1 : 1;
+      previous = key;
+      printer.line(spans.buffer, line, nth);
+    });
+    if (nth > 0) printer.end(spans.buffer);
+    await spans.flush();
     await commit(output);
     return 0;
   },
 });
-
-function equalButForCase(key: Bytes, other: Bytes | undefined): boolean {
-  return key.length === other?.length && upperCase(key) === upperCase(other);
-}
 
 function amount(text: Bytes | undefined, subject: string): number | undefined {
   if (text === undefined) return undefined;
@@ -74,17 +73,17 @@ function amount(text: Bytes | undefined, subject: string): number | undefined {
   return count;
 }
 
-function keyMaker(options: Options): ((line: Bytes) => Bytes) | undefined {
+function keyMaker(options: Options): ((line: Span) => Span) | undefined {
   const fields = amount(options.fields, "fields to skip") ?? 0;
   const skip = amount(options.skip, "bytes to skip") ?? 0;
   const width = amount(options.width, "bytes to compare") ?? Infinity;
   if (fields === 0 && skip === 0 && width === Infinity) return undefined;
-  const field = /[ \t\n]*[^ \t\n]*/y;
-  return (line) => {
-    field.lastIndex = 0;
-    for (let i = 0; i < fields && field.lastIndex < line.length; i++) field.test(line);
-    const start = field.lastIndex + skip;
-    return line.slice(start, start + width);
+  return ({ source, start: lineStart, end }) => {
+    let start = lineStart;
+    for (let i = 0; i < fields && start < end; i++)
+      start = findBlank(source, skipBlanks(source.bytes, start, end), end);
+    start = Math.min(end, start + skip);
+    return { source, start, end: start + width < end ? start + width : end };
   };
 }
 
@@ -100,52 +99,71 @@ function choosePrinter(options: Options, eol: Bytes): Printer {
     if (options.count) throw new UsageError("printing all duplicated lines and repeat counts is meaningless");
     return repeatPrinter(method, !options.unique, eol);
   }
-  return selects ? summaryPrinter(options, eol) : { line: (text, nth) => (nth === 1 ? text + eol : ""), end: () => "" };
+  if (selects) return summaryPrinter(options, eol);
+  return {
+    line(out, line, nth) {
+      if (nth === 1) print(out, line, eol);
+    },
+    end() {},
+  };
+}
+
+function print(out: ByteBuffer, line: Span, eol: Bytes): void {
+  out.addSpan(line);
+  out.add(eol);
 }
 
 function groupPrinter(method: string, eol: Bytes): Printer {
   let gap = method === "prepend" || method === "both" ? eol : "";
   return {
-    line(text, nth) {
-      const before = nth === 1 ? gap : "";
+    line(out, line, nth) {
+      if (nth === 1) out.add(gap);
       gap = eol;
-      return before + text + eol;
+      print(out, line, eol);
     },
-    end: () => (method === "append" || method === "both" ? eol : ""),
+    end: (out) => out.add(method === "append" || method === "both" ? eol : ""),
   };
 }
 
 /** Runs one line behind, since a line is known to repeat only when the next has come. */
 function repeatPrinter(method: string, printsLast: boolean, eol: Bytes): Printer {
   let gap = method === "prepend" ? eol : "";
-  let held = "";
+  let held: Span | undefined;
   let repeats = false;
-  const end = (): Bytes => (repeats && printsLast ? held : "");
+  const end = (out: ByteBuffer): void => {
+    if (held && repeats && printsLast) print(out, held, eol);
+  };
   return {
-    line(text, nth) {
-      const result = nth === 1 ? end() : (nth === 2 ? gap : "") + held;
-      held = text + eol;
+    line(out, line, nth) {
+      if (nth === 2) out.add(gap);
+      if (held && nth > 1) print(out, held, eol);
+      else end(out);
+      held = line;
       repeats = nth > 1;
       if (repeats && method === "separate") gap = eol;
-      return result;
     },
     end,
   };
 }
 
-function summaryPrinter(options: Options, eol: Bytes): Printer {
-  let first = "";
+function summaryPrinter({ count, repeated, unique }: Options, eol: Bytes): Printer {
+  let first: Span | undefined;
   let size = 0;
-  const end = (): Bytes => {
-    if (size === 0 || (size === 1 ? options.repeated : options.unique)) return "";
-    return options.count ? `${String(size).padStart(7)} ${first}${eol}` : first + eol;
+  const end = (out: ByteBuffer): void => {
+    if (!first || (size === 1 ? repeated : unique)) return;
+    if (count) {
+      out.addInteger(size, 7);
+      out.add(" ");
+    }
+    print(out, first, eol);
   };
   return {
-    line(text, nth) {
-      const result = nth === 1 ? end() : "";
-      if (nth === 1) first = text;
+    line(out, line, nth) {
+      if (nth === 1) {
+        end(out);
+        first = line;
+      }
       size = nth;
-      return result;
     },
     end,
   };

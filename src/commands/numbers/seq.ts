@@ -1,3 +1,4 @@
+import { ByteBuffer } from "../../base/byte-buffer.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { resolveConversion, scanConversion } from "../../format/conversion.ts";
 import { formatFloat } from "../../format/float.ts";
@@ -17,11 +18,10 @@ interface Operand {
   readonly wholeWidth: number;
 }
 
-/** Gives the text of the term at an index. */
-type Terms = (index: number) => Bytes;
+/** Gives the term at an index: its text, or a safe integer. */
+type Terms = (index: number) => Bytes | number;
 
-const BATCH_TERMS = 512;
-const LAST_DIGITS = ["", ...Array.from({ length: 100 }, (_, i) => String(i).padStart(2, "0"))];
+const BATCH_TERMS = 1024;
 const DECIMAL = /^\s*\+?(-?\d*)\.?(\d*)(?:e([-+]?\d+))?$/i;
 const MOST_PLACES = 5000;
 
@@ -57,8 +57,7 @@ export const seq = utility({
     const formatted: Terms | undefined =
       render && ((index) => render(add(first.binary, multiply(step.binary, fromInteger(BigInt(index))))));
     const terms = formatted ?? (options.equalWidth ? padded(plain, first, step, last) : plain);
-    const counts = terms === plain && first.exact.scale === 0 && step.exact.toFixed() === "1";
-    await print(process, terms, count, options.separator ?? "\n", counts);
+    await print(process, terms, count, options.separator ?? "\n");
     return 0;
   },
 });
@@ -90,7 +89,7 @@ function decimalTerms(first: Decimal, step: Decimal, count: number): Terms {
   const [from, by] = [Number(start), Number(stride)];
   // No run lasts for 2^40 terms.
   if (scale === 0 && Number.isSafeInteger(Math.abs(from) + Math.abs(by) * Math.min(count, 2 ** 40))) {
-    return (index) => `${from + by * index}`;
+    return (index) => from + by * index;
   }
   return (index) => new Decimal(start + stride * BigInt(index), scale).toFixed();
 }
@@ -99,7 +98,7 @@ function padded(terms: Terms, first: Operand, step: Operand, last: Operand): Ter
   const places = Math.max(first.exact?.scale ?? 0, step.exact?.scale ?? 0);
   const width = Math.max(first.wholeWidth, last.wholeWidth) + (places > 0 ? places + 1 : 0);
   return (index) => {
-    const text = terms(index);
+    const text = String(terms(index));
     return text[0] === "-" ? `-${text.slice(1).padStart(width - 1, "0")}` : text.padStart(width, "0");
   };
 }
@@ -122,19 +121,23 @@ function parseFormat(process: Process, format: Bytes): (value: LongDouble) => By
   return (number) => prefix + formatFloat(conversion, number) + suffix;
 }
 
-/** Where it `counts` in ones, each full hundred differs only in its last two digits, and is made in one go. */
-async function print(process: Process, terms: Terms, count: number, separator: Bytes, counts: boolean): Promise<void> {
-  const byHundreds = counts && separator.length < CHUNK_SIZE / BATCH_TERMS;
+async function print(process: Process, terms: Terms, count: number, separator: Bytes): Promise<void> {
+  const out = new ByteBuffer();
   for (let index = 0; index < count; ) {
-    let batch = index === 0 ? terms(index++) : "";
-    const end = Math.min(count, index + BATCH_TERMS);
-    while (index < end && batch.length < CHUNK_SIZE) {
-      const term = terms(index);
-      const hundred = byHundreds && term.endsWith("00") && term[0] !== "-" && index + 100 <= count;
-      batch += hundred ? LAST_DIGITS.join(separator + term.slice(0, -2)) : separator + term;
-      index += hundred ? 100 : 1;
-    }
-    await process.stdout.write(index < count ? batch : `${batch}\n`);
-    await process.tick(BATCH_TERMS);
+    index = addTerms(out, terms, index, Math.min(count, index + BATCH_TERMS), separator);
+    if (index === count) out.add("\n");
+    await (process.stdout.write(out.take()) ?? process.tick(BATCH_TERMS));
   }
+}
+
+/** Gives the index at which it stopped. */
+function addTerms(out: ByteBuffer, terms: Terms, first: number, end: number, separator: Bytes): number {
+  let index = first;
+  for (; index < end && out.length < CHUNK_SIZE; index++) {
+    const term = terms(index);
+    if (index > 0) out.add(separator);
+    if (typeof term === "number") out.addInteger(term);
+    else out.add(term);
+  }
+  return index;
 }

@@ -1,13 +1,7 @@
-import type { Bytes } from "../../base/bytes.ts";
+import type { ByteBuffer, Span } from "../../base/byte-buffer.ts";
 
-export interface Word {
-  readonly text: Bytes;
-  /** The columns between it and the next word. */
-  readonly space: number;
-  /** It ends in a full stop or the like, perhaps within brackets or quotes. */
-  hasStop: boolean;
-  endsSentence: boolean;
-}
+/** A longer paragraph is set in parts. */
+export const MOST_WORDS = 998;
 
 export interface Shape {
   readonly width: number;
@@ -18,13 +12,40 @@ export interface Shape {
   readonly previousLength: number;
 }
 
-/** For each word: the best way to set the rest of the paragraph, if a line starts there. */
-export interface Plan {
-  readonly cost: number;
-  readonly length: number;
-  /** The word that starts the next line. */
-  readonly next: number;
+/** A word, and the best way to set the rest of the paragraph if a line starts with it. */
+export class Word implements Span {
+  readonly source: ByteBuffer;
+  readonly start: number;
+  readonly end: number;
+  /** The columns between it and the next word. */
+  space = 0;
+  /** It ends in a full stop or the like, perhaps within brackets or quotes. */
+  hasStop: boolean;
+  endsSentence = false;
+  /** The length of that line, and the index of the word that starts the next. */
+  lineLength = 0;
+  next = 0;
+
+  constructor(source: ByteBuffer, start: number, end: number) {
+    this.source = source;
+    this.start = start;
+    this.end = end;
+    let last = end - 1;
+    while (last > start && CLOSERS[source.bytes[last]]) last--;
+    this.hasStop = STOPS[source.bytes[last]];
+  }
+
+  get length(): number {
+    return this.end - this.start;
+  }
 }
+
+const byteClass = (pattern: RegExp): boolean[] =>
+  Array.from({ length: 256 }, (_, byte) => pattern.test(String.fromCharCode(byte)));
+const STOPS = byteClass(/[.?!]/);
+const OPENERS = byteClass(/[(['`"]/);
+const CLOSERS = byteClass(/[)\]'"]/);
+const PUNCTUATION = byteClass(/[!-/:-@[-`{-~]/);
 
 // The weights are GNU fmt's, since they decide where it breaks.
 const LINE = 70 ** 2;
@@ -39,50 +60,59 @@ const LATER_SPLIT_CREDIT = 3 ** 2;
 const shortfall = (columns: number): number => 100 * columns * columns;
 const raggedness = (columns: number): number => 50 * columns * columns;
 
-/** Finds the breaks of least cost for the whole paragraph, working from its end. */
-export function planLines(words: readonly Word[], shape: Shape): Plan[] {
+// Scratch space for the search, by word: what the rest costs if a line starts there, how long that line is unless it is
+// the paragraph's last, and where the word would end if all were on one line.
+const costs = new Float64Array(MOST_WORDS + 1);
+const lengths = new Int32Array(MOST_WORDS + 1);
+const ends = new Float64Array(MOST_WORDS + 1);
+
+/** Finds the breaks of least cost, working from the paragraph's end. */
+export function planLines(words: readonly Word[], shape: Shape): void {
+  const { width, goal } = shape;
   const count = words.length;
-  const plans: Plan[] = Array(count + 1);
-  plans[count] = { cost: 0, length: 0, next: count };
+  for (let at = 0, column = 0; at < count; column = ends[at] + words[at++].space) ends[at] = column + words[at].length;
   for (let start = count - 1; start >= 0; start--) {
-    let best = { cost: Infinity, length: 0, next: count };
-    let length = (start === 0 ? shape.firstIndent : shape.otherIndent) + words[start].text.length;
-    for (let next = start + 1; ; next++) {
-      const rest = plans[next];
-      let cost = rest.cost;
-      if (next < count)
-        cost += shortfall(shape.goal - length) + (rest.next < count ? raggedness(length - rest.length) : 0);
-      if (start === 0 && shape.previousLength > 0) cost += raggedness(length - shape.previousLength);
-      if (cost < best.cost) best = { cost, length, next };
-      if (next === count) break;
-      length += words[next - 1].space + words[next].text.length;
-      if (length >= shape.width) break;
+    const word = words[start];
+    const origin = ends[start] - word.length - (start === 0 ? shape.firstIndent : shape.otherIndent);
+    const previous = start === 0 ? shape.previousLength : 0;
+    let least = Infinity;
+    let best = start;
+    for (let last = start; last < count && (last === start || ends[last] - origin < width); last++) {
+      const length = ends[last] - origin;
+      let cost = previous > 0 ? raggedness(length - previous) : 0;
+      if (last + 1 < count) {
+        cost += costs[last + 1] + shortfall(goal - length);
+        if (lengths[last + 1] >= 0) cost += raggedness(length - lengths[last + 1]);
+      }
+      best += (last - best) * +(cost < least);
+      least = Math.min(least, cost);
     }
-    best.cost += LINE + costAfter(words, start - 1) + costBefore(words[start]);
-    plans[start] = best;
+    word.next = best + 1;
+    word.lineLength = (ends[best] - origin) | 0;
+    lengths[start] = word.next < count ? word.lineLength : -1;
+    costs[start] = least + LINE + costAfter(words, start - 1) + costBefore(word);
   }
-  return plans;
+  costs[count] = 0;
 }
 
 function costAfter(words: readonly Word[], at: number): number {
   if (at < 0) return 0;
-  const { text, hasStop, endsSentence } = words[at];
+  const { source, end, length, hasStop, endsSentence } = words[at];
   if (hasStop) return endsSentence ? AFTER_SENTENCE : AFTER_ABBREVIATION;
-  if (/[!-/:-@[-`{-~]/.test(text[text.length - 1])) return AFTER_PUNCTUATION;
-  return at > 0 && words[at - 1].endsSentence ? Math.floor(WIDOW / (text.length + 2)) : 0;
+  if (PUNCTUATION[source.bytes[end - 1]]) return AFTER_PUNCTUATION;
+  return at > 0 && words[at - 1].endsSentence ? Math.floor(WIDOW / (length + 2)) : 0;
 }
 
-function costBefore({ text, endsSentence }: Word): number {
-  if ("(['`\"".includes(text[0])) return BEFORE_BRACKET;
-  return endsSentence ? Math.floor(ORPHAN / (text.length + 2)) : 0;
+function costBefore({ source, start, length, endsSentence }: Word): number {
+  if (OPENERS[source.bytes[start]]) return BEFORE_BRACKET;
+  return endsSentence ? Math.floor(ORPHAN / (length + 2)) : 0;
 }
 
-/** Where to cut a paragraph that is too long to plan whole: before a cheap line, and rather late than early. */
-export function splitPoint(plans: readonly Plan[]): number {
-  const count = plans.length - 1;
-  let [point, least] = [count, Infinity];
-  for (let at = plans[0].next; at < count; at = plans[at].next) {
-    const cost = plans[at].cost - plans[plans[at].next].cost;
+/** Where to cut the part of a paragraph that was planned last: before a cheap line, and rather late than early. */
+export function splitPoint(words: readonly Word[]): number {
+  let [point, least] = [words.length, Infinity];
+  for (let at = words[0].next; at < words.length; at = words[at].next) {
+    const cost = costs[at] - costs[words[at].next];
     if (cost < least) [point, least] = [at, cost];
     least += LATER_SPLIT_CREDIT;
   }

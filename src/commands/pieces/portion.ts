@@ -1,4 +1,4 @@
-import { type Bytes, countOccurrences } from "../../base/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
@@ -82,7 +82,8 @@ export async function takeLast(
   const kept: { data: Bytes; units: number }[] = [];
   let total = 0;
   for (let data = await input.read(); data !== ""; data = await input.read()) {
-    const units = delimiter === undefined ? data.length : countOccurrences(data, delimiter);
+    // Whether a chunk has more than are wanted is all that matters, unless it is among the last.
+    const units = measure(data, count + 1, delimiter).found;
     process.hold(data.length);
     kept.push({ data, units });
     total += units;
@@ -93,6 +94,8 @@ export async function takeLast(
       await overflow?.(oldest.data);
     }
   }
+  total = 0;
+  for (const { data } of kept) total += measure(data, Infinity, delimiter).found;
   if (delimiter !== undefined && kept.at(-1)?.data.endsWith(delimiter) === false) total++;
   let excess = Math.max(0, total - count);
   const last: Bytes[] = [];

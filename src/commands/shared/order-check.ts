@@ -21,9 +21,13 @@ export class OrderCheck {
     this.#mode = mode;
   }
 
+  /** Whether a line of this file that is out of order would be reported now. */
+  minds(file: number): boolean {
+    return this.#mode === "check" || (this.#mode === undefined && this.sawUnpaired && !this.#reported.has(file));
+  }
+
   disorder(file: number, message: Bytes): Maybe<void> {
     if (this.#mode === "check") throw new Failure(message);
-    if (this.#mode === "noCheck" || !this.sawUnpaired || this.#reported.has(file)) return;
     this.#reported.add(file);
     return this.#process.warn(message);
   }

@@ -46,8 +46,11 @@ export class ExpressionCompiler {
         return this.#variable(node);
       case "element":
         return map(this.cell(node), (cell) => cell.get());
-      case "field":
-        return map(this.number(node.index), (index) => record.field(index));
+      case "field": {
+        const index = this.number(node.index);
+        const { known } = index;
+        return known === undefined ? map(index, (at) => record.field(at)) : () => record.field(known);
+      }
       case "concatenate":
         return this.text(node);
       case "arithmetic":
@@ -89,11 +92,18 @@ export class ExpressionCompiler {
         return this.number(node.items[0]);
       case "arithmetic":
         return map2(this.number(node.left), this.number(node.right), arithmetic(node.operator, ""));
-      case "variable":
-        return isFieldCount(node) ? () => record.count() : map(this.cell(node), (cell) => runtime.number(cell.get()));
-      case "field":
+      case "variable": {
+        if (isFieldCount(node)) return () => record.count();
+        const cell = this.cell(node);
+        const { known } = cell;
+        return known ? () => runtime.number(known.get()) : map(cell, (local) => runtime.number(local.get()));
+      }
+      case "field": {
         if (runtime.modes.anyBase) return map(this.value(node), convert);
-        return map(this.number(node.index), (index) => record.fieldNumber(index));
+        const index = this.number(node.index);
+        const { known } = index;
+        return known === undefined ? map(index, (at) => record.fieldNumber(at)) : () => record.fieldNumber(known);
+      }
       case "negate":
         return map(this.number(node.operand), (value) => -value);
       case "plus":
@@ -119,9 +129,10 @@ export class ExpressionCompiler {
       return node.items.map((item) => this.text(item)).reduce((left, right) => map2(left, right, join));
     }
     if (node.type === "field") {
-      return map(this.number(node.index), (index) =>
-        record.fieldText(index, printed ? runtime.outputFormat : undefined),
-      );
+      const index = this.number(node.index);
+      const { known } = index;
+      if (known !== undefined) return () => record.fieldText(known, printed ? runtime.outputFormat : undefined);
+      return map(index, (at) => record.fieldText(at, printed ? runtime.outputFormat : undefined));
     }
     return map(this.value(node), (value) => runtime.text(value, printed ? runtime.outputFormat : undefined));
   }
@@ -138,7 +149,7 @@ export class ExpressionCompiler {
       case "or":
         return branch(this.condition(node.left), constant(true), this.condition(node.right));
       case "regex":
-        return map(this.regex(node), (regex) => regex.test(runtime.process, runtime.record.text));
+        return this.condition({ type: "match", left: WHOLE_RECORD, right: node });
       case "match":
         return map2(this.text(node.left), this.regex(node.right), (text, regex) => regex.test(runtime.process, text));
       case "in":

@@ -28,10 +28,15 @@ export function arithmetic(operator: Arithmetic, suffix: "" | "="): Operator<num
     case "/":
       return (a, b) => (b === 0 ? divisionByZero() : a / b);
     case "%":
-      return (a, b) => (b === 0 ? divisionByZero() : a % b);
+      return (a, b) => (b === 0 ? divisionByZero() : remainder(a, b));
     case "^":
       return power;
   }
+}
+
+/** On integers, `%` is many times as quick. */
+function remainder(a: number, b: number): number {
+  return a > 0 && (a | 0) === a && (b | 0) === b ? (a | 0) % (b | 0) : a % b;
 }
 
 /** An integer power is taken by repeated squaring, as gawk does, which decides the last digits. */

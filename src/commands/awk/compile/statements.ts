@@ -3,7 +3,7 @@ import { andThen, type Maybe } from "../../../base/maybe.ts";
 import { orderedKeys } from "../runtime/order.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { AwkError, UNSET } from "../runtime/values.ts";
-import type { Jump, Statement, StatementOf } from "../syntax/ast.ts";
+import { type Jump, type Statement, type StatementOf, WHOLE_RECORD } from "../syntax/ast.ts";
 import { branch, type Code, constant, isBlocked, map, map2 } from "./code.ts";
 import type { ExpressionCompiler } from "./expressions.ts";
 
@@ -114,8 +114,7 @@ export class StatementCompiler {
 
   #line({ args }: StatementOf<"print" | "printf">): Code<Bytes> {
     const runtime = this.#runtime;
-    if (args.length === 0) return () => runtime.record.text + runtime.outputTerminator;
-    const items = args
+    const items = (args.length > 0 ? args : [WHOLE_RECORD])
       .map((arg) => this.#expressions.text(arg, true))
       .reduce((left, right) => map2(left, right, (a, b) => a + runtime.outputSeparator + b));
     return map(items, (text) => text + runtime.outputTerminator);

@@ -39,6 +39,11 @@ export class MainInput {
     return typeof record === "string" ? this.#count(record) : this.#nextAfter(record);
   }
 
+  /** Whether the last record is known to hold no blanks but spaces. */
+  get onlySpaces(): boolean {
+    return this.#reader?.onlySpaces === true;
+  }
+
   async #nextAfter(pending: Maybe<Bytes | undefined>): Promise<Bytes | undefined> {
     let record = await pending;
     while (record === undefined) {

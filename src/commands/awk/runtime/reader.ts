@@ -10,6 +10,8 @@ import type { Runtime } from "./runtime.ts";
  * records are lines. Otherwise the chunk may end anywhere, and `eol` is empty.
  */
 export class RecordReader extends LineReader {
+  /** The records at hand are known to hold no blanks but spaces. */
+  onlySpaces = false;
   readonly #runtime: Runtime;
   #ended = false;
 
@@ -23,6 +25,7 @@ export class RecordReader extends LineReader {
     const { isCsv, recordSeparator: separator } = this.#runtime;
     if (isCsv || separator.length !== 1) {
       this.eol = "";
+      this.onlySpaces = false;
       return isCsv ? this.#csvRecord() : separator === "" ? this.#paragraph() : this.#upToMatch(separator, this.at);
     }
     if (separator !== this.eol || !this.isReady) return this.#readLines(separator);
@@ -36,7 +39,7 @@ export class RecordReader extends LineReader {
     this.giveBack();
     this.eol = separator;
     this.#ended = !(await this.hasMore());
-    this.#runtime.checked(this.chunk);
+    this.onlySpaces = !this.#runtime.checked(this.chunk).includes("\t") && separator === "\n";
     return this.next();
   }
 

@@ -1,13 +1,15 @@
-import type { Bytes } from "../../../base/bytes.ts";
+import { type Bytes, detach } from "../../../base/bytes.ts";
 import { andThen, type Maybe } from "../../../base/maybe.ts";
+import { complete, completeNow, type Steps } from "../../../base/steps.ts";
 import type { Runtime } from "./runtime.ts";
+import { SLICE } from "./slices.ts";
 import { EVERY_FIELD, Fields } from "./splitters.ts";
 import type { Slot } from "./storage.ts";
 import { AwkError, NO_FIELD, parseNumber, StrNum, toNumber, type Value } from "./values.ts";
 
 type Edits = (Value | undefined)[];
 
-/** What a field is counted as, which also bounds how many one step can make. */
+/** What a field is counted as. */
 const FIELD_SIZE = 256;
 
 /** `$0` and its fields. They are split when one is read, and joined again when `$0` is read after a change. */
@@ -16,14 +18,17 @@ export class CurrentRecord {
   readonly #fields: Fields;
   /** Undefined while it has to be rebuilt. */
   #text: Bytes | undefined = "";
-  /** Once a field has been assigned, one for each. Those that are undefined are still as they were split. */
+  /** Once a field or NF has been assigned: what each field was given, if anything. */
   #values: Edits | undefined;
+  /** With `#values`: NF, and how many of the fields as they were split are left. */
+  #count = 0;
+  #kept = 0;
   /** `$0`, if the program made it. Only input counts as a number for looking like one. */
   #assigned: Value | undefined;
 
   readonly #whole: Slot = {
     get: () => {
-      const { text } = this;
+      const text = this.textNow();
       return this.#assigned ?? new StrNum(text);
     },
     set: (value) => {
@@ -37,38 +42,61 @@ export class CurrentRecord {
     this.#fields = new Fields(runtime.process);
   }
 
-  get text(): Bytes {
-    return this.#text ?? this.rebuild();
-  }
-
-  set(text: Bytes): void {
+  /** `onlySpaces` says that the text is known to hold no other blanks. */
+  set(text: Bytes, onlySpaces = false): void {
     this.#text = text;
     this.#values = this.#assigned = undefined;
-    this.#fields.reset(this.#runtime.scanned(text), this.#runtime.splitter);
+    this.#fields.reset(this.#runtime.scanned(text), this.#runtime.splitter, onlySpaces);
   }
 
-  /** Joins the fields if one has changed. It must happen before OFS changes. */
-  rebuild(): Bytes {
+  /** `$0`. Its fields are joined again if one has changed. */
+  text(): Maybe<Bytes> {
     if (this.#text !== undefined) return this.#text;
+    return this.#count <= SLICE ? this.textNow() : complete(this.#runtime.process, this.#joinInSlices());
+  }
+
+  /** The same with no pause. It must happen before OFS changes. */
+  textNow(): Bytes {
+    if (this.#text !== undefined) return this.#text;
+    return this.#count <= SLICE ? this.#keep(this.#join(0, this.#count)) : completeNow(this.#joinInSlices());
+  }
+
+  *#joinInSlices(): Steps<Bytes> {
+    let text = "";
+    for (let first = 0; first < this.#count; first += SLICE) {
+      // Each slice is copied into one string. A tree of a million pieces would hold the garbage collector.
+      text = this.#runtime.checked(text + detach(this.#join(first, Math.min(this.#count, first + SLICE))));
+      yield SLICE >> 4;
+    }
+    return this.#keep(text);
+  }
+
+  /** The fields from `from` up to `to`, counted from 0, each after the separator that comes before it. */
+  #join(from: number, to: number): Bytes {
     const runtime = this.#runtime;
     const values = this.#values ?? [];
-    runtime.reserve(values.length * runtime.outputSeparator.length);
     const glue = runtime.outputSeparator;
+    const kept = Math.min(to, this.#kept);
+    runtime.reserve((to - from) * glue.length);
     let text = "";
-    for (let first = 0, end = 1; first < values.length; first = end++) {
-      const value = values[first];
-      if (value === undefined) while (end < values.length && values[end] === undefined) end++;
+    for (let first = from, end = from + 1; first < to; first = end++) {
+      const value = values[first] ?? (first < kept ? undefined : "");
+      if (value === undefined) while (end < kept && values[end] === undefined) end++;
       const piece = value === undefined ? this.#fields.join(first + 1, end, glue) : runtime.text(value);
       text += first > 0 ? glue + piece : piece;
     }
-    this.#text = this.#assigned = runtime.checked(text);
+    return text;
+  }
+
+  #keep(text: Bytes): Bytes {
+    this.#text = this.#assigned = this.#runtime.checked(text);
     return text;
   }
 
   /** `format` is for a field that was assigned a number. */
   fieldText(position: number, format?: Bytes): Maybe<Bytes> {
     const index = fieldIndex(position);
-    if (index === 0) return this.text;
+    if (index === 0) return this.text();
     if (this.#values) return this.#runtime.text(this.#edited(this.#values, index), format);
     const fields = this.#fields;
     const blocked = fields.reach(index);
@@ -77,7 +105,7 @@ export class CurrentRecord {
   }
 
   field(position: number): Maybe<Value> {
-    if (position === 0) return this.#whole.get();
+    if (position === 0) return this.#text === undefined ? this.text() : this.#whole.get();
     if (this.#values && position >= 1) return this.#edited(this.#values, fieldIndex(position));
     const text = this.fieldText(position);
     if (typeof text !== "string") return this.#fieldAfter(text, position);
@@ -102,15 +130,15 @@ export class CurrentRecord {
   }
 
   count(): Maybe<number> {
-    if (this.#values) return this.#values.length;
+    if (this.#values) return this.#count;
     return this.#fields.reach(EVERY_FIELD)?.then(() => this.count()) ?? this.#fields.count;
   }
 
   fieldSlot(position: number): Maybe<Slot> {
     const index = fieldIndex(position);
-    if (index === 0) return this.#whole;
+    if (index === 0) return this.#text === undefined ? andThen(this.text(), () => this.#whole) : this.#whole;
     return andThen(this.#editable(), (values) => {
-      this.#extend(values, index);
+      this.#extend(index);
       return {
         get: () => this.#edited(values, index),
         set: (value) => {
@@ -124,20 +152,21 @@ export class CurrentRecord {
   /** NF */
   countSlot(): Maybe<Slot> {
     return andThen(this.#editable(), (values) => ({
-      get: () => values.length,
+      get: () => this.#count,
       set: (value) => this.#resize(values, Math.trunc(toNumber(value)) || 0),
     }));
   }
 
   #edited(values: Edits, index: number): Value {
-    return index > values.length ? NO_FIELD : (values[index - 1] ?? new StrNum(this.#fields.get(index)));
+    return values[index - 1] ?? (index > this.#kept ? NO_FIELD : new StrNum(this.#fields.get(index)));
   }
 
   #editable(): Maybe<Edits> {
     if (this.#values) return this.#values;
     return andThen(this.count(), (count) => {
       this.#runtime.reserve(FIELD_SIZE * count);
-      this.#values = new Array(count);
+      this.#count = this.#kept = count;
+      this.#values = new Array(Math.min(count, SLICE));
       return this.#values;
     });
   }
@@ -145,13 +174,16 @@ export class CurrentRecord {
   #resize(values: Edits, count: number): void {
     if (count < 0) throw new AwkError("NF set to negative value");
     if (count < values.length) values.length = count;
-    this.#extend(values, count);
+    this.#extend(count);
+    this.#count = count;
+    this.#kept = Math.min(this.#kept, count);
     this.#text = undefined;
   }
 
-  #extend(values: Edits, count: number): void {
-    if (count > values.length) this.#runtime.reserve(FIELD_SIZE * (count - values.length));
-    while (values.length < count) values.push(NO_FIELD);
+  #extend(count: number): void {
+    if (count <= this.#count) return;
+    this.#runtime.reserve(FIELD_SIZE * (count - this.#count));
+    this.#count = count;
   }
 }
 

@@ -118,7 +118,7 @@ export class Runtime {
     ] as const;
     for (const [name, property] of texts) {
       watch(name, this[property], () => {
-        if (name === "OFS") this.record.rebuild();
+        if (name === "OFS") this.record.textNow();
         this[property] = this.globalText(name);
         if (name === "RS") this.#chooseSplitter(this.#splitBy);
       });

@@ -1,4 +1,4 @@
-import { type Bytes, detach } from "../../../base/bytes.ts";
+import type { Bytes } from "../../../base/bytes.ts";
 import { andThen, type Maybe } from "../../../base/maybe.ts";
 import type { Process } from "../../../kernel/process.ts";
 import type { Match } from "../../../pattern/regex.ts";
@@ -11,8 +11,6 @@ export type Splitter = (fields: Fields, wanted: number) => Maybe<void>;
 
 /** Stands for all the fields. Unlike Infinity, it keeps the arithmetic in small integers. */
 export const EVERY_FIELD = 2 ** 30 - 1;
-/** Joined fields are copied into one string at this length. A tree of a million pieces would hold the garbage collector. */
-const JOIN_BATCH = 4096;
 
 /** The fields of a text, found no further than they are asked for. */
 export class Fields {
@@ -32,8 +30,9 @@ export class Fields {
     this.#process = process;
   }
 
-  reset(text: Bytes, splitter: Splitter): void {
+  reset(text: Bytes, splitter: Splitter, onlySpaces = false): void {
     this.text = text;
+    this.onlySpaces = onlySpaces;
     this.#splitter = splitter;
     this.count = this.at = 0;
     this.done = text === "";
@@ -90,18 +89,14 @@ export class Fields {
     const bounds = this.#bounds;
     const code = glue.length === 1 ? glue.charCodeAt(0) : -1;
     let joined = "";
-    let batch = "";
     let start = bounds[2 * first - 2];
     for (let index = first; index < last; index++) {
       const end = bounds[2 * index - 1];
       if (bounds[2 * index] === end + 1 && text.charCodeAt(end) === code) continue;
-      batch += text.slice(start, end) + glue;
+      joined += text.slice(start, end) + glue;
       start = bounds[2 * index];
-      if (batch.length < JOIN_BATCH) continue;
-      joined += detach(batch);
-      batch = "";
     }
-    return joined + batch + text.slice(start, bounds[2 * last - 1]);
+    return joined + text.slice(start, bounds[2 * last - 1]);
   }
 
   /** What lies between a field and the next. */
@@ -121,7 +116,7 @@ export function byBlanks(fields: Fields, wanted: number): void {
   const { text } = fields;
   const { length } = text;
   let { at } = fields;
-  if (at === 0) fields.onlySpaces = length < LONG_TEXT && !text.includes("\t") && !text.includes("\n");
+  if (at === 0) fields.onlySpaces ||= length < LONG_TEXT && !text.includes("\t") && !text.includes("\n");
   if (fields.onlySpaces) {
     bySpaces(fields, wanted);
     return;

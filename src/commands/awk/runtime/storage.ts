@@ -69,7 +69,8 @@ export class Cell implements Slot, TextHolder {
 
   /** Gives the number that it held before. */
   add(amount: number): number {
-    const before = toNumber(this.get());
+    const { value } = this;
+    const before = typeof value === "number" ? value : toNumber(this.get());
     this.set(before + amount);
     return before;
   }
@@ -167,6 +168,8 @@ export class AwkArray implements Owner {
   readonly cells = new LargeMap<Key, Cell>();
   readonly #owner: Owner;
   #size = 0;
+  /** The elements from 1 to this were the first to be made, in that order. */
+  #listed = 0;
 
   constructor(owner: Owner) {
     this.#owner = owner;
@@ -190,6 +193,7 @@ export class AwkArray implements Owner {
     let cell = this.cells.get(key);
     if (cell === undefined) {
       this.charge(ELEMENT_SIZE + sizeOf(key));
+      if (key === this.#listed + 1 && this.cells.size === this.#listed) this.#listed++;
       cell = new Cell(this);
       this.cells.add(typeof key === "number" ? key : detach(key), cell);
     }
@@ -197,6 +201,7 @@ export class AwkArray implements Owner {
   }
 
   delete(key: Key): void {
+    if (typeof key === "number" && key > 0 && key <= this.#listed) this.#listed = key - 1;
     this.cells.get(key)?.release();
     if (this.cells.delete(key)) this.charge(-ELEMENT_SIZE - sizeOf(key));
   }
@@ -204,17 +209,17 @@ export class AwkArray implements Owner {
   /** Drops all but the elements 1 to `count`, if those come first. Refilling them is quicker than making them anew. */
   keepList(count: number): void {
     let next = 1;
-    for (const [key, cell] of this.cells) {
-      if (key !== next++ || cell.value instanceof AwkArray || next > LONGEST_REUSED) {
-        this.clear();
-        return;
-      }
+    while (next <= LONGEST_REUSED && next <= this.#listed && !this.cell(next).heldArray()) next++;
+    if (next <= this.cells.size) {
+      this.clear();
+      return;
     }
     while (--next > count) this.delete(next);
   }
 
   clear(): void {
     this.cells.clear();
+    this.#listed = 0;
     this.charge(-this.#size);
   }
 }

@@ -1,6 +1,7 @@
 import { type Bytes, charLength, countChars, isAscii } from "../../../base/bytes.ts";
 import { encodeCodePoint } from "../../../format/escapes.ts";
 import { toCase } from "../../../pattern/letter-case.ts";
+import { upperCase } from "../../shared/letter-case.ts";
 
 /** What a character is, which the locale decides. */
 export interface Characters {
@@ -15,8 +16,8 @@ export interface Characters {
 export const BYTE_CHARACTERS: Characters = {
   count: (text) => text.length,
   skip: (text, from, count) => Math.min(text.length, from + count),
-  lower: (text) => text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()),
-  upper: (text) => text.replace(/[a-z]+/g, (letters) => letters.toUpperCase()),
+  lower: (text) => (isAscii(text) ? text.toLowerCase() : text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase())),
+  upper: upperCase,
   fromCode: (code) => String.fromCharCode(code & 0xff),
 };
 
@@ -47,10 +48,20 @@ export function utf8Characters(): Characters {
       while (marks.length <= strides) marks.push(skipChars(text, marks[marks.length - 1], STRIDE));
       return skipChars(text, marks[strides], count % STRIDE);
     },
-    lower: (text) => toCase(text, "lower"),
-    upper: (text) => toCase(text, "upper"),
+    lower: (text) => (hasNoneOf(text, 0x41) ? text : toCase(text, "lower")),
+    upper: (text) => (hasNoneOf(text, 0x61) ? text : toCase(text, "upper")),
     fromCode: (code) => (code >= 0 && code <= 0x10ffff ? encodeCodePoint(code) : BYTE_CHARACTERS.fromCode(code)),
   };
+}
+
+/** Whether a word is ASCII with none of the 26 letters from `first` on. Most are, and this is quicker than converting. */
+function hasNoneOf(text: Bytes, first: number): boolean {
+  if (text.length > 4 * FEW) return false;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= 0x80 || (code >= first && code < first + 26)) return false;
+  }
+  return true;
 }
 
 function skipChars(text: Bytes, from: number, count: number): number {

@@ -19,7 +19,7 @@ export class StrNum {
 
   get numeric(): boolean {
     const { text } = this;
-    return text !== "" && text.charCodeAt(0) <= NINE && (plainInteger(text) >= 0 || WHOLE_NUMBER.test(text));
+    return text !== "" && text.charCodeAt(0) <= NINE && (plainNumber(text) >= 0 || WHOLE_NUMBER.test(text));
   }
 }
 
@@ -52,7 +52,9 @@ export const NO_FIELD = new StrNum("");
 
 const ZERO = 0x30;
 const NINE = 0x39;
+const POINT = 0x2e;
 const EXACT_DIGITS = 15;
+const POWERS_OF_TEN = Array.from({ length: EXACT_DIGITS }, (_, power) => Number(`1e${power}`));
 const DECIMAL = String.raw`^[ \t-\r]*[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?`;
 const NUMBER_PREFIX = new RegExp(DECIMAL, "i");
 const WHOLE_NUMBER = new RegExp(String.raw`(?:${DECIMAL}|^[-+](?:inf|nan))[ \t-\r]*$`, "i");
@@ -73,9 +75,24 @@ export function plainInteger(text: Bytes): number {
   return value;
 }
 
+/** The same for digits with a point among them. They and the power of ten are exact, so the quotient is rounded right. */
+function plainNumber(text: Bytes): number {
+  const end = text.length;
+  if (end > EXACT_DIGITS || end === 0) return -1;
+  let value = 0;
+  let point = -1;
+  for (let at = 0; at < end; at++) {
+    const code = text.charCodeAt(at);
+    if (code >= ZERO && code <= NINE) value = value * 10 + code - ZERO;
+    else if (code === POINT && point < 0 && end > 1) point = at;
+    else return -1;
+  }
+  return point < 0 ? value : value / POWERS_OF_TEN[end - 1 - point];
+}
+
 /** The number that the text begins with, or 0. */
 export function parseNumber(text: Bytes): number {
-  const value = plainInteger(text);
+  const value = plainNumber(text);
   if (value >= 0) return value;
   if (text === "" || text.charCodeAt(0) > NINE) return 0;
   const prefix = NUMBER_PREFIX.exec(text);

@@ -68,6 +68,14 @@ export class BitReader {
     return (this.#bits >>> this.#held) & ((1 << count) - 1);
   }
 
+  /** The next bits, without taking them. Those past the end of the input mean nothing. */
+  peek(count: number): number {
+    for (; this.#held < count && this.#at < this.#bytes.length; this.#held += 8) {
+      this.#bits = (this.#bits << 8) | this.#bytes[this.#at++];
+    }
+    return (this.#bits << (32 - this.#held)) >>> (32 - count);
+  }
+
   getWord(): number {
     return (this.get(16) << 16) | this.get(16);
   }

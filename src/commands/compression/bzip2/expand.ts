@@ -66,7 +66,7 @@ async function expandStream(process: Process, bits: BitReader, write: Writer, ca
     const lasts = await complete(process, readLastBytes(bits, capacity));
     if (origin >= lasts.length) throw damaged();
     let crc = -1;
-    for (const data of restore(lasts, await complete(process, successors(lasts)), origin)) {
+    for (const data of restore(await complete(process, successors(lasts)), origin)) {
       crc = addToCrc(crc, data);
       await write(fromBuffer(data));
       await process.tick(data.length >> 6);
@@ -125,7 +125,7 @@ function readLengths(bits: BitReader, alphabet: number): Uint8Array {
   });
 }
 
-/** For each rotation, the one that starts a byte later. */
+/** For each rotation, the one that starts a byte later, above that one's last byte: one look-up gives both. */
 function* successors(lasts: Uint8Array): Steps<Int32Array> {
   const places = new Int32Array(257);
   yield* inStrides(lasts.length, (from, to) => {
@@ -134,18 +134,18 @@ function* successors(lasts: Uint8Array): Steps<Int32Array> {
   for (let byte = 1; byte < 256; byte++) places[byte] += places[byte - 1];
   const next = new Int32Array(lasts.length);
   yield* inStrides(lasts.length, (from, to) => {
-    for (let at = from; at < to; at++) next[places[lasts[at]]++] = at;
+    for (let at = from; at < to; at++) next[places[lasts[at]]++] = (at << 8) | lasts[at];
   });
   return next;
 }
 
 /** The plain bytes, with their runs at full length. Each chunk is valid until the next is asked for. */
-function* restore(lasts: Uint8Array, next: Int32Array, origin: number): Generator<Uint8Array> {
+function* restore(next: Int32Array, origin: number): Generator<Uint8Array> {
   const chunk = new Uint8Array(CHUNK_SIZE + 256);
-  let [row, size, last, run] = [origin, 0, -1, 0];
-  for (let left = lasts.length; left > 0; left--) {
-    row = next[row];
-    const byte = lasts[row];
+  let entry = origin << 8;
+  for (let left = next.length, size = 0, last = -1, run = 0; left > 0; left--) {
+    entry = next[entry >> 8];
+    const byte = entry & 0xff;
     if (run === RUN_START) {
       chunk.fill(last, size, size + byte);
       size += byte;

@@ -37,19 +37,36 @@ export function codesFor(lengths: Uint8Array): Uint32Array {
   return codes;
 }
 
+/** Codes up to this long are found in one look-up. */
+const SHORT_CODE = 9;
+
 export class Decoder {
   readonly #symbols: readonly number[];
   /** How many codes have each length. */
   readonly #counts = new Uint16Array(LONGEST_CODE + 1);
+  /** By the next bits: a symbol above the length of its code, or 0 if that is longer. */
+  readonly #short = new Uint16Array(1 << SHORT_CODE);
 
   constructor(lengths: Uint8Array) {
     this.#symbols = inCodeOrder(lengths);
     for (const length of lengths) this.#counts[length]++;
+    let start = 0;
+    for (const symbol of this.#symbols.filter((each) => lengths[each] <= SHORT_CODE)) {
+      const end = start + (1 << (SHORT_CODE - lengths[symbol]));
+      this.#short.fill((symbol << 4) | lengths[symbol], start, end);
+      start = end;
+    }
   }
 
   read(bits: BitReader): number {
-    let [rank, shorter] = [0, 0];
-    for (let length = 1; length <= LONGEST_CODE; length++) {
+    const entry = this.#short[bits.peek(SHORT_CODE)];
+    if (entry === 0) return this.#readLong(bits);
+    bits.get(entry & 0xf);
+    return entry >> 4;
+  }
+
+  #readLong(bits: BitReader): number {
+    for (let length = 1, rank = 0, shorter = 0; length <= LONGEST_CODE; length++) {
       const count = this.#counts[length];
       rank = (rank << 1) | bits.get(1);
       if (rank < count) return this.#symbols[shorter + rank];

@@ -45,14 +45,20 @@ function startCrc64(): Check {
   const halves = Int32Array.of(-1, -1);
   return {
     add(data) {
-      let [low, high] = halves;
-      for (let at = 0; at < data.length; at++) {
-        const entry = 2 * ((low ^ data.charCodeAt(at)) & 0xff);
-        low = ((low >>> 8) | (high << 24)) ^ CRC64_TABLE[entry];
-        high = (high >>> 8) ^ CRC64_TABLE[entry + 1];
-      }
-      halves.set([low, high]);
+      addToCrc64(halves, toBuffer(data));
     },
     bytes: () => toLittleEndian(~halves[0] >>> 0, 4) + toLittleEndian(~halves[1] >>> 0, 4),
   };
+}
+
+function addToCrc64(halves: Int32Array, bytes: Uint8Array): void {
+  let low = halves[0];
+  let high = halves[1];
+  for (let at = 0; at < bytes.length; at++) {
+    const entry = 2 * ((low ^ bytes[at]) & 0xff);
+    low = ((low >>> 8) | (high << 24)) ^ CRC64_TABLE[entry];
+    high = (high >>> 8) ^ CRC64_TABLE[entry + 1];
+  }
+  halves[0] = low;
+  halves[1] = high;
 }

@@ -26,15 +26,18 @@ export function* decodeChunk(model: lzma.Model, packed: Uint8Array, window: Wind
 
 class Decoder {
   readonly #model: lzma.Model;
+  readonly #probabilities: Uint16Array;
   readonly #packed: Uint8Array;
   #at = 5;
-  #range = 0xffffffff;
+  /** These two are unsigned, but kept as signed integers, which need no memory of their own. */
+  #range = -1;
   #code: number;
 
   constructor(model: lzma.Model, packed: Uint8Array) {
     this.#model = model;
+    this.#probabilities = model.probabilities;
     this.#packed = packed;
-    this.#code = ((packed[1] << 24) | (packed[2] << 16) | (packed[3] << 8) | packed[4]) >>> 0;
+    this.#code = (packed[1] << 24) | (packed[2] << 16) | (packed[3] << 8) | packed[4];
   }
 
   get isFinished(): boolean {
@@ -71,8 +74,7 @@ class Decoder {
       symbol = (symbol << 1) | this.#bit(table + ((1 + expectedBit) << 8) + symbol);
       if ((symbol & 1) !== expectedBit) break;
     }
-    while (symbol < 0x100) symbol = (symbol << 1) | this.#bit(table + symbol);
-    return symbol;
+    return this.#descend(table, symbol, 0x100);
   }
 
   /** Gives the length, and leaves the distance first in the model's. */
@@ -110,51 +112,62 @@ class Decoder {
     return base + high + this.#reverseTree(lzma.ALIGN, lzma.ALIGN_BITS);
   }
 
+  #bit(index: number): number {
+    return this.#tree(index - 1, 1);
+  }
+
   #tree(table: number, bits: number): number {
-    let node = 1;
-    while (node < 1 << bits) node = (node << 1) | this.#bit(table + node);
-    return node - (1 << bits);
+    return this.#descend(table, 1, 1 << bits) - (1 << bits);
   }
 
   #reverseTree(table: number, bits: number): number {
     let value = 0;
-    for (let node = 1, at = 0; at < bits; at++) {
-      node = (node << 1) | this.#bit(table + node);
-      value |= (node & 1) << at;
-    }
+    for (let node = this.#tree(table, bits), left = bits; left > 0; left--, node >>= 1)
+      value = (value << 1) | (node & 1);
     return value;
   }
 
   #direct(bits: number): number {
     let value = 0;
     for (let left = bits; left > 0; left--) {
-      this.#range >>>= 1;
-      const bit = this.#code >= this.#range ? 1 : 0;
-      this.#code -= bit * this.#range;
-      value = (value << 1) | bit;
-      this.#normalise();
+      const range = this.#range >>> 1;
+      const rest = (this.#code - range) | 0;
+      const borrow = rest >> 31;
+      this.#range = range;
+      this.#code = (rest + (range & borrow)) | 0;
+      value = (value << 1) + 1 + borrow;
+      if (range >= lzma.RANGE_FLOOR) continue;
+      this.#range <<= 8;
+      this.#code = (this.#code << 8) | this.#packed[this.#at++];
     }
     return value;
   }
 
-  #bit(index: number): number {
-    const { probabilities } = this.#model;
-    const probability = probabilities[index];
-    const bound = (this.#range >>> lzma.PROBABILITY_BITS) * probability;
-    const bit = this.#code < bound ? 0 : 1;
-    if (bit === 0) this.#range = bound;
-    else {
-      this.#range -= bound;
-      this.#code -= bound;
+  /** Decodes bits down a tree from `first`, and gives the leaf. It has no branch on a bit, which could not be predicted. */
+  #descend(table: number, first: number, firstLeaf: number): number {
+    const probabilities = this.#probabilities;
+    let range = this.#range | 0;
+    let code = this.#code | 0;
+    let node = first;
+    while (node < firstLeaf) {
+      const probability = probabilities[table + node];
+      const bound = Math.imul(range >>> lzma.PROBABILITY_BITS, probability);
+      const bit = notBelow(code, bound);
+      range = (bound + ((range - bound - bound) & (0 - bit))) | 0;
+      code = (code - (bound & (0 - bit))) | 0;
+      probabilities[table + node] = lzma.adapted(probability, bit);
+      node = (node << 1) | bit;
+      if (range >>> 0 >= lzma.RANGE_FLOOR) continue;
+      range <<= 8;
+      code = (code << 8) | this.#packed[this.#at++];
     }
-    probabilities[index] = lzma.adapted(probability, bit);
-    this.#normalise();
-    return bit;
+    this.#range = range;
+    this.#code = code;
+    return node;
   }
+}
 
-  #normalise(): void {
-    if (this.#range >= lzma.RANGE_FLOOR) return;
-    this.#range *= 256;
-    this.#code = this.#code * 256 + this.#packed[this.#at++];
-  }
+/** 1 if `a` is at least `b` as unsigned numbers, and otherwise 0. */
+function notBelow(a: number, b: number): number {
+  return +(a >>> 0 >= b >>> 0);
 }

@@ -90,11 +90,10 @@ export class Model {
   }
 }
 
-/** The chance of a 0 after `bit` has been seen. */
+/** The chance of a 0 after `bit` has been seen. It moves part of the way to a goal, with no branch. */
 export function adapted(probability: number, bit: number): number {
-  return bit
-    ? probability - (probability >> ADAPTATION_SHIFT)
-    : probability + (((1 << PROBABILITY_BITS) - probability) >> ADAPTATION_SHIFT);
+  const goal = (1 << PROBABILITY_BITS) - (((1 << PROBABILITY_BITS) - (1 << ADAPTATION_SHIFT) + 1) & (0 - bit));
+  return probability + ((goal - probability) >> ADAPTATION_SHIFT);
 }
 
 function unpack(properties: number): [lc: number, lp: number, pb: number] {
