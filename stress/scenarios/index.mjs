@@ -6,6 +6,7 @@ import { SESSION_SCENARIOS } from "./sessions.mjs";
 import { STATE_SCENARIOS } from "./state.mjs";
 import { SURROUNDINGS_SCENARIOS } from "./surroundings.mjs";
 import { TERMINAL_SCENARIOS } from "./terminals.mjs";
+import { TEXT_SCENARIOS } from "./text.mjs";
 import { THREAD_SCENARIOS } from "./threads.mjs";
 import { TOOL_SCENARIOS } from "./tools.mjs";
 
@@ -17,6 +18,7 @@ export const SCENARIOS = [
   ...SCRIPT_SCENARIOS,
   ...TOOL_SCENARIOS,
   ...GROWTH_SCENARIOS,
+  ...TEXT_SCENARIOS,
   ...SESSION_SCENARIOS,
   ...SURROUNDINGS_SCENARIOS,
   ...RUNTIME_SCENARIOS,

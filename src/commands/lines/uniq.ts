@@ -83,7 +83,7 @@ function keyMaker(options: Options): ((line: Span) => Span) | undefined {
     for (let i = 0; i < fields && start < end; i++)
       start = findBlank(source, skipBlanks(source.bytes, start, end), end);
     start = Math.min(end, start + skip);
-    return { source, start, end: start + width < end ? start + width : end };
+    return { source, start, end: start + Math.min(width, end - start) };
   };
 }
 
