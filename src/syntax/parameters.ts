@@ -18,6 +18,8 @@ import { DIGITS, isName, isOneOf, NAME_CHARS } from "./tokens.ts";
 import { appendAll, badSubstitution } from "./word-parts.ts";
 
 const SPECIAL_NAMES = "@*#?-$!";
+/** It holds no expansion and no quotes. */
+const PLAIN_SUBSCRIPT = /^[\w@*+-]{1,64}$/;
 const DEFAULTS = ["-", "=", "?", "+"] as const;
 const TRIMS = ["##", "#", "%%", "%"] as const;
 const REPLACEMENTS = ["//", "/#", "/%", "/"] as const;
@@ -38,11 +40,16 @@ export function* readBracedParameter(reader: Reader, context: Context): Steps<Wo
   const valid = parameter !== undefined && reader.peek() === "}";
   if (!valid) yield* reader.grammar.readText(reader, OPERAND);
   reader.skip(1);
-  return valid ? { ...parameter, text: reader.textFrom(start) } : badSubstitution();
+  if (!valid) return badSubstitution();
+  parameter.text = reader.textFrom(start);
+  return parameter;
 }
 
 /** The arithmetic reading is made on demand: making both would double the work at each level of nesting. */
 export function subscriptOf(key: Word, reader: Reader): Subscript {
+  if (PLAIN_SUBSCRIPT.test(key.text)) {
+    return { text: key.text, key, index: { text: key.text, parts: [{ type: "quoted", value: key.text }] } };
+  }
   const options = { line: reader.line, maxDepth: reader.options.maxDepth };
   const { grammar } = reader;
   let index: Word | undefined;
@@ -79,10 +86,9 @@ function* readInsideBraces(reader: Reader, context: Context): Steps<Parameter | 
       }
     }
   }
-  if (measured) return { operation: { type: "length" }, ...parameter };
-  if (reader.peek() === "}") return parameter;
-  const operation = yield* readOperation(reader, context);
-  return operation && { operation, ...parameter };
+  if (!measured && reader.peek() === "}") return parameter;
+  parameter.operation = measured ? { type: "length" } : yield* readOperation(reader, context);
+  return parameter.operation && parameter;
 }
 
 function readName(reader: Reader): Bytes {

@@ -55,7 +55,7 @@ export function skipBlanks(reader: Reader): string {
 /** The next token if it is an operator or a newline. */
 export function peekOperator(reader: Reader): string | undefined {
   const first = skipBlanks(reader);
-  if (first === "\n") return first;
+  if (first === "\n" || first === "(" || first === ")") return first;
   return isOneOf(first, OPERATOR_STARTS) ? OPERATOR.exec(reader.lookahead(3))?.[0] : undefined;
 }
 

@@ -86,7 +86,7 @@ async function resume(
 }
 
 function write(operand: Operand, context: Context, key: Key, value: int.Int): Maybe<int.Int> {
-  const blocked = operand.set(context, key, int.formatInt(value));
+  const blocked = operand.set(context, key, value);
   return blocked ? giveAfter(blocked, value) : value;
 }
 

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, ensure, type Maybe } from "../../base/maybe.ts";
 import { unboundVariable } from "../errors.ts";
-import { assignElement, assignMentioned } from "../expansion/assign.ts";
+import { assignElement, assignNumber } from "../expansion/assign.ts";
 import type { Context } from "../expansion/context.ts";
 import {
   absoluteKey,
@@ -16,7 +16,7 @@ import {
 import { ARRAY, ASSOCIATIVE, type Key, NAMEREF, type Variable } from "../state/variable.ts";
 import { Mention } from "../state/variable-table.ts";
 import { evaluate } from "./evaluate.ts";
-import { type Int, smallNatural } from "./integer.ts";
+import { formatInt, type Int, smallNatural } from "./integer.ts";
 import { arithmeticError } from "./scanner.ts";
 
 /** How deep variables may name each other: `a=b; b=a; echo $((a))` ends here. */
@@ -30,7 +30,7 @@ export interface Operand {
   /** Absent for a variable, which has no subscript to evaluate. */
   locate?(context: Context): Maybe<Key>;
   get(context: Context, key: Key): Maybe<Int>;
-  set(context: Context, key: Key, value: Bytes): Maybe<void>;
+  set(context: Context, key: Key, value: Int): Maybe<void>;
 }
 
 export function operandFor(name: Bytes, subscript: Bytes | undefined): Operand {
@@ -46,12 +46,16 @@ class Scalar implements Operand {
 
   get(context: Context): Maybe<Int> {
     const variable = context.state.variables.findMentioned(this.#mention);
-    if (typeof variable?.value === "string" && !variable.is(NAMEREF)) return numberIn(context, variable.value);
-    return this.#getIndirectly(context, variable);
+    if (variable?.number !== undefined && !variable.is(NAMEREF)) return variable.number;
+    if (typeof variable?.value !== "string" || variable.is(NAMEREF)) return this.#getIndirectly(context, variable);
+    const small = smallNatural(variable.value);
+    if (small < 0) return numberIn(context, variable.value);
+    variable.number = small;
+    return small;
   }
 
-  set(context: Context, _: Key, value: Bytes): Maybe<void> {
-    return assignMentioned(context, this.#mention, value);
+  set(context: Context, _: Key, value: Int): Maybe<void> {
+    return assignNumber(context, this.#mention, value);
   }
 
   #getIndirectly(context: Context, variable: Variable | undefined): Maybe<Int> {
@@ -86,13 +90,13 @@ export class Element implements Operand {
     return numberIn(context, readElement(context, target, key));
   }
 
-  set(context: Context, key: Key, value: Bytes): Maybe<void> {
+  set(context: Context, key: Key, value: Int): Maybe<void> {
     const target = resolveMention(context, this.#array);
     const { text } = this.#subscript;
     // Here a bad subscript fails nothing.
     const isBad = absoluteKey(context.state.variables.valueOf(target.variable), key) === undefined;
     if (isBad) return context.warn(`${this.#array.name}[${text}]: bad array subscript`);
-    return assignElement(context, target, key, value, false, text);
+    return assignElement(context, target, key, formatInt(value), false, text);
   }
 }
 

@@ -34,7 +34,8 @@ function interpretNested(shell: Shell, text: Bytes, origin: Origin): Maybe<numbe
 
 /** `eval` */
 export function evaluateArguments(shell: Shell, args: readonly Bytes[]): Maybe<number> {
-  const text = parseFlags(args, "").operands.join(" ");
+  const { operands } = parseFlags(args, "");
+  const text = operands.length === 1 ? operands[0] : operands.join(" ");
   return shell.descend(() => interpretNested(shell, text, { label: "eval", line: shell.state.line }));
 }
 

@@ -3,12 +3,12 @@ import { andThen, each, type Maybe } from "../../base/maybe.ts";
 import type { Assignment, Word, WordPart } from "../../syntax/ast.ts";
 import { AssignmentError, BindingError, notIdentifier, readonlyVariable } from "../errors.ts";
 import { assignArray, compileArrayLiteral } from "../expansion/array-literal.ts";
-import { assignMentioned, assignTarget, convert, isPlain } from "../expansion/assign.ts";
+import { assignMentioned, assignNumber, assignTarget, convert, isPlain } from "../expansion/assign.ts";
 import type { Expander } from "../expansion/context.ts";
 import { resolve } from "../expansion/lookup.ts";
 import { constantText } from "../expansion/quoting.ts";
 import { compileTarget } from "../expansion/subject.ts";
-import { compileValue } from "../expansion/word.ts";
+import { compileValue, WORDS } from "../expansion/word.ts";
 import { ASSOCIATIVE, EXPORTED, NAMEREF, READONLY, scalarOf, TEMPORARY } from "../state/variable.ts";
 import { Mention } from "../state/variable-table.ts";
 import type { Shell } from "./shell.ts";
@@ -42,7 +42,7 @@ export function compileAssignment(assignment: Assignment): Assigner {
       );
     };
   }
-  const textIn = compileValue(value);
+  let textIn: Expander<Bytes> | undefined;
   const targetIn = subscript && compileTarget(assignment);
   const mention = new Mention(name);
   const store = (shell: Shell, text: Bytes): Maybe<void> =>
@@ -50,11 +50,28 @@ export function compileAssignment(assignment: Assignment): Assigner {
   const traceAndStore = (shell: Shell, expanded: Maybe<Bytes>): Maybe<void> =>
     andThen(expanded, (text) => andThen(traceAssignment(shell, assignment, text), () => store(shell, text)));
   const replace: Assigner = (shell) => {
+    textIn ??= compileValue(value);
     const text = textIn(shell);
     return typeof text === "string" && !shell.state.options.xtrace ? store(shell, text) : traceAndStore(shell, text);
   };
-  const addition = append || subscript ? undefined : afterParameter(value.parts, name);
+  if (append || subscript) return replace;
+  const [first] = value.parts;
+  if (first?.type === "arithmetic" && value.parts.length === 1)
+    return compileCalculation(mention, first.expression, replace);
+  const addition = afterParameter(value.parts, name);
   return addition ? compileExtension(mention, { text: value.text, parts: addition }, replace) : replace;
+}
+
+/** `n=$((…))` hands over the number itself. */
+function compileCalculation(mention: Mention, word: Word, traced: Assigner): Assigner {
+  const expression = WORDS.compileArithmetic(word);
+  return (shell) => {
+    if (shell.state.options.xtrace) return traced(shell);
+    const value = expression(shell);
+    return typeof value === "object"
+      ? value.then(assignNumber.bind(undefined, shell, mention))
+      : assignNumber(shell, mention, value);
+  };
 }
 
 /** What follows `$name`, if the parts begin with that. */

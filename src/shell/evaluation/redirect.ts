@@ -1,5 +1,5 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
+import { andThen, attempt, giveAfter, type Maybe } from "../../base/maybe.ts";
 import { SystemError, systemError } from "../../kernel/errno.ts";
 import { APPEND, type OpenFlags, OVERWRITE, READ, READ_WRITE } from "../../kernel/filesystem.ts";
 import { type OpenFile, Source } from "../../kernel/open-file.ts";
@@ -40,25 +40,42 @@ class RedirectError {
 
 export function compileRedirects(redirects: readonly Redirect[]): Redirector {
   const steps = new Sequence(redirects, compileRedirect);
-  return (shell, body, keep) => {
+  return (shell, body, keep = false) => {
     const undo: Undo = [];
-    let applied = false;
-    const apply = (): Maybe<void> =>
-      andThen(runEach(steps, shell, undo), () => {
-        applied = true;
-        if (keep) for (const [, file] of undo.splice(0)) file?.release();
-      });
-    const complain = (error: unknown): void => {
-      const isOurs = error instanceof RedirectError || error instanceof AssignmentError;
-      shell.warn(isOurs ? error.message : `redirection error: ${systemError(error).message}`);
-    };
     return shell.protect(
-      () => andThen(attempt(apply, complain), () => (applied ? body() : 1)),
       () => {
-        for (const [fd, file] of undo.reverse()) shell.process.fds.set(fd, file);
+        const applied = applyAll(steps, shell, undo);
+        return applied instanceof Promise
+          ? applied.then(runIf.bind(undefined, body, keep, undo))
+          : runIf(body, keep, undo, applied);
+      },
+      () => {
+        for (let change = undo.pop(); change; change = undo.pop()) shell.process.fds.set(change[0], change[1]);
       },
     );
   };
+}
+
+/** Says whether all were made. */
+function applyAll(steps: Sequence<Redirect, void, Shell, Undo>, shell: Shell, undo: Undo): Maybe<boolean> {
+  try {
+    const blocked = runEach(steps, shell, undo);
+    return blocked ? giveAfter(blocked, true).catch(complain.bind(undefined, shell)) : true;
+  } catch (error) {
+    return complain(shell, error);
+  }
+}
+
+function complain(shell: Shell, error: unknown): boolean {
+  const isOurs = error instanceof RedirectError || error instanceof AssignmentError;
+  shell.warn(isOurs ? error.message : `redirection error: ${systemError(error).message}`);
+  return false;
+}
+
+function runIf(body: () => Maybe<number>, keep: boolean, undo: Undo, applied: boolean): Maybe<number> {
+  if (!applied) return 1;
+  if (keep) for (const [, file] of undo.splice(0)) file?.release();
+  return body();
 }
 
 /** Whether the redirection may leave a trace in the shell: `{fd}>file`, `> log$((n++))`, `<<< ${x:=1}` or `4>&3-`. */
@@ -85,7 +102,12 @@ function compileRedirect(redirect: Redirect): Step {
   }
   const targetIn = compileTargetWord(target);
   const perform = operator === "<&" || operator === ">&" ? duplicate : openFile;
-  return (shell, undo) => andThen(targetIn(shell), (text) => perform(shell, redirect, text, undo));
+  const performLate = async (shell: Shell, blocked: Promise<Bytes>, undo: Undo): Promise<void> =>
+    perform(shell, redirect, await blocked, undo);
+  return (shell, undo) => {
+    const text = targetIn(shell);
+    return typeof text === "string" ? perform(shell, redirect, text, undo) : performLate(shell, text, undo);
+  };
 }
 
 /** In a here-document, `$*` joins with spaces whatever IFS holds. */
@@ -99,17 +121,15 @@ function withSpacedStar(body: Word): Word {
 
 function compileTargetWord(word: Word): (shell: Shell) => Maybe<Bytes> {
   const fieldsIn = compileWords([word]);
-  return (shell) =>
-    shell.state.options.posix
-      ? compileString(word)(shell)
-      : andThen(fieldsIn(shell), (fields) => {
-          if (fields.length !== 1) throw new RedirectError(word.text, "ambiguous redirect");
-          return fields[0];
-        });
+  const only = (fields: Bytes[]): Bytes => {
+    if (fields.length !== 1) throw new RedirectError(word.text, "ambiguous redirect");
+    return fields[0];
+  };
+  return (shell) => (shell.state.options.posix ? compileString(word)(shell) : andThen(fieldsIn(shell), only));
 }
 
 function fdOf({ fd, operator }: Redirect): number {
-  return fd ?? (operator.startsWith("<") ? 0 : 1);
+  return fd ?? (operator[0] === "<" ? 0 : 1);
 }
 
 /** Takes over `file`. */
@@ -150,7 +170,9 @@ function openFile(shell: Shell, redirect: Redirect, path: Bytes, undo: Undo): Ma
   return andThen(andThen(allowed, open), (opened) => {
     const file = flags === READ ? opened : limitSize(shell, opened, flags === APPEND);
     const installed = install(shell, redirect, file, undo);
-    return operator.includes("&") ? andThen(installed, () => replace(shell, 2, file.retain(), undo)) : installed;
+    return operator[0] === "&" || operator === ">&"
+      ? andThen(installed, () => replace(shell, 2, file.retain(), undo))
+      : installed;
   });
 }
 

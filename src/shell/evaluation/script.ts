@@ -28,9 +28,12 @@ export interface Origin {
 
 /** Parses and runs one complete command at a time, so that each sees the aliases and options of the one before. */
 export function interpret(shell: Shell, source: Bytes, origin: Origin): Maybe<number> {
-  const { state, process } = shell;
   const known = origin.label === "eval" ? recall(shell, source, origin.line) : undefined;
-  if (known) return runComplete(shell, known, origin);
+  return known ? runComplete(shell, known, origin) : parseAndRun(shell, source, origin);
+}
+
+function parseAndRun(shell: Shell, source: Bytes, origin: Origin): Maybe<number> {
+  const { state, process } = shell;
   const parser = parserFor(shell, source, origin.line);
   let status = 0;
   let echoed = 0;
@@ -48,7 +51,7 @@ export function interpret(shell: Shell, source: Bytes, origin: Origin): Maybe<nu
     if (origin.label === "eval" && isFirst && isLast) remember(shell, source, origin.line, body);
     return andThen(runComplete(shell, body, origin), (code) => {
       status = code;
-      return !shell.jump;
+      return !shell.jump && !isLast;
     });
   };
   const refuse = (caught: unknown): List | undefined => {

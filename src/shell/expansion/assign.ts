@@ -1,7 +1,7 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import { evaluateOrAbort } from "../arithmetic/evaluate.ts";
-import { add, formatInt, smallNatural } from "../arithmetic/integer.ts";
+import { add, formatInt, type Int, smallNatural } from "../arithmetic/integer.ts";
 import { AssignmentError, notIdentifier, readonlyVariable } from "../errors.ts";
 import {
   ARRAY,
@@ -33,6 +33,15 @@ export function assign(context: Context, name: Bytes, value: Bytes, append = fal
 
 export function assignMentioned(context: Context, mention: Mention, value: Bytes, append = false): Maybe<void> {
   return assignFound(context, mention.name, context.state.variables.findMentioned(mention), value, append);
+}
+
+export function assignNumber(context: Context, mention: Mention, number: Int): Maybe<void> {
+  const { variables, options } = context.state;
+  const variable = variables.findMentioned(mention);
+  if (!variable || variable.is(AFFECTS_ASSIGNMENT & ~INTEGER) || options.allexport) {
+    return assignFound(context, mention.name, variable, formatInt(number), false);
+  }
+  variables.storeNumber(variables.writable(mention.name, variable), number);
 }
 
 /** Whether an assignment only has to store the text. */

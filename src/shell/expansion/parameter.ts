@@ -6,6 +6,7 @@ import { formatInt } from "../arithmetic/integer.ts";
 import { FatalError, ShellError, unboundVariable } from "../errors.ts";
 import { IndexedArray } from "../state/arrays.ts";
 import { elementOf, keysOf, NAMEREF, type Value } from "../state/variable.ts";
+import { Mention } from "../state/variable-table.ts";
 import { assignTarget } from "./assign.ts";
 import { inBatches } from "./batches.ts";
 import { countCharacters } from "./characters.ts";
@@ -23,6 +24,7 @@ import {
 } from "./lookup.ts";
 import { Items, joinPiece, Phrase, type Piece, type Quoting } from "./pieces.ts";
 import { quotingOf } from "./quoting.ts";
+import { follow } from "./shortcut.ts";
 import { compileSlice } from "./slice.ts";
 import { compileSubject, compileTarget, displayName, requireSet, type Subject } from "./subject.ts";
 import { compileTextOperation } from "./text-operations.ts";
@@ -142,6 +144,7 @@ function compileDefault(
     const quotings = word.parts.map((part): Quoting => (part.type === "literal" ? "expanded" : quotingOf(part)));
     return (context) =>
       andThen(expand(context), (pieces) => {
+        if (quoted && pieces.length === 1 && typeof pieces[0] === "string") return pieces[0];
         // In quotes the operand makes a field, even if it is an empty `$@`.
         const isEmptyList = pieces.length === 1 && pieces[0] instanceof Items && pieces[0].values.length === 0;
         return quoted && isEmptyList ? "" : new Phrase(pieces, quotings);
@@ -182,13 +185,16 @@ function compileIndirect(words: WordCompiler, parameter: Parameter, quoted: bool
   const read = compileSubject({ ...parameter, indirect: false });
   let ofNameref: Expander<Piece> | undefined;
   let last: { reference: Bytes; expand: Expander<Piece> } | undefined;
-  const follow = (context: Context, subject: Subject): Maybe<Piece> => {
+  const expandNamed = (context: Context, subject: Subject): Maybe<Piece> => {
     const isEmpty = subject === undefined || (subject instanceof Items && subject.values.length === 0);
     const variable = context.state.variables.find(name);
     if (isEmpty && isName(name) && (!variable || (variable.is(NAMEREF) && !resolve(context, name).variable?.value))) {
       throw new ShellError(`${displayName(parameter)}: invalid indirect expansion`);
     }
     const reference = isEmpty ? NOWHERE : joinPiece(context, subject);
+    // `${!name}` mostly leads to another plain variable at each turn of a loop, which is not worth compiling.
+    const text = operation || !isName(reference) ? undefined : follow(context, new Mention(reference));
+    if (text !== undefined) return text;
     if (last?.reference !== reference) {
       const named =
         reference === NOWHERE || /^(\d+|[-@*#?$!])$/.test(reference) ? { name: reference } : readReference(reference);
@@ -201,7 +207,7 @@ function compileIndirect(words: WordCompiler, parameter: Parameter, quoted: bool
   };
   return (context) => {
     const variable = subscript ? undefined : context.state.variables.find(name);
-    if (!variable?.is(NAMEREF) || !variable.value) return andThen(read(context), (subject) => follow(context, subject));
+    if (!variable?.is(NAMEREF) || !variable.value) return andThenWith(context, read(context), expandNamed);
     ofNameref ??= compileOperation(words, parameter, quoted);
     return ofNameref(context);
   };

@@ -97,11 +97,11 @@ export class FieldSplitter {
     this.#started = true;
   }
 
-  #addUnquoted(text: Bytes): void {
+  #addUnquoted(text: Bytes, mayBeGlob = true): void {
     if (text === "") return;
     this.#text += text;
     this.#started = true;
-    this.#mayBeGlob ||= GLOB_CHARACTER.test(text);
+    this.#mayBeGlob ||= mayBeGlob && GLOB_CHARACTER.test(text);
   }
 
   #addUnquotedItems(values: readonly Bytes[]): Maybe<void> {
@@ -121,9 +121,10 @@ export class FieldSplitter {
 
   #split(text: Bytes): void {
     const { separators } = this.#context;
+    const mayBeGlob = GLOB_CHARACTER.test(text);
     for (let at = 0; at < text.length; ) {
       const end = separators.next(text, at);
-      this.#addUnquoted(text.slice(at, end));
+      this.#addUnquoted(text.slice(at, end), mayBeGlob);
       if (end === text.length) return;
       this.#separate(separators.isBlank(text, end));
       at = end + separators.lengthAt(text, end);

@@ -55,7 +55,12 @@ function compileTrim(words: WordCompiler, { operator, pattern }: Operation<"trim
       return start < 0 ? text : text.slice(0, start);
     };
   };
-  return (context) => andThen(patternIn(context), trimmer);
+  let last: { pattern: Pattern; edit: Edit } | undefined;
+  const editFor = (compiled: Pattern): Edit => {
+    if (last?.pattern !== compiled) last = { pattern: compiled, edit: trimmer(compiled) };
+    return last.edit;
+  };
+  return (context) => andThen(patternIn(context), editFor);
 }
 
 function compileCase(words: WordCompiler, { operator, pattern }: Operation<"case">): Expander<Edit> {

@@ -7,7 +7,7 @@ import type { System } from "../../kernel/system.ts";
 import type { Command, Statement } from "../../syntax/ast.ts";
 import type { Builtin } from "../builtins/builtin.ts";
 import type { ReadOrder } from "../builtins/read.ts";
-import type { Evaluated } from "../evaluation/eval-cache.ts";
+import type { EvalCache } from "../evaluation/eval-cache.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { DEFAULT_OPTIONS, OPTION_LETTERS, type OptionName, type Options, SET_OPTIONS, withOption } from "./options.ts";
 import { Positionals } from "./positionals.ts";
@@ -132,7 +132,7 @@ export class ShellState {
   /** What `read` made of its arguments last time. */
   lastRead: ReadOrder | undefined;
   /** The texts that `eval` has compiled lately. Subshells share it. */
-  evaluated: Map<Bytes, Evaluated> | undefined;
+  evaluated: EvalCache | undefined;
   #disposed = false;
 
   constructor(system: System, parent?: ShellState) {

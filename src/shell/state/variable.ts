@@ -75,6 +75,8 @@ export class Variable implements TextHolder {
   users = 1;
   /** Where a table last put it. */
   slot = 0;
+  /** Its text as a number, once arithmetic has read or written it. */
+  number: Int | undefined;
   /** How many characters its text has, once someone has asked. A loop over a long text would otherwise count at every turn. */
   charCount: number | undefined;
   /** Likewise, if it is not ASCII: where its characters lie. After an append, these cover only the older text. */

@@ -1,6 +1,7 @@
 import { type Bytes, countChars, detach } from "../../base/bytes.ts";
 import { LONG_TEXT } from "../../kernel/copier.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
+import { formatInt, type Int } from "../arithmetic/integer.ts";
 import { IndexedArray, weigh } from "./arrays.ts";
 import type { ShellState } from "./state.ts";
 import {
@@ -211,11 +212,17 @@ export class Variables {
     const oldLength = typeof variable.value === "string" ? variable.value.length : 0;
     variable.value = typeof value === "string" ? this.#memory.copier.keep(value, variable, oldLength) : value;
     variable.uncopiedKeys = undefined;
-    variable.charCount = variable.marks = undefined;
+    variable.number = variable.charCount = variable.marks = undefined;
     if (typeof value === "object") {
       variable.attributes = (variable.attributes & ~ARRAY) | (value instanceof IndexedArray ? INDEXED : ASSOCIATIVE);
     }
     if (variable.is(EXPORTED)) this.#exported = undefined;
+  }
+
+  /** `store` for the result of arithmetic, which need not be parsed again. */
+  storeNumber(variable: Variable, number: Int): void {
+    this.store(variable, formatInt(number));
+    if (!variable.hooks) variable.number = number;
   }
 
   /** Adds to the text of a writable variable that is no array. */
