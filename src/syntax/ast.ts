@@ -282,7 +282,7 @@ export interface FunctionDefinition extends CommandBase {
   /** As written. A name with quotes or a `$` is refused when the definition runs. */
   name: Bytes;
   body: Command;
-  /** The length of the body's source, here-documents within it included. */
+  /** The length of the body's source, with its here-documents and without comments. */
   size: number;
 }
 

@@ -80,9 +80,10 @@ function* readFunctionBody(reader: Reader, name: Bytes, line: number): Steps<Com
   yield* skipNewlines(reader);
   while (expandAlias(reader)) yield;
   if (!atCompound(reader)) throw unexpected(reader);
-  const start = reader.at;
+  const start = reader.at - reader.commentBytes;
   const body = yield* readCompound(reader);
-  const definition: FunctionDefinition = { type: "function", line, redirects: [], name, body, size: reader.at - start };
+  const size = reader.at - reader.commentBytes - start;
+  const definition: FunctionDefinition = { type: "function", line, redirects: [], name, body, size };
   // The body of a here-document may follow the end of the function.
   if (reader.heredocs.length > 0) reader.unmeasured.push(definition);
   return definition;

@@ -61,6 +61,8 @@ export class Reader {
   heredocs: PendingHeredoc[] = [];
   /** Functions whose size lacks the here-documents that are pending. */
   readonly unmeasured: FunctionDefinition[] = [];
+  /** How many of the bytes read so far were comments. */
+  commentBytes = 0;
   /** How many `$(…)` are open. */
   substitutions = 0;
   /** The places where a `((` proved to be no arithmetic. */
@@ -197,7 +199,7 @@ export class Reader {
 
   /** Gives a function that comes back to this place. */
   mark(): () => void {
-    const { text, at, line } = this;
+    const { text, at, line, commentBytes } = this;
     const countedTo = this.#countedTo;
     const heredocs = this.heredocs;
     const heredocCount = heredocs.length;
@@ -206,6 +208,7 @@ export class Reader {
       this.text = text;
       this.at = at;
       this.plainAt = -1;
+      this.commentBytes = commentBytes;
       this.#line = line;
       this.#countedTo = countedTo;
       this.#rewrites.length = this.#firstRewriteFrom(at);

@@ -48,7 +48,7 @@ export function skipBlanks(reader: Reader): string {
   let next = reader.peek();
   for (; next === " " || next === "\t"; next = reader.peek()) reader.at++;
   if (next !== "#") return next;
-  reader.at = reader.lineEnd();
+  reader.commentBytes += reader.rawUpTo(reader.lineEnd()).length;
   return reader.peek();
 }
 
