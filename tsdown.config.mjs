@@ -1,4 +1,5 @@
 import { defineConfig } from "tsdown";
+import { codeCache } from "./scripts/build/code-cache.mjs";
 import { notices } from "./scripts/build/notices.mjs";
 import { bindRuntime, source } from "./scripts/build/runtime.mjs";
 
@@ -26,6 +27,9 @@ function isLightHelper(id, graph) {
 
 /** Likewise the helpers, of which the first utility to run needs half a dozen. */
 const utilities = { name: (id, graph) => (isLightHelper(id, graph) ? "utilities" : null) };
+
+/** The larger chunks that most sessions load. scripts/build/warm-up.mjs must run each. */
+const CACHED = ["core", "utilities", "approval", "regex", "grep", "sed", "awk", "sort", "find", "ls"];
 
 const minify = { compress: false, mangle: { keepNames: { class: true, function: false } } };
 const adapters = Object.fromEntries(
@@ -68,19 +72,17 @@ export default defineConfig([
       "sync-worker": "src/node/sync/worker.ts",
       "session-worker": "src/node/threads/worker/main.ts",
     },
-    plugins: [...bindRuntime("node"), notices],
+    plugins: [...bindRuntime("node"), notices, codeCache(CACHED)],
     platform: "node",
     target: "node20",
     fixedExtension: false,
     dts: true,
     // `Bash` is an `AsyncDisposable`, whatever `lib` the app compiles with.
     banner: { dts: '/// <reference lib="esnext.disposable" />' },
-    // Reading the text is a third of the time that an import takes. The maps give a stack trace its names back.
-    minify,
-    sourcemap: true,
+    // Short names are quicker to read. Functions keep theirs for stack traces, and Node prints the whole line of an uncaught error.
+    minify: { compress: false, mangle: { keepNames: true }, codegen: { removeWhitespace: false } },
     outputOptions: {
       comments: { jsdoc: false },
-      sourcemapExcludeSources: true,
       codeSplitting: { groups: [core, utilities] },
     },
   },
