@@ -1,3 +1,4 @@
+import { Buffer } from "#runtime/buffer";
 import type { Heap } from "./heap.ts";
 
 // A new instance, and the collection of the old one, take twice as long as a small run. So after such a run the memory
@@ -12,7 +13,7 @@ const BREAK_ADDRESS = 395_336;
 const MOST_WIPED = 4 * 1024 * 1024;
 /** Over twice the largest frame, so a stack that reached past such a stretch has left something in it. */
 const STACK_STRETCH = 64 * 1024;
-const UNTOUCHED = new Uint8Array(STACK_STRETCH);
+const UNTOUCHED = Buffer.alloc(STACK_STRETCH);
 
 let initial: Uint8Array | undefined;
 
