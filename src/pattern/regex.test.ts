@@ -163,3 +163,20 @@ test("a class still matches once the text has more scripts than V8 is given", as
     expect(await regex.test(processFor(), encode(char))).toBe(/[\p{Alphabetic}\p{Nd}]/u.test(char));
   }
 });
+
+test("a subject of one long line is searched in windows, with the same matches", async () => {
+  const atom = fc.constantFrom("a", "é", '[^"]*', "[ab]+", '"', " *", "(a|ab)", "\\<", "$", ".{2}");
+  const pattern = fc.array(atom, { minLength: 2, maxLength: 4 }).map((atoms) => atoms.join(""));
+  const word = fc.string({ unit: fc.constantFrom(...'aab "é日'), maxLength: 12 });
+  const stretch = fc.array(word, { minLength: 50, maxLength: 80 }).map((words) => `${words.join("")}"`.repeat(90));
+  const property = fc.asyncProperty(pattern, stretch, async (source, text) => {
+    // The run in the middle is too long for a window.
+    const subject = encode(`${text}${"b".repeat(1100)}"${text}`);
+    const spans = async (given) => {
+      const matches = await compileRegex(encode(given), { syntax: "extended" }).all(processFor(), subject);
+      return matches.map((match) => `${match.span(0)} ${source.includes("(") ? match.span(1) : ""}`).join();
+    };
+    expect((await spans(`${source}[^"]*"`)) === (await spans(`${source}[^"]*"((z*)*)*`))).toBe(true);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 12, endOnFailure: true });
+});

@@ -49,11 +49,21 @@ const WORKLOADS = [
   ["seq $n | jq -s 'map(. * 2) | add'", 30_000],
 ];
 
-function linear([script, size]) {
+/** Each works on a tree that is `n` directories deep. */
+const DEEP_TREES = [
+  "find d | wc -l; du -s d; grep -r x d; tar c d | wc -c",
+  "cp -r d e; chmod -R u+w e; diff -r d e; rm -r e",
+  `${LOOP} cd d; done; ${LOOP} cd ..; done`,
+].map((script) => [`mkdir -p $(printf 'd/%.0s' $(seq $n)); ${script}`, 100]);
+
+function linear([script, size], onMount = false) {
   return {
-    name: `growth: ${script}`,
+    name: `growth${onMount ? " on a mount" : ""}: ${script}`,
     async run(probe) {
-      const bash = await probe.session({ limits: UNCOUNTED });
+      const mounts = onMount
+        ? [{ path: "/tmp", backend: { kind: "host", root: mkdtempSync(join(tmpdir(), "mount-")) } }]
+        : [];
+      const bash = await probe.session({ limits: UNCOUNTED, filesystem: { mounts } });
       const time = async (n) => {
         const start = clocks().fair;
         assertEnding(await bash.exec(`n=${n}; cd $(mktemp -d); ${script}`), SUCCEEDS);
@@ -89,5 +99,6 @@ export const GROWTH_SCENARIOS = [
   streaming("cat log | tr a-z A-Z | wc -l"),
   streaming("grep INFO log | sed s/api/API/ | cut -d' ' -f2,7 | awk '{ n++ } END { print n }'"),
   streaming("tar c log | gzip -1 | tar xzO | wc -l"),
-  ...WORKLOADS.map(linear),
+  ...[...WORKLOADS, ...DEEP_TREES].map((workload) => linear(workload)),
+  ...DEEP_TREES.map((workload) => linear(workload, true)),
 ];

@@ -27,6 +27,9 @@ export const LARGE_VALUES = [
   ["", "for w in $(< numbers.txt); do :; done"],
   ["", "select w in {1..300000}; do :; done"],
   ["", "grep -c 'a.*b.*c' word.txt"],
+  ["", "grep -o 'm[^,]*,b' line.txt > /dev/null"],
+  ...["grep -icf", "grep -iwFcf", "rg -icf"].map((search) => ["seq -f 'Größe%g' 8000 > list;", `${search} list list`]),
+  ["seq -f 'Größe%g.*[0-9]' 8000 > list;", "grep -icEf list list"],
   ["", `awk '{ split($0, a, "") }' word.txt`],
   ...["unset -v", "kill", "wait", "wait -n", "help", "let", "read"].map((builtin) => [
     "a=(v{1..100000});",

@@ -71,7 +71,7 @@ export class HostStore implements Store {
 
   allows(path: Bytes, access: Access): boolean {
     if (this.#isDriveList(path)) return access !== "write";
-    return tryHost(() => fs.accessSync(this.#shortWayTo(path), ACCESS_BITS[access]) ?? true) ?? false;
+    return tryHost(() => fs.accessSync(this.#spell(this.#shortWayTo(path)), ACCESS_BITS[access]) ?? true) ?? false;
   }
 
   list(path: Bytes): DirectoryEntry[] {
@@ -210,7 +210,7 @@ export class HostStore implements Store {
 
   #describe(path: Bytes, stat: typeof fs.statSync): Stat | undefined {
     try {
-      const stats = hostCall(() => stat(this.#shortWayTo(path), IF_PRESENT));
+      const stats = hostCall(() => stat(this.#spell(this.#shortWayTo(path)), IF_PRESENT));
       return stats && toStat(stats);
     } catch (error) {
       if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
@@ -250,10 +250,10 @@ export class HostStore implements Store {
   }
 
   /** A long path is cut short by a pin of its directory, if there is one. */
-  #shortWayTo(path: Bytes): PathLike {
+  #shortWayTo(path: Bytes): Bytes {
     const slash = path.lastIndexOf("/");
     const pin = slash < LONG_PATH ? undefined : this.#pins.find(this.#whole(path.slice(0, slash)));
-    return pin ? this.#spell(pin.path + path.slice(slash)) : this.#locate(path);
+    return pin ? pin.path + path.slice(slash) : this.#whole(path);
   }
 
   #open(path: Bytes, flags: OpenFlags, isNew: boolean): HostFile | HostStream {
@@ -335,7 +335,7 @@ export class HostStore implements Store {
         if (!isWithin(this.#base, real)) throw new SystemError("EACCES");
         return act(this.#whole(path));
       }
-      const pin = new Pin(this.#whole(path), this.#base);
+      const pin = new Pin(this.#shortWayTo(path), this.#base);
       try {
         return act(pin.path);
       } finally {

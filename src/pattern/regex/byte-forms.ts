@@ -44,10 +44,14 @@ export const BYTE_ALPHABET: Alphabet = (set) => ({
   multiple: "",
 });
 
+const pageMembers = new PatternCache(() => new Map<Bytes, Range[]>());
+
 const multibyteForms = new PatternCache((key) => {
   const [wide, ...pages] = key.split("\n");
   const set = new CharSet(0n, wide);
-  const ranges = hasProperty(set) ? pages.flatMap((page) => membersInPage(set, page)) : listedMembers(set);
+  const known = pageMembers.get(wide);
+  for (const page of pages) if (!known.has(page)) known.set(page, membersInPage(set, page));
+  const ranges = hasProperty(set) ? pages.flatMap((page) => known.get(page) ?? []) : listedMembers(set);
   const strays = strayBytes(set);
   const stray = strays.length > 0 ? `(?!${TWO}|${THREE}|${FOUR})${BETWEEN_CHARACTERS}${classOf(strays)}` : "";
   return [spellRanges(ranges), stray].filter(Boolean).join("|");
@@ -117,9 +121,10 @@ function spellRanges(ranges: readonly Range[]): string {
 
 /** Each value of one byte stands for a block of code points, which the `following` bytes divide further. */
 function spellBlock(ranges: readonly Range[], base: number, firstByte: number, following: number): string[] {
+  if (ranges.length === 0) return [];
   const size = 64 ** following;
   const bytesByTail = new Map<string, number[]>();
-  for (let index = 0; index < 64 && ranges.length > 0; index++) {
+  for (let index = 0; index < 64; index++) {
     const low = base + index * size;
     const inside = clip(ranges, [low, low + size - 1]);
     if (inside.length === 0) continue;

@@ -4,12 +4,14 @@ import type { Process } from "../../kernel/process.ts";
 import type { CharSet } from "../char-set.ts";
 import { type Encoding, widthOf } from "../chars.ts";
 import { evaluate, firstChars, type Shape } from "./analyse.ts";
+import { LongSubject } from "./long-subject.ts";
 import { runMachine } from "./machine.ts";
 import { type Match, OffsetMatch } from "./match.ts";
 import { afterTick, MOST_NATIVE_STEPS, type Native, Natives } from "./native.ts";
 import { Program } from "./program.ts";
 import { contains, lengthRange, type Parsed } from "./tree.ts";
 
+const SHORTEST_FOR_WINDOWS = 128;
 const STEPS_TO_START_MACHINE = 32_768;
 /** Every byte may be a match, and V8 lists them all before it builds the result. */
 export const STEPS_PER_REPLACEMENT = 64;
@@ -32,6 +34,7 @@ export class Regex {
   // One subject is often searched many times.
   #subject: Bytes | undefined;
   #native: Native | undefined;
+  #long: LongSubject | undefined;
 
   constructor(shape: Shape, { groupCount, names }: Omit<Parsed, "tree">, longest: boolean, encoding: Encoding) {
     this.encoding = encoding;
@@ -54,7 +57,8 @@ export class Regex {
     if (this.#cannotMatch(subject, 0)) return afterTick(process, subject.length, false);
     const native = this.#nativeFor(subject);
     const cost = costOf(native, subject);
-    if (native && cost <= MOST_NATIVE_STEPS) return afterTick(process, cost, native.test(subject));
+    if (native && cost <= MOST_NATIVE_STEPS)
+      return afterTick(process, cost + native.takeCompilingCost(), native.test(subject));
     return andThen(this.#searchSlowly(process, subject, 0, false), (match) => match !== undefined);
   }
 
@@ -71,10 +75,10 @@ export class Regex {
     const cost = costOf(native, subject);
     if (!native || cost > MOST_NATIVE_STEPS) return this.#searchSlowly(process, subject, from, true);
     const match = native.exec(subject, from);
-    if (match && (native.mayMisreport || (native.mayStopShort && match.end < subject.length))) {
-      return this.#matchAgain(process, subject, afterTick(process, cost, match.triedAt));
-    }
-    return afterTick(process, cost, match);
+    const steps = cost + native.takeCompilingCost();
+    if (match && !match.isSure(subject.length))
+      return this.#matchAgain(process, subject, afterTick(process, steps, match.triedAt));
+    return afterTick(process, steps, match);
   }
 
   /** Every match from left to right, or the first `limit`. An empty match just after another is passed over. */
@@ -140,7 +144,17 @@ export class Regex {
 
   #searchSlowly(process: Process, subject: Bytes, from: number, exact: boolean): Maybe<Match | undefined> {
     if (!subject.includes(this.shape.required, from)) return afterTick(process, subject.length, undefined);
-    return this.#runMachine(process, subject, from, subject.length, exact);
+    const { tree, anchored } = this.shape;
+    if (anchored || subject.length < SHORTEST_FOR_WINDOWS)
+      return this.#runMachine(process, subject, from, subject.length, exact);
+    if (this.#long?.subject !== subject) this.#long = new LongSubject(subject, tree, this.#natives);
+    this.#long.subject = subject;
+    return andThen(this.#long.exec(process, from), (found) => {
+      if (typeof found === "number") return this.#runMachine(process, subject, found, subject.length, exact);
+      return found && exact && !found.isSure(subject.length)
+        ? this.#matchAgain(process, subject, found.triedAt)
+        : found;
+    });
   }
 
   /** For a match of which V8 only knows the start. */
@@ -172,5 +186,5 @@ export class Regex {
 }
 
 function costOf(native: Native | undefined, subject: Bytes): number {
-  return native ? evaluate(native.costOfSearch, subject.length) : Infinity;
+  return native ? evaluate(native.costOfSearch, subject.length || 1) : Infinity;
 }

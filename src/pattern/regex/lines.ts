@@ -74,11 +74,10 @@ export class LineFinder implements Finder {
   #windowStart = 0;
 
   constructor(regex: Regex, separator: Bytes) {
-    const { isText, anchored, fitsNative, required, texts } = regex.shape;
+    const { isText, fitsNative, required, texts } = regex.shape;
     this.#regex = regex;
     this.#separator = separator;
-    this.#scansChunks =
-      fitsNative && !isText && !anchored && required.length < SHORTEST_HINT && regex.shortest < LONG_MATCH;
+    this.#scansChunks = fitsNative && !isText && required.length < SHORTEST_HINT && regex.shortest < LONG_MATCH;
     this.#hints = texts
       .filter((text, index) => text.length >= (index === 0 ? 1 : SHORTEST_HINT))
       .map((text) => new Needle(text));
@@ -87,21 +86,34 @@ export class LineFinder implements Finder {
 
   find(process: Process, chunk: Bytes, from: number): Maybe<number> {
     if (!this.#scansChunks || chunk.length < SHORTEST_WHOLE_CHUNK) return this.#findByLine(process, chunk, from);
-    const regExp = this.#nativeFor(chunk)?.fromStart;
-    if (!regExp) return this.#findByLine(process, chunk, from);
+    const native = this.#nativeFor(chunk);
+    if (!native) return this.#findByLine(process, chunk, from);
     for (let at = from; at < chunk.length; at = this.#window.length) {
       if (at >= this.#window.length || at < this.#windowStart) {
         this.#window = chunk.slice(0, this.#endOfWindow(chunk, at, this.#stepsPerByte));
         this.#windowStart = at;
       }
       const window = this.#window;
-      regExp.lastIndex = at;
-      const start = regExp.test(window) ? startOfLine(window, this.#separator, at, regExp.lastIndex) : window.length;
+      const start = this.#firstLine(native, window, at);
       const found = afterTick(process, (start - at) * this.#stepsPerByte, start);
       if (start < window.length) return found;
       if (typeof found !== "number") return found.then(() => this.find(process, chunk, start));
     }
     return -1;
+  }
+
+  /** Gives the length of `lines` if none matches. */
+  #firstLine(native: Native, lines: Bytes, from: number): number {
+    const separator = this.#separator;
+    if (this.#regex.shape.anchored) {
+      let start = from;
+      while (start < lines.length && !native.matchesAt(lines, start))
+        start = lines.indexOf(separator, start) + 1 || lines.length;
+      return start;
+    }
+    const regExp = native.fromStart;
+    regExp.lastIndex = from;
+    return regExp.test(lines) ? startOfLine(lines, separator, from, regExp.lastIndex) : lines.length;
   }
 
   /** The text of every match in a chunk, in few steps. Undefined where that would not be both safe and right. */

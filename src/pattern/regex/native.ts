@@ -14,10 +14,12 @@ export const MOST_NATIVE_STEPS = 12_000_000;
 const STEPS_PER_WORK = 4096;
 /** Where ASCII has one class to test, UTF-8 has a choice of byte sequences. */
 const STEPS_PER_UTF8_CHOICE = 2;
+/** For each character of the source. */
+const STEPS_TO_COMPILE = 256;
 // Writing and compiling a RegExp cannot pause either. Past these sizes the work goes to the matcher that can.
 const LONGEST_WIDE_SUBJECT = 1 << 20;
 const LONGEST_SETS = 8000;
-const LONGEST_SOURCE = 100_000;
+const LONGEST_SOURCE = 30_000;
 const MOST_PROPERTY_PAGES = 96;
 
 /** Gives the result of a search, once its steps have been counted. */
@@ -97,6 +99,8 @@ function mostPages(tree: Node): number {
 export class Native {
   /** The most steps that a search takes. Infinite if V8 cannot run it. */
   readonly costOfSearch: Cost;
+  /** The same, from one position. */
+  readonly costOfAttempt: Cost;
   /** V8 finds where a match starts, but may stop short of the longest. */
   readonly mayStopShort: boolean;
   /** V8 finds where a match starts, but may be wrong about its groups or `\K`. */
@@ -108,6 +112,8 @@ export class Native {
   readonly skip: string;
   #regExp: RegExp | undefined;
   #fromStart: RegExp | undefined;
+  #isPaidFor = false;
+  #sticky: RegExp | undefined;
   #withIndices: RegExp | undefined;
 
   constructor(given: Node, longest: boolean, alphabet: Alphabet, isUtf8: boolean) {
@@ -115,9 +121,10 @@ export class Native {
     const refers = contains(given, ({ kind }) => kind === "backreference");
     // One more group would change what the references stand for.
     const [tree, keptGroup] = refers ? [given, Infinity] : groupAfterKeep(given);
-    const steps = isAnchored(given) ? [cost[0], (cost[1] ?? 0) + 1, ...cost.slice(2)] : atEachPosition(cost);
+    const steps = isUtf8 ? cost.map((factor) => factor * STEPS_PER_UTF8_CHOICE) : cost;
     this.keptGroup = keptGroup;
-    this.costOfSearch = isUtf8 ? steps.map((factor) => factor * STEPS_PER_UTF8_CHOICE) : steps;
+    this.costOfAttempt = steps;
+    this.costOfSearch = isAnchored(given) ? [steps[0], (steps[1] ?? 0) + 1, ...steps.slice(2)] : atEachPosition(steps);
     this.mayStopShort = longest && !firstIsLongest(given, ambiguous);
     this.mayMisreport = contains(tree, (node) => node.kind === "keep" || repeatsUnlikeOthers(node)) || refers;
     this.source = translate(tree, alphabet, isUtf8);
@@ -127,6 +134,13 @@ export class Native {
   /** Whether `String.replace` and `String.match` give the right matches and groups. */
   get isExact(): boolean {
     return !this.mayStopShort && !this.mayMisreport;
+  }
+
+  /** The first call gives the steps that compiling takes, and later ones 0. */
+  takeCompilingCost(): number {
+    const steps = this.#isPaidFor ? 0 : this.source.length * STEPS_TO_COMPILE;
+    this.#isPaidFor = true;
+    return steps;
   }
 
   get regExp(): RegExp {
@@ -146,11 +160,18 @@ export class Native {
     return regExp.test(subject);
   }
 
-  exec(subject: Bytes, from: number): NativeMatch | undefined {
+  matchesAt(subject: Bytes, start: number): boolean {
+    this.#sticky ??= new RegExp(this.source, "y");
+    this.#sticky.lastIndex = start;
+    return this.#sticky.test(subject);
+  }
+
+  /** `base` is the offset of `subject` in a longer one, by which the match is then placed. */
+  exec(subject: Bytes, from: number, base = 0): NativeMatch | undefined {
     const regExp = from === 0 ? this.fromStart : this.regExp;
     regExp.lastIndex = from;
     const found = regExp.exec(subject);
-    return found ? new NativeMatch(this, found) : undefined;
+    return found ? new NativeMatch(this, found, base) : undefined;
   }
 
   /** Recording where groups lie slows every match, so the few that are asked are made again. */
@@ -161,22 +182,29 @@ export class Native {
   }
 }
 
-class NativeMatch implements Match {
+export class NativeMatch implements Match {
   readonly start: number;
   readonly end: number;
   readonly #native: Native;
   readonly #found: RegExpExecArray;
+  readonly #base: number;
 
-  constructor(native: Native, found: RegExpExecArray) {
+  constructor(native: Native, found: RegExpExecArray, base: number) {
+    this.#base = base;
     this.#native = native;
     this.#found = found;
-    this.end = found.index + found[0].length;
-    this.start = native.keptGroup < Infinity ? this.end - found[native.keptGroup].length : found.index;
+    this.end = base + found.index + found[0].length;
+    this.start = native.keptGroup < Infinity ? this.end - found[native.keptGroup].length : base + found.index;
   }
 
   /** Where V8 began this match, which lies before `start` if it passed a `\K`. */
   get triedAt(): number {
-    return this.#found.index;
+    return this.#base + this.#found.index;
+  }
+
+  /** Whether it is surely the right match, with the right groups, in a subject of this length. */
+  isSure(length: number): boolean {
+    return !this.#native.mayMisreport && !(this.#native.mayStopShort && this.end < length);
   }
 
   group(index: number): Bytes | undefined {
@@ -185,7 +213,8 @@ class NativeMatch implements Match {
 
   span(index: number): Span | undefined {
     if (index === 0) return [this.start, this.end];
-    return this.#native.indicesAt(this.#found.input, this.#found.index)?.[this.#numberOf(index)];
+    const indices = this.#native.indicesAt(this.#found.input, this.#found.index)?.[this.#numberOf(index)];
+    return indices && [this.#base + indices[0], this.#base + indices[1]];
   }
 
   #numberOf(index: number): number {
