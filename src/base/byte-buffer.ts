@@ -7,6 +7,7 @@ const SLACK = 4;
 /** From this length on, a native call is quicker than a loop. */
 const LONG_COPY = 512;
 const LONG_TEXT = 24;
+const PIECE_SIZE = 64 * 1024;
 const MOVED_PER_STEP = 1024 * 1024;
 const EVERY_BYTE = 0x01010101;
 const HIGH_BITS = 0x80808080 | 0;
@@ -136,6 +137,11 @@ export class ByteBuffer {
 
   text(start = 0, end = this.length): Bytes {
     return this.bytes.toString("latin1", start, end);
+  }
+
+  /** The same in pieces of a bounded size. */
+  *pieces(start = 0, end = this.length): Generator<Bytes> {
+    for (let at = start; at < end; at += PIECE_SIZE) yield this.text(at, Math.min(end, at + PIECE_SIZE));
   }
 
   /** Gives the contents, and empties the buffer. */

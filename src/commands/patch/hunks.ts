@@ -1,14 +1,50 @@
+import { ByteBuffer } from "../../base/byte-buffer.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { type Pair, type Range, sizeOf } from "../diff/changes.ts";
 import { unifiedRange } from "../diff/context-formats.ts";
 import { numbers } from "../diff/report.ts";
+import { LineTable } from "../shared/line-table.ts";
 
-/** The lines that a hunk looks for, or those that it leaves. */
-export interface Side {
+/** The lines of one side of all the hunks of a patch. */
+export class SideTable {
   /** Each with its newline, unless the file ends without one. */
-  readonly lines: Bytes[];
-  /** False for a line of context, which both sides have. */
-  readonly changed: boolean[];
+  readonly lines = new LineTable();
+  /** For each, 0 if it is context, which both sides have, and otherwise 1. */
+  readonly changed = new ByteBuffer();
+}
+
+/** The lines that a hunk looks for, or those that it leaves: a stretch of a table. */
+export class Side {
+  readonly table: SideTable;
+  readonly first: number;
+  length = 0;
+
+  constructor(table: SideTable) {
+    this.table = table;
+    this.first = table.lines.length;
+  }
+
+  /** Only the last side of its table can grow. */
+  add(line: Bytes, isChanged: boolean): void {
+    const { lines, changed } = this.table;
+    lines.data.add(line);
+    lines.endLine();
+    changed.addByte(Number(isChanged));
+    this.length++;
+  }
+
+  line(index: number): Bytes {
+    return index < this.length ? this.table.lines.line(this.first + index) : "";
+  }
+
+  isChanged(index: number): boolean {
+    return index < this.length && this.table.changed.bytes[this.first + index] === 1;
+  }
+
+  /** Where the run of changed lines, or of unchanged ones, that starts at `index` ends. */
+  endOfRun(index: number, areChanged: boolean): number {
+    return this.table.changed.find(this.first + index, this.first + this.length, Number(!areChanged)) - this.first;
+  }
 }
 
 export interface Hunk {
@@ -25,30 +61,29 @@ export function reversed({ starts, sides, heading }: Hunk): Hunk {
 
 /** How many unchanged lines a hunk has before its first change, and after its last. */
 export function contextOf({ sides: [old, next] }: Hunk): [before: number, after: number] {
-  const leading = ({ changed }: Side): number => (changed.indexOf(true) + 1 || changed.length + 1) - 1;
-  const trailing = ({ changed }: Side): number => changed.length - 1 - changed.lastIndexOf(true);
-  return [Math.min(leading(old), leading(next)), Math.min(trailing(old), trailing(next))];
+  let after = 0;
+  const shorter = Math.min(old.length, next.length);
+  while (after < shorter && !old.isChanged(old.length - 1 - after) && !next.isChanged(next.length - 1 - after)) after++;
+  return [Math.min(old.endOfRun(0, false), next.endOfRun(0, false)), after];
 }
 
 /** Each run of removed lines, with the run that is added in its place. One of the two may be empty. */
 export function* changesOf({ sides: [old, next] }: Hunk): Generator<Pair<Range>> {
-  for (let x = 0, y = 0; x < old.lines.length || y < next.lines.length; x++, y++) {
-    const [left, top] = [x, y];
-    while (old.changed[x]) x++;
-    while (next.changed[y]) y++;
-    if (x > left || y > top)
-      yield [
-        { start: left, end: x },
-        { start: top, end: y },
-      ];
+  for (let x = 0, y = 0; x < old.length || y < next.length; x++, y++) {
+    if (!old.isChanged(x) && !next.isChanged(y)) continue;
+    const removed = { start: x, end: old.endOfRun(x, true) };
+    const added = { start: y, end: next.endOfRun(y, true) };
+    yield [removed, added];
+    x = removed.end;
+    y = added.end;
   }
 }
 
 /** A hunk as it goes into a file of rejects, `shift` lines further down. */
 export function* formatReject(hunk: Hunk, shift: number, notation: string | undefined): Generator<Bytes> {
-  const [old, next] = hunk.sides.map(({ lines }, side) => ({
+  const [old, next] = hunk.sides.map(({ length }, side) => ({
     start: hunk.starts[side] + shift,
-    end: hunk.starts[side] + shift + lines.length,
+    end: hunk.starts[side] + shift + length,
   }));
   if (notation === "unified") {
     yield `@@ -${unifiedRange(old)} +${unifiedRange(next)} @@${hunk.heading}\n`;
@@ -85,9 +120,9 @@ function* withContext(
     yield* show(change);
     start = change[side].end;
   }
-  yield* marked(own, { start, end: own.lines.length }, mark);
+  yield* marked(own, { start, end: own.length }, mark);
 }
 
-function* marked({ lines }: Side, { start, end }: Range, mark: Bytes): Generator<Bytes> {
-  for (let at = start; at < end; at++) yield mark + lines[at];
+function* marked(side: Side, { start, end }: Range, mark: Bytes): Generator<Bytes> {
+  for (let at = start; at < end; at++) yield mark + side.line(at);
 }

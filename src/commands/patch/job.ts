@@ -1,3 +1,4 @@
+import type { ByteBuffer } from "../../base/byte-buffer.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { basename } from "../../base/path.ts";
 import { complete } from "../../base/steps.ts";
@@ -108,7 +109,7 @@ export class FilePatcher {
   #isEmpty(side: number): boolean {
     if (this.#hunks.length === 0) return this.#versions[side].absent === true;
     const hunk = this.#oriented(this.#hunks[0]);
-    return hunk.starts[side] === 0 && hunk.sides[side].lines.length === 0;
+    return hunk.starts[side] === 0 && hunk.sides[side].length === 0;
   }
 
   #movedTo(): Bytes | undefined {
@@ -213,13 +214,13 @@ export class FilePatcher {
     return target;
   }
 
-  async #applyHunks(lines: LineTable): Promise<readonly Bytes[]> {
+  async #applyHunks(lines: LineTable): Promise<ByteBuffer> {
     const { process } = this.#setup;
     const { silent, verbose, loose } = this.#options;
     const { cutShort, fault } = this.#body;
     const draft = new Draft(lines, loose);
     for (const [index, written] of this.#hunks.entries()) {
-      await process.tick(written.sides[0].lines.length);
+      await process.tick();
       if (cutShort && !fault && index === this.#hunks.length - 1) await this.#setup.say(CUT_SHORT);
       const found = this.#skipping ? undefined : await this.#locate(draft, written, index === 0);
       const hunk = this.#oriented(written);
@@ -237,7 +238,7 @@ export class FilePatcher {
         if (this.#skipping && !verbose) continue;
         const endings = [
           lines.line(Math.min(hunk.starts[0], lines.length - 1)) || undefined,
-          hunk.sides[0].lines.at(0),
+          hunk.sides[0].line(0) || undefined,
         ].map((line) => line?.endsWith("\r\n"));
         const note = endings.includes(true) && endings.includes(false) ? " (different line endings)" : "";
         outcome = `${this.#skipping ? "ignored" : "FAILED"} at ${hunk.starts[0] + growth + 1}${note}`;
@@ -271,7 +272,7 @@ export class FilePatcher {
     destination: Bytes,
     stat: Stat | undefined,
     old: LineTable,
-    result: readonly Bytes[],
+    result: ByteBuffer,
   ): Promise<boolean> {
     const { files, process, say } = this.#setup;
     const { dryRun, output, backup, noBackupIfMismatch, backupIfMismatch, removeEmpty, posix } = this.#options;
@@ -281,7 +282,7 @@ export class FilePatcher {
     if (undeletable) await say(`Not deleting file ${quoteIfNeeded(destination)} as content differs from patch\n`);
     if (dryRun) return !undeletable;
     if (output !== undefined) {
-      await files.collect(output, result);
+      await files.collect(output, result.pieces());
       return true;
     }
     const oldMode = stat?.mode ?? 0o666 & ~process.umask;
@@ -292,7 +293,7 @@ export class FilePatcher {
     } else if (this.#rejects.length < this.#hunks.length || this.#hunks.length === 0) {
       await files.write(
         destination,
-        result,
+        result.pieces(),
         (after.mode === before.mode && !this.#isLink ? undefined : after.mode) ?? oldMode,
       );
       if (this.#patch.git === "rename" && source !== destination) await files.remove(source);

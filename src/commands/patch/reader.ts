@@ -1,9 +1,10 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { Steps } from "../../base/steps.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import type { Pair } from "../diff/changes.ts";
 import { lacksLastNewline } from "../diff/lines.ts";
 import type { LineTable } from "../shared/line-table.ts";
-import type { Hunk, Side } from "./hunks.ts";
+import { type Hunk, Side, SideTable } from "./hunks.ts";
 
 export type Notation = "unified" | "context" | "normal";
 
@@ -19,26 +20,17 @@ export function fatal(message: Bytes): Failure {
   return new Failure(`**** ${message}`, 2);
 }
 
-function emptySides(): [Side, Side] {
-  return [
-    { lines: [], changed: [] },
-    { lines: [], changed: [] },
-  ];
-}
-
-function add(side: Side, line: Bytes, isChanged: boolean): void {
-  side.lines.push(line);
-  side.changed.push(isChanged);
+function emptySides([old, next]: Pair<SideTable>): Pair<Side> {
+  return [new Side(old), new Side(next)];
 }
 
 /** A context diff leaves out a half that has only context. This takes the context of each from the other. */
-function* filledOut([old, next]: readonly Side[]): Steps<Hunk["sides"]> {
-  const sides = emptySides();
-  for (let x = 0, y = 0; x < old.lines.length || y < next.lines.length; ) {
-    if (old.changed[x]) add(sides[0], old.lines[x++], true);
-    else if (next.changed[y]) add(sides[1], next.lines[y++], true);
+function* filledOut([old, next]: Pair<Side>, sides: Pair<Side>): Steps<Pair<Side>> {
+  for (let x = 0, y = 0; x < old.length || y < next.length; ) {
+    if (old.isChanged(x)) sides[0].add(old.line(x++), true);
+    else if (next.isChanged(y)) sides[1].add(next.line(y++), true);
     else {
-      for (const side of sides) add(side, old.lines[x] ?? next.lines[y], false);
+      for (const side of sides) side.add(x < old.length ? old.line(x) : next.line(y), false);
       x++;
       y++;
     }
@@ -62,6 +54,10 @@ export class HunkReader {
   /** The line that was looked at last. */
   #cached = { at: -1, text: "" };
 
+  readonly #tables = [new SideTable(), new SideTable()] as const;
+  /** The halves of context hunks, as they are written. */
+  readonly #halves = [new SideTable(), new SideTable()] as const;
+
   constructor(lines: LineTable) {
     this.unfinished = lacksLastNewline(lines);
     this.lines = lines;
@@ -81,6 +77,11 @@ export class HunkReader {
   /** The next hunk, if one follows at once. */
   *read(notation: Notation): Steps<Hunk | undefined> {
     const line = this.peek();
+    const { data, starts, length } = this.lines;
+    // Room that is never written takes no memory.
+    for (const table of notation === "context" ? [...this.#tables, ...this.#halves] : this.#tables) {
+      if (table.lines.length === 0) yield* table.lines.makeRoom(data.length - starts[this.at], length - this.at);
+    }
     if (notation === "unified") return line.startsWith("@@ -") ? yield* this.#unified() : undefined;
     if (notation === "context") return line.startsWith("********") ? yield* this.#context() : undefined;
     return NORMAL_HEADER.test(line) ? yield* this.#normal() : undefined;
@@ -113,7 +114,7 @@ export class HunkReader {
       Math.max(0, Number(oldStart) - Math.sign(left[0])),
       Math.max(0, Number(newStart) - Math.sign(left[1])),
     ] as const;
-    const sides = emptySides();
+    const sides = emptySides(this.#tables);
     while (left[0] > 0 || left[1] > 0) {
       if (this.peek() === "" && left[1] > MOST_LOST_LINES) throw fatal("unexpected end of file in patch");
       const line = this.#next() || " \n";
@@ -123,22 +124,23 @@ export class HunkReader {
       if (mark !== "-") left[1]--;
       if ((mark !== " " && mark !== "-" && mark !== "+") || left[0] < 0 || left[1] < 0) throw this.#malformed(line);
       const text = this.#ending(isBare ? line : line.slice(1));
-      if (mark !== "+") add(sides[0], text, mark === "-");
-      if (mark !== "-") add(sides[1], text, mark === "+");
-      if (sides[mark === "+" ? 1 : 0].lines.length % 64 === 0) yield 64 * LINE_WORK;
+      if (mark !== "+") sides[0].add(text, mark === "-");
+      if (mark !== "-") sides[1].add(text, mark === "+");
+      if (sides[mark === "+" ? 1 : 0].length % 64 === 0) yield 64 * LINE_WORK;
     }
-    if (!sides.some(({ changed }) => changed.includes(true))) throw this.#malformed(this.lines.line(this.at - 1));
+    if (sides.every((side) => side.endOfRun(0, false) === side.length))
+      throw this.#malformed(this.lines.line(this.at - 1));
     return { starts, sides, heading: heading.replace(/\n$/, "") };
   }
 
   *#context(): Steps<Hunk> {
     const heading = this.#next().replace(/^\*+|\n$/g, "");
-    const halves = emptySides();
+    const halves = emptySides(this.#halves);
     const old = yield* this.#half(/^\*\*\* (\d+)(?:,(\d+))?/, halves[0]);
     const next = yield* this.#half(/^--- (\d+)(?:,(\d+))?/, halves[1]);
-    const sides = yield* filledOut(halves);
+    const sides = yield* filledOut(halves, emptySides(this.#tables));
     return {
-      starts: [old - Math.sign(sides[0].lines.length), next - Math.sign(sides[1].lines.length)],
+      starts: [old - Math.sign(sides[0].length), next - Math.sign(sides[1].length)],
       sides,
       heading,
     };
@@ -149,9 +151,9 @@ export class HunkReader {
     const header = this.#next();
     const [, first, last = first] = pattern.exec(header) ?? [];
     if (!first) throw this.#malformed(header);
-    while (side.lines.length <= Number(last) - Number(first) && /^(?:[-+! ][ \t]|[-+! ]?\n)/.test(this.peek())) {
+    while (side.length <= Number(last) - Number(first) && /^(?:[-+! ][ \t]|[-+! ]?\n)/.test(this.peek())) {
       const line = this.#next();
-      add(side, this.#ending(line.slice(2) || "\n"), !/^[ \n]/.test(line));
+      side.add(this.#ending(line.slice(2) || "\n"), !/^[ \n]/.test(line));
       yield LINE_WORK;
     }
     return Number(first);
@@ -160,7 +162,7 @@ export class HunkReader {
   *#normal(): Steps<Hunk> {
     const [, oldFirst, oldLast = oldFirst, letter, newFirst, newLast = newFirst] =
       NORMAL_HEADER.exec(this.#next()) ?? [];
-    const sides = emptySides();
+    const sides = emptySides(this.#tables);
     if (letter !== "a") yield* this.#marked(Number(oldLast) - Number(oldFirst) + 1, "<", sides[0]);
     if (letter === "c" && !this.#next().startsWith("---")) throw fatal(`'---' expected at line ${this.at} of patch`);
     if (letter !== "d") yield* this.#marked(Number(newLast) - Number(newFirst) + 1, ">", sides[1]);
@@ -176,7 +178,7 @@ export class HunkReader {
       const line = this.#next();
       if (line === "") throw fatal(`unexpected end of file in patch at line ${this.at}`);
       if (line[0] !== sign) throw fatal(`'${sign}' followed by space or tab expected at line ${this.at} of patch`);
-      add(side, this.#ending(line.slice(2) || "\n"), true);
+      side.add(this.#ending(line.slice(2) || "\n"), true);
       yield LINE_WORK;
     }
   }

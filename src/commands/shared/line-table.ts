@@ -1,6 +1,6 @@
 import { ByteBuffer, compareRanges } from "../../base/byte-buffer.ts";
 import type { Bytes } from "../../base/bytes.ts";
-import { complete, type Steps } from "../../base/steps.ts";
+import { complete, completeNow, type Steps } from "../../base/steps.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
@@ -32,17 +32,21 @@ export class LineTable {
     return new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length >> 2);
   }
 
-  /** Makes room for so many more bytes and lines. */
+  /** Makes room for so many more bytes and lines. Without it the table grows as needed, but in one step. */
   *makeRoom(size: number, lines: number): Steps {
     yield* this.data.makeRoom(size);
-    if (this.length + lines < this.starts.length) return;
+    if (this.length + lines >= this.starts.length) yield* this.#growIndex(lines);
+  }
+
+  *#growIndex(lines: number): Steps {
     this.#index.length = 4 * (this.length + 1);
     yield* this.#index.makeRoom(4 * lines);
     this.starts = this.#viewIndex();
   }
 
-  /** Makes a line of what was added to `data` since the last one. There must be room for it. */
+  /** Makes a line of what was added to `data` since the last one. */
   endLine(): void {
+    if (this.length + 1 === this.starts.length) completeNow(this.#growIndex(1));
     this.starts[++this.length] = this.data.length;
   }
 
@@ -96,11 +100,8 @@ export class LineTable {
   }
 
   /** The text of the lines from `first` up to `end`, in pieces of a bounded size. */
-  *pieces(first = 0, end = this.length): Generator<Bytes> {
-    const stop = this.starts[end];
-    for (let at = this.starts[first]; at < stop; at += CHUNK_SIZE) {
-      yield this.data.text(at, Math.min(stop, at + CHUNK_SIZE));
-    }
+  pieces(first = 0, end = this.length): Iterable<Bytes> {
+    return this.data.pieces(this.starts[first], this.starts[end]);
   }
 
   equals(index: number, other: LineTable, otherIndex: number): boolean {

@@ -17,11 +17,8 @@ export class SpanOutput {
   }
 
   async flush(): Promise<void> {
-    const { buffer } = this;
-    for (let at = 0; at < buffer.length; at += CHUNK_SIZE) {
-      await this.#output.write(buffer.text(at, Math.min(buffer.length, at + CHUNK_SIZE)));
-    }
-    buffer.length = 0;
+    for (const piece of this.buffer.pieces()) await this.#output.write(piece);
+    this.buffer.length = 0;
   }
 
   /** The next line, for a reader that has none at hand. It flushes first, since the reading may have to wait. */

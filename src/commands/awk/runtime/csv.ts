@@ -1,19 +1,23 @@
 import type { Splitter } from "./splitters.ts";
 
-/** A quoted field ends at a quote that stands before a comma or the end. An unclosed one takes the rest. */
-const FIELD = /"((?:[^"]+|""|"(?!,|$))*)"?|[^,]*/y;
+const QUOTE = 0x22;
+const COMMA = 0x2c;
 
-/** Splits at commas outside quotes. The text is replaced by the unquoted fields, so that their bounds can point into it. */
-export const byCsv: Splitter = (fields) => {
+/** Splits at commas outside quotes. A quoted field ends at a quote before a comma or the end; an unclosed one takes the rest. */
+export const byCsv: Splitter = (fields, wanted) => {
   const { text } = fields;
-  let unquoted = "";
-  for (let at = 0; at <= text.length; at = FIELD.lastIndex + 1) {
-    FIELD.lastIndex = at;
-    const [whole, quoted] = FIELD.exec(text) ?? [""];
-    const field = quoted?.replaceAll('""', '"') ?? whole;
-    fields.add(unquoted.length, unquoted.length + field.length);
-    unquoted += `${field},`;
+  while (!fields.done && fields.count < wanted) {
+    if (fields.at === text.length || text.charCodeAt(fields.at) !== QUOTE) {
+      const comma = text.indexOf(",", fields.at);
+      fields.addBefore(comma, comma + 1);
+      continue;
+    }
+    let quote = text.indexOf('"', ++fields.at);
+    while (quote >= 0 && quote + 1 < text.length && text.charCodeAt(quote + 1) !== COMMA) {
+      quote = text.indexOf('"', quote + (text.charCodeAt(quote + 1) === QUOTE ? 2 : 1));
+    }
+    fields.hasQuotes = true;
+    fields.addBefore(quote, quote + 2);
+    fields.done ||= quote + 1 === text.length;
   }
-  fields.text = unquoted.slice(0, -1);
-  fields.done = true;
 };

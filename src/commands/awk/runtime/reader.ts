@@ -64,7 +64,7 @@ export class RecordReader extends LineReader {
     this.chunk = this.chunk.slice(from - this.at);
     const goal = this.chunk.length > CHUNK_SIZE ? 2 * this.chunk.length : 0;
     do {
-      const more = await this.input.read();
+      const more = await (this.#runtime.isCsv ? this.input.readLines() : this.input.read());
       this.#ended = more === "";
       this.chunk = this.#runtime.checked(this.chunk + more);
     } while (!this.#ended && this.chunk.length < goal);
@@ -76,7 +76,10 @@ export class RecordReader extends LineReader {
     let quotes = 0;
     for (let start = this.at, end = buffer.indexOf("\n", start); end >= 0; end = buffer.indexOf("\n", start)) {
       quotes += countOccurrences(buffer.slice(start, end), '"');
-      if (quotes % 2 === 0) return `${this.#take(end, "\n")}\n`.replaceAll("\r\n", "\n").slice(0, -1);
+      if (quotes % 2 === 0) {
+        const record = this.#take(end, "\n");
+        return record.includes("\r") ? `${record}\n`.replaceAll("\r\n", "\n").slice(0, -1) : record;
+      }
       start = end + 1;
     }
     return this.#rest();

@@ -21,6 +21,8 @@ export class Fields {
   done = true;
   /** The text is known to hold no other blanks. */
   onlySpaces = false;
+  /** Some fields are quoted, as in CSV. Their bounds lie within the quotes. */
+  hasQuotes = false;
   readonly #process: Process;
   #splitter: Splitter = byBlanks;
   /** The start and the end of each. */
@@ -34,6 +36,7 @@ export class Fields {
     this.text = text;
     this.onlySpaces = onlySpaces;
     this.#splitter = splitter;
+    this.hasQuotes = false;
     this.count = this.at = 0;
     this.done = text === "";
   }
@@ -80,11 +83,14 @@ export class Fields {
 
   /** From 1. */
   get(index: number): Bytes {
-    return this.text.slice(this.#bounds[2 * index - 2], this.#bounds[2 * index - 1]);
+    const start = this.#bounds[2 * index - 2];
+    const field = this.text.slice(start, this.#bounds[2 * index - 1]);
+    return this.hasQuotes && this.text[start - 1] === '"' ? field.replaceAll('""', '"') : field;
   }
 
   /** The fields from `first` to `last`, with `glue` between. Where the text has that glue already, it is not cut. */
   join(first: number, last: number, glue: Bytes): Bytes {
+    if (this.hasQuotes) return Array.from({ length: last - first + 1 }, (_, at) => this.get(first + at)).join(glue);
     const { text } = this;
     const bounds = this.#bounds;
     const code = glue.length === 1 ? glue.charCodeAt(0) : -1;
@@ -101,6 +107,7 @@ export class Fields {
 
   /** What lies between a field and the next. */
   after(index: number): Bytes {
+    if (this.hasQuotes) return index > 0 && index < this.count ? "," : "";
     const end = index < this.count ? this.#bounds[2 * index] : undefined;
     return this.text.slice(index > 0 ? this.#bounds[2 * index - 1] : 0, end);
   }
