@@ -1,26 +1,26 @@
-import { Buffer } from "#runtime/buffer";
+import { ByteBuffer } from "../../base/byte-buffer.ts";
 import type { Bytes } from "../../base/bytes.ts";
 import { ALL_BYTES } from "./tr-sets.ts";
 
-// The loops that tr runs over every byte. None has a branch, since that would often be mispredicted.
+// The loops that tr runs over every byte. None branches on a single byte, since that would often be mispredicted.
 
-/** Rewrites the first `size` bytes in place, and gives how many they have become. It may spoil those that follow. */
-export type Edit = (bytes: Uint8Array, size: number) => number;
+/** Rewrites the bytes in place, and gives how many they have become. */
+export type Edit = (buffer: ByteBuffer) => number;
 
-/** Applies the edits in turn. One buffer, of a whole number of words, serves for all the chunks. */
+/** Applies the edits in turn. */
 export function editor(edits: readonly Edit[]): (chunk: Bytes) => Bytes {
-  let bytes = Buffer.alloc(0);
+  const buffer = new ByteBuffer();
   return (chunk) => {
-    if (bytes.length < chunk.length) bytes = Buffer.allocUnsafe((chunk.length + 3) & ~3);
-    const size = edits.reduce((left, edit) => edit(bytes, left), bytes.write(chunk, "latin1"));
-    return bytes.toString("latin1", 0, size);
+    buffer.load(chunk);
+    for (const edit of edits) buffer.length = edit(buffer);
+    return buffer.take();
   };
 }
 
 export function translating(sources: readonly number[], targets: readonly number[]): Edit {
   const mapping = Uint8Array.from(ALL_BYTES);
   for (let i = 0; i < Math.min(sources.length, targets.length); i++) mapping[sources[i]] = targets[i];
-  return (bytes, size) => {
+  return ({ bytes, length: size }) => {
     translateWords(new Int32Array(bytes.buffer, bytes.byteOffset, (size + 3) >> 2), mapping);
     return size;
   };
@@ -43,15 +43,28 @@ function membership(set: readonly number[]): Uint8Array {
 
 export function deleting(set: readonly number[]): Edit {
   const deleted = membership(set);
-  return (bytes, size) => remove(bytes, size, deleted);
+  const [only] = set.length === 1 ? set : [];
+  return (buffer) => {
+    const first = only === undefined ? 0 : buffer.bytes.indexOf(only);
+    return first < 0 || first >= buffer.length ? buffer.length : remove(buffer, first, deleted);
+  };
 }
 
-function remove(bytes: Uint8Array, size: number, deleted: Uint8Array): number {
-  let length = 0;
-  for (let at = 0; at < size; at++) {
-    const byte = bytes[at];
-    bytes[length] = byte;
-    length = (length + 1 - deleted[byte]) | 0;
+function remove({ bytes, words, length: size }: ByteBuffer, first: number, deleted: Uint8Array): number {
+  let length = first;
+  for (let at = first; at < size; at += 4) {
+    const word = words.getInt32(at, true);
+    const hits =
+      deleted[word & 0xff] | deleted[(word >> 8) & 0xff] | deleted[(word >> 16) & 0xff] | deleted[word >>> 24];
+    if (hits === 0 && at + 4 <= size) {
+      words.setInt32(length, word, true);
+      length += 4;
+      continue;
+    }
+    for (let left = Math.min(4, size - at), rest = word; left > 0; left--, rest >>= 8) {
+      bytes[length] = rest;
+      length += 1 - deleted[rest & 0xff];
+    }
   }
   return length;
 }
@@ -59,7 +72,7 @@ function remove(bytes: Uint8Array, size: number, deleted: Uint8Array): number {
 export function squeezing(set: readonly number[]): Edit {
   const squeezed = membership(set);
   let last = 256;
-  return (bytes, size) => {
+  return ({ bytes, length: size }) => {
     const before = last;
     if (size > 0) last = bytes[size - 1];
     return squeeze(bytes, size, squeezed, before);

@@ -1,7 +1,8 @@
 import { ByteBuffer } from "../../base/byte-buffer.ts";
-import { type Bytes, isUtf8, splitChars } from "../../base/bytes.ts";
+import { type Bytes, isAscii, isUtf8, splitChars } from "../../base/bytes.ts";
 import { complete, type Steps } from "../../base/steps.ts";
 import { Failure } from "../../kernel/unwind.ts";
+import { usesBytes } from "../../pattern/regex.ts";
 import { parseCount } from "../shared/counts.ts";
 import { eachInput, lineChunks } from "../shared/inputs.ts";
 import { LONGEST_LAID_OUT, requireShort } from "../shared/line-reader.ts";
@@ -49,7 +50,7 @@ Differences:
     const lines = new LineTable();
     const status = await eachInput(process, operands, async (input) => {
       for await (const chunk of lineChunks(input)) {
-        const text = cleaned(chunk, options.keepEmpty);
+        const text = cleaned(chunk, options.keepEmpty, usesBytes(process.env));
         const before = lines.length;
         await complete(process, lines.add(text, "\n"));
         process.hold(text.length + Uint32Array.BYTES_PER_ELEMENT * (lines.length - before));
@@ -64,14 +65,14 @@ Differences:
   },
 });
 
-/** Whole lines, without the blank ones, and with bytes that are not UTF-8 spelled out. */
-function cleaned(chunk: Bytes, keepEmpty: boolean): Bytes {
+/** Whole lines, without the blank ones, and with bytes that are no characters spelled out. */
+function cleaned(chunk: Bytes, keepEmpty: boolean, singleBytes: boolean): Bytes {
   // Only the first line of a chunk can be longer than one read.
   requireShort(chunk.split("\n", 1)[0]);
   let text = chunk.endsWith("\n") ? chunk : `${chunk}\n`;
   if (text[0] <= " " || LEADING_BLANK.test(text)) text = text.replace(BLANK_LINE, keepEmpty ? "\n" : "");
-  if (isUtf8(text)) return text;
-  return splitChars(text)
+  if (singleBytes ? isAscii(text) : isUtf8(text)) return text;
+  return (singleBytes ? text.split("") : splitChars(text))
     .map((char) => (char.length === 1 && char > "\x7f" ? `\\x${char.charCodeAt(0).toString(16)}` : char))
     .join("");
 }

@@ -1,7 +1,7 @@
-import type { Bytes } from "../../base/bytes.ts";
 import type { Steps } from "../../base/steps.ts";
 import type { LineTable } from "../shared/line-table.ts";
 import { inStrides, STRIDE } from "../shared/strides.ts";
+import type { KeyMaker } from "./keys.ts";
 import { Myers } from "./myers.ts";
 import { Numbering } from "./numbering.ts";
 import { findHopelessLines, slideChanges } from "./tidy.ts";
@@ -22,8 +22,8 @@ export interface Change {
 }
 
 export interface Matching {
-  /** Lines are the same if this gives the same for them. Without it they must be identical. */
-  readonly keyOf?: ((line: Bytes) => Bytes | Steps<Bytes>) | undefined;
+  /** Lines are the same if their keys are. Without it they must be identical. */
+  readonly keys?: KeyMaker | undefined;
   readonly minimal: boolean;
   /** How many of the identical lines at either end still take part, so that a change can slide into them. */
   readonly horizon: number;
@@ -33,14 +33,16 @@ export function sizeOf({ start, end }: Range): number {
   return end - start;
 }
 
-export function* findChanges(files: Pair<LineTable>, { keyOf, minimal, horizon }: Matching): Steps<Change[]> {
+export function* findChanges(files: Pair<LineTable>, { keys, minimal, horizon }: Matching): Steps<Change[]> {
   const [head, tail] = yield* identicalEnds(files, horizon);
   const numbering = new Numbering(files[0].length + files[1].length - 2 * (head + tail));
   const numbered: Int32Array[] = [];
   for (const lines of files) {
     const end = lines.length - tail;
     numbered.push(
-      yield* keyOf ? numbering.add(yield* lines.map(keyOf, head, end), 0, end - head) : numbering.add(lines, head, end),
+      yield* keys
+        ? numbering.add(yield* keys.keysOf(lines, head, end), 0, end - head)
+        : numbering.add(lines, head, end),
     );
   }
   const changed: Uint8Array[] = [];

@@ -11,9 +11,10 @@ import { openOperand } from "../shared/inputs.ts";
 import { LineTable } from "../shared/line-table.ts";
 import { type Change, findChanges, type Pair } from "./changes.ts";
 import { context, unified } from "./context-formats.ts";
+import { KeyMaker } from "./keys.ts";
 import { lacksLastNewline, readAllLines, release, writeAll } from "./lines.ts";
 import { merged } from "./merged.ts";
-import { ignoresTrailingBlanks, lineKey, type Settings, type Style, trimBlanks } from "./options.ts";
+import { ignoresTrailingBlanks, type Settings, type Style, trimBlanks } from "./options.ts";
 import { ed, forwardEd, normal, rcs } from "./plain-formats.ts";
 import { type Format, Report } from "./report.ts";
 import { sideBySide } from "./side-by-side.ts";
@@ -112,8 +113,7 @@ export class FileComparer {
       await complete(process, this.#prepare(raw[0])),
       await complete(process, this.#prepare(raw[1])),
     ] as const;
-    const keyOf = this.#usesKeys ? (line: Bytes) => lineKey(line, settings) : undefined;
-    const matching = { keyOf, minimal: options.minimal, horizon };
+    const matching = { keys: this.#usesKeys ? new KeyMaker(settings) : undefined, minimal: options.minimal, horizon };
     const changes = await complete(process, findChanges(files, matching));
     if (options.ignoreBlank || this.#ignored)
       for (const change of changes) change.ignorable = await this.#isIgnorable(files, change);

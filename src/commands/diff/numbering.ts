@@ -1,4 +1,3 @@
-import { compareRanges } from "../../base/byte-buffer.ts";
 import type { Steps } from "../../base/steps.ts";
 import type { LineTable } from "../shared/line-table.ts";
 import { inStrides } from "../shared/strides.ts";
@@ -50,6 +49,12 @@ export class Numbering {
     const limit = table.starts[first] + BYTES_PER_STEP;
     let index = first;
     for (; index < end && table.starts[index] < limit && index - first < BYTES_PER_STEP; index++) {
+      // A line mostly follows the one that it followed before, which saves the look-up.
+      const guess = index > first ? numbers[index - first - 1] + 1 : this.size;
+      if (guess < this.size && this.#isLike(guess, table, index)) {
+        numbers[index - first] = guess;
+        continue;
+      }
       const hash = this.#hash(table, index);
       const slot = this.#slotOf(table, index, hash);
       if (this.#slots[slot] === 0) {
@@ -74,26 +79,16 @@ export class Numbering {
     return mix(mix(hash, rest), 0);
   }
 
-  #slotOf({ data, starts }: LineTable, index: number, hash: number): number {
+  #slotOf(table: LineTable, index: number, hash: number): number {
     const mask = this.#slots.length - 1;
     for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
       const number = this.#slots[slot] - 1;
-      if (number < 0) return slot;
-      if (this.#hashes[number] !== hash) continue;
-      const owner = this.#tables[this.#owners[number]];
-      const first = this.#firsts[number];
-      if (
-        compareRanges(
-          data,
-          starts[index],
-          starts[index + 1],
-          owner.data,
-          owner.starts[first],
-          owner.starts[first + 1],
-        ) === 0
-      )
-        return slot;
+      if (number < 0 || (this.#hashes[number] === hash && this.#isLike(number, table, index))) return slot;
     }
+  }
+
+  #isLike(number: number, table: LineTable, index: number): boolean {
+    return table.equals(index, this.#tables[this.#owners[number]], this.#firsts[number]);
   }
 }
 

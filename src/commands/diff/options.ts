@@ -1,5 +1,4 @@
-import { type Bytes, detach } from "../../base/bytes.ts";
-import type { Steps } from "../../base/steps.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { type Arguments, flag, list, UsageError, value } from "../shared/options.ts";
 
 export const OPTIONS = {
@@ -121,8 +120,8 @@ export function settle({ options, given, last }: DiffArguments): Settings {
   };
 }
 
-export function expandTabs(line: Bytes, tabSize: number, column = 0): Bytes {
-  let added = column;
+export function expandTabs(line: Bytes, tabSize: number): Bytes {
+  let added = 0;
   return line.replace(/\t/g, (_, at: number) => {
     const width = tabSize - ((at + added) % tabSize);
     added += width - 1;
@@ -138,32 +137,4 @@ export function trimBlanks(line: Bytes): Bytes {
   let end = line.length;
   while (end > 0 && " \t\n\v\f\r".includes(line[end - 1])) end--;
   return line.slice(0, end);
-}
-
-const PIECE_SIZE = 16 * 1024;
-
-/** What is left of a line once all that the options ignore is taken out. A long line takes steps. */
-export function lineKey(line: Bytes, settings: Settings): Bytes | Steps<Bytes> {
-  const text = ignoresTrailingBlanks(settings.options) ? trimBlanks(line) : line;
-  return text.length > PIECE_SIZE ? keyInPieces(text, settings) : keyOfPiece(text, settings, 0);
-}
-
-function* keyInPieces(text: Bytes, settings: Settings): Steps<Bytes> {
-  let key = "";
-  let inBlanks = false;
-  for (let at = 0; at < text.length; at += PIECE_SIZE) {
-    // What `replace` gives is a chain of every stretch that it kept. Millions of those are slow to collect.
-    const piece = detach(keyOfPiece(text.slice(at, at + PIECE_SIZE), settings, key.length));
-    key += inBlanks && piece[0] === " " ? piece.slice(1) : piece;
-    inBlanks = settings.options.ignoreAmount && piece.endsWith(" ");
-    yield PIECE_SIZE >> 4;
-  }
-  return key;
-}
-
-function keyOfPiece(text: Bytes, { options, tabSize }: Settings, column: number): Bytes {
-  let key = text;
-  if (options.ignoreSpace || options.ignoreAmount) key = key.replace(/[ \t-\r]+/g, options.ignoreSpace ? "" : " ");
-  if (options.ignoreTabs) key = expandTabs(key, tabSize, column);
-  return options.ignoreCase ? key.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()) : key;
 }

@@ -127,12 +127,11 @@ export class LineTable {
   }
 
   /** A table of what `change` makes of each line from `first` up to `end`. */
-  *map(change: (line: Bytes) => Bytes | Steps<Bytes>, first = 0, end = this.length): Steps<LineTable> {
+  *map(change: (line: Bytes) => Bytes, first = 0, end = this.length): Steps<LineTable> {
     const table = new LineTable();
     yield* table.makeRoom(this.starts[end] - this.starts[first], end - first);
     for (let index = first; index < end; index++) {
-      const making = change(this.line(index));
-      const line = typeof making === "string" ? making : yield* making;
+      const line = change(this.line(index));
       table.data.add(line);
       table.endLine();
       if (index % 16 === 0 || line.length > 1024) yield 16;

@@ -19,9 +19,7 @@ export class Xxh64 {
     const all = this.#rest + data;
     const whole = all.length - (all.length % STRIPE);
     const words = viewOf(all);
-    const lanes = this.#lanes;
-    for (let at = 0; at < whole; at += 8)
-      lanes[(at >> 3) & 3] = round(lanes[(at >> 3) & 3], words.getBigUint64(at, true));
+    for (let lane = 0; lane < 4; lane++) this.#lanes[lane] = rounds(this.#lanes[lane], words, 8 * lane, whole);
     this.#rest = all.slice(whole);
     this.#length += data.length;
   }
@@ -46,7 +44,34 @@ export class Xxh64 {
 }
 
 function round(lane: bigint, word: bigint): bigint {
-  return wrap(rotate(wrap(lane + word * P2), 31n) * P1);
+  const view = new DataView(new ArrayBuffer(8));
+  view.setBigUint64(0, word, true);
+  return rounds(lane, view, 0, 8);
+}
+
+const lowHalf = (value: bigint): number => Number(BigInt.asIntN(32, value));
+const [P1_LOW, P1_HIGH, P2_LOW, P2_HIGH] = [P1, P1 >> 32n, P2, P2 >> 32n].map(lowHalf);
+
+/** Takes one word of each stripe into a lane. It works on halves, since bigints take five times as long. */
+function rounds(lane: bigint, words: DataView, first: number, end: number): bigint {
+  let low = lowHalf(lane) | 0;
+  let high = lowHalf(lane >> 32n) | 0;
+  for (let at = first; at < end; at += STRIPE) {
+    const word = words.getInt32(at, true);
+    const sum = (low + Math.imul(word, P2_LOW)) | 0;
+    const carry = +(sum >>> 0 < low >>> 0);
+    const sumHigh = (high + carry + productHigh(word, words.getInt32(at + 4, true), P2_LOW, P2_HIGH)) | 0;
+    const rotated = (sum << 31) | (sumHigh >>> 1);
+    low = Math.imul(rotated, P1_LOW);
+    high = productHigh(rotated, (sumHigh << 31) | (sum >>> 1), P1_LOW, P1_HIGH);
+  }
+  return (BigInt(high >>> 0) << 32n) | BigInt(low >>> 0);
+}
+
+/** The high half of a product of 64 bits. The error of the double is far too small to survive the rounding. */
+function productHigh(aLow: number, aHigh: number, bLow: number, bHigh: number): number {
+  const overflow = ((aLow >>> 0) * (bLow >>> 0) - (Math.imul(aLow, bLow) >>> 0)) / 2 ** 32 + 0.5;
+  return ((overflow | 0) + Math.imul(aLow, bHigh) + Math.imul(aHigh, bLow)) | 0;
 }
 
 function rotate(value: bigint, by: bigint): bigint {
