@@ -46,6 +46,8 @@ const WORKLOADS = [
   ["seq $n | shuf | sort | uniq -c | sort -rn | head -5", 50_000],
   ["seq $n | tr -d '\\n' | grep -o 77 | wc", 100_000],
   ["seq $n > a; sed '0~50d' a > b; diff -u a b | patch a", 20_000],
+  ["seq $n > a; shuf a > b; diff -u a b | patch a", 5000],
+  ["seq $n > a; sed '0~20d' a > b; shuf a > c; diff -u a b | patch -fs c > /dev/null; test -s c.rej", 5000],
   ["seq $n | jq -s 'map(. * 2) | add'", 30_000],
 ];
 

@@ -50,6 +50,18 @@ export function descriptorCalls(process: Process, interrupts: Interrupts) {
 
     /** Gives up to `size` bytes, at most 1 MiB, or "" at the end. */
     read: (fd: number, size: number) => read(fds.get(fd), size),
+    /** The same, but it takes all that is at hand, and says if that reached the end, which saves a round trip. */
+    async readAhead(fd: number, size: number): Promise<{ data: Bytes; isEnd: boolean }> {
+      const file = fds.get(fd);
+      const wanted = Math.min(size, LONGEST_READ);
+      let data = "";
+      while (data.length < wanted && (data === "" || file.front.ready)) {
+        const chunk = await read(file, wanted - data.length);
+        if (chunk === "") return { data, isEnd: true };
+        data += chunk;
+      }
+      return { data, isEnd: false };
+    },
     write: (fd: number, data: Bytes) => process.writeTo(fds.get(fd), data),
 
     /** These two leave the file's position where it was. */

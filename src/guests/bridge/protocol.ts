@@ -11,6 +11,8 @@ export interface Start {
   readonly argv: readonly Bytes[];
   readonly env: readonly (readonly [name: Bytes, value: Bytes])[];
   readonly cwd: Bytes;
+  /** Paths that the guest looks for at every start, and that do not exist. Knowing that saves round trips. */
+  readonly missing?: readonly Bytes[];
 }
 
 /** A method of `SystemCalls`, or "exit": the last request of a run, and the only one that gets no reply. */

@@ -5,7 +5,7 @@ import { Failure } from "../../kernel/unwind.ts";
 import { GuestMemory } from "./guest-memory.ts";
 import { Interrupts } from "./interrupts.ts";
 import type { Workers } from "./pool.ts";
-import { type GuestWorker, type Reply, type Request, Unavailable } from "./protocol.ts";
+import { type GuestWorker, type Reply, type Request, type Start, Unavailable } from "./protocol.ts";
 import { accepts, isRequest, isSystemCall } from "./signatures.ts";
 import { type SystemCalls, systemCalls } from "./system-calls.ts";
 import { notAvailable } from "./unavailable.ts";
@@ -15,11 +15,16 @@ const CRASH_STATUS = 134;
 const MOST_GROWTH_KEPT = 64 * 1024 * 1024;
 
 /** Runs a guest as `process`, on a worker from `pool`, and gives its exit status. */
-export async function runGuest(process: Process, pool: Workers, argv = process.argv): Promise<number> {
+export async function runGuest(
+  process: Process,
+  pool: Workers,
+  argv = process.argv,
+  missing: Start["missing"] = [],
+): Promise<number> {
   const worker = await pool.borrow(process).catch(explainUnavailable);
   let isReusable = false;
   try {
-    const { status, growth } = await serve(process, worker, argv);
+    const { status, growth } = await serve(process, worker, { argv, env: [...process.env], cwd: process.cwd, missing });
     isReusable = growth <= MOST_GROWTH_KEPT;
     return status;
   } finally {
@@ -29,17 +34,13 @@ export async function runGuest(process: Process, pool: Workers, argv = process.a
 }
 
 /** Answers the guest's system calls until it exits. It waits for each answer, which is the back-pressure. */
-async function serve(
-  process: Process,
-  worker: GuestWorker,
-  argv: Process["argv"],
-): Promise<{ status: number; growth: number }> {
+async function serve(process: Process, worker: GuestWorker, start: Start): Promise<{ status: number; growth: number }> {
   const interrupts = new Interrupts(process);
   const cleanUps = [() => interrupts.setAlarm(null)];
   const calls = systemCalls(process, interrupts, (cleanUp) => cleanUps.push(cleanUp));
   const memory = new GuestMemory(process, worker);
   cleanUps.push(() => memory.stopWatching());
-  let next = worker.start({ argv, env: [...process.env], cwd: process.cwd });
+  let next = worker.start(start);
   try {
     for (;;) {
       const request: unknown = await process.wait(next.catch(explainCrash));

@@ -96,6 +96,7 @@ const SIGNATURES: Readonly<Record<keyof SystemCalls, Test>> = {
   open: tuple(name, openFlags),
   close: tuple(fd),
   read: tuple(fd, size),
+  readAhead: tuple(fd, size),
   write: tuple(fd, bytes),
   readAt: tuple(fd, size, size),
   writeAt: tuple(fd, bytes, size),

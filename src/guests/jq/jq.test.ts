@@ -52,3 +52,10 @@ test("a run finds nothing of the one before, however that ended", async () => {
     jq -n '"a" | test("A"; "i")'`;
   expect((await run(script)).output).toBe("[null,[],0]\ntrue\ntrue\n");
 });
+
+test("jq reads more files than it could keep open, and a pipe that fills slowly", async () => {
+  const files = Object.fromEntries(Array.from({ length: 1100 }, (_, i) => [`${i}.json`, "1\n"]));
+  expect((await run("jq -s add *.json; { echo 1; sleep 0.05; echo 2; } | jq -s add", { files })).output).toBe(
+    "1100\n3\n",
+  );
+});

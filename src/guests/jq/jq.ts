@@ -1,5 +1,7 @@
+import type { Bytes } from "../../base/bytes.ts";
 import { flag } from "../../commands/shared/options.ts";
 import { helpText } from "../../commands/shared/utility.ts";
+import type { Process } from "../../kernel/process.ts";
 import type { Command } from "../../kernel/system.ts";
 import { runGuest } from "../bridge/run.ts";
 import { workers } from "./workers.ts";
@@ -34,5 +36,14 @@ export const jq: Command = async (process) => {
     return 0;
   }
   process.errorStatus = 2;
-  return runGuest(process, workers, ["jq", ...process.argv.slice(1)]);
+  return runGuest(process, workers, ["jq", ...process.argv.slice(1)], await missingStartFiles(process));
 };
+
+/** Of the places where jq looks for the user's own definitions, those that do not exist. */
+async function missingStartFiles({ env, fs }: Process): Promise<Bytes[]> {
+  const home = env.get("HOME");
+  const missing: Bytes[] = [];
+  for (const path of home ? [`${home}/.jq`, `${home}/jq/main.jq`] : [])
+    if (!(await fs.tryStat(path))) missing.push(path);
+  return missing;
+}

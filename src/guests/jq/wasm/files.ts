@@ -2,6 +2,7 @@ import { ByteBuffer } from "../../../base/byte-buffer.ts";
 import type { Bytes } from "../../../base/bytes.ts";
 import { andThen, attempt, type Maybe } from "../../../base/maybe.ts";
 import { type Errno, systemError } from "../../../kernel/errno.ts";
+import type { FileKind } from "../../../kernel/filesystem.ts";
 import { type KernelClient, OUTPUT_BATCH } from "../../bridge/client.ts";
 import type { Heap } from "./heap.ts";
 
@@ -24,11 +25,21 @@ const NUMBERS: Partial<Record<Errno, number>> = ERRNO;
 const READ_SIZE = 256 * 1024;
 const STAT_SIZE = 96;
 
+interface OpenFile {
+  unread: Bytes;
+  /** The kernel has said that nothing follows what is unread. */
+  isAtEnd: boolean;
+  readonly kind?: FileKind;
+}
+
 /** jq's system calls on files. It reads far ahead, since each call to the kernel takes a round trip. */
 export class Files {
   readonly #heap: Heap;
   readonly #kernel: KernelClient;
-  readonly #open = new Map<number, { unread: Bytes; isDirectory?: boolean }>([[0, { unread: "" }]]);
+  readonly #open = new Map<number, OpenFile>([[0, { unread: "", isAtEnd: false }]]);
+  /** A regular file that jq has closed. The kernel hears of it only if another follows, since the end closes all. */
+  #closed: number | undefined;
+  missing: readonly Bytes[] = [];
   /** What goes to stdout with the next call. jq writes each line by itself. */
   readonly output = new ByteBuffer();
   /** With `--unbuffered`, output is passed on as it is made. */
@@ -42,17 +53,23 @@ export class Files {
   open(path: number): Maybe<number> {
     return orErrno(-1, () =>
       andThen(this.#kernel.call("open", this.#heap.string(path), { read: true }), ({ fd, kind }) => {
-        this.#open.set(fd, { unread: "", isDirectory: kind === "directory" });
+        this.#open.set(fd, { unread: "", isAtEnd: false, kind });
         return fd;
       }),
     );
   }
 
   close(fd: number): Maybe<number> {
-    return fd > 2 && this.#open.delete(fd) ? andThen(this.#kernel.call("close", fd), () => 0) : 0;
+    const file = this.#open.get(fd);
+    if (fd <= 2 || !file) return 0;
+    this.#open.delete(fd);
+    const closing = file.kind === "file" ? this.#closed : fd;
+    if (file.kind === "file") this.#closed = fd;
+    return closing === undefined ? 0 : andThen(this.#kernel.call("close", closing), () => 0);
   }
 
   stat(path: number, result: number): Maybe<number> {
+    if (this.missing.includes(this.#heap.string(path))) return -ERRNO.ENOENT;
     return orErrno(-1, () =>
       andThen(this.#kernel.call("stat", this.#heap.string(path)), ({ kind }) =>
         this.#describe(result, kind === "directory"),
@@ -61,11 +78,11 @@ export class Files {
   }
 
   fstat(fd: number, result: number): number {
-    return this.#describe(result, this.#open.get(fd)?.isDirectory);
+    return this.#describe(result, this.#open.get(fd)?.kind === "directory");
   }
 
   /** jq asks only whether something is a directory. */
-  #describe(result: number, isDirectory: boolean | undefined): number {
+  #describe(result: number, isDirectory: boolean): number {
     this.#heap.bytes.fill(0, result, result + STAT_SIZE);
     this.#heap.setInts(result + 4, [isDirectory ? 0o40755 : 0o100644]);
     return 0;
@@ -76,7 +93,7 @@ export class Files {
     const file = this.#open.get(fd);
     if (!file) return ERRNO.EBADF;
     return orErrno(1, () =>
-      andThen(file.unread || this.#kernel.call("read", fd, READ_SIZE), (data) => {
+      andThen(file.unread || this.#readAhead(fd, file), (data) => {
         let total = 0;
         for (let at = vectors; at < vectors + 8 * count; at += 8) {
           total += heap.bytes.write(data.slice(total, total + heap.int(at + 4)), heap.int(at), "latin1");
@@ -86,6 +103,14 @@ export class Files {
         return 0;
       }),
     );
+  }
+
+  #readAhead(fd: number, file: OpenFile): Maybe<Bytes> {
+    if (file.isAtEnd) return "";
+    return andThen(this.#kernel.call("readAhead", fd, READ_SIZE), ({ data, isEnd }) => {
+      file.isAtEnd = isEnd;
+      return data;
+    });
   }
 
   write(fd: number, vectors: number, count: number, result: number): Maybe<number> {

@@ -92,6 +92,7 @@ class Jq {
     this.#start = start;
     this.#clock.zone = zoneFor(new Map(start.env).get("TZ"));
     this.#files.unbuffered = start.argv.includes("--unbuffered");
+    this.#files.missing = start.missing ?? [];
     trimBuiltins(this.#heap, start.argv);
     const main = (): Maybe<number> => {
       this.#exports.J(this.#stackTop);

@@ -1,5 +1,5 @@
 import wasm from "jq-wasm/jq.wasm?base64";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { createJq } from "./guest.ts";
 
 const { Instance } = WebAssembly;
@@ -8,14 +8,17 @@ const module = new WebAssembly.Module(Buffer.from(wasm, "base64"));
 /** Runs a filter, and gives the memory that the next run of the same worker starts with, and whether that is reused. */
 function memoryAfter(filter) {
   const instances = [];
-  const spy = vi.spyOn(WebAssembly, "Instance").mockImplementation((...args) => {
-    instances.push(new Instance(...args));
-    return instances.at(-1);
-  });
+  class Recorded extends Instance {
+    constructor(...args) {
+      super(...args);
+      instances.push(this);
+    }
+  }
+  WebAssembly.Instance = Recorded;
   const exchange = ({ name }) => (name === "stat" ? { error: "ENOENT" } : {});
   if (filter) createJq(module, exchange, true)({ argv: ["jq", "-n", filter], env: [["KEY", "made-up"]], cwd: "/" });
   createJq(module, exchange, true);
-  spy.mockRestore();
+  WebAssembly.Instance = Instance;
   return { bytes: Buffer.from(instances.at(-1).exports.F.buffer), isReused: instances.length === 1 };
 }
 
