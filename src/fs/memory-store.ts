@@ -10,10 +10,7 @@ import { DirectoryNode, type Inode, type Tree } from "./directory-node.ts";
 import { ENTRY_COST, extraCost, type TreeImage, totalsOf } from "./image/image.ts";
 import { whenLoaded } from "./image/part.ts";
 import { FifoNode, FileNode, LinkNode } from "./inode.ts";
-
-/** The directories on shorter paths than this are found as quickly from the root. */
-const DEEP_PATH = 96;
-const RECENT_DIRECTORIES = 4;
+import { Lookup } from "./lookup.ts";
 
 interface Slot {
   readonly parent: DirectoryNode;
@@ -29,8 +26,7 @@ export class MemoryStore implements Store {
   #lastIno = 2;
   #root: DirectoryNode;
   #image: TreeImage | undefined;
-  /** Deep directories that were reached lately, the latest first. Work in a tree seldom goes far from one of them. */
-  #recent: { readonly path: Bytes; readonly node: DirectoryNode }[] | undefined;
+  readonly #lookup = new Lookup();
 
   /** One that `loadsLazily` may be given images with parts that are not loaded, and is used through a `LoadingStore`. */
   constructor(meter: MemoryMeter, loadsLazily = false) {
@@ -81,7 +77,7 @@ export class MemoryStore implements Store {
     const tree: Tree = { dev: image.dev, meter, linked: undefined };
     if (image.linked) tree.linked = DirectoryNode.thaw(tree, { ...image.root, listing: image.linked });
     this.#tree = tree;
-    this.#recent = undefined;
+    this.#lookup.forget();
     this.#root = DirectoryNode.thaw(tree, image.root);
     this.#lastIno = image.lastIno;
     this.#image = image;
@@ -209,7 +205,7 @@ export class MemoryStore implements Store {
 
   chmod(path: Bytes, mode: number): void {
     const node = this.#get(path);
-    if (node.kind === "directory") this.#recent = undefined;
+    if (node.kind === "directory") this.#lookup.forget();
     node.mode = mode & 0o7777;
     node.ctimeMs = Date.now();
     node.touch();
@@ -220,31 +216,7 @@ export class MemoryStore implements Store {
   }
 
   #find(path: Bytes): Inode | undefined {
-    if (path.length < DEEP_PATH) return descend(this.#root, path, 0);
-    const slash = path.lastIndexOf("/");
-    const parent = this.#findDeep(path.slice(0, slash));
-    return parent && descend(parent, path, slash);
-  }
-
-  /** Starts from a recent directory, or its parent, if that lies on the way. */
-  #findDeep(path: Bytes): Inode | undefined {
-    this.#recent ??= [];
-    const recent = this.#recent;
-    let [start, depth, used] = [this.#root, 0, RECENT_DIRECTORIES - 1];
-    for (const [index, { path: known, node }] of recent.entries()) {
-      if (known === path) return node;
-      const isAbove = known.length < path.length;
-      const length = isAbove ? known.length : known.lastIndexOf("/");
-      const leadsThere = (path[length] ?? "/") === "/" && path.slice(0, length) === known.slice(0, length);
-      const from = isAbove ? node : node.parent;
-      if (length > depth && leadsThere && from instanceof DirectoryNode) [start, depth, used] = [from, length, index];
-    }
-    const node = descend(start, path, depth);
-    if (node?.kind !== "directory") return node;
-    // One step away, it takes the place of the one that led to it, so that a second line of work keeps its own.
-    recent.splice(path.includes("/", depth + 1) ? RECENT_DIRECTORIES - 1 : used, 1);
-    recent.unshift({ path: detach(path), node });
-    return node;
+    return this.#lookup.find(this.#root, path);
   }
 
   #get(path: Bytes): Inode {
@@ -256,7 +228,7 @@ export class MemoryStore implements Store {
   #slot(path: Bytes): Slot {
     if (path === "/") throw new SystemError("EBUSY");
     const slash = path.lastIndexOf("/");
-    const parent = path.length < DEEP_PATH ? this.#find(path.slice(0, slash)) : this.#findDeep(path.slice(0, slash));
+    const parent = this.#lookup.findDirectory(this.#root, path.slice(0, slash));
     if (!parent) throw new SystemError("ENOENT");
     if (parent.kind !== "directory") throw new SystemError("ENOTDIR");
     parent.require("execute");
@@ -293,8 +265,7 @@ export class MemoryStore implements Store {
 
   #remove({ parent, name, node }: Slot): void {
     if (!node) return;
-    if (node.kind === "directory")
-      this.#recent = node.size > 0 ? undefined : this.#recent?.filter((kept) => kept.node !== node);
+    if (node.kind === "directory") this.#lookup.forget(node);
     parent.delete(name);
     parent.modified();
     node.unlinked();
@@ -302,20 +273,6 @@ export class MemoryStore implements Store {
     if (wasLinked) this.#tree.linked?.delete(node.name);
     this.#meter.charge(-(wasLinked ? 2 : 1) * ENTRY_COST - (node.links === 0 ? extraCost(node) : 0));
   }
-}
-
-/** Follows the names of `path` that come after the slash at `from`. */
-function descend(top: Inode, path: Bytes, from: number): Inode | undefined {
-  let node: Inode | undefined = top;
-  for (let start = from + 1; node && start < path.length; ) {
-    if (node.kind !== "directory") return undefined;
-    node.require("execute");
-    const slash = path.indexOf("/", start);
-    const end = slash < 0 ? path.length : slash;
-    node = node.get(path.slice(start, end));
-    start = end + 1;
-  }
-  return node;
 }
 
 function loading(file: Handle): Handle {

@@ -255,8 +255,9 @@ function skipSlashes(path: Bytes): Bytes {
   return path.slice(start);
 }
 
-/** The ordinary names at the start of a relative path, but for the last of them. */
+/** The ordinary names at the start of a relative path, but for the last name of all. */
 function directoriesAtStart(path: Bytes): Bytes {
   const end = UNTIDY.exec(path)?.index ?? path.length;
-  return path.slice(0, Math.max(0, path.lastIndexOf("/", end - 1)));
+  const isLast = skipSlashes(path.slice(end)) === "";
+  return path.slice(0, isLast ? Math.max(0, path.lastIndexOf("/", end - 1)) : end);
 }

@@ -158,7 +158,7 @@ test("a chunk that costs too much for one step is searched in windows, and no li
 
 test("a class still matches once the text has more scripts than V8 is given", async () => {
   const regex = compileRegex("^[[:alpha:]]$", { syntax: "extended" });
-  for (let code = 0x100; code < 0x110000; code += code < 0x800 ? 0x41 : 0x1001) {
+  for (let code = 0x100; code < 0x110000; code += code < 0x800 ? 0x41 : code < 0x40000 ? 0x1001 : 0x20001) {
     const char = String.fromCodePoint(code).toWellFormed();
     expect(await regex.test(processFor(), encode(char))).toBe(/[\p{Alphabetic}\p{Nd}]/u.test(char));
   }

@@ -25,6 +25,8 @@ export class Pin {
   readonly real: Bytes;
   readonly #fd: number;
   #locatedAt = 0;
+  /** Set once `confirm` has failed. */
+  hasMoved = false;
 
   constructor(file: Bytes, root: Bytes, flags = 0) {
     this.#fd = openSync(posixPath(file), O_PATH | flags);
@@ -38,8 +40,10 @@ export class Pin {
     }
   }
 
-  get hasMoved(): boolean {
-    return tryHost(() => this.#locate()) !== this.real;
+  /** Whether it still lies where it did. */
+  confirm(): boolean {
+    this.hasMoved = tryHost(() => this.#locate()) !== this.real;
+    return !this.hasMoved;
   }
 
   /** Whether it was seen in its place as lately as the mount table asks of a directory. */
@@ -71,7 +75,7 @@ export class KeptPins {
   /** The pin that lay at `directory` earlier in this turn. */
   find(directory: Bytes): Pin | undefined {
     const pins = this.#pins;
-    const index = pins.findIndex(({ real }) => real === directory);
+    const index = pins.findIndex(({ real, hasMoved }) => real === directory && !hasMoved);
     if (index > 0) pins.unshift(...pins.splice(index, 1));
     return index < 0 ? undefined : pins[0];
   }
@@ -79,8 +83,8 @@ export class KeptPins {
   /** A pin of what `directory` leads to, which has just been seen to lie in the root. The next few calls keep it open. */
   pin(directory: Bytes): Pin {
     const kept = this.find(directory);
-    if (kept && !kept.hasMoved) return kept;
-    if (kept) this.#pins.shift()?.release();
+    // One that has moved stays open, as a rename may be using it for its other name.
+    if (kept?.confirm()) return kept;
     const pin = this.#fromNeighbour(directory) ?? this.#open(directory);
     if (this.#pins.unshift(pin) > KEPT_PINS) this.#pins.pop()?.release();
     if (!this.#willDrop) setImmediate(() => this.#endTurn());

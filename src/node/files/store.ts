@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import { type Bytes, fromBuffer, isAscii, toBuffer } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
-import { basename, dirname, type HostPath, isWithin, joinPath } from "../../base/path.ts";
+import { basename, dirname, type HostPath, joinPath } from "../../base/path.ts";
 import { hasCode, SystemError } from "../../kernel/errno.ts";
 import {
   type Access,
@@ -21,7 +21,7 @@ import { hostPlatform } from "../os/platform.ts";
 import { hostCall, tryHost } from "./errors.ts";
 import { whenWriterComes } from "./fifo.ts";
 import { HostFile, readIfShort } from "./file.ts";
-import { KeptPins, LONG_PATH, Pin, posixPath } from "./pin.ts";
+import { HostRoot } from "./root.ts";
 import { kindOf, toStat } from "./stat.ts";
 import { accessMode, HostStream, POLL_MS } from "./stream.ts";
 
@@ -42,10 +42,7 @@ export class HostStore implements Store {
   readonly follow: ((path: Bytes) => Stat | undefined) | undefined;
   readonly storedName: ((path: Bytes) => Bytes) | undefined;
   readonly #platform: Platform;
-  /** The root, as a virtual path of the whole host. */
-  readonly #base: Bytes;
-  readonly #confined: boolean;
-  readonly #pins: KeptPins;
+  readonly #root: HostRoot;
   /** The mount table looks at a file just before it has it opened. */
   #lastSeen: { readonly path: Bytes; readonly stat: Stat | undefined } | undefined;
 
@@ -57,9 +54,7 @@ export class HostStore implements Store {
     this.follow = followSymlinks ? (path) => this.#describe(path, fs.statSync) : undefined;
     this.storedName = platform.ignoresCase ? (path) => this.#storedName(path) : undefined;
     this.#platform = platform;
-    this.#base = platform.toVirtual(real);
-    this.#pins = new KeptPins(this.#base);
-    this.#confined = !followSymlinks && real !== "/";
+    this.#root = new HostRoot(platform.toVirtual(real), platform, followSymlinks);
   }
 
   stat(path: Bytes): Stat | undefined {
@@ -71,7 +66,7 @@ export class HostStore implements Store {
 
   allows(path: Bytes, access: Access): boolean {
     if (this.#isDriveList(path)) return access !== "write";
-    return tryHost(() => fs.accessSync(this.#spell(this.#shortWayTo(path)), ACCESS_BITS[access]) ?? true) ?? false;
+    return tryHost(() => fs.accessSync(this.#root.shortcut(path), ACCESS_BITS[access]) ?? true) ?? false;
   }
 
   list(path: Bytes): DirectoryEntry[] {
@@ -79,8 +74,7 @@ export class HostStore implements Store {
       const drives = [..."abcdefghijklmnopqrstuvwxyz"].filter((drive) => this.allows(`/${drive}`, "read"));
       return drives.map((name) => ({ name, kind: "directory" }));
     }
-    if (!this.#confined || !this.#platform.procfs) return this.#pin(path, (at) => readDirectory(this.#spell(at)));
-    return hostCall(() => readDirectory(this.#pins.pin(this.#whole(path)).path));
+    return this.#root.inDirectory(path, (at) => readDirectory(this.#root.spell(at)));
   }
 
   open(path: Bytes, flags: OpenFlags, waiter: Waiter): Maybe<OpenFile> {
@@ -96,8 +90,8 @@ export class HostStore implements Store {
 
   peekDirectory(path: Bytes): DirectoryEntry[] | undefined {
     return tryHost(() => {
-      const directory = this.#unlinkedWayTo(path, undefined);
-      return directory === undefined ? undefined : readDirectory(this.#spell(directory));
+      const directory = this.#root.unlinkedWayTo(path, false);
+      return directory === undefined ? undefined : readDirectory(this.#root.spell(directory));
     });
   }
 
@@ -105,22 +99,19 @@ export class HostStore implements Store {
     const slash = path.lastIndexOf("/");
     const parent = path.slice(0, slash || 1);
     return tryHost(() => {
-      const directory = this.#unlinkedWayTo(parent, this.#pins.find(this.#whole(parent)));
+      const directory = this.#root.unlinkedWayTo(parent, true);
       if (directory === undefined) return undefined;
-      return readIfShort(fs.openSync(this.#spell(directory + path.slice(slash)), openBits(READ) | O_NOFOLLOW));
+      return readIfShort(fs.openSync(this.#root.spell(directory + path.slice(slash)), openBits(READ) | O_NOFOLLOW));
     });
   }
 
   peekStat(path: Bytes): Stat | undefined {
-    if (path === "/" || this.follow) return undefined;
-    const parent = path.slice(0, path.lastIndexOf("/") || 1);
-    const isPlain = this.#pins.find(this.#whole(parent))?.isFresh || this.isPlainDirectory(parent);
-    return isPlain ? this.stat(path) : undefined;
+    if (path === "/") return undefined;
+    return this.#root.isPlainDirectory(path.slice(0, path.lastIndexOf("/") || 1), true) ? this.stat(path) : undefined;
   }
 
   isPlainDirectory(path: Bytes): boolean {
-    if (this.follow || !this.#platform.procfs) return false;
-    return tryHost(() => this.#pins.pin(this.#whole(path)).real) === this.#whole(path);
+    return this.#root.isPlainDirectory(path);
   }
 
   mkdir(path: Bytes, mode: number): void {
@@ -156,7 +147,7 @@ export class HostStore implements Store {
     if (path === "/") throw new SystemError("EBUSY");
     this.checkChange(path, true);
     this.#entry(path, (at) => fs.rmdirSync(at));
-    this.#pins.drop(this.#whole(path));
+    this.#root.forget(path);
   }
 
   unlink(path: Bytes): void {
@@ -172,7 +163,7 @@ export class HostStore implements Store {
     if (from === "/" || to === "/") throw new SystemError("EBUSY");
     for (const changed of [from, to]) this.checkChange(changed, true);
     this.#entry(from, (source) => this.#entry(to, (target) => fs.renameSync(source, target)));
-    for (const changed of [from, to]) this.#pins.drop(this.#whole(changed));
+    for (const changed of [from, to]) this.#root.forget(changed);
   }
 
   link(existing: Bytes, path: Bytes): void {
@@ -182,7 +173,8 @@ export class HostStore implements Store {
 
   symlink(target: Bytes, path: Bytes): void {
     this.checkChange(path, false);
-    const spelt = this.#platform.posix || target.startsWith("/") ? this.#spell(target) : toBuffer(target).toString();
+    const spelt =
+      this.#platform.posix || target.startsWith("/") ? this.#root.spell(target) : toBuffer(target).toString();
     this.#entry(path, (at) => fs.symlinkSync(spelt, at));
   }
 
@@ -194,8 +186,8 @@ export class HostStore implements Store {
 
   chmod(path: Bytes, mode: number): void {
     this.checkChange(path, false);
-    this.#pin(path, (at) => fs.chmodSync(this.#spell(at), mode));
-    this.#pins.drop(this.#whole(path));
+    this.#root.pin(path, (at) => fs.chmodSync(this.#root.spell(at), mode));
+    this.#root.forget(path);
   }
 
   setTimes(path: Bytes, atimeMs: number, mtimeMs: number): void {
@@ -210,7 +202,7 @@ export class HostStore implements Store {
 
   #describe(path: Bytes, stat: typeof fs.statSync): Stat | undefined {
     try {
-      const stats = hostCall(() => stat(this.#spell(this.#shortWayTo(path)), IF_PRESENT));
+      const stats = hostCall(() => stat(this.#root.shortcut(path), IF_PRESENT));
       return stats && toStat(stats);
     } catch (error) {
       if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
@@ -221,9 +213,9 @@ export class HostStore implements Store {
   /** The short way to read a regular file. Gives nothing unless it finds the very one that was just looked at. */
   #openAsSeen(path: Bytes, flags: OpenFlags): HostFile | undefined {
     const seen = this.#lastSeen?.path === path ? this.#lastSeen.stat : undefined;
-    if (seen?.kind !== "file" || (this.#confined && !this.#platform.procfs)) return undefined;
+    if (seen?.kind !== "file" || (this.#root.confined && !this.#platform.procfs)) return undefined;
     const file = tryHost(() => {
-      const at = this.#confined ? this.#throughKeptPin(path) : this.#locate(path);
+      const at = this.#root.confined ? this.#root.throughKeptPin(path) : this.#root.locate(path);
       return new HostFile(fs.openSync(at, openBits(flags) | O_NOFOLLOW), at, flags, this.#platform);
     });
     const found = file?.stat();
@@ -232,46 +224,22 @@ export class HostStore implements Store {
     return undefined;
   }
 
-  /**
-   * A peek may come long after the listing. By then a link may stand for the directory, and lead to what another mount
-   * covers: so even one that stays in the root is not followed.
-   */
-  #unlinkedWayTo(directory: Bytes, kept: Pin | undefined): Bytes | undefined {
-    if (this.follow) return this.#whole(directory);
-    if (!this.#platform.procfs) return undefined;
-    const pin = kept ?? this.#pins.pin(this.#whole(directory));
-    return pin.real === this.#whole(directory) ? pin.path : undefined;
-  }
-
-  #throughKeptPin(path: Bytes): PathLike {
-    const slash = path.lastIndexOf("/");
-    const directory = this.#whole(path.slice(0, slash || 1));
-    return this.#spell((this.#pins.find(directory) ?? this.#pins.pin(directory)).path + path.slice(slash));
-  }
-
-  /** A long path is cut short by a pin of its directory, if there is one. */
-  #shortWayTo(path: Bytes): Bytes {
-    const slash = path.lastIndexOf("/");
-    const pin = slash < LONG_PATH ? undefined : this.#pins.find(this.#whole(path.slice(0, slash)));
-    return pin ? pin.path + path.slice(slash) : this.#whole(path);
-  }
-
   #open(path: Bytes, flags: OpenFlags, isNew: boolean): HostFile | HostStream {
     const mode = flags.mode ?? 0o666;
-    const bits = openBits(flags) | (this.#confined ? O_NOFOLLOW : 0);
+    const bits = openBits(flags) | (this.#root.confined ? O_NOFOLLOW : 0);
     const fd = this.#entry(path, (at) => fs.openSync(at, bits, mode));
     const stats = fs.fstatSync(fd);
     if (isNew && this.#platform.posix && (stats.mode & mode) !== mode) tryHost(() => fs.fchmodSync(fd, mode));
     const kind = kindOf(stats);
-    if (kind === "file" || kind === "block") return new HostFile(fd, this.#locate(path), flags, this.#platform);
-    const again = this.#platform.procfs ? `/proc/self/fd/${fd}` : this.#locate(path);
+    if (kind === "file" || kind === "block") return new HostFile(fd, this.#root.locate(path), flags, this.#platform);
+    const again = this.#platform.procfs ? `/proc/self/fd/${fd}` : this.#root.locate(path);
     return new HostStream(fd, flags, { kind, path: again, named: kind === "fifo" });
   }
 
   /** Opens a FIFO, and waits for its other end without blocking the thread. */
   async #connect(path: Bytes, flags: OpenFlags, waiter: Waiter): Promise<OpenFile> {
     const open = (): OpenFile => this.#open(path, flags, false);
-    if (!flags.write) return whenWriterComes(this.#whole(path), waiter, open);
+    if (!flags.write) return whenWriterComes(this.#root.whole(path), waiter, open);
     for (; ; await waiter.wait(delay(POLL_MS))) {
       try {
         return open();
@@ -281,8 +249,16 @@ export class HostStore implements Store {
     }
   }
 
+  /** Acts on a name in a directory that is pinned. */
+  #entry<T>(path: Bytes, act: (at: PathLike) => T): T {
+    // Whatever took the place of a root that has vanished would be made in the directory above it.
+    if (path === "/" && !this.stat(path)) throw new SystemError("ENOENT");
+    if (!this.#root.confined || path === "/") return hostCall(() => act(this.#root.locate(path)));
+    return this.#root.inDirectory(dirname(path), (at) => act(this.#root.spell(joinPath(at, basename(path)))));
+  }
+
   #isDriveList(path: Bytes): boolean {
-    return !this.#platform.posix && path === "/" && this.#base === "/";
+    return !this.#platform.posix && path === "/" && this.#root.base === "/";
   }
 
   /** Windows has no `/tmp`, so it is shown as a link to the user's temporary directory. */
@@ -294,54 +270,10 @@ export class HostStore implements Store {
   #storedName(path: Bytes): Bytes {
     if (this.#isDriveList(dirname(path))) return basename(path).toLowerCase();
     const stored = tryHost(() => {
-      const file = this.#locate(path);
+      const file = this.#root.locate(path);
       return fs.lstatSync(file).isSymbolicLink() ? undefined : fs.realpathSync.native(file);
     });
     return basename(stored === undefined ? path : this.#platform.toVirtual(stored));
-  }
-
-  #whole(path: Bytes): Bytes {
-    return this.#base === "/" ? path : path === "/" ? this.#base : this.#base + path;
-  }
-
-  #locate(path: Bytes): PathLike {
-    return this.#spell(this.#whole(path));
-  }
-
-  #spell(whole: Bytes): PathLike {
-    if (!this.#platform.posix) return this.#platform.toHost(whole);
-    return posixPath(whole);
-  }
-
-  /** Acts on a name in a directory that is pinned. */
-  #entry<T>(path: Bytes, act: (at: PathLike) => T): T {
-    // Whatever took the place of a root that has vanished would be made in the directory above it.
-    if (path === "/" && !this.stat(path)) throw new SystemError("ENOENT");
-    if (!this.#confined || path === "/") return hostCall(() => act(this.#locate(path)));
-    const within = (directory: Bytes): T => act(this.#spell(joinPath(directory, basename(path))));
-    if (!this.#platform.procfs) return this.#pin(dirname(path), within);
-    return hostCall(() => within(this.#pins.pin(this.#whole(dirname(path))).path));
-  }
-
-  /**
-   * A program may swap a directory for a link after the mount table has looked at it. On Linux, `act` gets a path
-   * through a descriptor that is known to lie in the root. Elsewhere the check comes just before, which narrows the race.
-   */
-  #pin<T>(path: Bytes, act: (whole: Bytes) => T): T {
-    return hostCall(() => {
-      if (!this.#confined) return act(this.#whole(path));
-      if (!this.#platform.procfs) {
-        const real = this.#platform.toVirtual(fs.realpathSync.native(this.#locate(path)));
-        if (!isWithin(this.#base, real)) throw new SystemError("EACCES");
-        return act(this.#whole(path));
-      }
-      const pin = new Pin(this.#shortWayTo(path), this.#base);
-      try {
-        return act(pin.path);
-      } finally {
-        pin.release();
-      }
-    });
   }
 }
 

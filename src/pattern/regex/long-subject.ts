@@ -102,12 +102,17 @@ function reachOf(node: Node, runs: Map<CharSet, number>, text: Bytes): number {
 
 /** Every byte past ASCII counts, if the set has any such member. */
 function longestRun({ table, wide }: CharSet, text: Bytes): number {
-  const high = wide === "" ? 0 : 1;
+  const isMember = (at: number): boolean => (table[text.charCodeAt(at)] ?? Number(wide !== "")) === 1;
   let longest = 0;
-  for (let at = 0, run = 0; at < text.length; at++) {
-    const byte = text.charCodeAt(at);
-    run = (run + 1) * (byte < 0x80 ? table[byte] : high);
-    if (run > longest) longest = run;
+  // A longer run from `start` must hold the byte at `start + longest`, so most bytes are never looked at.
+  for (let start = 0; start + longest < text.length; ) {
+    let at = start + longest;
+    while (at >= start && isMember(at)) at--;
+    if (at < start) {
+      for (at = start + longest; at < text.length && isMember(at); ) at++;
+      longest = at - start;
+    }
+    start = at + 1;
   }
   return longest;
 }
