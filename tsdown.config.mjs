@@ -31,6 +31,14 @@ const utilities = { name: (id, graph) => (isLightHelper(id, graph) ? "utilities"
 /** The larger chunks that most sessions load. scripts/build/warm-up.mjs must run each. */
 const CACHED = ["core", "utilities", "approval", "regex", "grep", "sed", "awk", "sort", "find", "ls"];
 
+/** And what printf, awk and ls need to format numbers and times. */
+const formats = {
+  name: (id, graph) =>
+    /src[\\/]format[\\/](?:conversion|float|long-double|strftime|zone|calendar)\./.test(id) && !loadsAtStart(id, graph)
+      ? "formats"
+      : null,
+};
+
 const minify = { compress: false, mangle: { keepNames: { class: true, function: false } } };
 const adapters = Object.fromEntries(
   ["ai", "anthropic", "openai", "langchain"].map((name) => [name, `src/adapters/${name}.ts`]),
@@ -83,7 +91,7 @@ export default defineConfig([
     minify: { compress: false, mangle: { keepNames: true }, codegen: { removeWhitespace: false } },
     outputOptions: {
       comments: { jsdoc: false },
-      codeSplitting: { groups: [core, utilities] },
+      codeSplitting: { groups: [core, utilities, formats] },
     },
   },
   portable("dist/web"),
