@@ -24,11 +24,11 @@ export function codeCache(names) {
 }
 
 /** This function's text goes into each chunk. The cache remembers `filename`, so that must not be a path. */
-function runScript(text, filename, url) {
+function runScript(text, filename) {
   const [fs, vm] = ["fs", "vm"].map((name) => process.getBuiltinModule(name));
   let cachedData;
   try {
-    cachedData = fs.readFileSync(new URL(`${url}.${process.version}-${process.arch}.cache`));
+    cachedData = fs.readFileSync(new URL(`${import.meta.url}.${process.version}-${process.arch}.cache`));
   } catch {}
   const body = new vm.Script(text, { filename, cachedData }).runInThisContext();
   // A test runner such as Jest loads modules in a context of its own, whose promises must be the script's too.
@@ -59,7 +59,7 @@ function asScript({ code, fileName }, program) {
   const script = `(function (${["$import", ...taken]}) {"use strict";\n${body}\nreturn [${given}];\n})`;
   // Each specifier is spelt out, so that an app's bundler can follow it.
   const cases = [...lazyImports].map((specifier) => `case ${specifier}: return import(${specifier});`);
-  const run = `(${runScript})(${JSON.stringify(script)}, "nacre/${fileName}", import.meta.url)`;
+  const run = `(${runScript})(${JSON.stringify(script)}, "nacre/${fileName}")`;
   const load = `(specifier) => { switch (specifier) {\n${cases.join("\n")}\n} }`;
   return [...imports.map(textOf), `const [${given}] = ${run}(${[load, ...taken]});`, ...exports.map(textOf)].join("\n");
 }
