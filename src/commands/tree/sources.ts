@@ -15,13 +15,13 @@ export type Source = (directory: TreeNode) => Promise<TreeNode[] | undefined>;
 /** Roughly what one node takes in memory. */
 const NODE_SIZE = 400;
 
-export function fileSource(process: Process): Source {
+export function fileSource(process: Process, directoriesOnly: boolean): Source {
   return async ({ path }) => {
     let directory: Entry;
     let entries: readonly DirectoryEntry[];
     try {
       directory = await Entry.at(process.fs, path, true);
-      entries = await directory.list();
+      entries = (await directory.list()).filter(({ kind }) => kind !== "file" || !directoriesOnly);
     } catch (caught) {
       return void systemError(caught);
     }

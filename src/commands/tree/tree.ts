@@ -54,7 +54,10 @@ async function draw(process: Process, args: Args, operands: readonly Bytes[], ou
   for (const operand of operands) {
     const name: Bytes = options.fullPaths ? trimTrailingSlashes(operand) : operand;
     const root = await describeFile(process, name, name, await process.fs.tryLstat(name));
-    await grower.grow(root, options.fromFile && root.stat ? await listSource(process, root) : fileSource(process));
+    await grower.grow(
+      root,
+      options.fromFile && root.stat ? await listSource(process, root) : fileSource(process, options.directoriesOnly),
+    );
     roots.push(root);
   }
   const totals = { directories: 0, files: 0, size: 0 };

@@ -23,6 +23,7 @@ const LONG_MATCH = 48;
 const MOST_GROUPS = 97;
 /** A required text that is found again within this distance is too common to be of much use. */
 const SHORT_HOP = 512;
+const MOST_FALSE_ALARMS = 24;
 
 /** Where the line that holds `at` starts. `from` is the start of that line, or of one before it. */
 export function startOfLine(chunk: Bytes, separator: Bytes, from: number, at: number): number {
@@ -57,7 +58,9 @@ export class LineFinder implements Finder {
   readonly #regex: Regex;
   readonly #separator: Bytes;
   /** Whether V8 should be given whole chunks, in place of the lines that hold the required text. */
-  readonly #scansChunks: boolean;
+  #scansChunks: boolean;
+  /** How many lines in a row have held a common text, but no match. */
+  #falseAlarms = 0;
   readonly #textIsEnough: boolean;
   /** The required texts take turns at finding the next line to try, so that the rarest sets the pace. */
   readonly #hints: readonly Needle[];
@@ -206,6 +209,16 @@ export class LineFinder implements Finder {
       if (matches === true) return start;
       if (matches !== false) return this.#findAfter(matches, process, chunk, start, at);
       if (isCommon && ++this.#turn >= this.#hints.length) this.#turn = 0;
+      this.#falseAlarms = isCommon ? this.#falseAlarms + 1 : 0;
+      if (
+        this.#falseAlarms > MOST_FALSE_ALARMS &&
+        !this.#scansChunks &&
+        this.#hints.length > 0 &&
+        !regex.shape.hidesText
+      ) {
+        this.#scansChunks = true;
+        return this.find(process, chunk, at);
+      }
     }
     return -1;
   }
