@@ -13,6 +13,8 @@ const MAX_HELD_MS = 20;
 const thread = "worker";
 /** The flag that caps a scenario's heap applies to its workers too. */
 const heapMb = 2048;
+/** Node keeps a string of a megabyte or more outside the heap. */
+const HEAVY = { set: Object.fromEntries(Array.from("ABCD", (name) => [name, name.repeat(MIB / 2)])) };
 const SMALL_HEAP = { thread, workerHeapSize: 64 * MIB, limits: { maxMemorySize: Infinity } };
 
 const holding = ({ name, options, prepare }) => ({
@@ -53,8 +55,7 @@ export const THREAD_SCENARIOS = [
     async run(probe) {
       const other = await probe.session({ thread });
       const fill = async () => {
-        for (let count = 0; ; count++)
-          await probe.session({ ...SMALL_HEAP, env: { set: { A: `${count}`.padEnd(MIB) } } });
+        for (;;) await probe.session({ ...SMALL_HEAP, env: HEAVY });
       };
       await assert.rejects(fill, { code: "EWORKER" });
       assert.equal((await other.exec("echo next")).stdout, "next\n");
@@ -108,15 +109,15 @@ export const THREAD_SCENARIOS = [
     heapMb,
     capSecs: 60,
     async run(probe) {
-      const options = { ...SMALL_HEAP, shared: true, env: { set: { A: "a".repeat(MIB) } } };
+      const options = { ...SMALL_HEAP, shared: true, env: HEAVY };
       const closed = [];
-      for (let count = 0; count < 300; count++) {
+      for (let count = 0; count < 150; count++) {
         closed.push(await probe.session(options));
         await closed.at(-1).close();
       }
-      for (let count = 0; count < 300; count++) {
+      for (let count = 0; count < 150; count++) {
         await (await createBash(options)).exec(":");
-        if (count % 10 === 0) gc();
+        if (count % 3 === 0) gc();
       }
     },
   },

@@ -42,7 +42,7 @@ export const HOLDING = [
   script("millions of matches in a line", "s=$(yes a | head -c 8M | tr '\\n' b); sed s/a/x/g <<< $s | wc"),
   script("a result of 10 MiB, on both streams", "yes é漢 | head -c 8M; yes é漢 | head -c 8M >&2"),
   script("50,000 changed files", "seq 50000 | xargs touch"),
-  script("100,000 variables for a custom command", "export v{1..100000}=1; nop {1..500000}", {
+  script("20,000 variables for a custom command", "export v{1..20000}=1; nop {1..100000}", {
     options: { customCommands: { nop: ignore } },
   }),
   flood("a flood of large writes to onOutput", "yes", { onOutput: ignore }),

@@ -1,14 +1,18 @@
 // What only a session on a worker has: a pool, a heap limit, and a worker that may be lost.
 import { execFile } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Worker } from "node:worker_threads";
 import { expect, onTestFinished, test } from "vitest";
 import { createBash } from "../../dist/index.js";
+import { connect, startHttpServer } from "../support/clients.ts";
 import { eventually, isRunning, pidsIn, printed, stubEnv } from "../support/host.ts";
 import { temporaryDirectory } from "../support/run.ts";
 
 const MIB = 2 ** 20;
+/** Node keeps a string of a megabyte or more outside the heap. */
+const HEAVY = { set: Object.fromEntries(Array.from("ABCDEFGH", (name) => [name, name.repeat(MIB / 2)])) };
 let lastSize = 40 * MIB;
 
 async function session(options = {}) {
@@ -48,8 +52,7 @@ test("a worker that runs out of memory takes only its own sessions, and leaves n
   const { bash, job, pid, temporary, workerHeapSize } = await busyWorkspace();
   // No run that is under way holds this memory, so none can be stopped to free it.
   const fill = async () => {
-    for (let count = 0; ; count++)
-      await (await session({ workerHeapSize, env: { set: { A: `${count}`.padEnd(MIB) } } })).exec(":");
+    for (;;) await session({ workerHeapSize, env: HEAVY });
   };
   const filling = fill().catch(() => undefined);
   expect(await job.done).toMatchObject({
@@ -99,4 +102,17 @@ test("a value that cannot be sent is an error, and no hang", async () => {
   Object.assign(loop, { loop });
   await expect(bash.tools[0].call(loop)).rejects.toThrow(RangeError);
   expect((await bash.exec("echo next")).stdout).toBe("next\n");
+});
+
+test("the HTTP server outlives its workers, and gives a client whose shell is lost a new one", async () => {
+  const config = { workerHeapSize: 32 * MIB, env: HEAVY };
+  const directory = temporaryDirectory({ "nacre.json": JSON.stringify(config) });
+  const { url } = await startHttpServer(["--config", join(directory, "nacre.json"), "--max-sessions", "9999", "--ui"]);
+  const first = await connect("v2-sessionless", url, { headers: { "nacre-session": "first" } });
+  const other = await connect("v2-sessionless", url);
+  await first.bash("touch mine");
+  // Each call opens one more shell, until the first one's worker is full.
+  while ((await first.bash("ls")).text !== "no output\n\n<cwd>/home/agent</cwd>")
+    await Promise.allSettled(Array.from({ length: 8 }, () => other.bash(":")));
+  expect((await first.bash("echo alive")).text).toContain("alive");
 });
