@@ -54,10 +54,12 @@ export const THREAD_SCENARIOS = [
     heapMb,
     async run(probe) {
       const other = await probe.session({ thread });
-      const fill = async () => {
-        for (;;) await probe.session({ ...SMALL_HEAP, env: HEAVY });
-      };
-      await assert.rejects(fill, { code: "EWORKER" });
+      const idle = [];
+      const ignoreLoss = ({ code }) => assert.equal(code, "EWORKER");
+      const job = (await probe.session(SMALL_HEAP)).start("sleep 60");
+      while (job.status === "running")
+        await createBash({ ...SMALL_HEAP, env: HEAVY }).then((bash) => idle.push(bash), ignoreLoss);
+      assertEnding(await job.done, /^limit 125: .*out of memory/);
       assert.equal((await other.exec("echo next")).stdout, "next\n");
     },
   },

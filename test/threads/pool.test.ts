@@ -11,8 +11,8 @@ import { eventually, isRunning, pidsIn, printed, stubEnv } from "../support/host
 import { temporaryDirectory } from "../support/run.ts";
 
 const MIB = 2 ** 20;
-/** Node keeps a string of a megabyte or more outside the heap. */
-const HEAVY = { set: Object.fromEntries(Array.from("ABCDEFGH", (name) => [name, name.repeat(MIB / 2)])) };
+/** A session keeps its options, so these fill a heap quickly. */
+const capabilities = ["bash", "a".repeat(8 * MIB)];
 let lastSize = 40 * MIB;
 
 async function session(options = {}) {
@@ -51,16 +51,12 @@ test("a worker that runs out of memory takes only its own sessions, and leaves n
   const other = await session();
   const { bash, job, pid, temporary, workerHeapSize } = await busyWorkspace();
   // No run that is under way holds this memory, so none can be stopped to free it.
-  const fill = async () => {
-    for (;;) await session({ workerHeapSize, env: HEAVY });
-  };
-  const filling = fill().catch(() => undefined);
+  while (job.status === "running") await session({ workerHeapSize, capabilities }).catch(() => undefined);
   expect(await job.done).toMatchObject({
     status: "limit",
     stdout: `${pid}\n`,
     stderr: expect.stringContaining("out of memory"),
   });
-  await filling;
   await expect(bash.exec(":")).rejects.toMatchObject({
     code: "EWORKER",
     message: expect.stringContaining("out of memory"),
@@ -105,7 +101,7 @@ test("a value that cannot be sent is an error, and no hang", async () => {
 });
 
 test("the HTTP server outlives its workers, and gives a client whose shell is lost a new one", async () => {
-  const config = { workerHeapSize: 32 * MIB, env: HEAVY };
+  const config = { workerHeapSize: 32 * MIB, capabilities };
   const directory = temporaryDirectory({ "nacre.json": JSON.stringify(config) });
   const { url } = await startHttpServer(["--config", join(directory, "nacre.json"), "--max-sessions", "9999", "--ui"]);
   const first = await connect("v2-sessionless", url, { headers: { "nacre-session": "first" } });

@@ -7,6 +7,7 @@ import { CODECS, isPrimitive } from "./codecs.ts";
 const PART_WEIGHT = 64 * 1024;
 /** Receiving these takes about as long as so many bytes of a string. */
 const VALUE_WEIGHT = 32;
+const KEY_WEIGHT = 128;
 const OBJECT_WEIGHT = 256;
 
 export type Callable = (...args: unknown[]) => unknown;
@@ -66,7 +67,10 @@ export class Packer {
     if (typeof value === "function") return ["function", this.#outlet.exportFunction(value as Callable, holder)];
     return this.#collection<Field>(
       Object.entries(object),
-      ([key, field]) => [key, this.pack(field, object)],
+      ([key, field]) => {
+        this.weight += KEY_WEIGHT + key.length;
+        return [key, this.pack(field, object)];
+      },
       Object.fromEntries,
     );
   }

@@ -50,6 +50,9 @@ subscribe("child_process", (message) => {
 limitHeap(heapSize, () => report({ kind: "out of memory" }));
 process.on("uncaughtException", (error) => report({ kind: "crash", error: describeThrown(error) }));
 // The app's thread prints them, or hands them to its own listener.
-process.removeAllListeners("warning").on("warning", (warning) => report({ kind: "warning", warning }));
+process.removeAllListeners("warning").on("warning", (warning) => {
+  // `limitHeap` uses it, which is no concern of the app.
+  if (!warning.message.includes("vm.measureMemory")) report({ kind: "warning", warning });
+});
 // The pool decides when a worker ends.
 setInterval(() => undefined, 2 ** 30);
