@@ -46,7 +46,7 @@ export const THREAD_SCENARIOS = [
   ...[
     "while :; do a+=($RANDOM$RANDOM$RANDOM$RANDOM); done",
     's=$(yes | head -c 30M); while :; do a+=("$RANDOM$s$s"); [[ ${a[-1]} == *x* ]]; done',
-    "yes | sort",
+    "mapfile a < <(seq 99999999)",
     "awk 'BEGIN { for (;;) a[n++] = n \"x\" }'",
   ].map(outOfMemory),
   {
