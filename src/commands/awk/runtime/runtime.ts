@@ -20,6 +20,7 @@ import {
   isNumeric,
   isTrue,
   plainNumberText,
+  plainValue,
   StrNum,
   toNumber,
   UNSET,
@@ -252,6 +253,8 @@ export class Runtime {
 
   /** Below, at or above zero; NaN if the two have no order. */
   compare(a: Value, b: Value): number {
+    const difference = typeof b === "string" || this.modes.anyBase ? Number.NaN : plainValue(a) - plainValue(b);
+    if (!Number.isNaN(difference)) return difference;
     if (typeof b === "string" || !isNumeric(a) || !isNumeric(b)) {
       return compareBytes(this.fold(this.text(a)), this.fold(this.text(b)));
     }

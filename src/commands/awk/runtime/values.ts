@@ -101,6 +101,13 @@ export function parseNumber(text: Bytes): number {
   return /nan/i.test(text) ? Number.NaN : text[0] === "-" ? -Infinity : Infinity;
 }
 
+/** The value of a number, or of input that is a plain one. For anything else it gives NaN. */
+export function plainValue(value: Value): number {
+  if (typeof value === "number") return value;
+  const number = typeof value === "string" || value instanceof RegexValue ? -1 : plainNumber(value.text);
+  return number < 0 ? Number.NaN : number;
+}
+
 export function isNumeric(value: Value): boolean {
   return typeof value === "number" || (typeof value !== "string" && value.numeric);
 }
