@@ -1,5 +1,5 @@
 import { ByteBuffer } from "../../base/byte-buffer.ts";
-import { type Bytes, charLength, countOccurrences, incompleteTail, isAscii } from "../../base/bytes.ts";
+import { type Bytes, charLength, countOccurrences, incompleteTail } from "../../base/bytes.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
@@ -100,9 +100,9 @@ async function countInput(
     counts.bytes += chunk.length;
     if (countsLines) counts.lines += countOccurrences(chunk, "\n");
     if (!scans) continue;
-    const text = singleBytes && !isAscii(chunk) ? chunk.replace(/[\x80-\xff]/g, "\0") : partial + chunk;
-    const whole = text.length - incompleteTail(text);
-    counts.scan(text, buffer.load(text), whole);
+    const text = partial + chunk;
+    const whole = text.length - (singleBytes ? 0 : incompleteTail(text));
+    counts.scan(text, buffer.load(text), whole, singleBytes);
     partial = text.slice(whole);
   }
 }
@@ -126,12 +126,12 @@ class Counts {
   }
 
   /** Counts words, characters and columns up to `end`, where a character ends. `buffer` holds the text too. */
-  scan(text: Bytes, buffer: ByteBuffer, end: number): void {
+  scan(text: Bytes, buffer: ByteBuffer, end: number, singleBytes: boolean): void {
     const { bytes } = buffer;
     for (let at = this.#scanPlain(buffer, 0, end); at < end; at = this.#scanPlain(buffer, at, end)) {
-      const length = charLength(text, at);
+      const length = singleBytes ? 1 : charLength(text, at);
       if (length > 1) this.#countWide(codeAt(text, at));
-      else if (bytes[at] < 0x80) this.#countControl(bytes[at]);
+      else if (singleBytes || bytes[at] < 0x80) this.#countControl(bytes[at]);
       at += length;
     }
   }

@@ -1,6 +1,7 @@
 import { type Bytes, countOccurrences } from "../../base/bytes.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { Input } from "../../kernel/streams.ts";
+import { usesBytes } from "../../pattern/regex.ts";
 import { explain } from "../shared/failures.ts";
 import { openOperand } from "../shared/inputs.ts";
 import { type Arguments, flag, UsageError, value } from "../shared/options.ts";
@@ -96,7 +97,9 @@ async function compare(process: Process, files: readonly Operand[], limit: numbe
         await process.stdout.write(`${String(offset + at + 1).padStart(width)} ${values}\n`);
         continue;
       }
-      const place = `byte ${offset + at + 1}, line ${lines + countOccurrences(a.slice(0, at), "\n") + 1}`;
+      // POSIX prescribes the word in its own locale.
+      const unit = usesBytes(process.env) && !options.printBytes ? "char" : "byte";
+      const place = `${unit} ${offset + at + 1}, line ${lines + countOccurrences(a.slice(0, at), "\n") + 1}`;
       const values = options.printBytes ? ` is ${spelt(a[at])} ${spelt(b[at])}` : "";
       if (!options.silent) await process.stdout.write(`${files[0].name} ${files[1].name} differ: ${place}${values}\n`);
       return status;
