@@ -325,3 +325,15 @@ test("nothing runs outside a sandbox, and a workspace with no jail hides nothing
     "auto mode",
   );
 });
+
+test.skipIf(lacks("bwrap"))("a program gets the locale that it was given, and no other", async () => {
+  const { bash } = await auto({ env: { set: { LANG: "C.UTF-8", WORD: "é" } } });
+  const script = 'echo "${LC_ALL-unset} $LANG ${#WORD} é"';
+  for (const [env, output] of [
+    [{}, "unset C.UTF-8 1 é\n"],
+    [{ LC_ALL: "C" }, "C C.UTF-8 2 é\n"],
+    [{ LANG: "C", WORD: "éé" }, "unset C 4 é\n"],
+    [{}, "unset C.UTF-8 1 é\n"],
+  ])
+    expect((await bash.exec(script, { env })).output).toBe(output);
+});

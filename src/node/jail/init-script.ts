@@ -19,8 +19,7 @@ const NOT_FOR_BASH =
   /^(?:BASH(?!_ENV$)\w*|SHELLOPTS|E?UID|PPID|S?RANDOM|SECONDS|LINENO|GROUPS|FUNCNAME|DIRSTACK|HISTCMD|EPOCH\w+|OPTIND|\d.*|.*\W.*)$/s;
 
 /** Names that would change how a waiter reads its requests, or that differ from one program to the next. */
-const NOT_FOR_WAITER =
-  /^(?:LC_\w+|LANG\w*|TMOUT|IFS|POSIX\w+|FUNCNEST|\w+IGNORE|BASH_ENV|(?:OLD)?PWD|SHLVL|NACRE_RUN|_\w*|)$/;
+const NOT_FOR_WAITER = /^(?:LC_ALL|TMOUT|IFS|POSIX\w+|FUNCNEST|\w+IGNORE|BASH_ENV|(?:OLD)?PWD|SHLVL|NACRE_RUN|_\w*|)$/;
 
 /** Those of a program's variables that a waiter can export once, so that each request need only say what differs. */
 export function lastingVariables(env: Environment): Environment {
@@ -69,6 +68,7 @@ export function helperRequest(id: number, argv: readonly Bytes[], held: Iterable
  * Starts a waiter, and reports its pid. A waiter is a subshell that runs one program at a time. To save time it forks
  * ahead: the child reads a request from the pipe `input`, and becomes that program. The waiter reports each child's status
  * under the id `exited`, and ends when the pipe closes. It loads the locale once, so that its children need not.
+ * Its own LC_ALL, which is not exported, keeps it counting bytes whatever else it exports.
  */
 export function waiterRequest(
   ids: { readonly started: number; readonly exited: number },
@@ -76,12 +76,11 @@ export function waiterRequest(
   held: Iterable<number>,
   env: Environment,
 ): Bytes {
-  const locale = env.get("LC_ALL") ?? env.get("LANG") ?? "C";
   const waiter = [
     `trap : ${SURVIVED_SIGNALS}`,
     `exec 0<&${input}`,
     closeRequest([PASSING_FD, ...held]),
-    `LC_ALL=${word(locale)}; unset LC_ALL; __waiter=$BASHPID`,
+    `LC_ALL=${word(env.get("LC_ALL") ?? "C")}; LC_ALL=C; __waiter=$BASHPID`,
     ...exportSteps([...lastingVariables(env)]),
     `while :; do (if next; then eval "$__request"; else kill -KILL $__waiter; fi); echo ${ids.exited} $? >&${REPORT_FD}; done`,
   ];
