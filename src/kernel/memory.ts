@@ -5,7 +5,7 @@ import { Halt, limitReached } from "./unwind.ts";
 /** Up to this length, any step on a string is short enough for the event loop. */
 const SAFE_LENGTH = 32 * 2 ** 20;
 /** Past that, one value may take this share of the limit, so that raising the limit still makes room. */
-const VALUE_SHARE = 1 / 16;
+const VALUE_SHARE = 1 / 32;
 /** The same for the elements of a list, which V8 copies each time that it grows. */
 const SAFE_COUNT = 2 ** 21;
 const BYTES_PER_ELEMENT = 256;
@@ -35,7 +35,7 @@ export class MemoryMeter {
   requireValue(length: number): void {
     this.require(length);
     if (length <= SAFE_LENGTH) return;
-    if (length > this.limit * VALUE_SHARE) throw this.#exceeded("one value may take a sixteenth of it, or 32 MiB");
+    if (length > this.limit * VALUE_SHARE) throw this.#exceeded("one value may take 1/32 of it, or 32 MiB");
     requireHeap(length);
   }
 

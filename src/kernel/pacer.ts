@@ -16,6 +16,11 @@ export class Pacer implements Task {
     if (this.spend(work)) return this.yield();
   }
 
+  /** Notes work that is about to be done, so that the next tick looks at the clock after it. */
+  expect(work: number): void {
+    this.#credit -= work;
+  }
+
   /** Notes some work, and says whether its slice is over. */
   spend(work: number): boolean {
     this.#credit -= work;

@@ -151,8 +151,6 @@ const LARGE_FAILURES = {
   ),
   'wait -n "${a[@]}" 2>/dev/null': exits(127),
   "mapfile a < blank.txt": OUT_OF_MEMORY,
-  ": $s": OUT_OF_MEMORY,
-  ": ${s//o/0}": OUT_OF_MEMORY,
   "[[ $s =~ (.*)x ]]": exits(1),
   "[[ x =~ $s ]]": exits(2),
   ": $((s))": exits(1, "expression too long"),

@@ -47,7 +47,7 @@ export function compileSubject(parameter: Parameter): Expander<Subject> {
   const mention = new Mention(name);
   // Whatever is done with a long value takes time, which the next tick should know of.
   const charge = (context: Context, subject: Subject): Subject => {
-    if (typeof subject === "string") context.process.budget.spend(subject.length >> 8);
+    if (typeof subject === "string") context.process.budget.expect(subject.length >> 8);
     return subject;
   };
   return (context) => follow(context, mention) ?? andThenWith(context, read(context), charge);
