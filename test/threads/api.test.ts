@@ -4,6 +4,7 @@ import { getEventListeners } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
+import { runInNewContext } from "node:vm";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { aiTools } from "../../dist/ai.js";
 import { createBash } from "../../dist/index.js";
@@ -309,6 +310,72 @@ describe.each(["main", "worker"])("on the %s thread", (thread) => {
       code: "ESTORE",
       cause: new RangeError("no more"),
     });
+  });
+
+  test("a volume or a command may have any name for a method", async () => {
+    const stat = (path) => ({ kind: path === "/" ? "directory" : "file", mtimeMs: new Date(1e12) });
+    const backend = { stat, readdir: () => ["a"], readFile: () => "", isFile: refuse, createReadStream: refuse };
+    const filesystem = { mounts: [{ path: "/v", backend }] };
+    const bash = await session({ filesystem, customCommands: { isFile: () => 3, createReadStream: () => 4 } });
+    expect((await bash.exec("stat -c %Y /v/a; isFile; echo $?; createReadStream; echo $?")).output).toBe(
+      "1000000000\n3\n4\n",
+    );
+  });
+
+  test("a callback may throw anything", async () => {
+    const loop = new Error("its own cause");
+    loop.cause = loop;
+    const odd = { listeners: new Set([never]), toString: () => "odd" };
+    Object.assign(odd, { odd });
+    const denied = new (class extends Error {
+      get code() {
+        return "EACCES";
+      }
+    })();
+    const thrown = { loop, odd, denied, foreign: runInNewContext("new Error('foreign')") };
+    const fail = (name) => Promise.reject(thrown[name]);
+    const stat = (path) => ({ kind: path === "/" ? "directory" : "file" });
+    const backend = { stat, readdir: () => [], readFile: (path) => fail(path.slice(1)) };
+    const customCommands = { fail: ({ args }) => fail(args[0]) };
+    const bash = await session({ filesystem: { mounts: [{ path: "/v", backend }] }, customCommands });
+    expect((await bash.exec("fail loop; fail odd; cat /v/denied /v/foreign")).stderr.split("\n")).toEqual([
+      "fail: its own cause",
+      "fail: odd",
+      "cat: /v/denied: Permission denied",
+      expect.stringContaining("failed: foreign"),
+      "",
+    ]);
+    await expect(bash.checkpoint(odd.listeners)).rejects.toThrow("must be a string");
+  });
+
+  test("inherited options count", async () => {
+    class Policy {
+      get deny() {
+        return ["ls"];
+      }
+    }
+    const bash = await session({ policy: new Policy() });
+    expect((await bash.exec("ls")).status).toBe("denied");
+    expect((await bash.exec("pwd", Object.create({ cwd: "/tmp" }))).stdout).toBe("/tmp\n");
+  });
+
+  test("a job has ended once reset or close has", async () => {
+    for (const durable of [{}, { store: directoryStore(temporaryDirectory()), session: "a" }]) {
+      const bash = await session(durable);
+      for (const [method, why] of Object.entries({ reset: "reset", close: "closed" })) {
+        const job = bash.start("sleep 60");
+        await bash[method]();
+        expect(job.status).toBe("interrupted");
+        expect((await job.done).stderr).toBe(`nacre: interrupted, because the shell was ${why}\n`);
+      }
+    }
+  });
+
+  test("a fork keeps its callbacks if its parent is closed while it opens", async () => {
+    const bash = await session({ customCommands: { seven: () => 7 } });
+    const [fork] = await Promise.all([bash.fork(), bash.close()]);
+    onTestFinished(() => fork.close());
+    expect((await fork.exec("seven")).exitCode).toBe(7);
   });
 
   test("close interrupts calls and jobs, and later ones are refused", async () => {

@@ -92,6 +92,25 @@ test("only a call or a job keeps the process alive", async () => {
   expect(stdout).toBe("late\n");
 });
 
+test("callbacks that never settle do not fill the worker's heap", async () => {
+  const program = `
+    import { createBash } from ${JSON.stringify(new URL("../../dist/index.js", import.meta.url))};
+    let stop;
+    const never = () => (stop.abort(), new Promise(() => {}));
+    const bash = await createBash({ thread: "worker", workerHeapSize: ${32 * MIB}, customCommands: { never } });
+    const stdin = { [Symbol.asyncIterator]: () => ({ next: never }) };
+    const statuses = new Set();
+    for (let turn = 0; turn < 60; turn++) {
+      stop = new AbortController();
+      const script = "printf -v a %03000000d 1; a=\\\${a^^}; echo $a; " + (turn % 2 ? "never" : "cat");
+      statuses.add((await bash.exec(script, { stdin, signal: stop.signal })).stderr);
+      gc();
+    }
+    console.log(...statuses);`;
+  const { stdout } = await promisify(execFile)(process.execPath, ["--expose-gc", "--input-type=module", "-e", program]);
+  expect(stdout).toBe("nacre: interrupted\n\n");
+});
+
 test("a value that cannot be sent is an error, and no hang", async () => {
   const bash = await session();
   const loop = { command: ":" };

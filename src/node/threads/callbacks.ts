@@ -8,20 +8,40 @@ import { isPrimitive } from "./channel/codecs.ts";
 
 type Callback = (...args: never[]) => unknown;
 
+const CALLBACK_OPTIONS = ["approve", "onEvent", "onOutput"];
+
 export function sendableOptions(options: BashOptions): BashOptions {
-  const { filesystem, customCommands, store, onEvent } = options;
+  const { filesystem, customCommands, store, onEvent, ...rest } = ownAndInherited(options);
   const commands = Object.entries(customCommands ?? {}).map(([name, command]) => [
     name,
     typeof command === "function" ? mapResult(command, dataOf) : methodsOf(command),
   ]);
   const mounts = filesystem?.mounts?.map(({ path, backend }) => ({ path, backend: sendableBackend(backend) }));
   return {
-    ...options,
+    ...withInherited(rest),
     ...(mounts && { filesystem: { mounts } }),
     ...(customCommands && { customCommands: Object.fromEntries(commands) }),
     ...(store && { store: sendableStore(store) }),
     ...(onEvent && { onEvent: sendableListener(onEvent) }),
   };
+}
+
+/** Copying would drop the options that an object inherits or that its class has getters for, such as a policy's `deny`. */
+export function ownAndInherited<T extends object>(options: T): T {
+  if (Object.getPrototypeOf(options) === Object.prototype) return options;
+  const fields = fieldsOf(options).flatMap(([name, field]) => {
+    if (typeof field !== "function") return [[name, field]];
+    return CALLBACK_OPTIONS.includes(name) ? [[name, field.bind(options)]] : [];
+  });
+  return { ...Object.fromEntries(fields), ...options };
+}
+
+/** The same at every depth. */
+function withInherited<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(withInherited) as T;
+  if (!isRecord(value) || value instanceof Uint8Array) return value;
+  const fields = Object.entries(ownAndInherited(value)).map(([name, field]) => [name, withInherited(field)]);
+  return Object.fromEntries(fields);
 }
 
 /** Of a listener's result, only a failure matters. */
@@ -46,7 +66,7 @@ function sendableStore(store: SessionStore): SessionStore {
   };
 }
 
-/** An object's methods, which give only data, and its primitive fields. */
+/** An object's primitive fields, and its methods with their results reduced to data. */
 function methodsOf<T extends object>(object: T): T {
   const methods = fieldsOf(object).filter(([, field]) => typeof field === "function");
   const bound = methods.map(([name]) => [name, mapResult((...args) => Object(object)[name](...args), dataOf)]);
@@ -56,10 +76,10 @@ function methodsOf<T extends object>(object: T): T {
 function dataOf(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(dataOf);
   if (!isRecord(value) || value instanceof Uint8Array) return value;
-  return Object.fromEntries(fieldsOf(value).filter(([, field]) => isPrimitive(field)));
+  return Object.fromEntries(fieldsOf(value).filter(([, field]) => isPrimitive(field) || field instanceof Date));
 }
 
-/** With the methods and getters of its class. */
+/** An object's own fields, and the methods and getters of its class. */
 function fieldsOf(object: object): [string, unknown][] {
   const names = new Set<string>();
   for (let at = object; at && at !== Object.prototype; at = Object.getPrototypeOf(at))
@@ -74,7 +94,7 @@ function fieldsOf(object: object): [string, unknown][] {
   });
 }
 
-/** What throws at once still does, which a listener needs to stop the next command. */
+/** It is not async, so that a listener's exception gets back in time to stop the next command. */
 function mapResult<Action extends Callback>(
   action: Action,
   map: (result: Awaited<ReturnType<Action>>) => unknown,

@@ -7,7 +7,7 @@ import type { BashOptions } from "../../session/options/options.ts";
 import { settle } from "../../session/options/settings.ts";
 import { type Internals, REMOTE_INTERNALS } from "../../tool/internals.ts";
 import type { Tool, ToolCallOptions, ToolResult } from "../../tool/tool.ts";
-import { sendableOptions } from "./callbacks.ts";
+import { ownAndInherited, sendableOptions } from "./callbacks.ts";
 import { unpackFiles } from "./channel/files.ts";
 import { Link } from "./link.ts";
 import { chooseWorker } from "./pool.ts";
@@ -33,7 +33,7 @@ function defaultHeapSize({ maxMemorySize }: Limits): number {
 
 async function connect(link: Link, open: (jobs: JobListener) => Promise<Opened>): Promise<Bash> {
   const { confined, worktree, tools, internals } = await link.open(open);
-  // Each function below keeps this alive, and nothing in the pool does.
+  // The pool holds the link, but only the app's `Bash` holds the handle. So the handle is collected when the app lets go.
   const handle = { link };
   dropped.register(handle, link);
   return remoteBash(handle, { confined, worktree, tools, internals });
@@ -65,10 +65,10 @@ function remoteBash(
     },
     async exec(script, options = {}) {
       checkCall(script, EXEC_OPTIONS, options);
-      return handle.link.exec(script, options);
+      return handle.link.exec(script, ownAndInherited(options));
     },
     start: (script, options = {}) =>
-      handle.link.start(script, checkStart(script, options), internals.storedAs !== undefined),
+      handle.link.start(script, ownAndInherited(checkStart(script, options)), internals.storedAs !== undefined),
     jobs: { list: () => [...handle.link.jobs.listed.values()], get: (id) => handle.link.jobs.listed.get(id) },
     tools: tools.map((tool, index): Tool => ({ ...tool, call: (...args) => callTool(handle.link, index, ...args) })),
     fs: unpackFiles(forward("files")),

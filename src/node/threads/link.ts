@@ -30,6 +30,8 @@ export class Link implements Tenant {
   readonly jobs: JobCopies;
   lost: WorkerError | undefined;
   readonly #running = new Set<Running>();
+  /** For each job from `start`, settles once its copy has its result. */
+  readonly #started = new Set<Promise<void>>();
   readonly #ids = new JobTable();
   readonly #answered = new Condition();
   #asking = 0;
@@ -125,28 +127,34 @@ export class Link implements Tenant {
     const { description, tty, openStdin, timeoutMs = Infinity } = options;
     const job = this.jobs.add({ id: jobId, script, description }, Boolean(tty || openStdin));
     const limitMs = Math.min(timeoutMs, this.limits.maxJobTimeSecs * 1000);
-    void this.run({ ...options, jobId }, limitMs, (sent) => this.perform("start", script, sent))
+    const ended = this.run({ ...options, jobId }, limitMs, (sent) => this.perform("start", script, sent))
       .catch((error: Error) => new Halt("interrupted", error.message))
-      .then((outcome) => void (outcome instanceof Halt ? interrupt(job, outcome, this.#cwd) : conclude(job, outcome)));
+      .then((outcome) => {
+        this.#started.delete(ended);
+        if (outcome instanceof Halt) void interrupt(job, outcome, this.#cwd);
+        else if (outcome) conclude(job, outcome);
+      });
+    this.#started.add(ended);
     return job;
   }
 
-  /** For a script of which nothing more will be heard. */
+  /** The result of a call that its worker did not answer. */
   resultOf(halt: Halt, startedAt: number): Promise<Result> {
     const record = new JobRecord({ id: "", script: "", description: undefined }, Infinity, () => undefined);
     record.runningSince = startedAt;
     return interrupt(record, halt, this.#cwd);
   }
 
-  /** With `keepsWorker`, the session can still be asked about its work, until `drop`. */
+  /** With `keepsWorker`, the closed session stays on its worker until `drop`, for its worktree or the console. */
   close(keepsWorker: boolean): Promise<void> {
     this.#closing ??= this.perform("close")
       .catch(unlessLost(undefined))
+      .finally(() => Promise.all(this.#started))
       .finally(() => keepsWorker || this.#leave());
     return this.#closing;
   }
 
-  /** The app can no longer reach the session. */
+  /** Closes a session that the app has let go of, once its calls and jobs have ended. */
   async drop(): Promise<void> {
     if (this.#asking > 0) await this.#answered.next();
     await Promise.all([...this.jobs.running].map(({ done }) => done));

@@ -41,7 +41,7 @@ export function unlessLost<T>(value: T): (error: unknown) => T {
   };
 }
 
-/** A session, as its worker's keeper sees it. */
+/** What a `PoolWorker` needs of each session that runs on it. */
 export interface Tenant {
   readonly hasRunningJobs: boolean;
   /** Called again and again while the worker is held. */
@@ -111,11 +111,12 @@ export class PoolWorker {
     this.#tenants.add(tenant);
   }
 
-  /** `perform` is all that keeps the session in the worker's heap. */
+  /** Releasing `perform` lets the worker collect the session. */
   remove(tenant: Tenant, perform?: Perform): void {
     if (perform) this.#channel.release(perform);
     if (!this.#tenants.delete(tenant) || this.#tenants.size > 0 || this.#hasEnded) return;
     this.#timer = setTimeout(() => {
+      // With no arguments, this asks the worker to exit.
       void this.#channel.callRoot();
       this.#end(new WorkerError("interrupted", "has ended"));
     }, IDLE_MS).unref();
@@ -131,6 +132,7 @@ export class PoolWorker {
   }
 
   get #isBusy(): boolean {
+    // A pulse that waits for its answer is a call too, and does not count.
     if (this.#channel.load > (this.#silentMs === undefined ? 0 : 1)) return true;
     for (const tenant of this.#tenants) if (tenant.hasRunningJobs) return true;
     return false;

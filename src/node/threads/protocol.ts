@@ -46,8 +46,8 @@ export interface Actions
   extends Pick<Bash, (typeof FORWARDED)[number] | "exec" | "close">,
     Pick<Internals, "questionAbout" | "present" | "watch"> {
   callTool(tool: number, ...args: Parameters<Tool["call"]>): ReturnType<Tool["call"]>;
-  /** Settles when the job has ended. */
-  start(script: string, options: CallOptions & { jobId: string }): Promise<Result>;
+  /** Settles when the job has ended. It gives the result only if that has not been sent as `JobNews`. */
+  start(script: string, options: CallOptions & { jobId: string }): Promise<Result | undefined>;
   writeToJob(id: string, data: string | Uint8Array): Promise<void>;
   endJobInput(id: string): Promise<void>;
   killJob(id: string): Promise<void>;
@@ -68,7 +68,7 @@ export interface Opened {
   readonly tools: Omit<Tool, "call">[];
   readonly internals: Pick<Internals, "form" | "hasCapability" | "storedAs" | "toolNames">;
   readonly cwd: Bytes;
-  /** Holds the `counter` of its table of jobs. */
+  /** The last job id, which both threads count up. */
   readonly jobCounter: SharedArrayBuffer;
 }
 

@@ -256,12 +256,12 @@ async function remove(fs: FileSystem, path: Bytes, kind: FileKind): Promise<void
   await fs.rmdir(path);
 }
 
+/** All kind tests are one of these two, so that they can be recognised and sent to another thread. */
+export const [YES, NO] = [(): boolean => true, (): boolean => false];
+
 function kindTests(kind: FileKind): KindTests {
-  return {
-    isFile: () => kind === "file",
-    isDirectory: () => kind === "directory",
-    isSymbolicLink: () => kind === "symlink",
-  };
+  const is = (wanted: FileKind): (() => boolean) => (kind === wanted ? YES : NO);
+  return { isFile: is("file"), isDirectory: is("directory"), isSymbolicLink: is("symlink") };
 }
 
 function toFileStats({ kind, size, mode, mtimeMs, atimeMs, ctimeMs }: Stat): FileStats {

@@ -2,6 +2,7 @@ import { AsyncResource } from "node:async_hooks";
 import type { MessagePort } from "node:worker_threads";
 import type { Maybe } from "../../../base/maybe.ts";
 import type { Backlog } from "../../../session/output/capture.ts";
+import { sendableThrown } from "./codecs.ts";
 import { type Callable, type Inlet, joinParts, type Outlet, Packer, unpack } from "./packing.ts";
 import { Wire } from "./wire.ts";
 
@@ -16,9 +17,13 @@ type Message =
   | [kind: "return" | "throw", id: number, value: unknown, isLasting: boolean]
   | [kind: "part", id: number, part: unknown]
   | [kind: "abort", id: number, reason: unknown]
-  | [kind: "release", id: number];
+  | [kind: "release", id: number]
+  /** The call will never be answered. */
+  | [kind: "abandon", id: number];
 
-/** A function's result, with a promise: the functions and signals among its arguments stay usable until that settles. */
+type Answer = (kind: "return" | "throw", outcome: unknown) => void;
+
+/** A function returns this in place of `value` to keep the callbacks and signals in its arguments usable until `until` settles. */
 export class Lasting<T> {
   readonly value: T;
   readonly until: Promise<unknown>;
@@ -58,10 +63,12 @@ export class Channel implements Backlog {
   readonly #signals = new Map<number, AbortController>();
   readonly #parts = new Map<number, unknown>();
   readonly #collected = new FinalizationRegistry((id: number) => this.#wire.send(["release", id], 0));
+  /** A promise that is collected before it has settled never will, so the caller need not keep waiting. */
+  readonly #unsettled = new FinalizationRegistry((id: number) => this.#wire.send(["abandon", id], 0));
   #lastId = PING;
   /** The ids of what came with the message that is being unpacked. */
   #imports: number[] = [];
-  /** The other side's call that is running now, until its first pause. */
+  /** The incoming call that is running, until its first `await`. Callbacks that it makes get its caller's async context. */
   #running: number | undefined;
   #delivered = 0;
   #makingRoom: Maybe<void> | undefined;
@@ -141,7 +148,7 @@ export class Channel implements Backlog {
       },
       exportSignal: (signal) => {
         const id = ++this.#lastId;
-        const abort = (): void => this.#send(reasonOf(signal), (reason) => ["abort", id, reason]);
+        const abort = (): void => this.#send(sendableThrown(signal.reason), (reason) => ["abort", id, reason]);
         signal.addEventListener("abort", abort);
         onRelease(id, () => signal.removeEventListener("abort", abort));
         return [id, signal.aborted];
@@ -189,7 +196,8 @@ export class Channel implements Backlog {
     this.#imports = [];
     if (this.#parts.size > 0) this.#parts.clear();
     if (kind === "call") this.#run(id, message[2], value as unknown[], message[4], imports);
-    else if (kind === "abort") this.#signals.get(id)?.abort(value);
+    else if (kind === "abort") this.#abort(id, value);
+    else if (kind === "abandon") this.#abandon(id);
     else if (kind === "release") this.#release(id);
     else {
       if (!message[3]) this.#release(id);
@@ -198,10 +206,11 @@ export class Channel implements Backlog {
   }
 
   #run(id: number, target: number, args: unknown[], cause: number | undefined, imports: readonly number[]): void {
-    const answer = (kind: "return" | "throw", outcome: unknown): void => {
+    const answer: Answer = (kind, outcome) => {
       const isLasting = outcome instanceof Lasting;
       try {
-        this.#send(isLasting ? outcome.value : outcome, (value) => [kind, id, value, isLasting]);
+        const sent = kind === "throw" ? sendableThrown(outcome) : isLasting ? outcome.value : outcome;
+        this.#send(sent, (value) => [kind, id, value, isLasting]);
       } catch (error) {
         answer("throw", new TypeError(`a value cannot be passed to another thread: ${error}`));
       }
@@ -216,7 +225,7 @@ export class Channel implements Backlog {
       this.#running = id;
       const outcome = context ? context.runInAsyncScope(action, self, ...args) : action.apply(self, args);
       if (typeof Object(outcome).then !== "function") answer("return", outcome);
-      else Promise.resolve(outcome).then(answer.bind(undefined, "return"), answer.bind(undefined, "throw"));
+      else this.#answerLater(id, Promise.resolve(outcome), answer);
     } catch (error) {
       answer("throw", error);
     } finally {
@@ -224,15 +233,30 @@ export class Channel implements Backlog {
     }
   }
 
-  /** A callback may never answer, as when a question has been withdrawn. Nothing waits for it any longer. */
+  #answerLater(id: number, outcome: Promise<unknown>, answer: Answer): void {
+    const settle = (kind: "return" | "throw") => (value: unknown) => {
+      this.#unsettled.unregister(answer);
+      answer(kind, value);
+    };
+    this.#unsettled.register(outcome, id, answer);
+    outcome.then(settle("return"), settle("throw"));
+  }
+
+  /** Stops waiting for the callbacks that came with the call. One may never answer, as when its question was withdrawn. */
   #endLasting(id: number, imports: readonly number[]): void {
     for (const imported of imports) this.#signals.delete(imported);
-    for (const [call, { target }] of this.#pending) {
-      if (!imports.includes(target)) continue;
-      this.#release(call);
-      this.#take(call);
-    }
+    for (const [call, { target }] of this.#pending) if (imports.includes(target)) this.#abandon(call);
     this.#wire.send(["release", id], 0);
+  }
+
+  #abandon(call: number): void {
+    this.#release(call);
+    this.#take(call);
+  }
+
+  #abort(id: number, reason: unknown): void {
+    this.#signals.get(id)?.abort(reason);
+    this.#signals.delete(id);
   }
 
   #take(id: number): Pending | undefined {
@@ -249,8 +273,3 @@ export class Channel implements Backlog {
 }
 
 function ignore(): void {}
-
-/** Any other reason may be too large to copy. */
-function reasonOf({ reason }: AbortSignal): unknown {
-  return reason instanceof Error || typeof reason === "string" ? reason : undefined;
-}

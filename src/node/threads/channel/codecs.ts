@@ -1,6 +1,8 @@
-import { isRecord, OptionError } from "../../../base/shape.ts";
+import { OptionError } from "../../../base/shape.ts";
+import { describeThrown } from "../../../kernel/errno.ts";
 import { Halt, type HaltStatus } from "../../../kernel/unwind.ts";
 import { answered, isAnswered } from "../../../session/calls/questions.ts";
+import { AppFiles, NO, YES } from "../../../session/files/app-files.ts";
 import type { Approval, Approver } from "../../../session/options/options.ts";
 import { packFiles, unpackFiles } from "./files.ts";
 
@@ -28,8 +30,6 @@ const errors: Codec = {
   matches: (value) => value instanceof Error,
   pack(error: Error): PackedError {
     const { name, message, stack, cause } = error;
-    // Any other field may lead to a socket, or to a whole client.
-    const isSimple = (field: unknown): boolean => (Array.isArray(field) ? field : [field]).every(isPrimitive);
     return {
       base: ERROR_CLASSES.findIndex((base) => error instanceof base),
       className: error.constructor.name,
@@ -37,9 +37,9 @@ const errors: Codec = {
       hidden: {
         message,
         stack,
-        ...((cause instanceof Error || (cause !== undefined && isSimple(cause))) && { cause }),
+        ...((cause instanceof Error ? !hasLoop(cause) : cause !== undefined && isSimple(cause)) && { cause }),
       },
-      fields: Object.fromEntries(Object.entries(error).filter(([, field]) => isSimple(field))),
+      fields: simpleFields(error),
     };
   },
   unpack({ base, className, name, hidden, fields }: PackedError): Error {
@@ -50,6 +50,25 @@ const errors: Codec = {
   },
 };
 
+function hasLoop(error: Error): boolean {
+  const causes = new Set<unknown>();
+  for (let at: unknown = error; at instanceof Error; at = at.cause) {
+    if (causes.has(at)) return true;
+    causes.add(at);
+  }
+  return false;
+}
+
+/** With its `code`, even if that is a getter. Other fields may lead to a socket, or to a whole client. */
+function simpleFields(thrown: object): Record<string, unknown> {
+  const fields = [...Object.entries(thrown), ["code", Reflect.get(thrown, "code")]];
+  return Object.fromEntries(fields.filter(([, field]) => field !== undefined && isSimple(field)));
+}
+
+function isSimple(field: unknown): boolean {
+  return (Array.isArray(field) ? field : [field]).every(isPrimitive);
+}
+
 function errorClass(base: number, name: string): ErrorConstructor {
   const Base = ERROR_CLASSES[base] as ErrorConstructor;
   if (Base.name === name) return Base;
@@ -59,13 +78,42 @@ function errorClass(base: number, name: string): ErrorConstructor {
   return copy as ErrorConstructor;
 }
 
-/** It passes through a custom command that does not catch it. */
+/** The copy of a thrown object that is no `Error`. */
+class ThrownObject {
+  readonly #text: string;
+
+  constructor(text: string, fields: object) {
+    this.#text = text;
+    Object.assign(this, fields);
+  }
+
+  toString(): string {
+    return this.#text;
+  }
+}
+
+const thrownObjects: Codec = {
+  matches: (value) => value instanceof ThrownObject,
+  pack: (thrown: ThrownObject) => [String(thrown), { ...thrown }],
+  unpack: ([text, fields]: [string, object]) => new ThrownObject(text, fields),
+};
+
+/** Anything can be thrown, or be the reason for an abort. Of other objects than errors, the text and simple fields cross. */
+export function sendableThrown(thrown: unknown): unknown {
+  if (isPrimitive(thrown) || thrown instanceof Error || thrown instanceof Halt) return thrown;
+  const { message } = thrown as Partial<Error>;
+  const fields = { ...simpleFields(thrown as object), ...(typeof message === "string" && { message }) };
+  return new ThrownObject(describeThrown(thrown), fields);
+}
+
+/** A `Halt` must still stop the run after it has passed through a custom command. */
 const halts: Codec = {
   matches: (value) => value instanceof Halt,
   pack: ({ status, reason }: Halt) => [status, reason],
   unpack: ([status, reason]: [HaltStatus, string]) => new Halt(status, reason),
 };
 
+/** An `approve` whose answer is known beforehand crosses as that answer. */
 const answers: Codec = {
   matches: (value) => typeof value === "function" && isAnswered(value as Approver),
   pack: (approve: () => Approval) => approve(),
@@ -76,6 +124,12 @@ const maps: Codec = {
   matches: (value) => value instanceof Map,
   pack: (map: Map<unknown, unknown>) => [...map],
   unpack: (entries: [unknown, unknown][]) => new Map(entries),
+};
+
+const sets: Codec = {
+  matches: (value) => value instanceof Set,
+  pack: (set: Set<unknown>) => [...set],
+  unpack: (items: unknown[]) => new Set(items),
 };
 
 /** A stream is read only as far as the other side reads, and is not closed when that stops. */
@@ -93,29 +147,30 @@ const iterables: Codec = {
   unpack: ([next, methods]: [unknown, object]) => ({ ...methods, [Symbol.asyncIterator]: () => ({ next }) }),
 };
 
-const KIND_TESTS = ["isFile", "isDirectory", "isSymbolicLink"] as const;
-const [YES, NO] = [() => true, () => false];
-
-/** A `FileStats` or a `FileEntry`, whose tests answer at once. */
-const entries: Codec = {
-  matches: (value) => isRecord(value) && Object.hasOwn(value, "isFile") && typeof value.isFile === "function",
-  pack: (entry: Record<string, () => boolean>) => ({
-    ...entry,
-    ...Object.fromEntries(KIND_TESTS.map((test) => [test, entry[test]()])),
-  }),
-  unpack(entry: Record<string, unknown>) {
-    for (const test of KIND_TESTS) entry[test] = entry[test] ? YES : NO;
-    return entry;
-  },
+/** `isFile` and its like must answer at once, so they cross as their answers. */
+const kindTests: Codec = {
+  matches: (value) => value === YES || value === NO,
+  pack: (test: () => boolean) => test(),
+  unpack: (answer: boolean) => (answer ? YES : NO),
 };
 
 const files: Codec = {
-  matches: (value) => isRecord(value) && typeof value.createReadStream === "function",
+  matches: (value) => value instanceof AppFiles,
   pack: packFiles,
   unpack: unpackFiles,
 };
 
-export const CODECS: readonly Codec[] = [errors, halts, answers, maps, iterables, entries, files];
+export const CODECS: readonly Codec[] = [
+  errors,
+  thrownObjects,
+  halts,
+  answers,
+  maps,
+  sets,
+  iterables,
+  kindTests,
+  files,
+];
 
 export function isPrimitive(value: unknown): boolean {
   return value === null || (typeof value !== "object" && typeof value !== "function");

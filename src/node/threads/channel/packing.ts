@@ -32,13 +32,13 @@ export interface Inlet {
 
 /** Packs the values of one message. */
 export class Packer {
-  /** Of what has been packed, and not sent ahead. */
+  /** The cost of receiving what has been packed so far, without the parts that were sent ahead. */
   weight = OBJECT_WEIGHT;
-  /** The large buffers in that, which are moved to the other thread and not copied again. */
+  /** Large buffers, which are moved to the other thread and not copied again. */
   readonly transfers: ArrayBuffer[] = [];
   readonly #outlet: Outlet;
   #partCount = 0;
-  /** A result's `output` is often its `stdout`. */
+  /** A long text is sent only once: a result's `output` is often its `stdout`. */
   #longTexts: Map<string, number> | undefined;
 
   constructor(outlet: Outlet) {
@@ -57,8 +57,8 @@ export class Packer {
         (item) => this.pack(item),
         (items) => ["list", items],
       );
-    if (value instanceof Uint8Array) return this.#bytes(value);
-    if (value instanceof Date || value instanceof Set || isSharedArrayBuffer(value)) return value;
+    if (ArrayBuffer.isView(value)) return this.#bytes(value);
+    if (value instanceof Date || isSharedArrayBuffer(value)) return value;
     const object = value as Record<string, unknown>;
     if (typeof object.addEventListener === "function" && "aborted" in object)
       return ["signal", this.#outlet.exportSignal(value as AbortSignal)];
@@ -114,11 +114,11 @@ export class Packer {
   }
 
   /** Cloning a view would take all of its buffer along. */
-  #bytes(bytes: Uint8Array): Tagged {
-    const { buffer } = new Uint8Array(bytes);
-    if (bytes.length > PART_WEIGHT) this.transfers.push(buffer);
-    this.weight += Math.min(bytes.length, PART_WEIGHT);
-    return [Buffer.isBuffer(bytes) ? "Buffer" : "bytes", buffer];
+  #bytes(view: ArrayBufferView): Tagged {
+    const { buffer, length } = new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
+    if (length > PART_WEIGHT) this.transfers.push(buffer);
+    this.weight += Math.min(length, PART_WEIGHT);
+    return [Buffer.isBuffer(view) ? "Buffer" : "bytes", buffer];
   }
 }
 

@@ -18,7 +18,15 @@ export const openSessions = new Set<Session>();
 /** A session and its forks. They share the callbacks in its options, which must last until all are closed. */
 export class Family {
   readonly ended = new Condition();
-  members = 0;
+  #members = 0;
+
+  join(): void {
+    this.#members++;
+  }
+
+  leave(): void {
+    if (--this.#members === 0) this.ended.notify();
+  }
 }
 
 /** Offers a session to the app's thread. The result lasts until the session is closed. */
@@ -31,7 +39,7 @@ export function serve(bash: Bash, tell: JobListener, backlog: Backlog, family: F
   session.jobs.counter = new Int32Array(jobCounter).fill(session.jobs.lastId);
   session.openBacklog = () => inStepAtFirst(backlog);
   openSessions.add(session);
-  family.members++;
+  family.join();
 
   const jobNamed = (id: string): JobRecord => {
     const job = session.jobs.get(id);
@@ -45,12 +53,15 @@ export function serve(bash: Bash, tell: JobListener, backlog: Backlog, family: F
     present,
     exec: (script, options = {}) => session.exec(script, options),
     callTool: (tool, ...args) => bash.tools[tool].call(...args),
-    start(script, options) {
+    async start(script, options) {
       const { id, done } = session.start(script, options);
-      if (session.jobs.get(id)) feed.answeredElsewhere.add(id);
-      else tell("forgotten", id);
+      const isListed = session.jobs.get(id) !== undefined;
+      if (!isListed) tell("forgotten", id);
+      // A durable job's result must wait until its effects are stored, which the feed knows nothing of.
+      else if (session.durable) feed.answeredElsewhere.add(id);
       feed.update();
-      return done;
+      const result = await done;
+      return isListed && !session.durable ? undefined : result;
     },
     writeToJob: (id, data) => jobNamed(id).write(data),
     endJobInput: (id) => jobNamed(id).endInput(),
@@ -58,13 +69,21 @@ export function serve(bash: Bash, tell: JobListener, backlog: Backlog, family: F
     files: packFiles(bash.fs),
     worktree: async (method, ...args) => bash.worktree && Reflect.apply(bash.worktree[method], bash.worktree, args),
     watch: async (listener) => new Lasting(await watch(listener), closed.next()) as never,
-    fork: async (jobs) => serve(await bash.fork(), jobs, backlog, family) as never,
+    async fork(jobs) {
+      // This session may be closed before its fork is open.
+      family.join();
+      try {
+        return serve(await bash.fork(), jobs, backlog, family) as never;
+      } finally {
+        family.leave();
+      }
+    },
     close: () =>
       session.close().finally(() => {
         if (!openSessions.delete(session)) return;
         feed.update();
         closed.notify();
-        if (--family.members === 0) family.ended.notify();
+        family.leave();
       }),
   };
 
@@ -77,7 +96,7 @@ export function serve(bash: Bash, tell: JobListener, backlog: Backlog, family: F
   return new Lasting({ perform, confined, worktree, tools, internals, cwd: session.cwd, jobCounter }, closed.next());
 }
 
-/** A listener then stops a short script at the very place where it would on the script's own thread. */
+/** Waits for the listeners at each of a call's first steps, so that they stop a short script where they would on one thread. */
 function inStepAtFirst(backlog: Backlog): Backlog {
   let count = 0;
   return {
@@ -92,9 +111,9 @@ function performer(session: Session, actions: Actions, feed: JobFeed): Perform {
     const value: unknown = await Promise.resolve(Reflect.apply(actions[name], undefined, args)).finally(() =>
       feed.update(),
     );
-    if (name !== "exec" && name !== "callTool") return value;
+    if (name !== "exec" && name !== "callTool" && name !== "start") return value;
     // A job that the call leaves behind goes on using its `approve` and its `stdin`.
     const left = session.jobs.list().filter(({ id, result }) => !result && Number.parseInt(id, 10) > lastId);
-    return left.length > 0 ? new Lasting(value, Promise.all(left.map(({ done }) => done))) : value;
+    return new Lasting(value, Promise.all(left.map(({ done }) => done)));
   }) as Perform;
 }
