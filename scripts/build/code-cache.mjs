@@ -4,10 +4,12 @@
 // does for a script. So such a chunk keeps its imports and exports, and its body becomes the text of a script. The
 // cache is an optional file beside it: in an app's bundle, or under another Node, the text is compiled as usual.
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Visitor } from "rolldown/utils";
 
 const WARM_UP = fileURLToPath(new URL("warm-up.mjs", import.meta.url));
+const RUN_SCRIPT = readFileSync(new URL("run-script.mjs", import.meta.url), "utf8").replace("export ", "");
 
 /** `names` are those of the chunks. */
 export function codeCache(names) {
@@ -21,18 +23,6 @@ export function codeCache(names) {
       execFileSync(process.execPath, [WARM_UP, dir], { stdio: "inherit", env: { PATH: process.env.PATH } });
     },
   };
-}
-
-/** This function's text goes into each chunk. The cache remembers `filename`, so that must not be a path. */
-function runScript(text, filename) {
-  const [fs, vm] = ["fs", "vm"].map((name) => process.getBuiltinModule(name));
-  let cachedData;
-  try {
-    cachedData = fs.readFileSync(new URL(`${import.meta.url}.${process.version}-${process.arch}.cache`));
-  } catch {}
-  const body = new vm.Script(text, { filename, cachedData }).runInThisContext();
-  // A test runner such as Jest loads modules in a context of its own, whose promises must be the script's too.
-  return body instanceof Function ? body : new Function(`return ${text}`)();
 }
 
 /** The script is a function from what the chunk imports to what it exports. It gets `import()` as `$import`. */
@@ -59,7 +49,7 @@ function asScript({ code, fileName }, program) {
   const script = `(function (${["$import", ...taken]}) {"use strict";\n${body}\nreturn [${given}];\n})`;
   // Each specifier is spelt out, so that an app's bundler can follow it.
   const cases = [...lazyImports].map((specifier) => `case ${specifier}: return import(${specifier});`);
-  const run = `(${runScript})(${JSON.stringify(script)}, "nacre/${fileName}")`;
+  const run = `(${RUN_SCRIPT})(${JSON.stringify(script)}, "nacre/${fileName}")`;
   const load = `(specifier) => { switch (specifier) {\n${cases.join("\n")}\n} }`;
   return [...imports.map(textOf), `const [${given}] = ${run}(${[load, ...taken]});`, ...exports.map(textOf)].join("\n");
 }
