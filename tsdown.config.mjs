@@ -89,6 +89,7 @@ export default defineConfig([
     banner: { dts: '/// <reference lib="esnext.disposable" />' },
     // Short names are quicker to read. Functions keep theirs for stack traces, and Node prints the whole line of an uncaught error.
     minify: { compress: false, mangle: { keepNames: true }, codegen: { removeWhitespace: false } },
+    inputOptions: { experimental: { attachDebugInfo: "none" } },
     outputOptions: {
       comments: { jsdoc: false },
       codeSplitting: { groups: [core, utilities, formats] },

@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 
 const DIST = new URL("../dist/", import.meta.url);
@@ -8,6 +9,12 @@ const DIST = new URL("../dist/", import.meta.url);
 test("the file that every import loads has only ASCII", () => {
   const core = readdirSync(DIST).find((name) => /^core-.*\.js$/.test(name));
   expect(readFileSync(new URL(core, DIST), "utf8").match(/.{0,40}[^\0-\x7f]/gu)).toBeNull();
+});
+
+test("no file names the directory that it was built in", () => {
+  const root = fileURLToPath(new URL("..", DIST));
+  const files = readdirSync(DIST).filter((name) => /\.(js|cache)$/.test(name));
+  expect(files.filter((name) => readFileSync(new URL(name, DIST)).includes(`${root}src`))).toEqual([]);
 });
 
 const PROGRAM = `
@@ -67,7 +74,7 @@ test("the package works in a context of its own, as under Jest", () => {
   expect(stdout).toBe("x\n1\n");
 });
 
-test("an uncaught error is short, and names no path of the build", () => {
+test("an uncaught error is short, and names its functions", () => {
   const program = "await (await import(process.argv[1])).createBash({ cwdd: '/' })";
   const { stderr } = node("--input-type=module", "-e", program, `${DIST}index.js`);
   expect(stderr).toMatch(/did you mean "cwd"\?\n.*\n\s+at check\S* \(nacre\/core-/);
