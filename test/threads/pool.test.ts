@@ -4,8 +4,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Worker } from "node:worker_threads";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createBash } from "../../dist/index.js";
+import { directoryStore } from "../../dist/store.js";
 import { connect, startHttpServer } from "../support/clients.ts";
 import { eventually, isRunning, pidsIn, printed, stubEnv } from "../support/host.ts";
 import { temporaryDirectory } from "../support/run.ts";
@@ -81,6 +82,29 @@ test("a worker that dies ends every call, and leaves nothing behind", async () =
   });
   await eventually(() => expect([isRunning(pid), readdirSync(temporary)]).toEqual([false, []]));
 });
+
+test.each(["before", "after"])(
+  "a durable call whose worker dies just %s its commit can be sent again",
+  async (when) => {
+    const store = directoryStore(temporaryDirectory());
+    const { bash, worker } = await alone({ store, session: "a" });
+    const lease = store.lease.bind(store);
+    vi.spyOn(store, "lease").mockImplementationOnce(async (...args) => {
+      const held = await lease(...args);
+      const commit = held.commit.bind(held);
+      held.commit = async (...changes) => {
+        if (when === "after") await commit(...changes);
+        await held.release();
+        await worker.terminate();
+      };
+      return held;
+    });
+    const append = (shell) => shell.exec("echo once >> log; cat log", { callId: "1" });
+    await expect(append(bash)).rejects.toMatchObject({ code: "EWORKER" });
+    const next = await session({ store, session: "a" });
+    expect([(await append(next)).stdout, await next.fs.readFile("log", "utf8")]).toEqual(["once\n", "once\n"]);
+  },
+);
 
 test("only a call or a job keeps the process alive", async () => {
   const program = `

@@ -67,8 +67,7 @@ function remoteBash(
       checkCall(script, EXEC_OPTIONS, options);
       return handle.link.exec(script, ownAndInherited(options));
     },
-    start: (script, options = {}) =>
-      handle.link.start(script, ownAndInherited(checkStart(script, options)), internals.storedAs !== undefined),
+    start: (script, options = {}) => handle.link.start(script, ownAndInherited(checkStart(script, options))),
     jobs: { list: () => [...handle.link.jobs.listed.values()], get: (id) => handle.link.jobs.listed.get(id) },
     tools: tools.map((tool, index): Tool => ({ ...tool, call: (...args) => callTool(handle.link, index, ...args) })),
     fs: unpackFiles(forward("files")),

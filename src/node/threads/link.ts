@@ -34,6 +34,7 @@ export class Link implements Tenant {
   readonly #started = new Set<Promise<void>>();
   readonly #ids = new JobTable();
   readonly #answered = new Condition();
+  #isDurable = false;
   #asking = 0;
   #perform: Perform | undefined;
   #cwd: Bytes = "";
@@ -51,6 +52,7 @@ export class Link implements Tenant {
       const { perform, ...opened } = await open((...news) => this.jobs.hear(...news));
       this.#perform = perform;
       this.#cwd = opened.cwd;
+      this.#isDurable = opened.internals.storedAs !== undefined;
       this.#ids.counter = new Int32Array(opened.jobCounter);
       return opened;
     } catch (error) {
@@ -82,7 +84,10 @@ export class Link implements Tenant {
     if (this.lost) throw this.lost;
   }
 
-  /** Gives a `Halt` in place of the answer if the worker is lost, or is held past `limitMs` or an abort. */
+  /**
+   * Gives a `Halt` in place of the answer if the worker is lost, or is held past `limitMs` or an abort. In a durable
+   * session a loss rejects instead: the call may or may not have been stored, and its caller must send it again.
+   */
   run<Options extends Listening, T>(
     options: Options,
     limitMs: number,
@@ -108,7 +113,9 @@ export class Link implements Tenant {
       const listener: typeof onOutput =
         onOutput && ((chunk) => (this.#running.has(running) ? onOutput(chunk) : undefined));
       send({ ...options, signal: stop.signal, onOutput: listener && sendableListener(listener) })
-        .then(resolve, (error) => (error instanceof WorkerError ? resolve(error.halt) : reject(error)))
+        .then(resolve, (error) =>
+          error instanceof WorkerError && !this.#isDurable ? resolve(error.halt) : reject(error),
+        )
         .then(finish);
     });
   }
@@ -121,9 +128,9 @@ export class Link implements Tenant {
     return outcome instanceof Halt ? this.resultOf(outcome, startedAt) : outcome;
   }
 
-  start(script: string, options: CallOptions, isDurable: boolean): Job {
+  start(script: string, options: CallOptions): Job {
     this.requireOpen();
-    const jobId = isDurable ? this.#ids.nextDurableId() : this.#ids.nextId();
+    const jobId = this.#isDurable ? this.#ids.nextDurableId() : this.#ids.nextId();
     const { description, tty, openStdin, timeoutMs = Infinity } = options;
     const job = this.jobs.add({ id: jobId, script, description }, Boolean(tty || openStdin));
     const limitMs = Math.min(timeoutMs, this.limits.maxJobTimeSecs * 1000);
