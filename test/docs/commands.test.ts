@@ -8,8 +8,7 @@ These utilities are built in, beside [the shell's own builtins](bash.md). They f
 where there is one), and jq is the real jq 1.8. Each lists its options with \`--help\`, and an option that it lacks is an
 error that names it. In a workspace, the host's program of the same name is used where there is one.
 
-\`test\`, \`pwd\` and
-\`kill\` are the shell's builtins even when \`env\` or \`xargs\` runs them.
+\`test\`, \`pwd\` and \`kill\` are the shell's builtins even when \`env\` or \`xargs\` runs them.
 
 This page is made from the registry and from each utility's \`--help\`.
 `;

@@ -21,7 +21,7 @@ Track changes to files, in repositories that real git can share.
 Commands: ${NAMES}.
 'git COMMAND -h' lists a command's options.
 
-Differences: no colour, pager, submodules, signatures, SSH or filters. It pushes only to local paths. With no identity set, it commits as the sandbox's user.
+Differences: There is no colour, pager, submodules, signatures, SSH or filters. It pushes only to local paths. With no identity set, it commits as the sandbox's user.
 `;
 
 const VARIABLES: Readonly<Record<string, string>> = { "--git-dir": "GIT_DIR", "--work-tree": "GIT_WORK_TREE" };

@@ -7,7 +7,7 @@ import { withLock } from "./lock.ts";
 import { Objects } from "./objects.ts";
 import { makePrivateDirectory, namesIn, writeWhole } from "./private-files.ts";
 
-/** One checkpoint, as `log/ID.json`. docs/checkpoints.md describes the format, which later releases must read. */
+/** One checkpoint, as `log/ID.json`. docs/formats.md describes the format, which later releases must read. */
 export interface LogRecord {
   readonly id: string;
   readonly createdAt: string;

@@ -4,7 +4,7 @@ import { Pacer } from "../../../kernel/pacer.ts";
 import { limitReached } from "../../../kernel/unwind.ts";
 import { checkFormat, damaged, FORMAT, hashOf, type Objects } from "./objects.ts";
 
-// A snapshot is a header and its objects, each after its length. docs/sessions.md describes it.
+// A snapshot is a header and its objects, each after its length. docs/formats.md describes it.
 
 const MAGIC = "NACRESNP";
 const [FORMAT_AT, COUNT_AT, ROOT_AT, HEADER_SIZE] = [8, 12, 16, 48];
