@@ -142,6 +142,13 @@ describe.each(["main", "worker"])("on the %s thread", (thread) => {
     expect(bash.jobs.list()).toEqual([job]);
   });
 
+  test("a flooding job's result is that of the same script under exec", async () => {
+    const bash = await session({ limits: { maxOutputSize: 300_001 } });
+    const script = "for i in {1..40}; do yes é€$i | head -9999; echo $i >&2; done";
+    const [{ stdout, stderr, output, droppedBytes }, job] = [await bash.exec(script), await bash.start(script).done];
+    expect(job).toMatchObject({ stdout, stderr, output, droppedBytes });
+  });
+
   test("the tools share their jobs with the app", async () => {
     const bash = await session();
     const [shell, output, kill] = bash.tools;

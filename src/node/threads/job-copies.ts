@@ -44,8 +44,10 @@ export class JobCopies {
     else if (!job || job.isClosed) return;
     else if (news[0] === "missed") job.log.skip(news[2]);
     else if (news[0] === "cursor") job.log.endAt(news[2]);
-    else if (news[0] === "ended") conclude(job, news[2]);
-    else job.append(news[0], news[2]);
+    else if (news[0] === "ended") {
+      const { stdout, stderr, output } = job.read();
+      conclude(job, { stdout, stderr, output, ...news[2] });
+    } else job.append(news[0], news[2]);
   }
 
   #forget(id: string): void {

@@ -79,7 +79,8 @@ export type JobNews =
   /** So many bytes were dropped before they could be sent. */
   | [kind: "missed", id: string, count: number]
   | [kind: "cursor", id: string, end: number]
-  | [kind: "ended", id: string, result: Result]
+  /** The texts are left out, since the copy of the log has them. */
+  | [kind: "ended", id: string, result: Omit<Result, Stream | "output">]
   | [kind: "forgotten", id: string];
 
 export type JobListener = (...news: JobNews) => unknown;

@@ -66,7 +66,8 @@ export class JobFeed {
     }
     if (!result || sent.hasEnded) return;
     sent.hasEnded = true;
-    this.#tell("ended", id, result);
+    const { stdout, stderr, output, ...ending } = result;
+    this.#tell("ended", id, ending);
   }
 
   #sendOutput(id: string, blocks: readonly OutputBlock[]): void {
