@@ -6,7 +6,7 @@ import { skipNewlines } from "./newlines.ts";
 import type { Reader } from "./reader.ts";
 import { peekRedirect, readRedirect } from "./redirects.ts";
 import { acceptOperator, atWord, expandAlias, expectOperator, peekPlain, skipBlanks, unexpected } from "./tokens.ts";
-import { literalWord } from "./word-parts.ts";
+import { fitted, literalWord } from "./word-parts.ts";
 import { type Position, readArgument, readWord } from "./words.ts";
 
 const MISPLACED_KEYWORDS = new Set(["then", "elif", "else", "fi", "do", "done", "esac", "in", "}", "]]", "!"]);
@@ -54,6 +54,8 @@ function* readSimpleCommand(reader: Reader): Steps<Command> {
     if (count === 0 || (count === 1 && assignments.length === 0)) command.line = reader.line;
   }
   if (count === 0) throw unexpected(reader);
+  command.assignments = fitted(assignments);
+  command.words = fitted(words);
   if (count > 1 || words.length === 0 || !acceptOperator(reader, "(")) return command;
   expectOperator(reader, ")");
   return yield* readFunctionBody(reader, words[0].text, command.line);

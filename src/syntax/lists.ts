@@ -4,7 +4,7 @@ import { readCommand } from "./commands.ts";
 import { acceptNewline } from "./newlines.ts";
 import type { Reader } from "./reader.ts";
 import { acceptKeyword, expandAlias, peekOperator, peekPlain, unexpected } from "./tokens.ts";
-import { literalWord } from "./word-parts.ts";
+import { fitted, literalWord } from "./word-parts.ts";
 
 const CLOSING_OPERATORS = new Set([")", ";;", ";&", ";;&"]);
 const CLOSING_KEYWORDS = new Set(["then", "elif", "else", "fi", "do", "done", "esac", "}"]);
@@ -82,11 +82,13 @@ function* readPipeline(reader: Reader): Steps<Pipeline> {
     const command = yield* readCommand(reader);
     pipeline.commands.push(command);
     const operator = peekOperator(reader);
-    if (operator !== "|" && operator !== "|&") return pipeline;
+    if (operator !== "|" && operator !== "|&") break;
     if (operator === "|&") joinStandardError(command);
     reader.skip(operator.length);
     yield* skipToCommand(reader);
   }
+  pipeline.commands = fitted(pipeline.commands);
+  return pipeline;
 }
 
 /** Reads a `!` or a `time`. */

@@ -10,7 +10,7 @@ import { readBareParameter, readBracedParameter } from "./parameters.ts";
 import type { Reader } from "./reader.ts";
 import { readBackquotes, readBracketArithmetic, readDollarParentheses, readProcess } from "./substitutions.ts";
 import { EXTGLOB_PREFIXES, isOneOf, readEscapedUpTo } from "./tokens.ts";
-import { append, appendAll } from "./word-parts.ts";
+import { append, appendAll, fitted } from "./word-parts.ts";
 
 /** Reads text with its quotes and expansions, and stops before the character that ends it. */
 export function* readText(reader: Reader, context: Context): Steps<Word> {
@@ -49,7 +49,7 @@ export function* readText(reader: Reader, context: Context): Steps<Word> {
   }
   const text = reader.textFrom(start);
   for (const part of parts) if (part.type === "bad" && part.message === "") part.message = `${text}: bad substitution`;
-  return { text, parts };
+  return { text, parts: fitted(parts) };
 }
 
 /** Reads text that bash looks into only when it expands it, so that a syntax error in it waits until then. */

@@ -1,4 +1,5 @@
 import type { Word, WordPart } from "./ast.ts";
+import { fitted } from "./word-parts.ts";
 
 /** Finds the tilde prefix that may begin a word. */
 export function markTilde(word: Word): Word {
@@ -19,7 +20,7 @@ export function markAssignedTildes(word: Word): Word {
     if (part.type !== "parameter" || part.operation?.type !== "default") return [part];
     return [{ ...part, operation: { ...part.operation, word: markAssignedTildes(part.operation.word) } }];
   });
-  return { text: word.text, parts };
+  return { text: word.text, parts: fitted(parts) };
 }
 
 /** A prefix that runs into quotes or an expansion is none, so one at the end of `text` counts only if that ends the word. */

@@ -24,3 +24,8 @@ export function badSubstitution(): BadSubstitution {
 export function literalWord(text: Bytes): Word {
   return { text, parts: [{ type: "literal", value: text }] };
 }
+
+/** An array that has been pushed to has room for 17. A copy has none to spare, which halves a long script's tree. */
+export function fitted<Item>(items: Item[]): Item[] {
+  return items.length === 0 ? items : items.slice();
+}
