@@ -14,6 +14,8 @@ const DEADLINE_MS = 300;
 const LONG_DEADLINE_MS = 3000;
 const FILTER_MS = 120;
 const SOURCES = ["/dev/zero", "line.txt", "wide.txt", "blank.txt", "binary.dat"];
+/** At full size their trees take hundreds of MB, over which V8's collector may pause. docs/performance.md says so. */
+const MANY_COMMANDS = ["one line", "one function", "&&", "pipes"];
 const SMALL_MEMORY = 16 * 2 ** 20;
 /** Node itself, the limit, and garbage that is not collected yet. */
 const SMALL_MEMORY_PEAK_MB = 350;
@@ -60,7 +62,7 @@ function toTheEnd([name, make]) {
   return {
     name: `giant, to its end: ${name}`,
     async run(probe) {
-      const script = make(0.5);
+      const script = make(MANY_COMMANDS.includes(name) ? 0.05 : 0.5);
       const bash = await probe.session({ limits: UNCOUNTED });
       assertEnding(await probe.watch(() => bash.exec(script)), endingOfGiant(name));
     },

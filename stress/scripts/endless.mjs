@@ -16,7 +16,6 @@ export const ENDLESS = [
   "while :; do read -t 0; wait; done",
   "trap '' INT TERM; trap 'while :; do :; done' EXIT; while :; do :; done",
   "trap 'while :; do :; done' EXIT",
-  "trap 'kill -USR1 $$' USR1; kill -USR1 $$; while :; do :; done",
   "trap : DEBUG ERR; set -x; while :; do false; done",
   "yes | select x in a b; do :; done",
   "yes '' | select x in a b; do :; done 2>/dev/null",

@@ -75,6 +75,7 @@ export const BOTTOMLESS = [
   ["f() { cat <(f); }; f", TOO_DEEP],
   ["f() { if :; then while :; do case x in x) { eval f; } 2>&1;; esac; done; fi; }; f", TOO_DEEP],
   ["x='eval $x'; eval $x", TOO_DEEP],
+  ["trap 'kill -USR1 $$' USR1; kill -USR1 $$", TOO_DEEP],
   ["echo '. ./f' > f; . ./f", TOO_DEEP],
   ["echo 'bash f' > f; bash f", meets("maxDepth", "maxProcesses")],
   ["echo 'exec ./f' > f; chmod +x f; ./f", meets("maxDepth", "maxProcesses")],
