@@ -115,6 +115,8 @@ export class Draft {
     for (const [removed, added] of changesOf(hunk)) {
       yield* this.#copyUpTo(start + removed.start);
       if (removed.end > removed.start) this.#used = start + removed.end;
+      // As in GNU patch, lines that are added before context continue a line that lacks its newline.
+      if (added.end > added.start && removed.end === old.length) this.#endLine();
       yield* this.#copy(next.table.lines, next.first + added.start, next.first + added.end);
     }
     this.growth += next.length - old.length;
@@ -129,16 +131,21 @@ export class Draft {
 
   *#copyUpTo(wanted: number): Steps {
     const end = Math.min(wanted, this.#input.length);
+    if (this.#used < end) this.#endLine();
     yield* this.#copy(this.#input, this.#used, end);
     this.#used = Math.max(this.#used, end);
+  }
+
+  /** Adds the newline that the last line may lack. */
+  #endLine(): void {
+    const output = this.#output;
+    if (output.length > 0 && output.bytes[output.length - 1] !== 0x0a) output.addByte(0x0a);
   }
 
   *#copy({ data, starts }: LineTable, first: number, end: number): Steps {
     const output = this.#output;
     if (first < end) yield* output.makeRoom(starts[end] - starts[first] + 1);
     for (let line = first; line < end; line++) {
-      // A line that lacks its newline gets one if anything follows it.
-      if (output.length > 0 && output.bytes[output.length - 1] !== 0x0a) output.addByte(0x0a);
       output.addRange(data, starts[line], starts[line + 1]);
       if (line % 256 === 0) yield 16;
     }

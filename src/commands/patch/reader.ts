@@ -123,8 +123,11 @@ export class HunkReader {
       if (mark !== "+") left[0]--;
       if (mark !== "-") left[1]--;
       if ((mark !== " " && mark !== "-" && mark !== "+") || left[0] < 0 || left[1] < 0) throw this.#malformed(line);
-      const text = this.#ending(isBare ? line : line.slice(1));
-      if (mark !== "+") sides[0].add(text, mark === "-");
+      const whole = isBare ? line : line.slice(1);
+      // Only the last line of a side can lack its newline.
+      const oldText = mark !== "+" && left[0] === 0 ? this.#ending(whole) : whole;
+      const text = mark !== "-" && left[1] === 0 ? this.#ending(oldText) : oldText;
+      if (mark !== "+") sides[0].add(oldText, mark === "-");
       if (mark !== "-") sides[1].add(text, mark === "+");
       if (sides[mark === "+" ? 1 : 0].length % 64 === 0) yield 64 * LINE_WORK;
     }
@@ -153,6 +156,8 @@ export class HunkReader {
     if (!first) throw this.#malformed(header);
     while (side.length <= Number(last) - Number(first) && /^(?:[-+! ][ \t]|[-+! ]?\n)/.test(this.peek())) {
       const line = this.#next();
+      const isLast = side.length === Number(last) - Number(first);
+      if (!isLast && this.peek().startsWith("\\")) throw this.#malformed(this.#next());
       side.add(this.#ending(line.slice(2) || "\n"), !/^[ \n]/.test(line));
       yield LINE_WORK;
     }
@@ -178,7 +183,8 @@ export class HunkReader {
       const line = this.#next();
       if (line === "") throw fatal(`unexpected end of file in patch at line ${this.at}`);
       if (line[0] !== sign) throw fatal(`'${sign}' followed by space or tab expected at line ${this.at} of patch`);
-      side.add(this.#ending(line.slice(2) || "\n"), true);
+      const text = line.slice(2) || "\n";
+      side.add(left === 1 ? this.#ending(text) : text, true);
       yield LINE_WORK;
     }
   }
