@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { lacks, run, session } from "../../../../test/support/run.ts";
+import { sortRotations } from "./rotations.ts";
 
 const SEED = 7;
 const real = (option, input) => spawnSync("bzip2", [option], { input }).stdout;
@@ -24,6 +25,22 @@ test.skipIf(lacks("bzip2"))("reads what bzip2 writes, and writes what it reads",
     });
     expect(exitCode).toBe(0);
     expect(real("-d", Buffer.from(stdout, "base64")).equals(plain)).toBe(true);
+  }
+});
+
+test("rotations come in order, also where the block repeats itself", () => {
+  const blocks = fc.tuple(
+    fc.array(fc.nat(2), { minLength: 1, maxLength: 80, size: "max" }),
+    fc.integer({ min: 1, max: 4 }),
+  );
+  for (const [unit, times] of fc.sample(blocks, { seed: SEED, numRuns: 1500 })) {
+    const text = unit.join("").repeat(times);
+    const steps = sortRotations(Buffer.from(text));
+    let step = steps.next();
+    while (!step.done) step = steps.next();
+    const rotation = (at) => text.slice(at) + text.slice(0, at);
+    expect(new Set(step.value).size).toBe(text.length);
+    expect(Array.from(step.value, rotation)).toEqual(Array.from(text, (_, at) => rotation(at)).sort());
   }
 });
 

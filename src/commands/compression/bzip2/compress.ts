@@ -26,8 +26,10 @@ import { sortRotations } from "./rotations.ts";
 const LONGEST_RUN = 255;
 const REFINEMENTS = 4;
 const SYMBOLS_PER_CODE = 500;
+/** Enough for a whole group of the longest codes. */
+const COST_BITS = 10;
 /** The memory that sorting takes for each byte of a block. */
-const WORKING_BYTES = 24;
+const WORKING_BYTES = 32;
 
 export async function compress(process: Process, input: Input, write: Writer, level: number): Promise<void> {
   const bits = new BitWriter();
@@ -124,26 +126,44 @@ function* distinctBytes(block: Uint8Array): Steps<Uint8Array> {
 function* toSymbols(block: Uint8Array, order: Int32Array, used: Uint8Array): Steps<Uint16Array> {
   const symbols = new Uint16Array(block.length + 1);
   const recent = used.slice();
-  let [length, repeats] = [0, 0];
-  const endRepeats = (): void => {
-    for (; repeats > 0; repeats = (repeats - 1) >> 1) symbols[length++] = (repeats - 1) & 1;
-  };
-  yield* inStrides(block.length, (from, to) => {
-    for (let at = from; at < to; at++) {
-      const byte = block[(order[at] || block.length) - 1];
-      let place = 0;
-      while (recent[place] !== byte) place++;
-      if (place === 0) repeats++;
-      else {
-        endRepeats();
-        moveToFront(recent, place);
-        symbols[length++] = place + 1;
-      }
+  const progress = { length: 0, repeats: 0 };
+  yield* inStrides(block.length, (from, to) => addSymbols(symbols, progress, recent, block, order.subarray(from, to)));
+  const length = addRepeats(symbols, progress.length, progress.repeats);
+  symbols[length] = used.length + 1;
+  return symbols.subarray(0, length + 1);
+}
+
+function addSymbols(
+  symbols: Uint16Array,
+  progress: { length: number; repeats: number },
+  recent: Uint8Array,
+  block: Uint8Array,
+  starts: Int32Array,
+): void {
+  let { length, repeats } = progress;
+  // The bytes lie far apart. Fetched in a loop of their own, they do not wait for each other.
+  const lastBytes = new Uint8Array(starts.length);
+  for (let at = 0; at < starts.length; at++) lastBytes[at] = block[(starts[at] || block.length) - 1];
+  for (let at = 0; at < lastBytes.length; at++) {
+    let place = 0;
+    while (recent[place] !== lastBytes[at]) place++;
+    if (place === 0) repeats++;
+    else {
+      length = addRepeats(symbols, length, repeats);
+      repeats = 0;
+      moveToFront(recent, place);
+      symbols[length++] = place + 1;
     }
-  });
-  endRepeats();
-  symbols[length++] = used.length + 1;
-  return symbols.subarray(0, length);
+  }
+  progress.length = length;
+  progress.repeats = repeats;
+}
+
+/** Gives the new length. */
+function addRepeats(symbols: Uint16Array, length: number, repeats: number): number {
+  let end = length;
+  for (let left = repeats; left > 0; left = (left - 1) >> 1) symbols[end++] = (left - 1) & 1;
+  return end;
 }
 
 /** Each code starts as the one for a part of the block. Then, in turn, the groups choose codes and the codes fit their groups. */
@@ -153,24 +173,47 @@ function* chooseCodes(symbols: Uint16Array, alphabet: number): Steps<{ codes: Ui
   let codes: Uint8Array[] = [];
   for (let round = 0; round <= REFINEMENTS; round++) {
     const counts = Array.from({ length: count }, () => new Uint32Array(alphabet));
+    const costs = packLengths(codes, alphabet);
     for (let group = 0; group < choices.length; group++) {
-      const members = symbols.subarray(group * GROUP_SIZE, (group + 1) * GROUP_SIZE);
-      choices[group] = round === 0 ? (group * count) / choices.length : cheapest(codes, members);
-      for (const symbol of members) counts[choices[group]][symbol]++;
-      yield count;
+      const from = group * GROUP_SIZE;
+      const to = Math.min(symbols.length, from + GROUP_SIZE);
+      choices[group] = round === 0 ? (group * count) / choices.length : cheapest(costs, count, symbols, from, to);
+      tally(counts[choices[group]], symbols, from, to);
+      if (group % 64 === 0) yield 128;
     }
     codes = counts.map(codeLengths);
   }
   return { codes, choices };
 }
 
-function cheapest(codes: readonly Uint8Array[], symbols: Uint16Array): number {
-  const costs = codes.map((lengths) => {
-    let cost = 0;
-    for (let at = 0; at < symbols.length; at++) cost += lengths[symbols[at]];
-    return cost;
-  });
-  return costs.indexOf(Math.min(...costs));
+/** Each symbol's lengths in all six codes, three to a word, so that two additions price it in all of them. */
+function packLengths(codes: readonly Uint8Array[], alphabet: number): Int32Array {
+  const costs = new Int32Array(2 * alphabet);
+  for (const [code, lengths] of codes.entries())
+    for (const [symbol, length] of lengths.entries())
+      costs[2 * symbol + (code & 1)] |= length << (COST_BITS * (code >> 1));
+  return costs;
+}
+
+function cheapest(costs: Int32Array, count: number, symbols: Uint16Array, from: number, to: number): number {
+  let even = 0;
+  let odd = 0;
+  for (let at = from; at < to; at++) {
+    even += costs[2 * symbols[at]];
+    odd += costs[2 * symbols[at] + 1];
+  }
+  let best = 0;
+  for (let code = 0, least = 1 << COST_BITS; code < count; code++) {
+    const cost = ((code & 1 ? odd : even) >> (COST_BITS * (code >> 1))) & ((1 << COST_BITS) - 1);
+    if (cost >= least) continue;
+    best = code;
+    least = cost;
+  }
+  return best;
+}
+
+function tally(counts: Uint32Array, symbols: Uint16Array, from: number, to: number): void {
+  for (let at = from; at < to; at++) counts[symbols[at]]++;
 }
 
 /** A bit for each sixteen bytes, and then one for each byte of those that are used. */
