@@ -3,7 +3,7 @@ import type { Reply, Request, Start } from "../../guests/bridge/protocol.ts";
 import { Interpreter } from "../../guests/python/wasm/interpreter.ts";
 import { Library } from "../../guests/python/wasm/library.ts";
 import { restore, runMain } from "../../guests/python/wasm/snapshot.ts";
-import { HEADER_SIZE, parseBody, toFrame } from "./frames.ts";
+import { HEADER_SIZE, parseFromApp, toFrame } from "./frames.ts";
 import { readImage } from "./image.ts";
 import { dieWithParent, dropGlobals } from "./self-confinement.ts";
 
@@ -17,8 +17,8 @@ function readExactly(size: number): Buffer {
   return buffer;
 }
 
-function receive(): unknown {
-  return parseBody(readExactly(readExactly(HEADER_SIZE).readUInt32LE()));
+function receive(): Start | Reply {
+  return parseFromApp(readExactly(readExactly(HEADER_SIZE).readUInt32LE()));
 }
 
 function exchange(request: Request): Reply {

@@ -8,7 +8,7 @@ import type { Timer } from "../../base/timers.ts";
 import { Mailbox } from "../../guests/bridge/mailbox.ts";
 import { type GuestWorker, type Reply, type Request, type Start, Unavailable } from "../../guests/bridge/protocol.ts";
 import { failToStart, spawnConfined } from "./confined-process.ts";
-import { FrameReader, toFrame } from "./frames.ts";
+import { FrameReader, toFrame, toReplyFrame } from "./frames.ts";
 import imageLocation from "./main.ts?image";
 
 const LONGEST_IDLE_MS = 5 * 60 * 1000;
@@ -69,11 +69,11 @@ class PythonProcess implements GuestWorker {
   start(start: Start): Promise<Request> {
     clearTimeout(this.#idleTimer);
     this.#child.ref();
-    return this.#send(start);
+    return this.#send(toFrame(start));
   }
 
   answer(reply: Reply): Promise<Request> {
-    return this.#send(reply);
+    return this.#send(toReplyFrame(reply));
   }
 
   /** Only Linux tells this cheaply. */
@@ -104,9 +104,9 @@ class PythonProcess implements GuestWorker {
     return this.#child.stdio as unknown as Socket[];
   }
 
-  #send(message: Start | Reply): Promise<Request> {
+  #send(frame: Buffer): Promise<Request> {
     this.#isAwaited = true;
-    this.#child.stdin?.write(toFrame(message));
+    this.#child.stdin?.write(frame);
     return this.#mailbox.next();
   }
 

@@ -17,6 +17,20 @@ function orderMatches(value: unknown, depth = 2): void {
   if (depth > 0) for (const item of value.slice(0, 100)) orderMatches(item, depth - 1);
 }
 
+/** Whether a value prints as `String` gives it. */
+function isPlain(value: unknown): boolean {
+  const type = typeof value;
+  return type === "string" || type === "boolean" || (type === "number" && !Object.is(value, -0));
+}
+
+/** `util.format` is slow in QuickJS, so it is used only where there is something to inspect or to fill in. */
+function format(args: unknown[]): string {
+  const isTemplate = args.length > 1 && typeof args[0] === "string" && args[0].includes("%");
+  if (!isTemplate && args.every(isPlain)) return args.join(" ");
+  orderMatches(args);
+  return util.format(...args);
+}
+
 function cell(value: unknown): string {
   const depth = isObject(value) && !Array.isArray(value) && Object.keys(value).length > 2 ? -1 : 0;
   return util.inspect(value, { depth, maxArrayLength: 3, breakLength: Infinity });
@@ -59,9 +73,7 @@ export function Console(first: Output | { stdout: Output; stderr?: Output }, sec
   const printer =
     (output: Output) =>
     (...args: unknown[]): void => {
-      const isPlain = args.length === 1 && typeof args[0] === "string";
-      if (!isPlain) orderMatches(args);
-      const text = isPlain ? String(args[0]) : util.format(...args);
+      const text = format(args);
       output.write(`${indent ? indent + text.replaceAll("\n", `\n${indent}`) : text}\n`);
     };
   const [log, error] = [printer(stdout), printer(stderr)];

@@ -32,6 +32,7 @@ export function request<T>(name: keyof Calls, args: unknown[], data?: Uint8Array
   const json = stringify(args);
   const reply = data ? send(name, json, ownBuffer(data)) : send(name, json);
   if (typeof reply !== "string") return reply as T;
+  if (reply[0] === "=") return reply.slice(1) as T;
   const { value, error } = parse(reply);
   if (!error) return value;
   const Kind = error.name === "RangeError" ? RangeError : error.name === "TypeError" ? TypeError : Error;

@@ -5,7 +5,7 @@ import { type BlockingClient, MOST_PAGES } from "../../bridge/blocking.ts";
 import { addFunction } from "../../bridge/function-table.ts";
 import { instantiate, type QuickJs } from "./quickjs.ts";
 
-/** Answers the library's `host.request`. Both the arguments and a reply that is not a buffer are JSON. */
+/** Answers the library's `host.request`. The arguments are JSON. A reply is a buffer, JSON, or text after a `=`. */
 export type Serve = (name: string, args: Bytes, data?: Buffer) => Bytes | Uint8Array;
 
 interface Snapshot {

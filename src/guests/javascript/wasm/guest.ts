@@ -62,6 +62,8 @@ function serve(kernel: BlockingClient, engine: Engine, name: string, json: Bytes
     if (Object.hasOwn(SERVICES, name)) {
       const args = JSON.parse(decode(json));
       const value = Reflect.apply(SERVICES[name as keyof typeof SERVICES], undefined, data ? [data, ...args] : args);
+      // Text that a C string can hold goes as it is, after a mark, since QuickJS is slow to parse it from JSON.
+      if (typeof value === "string" && !/[\0\p{Surrogate}]/u.test(value)) return `=${encode(value)}`;
       return value instanceof Uint8Array ? value : encode(JSON.stringify({ value }));
     }
     const args = JSON.parse(json);

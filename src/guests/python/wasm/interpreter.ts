@@ -49,6 +49,9 @@ export class Interpreter {
   #imports: Imports = {};
   #ask: (name: string, args: unknown[]) => unknown = () => undefined;
   #hasRunForeignCode = false;
+  #kernel: Kernel | undefined;
+  #asks = 0;
+  #checkedInAt = 0;
 
   constructor(module: WebAssembly.Module, library: Library) {
     const imports: Record<string, Record<string, unknown>> = {};
@@ -57,7 +60,8 @@ export class Interpreter {
       imports[from][name] =
         kind === "function" ? this.#import(name) : new WebAssembly.Global({ value: "i32", mutable: true }, 0);
     }
-    // Python calls every C function through this one, so it takes the shortest way.
+    // Python calls these two all the time, so they are not looked up by name. It calls every C function through one.
+    imports.env._Py_CheckEmscriptenSignals_Helper = () => this.#checkIn();
     imports.env._PyEM_TrampolineCall_JS = (pointer: number, first: number, second: number, third: number) =>
       this.#table.at(pointer)(first, second, third);
     this.c = new WebAssembly.Instance(module, imports).exports as PythonExports;
@@ -87,6 +91,8 @@ export class Interpreter {
     const kernel = new Kernel(exchange, (signal) => c.PyErr_SetInterruptEx(signalNumber(signal)));
     const files = new Files(kernel, start.cwd, this.#library);
     const linker = new Linker({ c, heap, table, files, import: (name) => this.#import(name) });
+    this.#kernel = kernel;
+    this.#checkedInAt = performance.now();
     this.#imports = {
       ...returningErrno({ ...pathCalls(heap, files, kernel), ...descriptorCalls(c, heap, files, kernel) }),
       ...clockCalls(c, heap),
@@ -107,6 +113,17 @@ export class Interpreter {
       if (name.startsWith("__syscall_")) return -ERRNO.ENOSYS;
       throw new Error(`${name} is not available in the sandbox`);
     };
+  }
+
+  /** A script that only computes would otherwise never learn of a signal that it catches. */
+  #checkIn(): number {
+    if (++this.#asks < ASKS_PER_CLOCK) return 0;
+    this.#asks = 0;
+    if (performance.now() - this.#checkedInAt > CHECK_IN_MS) {
+      this.#kernel?.call("flush");
+      this.#checkedInAt = performance.now();
+    }
+    return 0;
   }
 
   #markingForeignCode(calls: Imports): Imports {
@@ -140,8 +157,6 @@ export class Interpreter {
     const exit = (status: number): never => {
       throw new Exit(status);
     };
-    let asks = 0;
-    let checkedIn = performance.now();
     return {
       exit(status: number) {
         c.fflush(0);
@@ -150,15 +165,6 @@ export class Interpreter {
       proc_exit: exit,
       _abort_js: () => exit(128 + signalNumber("ABRT")),
       __call_sighandler: (handler: number, signal: number) => this.#table.at(handler)(signal),
-
-      /** A script that only computes would otherwise never learn of a signal that it catches. */
-      _Py_CheckEmscriptenSignals_Helper() {
-        if (++asks % ASKS_PER_CLOCK === 0 && performance.now() - checkedIn > CHECK_IN_MS) {
-          kernel.call("flush");
-          checkedIn = performance.now();
-        }
-        return 0;
-      },
 
       emscripten_get_heap_max: () => LARGEST_HEAP,
       emscripten_resize_heap(wanted: number) {

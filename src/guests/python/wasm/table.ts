@@ -4,12 +4,13 @@ import type { Import } from "../../emscripten/exports.ts";
 /** The table that C's function pointers index. */
 export class FunctionTable {
   readonly table: WebAssembly.Table;
-  /** Reading an entry from here is several times as quick. */
-  readonly #entries: Import[] = [];
+  /** Reading an entry from here is several times as quick. It starts at full length, as a sparse array is slow. */
+  readonly #entries: (Import | undefined)[];
   #pointers: Map<unknown, number> | undefined;
 
   constructor(table: WebAssembly.Table) {
     this.table = table;
+    this.#entries = new Array(table.length).fill(undefined);
   }
 
   at(pointer: number): (...args: unknown[]) => number {

@@ -12,6 +12,15 @@ interface Row {
   readonly line: number;
 }
 
+/** Where the first of two characters comes, or else the end of the text. */
+function endOfRun(text: Bytes, from: number, one: Bytes, other: Bytes): number {
+  const first = one.charCodeAt(0);
+  const second = other.charCodeAt(0);
+  let at = from;
+  while (at < text.length && text.charCodeAt(at) !== first && text.charCodeAt(at) !== second) at++;
+  return at;
+}
+
 /** Reads CSV as the real shell does: a quote is special only at the start of a field. */
 function* rowsOf(
   chunks: Iterable<Bytes>,
@@ -25,14 +34,21 @@ function* rowsOf(
   let isAtStart = true;
   for (const chunk of chunks) {
     holding.add(chunk.length * FIELD_SIZE);
-    for (const char of isAtStart ? chunk.replace(BYTE_ORDER_MARK, "") : chunk) {
+    const text = isAtStart ? chunk.replace(BYTE_ORDER_MARK, "") : chunk;
+    for (let at = 0; at < text.length; at++) {
+      const char = text[at];
       if (char === newline) line++;
       if (state === "quoted") {
         if (char === '"') state = "closed";
-        else field += char;
+        else {
+          const end = endOfRun(text, at + 1, '"', newline);
+          field += text.slice(at, end);
+          at = end - 1;
+        }
       } else if (char === separator || char === newline) {
         fields.push(char === newline && state === "bare" && field.endsWith("\r") ? field.slice(0, -1) : field);
-        [field, state] = ["", "start"];
+        field = "";
+        state = "start";
         if (char === separator) continue;
         yield { fields, line: first };
         [fields, first] = [[], line];
@@ -40,7 +56,12 @@ function* rowsOf(
       } else if (state === "closed") {
         if (char !== "\r") [field, state] = [field + (char === '"' ? char : `"${char}`), "quoted"];
       } else if (state === "start" && char === '"' && hasQuotes) state = "quoted";
-      else [field, state] = [field + char, "bare"];
+      else {
+        const end = endOfRun(text, at + 1, separator, newline);
+        field += text.slice(at, end);
+        state = "bare";
+        at = end - 1;
+      }
     }
     isAtStart = false;
   }
@@ -97,7 +118,7 @@ export function importFile(shell: Shell, args: Bytes[], open: (path: Bytes) => I
       if (fields.length !== count)
         shell.warn(`${path}:${line}: expected ${count} columns but found ${fields.length} - ${remedy}`);
       try {
-        insert.rows(Array.from({ length: count }, (_, at) => fields[at] ?? null)).next();
+        insert.rows(fields).next();
         status = 0;
       } catch (error) {
         if (!(error instanceof SqlError)) throw error;

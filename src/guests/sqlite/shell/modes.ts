@@ -69,7 +69,8 @@ export function* render(
   name: (name: Bytes) => Bytes,
 ): Generator<Bytes> {
   const { mode, separator, newline, headers } = style;
-  const plain = ({ type, text }: Value): Bytes => (type === "null" ? style.nullValue : text.split("\0", 1)[0]);
+  const plain = ({ type, text }: Value): Bytes =>
+    type === "null" ? style.nullValue : text.includes("\0") ? text.slice(0, text.indexOf("\0")) : text;
   if (mode === "column" || mode === "qbox" || mode in RULES)
     return yield* aligned(style, names, rows, mode === "qbox" ? literal : plain, holding);
   const html = (text: Bytes): Bytes => text.replace(/[<>&"']/g, (char) => ENTITIES[char]);

@@ -5,6 +5,8 @@ import { addFunctions } from "./functions.ts";
 const [ROW, DONE] = [100, 101];
 const OPEN = { readOnly: 1, readWrite: 2, create: 4, uri: 0x40 };
 const CONFIG = { doubleQuotesInQueries: 1013, doubleQuotesInSchemas: 1014 };
+/** Tells SQLite to copy a value that is bound. */
+const TRANSIENT = -1;
 const STATE_OPEN = 0x76;
 const TYPES = ["", "integer", "real", "text", "blob", "null"] as const;
 const INSTRUCTIONS_BETWEEN_CHECKS = 1000;
@@ -92,10 +94,14 @@ export class Database {
           const names = Array.from({ length: c.column_count(handle) }, (_, index) =>
             heap.string(c.column_name(handle, index)),
           );
+          const places = Array.from({ length: c.bind_parameter_count(handle) }, (_, index) => {
+            const name = c.bind_parameter_name(handle, index + 1);
+            return name === 0 ? undefined : this.parameters.get(heap.string(name));
+          });
           yield {
             names,
             isPlan: c.stmt_isexplain(handle) === 2,
-            rows: (parameters = []) => this.#rows(handle, parameters),
+            rows: (parameters = []) => this.#rows(handle, places, parameters),
           };
         } finally {
           c.finalize(handle);
@@ -140,26 +146,33 @@ export class Database {
     fields[at + 1] = 15;
   }
 
-  *#rows(handle: number, parameters: readonly (Bytes | null)[]): Generator<Value[]> {
+  /** `named` has a place for each parameter, with its value if `.parameter` gave it one. */
+  #bind(handle: number, named: readonly (Value | undefined)[], parameters: readonly (Bytes | null)[]): void {
+    const { c, heap } = this.#engine;
+    const texts = named.map((value, at) => (value && value.type !== "null" ? value.text : (parameters[at] ?? null)));
+    // All the texts go into C's memory at once, as each crossing costs more than the copy.
+    const start = heap.newString(texts.join(""));
+    for (let index = 0, at = start; index < named.length; index++) {
+      const value = named[index];
+      const text = texts[index];
+      if (text === null) c.bind_null(handle, index + 1);
+      else if (value?.type === "integer") c.bind_int64(handle, index + 1, BigInt(text));
+      else if (value?.type === "real") c.bind_double(handle, index + 1, value.number ?? 0);
+      else if (value?.type === "blob") c.bind_blob(handle, index + 1, at, text.length, TRANSIENT);
+      else c.bind_text(handle, index + 1, at, text.length, TRANSIENT);
+      at += text?.length ?? 0;
+    }
+    c.free(start);
+  }
+
+  *#rows(
+    handle: number,
+    named: readonly (Value | undefined)[],
+    parameters: readonly (Bytes | null)[],
+  ): Generator<Value[]> {
     const { c, heap } = this.#engine;
     c.reset(handle);
-    for (let place = 1, count = c.bind_parameter_count(handle); place <= count; place++) {
-      const name = c.bind_parameter_name(handle, place);
-      const named = name === 0 ? undefined : this.parameters.get(heap.string(name));
-      const text = named && named.type !== "null" ? named.text : (parameters[place - 1] ?? null);
-      const at = heap.newString(text ?? "");
-      if (named?.type === "integer") c.bind_int64(handle, place, BigInt(named.text));
-      else if (named?.type === "real") c.bind_double(handle, place, named.number ?? 0);
-      else
-        c[named?.type === "blob" ? "bind_blob" : "bind_text"](
-          handle,
-          place,
-          text === null ? 0 : at,
-          text?.length ?? 0,
-          -1,
-        );
-      c.free(at);
-    }
+    if (named.length > 0) this.#bind(handle, named, parameters);
     for (let code = c.step(handle); code !== DONE; code = c.step(handle)) {
       if (code !== ROW) throw this.#error(code);
       const row: Value[] = [];
