@@ -17,7 +17,7 @@ interface Known {
 export class KnownDirectories {
   #known: Known[] = [];
 
-  /** `until` is when belief ends in the part of the way that was not looked at again. */
+  /** If the walk relied on an earlier entry, `until` is when that one expires. The new entry expires no later. */
   add(path: Bytes, spelling: Bytes | undefined, until: number): void {
     const known = { path, spelling, until: Math.min(until, performance.now() + TRUST_MS) };
     if (this.#known.unshift(known) > MOST_KNOWN) this.#known.pop();

@@ -32,13 +32,13 @@ export class Lookup {
     }
     const node = descend(start, path, depth);
     if (node?.kind !== "directory") return node;
-    // One step away, it takes the place of the one that led to it, so that a second line of work keeps its own.
+    // A neighbour replaces the entry that led to it, not the oldest: so a copy keeps both its source and its target.
     recent.splice(path.includes("/", depth + 1) ? RECENT_DIRECTORIES - 1 : used, 1);
     recent.unshift({ path: detach(path), node });
     return node;
   }
 
-  /** Call it when any directory may have moved or been closed, or with one that is losing its name. */
+  /** Call it after a rename or a change of mode, or with a directory that is being removed. */
   forget(removed?: DirectoryNode): void {
     this.#recent = removed?.size === 0 ? this.#recent.filter(({ node }) => node !== removed) : [];
   }

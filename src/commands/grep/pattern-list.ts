@@ -1,4 +1,4 @@
-import { type Bytes, charLength } from "../../base/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import type { Steps } from "../../base/steps.ts";
 import type { Process } from "../../kernel/process.ts";
@@ -11,6 +11,7 @@ import {
   type RegexOptions,
 } from "../../pattern/regex.ts";
 import { fold, foldsFully } from "./case-folding.ts";
+import { mergeMatches, type Searcher } from "./merge-matches.ts";
 import { WordList } from "./word-list.ts";
 
 /** Fewer patterns than this are quicker as one regex, if they are short enough for V8 to take. */
@@ -18,11 +19,10 @@ const FEWEST_PATTERNS = 256;
 const LONGEST_REGEX = 2000;
 const SHORTEST_KEY = 3;
 /** The memory that a compiled pattern takes, and the work of compiling it. */
-const REGEX_SIZE = 4096;
-const COMPILING_WORK = 32;
+export const REGEX_SIZE = 4096;
+export const COMPILING_WORK = 32;
 
 type Compile = (patterns: readonly Bytes[], options: RegexOptions) => Regex;
-type Searcher = Pick<WordList, "exec">;
 
 /** A pattern that is compiled once a line holds its key. */
 interface Keyed {
@@ -94,28 +94,8 @@ export class PatternList {
 
   /** The matches that are not empty, from left to right. Of those that start together, the longest is taken. */
   async all(line: Bytes): Promise<Match[]> {
-    const process = this.#process;
     const searchers = [...this.#searchers, ...(await this.#candidates(line))];
-    const next: (Match | undefined)[] = [];
-    const matches: Match[] = [];
-    for (let from = 0; ; ) {
-      let best: Match | undefined;
-      for (const [index, searcher] of searchers.entries()) {
-        let match = next[index];
-        if (from === 0 || (match && match.start < from)) match = await searcher.exec(process, line, from);
-        while (match && match.end === match.start && match.end < line.length)
-          match = await searcher.exec(process, line, match.end + this.#widthAt(line, match.end));
-        next[index] = match = match && match.end > match.start ? match : undefined;
-        if (match && (!best || (match.start - best.start || best.end - match.end) < 0)) best = match;
-      }
-      if (!best) return matches;
-      process.system.memory.requireCount(matches.push(best));
-      from = best.end;
-    }
-  }
-
-  #widthAt(line: Bytes, at: number): number {
-    return this.#options.bytes ? 1 : charLength(line, at);
+    return mergeMatches(this.#process, searchers, line, { longest: true, bytes: this.#options.bytes });
   }
 
   /** A text as a word list takes it, or undefined if folding would not find all its cases. */
@@ -177,7 +157,8 @@ export function alternativesOf(pattern: Bytes): Bytes[] {
 /** A pattern's warnings were given when it was first compiled. */
 function ignore(): void {}
 
-function* batches(patterns: readonly Bytes[]): Iterable<Bytes[]> {
+/** Groups the patterns, in their order, so that each group makes a regex of modest size. */
+export function* batches(patterns: readonly Bytes[]): Iterable<Bytes[]> {
   for (let start = 0, end = 0; start < patterns.length; start = end) {
     for (let size = 0; end < patterns.length && size < LONGEST_REGEX; end++) size += patterns[end].length + 1;
     yield patterns.slice(start, end);

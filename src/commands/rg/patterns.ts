@@ -11,7 +11,8 @@ import {
   RegexError,
   type RegexOptions,
 } from "../../pattern/regex.ts";
-import { alternativesOf, PatternList } from "../grep/pattern-list.ts";
+import { mergeMatches } from "../grep/merge-matches.ts";
+import { alternativesOf, batches, COMPILING_WORK, PatternList, REGEX_SIZE } from "../grep/pattern-list.ts";
 import type { Matcher as LineMatcher } from "../grep/patterns.ts";
 import { choiceOption, type RgArguments, RgError } from "./options.ts";
 
@@ -21,7 +22,7 @@ const MULTILINE_ADVICE =
   "\n\nConsider enabling multiline mode with the --multiline flag (or -U for short).\n" +
   "When multiline mode is enabled, new line characters can be matched.";
 
-export interface Matcher extends Pick<LineMatcher, "find" | "tryAllMatches"> {
+export interface Matcher extends Pick<LineMatcher, "find" | "all" | "tryAllMatches"> {
   readonly regex: Regex;
   /** A match may hold line ends, so each file is searched whole. */
   readonly spansLines: boolean;
@@ -51,35 +52,26 @@ export async function compileMatcher(
     }
   };
   const separator = options.nullData ? "\0" : "\n";
-  const list = engine === "pcre2" ? undefined : await loadList(process, sources, args);
-  if (list) {
-    // Only some options need to know where in a line the matches lie.
-    let whole: Regex | undefined;
-    return {
-      find: list.find,
-      spansLines: false,
-      get regex() {
-        whole ??= attempt("rust");
-        return whole;
-      },
-    };
-  }
+  const list = engine === "pcre2" ? undefined : await listMatcher(process, sources, args, () => attempt("rust"));
+  if (list) return list;
   const regex = attempt(engine === "pcre2" ? "perl" : "rust");
   const finder = new LineFinder(regex, separator);
   return {
     regex,
     spansLines: options.multiline && regex.canMatch(separator),
     find: (chunk, from) => finder.find(process, chunk, from),
+    all: (line) => regex.all(process, line),
     tryAllMatches: (chunk) => finder.tryAllMatches(process, chunk),
   };
 }
 
 /** Undefined unless the patterns are many, and each stands by itself. A mistake is left for the whole regex to report. */
-async function loadList(
+async function listMatcher(
   process: Process,
   given: readonly Bytes[],
   args: RgArguments,
-): Promise<PatternList | undefined> {
+  compileWhole: () => Regex,
+): Promise<Matcher | undefined> {
   const sources = given.flatMap(alternativesOf);
   if (!PatternList.suits(sources) || sources.some((source) => source.includes("(?"))) return undefined;
   const { adjusted, settings } = prepare("rust", sources, args);
@@ -89,10 +81,42 @@ async function loadList(
   );
   try {
     await complete(process, list.load(adjusted));
-    return list;
   } catch (error) {
-    if (!(error instanceof RegexError)) throw error;
+    if (error instanceof RegexError) return undefined;
+    throw error;
   }
+  // Only some options need to know where in a line the matches lie, so these are compiled on first use.
+  let parts: Regex[] | undefined;
+  let whole: Regex | undefined;
+  const wholeRegex = (): Regex => {
+    whole ??= compileWhole();
+    return whole;
+  };
+  return {
+    spansLines: false,
+    find: list.find,
+    get regex() {
+      return wholeRegex();
+    },
+    async all(line) {
+      // A replacement numbers the groups across all the patterns.
+      if (args.options.replace !== undefined) return wholeRegex().all(process, line);
+      parts ??= await compileInParts(process, adjusted, settings);
+      if (parts.some(({ canBeEmpty }) => canBeEmpty)) return wholeRegex().all(process, line);
+      return mergeMatches(process, parts, line, { longest: false, bytes: settings.bytes });
+    },
+  };
+}
+
+/** One regex for thousands of patterns would take too long to compile in one step. */
+async function compileInParts(process: Process, sources: readonly Bytes[], settings: RegexOptions): Promise<Regex[]> {
+  const parts: Regex[] = [];
+  for (const batch of batches(sources)) {
+    parts.push(compileRegex(batch, settings));
+    process.hold(batch.length * REGEX_SIZE);
+    await process.tick(batch.length * COMPILING_WORK);
+  }
+  return parts;
 }
 
 function prepare(

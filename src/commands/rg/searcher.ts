@@ -165,7 +165,7 @@ export class Searcher {
       }
       let finding: Maybe<Match[]> = [];
       if (this.#needsMatches && line.selected !== this.#options.invert) {
-        finding = matcher.regex.all(this.#process, spansLines ? line.text + line.ending : line.text);
+        finding = matcher.all(spansLines ? line.text + line.ending : line.text);
       }
       const matches = finding instanceof Promise ? await finding : finding;
       if (line.selected) {

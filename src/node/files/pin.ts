@@ -46,7 +46,7 @@ export class Pin {
     return !this.hasMoved;
   }
 
-  /** Whether it was seen in its place as lately as the mount table asks of a directory. */
+  /** Whether it was seen in its place within the last `TRUST_MS`. */
   get isFresh(): boolean {
     return performance.now() - this.#locatedAt < TRUST_MS;
   }

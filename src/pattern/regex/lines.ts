@@ -210,17 +210,18 @@ export class LineFinder implements Finder {
       if (matches !== false) return this.#findAfter(matches, process, chunk, start, at);
       if (isCommon && ++this.#turn >= this.#hints.length) this.#turn = 0;
       this.#falseAlarms = isCommon ? this.#falseAlarms + 1 : 0;
-      if (
-        this.#falseAlarms > MOST_FALSE_ALARMS &&
-        !this.#scansChunks &&
-        this.#hints.length > 0 &&
-        !regex.shape.hidesText
-      ) {
+      if (this.#shouldGiveUpHints()) {
         this.#scansChunks = true;
         return this.find(process, chunk, at);
       }
     }
     return -1;
+  }
+
+  /** A scan of whole chunks is quicker than hints that keep misleading, if the pattern begins with its required text. */
+  #shouldGiveUpHints(): boolean {
+    const usesHints = !this.#scansChunks && this.#hints.length > 0;
+    return usesHints && this.#falseAlarms > MOST_FALSE_ALARMS && !this.#regex.shape.hidesText;
   }
 
   async #findAfter(
