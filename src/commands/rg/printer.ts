@@ -186,8 +186,7 @@ export class TextPrinter implements Printer {
     if (!this.#palette.enabled) return visible;
     let result = "";
     let at = 0;
-    for (const { start, end } of marks.map((mark) => clip(mark, shown))) {
-      if (start >= end) continue;
+    for (const { start, end } of joinTouching(marks.map((mark) => clip(mark, shown)))) {
       result += visible.slice(at, start) + this.#palette.paint("match", visible.slice(start, end));
       at = end;
     }
@@ -201,4 +200,15 @@ function clip(mark: Mark, stretch: Mark): Mark {
     start: Math.max(mark.start, stretch.start) - stretch.start,
     end: Math.min(mark.end, stretch.end) - stretch.start,
   };
+}
+
+/** Matches that touch are painted as one. Empty ones are dropped. */
+function joinTouching(marks: readonly Mark[]): Mark[] {
+  const joined: Mark[] = [];
+  for (const { start, end } of marks) {
+    if (start >= end) continue;
+    const previous = joined.at(-1)?.end === start ? joined.pop() : undefined;
+    joined.push({ start: previous?.start ?? start, end });
+  }
+  return joined;
 }
