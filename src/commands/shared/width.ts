@@ -1,12 +1,6 @@
 import { type Bytes, charLength } from "../../base/bytes.ts";
 import { codeAt } from "../../pattern/chars.ts";
 
-const UNPRINTABLE = /[\p{Cc}\p{Cn}\p{Zl}\p{Zp}]/u;
-const ZERO_WIDTH = /(?!\u00ad)[\p{Mn}\p{Me}\p{Cf}\u1160-\u11ff]/u;
-const EAST_ASIAN =
-  /[\u1100-\u115f\u2329\u232a\u2e80-\u303e\u3041-\ua4cf\ua960-\ua97f\uac00-\ud7a3\uf900-\ufaff\ufe10-\ufe19\ufe30-\ufe6f\uff01-\uff60\uffe0-\uffe6\u{16fe0}-\u{1b2ff}\u{1f200}-\u{1f265}\u{20000}-\u{3fffd}]/u;
-const EMOJI = /(?!\p{Regional_Indicator})\p{Emoji_Presentation}/u;
-
 /** By code point: the width plus 2, or 0 until it has been asked for. */
 const knownWidths = new Uint8Array(0x110000);
 
@@ -22,10 +16,16 @@ export function codeWidth(code: number): number {
   return knownWidths[code] - 2;
 }
 
+/** The patterns stand in here, since making them loads Unicode's tables, which most runs never need. */
 function findWidth(text: string): number {
-  if (UNPRINTABLE.test(text)) return -1;
-  if (ZERO_WIDTH.test(text)) return 0;
-  return EAST_ASIAN.test(text) || EMOJI.test(text) ? 2 : 1;
+  const unprintable = /[\p{Cc}\p{Cn}\p{Zl}\p{Zp}]/u;
+  const zeroWidth = /(?!\u00ad)[\p{Mn}\p{Me}\p{Cf}\u1160-\u11ff]/u;
+  const eastAsian =
+    /[\u1100-\u115f\u2329\u232a\u2e80-\u303e\u3041-\ua4cf\ua960-\ua97f\uac00-\ud7a3\uf900-\ufaff\ufe10-\ufe19\ufe30-\ufe6f\uff01-\uff60\uffe0-\uffe6\u{16fe0}-\u{1b2ff}\u{1f200}-\u{1f265}\u{20000}-\u{3fffd}]/u;
+  const emoji = /(?!\p{Regional_Indicator})\p{Emoji_Presentation}/u;
+  if (unprintable.test(text)) return -1;
+  if (zeroWidth.test(text)) return 0;
+  return eastAsian.test(text) || emoji.test(text) ? 2 : 1;
 }
 
 /** The columns that a string takes. What is not printable takes none. */
