@@ -17,7 +17,7 @@ const { values: flags } = parseArgs({
   options: {
     only: { type: "string", default: "" },
     without: { type: "string", multiple: true, default: [] },
-    rounds: { type: "string", default: "9" },
+    rounds: { type: "string", default: "7" },
   },
 });
 const peers = Object.keys(PEER_PACKAGES).filter((name) => !flags.without.includes(name));
