@@ -1,4 +1,5 @@
 import { type Bytes, detach } from "../../base/bytes.ts";
+import { PagedList } from "../../base/paged-list.ts";
 import { MOST_SLOTS_PER_ELEMENT, weigh } from "./arrays.ts";
 import { hashOf, inBucketOrder } from "./bucket-order.ts";
 
@@ -13,13 +14,13 @@ export class AssociativeArray {
   weight = 0;
   size = 0;
   /** By entry, oldest first. One that was deleted has no key. */
-  #keys: (Bytes | undefined)[] = [];
-  #values: Bytes[] = [];
-  #codes: number[] = [];
+  #keys = new PagedList<Bytes | undefined>();
+  #values = new PagedList<Bytes>();
+  #codes = new PagedList<number>();
   /** The next entry in the same chain. */
-  #next: number[] = [];
-  /** The first entry of each chain. Their number is a power of two. */
-  #chains: number[] = new Array(FEWEST_CHAINS).fill(NONE);
+  #next = new PagedList<number>();
+  /** The first entry of each chain. They grow one at a time, by linear hashing, so no step relinks all entries. */
+  #chains = emptyChains(0);
   #ordered: ArrayLike<number> | undefined;
 
   constructor(entries: Iterable<readonly [Bytes, Bytes]> = []) {
@@ -28,21 +29,19 @@ export class AssociativeArray {
 
   get(key: Bytes): Bytes | undefined {
     const entry = this.#find(key, hashOf(key));
-    return entry === NONE ? undefined : this.#values[entry];
+    return entry === NONE ? undefined : this.#values.get(entry);
   }
 
   set(key: Bytes, value: Bytes): void {
     const code = hashOf(key);
     const entry = this.#find(key, code);
-    this.weight += weigh(value) + (entry === NONE ? weigh(key) : -weigh(this.#values[entry]));
+    this.weight += weigh(value) + (entry === NONE ? weigh(key) : -weigh(this.#values.get(entry)));
     if (entry !== NONE) {
-      this.#values[entry] = value;
+      this.#values.set(entry, value);
       return;
     }
-    if (this.#keys.length >= this.#chains.length) this.#rebuild();
-    this.#keys.push(detach(key));
-    this.#values.push(value);
-    this.#link(this.#codes.push(code) - 1);
+    if (this.#keys.length >= this.#chains.length) this.#addChain();
+    this.#append(detach(key), value, code);
     this.size++;
     this.#ordered = undefined;
   }
@@ -51,23 +50,23 @@ export class AssociativeArray {
     const code = hashOf(key);
     const entry = this.#find(key, code);
     if (entry === NONE) return;
-    this.weight -= weigh(key) + weigh(this.#values[entry]);
+    this.weight -= weigh(key) + weigh(this.#values.get(entry));
     const chain = this.#chainOf(code);
-    let before = this.#chains[chain];
-    if (before === entry) this.#chains[chain] = this.#next[entry];
+    let before = this.#chains.get(chain);
+    if (before === entry) this.#chains.set(chain, this.#next.get(entry));
     else {
-      while (this.#next[before] !== entry) before = this.#next[before];
-      this.#next[before] = this.#next[entry];
+      while (this.#next.get(before) !== entry) before = this.#next.get(before);
+      this.#next.set(before, this.#next.get(entry));
     }
-    this.#keys[entry] = undefined;
-    this.#values[entry] = "";
+    this.#keys.set(entry, undefined);
+    this.#values.set(entry, "");
     this.#ordered = undefined;
     if (--this.size * MOST_SLOTS_PER_ELEMENT < this.#keys.length) this.#rebuild();
   }
 
   keys(): readonly Bytes[] {
     const order = this.#inOrder();
-    return pick(this.#keys as Bytes[], order);
+    return pick(this.#keys as PagedList<Bytes>, order);
   }
 
   values(): readonly Bytes[] {
@@ -78,7 +77,8 @@ export class AssociativeArray {
   /** In the order in which they were added, from which that of `keys` follows. */
   entries(): [Bytes, Bytes][] {
     const entries: [Bytes, Bytes][] = [];
-    for (const [entry, key] of this.#keys.entries()) if (key !== undefined) entries.push([key, this.#values[entry]]);
+    for (const [entry, key] of this.#keys.toArray().entries())
+      if (key !== undefined) entries.push([key, this.#values.get(entry)]);
     return entries;
   }
 
@@ -86,54 +86,84 @@ export class AssociativeArray {
     const copy = new AssociativeArray();
     copy.weight = this.weight;
     copy.size = this.size;
-    copy.#keys = this.#keys.slice();
-    copy.#values = this.#values.slice();
-    copy.#codes = this.#codes.slice();
-    copy.#next = this.#next.slice();
-    copy.#chains = this.#chains.slice();
+    copy.#keys = this.#keys.clone();
+    copy.#values = this.#values.clone();
+    copy.#codes = this.#codes.clone();
+    copy.#next = this.#next.clone();
+    copy.#chains = this.#chains.clone();
     copy.#ordered = this.#ordered;
     return copy;
   }
 
   #chainOf(code: number): number {
-    return Math.imul(code, 0x9e3779b1) >>> (Math.clz32(this.#chains.length) + 1);
+    const mixed = Math.imul(code, 0x9e3779b1);
+    const mask = -1 >>> Math.clz32(this.#chains.length - 1);
+    const chain = (mixed ^ (mixed >>> 16)) & mask;
+    return chain < this.#chains.length ? chain : chain & (mask >>> 1);
+  }
+
+  /** The new chain takes its share of the one whose number differs in the highest bit. */
+  #addChain(): void {
+    const added = this.#chains.add(NONE);
+    const shared = added ^ (1 << (31 - Math.clz32(added)));
+    let entry = this.#chains.get(shared);
+    this.#chains.set(shared, NONE);
+    while (entry !== NONE) {
+      const next = this.#next.get(entry);
+      this.#link(entry);
+      entry = next;
+    }
   }
 
   #find(key: Bytes, code: number): number {
-    let entry = this.#chains[this.#chainOf(code)];
-    while (entry !== NONE && (this.#codes[entry] !== code || this.#keys[entry] !== key)) entry = this.#next[entry];
+    let entry = this.#chains.get(this.#chainOf(code));
+    while (entry !== NONE && (this.#codes.get(entry) !== code || this.#keys.get(entry) !== key))
+      entry = this.#next.get(entry);
     return entry;
   }
 
   #link(entry: number): void {
-    const chain = this.#chainOf(this.#codes[entry]);
-    this.#next[entry] = this.#chains[chain];
-    this.#chains[chain] = entry;
+    const chain = this.#chainOf(this.#codes.get(entry));
+    this.#next.set(entry, this.#chains.get(chain));
+    this.#chains.set(chain, entry);
   }
 
-  /** Drops the deleted entries, and makes room for as many again as are left. */
+  /** Drops the deleted entries. */
   #rebuild(): void {
     const [keys, values, codes] = [this.#keys, this.#values, this.#codes];
-    for (let from = 0, to = 0; keys.length > this.size && to < this.size; from++) {
-      if (keys[from] === undefined) continue;
-      keys[to] = keys[from];
-      values[to] = values[from];
-      codes[to++] = codes[from];
+    this.#keys = new PagedList();
+    this.#values = new PagedList();
+    this.#codes = new PagedList();
+    this.#next = new PagedList();
+    this.#chains = emptyChains(this.size);
+    for (let entry = 0; entry < keys.length; entry++) {
+      const key = keys.get(entry);
+      if (key !== undefined) this.#append(key, values.get(entry), codes.get(entry));
     }
-    keys.length = values.length = codes.length = this.#next.length = this.size;
-    this.#chains = new Array(Math.max(FEWEST_CHAINS, 2 ** Math.ceil(Math.log2(this.size * 2)))).fill(NONE);
-    for (let entry = 0; entry < this.size; entry++) this.#link(entry);
+  }
+
+  #append(key: Bytes, value: Bytes, code: number): void {
+    this.#keys.add(key);
+    this.#values.add(value);
+    this.#next.add(NONE);
+    this.#link(this.#codes.add(code));
   }
 
   #inOrder(): ArrayLike<number> {
     if (this.#keys.length > this.size) this.#rebuild();
-    this.#ordered ??= inBucketOrder(this.#codes);
+    this.#ordered ??= inBucketOrder(this.#codes.toArray());
     return this.#ordered;
   }
 }
 
-function pick(texts: readonly Bytes[], order: ArrayLike<number>): Bytes[] {
-  const picked = texts.slice();
-  for (let at = 0; at < order.length; at++) picked[at] = texts[order[at]];
+function pick(texts: PagedList<Bytes>, order: ArrayLike<number>): Bytes[] {
+  const picked = texts.toArray();
+  for (let at = 0; at < order.length; at++) picked[at] = texts.get(order[at]);
   return picked;
+}
+
+function emptyChains(count: number): PagedList<number> {
+  const chains = new PagedList<number>();
+  while (chains.length < Math.max(FEWEST_CHAINS, count)) chains.add(NONE);
+  return chains;
 }
