@@ -86,20 +86,24 @@ class RecordReader implements InputRecord, Gatherer {
 
   #takeBytes(chunk: Bytes): number {
     const { delimiter, raw, limit } = this.#request;
-    for (let at = 0; at < chunk.length; at++) {
+    // Joined once, since a string that grows by millions of single bytes is slow to collect.
+    const taken: Bytes[] = [];
+    let used = 0;
+    for (let at = 0; at < chunk.length && used === 0; at++) {
       const byte = chunk[at];
       const isEscaped = this.#afterBackslash;
       this.#afterBackslash = !raw && !isEscaped && byte === "\\";
       if (this.#afterBackslash || (isEscaped && byte === "\n")) continue;
       if (byte !== delimiter || isEscaped) {
         if (byte === "\0") continue;
-        this.text += isEscaped ? ESCAPE + byte : byte;
+        taken.push(isEscaped ? ESCAPE + byte : byte);
         if (limit === undefined || !this.#endsCharacter(byte) || ++this.#characters < limit) continue;
       }
       this.ending = "complete";
-      return at + 1;
+      used = at + 1;
     }
-    return 0;
+    this.text += taken.join("");
+    return used;
   }
 
   #endsCharacter(byte: Bytes): boolean {

@@ -6,6 +6,8 @@ import type { Runtime } from "./runtime.ts";
 import { SLICE } from "./slices.ts";
 import { AwkError } from "./values.ts";
 
+const LONG_COPY = 2 ** 20;
+
 /** Finds more fields, until there are `wanted` or the text is used up. It may stop short to be called again. */
 export type Splitter = (fields: Fields, wanted: number) => Maybe<void>;
 
@@ -50,7 +52,9 @@ export class Fields {
 
   /** In large steps, so that little is copied. The part that is never written takes no memory. */
   #grow(): void {
-    const bounds = new Int32Array(4 * this.#bounds.length);
+    const { length } = this.#bounds;
+    // A long copy would hold the event loop, so make room for the most that the text can have. Unused pages cost nothing.
+    const bounds = new Int32Array(Math.max(4 * length, length < LONG_COPY ? 0 : 2 * this.text.length + 4));
     bounds.set(this.#bounds);
     this.#bounds = bounds;
   }
