@@ -15,7 +15,7 @@ const LONG_DEADLINE_MS = 3000;
 const FILTER_MS = 120;
 const SOURCES = ["/dev/zero", "line.txt", "wide.txt", "blank.txt", "binary.dat"];
 /** At full size their trees take hundreds of MB, over which V8's collector may pause. docs/performance.md says so. */
-const MANY_COMMANDS = ["one line", "one function", "&&", "pipes"];
+const MANY_COMMANDS = ["one line", "one function", "&&", "pipes", "elif", "case arms", "redirects"];
 const SMALL_MEMORY = 16 * 2 ** 20;
 /** Node itself, the limit, and garbage that is not collected yet. */
 const SMALL_MEMORY_PEAK_MB = 350;
