@@ -185,17 +185,21 @@ function unescaped(text: Bytes): Bytes {
 /** Into at most `count` fields, of which the last takes all that is left. */
 function splitRecord(shell: Shell, text: Bytes, count: number): Maybe<Bytes[]> {
   const { separators } = shell;
-  const fields: Bytes[] = [];
+  // Each batch has its own list, since the collector is slow over one of millions that is still being filled.
+  const batches: Bytes[][] = [];
+  let left = count;
   const hasEscapes = text.includes(ESCAPE);
   const split = inBatches(shell, text.length, (from, to) => {
+    const fields: Bytes[] = [];
+    batches.push(fields);
     let at = skipBlanks(separators, text, from);
     while (at < to) {
-      at = takeField(separators, text, at, fields, fields.length + 1 === count);
+      at = takeField(separators, text, at, fields, --left === 0);
       if (hasEscapes) fields[fields.length - 1] = unescaped(fields[fields.length - 1]);
     }
     return at;
   });
-  return split ? split.then(() => fields) : fields;
+  return andThen(split, () => (batches.length === 1 ? batches[0] : ([] as Bytes[]).concat(...batches)));
 }
 
 /** Adds the field at `start` to `fields`, and gives where the next one starts. */
