@@ -56,11 +56,11 @@ export function compileSubstitution(editor: Editor, substitution: Substitution):
   return () => {
     const compiled = editor.use(regex);
     if (!global && occurrence === 1) return andThen(compiled.exec(process, editor.pattern), replaceFirst);
+    // An unchanged text does not tell whether there was a match, so that case takes the long way too.
     const replaced = template === undefined ? undefined : compiled.tryReplaceAll(editor.pattern, template);
-    if (replaced === undefined)
+    if (replaced === undefined || replaced === editor.pattern) {
       return andThen(compiled.all(process, editor.pattern, global ? Infinity : occurrence), replaceAll);
-    // An unchanged text does not tell whether there was a match.
-    if (replaced === editor.pattern) return andThen(compiled.exec(process, replaced), (match) => match && finish());
+    }
     editor.pattern = replaced;
     return finish() ?? process.tick(16);
   };
