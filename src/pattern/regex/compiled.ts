@@ -1,4 +1,4 @@
-import type { Bytes } from "../../base/bytes.ts";
+import { type Bytes, isAscii } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { CharSet } from "../char-set.ts";
@@ -123,6 +123,8 @@ export class Regex {
    * Gives undefined where that would not be both safe and right: use `all` then.
    */
   tryReplaceAll(subject: Bytes, template: Bytes): Bytes | undefined {
+    // Plain text is found by its bytes, even within a character, where V8's form of it would not match.
+    if (this.shape.isText && !isAscii(this.shape.required)) return undefined;
     const native = this.#nativeFor(subject);
     if (this.canBeEmpty || !native?.isExact || native.keptGroup < Infinity) return undefined;
     const cost = costOf(native, subject) + subject.length * (STEPS_PER_REPLACEMENT + template.length);
