@@ -7,6 +7,7 @@ const UNUSUAL = /[^ -~]/;
 const CONTROL = /[^ -~\x80-\xff]/;
 /** Bytes that are not UTF-8 are decoded as surrogates. As a literal, this would load Unicode's tables on import. */
 const UNPRINTABLE = "[\\p{Cc}\\p{Cn}\\p{Cs}\\p{Zl}\\p{Zp}]";
+let unprintable: RegExp | undefined;
 const NAMED = "\x07\b\x1b\f\n\r\t\v\\'";
 const NAMES = "abEfnrtv\\'";
 const METACHARACTER = /[ \t\n'"\\|&;()<>!{}*[?\]^$`]|^#|(?:^|[=:])~/;
@@ -59,7 +60,9 @@ function escapeAnsiC(found: Bytes): Bytes {
 /** Whether the text holds something that only `$'…'` can show. */
 export function needsAnsiC(text: Bytes): boolean {
   if (!UNUSUAL.test(text)) return false;
-  return CONTROL.test(text) || new RegExp(UNPRINTABLE, "u").test(decodeLossless(text));
+  if (CONTROL.test(text)) return true;
+  unprintable ??= new RegExp(UNPRINTABLE, "u");
+  return unprintable.test(decodeLossless(text));
 }
 
 function quote(text: Bytes, style: QuoteStyle): Bytes {

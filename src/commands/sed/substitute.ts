@@ -52,15 +52,16 @@ export function compileSubstitution(editor: Editor, substitution: Substitution):
       : replace(matches, occurrence - 1, "");
   };
   const replaceFirst = (match: Match | undefined): Maybe<void> => match && replaceAll([match]);
+  const finishIfMatched = (matched: boolean): Maybe<void> => (matched ? finish() : undefined);
 
   return () => {
     const compiled = editor.use(regex);
     if (!global && occurrence === 1) return andThen(compiled.exec(process, editor.pattern), replaceFirst);
-    // An unchanged text does not tell whether there was a match, so that case takes the long way too.
     const replaced = template === undefined ? undefined : compiled.tryReplaceAll(editor.pattern, template);
-    if (replaced === undefined || replaced === editor.pattern) {
+    if (replaced === undefined)
       return andThen(compiled.all(process, editor.pattern, global ? Infinity : occurrence), replaceAll);
-    }
+    // An unchanged text does not tell whether there was a match.
+    if (replaced === editor.pattern) return andThen(compiled.test(process, replaced), finishIfMatched);
     editor.pattern = replaced;
     return finish() ?? process.tick(16);
   };

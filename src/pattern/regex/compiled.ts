@@ -1,4 +1,4 @@
-import { type Bytes, isAscii } from "../../base/bytes.ts";
+import type { Bytes } from "../../base/bytes.ts";
 import { andThen, type Maybe } from "../../base/maybe.ts";
 import type { Process } from "../../kernel/process.ts";
 import type { CharSet } from "../char-set.ts";
@@ -123,12 +123,12 @@ export class Regex {
    * Gives undefined where that would not be both safe and right: use `all` then.
    */
   tryReplaceAll(subject: Bytes, template: Bytes): Bytes | undefined {
-    // Plain text is found by its bytes, even within a character, where V8's form of it would not match.
-    if (this.shape.isText && !isAscii(this.shape.required)) return undefined;
+    const spare = MOST_NATIVE_STEPS - subject.length * (STEPS_PER_REPLACEMENT + template.length);
+    if (this.canBeEmpty || spare < 0) return undefined;
+    if (this.shape.isText) return subject.replaceAll(this.shape.required, template);
     const native = this.#nativeFor(subject);
-    if (this.canBeEmpty || !native?.isExact || native.keptGroup < Infinity) return undefined;
-    const cost = costOf(native, subject) + subject.length * (STEPS_PER_REPLACEMENT + template.length);
-    return cost <= MOST_NATIVE_STEPS ? subject.replace(native.regExp, template) : undefined;
+    if (!native?.isExact || native.keptGroup < Infinity || costOf(native, subject) > spare) return undefined;
+    return subject.replace(native.regExp, template);
   }
 
   /** Looking for the required text first pays where the pattern does not begin with it. */

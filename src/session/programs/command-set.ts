@@ -18,9 +18,7 @@ export class CommandSet implements CommandNames {
     // In a workspace, a `python` of ours beside the host's `python3` would only mislead.
     this.#leftOut = commandsLeftOut(runtimes ?? workspace === undefined);
     for (const [name, command] of Object.entries(customCommands))
-      this.#chosen.set(encode(name), (process) =>
-        andThen(custom(), ({ customCommand }) => customCommand(command)(process)),
-      );
+      this.#chosen.set(encode(name), (process) => andThen(custom(), ({ runCustom }) => runCustom(process, command)));
   }
 
   register(hostPrograms: ReadonlyMap<Bytes, Command>): void {

@@ -4,7 +4,6 @@ import { describeThrown } from "../../kernel/errno.ts";
 import { launch } from "../../kernel/gate.ts";
 import { Sink, Source } from "../../kernel/open-file.ts";
 import type { Process } from "../../kernel/process.ts";
-import type { Command } from "../../kernel/system.ts";
 import { Failure, Halt } from "../../kernel/unwind.ts";
 import { nestedShell } from "../../shell/index.ts";
 import { AppFiles, type BashFiles } from "../files/app-files.ts";
@@ -59,24 +58,22 @@ export interface CommandOutput {
   write(data: string | Uint8Array): Promise<void>;
 }
 
-export function customCommand(given: CustomCommand | DescribedCommand): Command {
-  const command: CustomCommand = typeof given === "function" ? given : (context) => given.run(context);
-  return async (process) => {
-    const outputs = new Outputs(process);
-    try {
-      // The command may use the app's volumes directly.
-      const syncing = process.system.syncMounts();
-      if (syncing instanceof Promise) await process.wait(syncing);
-      const running = Promise.resolve(command(contextFor(process, outputs)));
-      const code = await process.wait(running.finally(() => void process.system.syncMounts()));
-      await outputs.settled();
-      return typeof code === "number" ? code & 0xff : 0;
-    } catch (error) {
-      process.checkAlive();
-      if (error instanceof Halt) throw error;
-      throw new Failure(encode(error instanceof Error ? error.message : describeThrown(error)));
-    }
-  };
+export async function runCustom(process: Process, command: CustomCommand | DescribedCommand): Promise<number> {
+  const outputs = new Outputs(process);
+  try {
+    // The command may use the app's volumes directly.
+    const syncing = process.system.syncMounts();
+    if (syncing instanceof Promise) await process.wait(syncing);
+    const context = contextFor(process, outputs);
+    const running = Promise.resolve(typeof command === "function" ? command(context) : command.run(context));
+    const code = await process.wait(running.finally(() => void process.system.syncMounts()));
+    await outputs.settled();
+    return typeof code === "number" ? code & 0xff : 0;
+  } catch (error) {
+    process.checkAlive();
+    if (error instanceof Halt) throw error;
+    throw new Failure(encode(error instanceof Error ? error.message : describeThrown(error)));
+  }
 }
 
 function contextFor(process: Process, outputs: Outputs): CommandContext {
