@@ -1,6 +1,6 @@
 import type { Bytes } from "../base/bytes.ts";
 import { type Conversion, pad, padNumber, signOf } from "./conversion.ts";
-import { bitLength, divideScaled, fromDouble, type LongDouble } from "./long-double.ts";
+import { bitLength, divideScaled, fromDouble, type LongDouble, tenTo } from "./long-double.ts";
 
 type Float = number | LongDouble;
 
@@ -43,7 +43,7 @@ function mayBeHalfway(value: number, places: number): boolean {
 function scaledDigits(value: Float, places: number): string {
   const { mantissa, exponent } = typeof value === "number" ? fromDouble(value) : value;
   const exact = Math.min(places, EXACT_PLACES);
-  const power = 10n ** BigInt(Math.abs(exact));
+  const power = tenTo(Math.abs(exact));
   const scaled = exact < 0 ? divideScaled(mantissa, power, exponent) : divideScaled(mantissa * power, 1n, exponent);
   return scaled.toString() + "0".repeat(places - exact);
 }

@@ -48,7 +48,7 @@ export function scanLongDouble(text: Bytes): ScannedLongDouble {
 
 function fromDecimal(negative: boolean, digits: string, tens: number): LongDouble {
   const scale = Math.max(-DECIMAL_RANGE - digits.length, Math.min(DECIMAL_RANGE, tens));
-  const power = 10n ** BigInt(Math.abs(scale));
+  const power = tenTo(Math.abs(scale));
   return scale < 0 ? nearest(negative, BigInt(digits), power, 0) : nearest(negative, BigInt(digits) * power, 1n, 0);
 }
 
@@ -67,14 +67,24 @@ export function nearest(negative: boolean, numerator: bigint, denominator: bigin
 export function divideScaled(numerator: bigint, denominator: bigint, shift: number): bigint {
   const top = shift > 0 ? numerator << BigInt(shift) : numerator;
   const bottom = shift < 0 ? denominator << BigInt(-shift) : denominator;
+  if (bottom === 1n) return top;
   const quotient = top / bottom;
   const twiceLeft = (top - quotient * bottom) * 2n;
   return twiceLeft > bottom || (twiceLeft === bottom && quotient % 2n === 1n) ? quotient + 1n : quotient;
 }
 
 export function bitLength(value: bigint): number {
-  const hex = value.toString(16);
-  return hex.length * 4 - (Math.clz32(Number.parseInt(hex[0], 16)) - 28);
+  const rough = Number(value);
+  if (rough < 2 ** 32) return 32 - Math.clz32(rough);
+  // An estimate tells how many low bits can go, and the rest are counted exactly.
+  const dropped = Math.floor(rough < Infinity ? Math.log2(rough) : value.toString(16).length * 4) - 16;
+  return dropped + bitLength(value >> BigInt(dropped));
+}
+
+const POWERS_OF_TEN = Array.from({ length: 32 }, (_, power) => 10n ** BigInt(power));
+
+export function tenTo(power: number): bigint {
+  return POWERS_OF_TEN[power] ?? 10n ** BigInt(power);
 }
 
 export function fromDouble(value: number): LongDouble {

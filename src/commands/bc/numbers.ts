@@ -1,6 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
-import { bitLength } from "../../format/long-double.ts";
-import { Decimal, tenTo } from "../numbers/decimal.ts";
+import { bitLength, tenTo } from "../../format/long-double.ts";
+import { Decimal } from "../numbers/decimal.ts";
 
 /** Abandons the line that is running. */
 export class RuntimeError {

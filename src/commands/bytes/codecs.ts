@@ -48,6 +48,7 @@ function withAlphabet(alphabet: string): Codec {
   const bits = Math.log2(alphabet.length);
   const groupBytes = 8 % bits === 0 ? 1 : bits;
   const groupDigits = (8 * groupBytes) / bits;
+  const letters = toBuffer(alphabet);
   const values = Uint8Array.from({ length: 256 }, (_, byte) => alphabet.indexOf(String.fromCharCode(byte)));
   return {
     groupBytes,
@@ -56,18 +57,20 @@ function withAlphabet(alphabet: string): Codec {
     garbage: new RegExp(`[^${alphabet}${groupBytes > 1 ? "=" : ""}]`, "g"),
     padded: /^(?:[^=]{2}|[^=]{4,5}|[^=]{7})=+$/,
     encode(data) {
-      const digits = regroup(toBuffer(data), 8, bits).map((digit) => alphabet.charCodeAt(digit));
+      const digits = translate(regroup(toBuffer(data), 8, bits), letters);
       return fromBuffer(digits).padEnd(Math.ceil(data.length / groupBytes) * groupDigits, "=");
     },
     decode(digits) {
-      const bytes = regroup(
-        toBuffer(digits).map((digit) => values[digit]),
-        bits,
-        8,
-      );
+      const bytes = regroup(translate(toBuffer(digits), values), bits, 8);
       return fromBuffer(bytes).slice(0, (digits.length * bits) >> 3);
     },
   };
+}
+
+/** Replaces each value by its entry in the table, in place. */
+function translate(values: Uint8Array, table: Uint8Array): Uint8Array {
+  for (let at = 0; at < values.length; at++) values[at] = table[values[at]];
+  return values;
 }
 
 /** Cuts a run of values of `from` bits into values of `to` bits; zeros fill the last. */
@@ -76,7 +79,7 @@ function regroup(values: Uint8Array, from: number, to: number): Uint8Array {
   let bits = 0;
   let held = 0;
   for (let read = 0, written = 0; written < result.length; written++) {
-    for (; held < to; held += from) bits = (bits << from) | (values[read++] ?? 0);
+    for (; held < to; held += from) bits = (bits << from) | (read < values.length ? values[read++] : 0);
     held -= to;
     result[written] = (bits >> held) & ((1 << to) - 1);
   }

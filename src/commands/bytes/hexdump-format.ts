@@ -72,7 +72,14 @@ function parsePiece([, before, flags, width, precision, letter]: RegExpMatchArra
   if (!sizes) throw new Failure(`bad conversion character %${letter}`);
   if (size !== undefined && !sizes.includes(size))
     throw new Failure(`bad byte count for conversion character ${letter}`);
-  return { ...piece, size: size ?? sizes[0], show: converter(letter, conversion, size ?? sizes[0]) };
+  const show = converter(letter, conversion, size ?? sizes[0]);
+  return { ...piece, size: size ?? sizes[0], show: size === 1 || sizes[0] === 1 ? remembered(show) : show };
+}
+
+/** For a conversion of one byte, which has only 256 results. */
+function remembered(show: Piece["show"]): Piece["show"] {
+  const results = new Array<Bytes | undefined>(256);
+  return (block, at, address) => (results[block[at]] ??= show(block, at, address));
 }
 
 function converter(letter: string, conversion: Conversion, size: number): Piece["show"] {

@@ -1,5 +1,6 @@
 import { type Bytes, toBuffer } from "../../base/bytes.ts";
 import { OVERWRITE } from "../../kernel/filesystem.ts";
+import type { Process } from "../../kernel/process.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { commit, openDraft } from "../shared/draft.ts";
@@ -7,8 +8,9 @@ import { explain, requireOperands } from "../shared/failures.ts";
 import { openOperand } from "../shared/inputs.ts";
 import { flag, type OptionValues, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
-import { blocksOf, chunksUpTo, skipBytes } from "./blocks.ts";
-import { dotted, inDecimal } from "./notation.ts";
+import { blocksOf, chunksUpTo, inUnits, skipBytes } from "./blocks.ts";
+import { inDecimal } from "./notation.ts";
+import { type DumpLayout, printDump } from "./xxd-dump.ts";
 import { revert, revertPlain } from "./xxd-revert.ts";
 
 const OPTIONS = {
@@ -30,6 +32,7 @@ const OPTIONS = {
 };
 type Options = OptionValues<typeof OPTIONS>;
 
+const USUAL_COLUMNS = { hex: 16, littleEndian: 16, bits: 6, include: 12, plain: 30 };
 const MOST_COLUMNS = 256;
 const LONG_NAMES = /^-(cols|groupsize|group|len|name|offset|seek|skip)$/;
 
@@ -42,11 +45,13 @@ export const xxd = utility({
   notes: "Differences:\n- There is no -E (EBCDIC).",
   rewrite: shortenOptions,
   stopAtOperand: true,
-  async run(process, { options, operands }) {
+  async run(process, args) {
+    const { options, operands } = args;
     requireOperands(operands, 0, 2);
     const [source = "-", target = "-"] = operands;
-    const columns = number(options.columns) || (options.plain ? 30 : options.include ? 12 : options.bits ? 6 : 16);
-    if (columns < 0 || (columns > MOST_COLUMNS && !options.plain && !options.include)) {
+    const style = args.last("bits", "littleEndian", "include", "plain") ?? "hex";
+    const columns = number(options.columns) || USUAL_COLUMNS[style];
+    if (columns < 0 || (columns > MOST_COLUMNS && style !== "plain" && style !== "include")) {
       throw new Failure(`invalid number of columns (max. ${MOST_COLUMNS}).`);
     }
     const input = await explain(openOperand(process, source), source, 2);
@@ -54,20 +59,19 @@ export const xxd = utility({
     const flags = { ...OVERWRITE, truncate: !options.revert };
     const output = target === "-" ? process.stdout : await explain(openDraft(process, target, flags), target, 3);
     if (options.revert) {
-      if (options.bits || options.include || options.littleEndian) {
-        throw new Failure("Sorry, cannot revert this type of hexdump", 255);
-      }
+      if (style !== "hex" && style !== "plain") throw new Failure("Sorry, cannot revert this type of hexdump", 255);
       const base = number(options.seek);
-      await (options.plain ? revertPlain(input, output, base) : revert(input, output, base, columns));
+      await (style === "plain" ? revertPlain(input, output, base) : revert(input, output, base, columns));
       return 0;
     }
     const start = await seek(input, number(options.seek));
     const length = options.length === undefined || number(options.length) < 0 ? Infinity : number(options.length);
-    const blocks = blocksOf(process, chunksUpTo(input, length), columns);
-    if (options.include)
-      await printArray(blocks, output, options.name ?? (source === "-" ? undefined : source), options);
-    else if (options.plain) await printPlain(blocks, output, options);
-    else await printDump(blocks, output, start + number(options.offset), columns, options);
+    const data = chunksUpTo(input, length);
+    if (style === "include") {
+      const name = options.name ?? (source === "-" ? undefined : source);
+      await printArray(blocksOf(process, data, columns), output, name, options);
+    } else if (style === "plain") await printPlain(process, data, output, columns, options);
+    else await printDump(process, data, output, start + number(options.offset), layoutOf(style, columns, options));
     await commit(output);
     return 0;
   },
@@ -107,9 +111,22 @@ function hexOf(block: Bytes, options: Options): Bytes {
   return options.upper ? hex.toUpperCase() : hex;
 }
 
-async function printPlain(blocks: AsyncIterable<Bytes>, output: Output, options: Options): Promise<void> {
+async function printPlain(
+  process: Process,
+  data: AsyncIterable<Bytes>,
+  output: Output,
+  columns: number,
+  options: Options,
+): Promise<void> {
   const oneLine = options.columns !== undefined && number(options.columns) === 0;
-  for await (const block of blocks) await output.write(hexOf(block, options) + (oneLine ? "" : "\n"));
+  process.system.memory.require(columns * 64);
+  for await (const chunk of inUnits(data, columns)) {
+    const digits = hexOf(chunk, options);
+    let lines = "";
+    for (let at = 0; at < digits.length; at += 2 * columns) lines += `${digits.slice(at, at + 2 * columns)}\n`;
+    await output.write(oneLine ? digits : lines);
+    await process.tick(chunk.length / columns);
+  }
   if (oneLine) await output.write("\n");
 }
 
@@ -133,55 +150,13 @@ async function printArray(
   if (name !== undefined) await output.write(`};\nunsigned int ${variable("_len")} = ${size};\n`);
 }
 
-async function printDump(
-  blocks: AsyncIterable<Bytes>,
-  output: Output,
-  start: number,
-  columns: number,
-  options: Options,
-): Promise<void> {
-  const digitsOf = digitFormatter(columns, options);
-  const nuls = "\0".repeat(columns);
-  const line = (offset: number, block: Bytes): Bytes =>
-    `${offset.toString(options.decimal ? 10 : 16).padStart(8, "0")}: ${digitsOf(block)}  ${dotted(block)}\n`;
-  let offset = start;
-  /** Lines of NULs just before `offset`. Only the first has been printed. */
-  let run = 0;
-  const skipped = (count: number): Bytes =>
-    count > 1 ? "*\n" : count === 1 ? line(offset - (run - 1) * columns, nuls) : "";
-  for await (const block of blocks) {
-    const skips = options.autoskip && block === nuls;
-    if (!skips || run === 0) await output.write(skipped(run - 1) + line(offset, block));
-    run = skips ? run + 1 : 0;
-    offset += block.length;
-  }
-  if (run > 1) await output.write(skipped(run - 2) + line(offset - columns, nuls));
-}
-
-function digitFormatter(columns: number, options: Options): (block: Bytes) => Bytes {
-  const usual = options.bits ? 1 : options.littleEndian ? 4 : 2;
+function layoutOf(style: keyof typeof USUAL_COLUMNS, columns: number, options: Options): DumpLayout {
+  const [bits, littleEndian] = [style === "bits", style === "littleEndian"];
+  const usual = bits ? 1 : littleEndian ? 4 : 2;
   const group = Math.min(columns, options.group === undefined ? usual : Math.max(0, number(options.group)) || columns);
-  if (options.littleEndian && group & (group - 1)) {
+  if (littleEndian && group & (group - 1)) {
     throw new Failure("number of octets per group must be a power of 2 with -e.");
   }
-  const perByte = options.bits ? 8 : 2;
-  const width = columns * perByte + Math.ceil(columns / group) - 1;
-  const bitsOf = (byte: number): string => byte.toString(2).padStart(8, "0");
-  return (block) => {
-    const digits = options.bits ? Array.from(toBuffer(block), bitsOf).join("") : hexOf(block, options);
-    const groups: Bytes[] = [];
-    for (let at = 0; at < digits.length; at += group * perByte) {
-      const text = digits.slice(at, at + group * perByte);
-      groups.push(
-        options.littleEndian
-          ? text
-              .split(/(..)/)
-              .reverse()
-              .join("")
-              .padStart(group * 2)
-          : text,
-      );
-    }
-    return groups.join(" ").padEnd(width);
-  };
+  const { upper, decimal, autoskip } = options;
+  return { columns, group, bits, littleEndian, upper, decimalOffsets: decimal, skipsNuls: autoskip };
 }

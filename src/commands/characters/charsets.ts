@@ -1,6 +1,7 @@
-import { type Bytes, charLength, decode, incompleteTail, toBuffer } from "../../base/bytes.ts";
+import { type Bytes, charLength, incompleteTail, toBuffer } from "../../base/bytes.ts";
 import type { Steps } from "../../base/steps.ts";
 import { encodeCodePoint } from "../../format/escapes.ts";
+import { codeAt } from "../../pattern/chars.ts";
 
 export const INVALID = -1;
 export const INCOMPLETE = -2;
@@ -28,7 +29,7 @@ const UTF8: Charset = {
   extendsAscii: true,
   decode(data, at) {
     const length = charLength(data, at);
-    if (length > 1 || data[at] < "\x80") return [decode(data.slice(at, at + length)).codePointAt(0) ?? INVALID, length];
+    if (length > 1 || data[at] < "\x80") return [codeAt(data, at), length];
     return [
       at === data.length - incompleteTail(data) && data[at] >= "\xc2" && data[at] < "\xf8" ? INCOMPLETE : INVALID,
       1,
@@ -73,8 +74,9 @@ function withUpperHalf(chars: string): Charset {
 /** UTF-16, UTF-32, or without `pairs` UCS-2. */
 function wide(size: number, bigEndian: boolean, pairs: boolean): Charset {
   const shifts = Array.from({ length: size }, (_, i) => 8 * (bigEndian ? size - 1 - i : i));
+  const weights = shifts.map((shift) => 2 ** shift);
   const read = (data: Bytes, at: number): number =>
-    shifts.reduce((unit, shift, i) => unit + data.charCodeAt(at + i) * 2 ** shift, 0);
+    weights.reduce((unit, weight, i) => unit + data.charCodeAt(at + i) * weight, 0);
   const write = (unit: number): Bytes =>
     shifts.reduce((bytes, shift) => bytes + String.fromCharCode((unit >> shift) & 0xff), "");
   return {

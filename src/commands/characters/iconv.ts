@@ -4,29 +4,16 @@ import type { Process } from "../../kernel/process.ts";
 import type { Input, Output } from "../../kernel/streams.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import { commit } from "../shared/draft.ts";
-import { chunks, eachInput } from "../shared/inputs.ts";
+import { eachInput } from "../shared/inputs.ts";
 import { openTarget } from "../shared/operands.ts";
 import { flag, value } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
 import { isSameFile } from "../shared/walk.ts";
-import { CHARSET_NAMES, type Charset, findCharset, INCOMPLETE } from "./charsets.ts";
+import { CHARSET_NAMES, type Charset, findCharset } from "./charsets.ts";
+import { type Conversion, Converter } from "./converter.ts";
 
-/** Spellings in ASCII for what does not simply decompose into a letter and its accents. */
-const LOOKALIKES = new Map(
-  `ß:ss æ:ae Æ:AE œ:oe Œ:OE ø:o Ø:O đ:d Đ:D ð:d Ð:D þ:th Þ:TH ł:l Ł:L ı:i €:EUR £:GBP ¥:JPY ¢:c ©:(C) ®:(R) ™:(TM)
-‘:' ’:' ‚:, “:" ”:" „:,, «:<< »:>> ‹:< ›:> ‐:- ‑:- –:- —:-- −:- •:o ·:. ×:x ÷:/ ±:+/- ¡:! µ:u →:-> ←:<- ≤:<= ≥:>= ≠:!=`
-    .split(/\s/)
-    .map((entry) => [entry[0], entry.slice(2)]),
-);
-const ASCII_RUN = /[\0-\x7f]+/y;
-
-interface Conversion {
-  readonly from: Charset;
-  readonly to: Charset;
-  readonly approximate: boolean;
-  /** Leave out what cannot be converted, and go on. */
-  readonly skip: boolean;
-}
+/** So many bytes are converted in one step. */
+const PIECE_SIZE = 4096;
 
 export const iconv = utility({
   usage: "[OPTION]... [FILE]...",
@@ -100,53 +87,22 @@ async function convert(
   output: Pick<Output, "write">,
   conversion: Conversion,
 ): Promise<{ skipped: boolean; size: number }> {
-  const { to } = conversion;
-  let { from } = conversion;
-  let mark = to.mark ?? "";
-  let skipped = false;
+  const converter = new Converter(conversion);
+  let mark = conversion.to.mark ?? "";
   let offset = 0;
   let data = "";
-  for await (const chunk of chunks(input)) {
-    data += chunk;
-    let at = 0;
-    if (from.detect && from.decode(data, 0)[0] !== INCOMPLETE) [from, at] = from.detect(data);
-    let result = "";
-    let failed = false;
-    while (at < data.length) {
-      ASCII_RUN.lastIndex = at;
-      const run = from.extendsAscii && to.extendsAscii ? ASCII_RUN.exec(data)?.[0] : undefined;
-      const [code, length] = run ? [0, run.length] : from.decode(data, at);
-      if (code === INCOMPLETE) break;
-      const bytes = run ?? (code < 0 ? undefined : encode(code, conversion));
-      failed = bytes === undefined && !conversion.skip;
-      if (failed) break;
-      skipped ||= bytes === undefined;
-      result += bytes ?? "";
-      at += length;
-      const turn = process.tick();
-      if (turn) await turn;
-    }
-    if (result !== "") {
-      await output.write(mark + result);
+  for (let piece = await input.read(PIECE_SIZE); piece !== ""; piece = await input.read(PIECE_SIZE)) {
+    data += piece;
+    const used = converter.convert(data);
+    if (converter.out.length > 0) {
+      await output.write(mark + converter.out.take());
       mark = "";
     }
-    offset += at;
-    data = data.slice(at);
-    if (failed) throw new Failure(`illegal input sequence at position ${offset}`);
+    offset += used;
+    data = data.slice(used);
+    if (converter.failed) throw new Failure(`illegal input sequence at position ${offset}`);
+    await process.tick(piece.length);
   }
   if (data !== "") throw new Failure("incomplete character or shift sequence at end of buffer");
-  return { skipped, size: offset };
-}
-
-function encode(code: number, { to, approximate }: Conversion): Bytes | undefined {
-  const exact = to.encode(code);
-  if (exact !== undefined || !approximate) return exact;
-  const char = String.fromCodePoint(code);
-  const plain =
-    LOOKALIKES.get(char) ??
-    char
-      .normalize("NFKD")
-      .replace(/\p{Mn}/gu, "")
-      .replace(/(.+)⁄(.+)/, " $1/$2 ");
-  return Array.from(/^[ -~]*$/.test(plain) ? plain : "?", (each) => to.encode(each.charCodeAt(0))).join("");
+  return { skipped: converter.skipped, size: offset };
 }

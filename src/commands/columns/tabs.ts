@@ -23,16 +23,24 @@ export const expand = utility({
     const stops = parseStops(options.tabs);
     let column = 0;
     let converting = true;
+    const replaceTab = (): Bytes => {
+      if (!converting) return "\t";
+      const width = (stops(column) ?? column + 1) - column;
+      process.system.memory.require(width);
+      column += width;
+      return " ".repeat(width);
+    };
     return eachInput(process, operands, async (input) => {
       for await (const chunk of chunks(input)) {
-        for (let [piece] of chunk.matchAll(/[^\t\n\b]+|./gs)) {
-          if (piece === "\t" && converting) {
-            const width = (stops(column) ?? column + 1) - column;
-            process.system.memory.require(width);
-            piece = " ".repeat(width);
-          } else if (options.initial) converting = piece === "\n" || (converting && !/[^ ]/.test(piece));
-          column = piece === "\n" ? 0 : piece === "\b" ? Math.max(0, column - 1) : column + piece.length;
-          const blocked = process.stdout.write(piece);
+        for (let start = 0, end = 0; start < chunk.length; start = end + 1) {
+          const tab = chunk.indexOf("\t", start);
+          end = tab < 0 ? chunk.length : tab;
+          const text = chunk.slice(start, end);
+          const lastLine = text.slice(text.lastIndexOf("\n") + 1);
+          if (lastLine.length < text.length) [column, converting] = [0, true];
+          column = columnAfter(lastLine, column);
+          converting &&= !(options.initial && /[^ ]/.test(lastLine));
+          const blocked = process.stdout.write(tab < 0 ? text : text + replaceTab());
           if (blocked) await blocked;
         }
       }
@@ -62,6 +70,14 @@ export const unexpand = utility({
     });
   },
 });
+
+/** Where the cursor stands after text with no tab or newline. */
+function columnAfter(text: Bytes, start: number): number {
+  if (!text.includes("\b")) return start + text.length;
+  let column = start;
+  for (const char of text) column = char === "\b" ? Math.max(0, column - 1) : column + 1;
+  return column;
+}
 
 function parseStops(lists: readonly Bytes[]): TabStops {
   const stops: number[] = [];

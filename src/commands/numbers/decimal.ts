@@ -1,6 +1,4 @@
-export function tenTo(power: number): bigint {
-  return 10n ** BigInt(power);
-}
+import { tenTo } from "../../format/long-double.ts";
 
 /** An exact decimal number: `units` × 10^-scale. Whatever loses digits cuts them off, towards zero. */
 export class Decimal {

@@ -8,6 +8,8 @@ import { utility } from "../shared/utility.ts";
 
 /** As witnesses, these settle primality for every number below 3.3e24. */
 const SMALL_PRIMES = [2n, 3n, 5n, 7n, 11n, 13n, 17n, 19n, 23n, 29n, 31n, 37n, 41n];
+/** Below this, trying every divisor is quicker than a test for primality. */
+const TRIAL_LIMIT = 2n ** 30n;
 const MAX_DIGITS = 500;
 
 export const factor = utility({
@@ -37,12 +39,27 @@ function* primeFactors(number: bigint): Steps<bigint[]> {
   const pending = number > 1n ? [number] : [];
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
     const rest = next;
+    if (rest < TRIAL_LIMIT) {
+      primes.push(...byTrialDivision(Number(rest)));
+      yield 1 + Math.sqrt(Number(rest)) / 256;
+      continue;
+    }
     const divisor =
       SMALL_PRIMES.find((prime) => rest % prime === 0n) ?? ((yield* isPrime(rest)) ? rest : yield* split(rest));
     if (divisor === rest) primes.push(rest);
     else pending.push(divisor, rest / divisor);
     yield 1;
   }
+  return primes;
+}
+
+function byTrialDivision(number: number): bigint[] {
+  const primes: bigint[] = [];
+  let rest = number;
+  for (let divisor = 2; divisor * divisor <= rest; divisor += divisor === 2 ? 1 : 2) {
+    for (; rest % divisor === 0; rest /= divisor) primes.push(BigInt(divisor));
+  }
+  if (rest > 1) primes.push(BigInt(rest));
   return primes;
 }
 

@@ -1,8 +1,8 @@
 import type { Bytes } from "../../base/bytes.ts";
 import { formatFloat } from "../../format/float.ts";
-import { divideScaled, nearest } from "../../format/long-double.ts";
+import { divideScaled, nearest, tenTo } from "../../format/long-double.ts";
 import { quoteValue } from "../shared/options.ts";
-import { Decimal, tenTo } from "./decimal.ts";
+import { Decimal } from "./decimal.ts";
 
 export const SCALES = ["none", "si", "iec", "iec-i"] as const;
 export const ROUNDINGS = ["up", "down", "from-zero", "towards-zero", "nearest"] as const;

@@ -20,6 +20,7 @@ interface Operand {
 
 /** Gives the term at an index: its text, or a safe integer. */
 type Terms = (index: number) => Bytes | number;
+type Render = (term: LongDouble | number) => Bytes;
 
 const BATCH_TERMS = 1024;
 const DECIMAL = /^\s*\+?(-?\d*)\.?(\d*)(?:e([-+]?\d+))?$/i;
@@ -54,8 +55,7 @@ export const seq = utility({
     const endless = last.binary.negative === step.binary.negative ? Infinity : 0;
     const count = last.exact ? countTerms(first.exact, step.exact, last.exact) : endless;
     const plain = decimalTerms(first.exact, step.exact, count);
-    const formatted: Terms | undefined =
-      render && ((index) => render(add(first.binary, multiply(step.binary, fromInteger(BigInt(index))))));
+    const formatted = render && formattedTerms(render, plain, first.binary, step.binary);
     const terms = formatted ?? (options.equalWidth ? padded(plain, first, step, last) : plain);
     await print(process, terms, count, options.separator ?? "\n");
     return 0;
@@ -94,6 +94,12 @@ function decimalTerms(first: Decimal, step: Decimal, count: number): Terms {
   return (index) => new Decimal(start + stride * BigInt(index), scale).toFixed();
 }
 
+/** A format shows the long doubles that GNU seq computes. Safe integers are those already, and quicker to print. */
+function formattedTerms(render: Render, plain: Terms, first: LongDouble, step: LongDouble): Terms {
+  if (typeof plain(0) === "number") return (index) => render(Number(plain(index)));
+  return (index) => render(add(first, multiply(step, fromInteger(BigInt(index)))));
+}
+
 function padded(terms: Terms, first: Operand, step: Operand, last: Operand): Terms {
   const places = Math.max(first.exact?.scale ?? 0, step.exact?.scale ?? 0);
   const width = Math.max(first.wholeWidth, last.wholeWidth) + (places > 0 ? places + 1 : 0);
@@ -103,7 +109,7 @@ function padded(terms: Terms, first: Operand, step: Operand, last: Operand): Ter
   };
 }
 
-function parseFormat(process: Process, format: Bytes): (value: LongDouble) => Bytes {
+function parseFormat(process: Process, format: Bytes): Render {
   const fail = (problem: Bytes): never => {
     throw new Failure(`format ${quoteValue(format)} ${problem}`);
   };
@@ -118,7 +124,12 @@ function parseFormat(process: Process, format: Bytes): (value: LongDouble) => By
   const conversion = resolveConversion(written, () => fail("has unknown %* directive"));
   process.system.memory.require(conversion.width + (conversion.precision ?? 0));
   const [prefix, suffix] = [before, after].map((text) => text.replaceAll("%%", "%"));
-  return (number) => prefix + formatFloat(conversion, number) + suffix;
+  // Only %a tells a double from a long double of the same value.
+  const showsBits = /a/i.test(written.letter);
+  return (term) => {
+    const number = showsBits && typeof term === "number" ? fromInteger(BigInt(term)) : term;
+    return prefix + formatFloat(conversion, number) + suffix;
+  };
 }
 
 async function print(process: Process, terms: Terms, count: number, separator: Bytes): Promise<void> {

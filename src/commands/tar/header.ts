@@ -60,14 +60,15 @@ export function padding(size: number, unit = BLOCK): Bytes {
 function checksumOf(block: Uint8Array): number {
   const [start, length] = FIELDS.checksum;
   let sum = length * 0x20;
-  for (let at = 0; at < block.length; at++) if (at < start || at >= start + length) sum += block[at];
+  for (let at = 0; at < BLOCK; at++) sum += block[at];
+  for (let at = start; at < start + length; at++) sum -= block[at];
   return sum;
 }
 
 /** Gives undefined if the block is not a header. */
 export function decodeHeader(block: Bytes): Member | undefined {
   const raw = (field: Field): Bytes => block.slice(FIELDS[field][0], FIELDS[field][0] + FIELDS[field][1]);
-  const text = (field: Field): Bytes => raw(field).split("\0", 1)[0];
+  const text = (field: Field): Bytes => beforeNul(raw(field));
   const number = (field: Field): number => decodeNumber(raw(field));
   if (number("checksum") !== checksumOf(toBuffer(block)) || number("size") < 0) return undefined;
   const prefix = text("magic") === "ustar" ? text("prefix") : "";
@@ -85,6 +86,11 @@ export function decodeHeader(block: Bytes): Member | undefined {
     user: text("user"),
     group: text("group"),
   };
+}
+
+function beforeNul(text: Bytes): Bytes {
+  const end = text.indexOf("\0");
+  return end < 0 ? text : text.slice(0, end);
 }
 
 /** Octal, or after a first byte with its top bit set, binary. */
@@ -166,7 +172,7 @@ export function decodePax(data: Bytes): Partial<Member> {
     if (start === undefined || Number(length) <= start.length) break;
     const text = data.slice(at + start.length, at + Number(length) - 1);
     const field = PAX_TEXTS.get(key);
-    if (field) overrides[field] = text.split("\0", 1)[0];
+    if (field) overrides[field] = beforeNul(text);
     else if (/^(size|uid|gid)=\d{1,15}$|^mtime=-?\d{1,12}(\.\d*)?$/.test(`${key}=${text}`))
       overrides[key] = Number(text);
     else if (key.startsWith("GNU.sparse.")) overrides.type = SPARSE;
