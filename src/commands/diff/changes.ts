@@ -4,7 +4,7 @@ import { inStrides, STRIDE } from "../shared/strides.ts";
 import type { KeyMaker } from "./keys.ts";
 import { Myers } from "./myers.ts";
 import { Numbering } from "./numbering.ts";
-import { findHopelessLines, slideChanges } from "./tidy.ts";
+import { endOfRun, findHopelessLines, slideChanges } from "./tidy.ts";
 
 /** Lines from `start` up to `end`, counted from 0. */
 export interface Range {
@@ -98,8 +98,8 @@ function* collect(removed: Uint8Array, added: Uint8Array, base: number): Steps<C
     if (++turn % STRIDE === 0) yield STRIDE >> 6;
     if (!removed[x] && !added[y]) continue;
     const [left, top] = [x, y];
-    while (removed[x]) x++;
-    while (added[y]) y++;
+    x = endOfRun(removed, x);
+    y = endOfRun(added, y);
     changes.push({
       ranges: [
         { start: base + left, end: base + x },

@@ -7,7 +7,7 @@ import { openOperand } from "../shared/inputs.ts";
 import type { LineTable } from "../shared/line-table.ts";
 import { flag, list, UsageError } from "../shared/options.ts";
 import { utility } from "../shared/utility.ts";
-import { findChanges, type Range, sizeOf } from "./changes.ts";
+import { type Change, findChanges, type Range, sizeOf } from "./changes.ts";
 import { readAllLines, writeAll } from "./lines.ts";
 
 const TROUBLE = 2;
@@ -67,24 +67,23 @@ export const diff3 = utility({
 /** Compares the other two files with `common`, and joins the changes that overlap or touch there. */
 async function compare(process: Process, files: Files, common: number): Promise<Hunk[]> {
   const matching = { minimal: false, horizon: 100 };
-  const changes: { file: number; own: Range; shared: Range }[] = [];
-  for (const file of [MINE, OLDER, YOURS].filter((index) => index !== common)) {
-    for (const { ranges } of await complete(process, findChanges([files[file], files[common]], matching))) {
-      changes.push({ file, own: ranges[0], shared: ranges[1] });
-    }
-  }
-  changes.sort((a, b) => a.shared.start - b.shared.start);
+  const others = [MINE, OLDER, YOURS].filter((file) => file !== common);
+  const changes: Change[][] = [];
+  for (const file of others) changes.push(await complete(process, findChanges([files[file], files[common]], matching)));
+  const taken = [0, 0];
+  const nextStart = (side: number): number => changes[side][taken[side]]?.ranges[1].start ?? Infinity;
+  const earliest = (): number => Math.min(nextStart(0), nextStart(1));
   const hunks: Hunk[] = [];
   /** How many more lines than the common file each has had so far. */
   const shifts = [0, 0, 0];
-  for (let at = 0; at < changes.length; ) {
+  for (let start = earliest(); start < Infinity; start = earliest()) {
     const before = [...shifts];
-    const { start } = changes[at].shared;
     let end = start;
-    for (; at < changes.length && changes[at].shared.start <= end; at++) {
-      const { file, own, shared } = changes[at];
+    while (earliest() <= end) {
+      const side = nextStart(0) <= end ? 0 : 1;
+      const [own, shared] = changes[side][taken[side]++].ranges;
       end = Math.max(end, shared.end);
-      shifts[file] = own.end - shared.end;
+      shifts[others[side]] = own.end - shared.end;
     }
     const ranges = shifts.map((shift, file) => ({ start: start + before[file], end: end + shift }));
     const agree = (a: number, b: number) =>

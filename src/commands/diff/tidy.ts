@@ -14,6 +14,13 @@ function scale(size: number): number {
   return 2 ** (size.toString(4).length - 1);
 }
 
+/** The first line from `start` on that has no mark. A long run is left to the native search. */
+export function endOfRun(marks: Uint8Array, start: number): number {
+  if (!marks[start]) return start;
+  const end = marks.indexOf(KEPT, start);
+  return end < 0 ? marks.length : end;
+}
+
 /** Gives a mark other than 0 for each line that the search can leave out as changed. */
 export function* findHopelessLines(lines: Int32Array, others: Int32Array, kinds: number): Steps<Uint8Array> {
   const counts = new Int32Array(kinds);
@@ -41,9 +48,9 @@ export function* findHopelessLines(lines: Int32Array, others: Int32Array, kinds:
 
 /** In a run that starts and ends unmatched, keeps the common lines that are frequent, adjacent or near an end. */
 function keepUsefulLines(run: Uint8Array): void {
+  if (!run.includes(COMMON)) return;
   let common = 0;
   for (let at = 0; at < run.length; at++) if (run[at] === COMMON) common++;
-  if (common === 0) return;
   const enough = common * 4 > run.length ? 1 : scale(run.length >> 2) + 1;
   for (let start = run.indexOf(COMMON); start >= 0; ) {
     const end = run.indexOf(UNMATCHED, start);
@@ -70,7 +77,7 @@ export function* slideChanges(lines: Int32Array, changed: Uint8Array, otherChang
   let facing = 0;
   const passOtherChanges = (): boolean => {
     const from = facing;
-    while (otherChanged[facing]) facing++;
+    facing = endOfRun(otherChanged, facing);
     return facing > from;
   };
   const slideUp = (): void => {
@@ -91,7 +98,7 @@ export function* slideChanges(lines: Int32Array, changed: Uint8Array, otherChang
       continue;
     }
     start = end;
-    while (changed[end]) end++;
+    end = endOfRun(changed, end);
     passOtherChanges();
     let restingPlace = lines.length;
     for (let length = 0; length !== end - start; ) {
@@ -104,7 +111,7 @@ export function* slideChanges(lines: Int32Array, changed: Uint8Array, otherChang
       while (end < lines.length && lines[start] === lines[end]) {
         changed[start++] = 0;
         changed[end] = 1;
-        while (changed[end]) end++;
+        end = endOfRun(changed, end);
         facing++;
         if (passOtherChanges()) restingPlace = end;
       }

@@ -67,6 +67,8 @@ export const fmt = utility({
             await output.flush();
             await process.tick(MOST_WORDS);
           }
+          const turn = process.tick((8 + line.end - line.start) / 32);
+          if (turn) await turn;
           line = reader.isReady ? reader.takeSpan() : await output.readSpan(reader);
         }
         filler.endParagraph();
