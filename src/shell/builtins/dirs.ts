@@ -1,9 +1,8 @@
-import type { Bytes } from "../../base/bytes.ts";
+import { type Bytes, detach } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import { Failure } from "../../kernel/unwind.ts";
 import type { Shell } from "../evaluation/shell.ts";
 import { abbreviateHome } from "../expansion/tilde.ts";
-import { detachAll } from "../state/arrays.ts";
 import { printLines, UsageFailure } from "./builtin.ts";
 import { changeDirectory } from "./cd.ts";
 
@@ -57,7 +56,7 @@ export function dirs(shell: Shell, args: readonly Bytes[]): Maybe<number> {
 /** Makes `stack` the stack. With `moves`, its top becomes the cwd; otherwise the cwd stays in its place. */
 async function setStack(shell: Shell, [top, ...rest]: readonly Bytes[], moves: boolean): Promise<void> {
   if (moves) await changeDirectory(shell, top, shell.state.options.physical);
-  shell.state.directories = detachAll(rest);
+  shell.state.directories = rest.map(detach);
 }
 
 export async function pushd(shell: Shell, args: readonly Bytes[]): Promise<number> {

@@ -199,7 +199,11 @@ function splitRecord(shell: Shell, text: Bytes, count: number): Maybe<Bytes[]> {
     }
     return at;
   });
-  return andThen(split, () => (batches.length === 1 ? batches[0] : ([] as Bytes[]).concat(...batches)));
+  return andThen(split, () => {
+    if (batches.length === 1) return batches[0];
+    const fields = ([] as Bytes[]).concat(...batches);
+    return andThen(shell.process.tick(batches.length), () => fields);
+  });
 }
 
 /** Adds the field at `start` to `fields`, and gives where the next one starts. */

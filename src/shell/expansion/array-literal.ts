@@ -6,9 +6,19 @@ import { expandBraces } from "../../syntax/index.ts";
 import { evaluateOrAbort } from "../arithmetic/evaluate.ts";
 import { add, type Int } from "../arithmetic/integer.ts";
 import { AssignmentError, notIdentifier } from "../errors.ts";
-import { IndexedArray } from "../state/arrays.ts";
-import { ASSOCIATIVE, asArray, CASED, elementOf, INTEGER, type Key, type Value } from "../state/variable.ts";
+import { adopt, IndexedArray } from "../state/arrays.ts";
+import {
+  ASSOCIATIVE,
+  asArray,
+  CASED,
+  elementOf,
+  INTEGER,
+  type Key,
+  type Value,
+  type Variable,
+} from "../state/variable.ts";
 import { assignElement, checkWritable, refresh, writableArray } from "./assign.ts";
+import { inBatches } from "./batches.ts";
 import type { Context } from "./context.ts";
 import { compileFields } from "./fields.ts";
 import { absoluteKey, type Target } from "./lookup.ts";
@@ -72,7 +82,7 @@ export function assignArray(context: Context, target: Target, items: ArrayItem[]
   checkWritable(target);
   const variable = writableArray(context, refresh(context, target));
   const isPlain = !variable.is(ASSOCIATIVE | INTEGER | CASED) && items.every((item) => typeof item === "string");
-  if (isPlain && !append) return variables.store(variable, new IndexedArray(items));
+  if (isPlain && !append) return storeList(context, variable, items);
   const array = asArray(append ? variable.value : undefined, variable.attributes);
   if (isPlain && array === variable.value && array instanceof IndexedArray && items.length === 1) {
     return variables.storeElement(variable, array.end, items[0]);
@@ -82,6 +92,15 @@ export function assignArray(context: Context, target: Target, items: ArrayItem[]
   const filler = new ArrayFiller(context, { name: target.name, variable });
   if (array instanceof IndexedArray) return filler.addElements(items, array.end);
   return filler.addEntries(append || variable.is(INTEGER) ? items : items.map((item) => appendedTo(old, item)));
+}
+
+function storeList(context: Context, variable: Variable, values: Bytes[]): Maybe<void> {
+  let weight = 0;
+  const adopting = inBatches(context, values.length, (from, to) => {
+    weight += adopt(values, from, to);
+    return to;
+  });
+  return andThen(adopting, () => context.state.variables.store(variable, new IndexedArray(values, weight)));
 }
 
 /** bash fills a new table and only then drops the old, so that is where `[key]+=` finds its value. */

@@ -15,10 +15,14 @@ export function weighAll(values: readonly Bytes[]): number {
   return weight;
 }
 
-/** Replaces each value with a copy, so that none keeps alive the text that it was cut from. */
-export function detachAll(values: Bytes[]): Bytes[] {
-  for (let at = 0; at < values.length; at++) values[at] = detach(values[at]);
-  return values;
+/** Replaces values with copies, so that none keeps alive the text that it was cut from. Gives their weight. */
+export function adopt(values: Bytes[], from = 0, to = values.length): number {
+  let weight = 0;
+  for (let at = from; at < to; at++) {
+    values[at] = detach(values[at]);
+    weight += weigh(values[at]);
+  }
+  return weight;
 }
 
 /** A list is given up once it is this many times as long as what is left in it. */
@@ -35,10 +39,10 @@ export class IndexedArray {
   #sortedBeyond: Int[] | undefined;
   #lastBeyond: Int = -1;
 
-  /** Takes over `values`. */
-  constructor(values: Bytes[] = []) {
-    this.#list = detachAll(values);
-    this.weight = weighAll(values);
+  /** Takes over `values`. A caller that gives their weight has adopted them already. */
+  constructor(values: Bytes[] = [], weight = adopt(values)) {
+    this.#list = values;
+    this.weight = weight;
   }
 
   get size(): number {

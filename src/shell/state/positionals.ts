@@ -1,6 +1,6 @@
 import type { Bytes } from "../../base/bytes.ts";
 import type { MemoryMeter } from "../../kernel/memory.ts";
-import { detachAll, weighAll } from "./arrays.ts";
+import { adopt, weighAll } from "./arrays.ts";
 
 /** The memory of one list, which is counted for as long as a shell or a function call uses it. */
 interface Charge {
@@ -20,7 +20,8 @@ export class Positionals {
   static of(memory: MemoryMeter, list: Bytes[]): Positionals {
     const weight = weighAll(list);
     memory.charge(weight);
-    return new Positionals(detachAll(list), 0, { memory, weight, users: 1 });
+    adopt(list);
+    return new Positionals(list, 0, { memory, weight, users: 1 });
   }
 
   private constructor(list: readonly Bytes[], from: number, charge: Charge | undefined) {
