@@ -1,12 +1,19 @@
 import type { Maybe } from "../base/maybe.ts";
-import type { Process } from "./process.ts";
+
+/** So many items are sorted in one short step. */
+const FEW_ITEMS = 4096;
+
+interface Paced {
+  tick(work: number): Maybe<void>;
+}
+
+/** For a quick comparison. A short list is sorted at once, and a long one gradually. Takes over `items`. */
+export function sortPaced<T>(pacer: Paced, items: T[], compare: (a: T, b: T) => number): Maybe<T[]> {
+  return items.length <= FEW_ITEMS ? items.sort(compare) : sortGradually(pacer, items, compare);
+}
 
 /** A stable merge sort that lets the event loop run. Its comparison may block. */
-export async function sortGradually<T>(
-  process: Pick<Process, "tick">,
-  items: T[],
-  compare: (a: T, b: T) => Maybe<number>,
-): Promise<T[]> {
+export async function sortGradually<T>(pacer: Paced, items: T[], compare: (a: T, b: T) => Maybe<number>): Promise<T[]> {
   let from = items;
   for (let width = 1; width < items.length; width *= 2) {
     const to: T[] = [];
@@ -17,7 +24,7 @@ export async function sortGradually<T>(
         let order = left === middle ? 1 : right === end ? -1 : compare(from[left], from[right]);
         if (typeof order !== "number") order = await order;
         to.push(from[order > 0 ? right++ : left++]);
-        const turn = process.tick();
+        const turn = pacer.tick(1);
         if (turn) await turn;
       }
     }

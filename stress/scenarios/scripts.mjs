@@ -43,14 +43,14 @@ export function endless(name, script, timeoutMs) {
 }
 
 /** A script that ends as stated, unless it computes for so long that it is aborted. */
-export function harmless(name, makeScript, ending, setup = "") {
+export function harmless(name, makeScript, ending, setup = "", deadlineMs = DEADLINE_MS) {
   return {
     name,
     async run(probe) {
       const script = makeScript();
       const bash = await probe.session({ limits: UNCOUNTED, shared: true, files: inputsOf(`${setup} ${name}`) });
       assert.equal((await bash.exec(setup)).exitCode, 0, "the setup failed");
-      const result = await probe.watchAbort(DEADLINE_MS, (signal) => bash.exec(script, { signal }));
+      const result = await probe.watchAbort(deadlineMs, (signal) => bash.exec(script, { signal }));
       assertEnding(result, ending, IS_ABORTED);
       await assertUnharmed(bash, result);
     },
@@ -149,7 +149,7 @@ export const SCRIPT_SCENARIOS = [
   ...GREEDY.map(greedy),
   ...["grep x /dev/zero", "seq inf | awk '{ a[$0] = $0 }'"].map(boundless),
   ...LARGE_VALUES.map(([setup, script]) =>
-    harmless(`large: ${`${setup} ${script}`.trim()}`, () => script, endingOfLarge(script), setup),
+    harmless(`large: ${`${setup} ${script}`.trim()}`, () => script, endingOfLarge(script), setup, LONG_DEADLINE_MS),
   ),
   ...giants.map(([name, make]) => harmless(`giant: ${name}`, () => make(1), endingOfGiant(name))),
   ...giants.filter(([name]) => !/^(nested|open)/.test(name)).map(toTheEnd),

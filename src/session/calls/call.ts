@@ -278,7 +278,8 @@ export class Call {
     this.detach();
     const { job } = this.#capture;
     job.checkpoint = this.#recording?.checkpoint;
-    const changes = this.#recording?.end(this.adopted !== undefined && job !== this.adopted, reason !== undefined);
+    const goesOn = this.adopted !== undefined && job !== this.adopted;
+    const changes = this.#recording?.end(goesOn, reason !== undefined, this.#options.signal);
     return job.finish(exitCode, reason, this.#session.parts.secrets.mask(this.#cwd), changes);
   }
 

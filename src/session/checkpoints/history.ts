@@ -19,7 +19,7 @@ export interface CallRecording {
    * Gives the result's `changes`, if it is to have any, and never rejects.
    * If the call `goesOn` in what it left running, a new recording begins, for the next `end`.
    */
-  end(goesOn: boolean, wasStopped: boolean): Maybe<PathChange[] | undefined>;
+  end(goesOn: boolean, wasStopped: boolean, signal: AbortSignal | undefined): Maybe<PathChange[] | undefined>;
   /** Present where a recording keeps old files in memory. Jobs are many and last long, so they do without. */
   forget?: (() => void) | undefined;
 }

@@ -1,6 +1,7 @@
 import { type Bytes, decode } from "../../base/bytes.ts";
-import { andThen, attempt, type Maybe } from "../../base/maybe.ts";
+import { andThen, attempt, each, type Maybe } from "../../base/maybe.ts";
 import { within } from "../../base/timers.ts";
+import { Pacer } from "../../kernel/pacer.ts";
 import type { Process } from "../../kernel/process.ts";
 import { changesBetween, freezeAll, type Trees } from "../files/memory.ts";
 import type { Session } from "../session.ts";
@@ -66,8 +67,8 @@ export class SandboxHistory implements CallHistory {
     return {
       checkpoint: id,
       forget,
-      async end(goesOn, wasStopped) {
-        const changes = await end(goesOn, wasStopped);
+      async end(goesOn, wasStopped, signal) {
+        const changes = await end(goesOn, wasStopped, signal);
         if (changes?.length === 0 && !goesOn && !settings.shared) checkpoints.drop(id);
         return changes;
       },
@@ -79,7 +80,7 @@ export class SandboxHistory implements CallHistory {
     const forget = (): void => {
       before = undefined;
     };
-    const end = (_: boolean, wasStopped: boolean): Maybe<PathChange[] | undefined> => {
+    const end: CallRecording["end"] = (_, wasStopped, signal) => {
       const trees = before;
       forget();
       // The call has run, so its result must not be lost.
@@ -87,8 +88,7 @@ export class SandboxHistory implements CallHistory {
         () => trees && this.#changesSince(trees),
         () => undefined,
       );
-      if (!wasStopped || !(changes instanceof Promise)) return changes;
-      return within(STOPPED_CALL_MS, changes).then((isInTime) => (isInTime ? changes : undefined));
+      return changes instanceof Promise ? unlessStopped(changes, wasStopped, signal) : changes;
     };
     return { forget, end };
   }
@@ -97,6 +97,22 @@ export class SandboxHistory implements CallHistory {
     const { memories, secrets } = this.#session.parts;
     const changes = andThen(freezeAll(memories), (after) => changesBetween(memories, before, after));
     if (secrets.isEmpty) return changes;
-    return andThen(changes, (all) => all.map(({ path, change }) => ({ path: secrets.maskText(path), change })));
+    const masked: PathChange[] = [];
+    const pacer = new Pacer();
+    const mask = ({ path, change }: PathChange): Maybe<void> => {
+      masked.push({ path: secrets.maskText(path), change });
+      return pacer.tick(1);
+    };
+    return andThen(changes, (all) => andThen(each(all, mask), () => masked));
   }
+}
+
+/** A call that was stopped, or is aborted while its changes are being listed, waits only briefly for them. */
+async function unlessStopped<T>(
+  listing: Promise<T>,
+  wasStopped: boolean,
+  signal?: AbortSignal,
+): Promise<T | undefined> {
+  if (!wasStopped) await within(Infinity, listing, signal);
+  return (await within(STOPPED_CALL_MS, listing)) ? listing : undefined;
 }

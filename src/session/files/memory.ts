@@ -6,6 +6,7 @@ import { LoadingStore } from "../../fs/image/loading-store.ts";
 import { MemoryStore } from "../../fs/memory-store.ts";
 import type { OverlayStore } from "../../fs/overlay/store.ts";
 import type { Store } from "../../kernel/filesystem.ts";
+import { sortPaced } from "../../kernel/gradual-sort.ts";
 import { MemoryMeter } from "../../kernel/memory.ts";
 import { Pacer } from "../../kernel/pacer.ts";
 import type { PathChange } from "../checkpoints/checkpoints.ts";
@@ -71,22 +72,23 @@ export function changesBetween(memories: Memories, before: Trees, after: Trees):
 
 function listChanges(memories: Memories, before: Trees, after: Trees): Maybe<PathChange[]> {
   const all: PathChange[] = [];
+  const pacer = new Pacer();
   const listing = each([...memories], ([key, { path: root, overlay }]) => {
     const [old, now] = [before.get(key), after.get(key)];
     if (root === undefined || !old || !now || old === now) return;
-    const add = (path: Bytes, change: PathChange["change"]): void => {
+    const add = (path: Bytes, change: PathChange["change"]): Maybe<void> => {
       all.push({ path: decode(root === "/" ? path : path === "/" ? root : root + path), change });
+      return pacer.tick(1);
     };
     return andThen(differences(old, now), (found: Difference[]) => {
       const changed = found.filter(({ isChange }) => isChange);
-      if (!overlay) return changed.forEach((it) => void add(it.path, changeOf(it.before, it.after)));
+      if (!overlay) return each(changed, (it) => add(it.path, changeOf(it.before, it.after)));
       const touched = changed.map(({ path }) => path);
-      return overlay.changesBetween(storeOf(old), storeOf(now), touched).then((shown) => {
-        for (const { path, change } of shown) add(path, change);
-      });
+      const shown = overlay.changesBetween(storeOf(old), storeOf(now), touched);
+      return shown.then((changes) => each(changes, ({ path, change }) => add(path, change)));
     });
   });
-  return andThen(listing, () => all.sort((a, b) => compareBytes(a.path, b.path)));
+  return andThen(listing, () => sortPaced(pacer, all, (a, b) => compareBytes(a.path, b.path)));
 }
 
 function changeOf(before: unknown, after: unknown): PathChange["change"] {

@@ -182,6 +182,14 @@ test.each([
   await expect(bash.rollback("none")).rejects.toThrow('there is no checkpoint "none"');
 });
 
+test("thousands of changes come in the order of their paths, with secrets masked", async () => {
+  const bash = await session({ env: { secrets: { TOKEN: "made-up-secret" } } });
+  const { changes } = await bash.exec('seq 6000 | xargs touch; touch "z$TOKEN"');
+  const numbered = Array.from({ length: 6000 }, (_, index) => `/home/agent/${index + 1}`).sort();
+  expect(changes.slice(0, -1).map(({ path }) => path)).toEqual(numbered);
+  expect(changes.at(-1).path).toMatch(/^\/home\/agent\/z(?!made-up)/);
+});
+
 test("changes and rollbacks in an overlay are those that scripts see", async () => {
   const bash = await session(overlayOn(temporaryDirectory({ "d/a": "1", "e/b": "2" })));
   const { id } = await bash.checkpoint();

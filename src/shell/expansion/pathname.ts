@@ -3,11 +3,10 @@ import { each } from "../../base/maybe.ts";
 import { basename } from "../../base/path.ts";
 import { systemError } from "../../kernel/errno.ts";
 import type { DirectoryEntry } from "../../kernel/filesystem.ts";
-import { sortGradually } from "../../kernel/gradual-sort.ts";
+import { sortPaced } from "../../kernel/gradual-sort.ts";
 import { compileGlob, type Glob, hasGlob, unescapeGlob } from "../../pattern/glob.ts";
 import { weigh } from "../state/arrays.ts";
 import type { Options } from "../state/options.ts";
-import { BATCH_SIZE } from "./batches.ts";
 import { compileBytewiseGlob } from "./bytewise.ts";
 import type { Context } from "./context.ts";
 
@@ -23,7 +22,7 @@ export async function expandPathname(context: Context, pattern: Bytes): Promise<
   const search = new PathSearch(context, options.dotglob);
   const found = await search.find(splitOutsideGroups(pattern.replaceAll("\\/", "/"), "/"));
   const paths = ignored ? await without(context, found, compileIgnored(ignored, options)) : found;
-  return paths.length <= BATCH_SIZE ? paths.sort(compareBytes) : sortGradually(context.process, paths, compareBytes);
+  return sortPaced(context.process, paths, compareBytes);
 }
 
 /** Whether GLOBIGNORE, which is `ignored`, drops a path. */
