@@ -8,8 +8,8 @@ export default defineConfig({
     include: ["src/**/*.test.ts", "test/**/*.test.ts"],
     // No module keeps state, so the files can share what they load.
     isolate: false,
-    // Many tests wait for a timer or a program, so there is a worker more than there are cores.
-    maxWorkers: availableParallelism() + 1,
+    // Many tests wait for a timer or a program, so there are more workers than cores.
+    maxWorkers: availableParallelism() + 2,
     // Node loads the build itself, with no transform.
     server: { deps: { external: [/\/dist\/[\w-]+\.js$/] } },
     testTimeout: 60_000,
