@@ -41,7 +41,11 @@ export class SystemError extends Error {
   path: Bytes | undefined;
 
   constructor(code: Errno, path?: Bytes, message: string = DESCRIPTIONS[code]) {
+    // Utilities expect many of these, and a stack trace would cost more than the call that failed.
+    const frames: unknown = Reflect.get(Error, "stackTraceLimit");
+    Reflect.set(Error, "stackTraceLimit", 0);
     super(message);
+    Reflect.set(Error, "stackTraceLimit", frames);
     this.code = code;
     this.path = path;
   }
