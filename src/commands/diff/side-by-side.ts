@@ -59,12 +59,13 @@ class Columns {
 
   /** As much of a line as fits, and how wide that is. */
   #half(line: Bytes, indent: number): [Bytes, number] {
-    let text = "";
-    let shown = 0;
-    const lastReturn = line.lastIndexOf("\r");
-    for (let at = 0, wanted = 0; at < line.length && line[at] !== "\n"; at += charLength(line, at)) {
+    // Each of the printable ASCII characters at its start takes one column.
+    let shown = Math.min(this.#halfWidth, endOfPlain(line));
+    let text = line.slice(0, shown);
+    const lastStepBack = /[\r\b]/.test(line) ? Math.max(line.lastIndexOf("\r"), line.lastIndexOf("\b")) : -1;
+    for (let at = shown, wanted = shown; at < line.length && line[at] !== "\n"; at += charLength(line, at)) {
       const char = line.slice(at, at + charLength(line, at));
-      if (wanted > this.#halfWidth && at > lastReturn) break;
+      if (wanted > this.#halfWidth && at > lastStepBack) break;
       if (char === "\r") {
         text += char + this.#pad(0, indent);
         shown = wanted = 0;
@@ -75,6 +76,12 @@ class Columns {
         const stop = Math.min(wanted, this.#halfWidth);
         text += this.#usesTabs ? char : " ".repeat(stop - shown);
         shown = stop;
+      } else if (char === "\b") {
+        if (wanted === 0 || --wanted >= this.#halfWidth) continue;
+        text += shown > wanted ? char : " ".repeat(wanted - shown);
+        shown = wanted;
+      } else if (isUnmeasured(char)) {
+        if (wanted < this.#halfWidth) text += char;
       } else {
         wanted += Math.max(0, charWidth(char));
         if (wanted > this.#halfWidth) continue;
@@ -84,4 +91,14 @@ class Columns {
     }
     return [text, shown];
   }
+}
+
+function endOfPlain(line: Bytes): number {
+  const other = line.search(/[^ -~]/);
+  return other < 0 ? line.length : other;
+}
+
+/** NUL, a form feed, a vertical tab, or a byte that is no character. */
+function isUnmeasured(char: Bytes): boolean {
+  return char.length === 1 && /[\0\f\v\x80-\xff]/.test(char);
 }

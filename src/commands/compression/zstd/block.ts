@@ -1,3 +1,4 @@
+import { ByteBuffer } from "../../../base/byte-buffer.ts";
 import { type Bytes, fromBuffer } from "../../../base/bytes.ts";
 import type { Steps } from "../../../base/steps.ts";
 import { toLittleEndian } from "../little-endian.ts";
@@ -24,7 +25,7 @@ class Field {
   constructor(accuracy: number, counts: readonly number[], extraBits: readonly number[]) {
     this.accuracy = accuracy;
     this.#extraBits = extraBits;
-    for (const [code, bits] of extraBits.entries()) this.#bases.push(this.#bases[code] + 2 ** bits);
+    for (const [code, bits] of extraBits.entries()) this.#bases.push(this.#bases[code] + (1 << bits));
     this.#states = counts.map(() => []);
     const next = counts.map(Math.abs);
     for (const [state, code] of spread(1 << accuracy, counts).entries()) {
@@ -35,7 +36,8 @@ class Field {
   }
 
   codeOf(value: number): number {
-    let code = 0;
+    // Bases at most double from code to code, so the search can start at the value's logarithm.
+    let code = 31 - Math.clz32(value + 1);
     while (this.#bases[code + 1] <= value) code++;
     return code;
   }
@@ -85,7 +87,7 @@ const OFFSETS = new Field(
 );
 
 class BitWriter {
-  readonly #bytes: number[] = [];
+  readonly #out = new ByteBuffer();
   #pending = 0;
   #count = 0;
 
@@ -93,14 +95,15 @@ class BitWriter {
   write(value: number, bits: number): void {
     this.#pending |= value << this.#count;
     for (this.#count += bits; this.#count >= 8; this.#count -= 8) {
-      this.#bytes.push(this.#pending & 0xff);
+      this.#out.addByte(this.#pending & 0xff);
       this.#pending >>>= 8;
     }
   }
 
   /** A last set bit tells the decoder, which reads backwards, where to begin. */
   finish(): Bytes {
-    return fromBuffer(Uint8Array.from([...this.#bytes, this.#pending | (1 << this.#count)]));
+    this.#out.addByte(this.#pending | (1 << this.#count));
+    return this.#out.take();
   }
 }
 
@@ -132,9 +135,10 @@ function sequenceSection(sequences: readonly Sequence[]): Bytes {
   if (count === 0) return "\0";
   const fields = [LITERALS, LENGTHS, OFFSETS];
   const states: (number | undefined)[] = [];
+  const codes = [0, 0, 0];
   const writer = new BitWriter();
   for (const values of sequences.toReversed()) {
-    const codes = fields.map((field, at) => field.codeOf(values[at]));
+    for (let at = 0; at <= 2; at++) codes[at] = fields[at].codeOf(values[at]);
     for (let at = 2; at >= 0; at--) states[at] = fields[at].writeState(writer, codes[at], states[at]);
     for (let at = 0; at <= 2; at++) fields[at].writeExtra(writer, values[at], codes[at]);
   }
