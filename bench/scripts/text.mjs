@@ -24,6 +24,11 @@ export const TEXT = {
   diff: "sed '0~40s/,/;/' people.csv | diff people.csv - | md5sum",
   base64: "base64 app.log | base64 -d | sha256sum",
   gzip: "gzip -c people.csv | gunzip | wc -c",
+  zstd: "zstd -c people.csv | zstd -d | wc -c",
+  xxd: "xxd prose.txt | tail -1",
+  iconv: "iconv -f utf-8 -t utf-16le prose.txt | wc -c",
+  expand: "tr , '\\t' < people.csv | expand -t 12 | md5sum",
+  numfmt: "cut -d, -f5 people.csv | head -20000 | numfmt --header --to=si | md5sum",
   "jq-select": "jq -c '[.[] | select(.active and .score > 900) | .score] | {n: length, sum: add}' data.json",
   "jq-r": "jq -r '.[] | [.id, .owner.team] | @tsv' data.json | tail -2",
 };
