@@ -18,7 +18,7 @@ export const OPTIONS = {
   invert: flag("-v, --invert-match", "select the lines that do not match"),
   multiline: flag("-U, --multiline", "let a match span lines"),
   dotAll: flag("--multiline-dotall", "with -U, let . match a newline"),
-  crlf: flag("--crlf", "let $ match before a carriage return"),
+  crlf: flag("--crlf", "let $ match before a carriage return, and print CRLF line ends"),
   nullData: flag("--null-data", "lines end in NUL"),
   noUnicode: flag("--no-unicode, --no-pcre2-unicode", "each byte is a character"),
   maxCount: value("-m, --max-count=NUM", "stop reading a file after NUM selected lines"),

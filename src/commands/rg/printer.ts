@@ -32,6 +32,8 @@ function unescaped(text: Bytes): Bytes {
 export class TextPrinter implements Printer {
   readonly needsMatches: boolean;
   readonly numbered: boolean;
+  /** Ends a line that rg makes itself, such as a count. */
+  readonly newline: Bytes;
   readonly #options: RgArguments["options"];
   readonly #matcher: Matcher;
   readonly #palette: Palette;
@@ -58,7 +60,8 @@ export class TextPrinter implements Printer {
     this.#maxColumns = numberOption("max-columns", options.maxColumns) || Infinity;
     this.needsMatches =
       this.#columns || this.#palette.enabled || options.onlyMatching || options.stats || options.replace !== undefined;
-    this.#end = options.nullData ? "\0" : "\n";
+    this.newline = options.crlf ? "\r\n" : "\n";
+    this.#end = options.nullData ? "\0" : this.newline;
     const separated =
       contextOf(args).some((lines) => lines > 0 && lines < Infinity) &&
       last("contextSeparator", "noContextSeparator") !== "noContextSeparator";
@@ -68,10 +71,10 @@ export class TextPrinter implements Printer {
 
   /** Whether a file's output is its lines or its matches, and nothing else. */
   isBare(showsName: boolean): boolean {
-    const { byteOffset, trim, replace, vimgrep, multiline } = this.#options;
+    const { byteOffset, trim, replace, vimgrep, multiline, crlf } = this.#options;
     const hasHead = showsName || this.numbered || this.#columns || byteOffset || this.#headings || vimgrep;
     const changes = this.#palette.enabled || trim || replace !== undefined || this.#maxColumns < Infinity;
-    return !(hasHead || changes || multiline || this.#gap !== "");
+    return !(hasHead || changes || multiline || crlf || this.#gap !== "");
   }
 
   /** A path, then `mark` unless NULs were asked for. */
@@ -125,7 +128,7 @@ export class TextPrinter implements Printer {
   #rows(text: Bytes): Mark[] {
     if (!this.#options.multiline) return [{ start: 0, end: text.length }];
     let next = 0;
-    return text.split(this.#end).map(({ length }) => {
+    return text.split(this.#options.nullData ? "\0" : "\n").map(({ length }) => {
       next += length + 1;
       return { start: next - length - 1, end: next - 1 };
     });
@@ -161,7 +164,7 @@ export class TextPrinter implements Printer {
     const { trim, preview, onlyMatching } = this.#options;
     const start = trim ? text.search(/[^ \t-\r]|$/) : 0;
     if (text.length + (onlyMatching ? 0 : 1) <= this.#maxColumns)
-      return this.#highlight(text, marks, { start, end: text.length }) + this.#end;
+      return this.#ended(this.#highlight(text, marks, { start, end: text.length }), marks.length > 0);
     if (!preview) {
       const what =
         marks.length > 0 && !onlyMatching
@@ -179,6 +182,14 @@ export class TextPrinter implements Printer {
     const more = marks.filter((mark) => mark.start >= end).length;
     const note = marks.length === 0 ? "omitted end of long line" : `${more} more ${more === 1 ? "match" : "matches"}`;
     return `${this.#highlight(text, marks, { start, end })} [... ${note}]${this.#end}`;
+  }
+
+  /** With --crlf, a line that is only copied keeps its own ending. */
+  #ended(text: Bytes, hasMarks: boolean): Bytes {
+    if (this.#end !== "\r\n") return text + this.#end;
+    const { onlyMatching, replace } = this.#options;
+    const isRebuilt = hasMarks && (onlyMatching || replace !== undefined || this.#palette.enabled);
+    return text + (isRebuilt && !text.endsWith("\r") ? "\r\n" : "\n");
   }
 
   #highlight(text: Bytes, marks: readonly Mark[], shown: Mark): Bytes {

@@ -185,10 +185,11 @@ export class Searcher {
 
   #summarise({ name, showsName }: Target, totals: Totals): Maybe<void> {
     const { stdout } = this.#process;
+    const { newline } = this.text;
     const matched = totals.searchesWithMatch > 0;
-    if (this.#report === (matched ? "listMatching" : "listOthers")) return stdout.write(this.text.path(name, "\n"));
+    if (this.#report === (matched ? "listMatching" : "listOthers")) return stdout.write(this.text.path(name, newline));
     if (!this.#report.startsWith("count") || !(matched || this.#options.includeZero)) return;
     const count = this.#report === "count" ? totals.matchedLines : totals.matches;
-    return stdout.write(`${showsName ? this.text.path(name, ":") : ""}${count}\n`);
+    return stdout.write(`${showsName ? this.text.path(name, ":") : ""}${count}${newline}`);
   }
 }
