@@ -20,6 +20,7 @@ const WORK = [
   [`${CHANGED} diff -U5 a b > p || :`, "patch -sR b p; cmp a b; echo $?", 0],
   [`${REPLACED} diff -u a b > p || :`, "patch -s a p; cmp a b; echo $?", 0],
   [`${REPLACED} diff -c a b > p || :`, "patch -sf b p > /dev/null; grep -c '^!' b.rej", 4_000_000],
+  [`{ head -c 20M /dev/zero | tr '\\0' x; printf '\\b\\rx\\n'; } > a; echo y > b;`, "diff -y a b | wc -l", 1],
   [OLD, "column a | wc -w", 2_000_000],
   [OLD, "paste a a | column -t | wc -l", 2_000_000],
   [OLD, "csplit -s a /^1999990$/; wc -l < xx01", 11],

@@ -9,6 +9,7 @@ const LOOKALIKES = new Map(
     .split(/\s/)
     .map((entry) => [entry[0], entry.slice(2)]),
 );
+const ASCII_RUN = /[\0-\x7f]+/y;
 const REMEMBERED_CODES = 0x800;
 
 export interface Conversion {
@@ -40,8 +41,13 @@ export class Converter {
     let at = 0;
     if (this.#from.detect && this.#from.decode(data, 0)[0] !== INCOMPLETE) [this.#from, at] = this.#from.detect(data);
     const from = this.#from;
+    const keepsAscii = from.extendsAscii && this.#conversion.to.extendsAscii;
     while (at < data.length) {
       let code = data.charCodeAt(at);
+      if (keepsAscii && code < 0x80) {
+        at = this.#copyAscii(data, at);
+        continue;
+      }
       let length = 1;
       if (code >= 0x80 || !from.extendsAscii) [code, length] = from.decode(data, at);
       if (code === INCOMPLETE) break;
@@ -55,6 +61,14 @@ export class Converter {
       at += length;
     }
     return at;
+  }
+
+  /** Gives where the run ends. */
+  #copyAscii(data: Bytes, start: number): number {
+    ASCII_RUN.lastIndex = start;
+    ASCII_RUN.test(data);
+    this.out.add(data.slice(start, ASCII_RUN.lastIndex));
+    return ASCII_RUN.lastIndex;
   }
 
   #encode(code: number): Bytes | undefined {

@@ -1,4 +1,5 @@
 import { type Bytes, charLength } from "../../base/bytes.ts";
+import { LONGEST_LAID_OUT } from "../shared/line-reader.ts";
 import { charWidth } from "../shared/width.ts";
 import { type Pair, type Range, sizeOf } from "./changes.ts";
 import type { Settings } from "./options.ts";
@@ -60,12 +61,14 @@ class Columns {
   /** As much of a line as fits, and how wide that is. */
   #half(line: Bytes, indent: number): [Bytes, number] {
     // Each of the printable ASCII characters at its start takes one column.
-    let shown = Math.min(this.#halfWidth, endOfPlain(line));
+    let shown = endOfPlain(line.slice(0, this.#halfWidth));
     let text = line.slice(0, shown);
-    const lastStepBack = /[\r\b]/.test(line) ? Math.max(line.lastIndexOf("\r"), line.lastIndexOf("\b")) : -1;
+    const lastBackspace = line.includes("\b") ? line.lastIndexOf("\b", LONGEST_LAID_OUT) : -1;
     for (let at = shown, wanted = shown; at < line.length && line[at] !== "\n"; at += charLength(line, at)) {
+      // Past the edge, nothing more shows until the cursor goes back.
+      if (wanted > this.#halfWidth && at > lastBackspace) at = line.indexOf("\r", at);
+      if (at < 0) break;
       const char = line.slice(at, at + charLength(line, at));
-      if (wanted > this.#halfWidth && at > lastStepBack) break;
       if (char === "\r") {
         text += char + this.#pad(0, indent);
         shown = wanted = 0;
