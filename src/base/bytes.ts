@@ -125,6 +125,12 @@ export function detach(data: Bytes): Bytes {
   return data.length < SHORTEST_SLICE ? data : ` ${data}`.slice(1);
 }
 
+/** As C reads a string. */
+export function beforeNul(data: Bytes): Bytes {
+  const nul = data.indexOf("\0");
+  return nul < 0 ? data : data.slice(0, nul);
+}
+
 /** Byte order, which is the collation of C.UTF-8. */
 export function compareBytes(a: Bytes, b: Bytes): number {
   return a < b ? -1 : a > b ? 1 : 0;

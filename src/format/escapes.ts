@@ -1,4 +1,4 @@
-import type { Bytes } from "../base/bytes.ts";
+import { type Bytes, beforeNul } from "../base/bytes.ts";
 
 /** Where backslash escapes are read: `echo -e`, printf's `%b`, printf's format, or `$'…'`. */
 type BashDialect = "echo" | "argument" | "format" | "ansi-c";
@@ -127,7 +127,7 @@ function expandStretch(
 
 /** The value of `$'source'`, and of `${x@E}`. It ends at a NUL, as a C string does. */
 export function expandAnsiC(source: Bytes, utf8 = true): Bytes {
-  return expandEscapes(source, "ansi-c", utf8).text.split("\0", 1)[0];
+  return beforeNul(expandEscapes(source, "ansi-c", utf8).text);
 }
 
 function byte(code: number): Bytes {

@@ -7,7 +7,7 @@ interface Paced {
   tick(work: number): Maybe<void>;
 }
 
-/** For a quick comparison. A short list is sorted at once, and a long one gradually. Takes over `items`. */
+/** Sorts a short list at once, in place, and a long one gradually. `compare` must be cheap. */
 export function sortPaced<T>(pacer: Paced, items: T[], compare: (a: T, b: T) => number): Maybe<T[]> {
   return items.length <= FEW_ITEMS ? items.sort(compare) : sortGradually(pacer, items, compare);
 }

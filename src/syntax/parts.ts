@@ -1,5 +1,4 @@
-import type { Bytes } from "../base/bytes.ts";
-import { detach } from "../base/bytes.ts";
+import { type Bytes, beforeNul, detach } from "../base/bytes.ts";
 import { singleQuote } from "../base/quoting.ts";
 import type { Steps } from "../base/steps.ts";
 import { expandEscapesInPieces } from "../format/escapes.ts";
@@ -134,7 +133,7 @@ function* readAnsiC(reader: Reader, { quoting }: Context, start: number): Steps<
     if (expanded !== "") yield;
     expanded += detach(text);
   }
-  const [value] = expanded.split("\0", 1);
+  const value = beforeNul(expanded);
   const requoted = singleQuote(value);
   reader.rewrite(start, requoted);
   return { type: "quoted", value: quoting === "arithmetic" ? requoted : value };

@@ -1,5 +1,5 @@
 import type { Buffer } from "#runtime/buffer";
-import type { Bytes } from "../../base/bytes.ts";
+import { type Bytes, beforeNul } from "../../base/bytes.ts";
 import { type Conversion, formatInteger, formatString, pad } from "../../format/conversion.ts";
 import { expandEscapes } from "../../format/escapes.ts";
 import { formatFloat } from "../../format/float.ts";
@@ -65,21 +65,14 @@ function parsePiece([, before, flags, width, precision, letter]: RegExpMatchArra
   if (letter === "s") {
     const length = size ?? digits;
     if (length === undefined) throw new Failure("%s requires a precision or a byte count");
-    const text = (block: Buffer, at: number): Bytes => block.toString("latin1", at, at + length).split("\0", 1)[0];
+    const text = (block: Buffer, at: number): Bytes => beforeNul(block.toString("latin1", at, at + length));
     return { ...piece, size: length, show: (block, at) => formatString(conversion, text(block, at)) };
   }
   const sizes = SIZES.find(([letters]) => letters.test(letter))?.[1];
   if (!sizes) throw new Failure(`bad conversion character %${letter}`);
   if (size !== undefined && !sizes.includes(size))
     throw new Failure(`bad byte count for conversion character ${letter}`);
-  const show = converter(letter, conversion, size ?? sizes[0]);
-  return { ...piece, size: size ?? sizes[0], show: size === 1 || sizes[0] === 1 ? remembered(show) : show };
-}
-
-/** For a conversion of one byte, which has only 256 results. */
-function remembered(show: Piece["show"]): Piece["show"] {
-  const results = new Array<Bytes | undefined>(256);
-  return (block, at, address) => (results[block[at]] ??= show(block, at, address));
+  return { ...piece, size: size ?? sizes[0], show: converter(letter, conversion, size ?? sizes[0]) };
 }
 
 function converter(letter: string, conversion: Conversion, size: number): Piece["show"] {

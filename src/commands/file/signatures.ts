@@ -1,5 +1,5 @@
 import type { Buffer } from "#runtime/buffer";
-import { type Bytes, toBuffer } from "../../base/bytes.ts";
+import { type Bytes, beforeNul, toBuffer } from "../../base/bytes.ts";
 import { instantFromMs, strftime } from "../../format/strftime.ts";
 import { UTC } from "../../format/zone.ts";
 import type { Verdict } from "./verdict.ts";
@@ -81,7 +81,7 @@ function describeGzip(bytes: Buffer, head: Bytes, tail?: Bytes): Bytes {
   const seconds = bytes.readUInt32LE(4);
   const facts = [
     "gzip compressed data",
-    (bytes[3] & 0xc) === 8 && `was "${head.slice(10).split("\0", 1)[0]}"`,
+    (bytes[3] & 0xc) === 8 && `was "${beforeNul(head.slice(10))}"`,
     seconds > 0 && `last modified: ${strftime("%c", instantFromMs(seconds * 1000), UTC)}`,
     bytes[8] === 2 ? "max compression" : bytes[8] === 4 && "max speed",
     bytes[9] === 3 && "from Unix",

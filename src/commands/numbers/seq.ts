@@ -34,7 +34,7 @@ export const seq = utility({
     separator: value("-s, --separator=STRING", "put STRING between the numbers, in place of a newline"),
     equalWidth: flag("-w, --equal-width", "pad with zeros to one width"),
   },
-  notes: "Differences:\n- Without -f the arithmetic is exact at any size, and -0 is printed as 0.",
+  notes: "Differences:\n- Without -f the arithmetic is exact at any size.\n- -0 is printed as 0.",
   stopAtOperand: true,
   rewrite(args) {
     const takesValue = /^(?:-w*[fs]|--[fs][a-z]*)$/;
@@ -94,7 +94,7 @@ function decimalTerms(first: Decimal, step: Decimal, count: number): Terms {
   return (index) => new Decimal(start + stride * BigInt(index), scale).toFixed();
 }
 
-/** A format shows the long doubles that GNU seq computes. Safe integers are those already, and quicker to print. */
+/** GNU seq computes in long doubles. A safe integer has the same value as its long double, and is quicker to print. */
 function formattedTerms(render: Render, plain: Terms, first: LongDouble, step: LongDouble): Terms {
   if (typeof plain(0) === "number") return (index) => render(Number(plain(index)));
   return (index) => render(add(first, multiply(step, fromInteger(BigInt(index)))));

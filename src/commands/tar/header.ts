@@ -1,4 +1,4 @@
-import { type Bytes, toBuffer } from "../../base/bytes.ts";
+import { type Bytes, beforeNul, toBuffer } from "../../base/bytes.ts";
 import type { FileKind } from "../../kernel/filesystem.ts";
 
 export const BLOCK = 512;
@@ -86,11 +86,6 @@ export function decodeHeader(block: Bytes): Member | undefined {
     user: text("user"),
     group: text("group"),
   };
-}
-
-function beforeNul(text: Bytes): Bytes {
-  const end = text.indexOf("\0");
-  return end < 0 ? text : text.slice(0, end);
 }
 
 /** Octal, or after a first byte with its top bit set, binary. */

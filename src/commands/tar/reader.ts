@@ -1,4 +1,4 @@
-import type { Bytes } from "../../base/bytes.ts";
+import { type Bytes, beforeNul } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import { CHUNK_SIZE } from "../../kernel/open-file.ts";
 import type { Input } from "../../kernel/streams.ts";
@@ -64,7 +64,7 @@ export class ArchiveReader {
       });
       if (header.type === GLOBAL) this.#global = { ...this.#global, ...decodePax(data) };
       else if (header.type === EXTENDED) overrides = { ...overrides, ...decodePax(data) };
-      else overrides = { ...overrides, [header.type === LONG_NAME ? "name" : "link"]: data.split("\0", 1)[0] };
+      else overrides = { ...overrides, [header.type === LONG_NAME ? "name" : "link"]: beforeNul(data) };
     }
   }
 

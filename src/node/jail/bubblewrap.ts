@@ -1,13 +1,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, existsSync, openSync, readdirSync, readFileSync } from "node:fs";
 import type { Duplex } from "node:stream";
-import { type Bytes, decode, toBuffer } from "../../base/bytes.ts";
+import { type Bytes, beforeNul, decode, toBuffer } from "../../base/bytes.ts";
 import type { Platform } from "../../kernel/platform.ts";
 import type { Obstacle } from "../../session/host.ts";
 import { hostCall, tryHost } from "../files/errors.ts";
 import { findExecutable } from "../os/executables.ts";
 import { ask } from "../os/helper.ts";
-import { untilNul } from "../programs/launch.ts";
 import { findSocketScope } from "./landlock.ts";
 import { seccompFilter } from "./seccomp.ts";
 
@@ -112,7 +111,7 @@ export function startBubblewrap(
     const send = (fd: number, data: Uint8Array): void => {
       streams[fd].on("error", () => undefined).end(data, () => streams[fd].destroy());
     };
-    send(SETTINGS_FD, toBuffer(settings.map((word) => `${untilNul(word)}\0`).join("")));
+    send(SETTINGS_FD, toBuffer(settings.map((word) => `${beforeNul(word)}\0`).join("")));
     send(FILTER_FD, filter);
     return { child, info: streams[INFO_FD] };
   } finally {

@@ -1,10 +1,10 @@
 // The jail's first process is a bash that runs the requests which it reads. It is small, so it forks far more quickly
 // than Node. Programs inherit its namespaces and its filter, and when its input ends, the kernel kills them all.
 // A report is a line with the id of a request and a number. The first, with the id 0, says that the jail is ready.
-import type { Bytes } from "../../base/bytes.ts";
+import { type Bytes, beforeNul } from "../../base/bytes.ts";
 import { singleQuote } from "../../base/quoting.ts";
 import type { Environment } from "../../kernel/system.ts";
-import { type Inherited, inheritanceSteps, type Launch, untilNul } from "../programs/launch.ts";
+import { type Inherited, inheritanceSteps, type Launch } from "../programs/launch.ts";
 import { CHANNEL_FD } from "./bubblewrap.ts";
 
 const LENGTH_DIGITS = 9;
@@ -106,7 +106,7 @@ export function launchRequest(
     const first = slots.indexOf(end);
     return first < fd ? `${fd}<&${first}` : `${fd}${end.writes ? ">" : "<"}/proc/$__init/fd/${end.pipe}`;
   });
-  const variables = [...env].filter(([name, value]) => exported.get(name) !== value && /^[^=]+$/.test(untilNul(name)));
+  const variables = [...env].filter(([name, value]) => exported.get(name) !== value && /^[^=]+$/.test(beforeNul(name)));
   const odd = variables.filter(([name]) => NOT_FOR_BASH.test(name)).map(assignment);
   const unwanted = [...exported.keys()].filter((name) => !env.has(name));
   const program = odd.length > 0 ? `/usr/bin/env -- ${odd.join(" ")}` : `-a ${word(argv[0])} --`;
@@ -132,5 +132,5 @@ function assignment([name, value]: readonly [Bytes, Bytes]): Bytes {
 }
 
 function word(text: Bytes): Bytes {
-  return singleQuote(untilNul(text));
+  return singleQuote(beforeNul(text));
 }

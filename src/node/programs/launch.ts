@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { type Bytes, decode, encode, isAscii } from "../../base/bytes.ts";
+import { type Bytes, beforeNul, decode, encode, isAscii } from "../../base/bytes.ts";
 import { basename } from "../../base/path.ts";
 import { singleQuote } from "../../base/quoting.ts";
 import type { ResourceLimits } from "../../kernel/host-processes.ts";
@@ -135,7 +135,7 @@ function callsSetsid(argv: readonly Bytes[]): boolean {
 /** A word of `sh` in ASCII alone. */
 function spellOut(value: Bytes): Bytes {
   const octal = (bytes: string): string => [...bytes].map((byte) => `\\${byte.charCodeAt(0).toString(8)}`).join("");
-  const quoted = singleQuote(untilNul(value));
+  const quoted = singleQuote(beforeNul(value));
   return quoted.replace(/[\x80-\xff]+/g, (bytes) => `'"$(printf '${octal(bytes)}')"'`);
 }
 
@@ -143,12 +143,6 @@ function isUtf8(data: Bytes): boolean {
   return isAscii(data) || encode(decode(data)) === data;
 }
 
-/** To the host, a string ends at its first NUL. */
-export function untilNul(data: Bytes): Bytes {
-  const end = data.indexOf("\0");
-  return end < 0 ? data : data.slice(0, end);
-}
-
 function toText(data: Bytes): string {
-  return decode(untilNul(data));
+  return decode(beforeNul(data));
 }

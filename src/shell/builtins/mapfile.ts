@@ -1,4 +1,4 @@
-import type { Bytes } from "../../base/bytes.ts";
+import { type Bytes, beforeNul } from "../../base/bytes.ts";
 import type { Maybe } from "../../base/maybe.ts";
 import { andThen, each } from "../../base/maybe.ts";
 import { quoteSingle } from "../../format/quoting.ts";
@@ -9,7 +9,6 @@ import type { Shell } from "../evaluation/shell.ts";
 import { assignElement } from "../expansion/assign.ts";
 import { resolve } from "../expansion/lookup.ts";
 import { parseFlags } from "./builtin.ts";
-import { beforeNul } from "./printf.ts";
 import { countOption, delimiterOf, inputFor, storeArray } from "./read.ts";
 import { evaluateArguments } from "./run.ts";
 

@@ -1,4 +1,4 @@
-import type { Bytes } from "../../base/bytes.ts";
+import { type Bytes, beforeNul } from "../../base/bytes.ts";
 import { andThen, type Maybe, repeat } from "../../base/maybe.ts";
 import { printf as formatPieces, type PrintfHost, printfAtOnce } from "../../format/printf.ts";
 import { Failure } from "../../kernel/unwind.ts";
@@ -37,12 +37,6 @@ function formatInto(shell: Shell, operands: readonly Bytes[], target: Target): M
   return andThen(format(shell, operands, collect), (status) =>
     andThen(assignTarget(shell, target, beforeNul(value)), () => status),
   );
-}
-
-/** A variable holds a C string. */
-export function beforeNul(text: Bytes): Bytes {
-  const nul = text.indexOf("\0");
-  return nul < 0 ? text : text.slice(0, nul);
 }
 
 function format(shell: Shell, operands: readonly Bytes[], emit: (text: Bytes) => Maybe<unknown>): Maybe<number> {

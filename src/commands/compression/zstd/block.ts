@@ -36,7 +36,7 @@ class Field {
   }
 
   codeOf(value: number): number {
-    // Bases at most double from code to code, so the search can start at the value's logarithm.
+    // Each base is below 2 to the power of its code, so the search can start at the value's logarithm.
     let code = 31 - Math.clz32(value + 1);
     while (this.#bases[code + 1] <= value) code++;
     return code;
